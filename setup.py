@@ -1,0 +1,52 @@
+from glob import glob
+
+from setuptools import find_packages, setup
+
+NAME = 'sim_power'
+EXECUTABLES = [
+    'power_system',
+    'battery',
+    'constant_consumer',
+    'cmd_vel_consumer',
+    'motor_consumer',
+    'mechanical_energy_consumer',
+    'dock_detector',
+    'power_gate',
+    'pilot',
+]
+STANDALONE = [
+    'ros-jazzy-rclpy==7.1.6',
+    'ros-jazzy-rmw-fastrtps-cpp==8.4.3',
+    'ros-jazzy-diagnostic-msgs==5.3.6',
+    'ros-jazzy-geometry-msgs==5.3.6',
+    'ros-jazzy-nav-msgs==5.3.6',
+    'ros-jazzy-rosgraph-msgs==2.0.3',
+    'ros-jazzy-sensor-msgs==5.3.6',
+    'ros-jazzy-std-msgs==5.3.6',
+    'ros-jazzy-std-srvs==5.3.6',
+]
+
+setup(
+    name=NAME,
+    version='0.1.0',
+    description='The power system of a simulated robot: battery, consumers, docks and load cells.',
+    license='Apache-2.0',
+    python_requires='>=3.10',
+    packages=find_packages(include=[NAME, f'{NAME}.*']),
+    package_data={NAME: ['py.typed', 'settings/presets/*.yaml']},
+    data_files=[
+        ('share/ament_index/resource_index/packages', [f'resource/{NAME}']),
+        (f'share/{NAME}', ['package.xml']),
+        (f'share/{NAME}/launch', glob('launch/*.launch.py')),
+        (f'share/{NAME}/config', glob('config/*.*')),
+        (f'share/{NAME}/worlds', glob('worlds/*.sdf')),
+    ],
+    install_requires=['matplotlib>=3.6', 'numpy>=1.26', 'PyYAML>=6.0', 'rich>=13.7', 'scipy>=1.11'],
+    extras_require={'standalone': STANDALONE, 'bags': ['rosbags'], 'test': ['pytest']},
+    entry_points={
+        'console_scripts': [
+            f'sim-power = {NAME}.cli.main:main',
+            *(f'{name} = {NAME}.cli.executables:{name}' for name in EXECUTABLES),
+        ]
+    },
+)

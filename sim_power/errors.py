@@ -1,0 +1,28 @@
+"""The one error that bad input raises, and the helpers that word it."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Input that cannot be used. The message is one line naming the cause and the cure."""
+
+
+def printable(text: object) -> str:
+    """Escape control characters, so that a user's text cannot steer a terminal or split a line."""
+    return ''.join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
+
+
+def quoted(value: object, longest: int = 60) -> str:
+    """Quote a user's value for a message, shortened if it is long."""
+    text = repr(value)
+    return text if len(text) <= longest else text[: longest - 3] + '...'
+
+
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """Return the known name that `name` is most likely a slip for."""
+    by_lower = {candidate.lower(): candidate for candidate in known}
+    matches = difflib.get_close_matches(name.lower()[:200], by_lower, n=1, cutoff=0.6)
+    return by_lower[matches[0]] if matches else None

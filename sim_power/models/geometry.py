@@ -1,0 +1,51 @@
+"""Rigid poses in three dimensions."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+Vector = tuple[float, float, float]
+Quaternion = tuple[float, float, float, float]  # x, y, z, w, of unit length
+
+
+def cross(a: Vector, b: Vector) -> Vector:
+    return (a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0])
+
+
+def wrap_angle(angle: float) -> float:
+    return math.remainder(angle, math.tau)
+
+
+class Pose(NamedTuple):
+    position: Vector = (0.0, 0.0, 0.0)
+    orientation: Quaternion = (0.0, 0.0, 0.0, 1.0)
+
+    @classmethod
+    def planar(cls, x: float, y: float, yaw: float) -> Pose:
+        return cls((x, y, 0.0), (0.0, 0.0, math.sin(yaw / 2.0), math.cos(yaw / 2.0)))
+
+    @property
+    def yaw(self) -> float:
+        x, y, z, w = self.orientation
+        return math.atan2(2.0 * (w * z + x * y), 1.0 - 2.0 * (y * y + z * z))
+
+    def rotate(self, v: Vector) -> Vector:
+        """Turn a vector from this pose's axes into its parent's."""
+        x, y, z, w = self.orientation
+        a = cross((x, y, z), v)
+        b = cross((x, y, z), a)
+        return (
+            v[0] + 2.0 * (w * a[0] + b[0]),
+            v[1] + 2.0 * (w * a[1] + b[1]),
+            v[2] + 2.0 * (w * a[2] + b[2]),
+        )
+
+    def shifted(self, offset: Vector) -> Pose:
+        """Return the pose of a point that lies at `offset` in this pose's axes."""
+        (x, y, z), (dx, dy, dz) = self.position, self.rotate(offset)
+        return Pose((x + dx, y + dy, z + dz), self.orientation)
+
+    def inverse(self) -> Pose:
+        (x, y, z), (qx, qy, qz, qw) = self
+        return Pose(orientation=(-qx, -qy, -qz, qw)).shifted((-x, -y, -z))
