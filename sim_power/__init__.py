@@ -1,0 +1,32 @@
+"""The power system of a simulated robot. The names in `__all__` are the public Python API."""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sim_power.consumers.base import Consumer, ConsumerSettings, Input
+    from sim_power.errors import InputError
+    from sim_power.messages import BadMessage, finite
+    from sim_power.settings.fields import param
+
+__version__ = '0.1.0'
+__all__ = ['BadMessage', 'Consumer', 'ConsumerSettings', 'Input', 'InputError', 'finite', 'param']
+
+# Imported on first use, so that a node never pays for the offline tools.
+_MODULES = {
+    'BadMessage': 'messages',
+    'Consumer': 'consumers.base',
+    'ConsumerSettings': 'consumers.base',
+    'Input': 'consumers.base',
+    'InputError': 'errors',
+    'finite': 'messages',
+    'param': 'settings.fields',
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f'module {__name__!r} has no attribute {name!r}')
+    return getattr(importlib.import_module(f'{__name__}.{_MODULES[name]}'), name)

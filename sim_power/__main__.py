@@ -1,0 +1,5 @@
+import sys
+
+from sim_power.cli.main import main
+
+sys.exit(main())

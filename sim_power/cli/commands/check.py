@@ -1,0 +1,94 @@
+"""Validate a parameter file and describe its packs in plain figures."""
+
+from __future__ import annotations
+
+import argparse
+from typing import Any
+
+from sim_power.cli.output import duration, print_json, warn
+from sim_power.consumers.metered import MeteredConsumer
+from sim_power.errors import printable
+from sim_power.plan import Plan, PlannedNode, make_plan, named_namespaces
+from sim_power.settings.battery_model import make_battery
+from sim_power.settings.blocks import read_blocks
+
+LONGEST_CHARGE = 1e6  # seconds
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('params', metavar='PARAMS', help='a ROS 2 parameter file')
+    parser.add_argument('--robots', metavar='R1,R2', help='check it under these namespaces')
+    parser.add_argument('--json', action='store_true', help='print one JSON object')
+
+
+def run(args: argparse.Namespace) -> int:
+    blocks = read_blocks(args.params)
+    if args.robots:
+        plan = make_plan(blocks, args.robots.split(','))
+    else:
+        # Robots that the file singles out are checked too; any name stands for a lone *.
+        anyone = ['/robot'] if any(block.segments[0] == '*' for block in blocks) else []
+        plan = make_plan(blocks, list(dict.fromkeys(['', *anyone, *named_namespaces(blocks)])))
+    powered = {battery.bus for battery in plan.of_kind('battery')}
+    for node in plan.nodes:
+        if node.bus and node.bus not in powered:
+            plan.warn(
+                f'no battery in this file is on the bus {node.bus}; add one, or set power_bus'
+            )
+    packs = {battery.full_name: describe(plan, battery) for battery in plan.of_kind('battery')}
+    for text in plan.warnings:
+        warn(text)
+    if args.json:
+        kinds = {node.full_name: node.kind.name for node in plan.nodes}
+        print_json({'nodes': kinds, 'batteries': packs, 'warnings': plan.warnings})
+        return 0
+    print(f'{printable(args.params)} is valid.')
+    width = max(len(node.full_name) for node in plan.nodes)
+    for node in plan.nodes:
+        print(f'  {node.full_name:{width}}  {node.kind.name}')
+    for name, pack in packs.items():
+        print(f'\n{name} ({pack["mode"]})\n{in_words(pack)}')
+    return 0
+
+
+def describe(plan: Plan, node: PlannedNode) -> dict[str, Any]:
+    standing = sum(
+        MeteredConsumer(consumer.kind.consumer, consumer.settings, 0.0, warn).watts(0.0)
+        for consumer in plan.consumers_of(node)
+        if consumer.kind.consumer
+    )
+    start = make_battery(node.settings)
+    full, empty = (make_battery(node.settings.changed({'initial_percentage': p})) for p in (1, 0))
+    pack = {
+        'mode': node.settings.mode,
+        'capacity_ah': full.spec.capacity,
+        'energy_wh': full.energy_wh,
+        'full_voltage_v': full.voltage,
+        'empty_voltage_v': empty.voltage,
+        'initial_percentage': start.percentage,
+        'standing_load_w': standing,
+        'standing_time_s': start.time_remaining(standing),
+    }
+    empty.docked = True
+    empty.step(0.0, 0.0)
+    pack['charge_current_a'] = empty.current
+    charging = 0.0
+    while empty.current > 0.0 and charging < LONGEST_CHARGE:
+        stride = max(0.1, charging / 500.0)
+        empty.step(stride, 0.0)
+        charging += stride
+    pack['charge_time_s'] = charging if empty.current <= 0.0 else float('inf')
+    pack['charges_to'] = empty.percentage
+    return pack
+
+
+def in_words(pack: dict[str, Any]) -> str:
+    return (
+        f'  pack      {pack["capacity_ah"]:.4g} Ah, {pack["energy_wh"]:.4g} Wh, '
+        f'{pack["full_voltage_v"]:.4g} V full, {pack["empty_voltage_v"]:.4g} V empty\n'
+        f'  starts    at {pack["initial_percentage"]:.0%}\n'
+        f'  standing  {pack["standing_load_w"]:.4g} W from its consumers; '
+        f'run time {duration(pack["standing_time_s"])}\n'
+        f'  charging  {pack["charge_current_a"]:.3g} A; '
+        f'empty to {pack["charges_to"]:.0%} in {duration(pack["charge_time_s"])}'
+    )

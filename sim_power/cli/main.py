@@ -1,0 +1,50 @@
+"""The `sim-power` command."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import pkgutil
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from sim_power import __version__
+from sim_power.cli import commands
+from sim_power.cli.output import exit_code_of
+from sim_power.errors import InputError
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f'{message}; see {self.prog} --help')
+
+
+def make_parser(only: str = '') -> Parser:
+    """Build the parser, loading just the command `only` if there is one of that name."""
+    parser = Parser(prog='sim-power', description='The power system of a simulated robot.')
+    parser.add_argument('--version', action='version', version=f'sim-power {__version__}')
+    subparsers = parser.add_subparsers(title='commands', metavar='COMMAND')
+    modules = {info.name.rstrip('_'): info.name for info in pkgutil.iter_modules(commands.__path__)}
+    for name in [only] if only in modules else modules:
+        module = importlib.import_module(f'{commands.__name__}.{modules[name]}')
+        about = module.__doc__ or ''
+        subparser = subparsers.add_parser(name, help=about.partition('\n')[0], description=about)
+        module.add_arguments(subparser)
+        subparser.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+
+    def dispatch() -> int:
+        split = words.index('--ros-args') if '--ros-args' in words else len(words)
+        parser = make_parser(words[0] if words else '')
+        args = parser.parse_args(words[:split], argparse.Namespace(ros_args=words[split:]))
+        if not hasattr(args, 'run'):
+            parser.print_help()
+            return 2
+        return int(args.run(args))
+
+    return exit_code_of(dispatch)

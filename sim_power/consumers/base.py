@@ -1,0 +1,95 @@
+"""The base class of every consumer."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+from sim_power.settings.fields import BusSettings, param
+
+
+@dataclass(frozen=True)
+class ConsumerSettings(BusSettings):
+    """The parameters that every consumer has."""
+
+    enabled: bool = param(True, 'False draws nothing, not even the idle power.')
+    consumer_idle_power: float = param(
+        0.0, 'A floor under any demand that is not negative.', unit='W', minimum=0
+    )
+    publish_ros_topic: bool = param(True, 'Whether to publish ~/power_load.')
+    update_rate: float = param(
+        10.0,
+        'How often it reports. Energy does not depend on it.',
+        unit='Hz',
+        minimum=1,
+        maximum=1000,
+    )
+
+
+def timeout_param() -> float:
+    return param(1.0, 'It falls to idle when its input is silent for this long.', unit='s', above=0)
+
+
+@dataclass(frozen=True)
+class Input:
+    """A topic that a consumer reads.
+
+    `types` is a name such as 'sensor_msgs/msg/JointState', or several where any of them may be
+    published. `handler` gets each message and its time, in time order; it raises BadMessage to
+    skip one with a warning, and returns False for one that does not concern it. A `required` input
+    gets a warning if it stays silent.
+    """
+
+    types: str | tuple[str, ...]
+    topic: str
+    handler: Callable[[Any, float], bool | None]
+    required: bool = True
+
+    @property
+    def type_names(self) -> tuple[str, ...]:
+        return (self.types,) if isinstance(self.types, str) else self.types
+
+
+C = TypeVar('C', bound=ConsumerSettings)
+
+
+class Consumer(ABC, Generic[C]):
+    """Turns messages into watts. Metering, parameters, enabling and resets are done for it.
+
+    A new instance is made at every reset, so class attributes are its initial state.
+    """
+
+    kind: ClassVar[str]
+    settings_type: ClassVar[type[ConsumerSettings]] = ConsumerSettings
+    # True if `demand` is the mean since the previous message, rather than the power from now on.
+    looks_back: ClassVar[bool] = False
+
+    def __init__(self, settings: C, warn: Callable[[str], None]) -> None:
+        self.settings = settings
+        self.warn = warn
+
+    def inputs(self) -> list[Input]:
+        """Return the topics to read. They may depend on read-only parameters alone."""
+        return []
+
+    def commands(self) -> dict[str, str]:
+        """Return the topics that write a parameter, each with that parameter's name."""
+        return {'~/enable': 'enabled'}
+
+    @abstractmethod
+    def demand(self) -> float:
+        """Return the watts for the latest messages under the present `self.settings`."""
+
+    def hold(self) -> float:
+        """Return the seconds that a demand lasts after a message on the first input."""
+        return math.inf
+
+    @classmethod
+    def main(cls) -> int:
+        """Run this consumer as a ROS executable, and return its exit code."""
+        from sim_power.cli.executables import run_consumer
+
+        return run_consumer(cls)

@@ -1,0 +1,54 @@
+"""A load in proportion to the commanded speeds."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from sim_power.consumers.base import Consumer, ConsumerSettings, Input
+from sim_power.messages import vector
+from sim_power.models.loads import speed_power
+from sim_power.settings.fields import param
+
+TWISTS = ('geometry_msgs/msg/Twist', 'geometry_msgs/msg/TwistStamped')
+
+
+def rate(component: str, unit: str) -> float:
+    return param(0.0, f'Watts for each unit of {component}.', unit=f'W per {unit}', minimum=0)
+
+
+@dataclass(frozen=True)
+class CmdVelSettings(ConsumerSettings):
+    cmd_vel_topic: str = param('cmd_vel', 'Twist or TwistStamped commands.', topic=True)
+    power_load_rate_x: float = rate('linear.x', 'm/s')
+    power_load_rate_y: float = rate('linear.y', 'm/s')
+    power_load_rate_z: float = rate('linear.z', 'm/s')
+    power_load_rate_roll: float = rate('angular.x', 'rad/s')
+    power_load_rate_pitch: float = rate('angular.y', 'rad/s')
+    power_load_rate_yaw: float = rate('angular.z', 'rad/s')
+    command_duration: float = param(
+        0.1, 'How long a command draws; 0 holds it until the next.', unit='s', minimum=0
+    )
+
+
+class CmdVelConsumer(Consumer[CmdVelSettings]):
+    kind = 'cmd_vel_consumer'
+    settings_type = CmdVelSettings
+    speeds = (0.0,) * 6
+
+    def inputs(self) -> list[Input]:
+        return [Input(TWISTS, self.settings.cmd_vel_topic, self.on_command)]
+
+    def on_command(self, message: Any, time: float) -> None:
+        twist = getattr(message, 'twist', message)
+        self.speeds = vector(twist.linear, 'a speed') + vector(twist.angular, 'a speed')
+
+    def demand(self) -> float:
+        s = self.settings
+        linear = (s.power_load_rate_x, s.power_load_rate_y, s.power_load_rate_z)
+        angular = (s.power_load_rate_roll, s.power_load_rate_pitch, s.power_load_rate_yaw)
+        return speed_power(linear + angular, self.speeds)
+
+    def hold(self) -> float:
+        return self.settings.command_duration or math.inf

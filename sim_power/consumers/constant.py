@@ -1,0 +1,30 @@
+"""A load of stated watts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from sim_power.consumers.base import Consumer, ConsumerSettings
+from sim_power.settings.fields import param
+
+
+@dataclass(frozen=True)
+class ConstantSettings(ConsumerSettings):
+    power_load: float = param(
+        0.0, 'The load; a negative one charges.', unit='W', minimum=-1e12, maximum=1e12
+    )
+    subscribe_ros_topic: bool = param(
+        True, 'Whether ~/power_load_cmd sets power_load.', read_only=True
+    )
+
+
+class ConstantConsumer(Consumer[ConstantSettings]):
+    kind = 'constant_consumer'
+    settings_type = ConstantSettings
+
+    def commands(self) -> dict[str, str]:
+        own = {'~/power_load_cmd': 'power_load'} if self.settings.subscribe_ros_topic else {}
+        return super().commands() | own
+
+    def demand(self) -> float:
+        return self.settings.power_load

@@ -1,0 +1,48 @@
+"""Reading speeds and efforts out of JointState messages."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from sim_power.messages import BadMessage, finite
+
+JOINT_STATE = 'sensor_msgs/msg/JointState'
+# By joint name: speed, and effort where the message has one.
+Joints = dict[str, tuple[float, float | None]]
+
+
+def read_joints(message: Any, wanted: Sequence[str]) -> Joints:
+    """Return the `wanted` joints that are in the message, or all if none is named."""
+    names, speeds, efforts = message.name, message.velocity, message.effort
+    if wanted and len(names) and not any(name in wanted for name in names):
+        return {}  # another publisher's joints
+    if not len(names) or len(speeds) != len(names) or len(efforts) not in (0, len(names)):
+        raise BadMessage(
+            f'it has {len(names)} names, {len(speeds)} velocities and {len(efforts)} efforts; '
+            'publish a velocity for each name, and an effort for each or for none'
+        )
+    joints: Joints = {}
+    for i, name in enumerate(names):
+        if not wanted or name in wanted:
+            known = len(efforts) and not math.isnan(efforts[i])
+            effort = finite(efforts[i], 'an effort') if known else None
+            joints[name] = (finite(speeds[i], 'a velocity'), effort)
+    return joints
+
+
+class JointSet:
+    """The latest state of joints that may arrive in several publishers' messages."""
+
+    def __init__(self) -> None:
+        self.joints: Joints = {}
+        self._heard: dict[str, float] = {}
+
+    def update(self, joints: Joints, time: float, timeout: float) -> None:
+        """Take in a message's joints, and drop those that have been silent for `timeout`."""
+        self.joints.update(joints)
+        self._heard.update(dict.fromkeys(joints, time))
+        if len(self.joints) > len(joints):
+            for name in [name for name, heard in self._heard.items() if time - heard > timeout]:
+                del self.joints[name], self._heard[name]

@@ -1,0 +1,93 @@
+"""A load from changes in the robot's kinetic and potential energy."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sim_power.consumers.base import Consumer, ConsumerSettings, Input, timeout_param
+from sim_power.messages import finite, vector
+from sim_power.models.geometry import Vector
+from sim_power.models.loads import GRAVITY, kinetic_energy, mechanical_power
+from sim_power.settings.fields import SettingError, param
+
+
+@dataclass(frozen=True)
+class MechanicalEnergySettings(ConsumerSettings):
+    odometry_topic: str = param(
+        'ground_truth/odom', 'Odometry with a true height, which wheel odometry lacks.', topic=True
+    )
+    mass: float = param(1.0, "The robot's mass.", unit='kg', above=0)
+    inertia: tuple[float, ...] = param(
+        (), 'ixx, iyy, izz, then optionally ixy, ixz, iyz. Empty leaves out turning.', unit='kg·m²'
+    )
+    gravity: float = param(GRAVITY, "The world's gravity.", unit='m/s²', minimum=0)
+    efficiency: float = param(1.0, 'Mechanical power over electrical power.', above=0, maximum=1)
+    friction: float = param(0.0, 'Watts for each joule of kinetic energy.', unit='1/s', minimum=0)
+    regeneration_efficiency: float = param(
+        0.0,
+        'Share of braking and descent that is won back. At 0 they cost as much as driving.',
+        minimum=0,
+        maximum=1,
+    )
+    ignore_first_duration: float = param(
+        1.0, 'Ignores this much of the first odometry, while it settles.', unit='s', minimum=0
+    )
+    input_timeout: float = timeout_param()
+
+    def validate(self) -> None:
+        if len(self.inertia) not in (0, 3, 6) or any(i < 0 for i in self.inertia[:3]):
+            raise SettingError(
+                'inertia', 'is not an inertia; write [ixx, iyy, izz], none negative, or all six'
+            )
+
+
+class Motion(NamedTuple):
+    time: float
+    height: float
+    linear: Vector
+    angular: Vector
+
+
+class MechanicalEnergyConsumer(Consumer[MechanicalEnergySettings]):
+    kind = 'mechanical_energy_consumer'
+    settings_type = MechanicalEnergySettings
+    looks_back = True
+    first_time = math.inf
+    # Motions are kept, not energies, so that a new mass is not mistaken for a climb.
+    before: Motion | None = None
+    latest: Motion | None = None
+
+    def inputs(self) -> list[Input]:
+        return [Input('nav_msgs/msg/Odometry', self.settings.odometry_topic, self.on_odometry)]
+
+    def on_odometry(self, message: Any, time: float) -> bool:
+        twist = message.twist.twist
+        motion = Motion(
+            time,
+            finite(message.pose.pose.position.z, 'the height'),
+            vector(twist.linear, 'a speed'),
+            vector(twist.angular, 'a speed'),
+        )
+        if self.latest and time <= self.latest.time:
+            return False
+        self.first_time = min(self.first_time, time)
+        self.before, self.latest = self.latest, motion
+        return True
+
+    def demand(self) -> float:
+        s, before, latest = self.settings, self.before, self.latest
+        if not (before and latest):
+            return 0.0
+        if before.time < self.first_time + s.ignore_first_duration - 1e-9:
+            return 0.0
+        inertia = (*s.inertia, *(0.0,) * 6)[:6]
+        old, new = (kinetic_energy(s.mass, inertia, m.linear, m.angular) for m in (before, latest))
+        gained = new - old + s.mass * s.gravity * (latest.height - before.height)
+        rate = gained / (latest.time - before.time)
+        friction = s.friction * (old + new) / 2.0
+        return mechanical_power(rate, s.efficiency, s.regeneration_efficiency) + friction
+
+    def hold(self) -> float:
+        return self.settings.input_timeout

@@ -1,0 +1,72 @@
+"""A consumer joined to its meter."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from sim_power.consumers.base import Consumer, ConsumerSettings
+from sim_power.messages import finite
+from sim_power.models.loads import with_idle_floor
+from sim_power.models.meter import Meter
+
+
+class MeteredConsumer:
+    """Feeds a consumer its messages, and integrates what it demands from `start` on."""
+
+    def __init__(
+        self,
+        consumer_type: type[Consumer[Any]],
+        settings: ConsumerSettings,
+        start: float,
+        warn: Callable[[str], None],
+    ) -> None:
+        self.consumer = consumer_type(settings, warn)
+        self.inputs = self.consumer.inputs()
+        self.meter = Meter(start)
+        self._heard = self._changed = start
+        self._draw(start)
+
+    def feed(self, index: int, message: Any, time: float) -> bool:
+        """Hand over a message of `inputs[index]`, and tell whether it concerned the consumer.
+
+        Raises BadMessage, having metered nothing, if it cannot be used.
+        """
+        if self.inputs[index].handler(message, time) is False:
+            return False
+        previous = self._heard
+        if index == 0:
+            self._heard = time
+        self._draw(time)
+        if self.consumer.looks_back and index == 0:
+            span = time - max(previous, self._changed)
+            self.meter.add((self._watts - self._idle) * max(span, 0.0))
+        return True
+
+    def configure(self, settings: ConsumerSettings, time: float) -> None:
+        if settings.enabled != self.consumer.settings.enabled:
+            self._changed = time
+        self.consumer.settings = settings
+        self._draw(time)
+
+    def watts(self, time: float) -> float:
+        # A command repeated exactly as the last one ends must not flicker on rounding.
+        return self._watts if time <= self._until + 1e-9 else self._idle
+
+    def joules(self, time: float) -> float:
+        return self.meter.joules(time)
+
+    def _draw(self, time: float) -> None:
+        consumer = self.consumer
+        settings = consumer.settings
+        if settings.enabled:
+            demand = finite(consumer.demand(), 'the power that it leads to')
+            self._idle = settings.consumer_idle_power
+            self._watts = with_idle_floor(demand, self._idle)
+        else:
+            self._watts = self._idle = 0.0
+        self._until = self._heard + consumer.hold()
+        # What looks back is added once it is measured: it is never extrapolated.
+        until = -math.inf if consumer.looks_back else self._until
+        self.meter.draw(time, self._watts, until, self._idle)

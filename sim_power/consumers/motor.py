@@ -1,0 +1,115 @@
+"""A load from joints' speed and torque."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from sim_power.consumers.base import Consumer, ConsumerSettings, Input, timeout_param
+from sim_power.consumers.joints import JOINT_STATE, JointSet, read_joints
+from sim_power.messages import finite
+from sim_power.models.loads import shaft_power
+from sim_power.settings.fields import SettingError, param
+
+PATIENCE = 5.0  # seconds of a suspicious input before a warning
+TURNING = 1e-3
+
+
+@dataclass(frozen=True)
+class MotorSettings(ConsumerSettings):
+    joint_states_topic: str = param('joint_states', 'JointState input.', topic=True)
+    joints: tuple[str, ...] = param((), 'The joints to count; empty is all.', read_only=True)
+    wrench_topics: tuple[str, ...] = param(
+        (), 'WrenchStamped topics that give the torque, one for each of joints.', topic=True
+    )
+    wrench_axis: str = param(
+        'z', "The joint's axis in the wrench's frame.", choices=('x', 'y', 'z')
+    )
+    efficiency: float = param(1.0, 'Shaft power over electrical power.', above=0, maximum=1)
+    default_effort: float = param(1.0, 'Effort where it is absent or NaN.', unit='N·m', minimum=0)
+    input_timeout: float = timeout_param()
+
+    def validate(self) -> None:
+        if self.wrench_topics and len(self.wrench_topics) != len(self.joints):
+            raise SettingError(
+                'wrench_topics',
+                f'has {len(self.wrench_topics)} entries for {len(self.joints)} joints; '
+                'list the joints, and one topic for each in the same order',
+            )
+
+
+class MotorConsumer(Consumer[MotorSettings]):
+    kind = 'motor_consumer'
+    settings_type = MotorSettings
+
+    def __init__(self, settings: MotorSettings, warn: Callable[[str], None]) -> None:
+        super().__init__(settings, warn)
+        self.state = JointSet()
+        self.torques: dict[str, float] = {}
+        self.unseen = set(settings.joints)
+        self.first_heard = math.inf
+        self.effortless_since: float | None = None
+
+    def inputs(self) -> list[Input]:
+        s = self.settings
+        wrenches = [
+            Input('geometry_msgs/msg/WrenchStamped', topic, partial(self.on_wrench, joint))
+            for joint, topic in zip(s.joints, s.wrench_topics, strict=False)
+        ]
+        return [Input(JOINT_STATE, s.joint_states_topic, self.on_joint_states), *wrenches]
+
+    def on_joint_states(self, message: Any, time: float) -> bool:
+        joints = read_joints(message, self.settings.joints)
+        if self.unseen:
+            self._check_names(set(joints), time)
+        if not joints:
+            return False
+        self.state.update(joints, time, self.settings.input_timeout)
+        if not self.settings.wrench_topics:
+            self._check_efforts(time)
+        return True
+
+    def on_wrench(self, joint: str, message: Any, time: float) -> None:
+        torque = getattr(message.wrench.torque, self.settings.wrench_axis)
+        self.torques[joint] = finite(torque, 'the torque')
+
+    def demand(self) -> float:
+        default = self.settings.default_effort
+        shafts = (
+            (speed, self.torques.get(name, default if effort is None else effort))
+            for name, (speed, effort) in self.state.joints.items()
+        )
+        return shaft_power(shafts) / self.settings.efficiency
+
+    def hold(self) -> float:
+        return self.settings.input_timeout
+
+    def _check_names(self, seen: set[str], time: float) -> None:
+        self.unseen -= seen
+        self.first_heard = min(self.first_heard, time)
+        if self.unseen and time - self.first_heard >= PATIENCE:
+            self.warn(
+                f'{", ".join(sorted(self.unseen))} never came on '
+                f'{self.settings.joint_states_topic}; check the names in joints'
+            )
+
+    def _check_efforts(self, time: float) -> None:
+        turning = False
+        for speed, effort in self.state.joints.values():
+            if effort != 0.0:
+                self.effortless_since = None
+                return
+            turning = turning or abs(speed) > TURNING
+        if not turning:
+            self.effortless_since = None
+        elif self.effortless_since is None:
+            self.effortless_since = time
+        elif time - self.effortless_since >= PATIENCE - 1e-6:
+            self.warn(
+                'the joints turn but their effort is zero, so they draw nothing '
+                "(Gazebo's JointStatePublisher reports no effort); add a ForceTorque sensor to "
+                'each joint and list it in wrench_topics, or use cmd_vel_consumer'
+            )

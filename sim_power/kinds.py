@@ -1,0 +1,57 @@
+"""The kinds of node that a parameter file can name."""
+
+from __future__ import annotations
+
+from importlib import metadata
+from typing import Any, NamedTuple
+
+from sim_power.consumers.base import Consumer
+from sim_power.consumers.cmd_vel import CmdVelConsumer
+from sim_power.consumers.constant import ConstantConsumer
+from sim_power.consumers.mechanical_energy import MechanicalEnergyConsumer
+from sim_power.consumers.motor import MotorConsumer
+from sim_power.errors import nearest, quoted
+from sim_power.settings.battery import BatterySettings
+from sim_power.settings.dock import DockSettings
+from sim_power.settings.fields import SettingError, Settings
+from sim_power.settings.gate import GateSettings
+from sim_power.settings.pilot import PilotSettings
+
+PLUGIN_GROUP = 'sim_power.consumers'
+
+
+class Kind(NamedTuple):
+    name: str
+    settings_type: type[Settings]
+    node: str  # module:class under sim_power.nodes, as text so that this file needs no rclpy
+    consumer: type[Consumer[Any]] | None = None
+
+
+def consumer_kind(consumer: type[Consumer[Any]]) -> Kind:
+    return Kind(consumer.kind, consumer.settings_type, 'consumer:ConsumerNode', consumer)
+
+
+KINDS = {
+    kind.name: kind
+    for kind in (
+        Kind('battery', BatterySettings, 'battery:BatteryNode'),
+        consumer_kind(ConstantConsumer),
+        consumer_kind(CmdVelConsumer),
+        consumer_kind(MotorConsumer),
+        consumer_kind(MechanicalEnergyConsumer),
+        Kind('dock_detector', DockSettings, 'dock_detector:DockDetectorNode'),
+        Kind('power_gate', GateSettings, 'power_gate:PowerGateNode'),
+        Kind('pilot', PilotSettings, 'pilot:PilotNode'),
+    )
+}
+
+
+def find_kind(name: str) -> Kind:
+    """Return one of our kinds, or a consumer that an installed package has registered."""
+    if name in KINDS:
+        return KINDS[name]
+    for plugin in metadata.entry_points(group=PLUGIN_GROUP, name=name):
+        return consumer_kind(plugin.load())
+    guess = nearest(name, KINDS)
+    cure = f'did you mean {guess}?' if guess else f'write one of {", ".join(KINDS)}'
+    raise SettingError('kind', f'{quoted(name)} is unknown; {cure}')

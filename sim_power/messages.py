@@ -1,0 +1,41 @@
+"""Checked numbers out of ROS messages, whether they come from rclpy or from a bag."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from sim_power.models.geometry import Pose, Vector
+
+LARGEST = 1e12  # beyond any physical value, and small enough that products stay finite
+
+
+class BadMessage(ValueError):
+    """A message that cannot be used. It is skipped, with this text as a warning."""
+
+
+def finite(value: float, name: str) -> float:
+    if not -LARGEST <= value <= LARGEST:
+        raise BadMessage(f'{name} is {value:g}; publish a finite, physical number')
+    return float(value)
+
+
+def vector(field: Any, name: str) -> Vector:
+    return (finite(field.x, name), finite(field.y, name), finite(field.z, name))
+
+
+def pose(position: Any, orientation: Any) -> Pose:
+    x, y, z = vector(orientation, 'the orientation')
+    w = finite(orientation.w, 'the orientation')
+    norm = math.hypot(x, y, z, w)
+    if norm < 1e-6:
+        raise BadMessage('the orientation is all zeros; publish a unit quaternion')
+    return Pose(vector(position, 'the position'), (x / norm, y / norm, z / norm, w / norm))
+
+
+def stamp_of(message: Any) -> float | None:
+    """Return the header's stamp in seconds; None if there is no header or it was left at zero."""
+    header = getattr(message, 'header', None)
+    if header is None:
+        return None
+    return header.stamp.sec + header.stamp.nanosec / 1e9 or None

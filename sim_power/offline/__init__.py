@@ -1,0 +1,1 @@
+"""Missions, fits and imports, with no ROS."""

@@ -1,0 +1,1 @@
+"""Parameters: their declarations, their validation, and the files that hold them."""

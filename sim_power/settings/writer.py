@@ -1,0 +1,54 @@
+"""Writing parameter files that ROS and we both read back unchanged."""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sim_power.errors import printable
+
+WIDTH = 100
+
+
+def yaml_value(value: Any) -> str:
+    """Write a value on one line. Text is always quoted, and a list's numbers are all floats."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str):
+        return '"' + printable(value.replace('\\', '\\\\').replace('"', '\\"')) + '"'
+    if isinstance(value, int):
+        return str(value)
+    if isinstance(value, float):
+        if math.isnan(value):
+            return '.nan'
+        digits, e, exponent = repr(float(value)).partition('e')
+        return digits + ('' if '.' in digits else '.0') + e + exponent
+    items = (item if isinstance(item, str) else float(item) for item in value)
+    return '[' + ', '.join(map(yaml_value, items)) + ']'
+
+
+def comment(text: str, indent: str = '') -> str:
+    """Write text as comment lines, which nothing in it can break out of."""
+    prefix = indent + '# '
+    lines = textwrap.wrap(printable(text), WIDTH - len(prefix), break_long_words=False)
+    return ''.join(f'{prefix}{line}\n' for line in lines)
+
+
+def yaml_block(
+    pattern: str,
+    values: Mapping[str, Any],
+    notes: Mapping[str, str] | None = None,
+    header: Sequence[str] = (),
+) -> str:
+    """Write one node's block, with `header` above it and each note above its parameter."""
+    text = ''.join(map(comment, header)) + f'{pattern}:\n  ros__parameters:\n'
+    for name, value in values.items():
+        if isinstance(value, tuple | list) and not value:
+            continue  # ROS delivers [] as unset
+        line = f'    {name}: {yaml_value(value)}'
+        if isinstance(value, tuple | list) and not isinstance(value[0], str):
+            line = textwrap.fill(line, WIDTH, subsequent_indent=' ' * 6, break_on_hyphens=False)
+        text += comment((notes or {}).get(name, ''), '    ') + line + '\n'
+    return text

@@ -1,0 +1,17 @@
+"""The packs of the worked cases."""
+
+from sim_power.settings.battery import BatterySettings
+from sim_power.settings.battery_model import make_battery
+
+P = {'constant_coef': 24.0, 'linear_coef': 0.0, 'capacity': 10.0, 'resistance': 0.0}
+SLOPED = {'constant_coef': 25.2, 'linear_coef': -4.2, 'capacity': 10.0, 'resistance': 0.05}
+
+
+def pack(base=P, **values):
+    return make_battery(BatterySettings.from_values({**base, **values}))
+
+
+def imbalance(books):
+    """How far the books are from demand = pack + charger + unserved, as a share of the flows."""
+    parts = (books.pack, books.charger, books.unserved)
+    return abs(books.demand - sum(parts)) / max(1.0, *map(abs, parts))
