@@ -1,0 +1,47 @@
+"""Saving a plot whole, with no display and no global state."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sim_power.errors import InputError, printable
+from sim_power.files import whole_file
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FORMATS = ('.png', '.svg', '.pdf', '.jpg', '.jpeg')
+
+
+def check_plot_path(path: str | Path) -> None:
+    """Refuse an unknown extension. Call it before long work, so that none is wasted."""
+    if Path(path).suffix.lower() not in FORMATS:
+        raise InputError(f'{path}: not a known picture format; end the name in .png, .svg or .pdf')
+
+
+@contextmanager
+def saved_figure(path: str | Path, size: tuple[float, float] = (9.0, 6.0)) -> Iterator[Figure]:
+    """Yield a figure of `size` inches, which is saved if the block ends without an error."""
+    check_plot_path(path)
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    style = {
+        'axes.grid': True,
+        'grid.alpha': 0.3,
+        'axes.spines.top': False,
+        'axes.spines.right': False,
+        'axes.formatter.useoffset': False,
+    }
+    with whole_file(path) as scratch, rc_context(style):  # type: ignore[arg-type, unused-ignore]
+        figure = Figure(figsize=size, dpi=110, layout='constrained')
+        yield figure
+        figure.savefig(scratch, format=Path(path).suffix[1:].lower())
+
+
+def plain(text: object) -> str:
+    """Keep a user's text from being typeset as mathematics."""
+    return printable(text).replace('$', r'\$')
