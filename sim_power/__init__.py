@@ -9,10 +9,25 @@ if TYPE_CHECKING:
     from sim_power.consumers.base import Consumer, ConsumerSettings, Input
     from sim_power.errors import InputError
     from sim_power.messages import BadMessage, finite
+    from sim_power.offline.missions import simulate, size
+    from sim_power.offline.profile import Profile
+    from sim_power.offline.results import Result
     from sim_power.settings.fields import param
 
 __version__ = '0.1.0'
-__all__ = ['BadMessage', 'Consumer', 'ConsumerSettings', 'Input', 'InputError', 'finite', 'param']
+__all__ = [
+    'BadMessage',
+    'Consumer',
+    'ConsumerSettings',
+    'Input',
+    'InputError',
+    'Profile',
+    'Result',
+    'finite',
+    'param',
+    'simulate',
+    'size',
+]
 
 # Imported on first use, so that a node never pays for the offline tools.
 _MODULES = {
@@ -21,8 +36,12 @@ _MODULES = {
     'ConsumerSettings': 'consumers.base',
     'Input': 'consumers.base',
     'InputError': 'errors',
+    'Profile': 'offline.profile',
+    'Result': 'offline.results',
     'finite': 'messages',
     'param': 'settings.fields',
+    'simulate': 'offline.missions',
+    'size': 'offline.missions',
 }
 
 

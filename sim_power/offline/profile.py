@@ -4,20 +4,28 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sim_power.errors import InputError
+from sim_power.errors import InputError, quoted
+from sim_power.messages import LARGEST
+from sim_power.offline import csv_columns
+from sim_power.offline.csv_columns import MEASURED, RANGES
+from sim_power.offline.log_checks import is_reversed, rows_warning, stamps_warning
 
 Floats = NDArray[np.float64]
+Switches = NDArray[np.bool_]
+NUMBERS = ('time_s', 'power_w', 'current_a', *MEASURED)
+MAX_DURATION = 1e9  # seconds: over 30 years
 
 
 @dataclass
 class Profile:
     """Columns of equal length; one that is absent is None.
 
-    A row's load, `docked` and temperatures start at its time, or with `rows='end'` end there.
+    A row's load, switches and temperatures start at its time, or with `rows='end'` end there.
     Its voltage is the one at its time under its own load. `current_a` is negative while
     discharging, and `loads_w` holds the NAME_w columns by NAME. What was not measured is NaN.
     """
@@ -28,11 +36,51 @@ class Profile:
     voltage_v: Floats | None = None
     temperature_c: Floats | None = None
     ambient_c: Floats | None = None
-    docked: NDArray[np.bool_] | None = None
+    docked: Switches | None = None
+    allow_charging: Switches | None = None
     loads_w: dict[str, Floats] = field(default_factory=dict)
     rows: str = 'start'
     source: str = 'the profile'
     warnings: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if self.rows not in ('start', 'end'):
+            raise InputError(f"rows is {quoted(self.rows)}; write 'start' or 'end'")
+        for name in (*NUMBERS, 'docked', 'allow_charging'):
+            if (values := getattr(self, name)) is not None:
+                setattr(self, name, self._column(name, values))
+        self.loads_w = {name: self._column(f'{name}_w', w) for name, w in self.loads_w.items()}
+        if (back := np.diff(self.time_s) < 0).any():
+            raise InputError(
+                f'{self.source}: time runs backwards after {self.time_s[back.argmax()]:g} s; '
+                'sort the rows by time'
+            )
+        if self.duration_s > MAX_DURATION:
+            raise InputError(
+                f'{self.source}: lasts longer than the limit of {MAX_DURATION:g} s; '
+                'check the unit of its time, and its first and last rows'
+            )
+
+    def _column(self, name: str, values: Any) -> Any:
+        is_switch = name in ('docked', 'allow_charging')
+        try:
+            column = np.asarray(values, dtype=float)
+        except (TypeError, ValueError):
+            raise InputError(f'{self.source}: {name} is not numbers; give a list of them') from None
+        if not column.size or column.shape != (np.size(self.time_s),):
+            raise InputError(f'{self.source}: {name} has the wrong length; give a value a row')
+        low, high = RANGES.get(name, (-LARGEST, LARGEST))
+        fits = (low <= column) & (column <= high) | (np.isnan(column) & (name in MEASURED))
+        if not fits.all():
+            raise InputError(
+                f'{self.source}: {name} is {column[fits.argmin()]:g} in row {fits.argmin() + 1}; '
+                'give a physical value'
+            )
+        return column != 0 if is_switch else column
+
+    @property
+    def duration_s(self) -> float:
+        return float(self.time_s[-1] - self.time_s[0])
 
     def spans(self) -> Floats:
         """Return the seconds for which each row's load lasts."""
@@ -40,17 +88,57 @@ class Profile:
             return np.diff(self.time_s, append=self.time_s[-1])
         return np.diff(self.time_s, prepend=self.time_s[0])
 
+    def watts(self) -> Floats | None:
+        """Return power_w, else the sum of the NAME_w columns, else None."""
+        if self.power_w is not None or not self.loads_w:
+            return self.power_w
+        return sum(self.loads_w.values(), np.zeros(len(self.time_s)))
 
-def read_profile(path: str | Path, rows: str = 'start') -> Profile:
-    table = np.genfromtxt(path, delimiter=',', names=True)
-    columns = {name: np.array(table[name]) for name in table.dtype.names or ()}
-    if (np.diff(columns['time_s']) < 0).any():
-        raise InputError(f'{path}: time runs backwards; sort the rows by time')
-    known = ('time_s', 'power_w', 'current_a', 'voltage_v', 'temperature_c', 'ambient_c')
-    return Profile(
-        **{name: columns[name] for name in known if name in columns},  # type: ignore[arg-type]
-        docked=columns['docked'] > 0 if 'docked' in columns else None,
-        loads_w={n[:-2]: v for n, v in columns.items() if n.endswith('_w') and n != 'power_w'},
-        rows=rows,
-        source=str(path),
-    )
+    def filled(self, values: Floats | None) -> Floats | None:
+        """Return a measured column with its gaps interpolated, or None if it is all gaps."""
+        if values is None or (known := ~np.isnan(values)).all():
+            return values
+        return np.interp(self.time_s, self.time_s[known], values[known]) if known.any() else None
+
+
+def read_profile(
+    path: str | Path, rows: str = 'start', progress: csv_columns.Progress | None = None
+) -> Profile:
+    """Read a CSV profile or log. Raises InputError for what would have to be guessed."""
+    warnings: list[str] = []
+    columns: dict[str, Any] = csv_columns.read_columns(path, rows, warnings, progress)
+    named = [name for name in columns if name.endswith('_w') and name != 'power_w']
+    loads = {name.removesuffix('_w'): columns.pop(name) for name in named}
+    profile = Profile(**columns, loads_w=loads, rows=rows, source=str(path), warnings=warnings)
+    watts, amps, volts = profile.watts(), profile.current_a, profile.voltage_v
+    if watts is None and amps is None:
+        raise InputError(f'{path}: its load is empty; fill in power_w, NAME_w or current_a')
+    if volts is not None and (profile.docked is None or not profile.docked.any()):
+        if amps is not None and is_reversed(profile.time_s, amps, volts):
+            raise InputError(
+                f"{path}: the current's sign is reversed, as the voltage falls when it says "
+                'charging; current_a is negative while discharging, and a column that is '
+                'positive then is named discharge_current_a'
+            )
+        if watts is not None and is_reversed(profile.time_s, -watts, volts):
+            raise InputError(
+                f"{path}: the power's sign is reversed, as the voltage falls when it says "
+                'charging; make it positive while discharging'
+            )
+    note_doubts(profile)
+    return profile
+
+
+def note_doubts(profile: Profile) -> None:
+    """Add warnings about what is allowed, but changes the result if it was not meant."""
+    watts = profile.watts()
+    load = profile.current_a if watts is None else watts
+    doubts = [stamps_warning(profile.time_s)]
+    if load is not None and (profile.voltage_v is not None or profile.temperature_c is not None):
+        doubts.append(rows_warning(profile.time_s, load, profile.rows, watts is not None))
+    if profile.power_w is not None and profile.loads_w:
+        parts = sum(profile.loads_w.values(), np.zeros(len(profile.time_s)))
+        if not np.allclose(parts, profile.power_w, rtol=0.01):
+            names = ', '.join(f'{name}_w' for name in profile.loads_w)
+            doubts.append(f'power_w is the whole load, so {names} is not added; rename it to add')
+    profile.warnings += [f'{profile.source}: {doubt}' for doubt in doubts if doubt]

@@ -1,100 +1,195 @@
-"""Running a battery over a profile."""
+"""Running a battery over a profile, and summing the run up."""
 
 from __future__ import annotations
 
 import dataclasses
 import math
-from array import array
-from dataclasses import dataclass
-from itertools import repeat
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from sim_power.errors import InputError
+from sim_power.errors import InputError, quoted
+from sim_power.offline.csv_columns import Progress
+from sim_power.offline.csv_table import MAX_LINES
 from sim_power.offline.profile import Floats, Profile
+from sim_power.offline.results import Result
+from sim_power.offline.stepping import SELF_DRAINING, Stepper
 from sim_power.settings.battery import BatterySettings
-from sim_power.settings.battery_model import make_battery
 from sim_power.settings.fields import UNSET
 
+__all__ = ['Result', 'run_profile']
 
-@dataclass
-class Result:
-    """The state at each row that was reached, then at the cut-off if there was one."""
-
-    time_s: Floats
-    voltage_v: Floats
-    current_a: Floats
-    percentage: Floats
-    temperature_c: Floats
-    summary: dict[str, Any]
+DRIVES = ('auto', 'power', 'current')
+PROFILE = 'profile'  # what ends a run with no cut-off, and the name of an unnamed load
+ROWS_AT_ONCE = 5000
+MAX_REPEATED_ROWS = MAX_LINES
+RESERVE_ROUNDING = 1e-9
+# A lap that changes no more than this can go on for ever.
+STEADY_PERCENTAGE, STEADY_KELVIN_PER_SECOND = 1e-12, 1e-6
+MISMATCHED_START = 0.05  # of the voltage
 
 
 def run_profile(
-    settings: BatterySettings, profile: Profile, *, drive: str = 'auto', past_cutoff: bool = False
+    settings: BatterySettings,
+    profile: Profile,
+    *,
+    standing: Mapping[str, float] | None = None,
+    drive: str = 'auto',
+    past_cutoff: bool = False,
+    repeat: bool = False,
+    reserve: float | None = None,
+    progress: Progress | None = None,
 ) -> Result:
-    """Run a pack over a profile.
+    """Run a pack over a profile, with the `standing` watts added to its load.
 
     `drive` is 'auto' (power_w, else the NAME_w columns, else current_a), 'current', or 'power'
     (the power columns, else measured voltage times current). `past_cutoff` lifts the pack's
     limits and goes on to the last row, so that the result has exactly the profile's rows.
     """
-    count = len(profile.time_s)
-    watts = profile.power_w
-    if watts is None and profile.loads_w:
-        watts = np.sum(list(profile.loads_w.values()), axis=0)
-    if watts is None and drive == 'power':
-        if profile.voltage_v is None or profile.current_a is None:
-            raise InputError(f'{profile.source}: has no power; add voltage_v or power_w')
-        watts = -profile.voltage_v * profile.current_a
-    amps = np.zeros(count)
-    if watts is None or drive == 'current':
-        if profile.current_a is None:
-            raise InputError(f'{profile.source}: has no current; add current_a')
-        watts, amps = amps, -profile.current_a
+    standing = standing or {}
     if past_cutoff:
-        settings = dataclasses.replace(
-            settings,
-            cutoff_voltage=0.0,
-            max_discharge_current=UNSET,
-            min_temperature=UNSET,
-            max_temperature=UNSET,
-        )
-    battery = make_battery(settings)
-    heat = repeat(math.nan) if profile.temperature_c is None else profile.temperature_c.tolist()
-    states = array('d')
-    starts = profile.rows == 'start'
-    columns = (profile.time_s.tolist(), profile.spans().tolist(), watts.tolist(), amps.tolist())
-    for time, span, w, a, celsius in zip(*columns, heat, strict=False):
-        if celsius == celsius:
-            battery.set_temperature(celsius)
-        if starts:
-            battery.advance(0.0, w, a)
-            states.extend(
-                (time, battery.voltage, battery.current, battery.percentage, battery.temperature)
-            )
-        passed = span if battery.cutoff and past_cutoff else 0.0
-        if not battery.cutoff:
-            passed = battery.advance(span, w, a)
-        stops = battery.cutoff and not past_cutoff
-        if stops:
-            time += passed if starts else passed - span
-        if stops or not starts:
-            states.extend(
-                (time, battery.voltage, battery.current, battery.percentage, battery.temperature)
-            )
-        if stops:
-            break
-    time_s, volts, current, percentage, temperature = np.frombuffer(states).reshape(-1, 5).T
-    summary = {
-        'ended_by': (not past_cutoff and battery.cutoff) or 'profile',
-        'duration_s': float(time_s[-1] - time_s[0]),
-        'energy_wh': (battery.books.pack + battery.books.charger) / 3600.0,
-        'final_percentage': battery.percentage,
-        'min_voltage_v': float(volts.min()),
+        limits = {'max_discharge_current', 'min_temperature', 'max_temperature'}
+        lifted: dict[str, Any] = dict.fromkeys(limits, UNSET)
+        settings = dataclasses.replace(settings, cutoff_voltage=0.0, **lifted)
+    zeros = np.broadcast_to(0.0, len(profile.time_s))
+    watts, amps = _load(profile, drive)
+    extra = sum(standing.values())
+    total = np.broadcast_to(extra, zeros.shape) if watts is None else watts + extra
+    stepper = Stepper(settings, profile, (total, zeros if amps is None else amps), past_cutoff)
+    warnings = _run_laps(stepper, profile, repeat, progress)
+
+    time, volts, current, percentage, celsius = np.frombuffer(stepper.states).reshape(-1, 5).T
+    between = np.frombuffer(stepper.between).reshape(-1, 6)
+    result = Result(time, volts, current, percentage, celsius, profile, between, {}, warnings)
+    books, duration = stepper.battery.books, float(time[-1] - profile.time_s[0])
+    joules = {} if watts is None else _joules(profile, watts, duration)
+    if watts is None:
+        joules[PROFILE] = books.demand - extra * duration
+    for name, load in standing.items():
+        joules[name] = joules.get(name, 0.0) + load * duration
+    if settings.mode in SELF_DRAINING:
+        joules = {}
+        warnings.append(f'mode {settings.mode} ignores the load; set mode to energy to count it')
+    result.summary = {
+        'ended_by': stepper.ended_by or PROFILE,
+        'duration_s': duration,
+        'energy_wh': (books.pack + books.charger) / 3600.0,
+        'charger_wh': books.charger / 3600.0,
+        'final_percentage': float(percentage[-1]),
+        'min_percentage': float(result.trace('percentage').min()),
+        'min_voltage_v': min(float(result.trace('voltage_v').min()), stepper.lowest_voltage),
+        'max_current_a': 0.0 - min(float(result.trace('current_a').min()), stepper.lowest_current),
+        'max_temperature_c': float(result.trace('temperature_c').max()),
+        'consumers_wh': {name: value / 3600.0 for name, value in joules.items()},
     }
-    if profile.voltage_v is not None:
-        rows = len(volts) - (summary['ended_by'] != 'profile')
-        error = volts[:rows] - profile.voltage_v[:rows]
-        summary['voltage_rmse_v'] = float(np.sqrt(np.nanmean(error**2)))
-    return Result(time_s, volts, current, percentage, temperature, summary)
+    if repeat:
+        result.summary['laps'] = duration / profile.duration_s
+    if reserve is not None:
+        _judge_reserve(result, reserve)
+    _compare_voltage(result)
+    if -books.unserved > 0.01 * abs(books.demand) and not settings.smooth_current_tau:
+        warnings.append(
+            f'{-books.unserved / 3600.0:.3g} Wh of charge was turned away, as the pack was full '
+            'or may not charge; set initial_percentage, or check the signs: power_w is positive '
+            'and current_a negative while discharging'
+        )
+    return result
+
+
+def _load(profile: Profile, drive: str) -> tuple[Floats | None, Floats | None]:
+    """Return the watts or else the amps that are drawn."""
+    if drive not in DRIVES:
+        raise InputError(f'drive is {quoted(drive)}; write one of {", ".join(DRIVES)}')
+    if drive != 'current' and (watts := profile.watts()) is not None:
+        return watts, None
+    if profile.current_a is None:
+        wanted = 'current_a' if drive == 'current' else 'power_w, NAME_w or current_a'
+        raise InputError(f'{profile.source}: has no load to drive by; add {wanted}')
+    if drive != 'power':
+        return None, 0.0 - profile.current_a
+    if (volts := profile.filled(profile.voltage_v)) is None:
+        raise InputError(f'{profile.source}: has no power to drive by; add voltage_v or power_w')
+    return 0.0 - volts * profile.current_a, None
+
+
+def _run_laps(
+    stepper: Stepper, profile: Profile, repeat: bool, progress: Progress | None
+) -> list[str]:
+    """Run the profile once, or until a cut-off or a steady state, and return any warnings."""
+    count, battery = len(profile.time_s), stepper.battery
+    if repeat and not profile.duration_s:
+        raise InputError(f'{profile.source}: no time passes in it; give a row for its end')
+    # One row only marks the end or the start, and is not part of a lap.
+    first, last = (0, count - 1) if profile.rows == 'start' else (1, count)
+    short = stepper.rows(first, last) if count <= ROWS_AT_ONCE else None
+    warnings, lap, full = [], 0, battery.percentage
+    if not stepper.run(stepper.rows(0, first)):
+        return []
+    while True:
+        percentage, temperature = battery.percentage, battery.temperature
+        for start in range(first, last, ROWS_AT_ONCE):
+            rows = short or stepper.rows(start, min(start + ROWS_AT_ONCE, last))
+            if not stepper.run(rows, lap * profile.duration_s):
+                return []
+            if progress:
+                drained = 1.0 - battery.percentage / (full or 1.0)
+                progress('Simulating', drained if repeat else (start + len(rows)) / count)
+        warming = abs(battery.temperature - temperature)  # NaN where there is no temperature
+        drifts = warming > STEADY_KELVIN_PER_SECOND * profile.duration_s
+        if not repeat or (battery.percentage >= percentage - STEADY_PERCENTAGE and not drifts):
+            break
+        if (len(stepper.states) + len(stepper.between)) // 5 + count > MAX_REPEATED_ROWS:
+            warnings.append(
+                f'still draining at the limit of {MAX_REPEATED_ROWS:,} rows, where the run '
+                'stops; write the same load in fewer, longer rows'
+            )
+            stepper.ended_by = 'row_limit'
+            break
+        lap += 1
+    stepper.run(stepper.rows(last, count), lap * profile.duration_s)
+    return warnings
+
+
+def _joules(profile: Profile, watts: Floats, duration: float) -> dict[str, float]:
+    """Return what each of the profile's loads asked for in the first `duration` seconds."""
+    laps, rest = divmod(duration, profile.duration_s) if profile.duration_s else (0.0, 0.0)
+    spans = np.diff(profile.time_s)
+    seconds = laps * spans + np.clip(profile.time_s[0] + rest - profile.time_s[:-1], 0.0, spans)
+    lasting = slice(None, -1) if profile.rows == 'start' else slice(1, None)
+    joules = {name: float(load[lasting] @ seconds) for name, load in profile.loads_w.items()}
+    total = float(watts[lasting] @ seconds)
+    adds_up = joules and math.isclose(sum(joules.values()), total, rel_tol=0.01, abs_tol=1e-6)
+    return joules if adds_up else {PROFILE: total}
+
+
+def _judge_reserve(result: Result, reserve: float) -> None:
+    summary, share = result.summary, result.trace('percentage')
+    under = share < reserve - RESERVE_ROUNDING
+    reached = None
+    if under.any():
+        time, at = result.trace('time_s'), int(under.argmax())
+        pair = [at, max(at - 1, 0)]
+        reached = float(np.interp(reserve, share[pair], time[pair]) - result.profile.time_s[0])
+    kept = reached is None and summary['ended_by'] == PROFILE
+    summary.update(reserve=reserve, reserve_kept=kept, reserve_reached_s=reached)
+
+
+def _compare_voltage(result: Result) -> None:
+    """Add the error against a measured voltage, over the rows of the first lap that were run."""
+    profile, summary = result.profile, result.summary
+    if profile.voltage_v is None:
+        return
+    reached = len(result.time_s) - (summary['ended_by'] != PROFILE)
+    count = len(profile.time_s)
+    rows = min(reached, count - (reached > count and profile.rows == 'start'))
+    errors = result.voltage_v[:rows] - profile.voltage_v[:rows]
+    if rows and abs(errors[0]) > MISMATCHED_START * profile.voltage_v[0]:
+        result.warnings.append(
+            f'{profile.source} starts at {profile.voltage_v[0]:.4g} V but the pack at '
+            f'{result.voltage_v[0]:.4g} V; check initial_percentage and series'
+        )
+    errors = errors[~np.isnan(errors)]
+    summary['voltage_rows'] = len(errors)
+    summary['voltage_rmse_v'] = float(np.sqrt(np.mean(errors**2))) if len(errors) else math.nan
+    summary['voltage_max_error_v'] = float(np.abs(errors).max()) if len(errors) else math.nan

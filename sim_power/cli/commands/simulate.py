@@ -1,0 +1,120 @@
+"""Run a mission on a battery, with no ROS: a CSV profile, a measured log or a bag."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import os
+from contextlib import ExitStack
+from typing import Any
+
+from sim_power.cli.missions import add_mission_arguments, mission_options, progress_bar
+from sim_power.cli.output import duration, print_json, warn
+from sim_power.errors import InputError, printable
+from sim_power.files import whole_file
+from sim_power.models import battery as reasons
+
+ENDINGS = {
+    reasons.EMPTY: 'The pack was empty',
+    reasons.CUTOFF_VOLTAGE: 'The pack cut off at its cutoff_voltage',
+    reasons.BROWNOUT: 'The pack could not deliver the power (a brown-out)',
+    reasons.OVER_CURRENT: 'The pack cut off above its max_discharge_current',
+    reasons.OVER_TEMPERATURE: 'The pack cut off above its max_temperature',
+    reasons.UNDER_TEMPERATURE: 'The pack cut off under its min_temperature',
+    'row_limit': 'The run stopped at the limit of rows',
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_mission_arguments(parser)
+    add = parser.add_argument
+    add('-o', '--output', metavar='CSV', help="write the pack's state at each row")
+    add('--plot', metavar='FILE', help='draw the run, as .png, .svg or .pdf')
+    add('--repeat', action='store_true', help='repeat the profile until the pack cuts off')
+    add('--reserve', metavar='X', help='exit 1 unless the charge stays at or above X (0 to 1)')
+    add(
+        '--drive',
+        choices=('auto', 'power', 'current'),
+        default='auto',
+        help="drive by a log's current, or by its power (voltage × current if it has no column)",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from sim_power.offline.figures import check_plot_path
+    from sim_power.offline.missions import simulate
+
+    _check_outputs(args)
+    if args.plot:
+        check_plot_path(args.plot)
+    # The outputs are claimed first and replaced last, so a failure wastes no run and no old file.
+    with ExitStack() as outputs, progress_bar() as progress:
+        table, picture = (
+            path and outputs.enter_context(whole_file(path)) for path in (args.output, args.plot)
+        )
+        result = simulate(
+            args.params,
+            args.profile,
+            drive=args.drive,
+            repeat=args.repeat,
+            reserve=args.reserve,
+            progress=progress,
+            **mission_options(args),
+        )
+        if table:
+            result.write_csv(table)
+        if picture:
+            result.plot(picture)
+    for text in result.warnings:
+        warn(text)
+    if args.json:
+        print_json({**result.summary, 'warnings': result.warnings})
+    else:
+        print(in_words(result.summary))
+    return 0 if result.summary.get('reserve_kept', True) else 1
+
+
+def _check_outputs(args: argparse.Namespace) -> None:
+    taken = {os.path.realpath(args.params), os.path.realpath(args.profile)}
+    for path in filter(None, (args.output, args.plot)):
+        if os.path.realpath(path) in taken:
+            raise InputError(f'{path}: is also an input or the other output; name another file')
+        taken.add(os.path.realpath(path))
+
+
+def in_words(s: dict[str, Any]) -> str:
+    time = duration(s['duration_s'])
+    if s['ended_by'] != 'profile':
+        laps = f' ({s["laps"]:.2f} laps)' if 'laps' in s else ''
+        headline = f'{ENDINGS[s["ended_by"]]} after {time}{laps}.'
+    elif 'laps' in s:
+        headline = f'It can repeat for ever: after {time}, a lap no longer loses charge.'
+    else:
+        headline = f'The pack lasted the whole {time}.'
+    lines = {
+        'charge': '{final_percentage:.1%} at the end, {min_percentage:.1%} at its lowest'.format(
+            **s
+        ),
+        'voltage': f'{s["min_voltage_v"]:.4g} V at its lowest',
+        'current': f'{s["max_current_a"]:.4g} A at its highest',
+    }
+    if not math.isnan(s['max_temperature_c']):
+        lines['temperature'] = f'{s["max_temperature_c"]:.1f} °C at its highest'
+    if s.get('voltage_rows'):
+        lines['error'] = (
+            f'{s["voltage_rmse_v"] * 1e3:.1f} mV RMSE and {s["voltage_max_error_v"] * 1e3:.0f} mV '
+            f'at worst, over {s["voltage_rows"]} measured rows'
+        )
+    if 'reserve' in s:
+        lines['reserve'] = f'{s["reserve"] * 100:.4g}% is {"" if s["reserve_kept"] else "NOT "}kept'
+        if s['reserve_reached_s'] is not None:
+            lines['reserve'] += f': it is reached after {duration(s["reserve_reached_s"])}'
+    lines['energy'] = f'{s["energy_wh"]:.5g} Wh to the loads'
+    if s['charger_wh']:
+        lines['energy'] += f'; the dock gave {s["charger_wh"]:.5g} Wh'
+    text = [headline, *(f'  {name:12} {line}' for name, line in lines.items())]
+    if list(s['consumers_wh']) != ['profile']:
+        loads = sorted(s['consumers_wh'].items(), key=lambda load: -load[1])
+        width = max((len(printable(name)) for name, _ in loads), default=0)
+        text += [f'{"":15}{printable(name):{width}}  {wh:9.2f} Wh' for name, wh in loads]
+    return '\n'.join(text)

@@ -1,0 +1,62 @@
+"""Find the smallest pack that keeps a reserve over a mission, and what limits it."""
+
+from __future__ import annotations
+
+import argparse
+from typing import Any
+
+from sim_power.cli.missions import add_mission_arguments, mission_options, progress_bar
+from sim_power.cli.output import print_json, warn
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_mission_arguments(parser)
+    add = parser.add_argument
+    add('--reserve', metavar='X', required=True, help='the charge to keep at all times, 0 to 1')
+    add('--cold', metavar='CELSIUS', default='0', help='the cold day to size for too (default 0)')
+
+
+def run(args: argparse.Namespace) -> int:
+    from sim_power.offline.missions import size
+
+    with progress_bar() as progress:
+        options = mission_options(args)
+        options.update(cold=args.cold, progress=progress)
+        found = size(args.params, args.profile, args.reserve, **options)
+    for text in found['warnings']:
+        warn(text)
+    if args.json:
+        print_json(found)
+    else:
+        print(in_words(found))
+    return 1 if found['capacity_ah'] is None else 0
+
+
+def in_words(found: dict[str, Any]) -> str:
+    cold = f'at {found["cold_temperature_c"]:g} °C'
+    cases = {
+        'as written': found,
+        cold: found['cold'],
+        'aged to 80%': found['aged'],
+        f'aged and {cold}': found['cold_and_aged'],
+    }
+    width = max(map(len, cases))
+    lines = [f'The smallest pack that keeps {found["reserve"] * 100:.4g}%:']
+    lines += [f'  {name:{width}}  {_case(case)}' for name, case in cases.items()]
+    if not found['depends_on_temperature']:
+        lines.append('Cold changes nothing here, as no parameter depends on temperature.')
+    if found['capacity_ah'] is not None:
+        lines.append(f'The {found["capacity_ah"]:g} Ah pack has these parameters:')
+        for name, value in found['parameters'].items():
+            lines.append(f'  {name}: {list(value) if isinstance(value, tuple) else value}')
+    return '\n'.join(lines)
+
+
+def _case(case: dict[str, Any]) -> str:
+    if case['capacity_ah'] is None:
+        return f'no size will do, because of {case["limited_by"]}'
+    cells = f'  parallel: {case["parallel"]:<3}' if 'parallel' in case else ''
+    return (
+        f'{case["capacity_ah"]:>6g} Ah  {case["energy_wh"]:>7.1f} Wh{cells}  '
+        f'limited by {case["limited_by"]}'
+    )

@@ -1,0 +1,61 @@
+"""What a log's own numbers tell about how it was written."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from sim_power.offline.csv_columns import Floats
+
+ROWS_TOLERANCE = 0.02
+LEAST_SWING = 0.002  # of the voltage; less than this is noise
+CONVINCING = 0.4  # share of the voltage's variance
+MOST_SAMPLES = 100_000
+
+
+def is_reversed(time: Floats, inflow: Floats, voltage: Floats) -> bool:
+    """Tell whether the voltage shows that `inflow` is really positive while discharging.
+
+    A pack's voltage rises with the charge that has flowed in, and with the flow itself. Each
+    explains a share of the voltage's variance, which counts against the log where it slopes down.
+    """
+    charge = np.cumsum((inflow + np.roll(inflow, 1)) * np.diff(time, prepend=time[0]))
+    known = np.flatnonzero(voltage > 0)
+    known = known[:: len(known) // MOST_SAMPLES + 1]
+    if len(known) < 3 or np.ptp(voltage[known]) < LEAST_SWING * voltage[known].mean():
+        return False
+    volts, stored, flow = (_unit(values[known]) for values in (voltage, charge, inflow))
+    shares = np.array([volts @ stored, volts @ _unit(flow - (flow @ stored) * stored)])
+    return bool(shares @ np.abs(shares) < -CONVINCING)
+
+
+def _unit(values: Floats) -> Floats:
+    """Return the variation about the mean, scaled to length 1; zeros if there is none."""
+    centred: Floats = values - values.mean()
+    length = float(np.linalg.norm(centred))
+    return centred / length if length > 1e-9 * max(np.abs(values).max(), 1.0) else centred * 0.0
+
+
+def rows_warning(time: Floats, load: Floats, rows: str, in_watts: bool) -> str | None:
+    hours = np.diff(time) / 3600.0
+    totals = {'start': float(load[:-1] @ hours), 'end': float(load[1:] @ hours)}
+    # Where charge and discharge cancel, the total is no measure of what matters.
+    scale = max(min(map(abs, totals.values())), 0.1 * float(np.abs(load[1:]) @ hours))
+    if abs(totals['start'] - totals['end']) <= ROWS_TOLERANCE * scale:
+        return None
+    other, unit = 'end' if rows == 'start' else 'start', 'Wh' if in_watts else 'Ah'
+    return (
+        f"its total is {abs(totals[rows]):.4g} {unit} as read, with each row's load {rows}ing at "
+        f"the row's time, but {abs(totals[other]):.4g} {unit} with --rows {other}; "
+        'check which the logger meant'
+    )
+
+
+def stamps_warning(time: Floats) -> str | None:
+    # Two rows at one time are how a step is drawn. Three or more mean a clock that is too coarse.
+    crowded = int((time[2:] == time[:-2]).sum())
+    if crowded <= 0.05 * len(time):
+        return None
+    return (
+        f'{int((time[1:] == time[:-1]).sum())} rows repeat a time, so their loads last no time; '
+        'save the times with more decimals'
+    )

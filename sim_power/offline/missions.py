@@ -1,0 +1,96 @@
+"""`simulate` and `size`, as the commands and Python programs call them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from sim_power.models.cell import COLDEST, HOTTEST
+from sim_power.offline.bags import is_bag
+from sim_power.offline.csv_columns import Progress
+from sim_power.offline.profile import Profile, read_profile
+from sim_power.offline.replay import replay
+from sim_power.offline.results import Result
+from sim_power.offline.robot import Robot, load_robot
+from sim_power.offline.simulation import run_profile
+from sim_power.offline.sizing import size_pack
+from sim_power.settings.fields import Param
+
+RESERVE = Param('reserve', 0.0, float, '', minimum=0, maximum=1)
+COLD = Param('cold', 0.0, float, '', unit='°C', minimum=COLDEST, maximum=HOTTEST)
+
+
+def simulate(
+    params: str | Path,
+    profile: str | Path | Profile,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    rows: str = 'start',
+    drive: str = 'auto',
+    repeat: bool = False,
+    reserve: float | None = None,
+    robot: str | None = None,
+    battery: str | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Run a parameter file's battery over a CSV, a bag or a Profile, until it ends or cuts off.
+
+    The options are those of `sim-power simulate`, with `overrides` for `--set`. Bad input raises
+    InputError.
+    """
+    reserve = None if reserve is None else RESERVE.parse(reserve)
+    machine = load_robot(params, overrides, robot, battery)
+    load, standing, warnings = _read(machine, profile, rows, progress)
+    result = run_profile(
+        machine.settings,
+        load,
+        standing=standing,
+        drive=drive,
+        repeat=repeat,
+        reserve=reserve,
+        progress=progress,
+    )
+    result.warnings[:0] = warnings
+    return result
+
+
+def size(
+    params: str | Path,
+    profile: str | Path | Profile,
+    reserve: float,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    rows: str = 'start',
+    cold: float = 0.0,
+    robot: str | None = None,
+    battery: str | None = None,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """Find the smallest pack that keeps a reserve, and return what `size --json` prints."""
+    reserve, cold = RESERVE.parse(reserve), COLD.parse(cold)
+    machine = load_robot(params, overrides, robot, battery)
+    load, standing, warnings = _read(machine, profile, rows, progress)
+    found = size_pack(machine.settings, load, reserve, standing, cold, progress)
+    found['warnings'][:0] = warnings
+    return found
+
+
+def _read(
+    robot: Robot, source: str | Path | Profile, rows: str, progress: Progress | None
+) -> tuple[Profile, dict[str, float], list[str]]:
+    """Return the profile, the watts to add to it, and the warnings so far."""
+    standing = robot.standing_watts()
+    if isinstance(source, Profile):
+        profile = source
+    elif is_bag(source):
+        profile, standing = replay(robot, source, progress), {}
+    else:
+        profile = read_profile(source, rows, progress)
+    twice = [
+        f'{name} is both a column and a constant consumer, and both are counted; '
+        f'for the column alone, give --set {name}.enabled=false'
+        for name, watts in standing.items()
+        if watts and name in profile.loads_w
+    ]
+    return profile, standing, [*robot.warnings, *profile.warnings, *twice]

@@ -1,0 +1,176 @@
+"""Finding the smallest pack of a file's cells that keeps a reserve."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from sim_power.errors import InputError
+from sim_power.models import battery as reasons
+from sim_power.offline.csv_columns import Progress
+from sim_power.offline.profile import Profile
+from sim_power.offline.simulation import PROFILE, run_profile
+from sim_power.settings.battery import BatterySettings
+from sim_power.settings.battery_model import battery_spec, circuit, make_battery
+from sim_power.settings.fields import UNSET
+
+AGED_LOSS = 0.2
+RANGE = 1e6  # the search goes this many times above and below the file's capacity
+GUESSES = 4  # from the charge that was used, before the search falls back on halving
+LIMITS = {
+    PROFILE: 'energy',
+    reasons.EMPTY: 'energy',
+    reasons.CUTOFF_VOLTAGE: 'voltage sag',
+    reasons.BROWNOUT: 'voltage sag',
+    reasons.OVER_CURRENT: 'current',
+    reasons.OVER_TEMPERATURE: 'heat',
+    reasons.UNDER_TEMPERATURE: 'cold',
+}
+# With more cells side by side, these grow and these shrink.
+GROWING = ('capacity', 'initial_charge', 'design_capacity', 'max_discharge_current')
+GROWING_WITH_HEAT = ('heat_capacity', 'heat_dissipation_rate')
+GROWING_IN_JOULES = ('total_capacity', 'capacity_on_start', 'design_capacity')
+SHRINKING = ('resistance', 'rc_resistances', 'resistance_temperature_coeffs')
+
+Summary = dict[str, Any]
+
+
+def rated_capacity(s: BatterySettings) -> float:
+    """Return the whole pack's Ah when new."""
+    return battery_spec(dataclasses.replace(s, capacity_loss=0.0)).capacity
+
+
+def resized(s: BatterySettings, capacity: float) -> dict[str, Any]:
+    """Return the parameters that change when the same cells make a pack of `capacity` Ah."""
+    scale = capacity / rated_capacity(s)
+    factors = dict.fromkeys(GROWING_IN_JOULES, scale)
+    if s.mode == 'open_circuit':
+        growing = [*GROWING, *GROWING_WITH_HEAT * s.compute_temperature]
+        growing.append('charge_termination_current')
+        # A charger that the file states is the dock's. One from a preset goes with the cells.
+        cells = BatterySettings.from_values({'preset': s.preset})
+        growing += ['charge_current'] * (s.charge_current == cells.charge_current)
+        factors = dict.fromkeys(growing, scale) | dict.fromkeys(SHRINKING, 1.0 / scale)
+    changes: dict[str, Any] = {}
+    for name, factor in factors.items():
+        value = getattr(s, name)
+        if isinstance(value, tuple) and value:
+            changes[name] = tuple(float(f'{item * factor:.9g}') for item in value)
+        elif value and not math.isnan(value):
+            changes[name] = float(f'{value * factor:.9g}')
+    return changes
+
+
+def size_pack(
+    settings: BatterySettings,
+    profile: Profile,
+    reserve: float,
+    standing: Mapping[str, float],
+    cold: float,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """Size a pack as it is written, and then cold, aged, and both."""
+    if settings.mode == 'voltage_ramp':
+        raise InputError("a voltage_ramp's run time has no capacity in it; set mode: open_circuit")
+    start = make_battery(settings).percentage
+    if start < reserve or (start == reserve and profile.docked is None):
+        raise InputError(
+            f'the pack starts at {start:.0%}, which leaves nothing above the reserve of '
+            f'{reserve:.0%}; raise initial_percentage, or lower --reserve'
+        )
+    if settings.compute_temperature:
+        # What was measured is the heat of another pack.
+        profile = dataclasses.replace(profile, temperature_c=None)
+    chilled = dataclasses.replace(profile, temperature_c=None, ambient_c=None)
+    chill = {'ambient_temperature': cold, 'temperature': UNSET}
+    age = {'capacity_loss': max(settings.capacity_loss, AGED_LOSS)}
+    warnings: list[str] = []
+
+    def case(name: str, changes: Mapping[str, Any], load: Profile) -> dict[str, Any]:
+        pack = settings.changed(changes)
+
+        def run(capacity: float) -> Summary:
+            result = run_profile(
+                dataclasses.replace(pack, **resized(pack, capacity)),
+                load,
+                standing=standing,
+                reserve=reserve,
+                progress=progress and (lambda _, done: progress(f'{name}: {capacity:g} Ah', done)),
+            )
+            if result.summary['reserve_kept'] and not changes:
+                # A measured voltage belongs to another pack, and so do the warnings about it.
+                warnings[:] = [text for text in result.warnings if load.source not in text]
+            return result.summary
+
+        capacity, limit = _smallest(run, rated_capacity(pack), start, reserve, profile.source)
+        return _describe(settings, capacity, limit)
+
+    new, aged = case('New', {}, profile), case('Aged', age, profile)
+    limits = (settings.min_temperature, settings.max_temperature)
+    feels_cold = settings.mode == 'open_circuit' and (
+        circuit(settings).depends_on_temperature or not all(map(math.isnan, limits))
+    )
+    return {
+        **new,
+        'reserve': reserve,
+        'cold_temperature_c': cold,
+        'depends_on_temperature': feels_cold,
+        'cold': case('Cold', chill, chilled) if feels_cold else new,
+        'aged': aged,
+        'cold_and_aged': case('Cold and aged', chill | age, chilled) if feels_cold else aged,
+        'warnings': warnings,
+    }
+
+
+def _describe(s: BatterySettings, capacity: float | None, limit: str) -> dict[str, Any]:
+    if capacity is None:
+        return {'capacity_ah': None, 'limited_by': limit}
+    changes = resized(s, capacity)
+    full = dataclasses.replace(s, **changes, initial_percentage=1.0, capacity_loss=0.0)
+    found = {'capacity_ah': capacity, 'energy_wh': make_battery(full).energy_wh}
+    if s.mode == 'open_circuit' and (s.preset or s.series * s.parallel > 1):
+        found['parallel'] = math.ceil(capacity / s.capacity - 1e-9)
+    return {**found, 'limited_by': limit, 'parameters': changes}
+
+
+# Capacities are searched among the numbers of four digits, which these two count through.
+def _capacity_at(step: int) -> float:
+    decade, digits = divmod(step, 9000)
+    return float(f'{digits + 1000}e{decade - 3}')
+
+
+def _step_for(capacity: float) -> int:
+    decade = math.floor(math.log10(capacity))
+    return 9000 * decade + math.ceil(capacity / 10.0 ** (decade - 3) - 1e-6) - 1000
+
+
+def _smallest(
+    run: Callable[[float], Summary], given: float, start: float, reserve: float, source: str
+) -> tuple[float | None, str]:
+    """Return the least capacity that keeps the reserve, and what stops the next one down."""
+    least, most = _step_for(given / RANGE), _step_for(given * RANGE)
+    fails, keeps, limit = least - 1, most + 1, ''
+    step, guesses = _step_for(given), GUESSES
+    while keeps - fails > 1:
+        summary = run(_capacity_at(step))
+        if summary['reserve_kept']:
+            keeps = step
+        else:
+            fails, limit = step, LIMITS[summary['ended_by']]
+        depth = start - summary['min_percentage']
+        if summary['ended_by'] == PROFILE and guesses and depth > 0.0 and start > reserve:
+            guess = _step_for(_capacity_at(step) * depth / (start - reserve))
+            guesses -= 1
+        elif keeps > most or fails < least:
+            guess = step + (9000 if keeps > most else -9000)
+        else:
+            guess = (fails + keeps) // 2
+        step = min(max(guess, fails + 1), keeps - 1)
+    if not limit:
+        raise InputError(
+            f'{source}: never draws on the pack, so any size will do; check the signs: power_w '
+            'is positive and current_a negative while discharging'
+        )
+    return (_capacity_at(keeps) if keeps <= most else None), limit
