@@ -7,6 +7,7 @@ from typing import Any
 
 from sim_power.models.geometry import Pose, Vector
 
+TWISTS = ('geometry_msgs/msg/Twist', 'geometry_msgs/msg/TwistStamped')
 LARGEST = 1e12  # beyond any physical value, and small enough that products stay finite
 
 
@@ -22,6 +23,12 @@ def finite(value: float, name: str) -> float:
 
 def vector(field: Any, name: str) -> Vector:
     return (finite(field.x, name), finite(field.y, name), finite(field.z, name))
+
+
+def speeds(message: Any) -> tuple[float, ...]:
+    """Return the six speeds of a Twist or a TwistStamped."""
+    twist = getattr(message, 'twist', message)
+    return vector(twist.linear, 'a speed') + vector(twist.angular, 'a speed')
 
 
 def pose(position: Any, orientation: Any) -> Pose:

@@ -7,11 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim_power.consumers.base import Consumer, ConsumerSettings, Input
-from sim_power.messages import vector
+from sim_power.messages import TWISTS, speeds
 from sim_power.models.loads import speed_power
 from sim_power.settings.fields import param
-
-TWISTS = ('geometry_msgs/msg/Twist', 'geometry_msgs/msg/TwistStamped')
 
 
 def rate(component: str, unit: str) -> float:
@@ -35,14 +33,13 @@ class CmdVelSettings(ConsumerSettings):
 class CmdVelConsumer(Consumer[CmdVelSettings]):
     kind = 'cmd_vel_consumer'
     settings_type = CmdVelSettings
-    speeds = (0.0,) * 6
+    speeds: tuple[float, ...] = (0.0,) * 6
 
     def inputs(self) -> list[Input]:
         return [Input(TWISTS, self.settings.cmd_vel_topic, self.on_command)]
 
     def on_command(self, message: Any, time: float) -> None:
-        twist = getattr(message, 'twist', message)
-        self.speeds = vector(twist.linear, 'a speed') + vector(twist.angular, 'a speed')
+        self.speeds = speeds(message)
 
     def demand(self) -> float:
         s = self.settings

@@ -56,7 +56,15 @@ class DockSettings(BusSettings):
         UNSET, 'Docked within this heading. Unset: any heading.', unit='rad', above=0
     )
     yaw_offset: float = param(0.0, "The docked port's heading in the dock's frame.", unit='rad')
-    pose_timeout: float = param(1.0, 'An older port pose is not docked.', unit='s', above=0)
+    min_contact_force: float = param(
+        0.0, 'Docked only while the load cells add up to this; 0 is off.', unit='N', minimum=0
+    )
+    contact_force_topic: str = param(
+        'load_cell_array/forces', "A load-cell array's forces, for min_contact_force.", topic=True
+    )
+    pose_timeout: float = param(
+        1.0, 'An older port pose or force is not docked.', unit='s', above=0
+    )
     update_rate: float = param(15.0, 'How often it publishes.', unit='Hz', minimum=2, maximum=1000)
     exclusive: bool = param(False, 'A dock serves only the robot that came first.')
     dock_powered: bool = param(True, 'False makes the docks dead.')

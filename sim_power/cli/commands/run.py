@@ -1,0 +1,36 @@
+"""Run all the nodes of a parameter file in one process.
+
+--ros-args works as usual after the other arguments.
+"""
+
+from __future__ import annotations
+
+import argparse
+
+from sim_power.cli.executables import run_plan
+from sim_power.cli.ros_args import split_ros_args
+from sim_power.errors import InputError
+from sim_power.plan import make_plan
+from sim_power.settings.blocks import read_blocks
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('params', metavar='PARAMS', nargs='?', help='a ROS 2 parameter file')
+    parser.add_argument('--robots', metavar='R1,R2', help='run the file once for each namespace')
+
+
+def run(args: argparse.Namespace) -> int:
+    ros = split_ros_args(args.ros_args)
+    if ros.name:
+        raise InputError(
+            'a __node remap would give every node the same name; remove it (in a launch file, '
+            'name=), and name the nodes in the parameter file'
+        )
+    blocks = (read_blocks(args.params) if args.params else []) + ros.blocks
+    if not blocks:
+        raise InputError('no parameter file was given; write its path as the first argument')
+    robots = [robot.strip() for robot in (args.robots or '').split(',')]
+    if len(robots) > 1 and not all(robots):
+        raise InputError('--robots has an empty name; write it like r1,r2')
+    spaces = [f'{ros.namespace}/{robot.lstrip("/")}' for robot in robots]
+    return run_plan(make_plan(blocks, spaces), ros.others)

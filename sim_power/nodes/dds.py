@@ -1,0 +1,105 @@
+"""Reading topics without an executor. All use of rclpy's private API is in this file.
+
+An executor rebuilds its wait set for every message, which at Gazebo's 1 kHz costs half a core.
+A Reader leaves messages in the DDS queue instead, to be taken in batches.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from typing import Any
+
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.event_handler import (
+    QoSSubscriptionEventType,
+    SubscriptionEventCallbacks,
+    UnsupportedEventTypeError,
+)
+from rclpy.impl.implementation_singleton import rclpy_implementation as _rclpy
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+# What rclpy raises when a topic already has another type in this process.
+TypeClash = _rclpy.RCLError
+
+
+def qos(depth: int, *, reliable: bool = True, latched: bool = False) -> QoSProfile:
+    return QoSProfile(
+        depth=depth,
+        reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
+        durability=DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE,
+    )
+
+
+class _NeverReady(ReentrantCallbackGroup):
+    """Keeps its subscriptions out of the executor's wait set."""
+
+    def can_execute(self, entity: Any) -> bool:
+        return False
+
+
+class Reader:
+    def __init__(self, node: Any, message_type: Any, topic: str, profile: QoSProfile) -> None:
+        self.message_type = message_type
+        self.unreadable = 0  # messages that rclpy could not convert, such as broken UTF-8
+        self._node = node
+        self._depth = profile.depth
+        self._subscription = node.create_subscription(
+            message_type,
+            topic,
+            lambda message: None,
+            profile,
+            callback_group=_NeverReady(),
+            event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
+        )
+        self.handle = self._subscription.handle
+        self._mismatches = None
+        with suppress(UnsupportedEventTypeError):
+            self._mismatches = _rclpy.EventHandle(
+                self.handle, QoSSubscriptionEventType.RCL_SUBSCRIPTION_REQUESTED_INCOMPATIBLE_QOS
+            )
+
+    def take(self, raw: bool = False) -> list[tuple[Any, int]]:
+        """Empty the queue. Each message comes with its wall time of arrival, in nanoseconds."""
+        take, message_type, batch = self.handle.take_message, self.message_type, []
+        for _ in range(self._depth):
+            try:
+                taken = take(message_type, raw)
+            except (RuntimeError, UnicodeError, MemoryError):
+                self.unreadable += 1
+                continue
+            if taken is None:
+                break
+            batch.append((taken[0], taken[1]['received_timestamp']))
+        return batch
+
+    def publisher_count(self) -> int:
+        return int(self.handle.get_publisher_count())
+
+    def misses_a_publisher(self) -> bool:
+        """Tell whether a publisher offers less than this reader's QoS asks for."""
+        status = self._mismatches.take_event() if self._mismatches else None
+        return bool(status and status.total_count)
+
+    def close(self) -> None:
+        if self._mismatches:
+            self._mismatches.destroy_when_not_in_use()
+            self._mismatches = None
+        self._node.destroy_subscription(self._subscription)
+
+
+class Waiter:
+    """Sleeps until one of a few readers has a message. Make it while nothing can close them."""
+
+    def __init__(self, context: Any, readers: Sequence[Reader]) -> None:
+        self._in_use = ExitStack()
+        self._wait_set = _rclpy.WaitSet(len(readers), 0, 0, 0, 0, 0, context.handle)
+        self._wait_set.clear_entities()
+        for reader in readers:
+            self._in_use.enter_context(reader.handle)
+            self._wait_set.add_subscription(reader.handle)
+
+    def wait(self, seconds: float) -> None:
+        with self._in_use:
+            self._wait_set.wait(int(seconds * 1e9))
+            self._wait_set.destroy_when_not_in_use()

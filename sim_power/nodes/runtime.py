@@ -1,0 +1,186 @@
+"""Running one node or hundreds in a process: one loop for data, and one thread for services."""
+
+from __future__ import annotations
+
+import importlib
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import rclpy
+from rclpy.executors import ShutdownException, SingleThreadedExecutor
+from rclpy.logging import get_logger
+from rclpy.signals import SignalHandlerOptions
+
+from sim_power.errors import InputError
+from sim_power.nodes.base import PowerNode
+from sim_power.nodes.clock import SimTimeline, Timeline
+from sim_power.nodes.dds import Waiter
+from sim_power.nodes.inbox import Inbox
+from sim_power.nodes.outlet import Outlet
+from sim_power.nodes.survey import Survey
+from sim_power.plan import PlannedNode
+
+T = TypeVar('T')
+
+SHORTEST_WAIT, LONGEST_WAIT = 0.004, 0.1  # s of wall time between passes
+OVERSLEEP = 0.001  # waking just early would cost a second pass
+
+
+class Runtime:
+    def __init__(self, ros_args: Sequence[str] = ()) -> None:
+        self.context = rclpy.Context()
+        try:
+            rclpy.init(
+                args=['sim_power', *ros_args],
+                context=self.context,
+                signal_handler_options=SignalHandlerOptions.NO,
+            )
+        except RuntimeError as error:
+            cause = str(error).split(', at ')[0].strip()
+            raise InputError(f'ROS did not start ({cause}); check the --ros-args') from None
+        self.lock = threading.RLock()
+        self.nodes: list[PowerNode[Any]] = []
+        self.inboxes: dict[str, list[Inbox]] = defaultdict(list)
+        self.wall = Timeline()
+        self.sim: SimTimeline | None = None
+        self._closing = False
+        self._outlets: dict[str, list[Outlet]] = defaultdict(list)
+        self._urgent: dict[PowerNode[Any], list[Inbox]] = defaultdict(list)
+        self._shared: dict[object, Any] = {}
+        self._survey = Survey(self)
+        self._executor = SingleThreadedExecutor(context=self.context)
+        self._services = threading.Thread(target=self._serve_requests, daemon=True)
+
+    def __enter__(self) -> Runtime:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._closing = True
+        if self._services.is_alive():
+            self._executor.create_task(lambda: None)  # ends its wait
+            self._services.join()
+        self._executor.shutdown()
+        for inboxes in self.inboxes.values():
+            for inbox in inboxes:
+                inbox.close()
+        if self.sim:
+            self.sim.reader.close()
+        for node in self.nodes:
+            node.destroy_node()
+        self.context.try_shutdown()
+
+    def add(self, planned: PlannedNode) -> PowerNode[Any]:
+        module, _, name = planned.kind.node.partition(':')
+        node_type = getattr(importlib.import_module(f'{__package__}.{module}'), name)
+        node: PowerNode[Any] = node_type(self, planned)
+        self.nodes.append(node)
+        # Batteries go last, so that they bill what the others reported in the same pass.
+        self.nodes.sort(key=lambda node: node.planned.kind.name == 'battery')
+        self._executor.add_node(node)
+        return node
+
+    def timeline_for(self, node: PowerNode[Any]) -> Timeline:
+        if not node.get_parameter('use_sim_time').value:
+            return self.wall
+        self.sim = self.sim or SimTimeline(node)
+        return self.sim
+
+    def shared(self, key: object, make: Callable[[], T]) -> T:
+        """Return the process's one object for `key`, such as the listener of a TF topic."""
+        if key not in self._shared:
+            self._shared[key] = make()
+        made: T = self._shared[key]
+        return made
+
+    def add_inbox(self, inbox: Inbox) -> None:
+        self.inboxes[inbox.name].append(inbox)
+        if inbox.urgent:
+            self._urgent[inbox.node].append(inbox)
+        for outlet in self._outlets[inbox.name]:
+            _join(outlet, inbox)
+
+    def add_direct_outlet(self, outlet: Outlet) -> None:
+        self._outlets[outlet.name].append(outlet)
+        for inbox in self.inboxes[outlet.name]:
+            _join(outlet, inbox)
+
+    def release(self, topic: str, for_type: str) -> None:
+        """Close the inboxes that could take a topic's new type, as a process can hold only one."""
+        for inbox in self.inboxes[topic]:
+            if inbox.reader and inbox.type_name != for_type and for_type in inbox.types:
+                inbox.close()
+
+    def spin_once(self) -> None:
+        """Make one pass over all nodes."""
+        with self.lock:
+            self.wall.poll()
+            if self.sim:
+                self.sim.poll()
+            self._survey.run()
+            self._pump_urgent()
+            for node in self.nodes:
+                node.serve()
+
+    def catch_up(self, node: PowerNode[Any]) -> None:
+        """Bring a node up to this moment, so that a request acts neither early nor late."""
+        self.spin_once()
+        if node.has_begun:
+            node.pump(node.inboxes)
+
+    def spin(self, until: Callable[[], bool]) -> None:
+        self.start_services()
+        while not until():
+            began = time.monotonic()
+            self.spin_once()
+            ended = time.monotonic()
+            # Resting as long as the pass took leaves the simulator and the services their share.
+            self._rest(ended + max(self._until_due(), ended - began, SHORTEST_WAIT))
+
+    def start_services(self) -> None:
+        self._services.start()
+
+    def _until_due(self) -> float:
+        dues: dict[Timeline, float] = {}
+        for node in self.nodes:
+            if node.has_begun and node.due < dues.get(node.timeline, float('inf')):
+                dues[node.timeline] = node.due
+        waits = (timeline.wall_seconds_until(due) + OVERSLEEP for timeline, due in dues.items())
+        return min([LONGEST_WAIT, *waits])
+
+    def _rest(self, until: float) -> None:
+        """Sleep, while passing urgent messages on. A clock that was silent ends the sleep."""
+        clock = [self.sim.reader] if self.sim and self.sim.is_quiet else []
+        while (left := until - time.monotonic()) > 0.0:
+            with self.lock:
+                urgent = [i.reader for ins in self._urgent.values() for i in ins if i.reader]
+                waiter = Waiter(self.context, clock + urgent) if clock or urgent else None
+            if waiter is None:
+                time.sleep(left)
+                return
+            waiter.wait(left)
+            if clock:
+                return
+            with self.lock:
+                self._pump_urgent()
+
+    def _pump_urgent(self) -> None:
+        for node, inboxes in self._urgent.items():
+            node.pump(inboxes)
+
+    def _serve_requests(self) -> None:
+        while not self._closing:
+            try:
+                self._executor.spin_once()
+            except ShutdownException:
+                return
+            except Exception as error:  # one malformed request must not end all services
+                get_logger('sim_power').warning(f'a service request failed with {error!r}')
+
+
+def _join(outlet: Outlet, inbox: Inbox) -> None:
+    if inbox.reader and inbox.reader.message_type is outlet.message_type:
+        outlet.inboxes.append(inbox)
+        inbox.local_outlets += 1

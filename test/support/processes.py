@@ -1,0 +1,94 @@
+"""Child processes whose output a test can read, on a ROS domain that no other test uses."""
+
+import fcntl
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+TIMEOUT = 30  # only a failing test waits this long
+
+
+def executable(name):
+    """The command for one of our executables, whichever way the package is installed."""
+    code = f'import sys; from sim_power.cli.executables import {name}; sys.exit({name}())'
+    return [sys.executable, '-c', code]
+
+
+@contextmanager
+def private_environment(folder):
+    """Yield an environment whose ROS and Gazebo traffic stays on this machine and to itself."""
+    locks = Path(tempfile.gettempdir()) / f'sim_power_domains_{os.getuid()}'
+    locks.mkdir(exist_ok=True)
+    first = uuid.uuid4().int
+    for domain in (20 + (first + i) % 80 for i in range(80)):
+        with open(locks / str(domain), 'w') as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                continue
+            yield os.environ | {
+                'ROS_DOMAIN_ID': str(domain),
+                'ROS_AUTOMATIC_DISCOVERY_RANGE': 'LOCALHOST',
+                'ROS_LOG_DIR': str(folder / 'ros_log'),
+                'GZ_IP': '127.0.0.1',
+                'GZ_PARTITION': f'sim_power_{uuid.uuid4().hex}',
+                'PYTHONUNBUFFERED': '1',
+            }
+            return
+    raise RuntimeError('every ROS domain is taken by another test')
+
+
+class Process:
+    """A command in a process group of its own."""
+
+    def __init__(self, command, env, folder):
+        self._log = folder / f'{uuid.uuid4().hex[:8]}.log'
+        with open(self._log, 'w') as log:
+            self.popen = subprocess.Popen(
+                [str(word) for word in command],
+                env=env,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+            )
+
+    @property
+    def output(self):
+        return self._log.read_text(errors='replace')
+
+    @property
+    def is_running(self):
+        return self.popen.poll() is None
+
+    def wait(self):
+        return self.popen.wait(TIMEOUT)
+
+    def stop(self, number=signal.SIGINT):
+        """Signal the whole group, as a terminal does, and return the exit code."""
+        if self.is_running:
+            os.killpg(self.popen.pid, number)
+        return self.wait()
+
+    def group_is_gone(self, patience=10):
+        deadline = time.monotonic() + patience
+        while time.monotonic() < deadline:
+            try:
+                os.killpg(self.popen.pid, 0)
+            except ProcessLookupError:
+                return True
+            time.sleep(0.05)
+        return False
+
+    def close(self):
+        try:
+            self.stop()
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(self.popen.pid, signal.SIGKILL)

@@ -1,0 +1,19 @@
+"""Skipping what the installed stack cannot run."""
+
+import importlib.util
+import os
+
+import pytest
+
+
+def missing(what):
+    """Skip for want of a part of ROS or Gazebo, or fail where all of it is promised."""
+    if os.environ.get('SIM_POWER_REQUIRE_STACK') == '1':
+        pytest.fail(f'{what} is not installed, and SIM_POWER_REQUIRE_STACK=1')
+    pytest.skip(f'{what} is not installed')
+
+
+def require(*modules):
+    for module in modules:
+        if importlib.util.find_spec(module) is None:
+            missing(module)
