@@ -1,0 +1,131 @@
+"""Fit a battery's parameter file to logs of its current and voltage."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sim_power.cli.output import print_json, warn
+from sim_power.errors import InputError, printable
+from sim_power.files import whole_file
+from sim_power.settings.writer import yaml_block
+
+if TYPE_CHECKING:
+    from sim_power.offline.fit.fitting import Fit
+
+NOTES = {
+    'capacity': 'One logged cell or pack: add series and parallel to scale it.',
+    'resistance': 'At 25 °C, and times the factors where those follow.',
+    'compute_temperature': 'As it was mounted in the logs; a cell inside a pack is cooled less.',
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add('logs', metavar='LOG', nargs='+', help='a CSV of time_s, current_a and voltage_v, or a bag')
+    add('-o', '--output', metavar='PARAMS', required=True, help='the parameter file to write')
+    add('--ocv', metavar='LOG', help='a slow discharge from full to empty')
+    add(
+        '--rows',
+        choices=('start', 'end'),
+        help="whether a row's current starts or ends at its time (default: whichever fits)",
+    )
+    add('--capacity', metavar='AH', type=float, help='the capacity, if no log ends empty')
+    add('--topic', help='which BatteryState topic, if a bag has several')
+    add('--plot', metavar='FILE', help='draw the fit to a .png, .svg or .pdf')
+    add('--json', action='store_true', help='print one JSON object')
+
+
+def run(args: argparse.Namespace) -> int:
+    # The matrices are small: more threads only spin, and badly so on a busy machine.
+    os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
+    from sim_power.offline.figures import check_plot_path
+    from sim_power.offline.fit.fitting import fit_battery
+    from sim_power.offline.fit.plot import plot_fit
+    from sim_power.offline.logs import read_log
+
+    if args.capacity is not None and not 0.0 < args.capacity < 1e9:
+        raise InputError(f'--capacity {args.capacity:g}: out of range; give Ah above 0')
+    if args.plot:
+        check_plot_path(args.plot)
+    paths = [*args.logs, *filter(None, [args.ocv])]
+    for target in filter(None, (args.output, args.plot)):
+        if any(os.path.realpath(target) == os.path.realpath(path) for path in paths):
+            raise InputError(f'{target}: is one of the logs; name another file to write')
+    logs = [read_log(path, args.rows or 'start', args.topic) for path in paths]
+    with whole_file(args.output) as scratch:
+        slow = logs[-1] if args.ocv else None
+        fit = fit_battery(logs[: len(args.logs)], slow, args.rows, args.capacity)
+        scratch.write_text(parameter_file(fit, args.ocv), encoding='utf-8')
+        if args.plot:
+            plot_fit(fit, args.plot)
+    if fit.rows != logs[0].rows:  # their doubts were about the other reading
+        logs = [read_log(path, fit.rows, args.topic) for path in paths]
+    warnings = [*(text for log in logs for text in log.warnings), *fit.warnings]
+    for text in warnings:
+        warn(text)
+    if args.json:
+        print_json(summary(fit) | {'warnings': warnings})
+    else:
+        print(f'Wrote {printable(args.output)}.\n{in_words(fit)}')
+    return 0
+
+
+def parameter_file(fit: Fit, slow: str | None) -> str:
+    errors = ', '.join(f'{each.run.name} ({1e3 * each.rmse:.1f} mV RMS)' for each in fit.replays)
+    source = f'Fitted by sim-power fit to {errors}'
+    source += f', with the slow discharge {Path(slow).name}.' if slow else '.'
+    header = [source, 'Not determined by the logs:', *(f'- {text}' for text in fit.undetermined)]
+    return yaml_block('/**/battery', {'kind': 'battery', **fit.values}, NOTES, header)
+
+
+def summary(fit: Fit) -> dict[str, Any]:
+    logs = [
+        {
+            'log': each.run.log.source,
+            'initial_percentage': each.initial_percentage,
+            'voltage_rmse_v': each.rmse,
+        }
+        for each in fit.replays
+    ]
+    return {
+        'capacity_ah': fit.values['capacity'],
+        'cutoff_voltage_v': fit.values.get('cutoff_voltage', math.nan),
+        'rc_pairs': len(fit.values.get('rc_resistances', ())),
+        'voltage_rmse_v': sum(each.rmse for each in fit.replays) / len(logs),
+        'validation_rmse_v': fit.validation_rmse,
+        'rows': fit.rows,
+        'logs': logs,
+        'undetermined': fit.undetermined,
+        'parameters': fit.values,
+    }
+
+
+def in_words(fit: Fit) -> str:
+    values = fit.values
+    pairs = len(values.get('rc_resistances', ()))
+    pack = f'{values["capacity"]:g} Ah, {values["ocv_voltages"][-1]:.4g} V full'
+    if 'cutoff_voltage' in values:
+        pack += f', cut-off at {values["cutoff_voltage"]:g} V'
+    model = f'{1e3 * values["resistance"]:.3g} mΩ and {pairs} RC pair{"s" * (pairs != 1)}'
+    laws = {'resistance_percentages': 'charge', 'resistance_activation': 'temperature'}
+    if varies := [word for name, word in laws.items() if name in values]:
+        model += ', varying with ' + ' and '.join(varies)
+    lines = [f'  pack     {pack}', f'  circuit  {model}']
+    if 'heat_capacity' in values:
+        heat = f'{values["heat_capacity"]:g} J/K, losing {values["heat_dissipation_rate"]:g} W/K'
+        lines.append(f'  heat     {heat}')
+    if 'charge_current' in values:
+        lines.append(
+            f'  charger  {values["charge_current"]:g} A to {values["charge_voltage"]:.4g} V'
+        )
+    lines.append('\nVoltage error (RMS):')
+    for each in fit.replays:
+        start = f'from {each.initial_percentage:.0%}'
+        lines.append(f'  {1e3 * each.rmse:6.1f} mV  {printable(each.run.name)}, {start}')
+    lines.append(f'  {1e3 * fit.validation_rmse:6.1f} mV  on stretches left out in turn')
+    lines += ['\nNot determined by the logs:', *(f'  - {text}' for text in fit.undetermined)]
+    return '\n'.join(lines)
