@@ -39,7 +39,7 @@ def read_text(path: str | Path, max_bytes: int) -> str:
     try:
         text = data.decode(detect_encoding(data[:4]))
     except UnicodeDecodeError:
-        text = data.decode('cp1252', errors='replace')
+        text = data.removeprefix(codecs.BOM_UTF8).decode('cp1252', errors='replace')
     if '\0' in text:
         raise InputError(f'{path}: not a text file; save it as UTF-8 text')
     return text.replace('\r\n', '\n').replace('\r', '\n')
@@ -49,12 +49,16 @@ def read_text(path: str | Path, max_bytes: int) -> str:
 def whole_file(path: str | Path) -> Iterator[Path]:
     """Yield a scratch path that replaces `path` only if the block ends without an error."""
     target = Path(os.path.realpath(path))
-    if target.exists() and not target.is_file():
+    if str(path).endswith('/') or (os.path.exists(target) and not os.path.isfile(target)):
         raise InputError(f'{path}: not a regular file; name a file to write')
     scratch = target.with_name(f'.{uuid.uuid4().hex[:12]}{target.suffix}')
     try:
         scratch.touch(exist_ok=False)
         yield scratch
+        with scratch.open('rb') as file:
+            os.fsync(
+                file.fileno()
+            )  # or a power cut could leave an empty file in the old one's place
         if target.exists():
             shutil.copymode(target, scratch)
         scratch.replace(target)
@@ -63,7 +67,7 @@ def whole_file(path: str | Path) -> Iterator[Path]:
             f'{path}: cannot be written ({error.strerror}); choose an existing, writable folder'
         ) from None
     finally:
-        if scratch.exists():
+        if os.path.exists(scratch):
             scratch.unlink()
 
 

@@ -14,6 +14,7 @@ from sim_power.settings.blocks import Block, Entry, read_blocks
 from sim_power.settings.fields import BusSettings, Param, SettingError, Settings, params_of
 
 MAX_NODES = 2000
+MAX_GUESSES = 30  # nodes whose names are tried against a misspelt one
 ROS_SWITCHES = ('use_sim_time', 'start_type_description_service')
 COMMAND_LINE = 'command line'  # the place of a block of values that were typed as flags
 
@@ -77,22 +78,24 @@ def make_plan(blocks: Sequence[Block], namespaces: Sequence[str] = ('',)) -> Pla
     spaces = [clean_namespace(namespace) for namespace in namespaces]
     if len(set(spaces)) < len(spaces):
         raise InputError('a robot is named twice; give each namespace once')
-    names = dict.fromkeys(name for space in spaces for name in _node_names(blocks, space))
-    if len(names) > MAX_NODES:
-        raise InputError(f'{len(names)} nodes are more than the limit of {MAX_NODES}; split them')
+    names: dict[str, None] = {}
+    for space in spaces:
+        names.update(dict.fromkeys(_node_names(blocks, space)))
+        if len(names) > MAX_NODES:
+            raise InputError(f'more nodes than the limit of {MAX_NODES}; run fewer robots at once')
     plan = Plan()
     for full_name in names:
         if kind := _kind_of(blocks, full_name):
             plan_node(plan, blocks, full_name, kind)
         else:
-            plan.warn(f'{full_name} has no kind, so it is not run; give it one if it is ours')
+            plan.warn(_no_kind(full_name, plan))
     if not plan.nodes:
         where = ', '.join(space or '/' for space in spaces)
         raise InputError(
             f'{blocks[0].place}: describes no node for the namespace {where}; '
             "name blocks like '/**/battery:' and give each a kind, like 'kind: battery'"
         )
-    _check_buses(plan)
+    _check_buses(plan, blocks)
     check_flags_are_used(plan, blocks)
     return plan
 
@@ -108,7 +111,8 @@ def plan_node(plan: Plan, blocks: Sequence[Block], full_name: str, kind: Kind) -
         for key, entry in block.entries.items():
             if block.is_for_all and key not in known and key not in ('kind', *ROS_SWITCHES):
                 continue
-            if key in entries and _is_shadowed(sources[key], block):
+            differs = key in entries and entries[key].value != entry.value
+            if differs and _is_shadowed(sources[key], block):
                 plan.warn(
                     f'{entries[key].place}: {key} is overridden by {entry.place}, as later '
                     'blocks win; remove one, or move the override to the end'
@@ -181,6 +185,13 @@ def _kind_of(blocks: Sequence[Block], full_name: str) -> Kind | None:
     return KINDS.get(full_name.rpartition('/')[2])
 
 
+def _no_kind(full_name: str, plan: Plan) -> str:
+    ours = dict.fromkeys(node.name for node in plan.nodes[:MAX_GUESSES])
+    guess = nearest(full_name.rpartition('/')[2], [*ours, *KINDS])
+    cure = 'give it one if it is ours' + (f', or did you mean {guess}?' if guess else '')
+    return f'{full_name} has no kind, so it is not run; {cure}'
+
+
 def _is_shadowed(earlier: Block, later: Block) -> bool:
     """Tell whether a value is hidden by a later block of its file that is no more specific."""
 
@@ -191,11 +202,19 @@ def _is_shadowed(earlier: Block, later: Block) -> bool:
     return same_file and literals(earlier) >= literals(later)
 
 
-def _check_buses(plan: Plan) -> None:
+def _check_buses(plan: Plan, blocks: Sequence[Block]) -> None:
     batteries: dict[str | None, str] = {}
+    publishers: dict[str, str] = {}
     for node in plan.of_kind('battery'):
         if batteries.setdefault(node.bus, node.full_name) != node.full_name:
+            own = (b for b in blocks if not b.is_for_all and b.matches(node.full_name))
             raise InputError(
-                f'{batteries[node.bus]} and {node.full_name} are both on the bus {node.bus}; '
-                'give one of them its own power_bus and state_topic'
+                f'{next(own).place}: {batteries[node.bus]} and {node.full_name} are both on the '
+                f'bus {node.bus}; give one of them its own power_bus and state_topic'
+            )
+        topic = node.resolve(node.settings.state_topic)
+        if publishers.setdefault(topic, node.full_name) != node.full_name:
+            plan.warn(
+                f'{publishers[topic]} and {node.full_name} both publish on {topic}; '
+                'give one of them its own state_topic'
             )

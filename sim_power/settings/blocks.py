@@ -16,15 +16,20 @@ import yaml
 
 from sim_power.errors import InputError, nearest, quoted
 from sim_power.files import read_text
+from sim_power.settings.fields import NUMBER
 
 MAX_BYTES = 2**20
 MAX_DEPTH = 20
+MAX_BLOCKS = 2000
 PARAMETERS = 'ros__parameters'
 
+_BARE_BRACE = 'YAML takes { for the start of a map; put a name with {namespace} in quotes'
+_TOO_DEEP = f'nested deeper than {MAX_DEPTH} levels; flatten it'
+_QUOTES = ('"', "'")
 _Loader = getattr(yaml, 'CSafeLoader', yaml.SafeLoader)
 _INTEGER = re.compile(r'[+-]?\d+', re.A)
-_FLOAT = re.compile(r'[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?', re.I | re.A)
-_SEGMENT = re.compile(r'\*\*?|[A-Za-z_]\w*', re.A)
+_SWITCH = re.compile('[YyNn]|[Yy]es|YES|[Nn]o|NO|[Tt]rue|TRUE|[Ff]alse|FALSE|[Oo]n|ON|[Oo]ff|OFF')
+_SEGMENT = re.compile(r'\*\*?|[A-Za-z_]\w{0,199}', re.A)
 
 
 class Entry(NamedTuple):
@@ -49,6 +54,8 @@ class Block:
         return self.segments[-1].startswith('*')
 
     def matches(self, full_name: str) -> bool:
+        if not full_name.endswith(self.pattern.rpartition('*')[2]):
+            return False  # the usual case in a fleet's file, decided cheaply
         names = full_name.strip('/').split('/')
         reached = {0}  # how many names the segments so far can have taken
         for segment in self.segments:
@@ -74,6 +81,11 @@ def parse_blocks(text: str, source: str) -> list[Block]:
                 f"such as '/**/battery:', and put '{PARAMETERS}:' under it"
             )
         blocks += _blocks(source, root, '')
+    if len(blocks) > MAX_BLOCKS:
+        raise InputError(
+            f'{source}: {len(blocks)} blocks are more than the limit of {MAX_BLOCKS}; '
+            "let robots share blocks, as in '/**/battery:'"
+        )
     if not blocks:
         raise InputError(
             f"{source}: holds no parameters; add a block such as '/**/battery:' with "
@@ -98,15 +110,16 @@ def _place(source: str, node: Any) -> str:
 
 
 def _documents(text: str, source: str) -> list[yaml.Node]:
+    if space := re.search('^ *\xa0', text, re.M):
+        number = text.count('\n', 0, space.start()) + 1
+        raise InputError(f'{source}:{number}: indented with no-break spaces; type plain ones')
     try:
         depth = 0
         for event in yaml.parse(text, Loader=_Loader):
             depth += isinstance(event, yaml.CollectionStartEvent)
             depth -= isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_DEPTH:
-                raise InputError(
-                    f'{_place(source, event)}: nested deeper than {MAX_DEPTH} levels; flatten it'
-                )
+                raise InputError(f'{_place(source, event)}: {_TOO_DEEP}')
             if isinstance(event, yaml.AliasEvent):
                 raise InputError(
                     f'{_place(source, event)}: ROS cannot read YAML aliases; write the value out'
@@ -115,10 +128,14 @@ def _documents(text: str, source: str) -> list[yaml.Node]:
     except yaml.MarkedYAMLError as error:
         number = error.problem_mark.line if error.problem_mark else 0
         line = ''.join(text.split('\n')[number : number + 1])
-        if '\t' in line:
+        if 'nesting' in str(error.problem):  # some builds of libyaml have a limit of their own
+            problem = _TOO_DEEP
+        elif '\t' in line:
             problem = 'YAML allows no tab here; indent with spaces'
         elif line.lstrip().startswith('*'):
             problem = 'YAML takes a leading * for an alias; start the name with a slash'
+        elif '{namespace}' in line and not re.search('[\'"]', line):
+            problem = _BARE_BRACE
         else:
             problem = f'not valid YAML ({error.problem}); check indentation, colons and brackets'
         raise InputError(f'{source}:{number + 1}: {problem}') from None
@@ -143,19 +160,21 @@ def _blocks(source: str, mapping: yaml.MappingNode, prefix: str) -> Iterator[Blo
                     f"{place}: {PARAMETERS} has no node name; put it under one, like '/**/battery:'"
                 )
             block = Block(prefix, _place(source, mapping))
-            if isinstance(value, yaml.MappingNode):
-                _collect(source, value, '', block.entries)
-            elif value.value != '':
-                raise InputError(f"{place}: {PARAMETERS} needs 'name: value' lines under it")
+            if not isinstance(value, yaml.MappingNode):
+                raise InputError(
+                    f"{place}: {PARAMETERS} has no 'name: value' lines; indent them under it, "
+                    'with a space after each colon'
+                )
+            _collect(source, value, '', block.entries)
             yield block
-        elif nearest(key, [PARAMETERS]) and key.lower().startswith('ros'):
+        elif _is_misspelt(key, value):
             raise InputError(f'{place}: {quoted(key)} is misspelt; write {PARAMETERS}, with two _')
         elif not isinstance(value, yaml.MappingNode):
             raise InputError(
                 f"{place}: {quoted(key)} is not under '{PARAMETERS}:'; "
                 'put that line under the node name, and indent the parameters under it'
             )
-        elif not all(_SEGMENT.fullmatch(part) for part in key.strip('/').split('/')):
+        elif '//' in key or not all(map(_SEGMENT.fullmatch, key.strip('/').split('/'))):
             raise InputError(
                 f'{place}: {quoted(key)} is not a node name; use letters, digits and '
                 'underscores, or * and **, between slashes'
@@ -164,16 +183,30 @@ def _blocks(source: str, mapping: yaml.MappingNode, prefix: str) -> Iterator[Blo
             yield from _blocks(source, value, f'{prefix}/{key.strip("/")}')
 
 
+def _is_misspelt(key: str, value: yaml.Node) -> bool:
+    """Tell a slip for ros__parameters from a node with a name like it, such as rosapi_params."""
+    children = value.value if isinstance(value, yaml.MappingNode) else []
+    if any(child.value == PARAMETERS for child, _ in children):
+        return False
+    return key.lower().startswith('ros') and nearest(key, [PARAMETERS]) is not None
+
+
 def _collect(source: str, mapping: yaml.MappingNode, prefix: str, into: dict[str, Entry]) -> None:
     for key, place, node in _pairs(source, mapping):
         name = prefix + key
         if name in into:
             raise InputError(f'{place}: {name} is also given at {into[name].place}; keep one')
+        if key == PARAMETERS:
+            raise InputError(
+                f"{place}: {PARAMETERS} is inside another node's parameters; indent its node less"
+            )
         if isinstance(node, yaml.MappingNode):
             _collect(source, node, name + '.', into)
         elif isinstance(node, yaml.SequenceNode):
             into[name] = Entry(_list(place, name, node), place)
-        elif node.value == '' and not node.style:  # type: ignore[attr-defined]
+        elif node.value == '' and node.style not in _QUOTES:  # type: ignore[attr-defined]
+            if key == 'namespace' and mapping.flow_style:
+                raise InputError(f'{place}: {_BARE_BRACE}')
             raise InputError(
                 f"{place}: {name} has no value; write 'name: value', with a space after the colon "
                 'and a decimal point in numbers'
@@ -186,11 +219,24 @@ def _list(place: str, name: str, node: yaml.SequenceNode) -> list[str]:
     if not all(isinstance(item, yaml.ScalarNode) for item in node.value):
         raise InputError(f'{place}: {name}: ROS cannot read nested lists; write one flat list')
     items = [item.value for item in node.value]
-    if all(_FLOAT.fullmatch(item.value) and not item.style for item in node.value):
-        floats = [item + '.0' if _INTEGER.fullmatch(item) else item for item in items]
-        if floats != items and not all(_INTEGER.fullmatch(item) for item in items):
-            raise InputError(
-                f'{place}: ROS cannot read a list that mixes integers and floats; '
-                f'write {name}: [{", ".join(floats)}]'
-            )
+    types = [_ros_type(item) for item in node.value]
+    if set(types) == {int, float}:
+        floats = (item + '.0' * (kind is int) for item, kind in zip(items, types, strict=True))
+        raise InputError(
+            f'{place}: ROS cannot read a list that mixes integers and floats; '
+            f'write {name}: [{", ".join(floats)}]'
+        )
+    if len(set(types)) > 1:
+        odd = next(item for item, kind in zip(items, types, strict=True) if kind is not types[0])
+        raise InputError(
+            f'{place}: {name}: ROS reads {quoted(items[0])} and {quoted(odd)} as different types; '
+            'write only numbers, or put every entry in quotes'
+        )
     return items
+
+
+def _ros_type(item: yaml.ScalarNode) -> type:
+    if item.style in _QUOTES:
+        return str
+    patterns = ((_SWITCH, bool), (_INTEGER, int), (NUMBER, float))
+    return next((kind for pattern, kind in patterns if pattern.fullmatch(item.value)), str)

@@ -19,7 +19,7 @@ LARGEST = 1e15  # of any number, so that products of parameters stay finite
 SMALLEST = 1e-12  # of any number but zero, so that quotients do
 LONGEST_LIST = 10_000
 
-_NUMBER = re.compile(r'[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?|[+-]?\.?(nan|inf)', re.I | re.A)
+NUMBER = re.compile(r'[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?|[+-]?\.?(nan|inf)', re.I | re.A)
 _TRUE, _FALSE = ('true', 'yes', 'on', 'y'), ('false', 'no', 'off', 'n')
 _TOPIC = re.compile(r'(/|~/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*', re.A)
 
@@ -70,7 +70,9 @@ class Param:
             return self._parse_item(value)
         if isinstance(value, str):
             text = value.strip().removeprefix('[').removesuffix(']')
-            value = [part.strip().strip('\'"') for part in re.split('[,;]', text) if text.strip()]
+            # Between semicolons a comma is a decimal one, which must not split a number in two.
+            parts = text.split(';' if ';' in text else ',') if text.strip() else []
+            value = [part.strip().strip('\'"') for part in parts]
         items = list(value) if isinstance(value, Iterable) else [value]
         if len(items) > LONGEST_LIST:
             raise SettingError(self.name, f'has {len(items)} entries; give {LONGEST_LIST} at most')
@@ -113,7 +115,7 @@ class Param:
         cure = ' '.join(filter(None, ['write', wanted, self.allowed]))
         cure += f' (in {self.unit})' if self.unit else ''
         text = str(value).strip()
-        if not _NUMBER.fullmatch(text):
+        if not NUMBER.fullmatch(text):
             if re.fullmatch(r'[+-]?\d+,\d+', text):
                 cure += ', with a decimal point and no comma'
             raise SettingError(self.name, f'{quoted(value)} is not a number; {cure}')

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import textwrap
 from collections.abc import Mapping, Sequence
+from numbers import Integral, Real
 from typing import Any
 
 from sim_power.errors import printable
@@ -18,11 +19,11 @@ def yaml_value(value: Any) -> str:
         return str(value).lower()
     if isinstance(value, str):
         return '"' + printable(value.replace('\\', '\\\\').replace('"', '\\"')) + '"'
-    if isinstance(value, int):
+    if isinstance(value, Integral):
         return str(value)
-    if isinstance(value, float):
-        if math.isnan(value):
-            return '.nan'
+    if isinstance(value, Real):
+        if not math.isfinite(value):
+            return str(float(value)).replace('inf', '.inf').replace('nan', '.nan')
         digits, e, exponent = repr(float(value)).partition('e')
         return digits + ('' if '.' in digits else '.0') + e + exponent
     items = (item if isinstance(item, str) else float(item) for item in value)
@@ -43,12 +44,13 @@ def yaml_block(
     header: Sequence[str] = (),
 ) -> str:
     """Write one node's block, with `header` above it and each note above its parameter."""
-    text = ''.join(map(comment, header)) + f'{pattern}:\n  ros__parameters:\n'
+    body = ''
     for name, value in values.items():
         if isinstance(value, tuple | list) and not value:
             continue  # ROS delivers [] as unset
         line = f'    {name}: {yaml_value(value)}'
         if isinstance(value, tuple | list) and not isinstance(value[0], str):
             line = textwrap.fill(line, WIDTH, subsequent_indent=' ' * 6, break_on_hyphens=False)
-        text += comment((notes or {}).get(name, ''), '    ') + line + '\n'
-    return text
+        body += comment((notes or {}).get(name, ''), '    ') + line + '\n'
+    body = '\n' + body if body else ' {}\n'  # ROS refuses a key with nothing under it
+    return ''.join(map(comment, header)) + f'{pattern}:\n  ros__parameters:{body}'

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Sequence
 from typing import Any
 
 from sim_power.cli.output import duration, print_json, warn
@@ -10,7 +11,7 @@ from sim_power.consumers.metered import MeteredConsumer
 from sim_power.errors import printable
 from sim_power.plan import Plan, PlannedNode, make_plan, named_namespaces
 from sim_power.settings.battery_model import make_battery
-from sim_power.settings.blocks import read_blocks
+from sim_power.settings.blocks import Block, read_blocks
 
 LONGEST_CHARGE = 1e6  # seconds
 
@@ -23,12 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     blocks = read_blocks(args.params)
-    if args.robots:
-        plan = make_plan(blocks, args.robots.split(','))
-    else:
-        # Robots that the file singles out are checked too; any name stands for a lone *.
-        anyone = ['/robot'] if any(block.segments[0] == '*' for block in blocks) else []
-        plan = make_plan(blocks, list(dict.fromkeys(['', *anyone, *named_namespaces(blocks)])))
+    robots = args.robots.replace(' ', '').split(',') if args.robots else every_namespace(blocks)
+    plan = make_plan(blocks, robots)
     powered = {battery.bus for battery in plan.of_kind('battery')}
     for node in plan.nodes:
         if node.bus and node.bus not in powered:
@@ -49,6 +46,16 @@ def run(args: argparse.Namespace) -> int:
     for name, pack in packs.items():
         print(f'\n{name} ({pack["mode"]})\n{in_words(pack)}')
     return 0
+
+
+def every_namespace(blocks: Sequence[Block]) -> list[str]:
+    """Return enough namespaces for every block to be used. `robot` stands for a lone *."""
+    spaces = ['', *named_namespaces(blocks)]
+    for block in blocks:
+        head = block.pattern[: block.pattern.rfind('*') + 1]
+        if not block.is_for_all:
+            spaces.append(head.replace('/**', '').replace('*', 'robot'))
+    return list(dict.fromkeys(spaces))
 
 
 def describe(plan: Plan, node: PlannedNode) -> dict[str, Any]:
@@ -83,12 +90,15 @@ def describe(plan: Plan, node: PlannedNode) -> dict[str, Any]:
 
 
 def in_words(pack: dict[str, Any]) -> str:
+    charging = (
+        f'{pack["charge_current_a"]:.3g} A; '
+        f'empty to {pack["charges_to"]:.0%} in {duration(pack["charge_time_s"])}'
+    )
     return (
         f'  pack      {pack["capacity_ah"]:.4g} Ah, {pack["energy_wh"]:.4g} Wh, '
         f'{pack["full_voltage_v"]:.4g} V full, {pack["empty_voltage_v"]:.4g} V empty\n'
         f'  starts    at {pack["initial_percentage"]:.0%}\n'
         f'  standing  {pack["standing_load_w"]:.4g} W from its consumers; '
         f'run time {duration(pack["standing_time_s"])}\n'
-        f'  charging  {pack["charge_current_a"]:.3g} A; '
-        f'empty to {pack["charges_to"]:.0%} in {duration(pack["charge_time_s"])}'
+        f'  charging  {charging if pack["charge_current_a"] > 0.0 else "none"}'
     )
