@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 PERIOD = 0.25  # s of wall time
 TYPE_PERIOD = 0.05
 CPU_SHARE = 0.01  # the most that listing a large graph may take
-CLOCK_PATIENCE = 3.0
+CLOCK_PATIENCE = 5.0
 
 
 class Survey:
@@ -43,7 +43,7 @@ class Survey:
 
     def _check_clock(self, now: float) -> None:
         sim = self._runtime.sim
-        node = next((node for node in self._runtime.nodes if node.timeline is sim), None)
+        node = next((node for node in self._runtime.nodes[::-1] if node.timeline is sim), None)
         if sim is None or node is None:
             return
         self._began = self._began or now

@@ -1,0 +1,34 @@
+"""The power system of one robot. Include this beside your simulation."""
+
+from launch import LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.substitutions import LaunchConfiguration
+
+from sim_power.files import shipped_file
+from sim_power.launching import is_on, power_nodes, switch
+
+
+def start(context: LaunchContext) -> list[object]:
+    return power_nodes(
+        context,
+        params_file=LaunchConfiguration('params_file').perform(context),
+        namespace=LaunchConfiguration('namespace').perform(context),
+        use_sim_time=is_on(context, 'use_sim_time'),
+        composed=is_on(context, 'composed'),
+    )
+
+
+def generate_launch_description() -> LaunchDescription:
+    return LaunchDescription(
+        [
+            DeclareLaunchArgument(
+                'params_file',
+                default_value=str(shipped_file('config/robot.yaml')),
+                description='The parameter file that describes the power system.',
+            ),
+            DeclareLaunchArgument('namespace', default_value='', description="The robot's."),
+            switch('use_sim_time', True, 'Follow /clock.'),
+            switch('composed', True, 'Run all nodes in one process, which is far cheaper.'),
+            OpaqueFunction(function=start),
+        ]
+    )
