@@ -109,7 +109,7 @@ class Table:
                     f'{self.source}:{number}: longer than the limit of {MAX_LINE_LENGTH:,} '
                     'characters; write one row to a line'
                 )
-            yield line
+            yield line.rstrip(' \n') + '\n'  # csv allows no space after a closing quote
         raise InputError(
             f'{self.source}: has more than the limit of {MAX_LINES:,} lines; '
             'average it to a lower rate, or split it'

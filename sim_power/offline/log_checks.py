@@ -8,7 +8,7 @@ from sim_power.offline.csv_columns import Floats
 
 ROWS_TOLERANCE = 0.02
 LEAST_SWING = 0.002  # of the voltage; less than this is noise
-CONVINCING = 0.4  # share of the voltage's variance
+CONVINCING = 0.3  # as a share of the voltage's variance, or as a correlation
 MOST_SAMPLES = 100_000
 
 
@@ -25,7 +25,9 @@ def is_reversed(time: Floats, inflow: Floats, voltage: Floats) -> bool:
         return False
     volts, stored, flow = (_unit(values[known]) for values in (voltage, charge, inflow))
     shares = np.array([volts @ stored, volts @ _unit(flow - (flow @ stored) * stored)])
-    return bool(shares @ np.abs(shares) < -CONVINCING)
+    # A pack that recovers from a heavy load rises as it drains, but it still steps the right way.
+    steps = _unit(np.diff(voltage[known])) @ _unit(np.diff(inflow[known]))
+    return bool(shares @ np.abs(shares) < -CONVINCING and steps < CONVINCING)
 
 
 def _unit(values: Floats) -> Floats:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +10,8 @@ from sim_power.offline.figures import plain, saved_figure
 from sim_power.offline.profile import Floats
 from sim_power.offline.results import Result
 
-BINS = 2000
+STRETCHES = 2000
+FEW_POINTS = 100
 MOST_SHADED = 500
 MODEL, MEASURED, ALARM, DOCK = 'tab:blue', '0.6', 'tab:red', 'tab:green'
 
@@ -20,33 +20,37 @@ def plot_mission(result: Result, path: str | Path) -> None:
     profile, summary = result.profile, result.summary
     duration = summary['duration_s']
     unit, name = (3600, 'h') if duration >= 7200 else (60, 'min') if duration >= 300 else (1, 's')
-    time, rows = ((t - profile.time_s[0]) / unit for t in (result.trace('time_s'), profile.time_s))
+
+    def points(time: Floats, values: Floats, scale: float = 1.0) -> tuple[Floats, Floats]:
+        kept = _peaks(values)
+        return (time[kept] - profile.time_s[0]) / unit, values[kept] * scale
+
     panels = {'percentage': 'Charge (%)', 'voltage_v': 'Voltage (V)', 'power_w': 'Power out (W)'}
     if not np.isnan(summary['max_temperature_c']):
         panels['temperature_c'] = 'Temperature (°C)'
-    steps = {'start': 'steps-post', 'end': 'steps-pre'}[profile.rows]
+    time, steps = result.trace('time_s'), 'steps-post' if profile.rows == 'start' else 'steps-pre'
+    curves = {c: points(time, result.trace(c), 100 if c == 'percentage' else 1) for c in panels}
     with saved_figure(path, (9.0, 1.0 + 1.9 * len(panels))) as figure:
         axes = dict(zip(panels, figure.subplots(len(panels), sharex=True), strict=True))
-        charge, voltage = axes['percentage'], axes['voltage_v']
-        if profile.voltage_v is not None:
-            known = ~np.isnan(profile.voltage_v)
-            style: dict[str, Any] = {'marker': 'o', 'linestyle': ''} if known.sum() < 100 else {}
-            measured = _thinned(rows[known], profile.voltage_v[known])
-            voltage.plot(*measured, color=MEASURED, markersize=4, label='measured', **style)
         for column, label in panels.items():
-            values = result.trace(column) * (100.0 if column == 'percentage' else 1.0)
-            line = {'drawstyle': steps} if column == 'power_w' else {}
-            (curve,) = axes[column].plot(*_thinned(time, values), color=MODEL, lw=1.1, **line)
+            style = steps if column == 'power_w' else 'default'
+            axes[column].plot(*curves[column], color=MODEL, lw=1.0, drawstyle=style)
             axes[column].set_ylabel(label)
-            if column == 'voltage_v' and profile.voltage_v is not None:
-                curve.set_label(f'simulated, {summary["voltage_rmse_v"] * 1e3:.1f} mV RMSE')
-        for number, (start, end) in enumerate(_docked_spans(result, rows, float(time[-1]))):
-            charge.axvspan(start, end, color=DOCK, alpha=0.15, lw=0, label='_' * number + 'docked')
+        charge, voltage = axes['percentage'], axes['voltage_v']
+        if profile.voltage_v is not None and summary['voltage_rows']:
+            voltage.lines[0].set_label(f'simulated, {summary["voltage_rmse_v"] * 1e3:.1f} mV RMSE')
+            at, volts = points(profile.time_s, profile.voltage_v)
+            at, volts = at[~np.isnan(volts)], volts[~np.isnan(volts)]
+            style = 'o' if len(at) < FEW_POINTS else '-'
+            voltage.plot(at, volts, style, color=MEASURED, ms=4, zorder=1.9, label='measured')
+        for number, span in enumerate(_docked_spans(result)):
+            label = '_' * number + 'docked'  # matplotlib leaves such names out of the legend
+            charge.axvspan(*span / unit, color=DOCK, alpha=0.15, lw=0, label=label)
         if 'reserve' in summary:
             charge.axhline(summary['reserve'] * 100, color=ALARM, ls='--', lw=1, label='reserve')
         if summary['ended_by'] != 'profile':
             ending = 'ended by ' + summary['ended_by'].replace('_', ' ')
-            charge.axvline(time[-1], color=ALARM, lw=1, label=ending)
+            charge.axvline(duration / unit, color=ALARM, lw=1, label=ending)
         charge.set_ylim(0, 104)
         charge.set_title(plain(Path(profile.source).name), loc='left')
         figure.axes[-1].set_xlabel(f'Time ({name})')
@@ -55,26 +59,28 @@ def plot_mission(result: Result, path: str | Path) -> None:
                 panel.legend(loc='lower right', bbox_to_anchor=(1, 0.97), ncols=3, frameon=False)
 
 
-def _thinned(time: Floats, values: Floats) -> tuple[Floats, Floats]:
-    """Keep the lowest and highest point of each stretch, so that no peak is lost."""
-    width = len(time) // BINS
-    if width < 3:
-        return time, values
-    bins = values[: len(values) // width * width].reshape(-1, width)
-    starts = width * np.arange(len(bins))
-    tail = np.arange(bins.size - 1, len(values))
-    kept = np.unique(np.concatenate([[0], starts + bins.argmin(1), starts + bins.argmax(1), tail]))
-    return time[kept], values[kept]
+def _peaks(values: Floats) -> list[int]:
+    """Return the indices of each stretch's lowest and highest value, so that no peak is lost."""
+    width = max(len(values) // STRETCHES, 1)
+    kept = {0, len(values) - 1}
+    for start in range(0, len(values), width):
+        stretch = values[start : start + width]
+        if not np.isnan(stretch).all():
+            kept.update((start + int(np.nanargmin(stretch)), start + int(np.nanargmax(stretch))))
+    return sorted(kept)
 
 
-def _docked_spans(result: Result, rows: Floats, end: float) -> list[tuple[float, float]]:
-    docked = result.profile.docked
-    if docked is None:
+def _docked_spans(result: Result) -> list[Floats]:
+    """Return when each stay on a dock began and ended, in seconds from the start."""
+    profile, end = result.profile, result.summary['duration_s']
+    if profile.docked is None:
         return []
-    lasting = docked[:-1] if result.profile.rows == 'start' else docked[1:]
-    edges = rows[np.diff(lasting, prepend=False, append=False)].reshape(-1, 2)
+    lasting = profile.docked[:-1] if profile.rows == 'start' else profile.docked[1:]
+    edges = profile.time_s[np.diff(lasting, prepend=False, append=False)] - profile.time_s[0]
     laps = int(result.summary.get('laps', 0)) + 1
-    if len(edges) * laps > MOST_SHADED:
+    if not 0 < len(edges) * laps <= 2 * MOST_SHADED:
         return []
-    spans = (span + lap * rows[-1] for lap in range(laps) for span in edges)
-    return [(start, min(stop, end)) for start, stop in spans if start < end]
+    spans = (
+        span + lap * profile.duration_s for lap in range(laps) for span in edges.reshape(-1, 2)
+    )
+    return [np.minimum(span, end) for span in spans if span[0] < end]

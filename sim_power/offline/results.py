@@ -15,6 +15,10 @@ HEADINGS = ('time_s', 'voltage_v', 'current_a', 'power_w', 'percentage', 'temper
 ROWS_AT_ONCE = 20_000
 
 
+def _power(volts: Floats, amps: Floats) -> Floats:
+    return 0.0 - volts * amps  # a plain minus would write -0
+
+
 @dataclass
 class Result:
     """The pack's state at each row that was reached, and then at the cut-off if there was one."""
@@ -33,12 +37,12 @@ class Result:
     @property
     def power_w(self) -> Floats:
         """The power out of the pack: negative while it charges."""
-        return 0.0 - self.voltage_v * self.current_a
+        return _power(self.voltage_v, self.current_a)
 
     def trace(self, name: str) -> Floats:
         """Return a column with the states inside long rows put in, for curves and extremes."""
         if name == 'power_w':
-            return 0.0 - self.trace('voltage_v') * self.trace('current_a')
+            return _power(self.trace('voltage_v'), self.trace('current_a'))
         values: Floats = getattr(self, name)
         if not len(self.between):
             return values

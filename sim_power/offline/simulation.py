@@ -52,11 +52,9 @@ def run_profile(
         limits = {'max_discharge_current', 'min_temperature', 'max_temperature'}
         lifted: dict[str, Any] = dict.fromkeys(limits, UNSET)
         settings = dataclasses.replace(settings, cutoff_voltage=0.0, **lifted)
-    zeros = np.broadcast_to(0.0, len(profile.time_s))
     watts, amps = _load(profile, drive)
     extra = sum(standing.values())
-    total = np.broadcast_to(extra, zeros.shape) if watts is None else watts + extra
-    stepper = Stepper(settings, profile, (total, zeros if amps is None else amps), past_cutoff)
+    stepper = Stepper(settings, profile, (watts, amps), extra, past_cutoff)
     warnings = _run_laps(stepper, profile, repeat, progress)
 
     time, volts, current, percentage, celsius = np.frombuffer(stepper.states).reshape(-1, 5).T
@@ -154,8 +152,12 @@ def _run_laps(
 def _joules(profile: Profile, watts: Floats, duration: float) -> dict[str, float]:
     """Return what each of the profile's loads asked for in the first `duration` seconds."""
     laps, rest = divmod(duration, profile.duration_s) if profile.duration_s else (0.0, 0.0)
-    spans = np.diff(profile.time_s)
-    seconds = laps * spans + np.clip(profile.time_s[0] + rest - profile.time_s[:-1], 0.0, spans)
+    seconds = np.diff(profile.time_s)
+    # In place, as a long profile's columns are tens of megabytes each.
+    last = int(profile.time_s[1:].searchsorted(profile.time_s[0] + rest, 'right'))
+    seconds[:last] *= laps + 1
+    seconds[last:] *= laps
+    seconds[last : last + 1] += profile.time_s[0] + rest - profile.time_s[last]
     lasting = slice(None, -1) if profile.rows == 'start' else slice(1, None)
     joules = {name: float(load[lasting] @ seconds) for name, load in profile.loads_w.items()}
     total = float(watts[lasting] @ seconds)
@@ -189,7 +191,9 @@ def _compare_voltage(result: Result) -> None:
             f'{profile.source} starts at {profile.voltage_v[0]:.4g} V but the pack at '
             f'{result.voltage_v[0]:.4g} V; check initial_percentage and series'
         )
-    errors = errors[~np.isnan(errors)]
-    summary['voltage_rows'] = len(errors)
-    summary['voltage_rmse_v'] = float(np.sqrt(np.mean(errors**2))) if len(errors) else math.nan
-    summary['voltage_max_error_v'] = float(np.abs(errors).max()) if len(errors) else math.nan
+    gaps = np.isnan(errors)
+    errors[gaps] = 0.0
+    summary['voltage_rows'] = compared = rows - int(gaps.sum())
+    summary['voltage_rmse_v'] = math.sqrt(errors @ errors / compared) if compared else math.nan
+    worst = float(max(errors.max(), -errors.min())) if compared else math.nan
+    summary['voltage_max_error_v'] = worst

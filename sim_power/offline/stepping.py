@@ -31,11 +31,14 @@ class Stepper:
         self,
         settings: BatterySettings,
         profile: Profile,
-        load: tuple[Floats, Floats],
+        load: tuple[Floats | None, Floats | None],
+        standing: float,
         past_cutoff: bool,
     ) -> None:
         self._profile, self._past_cutoff = profile, past_cutoff
-        self._columns = (profile.time_s, profile.spans(), *load)
+        zeros = np.broadcast_to(0.0, len(profile.time_s))
+        self._watts, self._amps = (zeros if column is None else column for column in load)
+        self._standing, self._spans = standing, profile.spans()
         self._measured = profile.filled(profile.temperature_c)
         self._ambient = profile.filled(profile.ambient_c)
         if self._ambient is not None:
@@ -58,8 +61,15 @@ class Stepper:
         self.lowest_voltage, self.lowest_current = math.inf, 0.0
 
     def rows(self, start: int, stop: int) -> list[Row]:
-        parts = (column[start:stop].tolist() for column in (*self._columns, self._changes))
-        return list(zip(range(start, stop), *parts, strict=True))
+        part = slice(start, stop)
+        timing = (self._profile.time_s[part], self._spans[part])
+        columns = (
+            *timing,
+            self._watts[part] + self._standing,
+            self._amps[part],
+            self._changes[part],
+        )
+        return list(zip(range(start, stop), *(c.tolist() for c in columns), strict=True))
 
     def run(self, rows: list[Row], delay: float = 0.0) -> bool:
         """Carry rows, `delay` seconds after their own times. Return False at a cut-off."""

@@ -83,7 +83,7 @@ def _check_outputs(args: argparse.Namespace) -> None:
 
 
 def in_words(s: dict[str, Any]) -> str:
-    time = duration(s['duration_s'])
+    time, lowest = duration(s['duration_s']), s['min_percentage']
     if s['ended_by'] != 'profile':
         laps = f' ({s["laps"]:.2f} laps)' if 'laps' in s else ''
         headline = f'{ENDINGS[s["ended_by"]]} after {time}{laps}.'
@@ -92,9 +92,7 @@ def in_words(s: dict[str, Any]) -> str:
     else:
         headline = f'The pack lasted the whole {time}.'
     lines = {
-        'charge': '{final_percentage:.1%} at the end, {min_percentage:.1%} at its lowest'.format(
-            **s
-        ),
+        'charge': f'{s["final_percentage"]:.1%} at the end, {lowest:.1%} at its lowest',
         'voltage': f'{s["min_voltage_v"]:.4g} V at its lowest',
         'current': f'{s["max_current_a"]:.4g} A at its highest',
     }

@@ -1,0 +1,85 @@
+"""Writing real MCAP and SQLite bags, with messages given as nested dicts."""
+
+import math
+
+import numpy as np
+
+from support.stack import require
+
+EPOCH = 1_790_000_000  # when the recorder started
+TWIST, CLOCK = 'geometry_msgs/msg/Twist', 'rosgraph_msgs/msg/Clock'
+ODOMETRY, TF = 'nav_msgs/msg/Odometry', 'tf2_msgs/msg/TFMessage'
+JOINTS, STATE = 'sensor_msgs/msg/JointState', 'sensor_msgs/msg/BatteryState'
+BOOL, FLOAT = 'std_msgs/msg/Bool', 'std_msgs/msg/Float64'
+
+
+def stamp(seconds):
+    return dict(zip(('sec', 'nanosec'), divmod(round(seconds * 1e9), 10**9), strict=True))
+
+
+def header(seconds, frame=''):
+    return {'stamp': stamp(seconds), 'frame_id': frame}
+
+
+def place(x=0.0, y=0.0, z=0.0, yaw=0.0):
+    turn = {'z': math.sin(yaw / 2), 'w': math.cos(yaw / 2)}
+    return {'position': {'x': x, 'y': y, 'z': z}, 'orientation': turn}
+
+
+def odometry(seconds, speed=0.0, **where):
+    motion = {'twist': {'linear': {'x': speed}}}
+    return {'header': header(seconds), 'pose': {'pose': place(**where)}, 'twist': motion}
+
+
+def link(seconds, parent, child, **where):
+    transform = dict(zip(('translation', 'rotation'), place(**where).values(), strict=True))
+    return {'header': header(seconds, parent), 'child_frame_id': child, 'transform': transform}
+
+
+class Recorder:
+    def __init__(self):
+        require('rosbags')
+        from rosbags.typesys import Stores, get_typestore
+
+        self.store = get_typestore(Stores.ROS2_JAZZY)
+        self.messages = []  # seconds into the recording, topic, type and serialized bytes
+
+    def add(self, moment, topic, type_name, **fields):
+        data = self.store.serialize_cdr(self._build(type_name, fields), type_name)
+        self.messages.append((moment, topic, type_name, bytes(data)))
+
+    def clock(self, moment, seconds):
+        self.add(moment, '/clock', CLOCK, clock=stamp(seconds))
+
+    def save(self, path, storage='MCAP'):
+        from rosbags.rosbag2 import StoragePlugin, Writer
+
+        with Writer(path, version=9, storage_plugin=StoragePlugin[storage]) as writer:
+            connections = {
+                key: writer.add_connection(*key, typestore=self.store)
+                for key in dict.fromkeys(message[1:3] for message in self.messages)
+            }
+            for moment, topic, type_name, data in sorted(self.messages, key=lambda m: m[0]):
+                writer.write(
+                    connections[topic, type_name], EPOCH * 10**9 + round(moment * 1e9), data
+                )
+        return path
+
+    def _build(self, type_name, given):
+        fields = self.store.fielddefs[type_name][1]
+        assert set(given) <= {name for name, _ in fields}
+        values = {name: self._field(*kind, given.get(name)) for name, kind in fields}
+        return self.store.types[type_name](**values)
+
+    def _field(self, node, detail, value):
+        if node.name == 'NAME':
+            return self._build(detail, value or {})
+        if node.name == 'BASE':
+            return {'string': '', 'bool': False}.get(detail[0], 0) if value is None else value
+        item, length = detail
+        items = [self._field(*item, entry) for entry in value or [None] * length]
+        return (
+            items
+            if item[0].name == 'NAME' or item[1][0] == 'string'
+            else np.array(items, item[1][0])
+        )
