@@ -62,7 +62,7 @@ class MeteredConsumer:
         settings = consumer.settings
         if settings.enabled:
             demand = finite(consumer.demand(), 'the power that it leads to')
-            self._idle = settings.consumer_idle_power
+            self._idle = max(settings.consumer_idle_power, getattr(settings, 'constant_power', 0.0))
             self._watts = with_idle_floor(demand, self._idle)
         else:
             self._watts = self._idle = 0.0

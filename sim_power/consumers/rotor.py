@@ -1,0 +1,179 @@
+"""A load from a multicopter's rotor speeds."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from sim_power.consumers.base import Consumer, ConsumerSettings, Input, timeout_param
+from sim_power.consumers.joints import JOINT_STATE, JointSet, read_joints
+from sim_power.consumers.motor import PATIENCE
+from sim_power.messages import pose, vector
+from sim_power.models.loads import GRAVITY, shaft_power
+from sim_power.models.rotor import TURNING, HoverFinder, climbing_power, typical_speed
+from sim_power.settings.fields import UNSET, SettingError, given, param
+
+
+@dataclass(frozen=True)
+class RotorSettings(ConsumerSettings):
+    joint_states_topic: str = param('joint_states', 'JointState input.', topic=True)
+    joints: tuple[str, ...] = param((), "The rotors' joints; empty is all.", read_only=True)
+    rotor_velocity_slowdown: float = param(
+        1.0, "True speed over the joint's: Gazebo's rotorVelocitySlowdownSim, often 10.", above=0
+    )
+    torque_coefficient: float = param(
+        0.0,
+        "Torque over true speed²: Gazebo's motorConstant × momentConstant. 0 reads the effort.",
+        unit='N·m·s²',
+        minimum=0,
+    )
+    rotor_power_coefficient: float = param(
+        1.0, 'Electrical power over shaft power: 1 / efficiency.', minimum=0
+    )
+    constant_power: float = param(
+        0.0, 'Drawn besides, even with the rotors still or silent.', unit='W', minimum=0
+    )
+    hover_power: float = param(
+        UNSET,
+        'The draw in a hover, constant_power included. If set, no torque is needed.',
+        unit='W',
+        above=0,
+    )
+    hover_speed: float = param(
+        UNSET,
+        'True rotor speed at hover_power. Unset: the first speed that holds for 3 s.',
+        unit='rad/s',
+        minimum=TURNING,
+    )
+    odometry_topic: str = param(
+        '', "Odometry, to add the work of climbing, which Gazebo's rotors omit.", topic=True
+    )
+    mass: float = param(UNSET, 'The flying mass; needed with odometry_topic.', unit='kg', above=0)
+    gravity: float = param(GRAVITY, "The world's gravity.", unit='m/s²', minimum=0)
+    input_timeout: float = timeout_param()
+
+    @property
+    def is_calibrated(self) -> bool:
+        return not math.isnan(self.hover_power)
+
+    def validate(self) -> None:
+        if self.hover_power <= self.constant_power:
+            raise SettingError(
+                'hover_power',
+                f'{self.hover_power:g} W is not above constant_power ({self.constant_power:g} W), '
+                'which it includes; raise it',
+            )
+        if self.odometry_topic and math.isnan(self.mass):
+            raise SettingError('mass', 'odometry_topic needs it; write the flying mass in kg')
+
+    def cautions(self) -> list[str]:
+        found = []
+        if self.is_calibrated and self.torque_coefficient:
+            found.append('torque_coefficient has no effect beside hover_power; remove one')
+        if not (self.is_calibrated or math.isnan(self.hover_speed)):
+            found.append('hover_speed has no effect without hover_power; set that, or remove it')
+        if not (self.odometry_topic or math.isnan(self.mass)):
+            found.append('mass has no effect without odometry_topic; set that, or remove it')
+        return found
+
+
+class RotorConsumer(Consumer[RotorSettings]):
+    kind = 'rotor_consumer'
+    settings_type = RotorSettings
+    climb_rate = 0.0
+    climb_heard = -math.inf
+    first_heard = math.inf
+    torqueless_since = math.inf
+    joint_speed = 0.0  # the typical one, before the slow-down is undone
+
+    def __init__(self, settings: RotorSettings, warn: Callable[[str], None]) -> None:
+        super().__init__(settings, warn)
+        self.state = JointSet()
+        self.unseen = set(settings.joints)
+        self.hover = HoverFinder()
+
+    def inputs(self) -> list[Input]:
+        s = self.settings
+        inputs = [Input(JOINT_STATE, s.joint_states_topic, self.on_joint_states)]
+        if s.odometry_topic:
+            inputs.append(Input('nav_msgs/msg/Odometry', s.odometry_topic, self.on_odometry))
+        return inputs
+
+    def on_joint_states(self, message: Any, time: float) -> bool:
+        s = self.settings
+        joints = read_joints(message, s.joints)
+        if self.unseen:
+            self._check_names(set(joints), time)
+        if not joints:
+            return False
+        self.state.update(joints, time, s.input_timeout)
+        self.joint_speed = typical_speed([speed for speed, _ in self.state.joints.values()])
+        if time - self.climb_heard > s.input_timeout:
+            self.climb_rate = 0.0
+        # It always watches, so that hover_power can be set in flight.
+        found = self.hover.observe(self.joint_speed, time)
+        if not s.is_calibrated:
+            self._check_torque(time)
+        elif found and math.isnan(s.hover_speed):
+            speed = self.hover.speed * s.rotor_velocity_slowdown
+            self.warn(
+                f'took a steady {speed:.4g} rad/s for the hover; '
+                'set hover_speed to keep that, or to correct it'
+            )
+        return True
+
+    def on_odometry(self, message: Any, time: float) -> None:
+        place = pose(message.pose.pose.position, message.pose.pose.orientation)
+        velocity = vector(message.twist.twist.linear, 'a speed')  # in the body's frame
+        self.climb_rate, self.climb_heard = place.rotate(velocity)[2], time
+
+    def demand(self) -> float:
+        s = self.settings
+        watts = self._calibrated_watts() if s.is_calibrated else self._torque_watts()
+        if self.climb_rate and watts and self.joint_speed >= TURNING:
+            # The equation scales, so electrical watts take a weight scaled in the same way.
+            weight = s.rotor_power_coefficient * s.mass * s.gravity
+            watts = climbing_power(watts, weight, self.climb_rate)
+        return watts + s.constant_power
+
+    def hold(self) -> float:
+        return self.settings.input_timeout
+
+    def _torque_watts(self) -> float:
+        s = self.settings
+        k, joints = s.torque_coefficient, self.state.joints.values()
+        true = ((speed * s.rotor_velocity_slowdown, effort) for speed, effort in joints)
+        shafts = ((speed, k * speed**2 if k else effort or 0.0) for speed, effort in true)
+        return s.rotor_power_coefficient * shaft_power(shafts)
+
+    def _calibrated_watts(self) -> float:
+        s = self.settings
+        # Until a hover has been seen, rotors that turn are taken to be hovering.
+        seen = self.hover.speed or self.joint_speed * (self.joint_speed >= TURNING)
+        hover = given(s.hover_speed / s.rotor_velocity_slowdown, seen)
+        return (
+            (s.hover_power - s.constant_power) * (self.joint_speed / hover) ** 3 if hover else 0.0
+        )
+
+    def _check_names(self, seen: set[str], time: float) -> None:
+        self.unseen -= seen
+        self.first_heard = min(self.first_heard, time)
+        if self.unseen and time - self.first_heard >= PATIENCE:
+            self.warn(
+                f'{", ".join(sorted(self.unseen))} never came on '
+                f'{self.settings.joint_states_topic}; check the names in joints'
+            )
+
+    def _check_torque(self, time: float) -> None:
+        efforts = (effort for _, effort in self.state.joints.values())
+        if self.settings.torque_coefficient or self.joint_speed < TURNING or any(efforts):
+            self.torqueless_since = math.inf
+            return
+        self.torqueless_since = min(self.torqueless_since, time)
+        if time - self.torqueless_since >= PATIENCE - 1e-6:
+            self.warn(
+                'the rotors turn but report no effort, as in Gazebo, so they draw nothing; '
+                'set torque_coefficient or hover_power'
+            )
