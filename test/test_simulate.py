@@ -192,3 +192,11 @@ def test_a_pulse_test_gives_its_measured_charge(data):
 def test_a_profile_made_in_python_is_checked(run, columns, message):
     with pytest.raises(InputError, match=message):
         run(P, **columns)
+
+
+def test_what_would_skew_a_plan_gets_a_warning(run):
+    result = run(
+        {**P, 'time_scale': 80.0}, {'pc': constant(1)}, time_s=[0, 1], loads_w={'pc': [1, 1]}
+    )
+    twice, hurried = result.warnings
+    assert '--set pc.enabled=false' in twice and '--set time_scale=1' in hurried

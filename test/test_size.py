@@ -63,7 +63,8 @@ def test_the_pack_that_it_gives_keeps_the_reserve_and_only_just(tmp_path):
 @pytest.mark.parametrize(('charger', 'capacity'), [({'charge_current': 5.0}, 56.25), ({}, 31.25)])
 def test_a_stated_charger_does_not_grow_with_the_pack(tmp_path, charger, capacity):
     day = Profile(time_s=[0, 14400, 18000, 32400], power_w=[150] * 4, docked=[0, 1, 0, 0])
-    assert api.size(robot_file(tmp_path, P | charger), day, 0.2)['capacity_ah'] == capacity
+    found = api.size(robot_file(tmp_path, P | charger), day, 0.2)
+    assert (found['capacity_ah'], found['charger_grows']) == (capacity, not charger)
 
 
 def test_cold_raises_the_resistance_and_so_the_size(tmp_path):
@@ -77,8 +78,9 @@ def test_cold_raises_the_resistance_and_so_the_size(tmp_path):
 
 def test_cells_are_counted_whole(tmp_path):
     cell = {'constant_coef': 4.0, 'capacity': 3.0, 'series': 6, 'parallel': 2}
-    found = api.size(robot_file(tmp_path, cell), SHIFT, 0.2)
+    found = api.size(robot_file(tmp_path, cell | {'charge_current': 2.1}), SHIFT, 0.2)
     assert (found['capacity_ah'], found['parallel']) == (62.5, 21)
+    assert found['parameters'] == {'parallel': 21, 'charge_current': 0.2}  # still 4.2 A in all
 
 
 def test_where_no_size_will_do_it_says_why(capsys, tmp_path):

@@ -46,6 +46,7 @@ class Bag:
             self.types.setdefault(connection.topic, set()).add(connection.msgtype)
         if not self.connections:
             raise InputError(f'{source}: holds no messages; record it again')
+        self.start = reader.start_time / 1e9
         self.duration = (reader.end_time - 1 - reader.start_time) / 1e9
 
     def topics_of(self, type_name: str) -> list[str]:
@@ -155,7 +156,10 @@ class Timeline:
         if self.since:
             warn('its clock jumps back, which resets the robot; only what follows the last is run')
         recorded = self._recorded[-1] - self._recorded[0]
-        self._rate = (self._times[-1] - self._times[0]) / recorded if recorded else 1.0
+        # Before the first stamp and after the last, a simulation is taken to keep its mean pace.
+        is_real_time = abs(self._times[0] - bag.start - self._recorded[0]) < OTHER_CLOCK
+        passed = self._times[-1] - self._times[0]
+        self._rate = passed / recorded if recorded and not is_real_time else 1.0
         self.start, self.end = self.at(self.since), self.at(bag.duration)
 
     def _follow(self, bag: Bag, key: tuple[str, str]) -> None:

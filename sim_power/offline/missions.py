@@ -87,10 +87,12 @@ def _read(
         profile, standing = replay(robot, source, progress), {}
     else:
         profile = read_profile(source, rows, progress)
-    twice = [
+    doubts = [
         f'{name} is both a column and a constant consumer, and both are counted; '
         f'for the column alone, give --set {name}.enabled=false'
         for name, watts in standing.items()
         if watts and name in profile.loads_w
     ]
-    return profile, standing, [*robot.warnings, *profile.warnings, *twice]
+    if (scale := robot.settings.time_scale) != 1.0:
+        doubts.append(f'time_scale is {scale:g}; for real run times, give --set time_scale=1')
+    return profile, standing, [*robot.warnings, *profile.warnings, *doubts]

@@ -18,7 +18,7 @@ from sim_power.settings.fields import UNSET
 
 AGED_LOSS = 0.2
 RANGE = 1e6  # the search goes this many times above and below the file's capacity
-GUESSES = 4  # from the charge that was used, before the search falls back on halving
+GUESSES = 8  # from the charge that was used, before the search falls back on halving
 LIMITS = {
     PROFILE: 'energy',
     reasons.EMPTY: 'energy',
@@ -29,7 +29,13 @@ LIMITS = {
     reasons.UNDER_TEMPERATURE: 'cold',
 }
 # With more cells side by side, these grow and these shrink.
-GROWING = ('capacity', 'initial_charge', 'design_capacity', 'max_discharge_current')
+GROWING = (
+    'capacity',
+    'initial_charge',
+    'design_capacity',
+    'max_discharge_current',
+    'charge_termination_current',
+)
 GROWING_WITH_HEAT = ('heat_capacity', 'heat_dissipation_rate')
 GROWING_IN_JOULES = ('total_capacity', 'capacity_on_start', 'design_capacity')
 SHRINKING = ('resistance', 'rc_resistances', 'resistance_temperature_coeffs')
@@ -42,16 +48,19 @@ def rated_capacity(s: BatterySettings) -> float:
     return battery_spec(dataclasses.replace(s, capacity_loss=0.0)).capacity
 
 
+def _has_own_charger(s: BatterySettings) -> bool:
+    """A charger that the file states is the dock's. One from a preset goes with the cells."""
+    cells = BatterySettings.from_values({'preset': s.preset})
+    return not math.isnan(s.charge_current) and s.charge_current != cells.charge_current
+
+
 def resized(s: BatterySettings, capacity: float) -> dict[str, Any]:
     """Return the parameters that change when the same cells make a pack of `capacity` Ah."""
     scale = capacity / rated_capacity(s)
     factors = dict.fromkeys(GROWING_IN_JOULES, scale)
     if s.mode == 'open_circuit':
         growing = [*GROWING, *GROWING_WITH_HEAT * s.compute_temperature]
-        growing.append('charge_termination_current')
-        # A charger that the file states is the dock's. One from a preset goes with the cells.
-        cells = BatterySettings.from_values({'preset': s.preset})
-        growing += ['charge_current'] * (s.charge_current == cells.charge_current)
+        growing += ['charge_current'] * (not _has_own_charger(s))
         factors = dict.fromkeys(growing, scale) | dict.fromkeys(SHRINKING, 1.0 / scale)
     changes: dict[str, Any] = {}
     for name, factor in factors.items():
@@ -75,7 +84,8 @@ def size_pack(
     if settings.mode == 'voltage_ramp':
         raise InputError("a voltage_ramp's run time has no capacity in it; set mode: open_circuit")
     start = make_battery(settings).percentage
-    if start < reserve or (start == reserve and profile.docked is None):
+    docks = profile.docked is not None and bool(profile.docked.any())
+    if start < reserve or (start == reserve and not docks):
         raise InputError(
             f'the pack starts at {start:.0%}, which leaves nothing above the reserve of '
             f'{reserve:.0%}; raise initial_percentage, or lower --reserve'
@@ -117,6 +127,9 @@ def size_pack(
         'reserve': reserve,
         'cold_temperature_c': cold,
         'depends_on_temperature': feels_cold,
+        'charger_grows': docks
+        and settings.mode == 'open_circuit'
+        and not _has_own_charger(settings),
         'cold': case('Cold', chill, chilled) if feels_cold else new,
         'aged': aged,
         'cold_and_aged': case('Cold and aged', chill | age, chilled) if feels_cold else aged,
@@ -131,7 +144,10 @@ def _describe(s: BatterySettings, capacity: float | None, limit: str) -> dict[st
     full = dataclasses.replace(s, **changes, initial_percentage=1.0, capacity_loss=0.0)
     found = {'capacity_ah': capacity, 'energy_wh': make_battery(full).energy_wh}
     if s.mode == 'open_circuit' and (s.preset or s.series * s.parallel > 1):
-        found['parallel'] = math.ceil(capacity / s.capacity - 1e-9)
+        found['parallel'] = count = math.ceil(capacity / s.capacity - 1e-9)
+        changes = {'parallel': count}
+        if _has_own_charger(s):
+            changes['charge_current'] = float(f'{s.charge_current * s.parallel / count:.9g}')
     return {**found, 'limited_by': limit, 'parameters': changes}
 
 
@@ -146,23 +162,34 @@ def _step_for(capacity: float) -> int:
     return 9000 * decade + math.ceil(capacity / 10.0 ** (decade - 3) - 1e-6) - 1000
 
 
+def _secant(shortfalls: list[tuple[float, float]], usable: float) -> float:
+    """Estimate the capacity at which no Ah are short. At first, each adds its `usable` share."""
+    capacity, short = shortfalls[-1]
+    if len(shortfalls) > 1:
+        usable = (shortfalls[-2][1] - short) / (capacity - shortfalls[-2][0])
+    return capacity + short / usable if usable > 1e-9 else 0.0
+
+
 def _smallest(
     run: Callable[[float], Summary], given: float, start: float, reserve: float, source: str
 ) -> tuple[float | None, str]:
     """Return the least capacity that keeps the reserve, and what stops the next one down."""
     least, most = _step_for(given / RANGE), _step_for(given * RANGE)
     fails, keeps, limit = least - 1, most + 1, ''
-    step, guesses = _step_for(given), GUESSES
+    step = _step_for(given)
+    shortfalls: list[tuple[float, float]] = []  # capacities tried, each with the Ah that it lacked
     while keeps - fails > 1:
-        summary = run(_capacity_at(step))
+        summary = run(capacity := _capacity_at(step))
         if summary['reserve_kept']:
             keeps = step
         else:
             fails, limit = step, LIMITS[summary['ended_by']]
-        depth = start - summary['min_percentage']
-        if summary['ended_by'] == PROFILE and guesses and depth > 0.0 and start > reserve:
-            guess = _step_for(_capacity_at(step) * depth / (start - reserve))
-            guesses -= 1
+        estimate = 0.0
+        if summary['ended_by'] == PROFILE and len(shortfalls) < GUESSES:
+            shortfalls.append((capacity, capacity * (reserve - summary['min_percentage'])))
+            estimate = _secant(shortfalls, start - reserve)
+        if estimate > 0.0 and fails <= _step_for(estimate) <= keeps:
+            guess = _step_for(estimate)
         elif keeps > most or fails < least:
             guess = step + (9000 if keeps > most else -9000)
         else:

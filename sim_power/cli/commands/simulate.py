@@ -94,7 +94,7 @@ def in_words(s: dict[str, Any]) -> str:
     lines = {
         'charge': f'{s["final_percentage"]:.1%} at the end, {lowest:.1%} at its lowest',
         'voltage': f'{s["min_voltage_v"]:.4g} V at its lowest',
-        'current': f'{s["max_current_a"]:.4g} A at its highest',
+        'current': f'{s["max_current_a"]:.4g} A drawn at its highest',
     }
     if not math.isnan(s['max_temperature_c']):
         lines['temperature'] = f'{s["max_temperature_c"]:.1f} °C at its highest'

@@ -45,8 +45,12 @@ def in_words(found: dict[str, Any]) -> str:
     lines += [f'  {name:{width}}  {_case(case)}' for name, case in cases.items()]
     if not found['depends_on_temperature']:
         lines.append('Cold changes nothing here, as no parameter depends on temperature.')
+    if found['charger_grows']:
+        lines.append(
+            "The charger is taken to grow with the pack; set charge_current to your dock's."
+        )
     if found['capacity_ah'] is not None:
-        lines.append(f'The {found["capacity_ah"]:g} Ah pack has these parameters:')
+        lines.append("For the first, change the battery's parameters to:")
         for name, value in found['parameters'].items():
             lines.append(f'  {name}: {list(value) if isinstance(value, tuple) else value}')
     return '\n'.join(lines)
