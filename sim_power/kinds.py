@@ -11,6 +11,7 @@ from sim_power.consumers.constant import ConstantConsumer
 from sim_power.consumers.mechanical_energy import MechanicalEnergyConsumer
 from sim_power.consumers.motor import MotorConsumer
 from sim_power.consumers.rotor import RotorConsumer
+from sim_power.consumers.thruster import ThrusterConsumer
 from sim_power.errors import nearest, quoted
 from sim_power.settings.battery import BatterySettings
 from sim_power.settings.dock import DockSettings
@@ -41,6 +42,7 @@ KINDS = {
         consumer_kind(MotorConsumer),
         consumer_kind(MechanicalEnergyConsumer),
         consumer_kind(RotorConsumer),
+        consumer_kind(ThrusterConsumer),
         Kind('dock_detector', DockSettings, 'dock_detector:DockDetectorNode'),
         Kind('power_gate', GateSettings, 'power_gate:PowerGateNode'),
         Kind('pilot', PilotSettings, 'pilot:PilotNode'),
