@@ -17,6 +17,7 @@ from sim_power.settings.battery import BatterySettings
 from sim_power.settings.dock import DockSettings
 from sim_power.settings.fields import SettingError, Settings
 from sim_power.settings.gate import GateSettings
+from sim_power.settings.load_cells import LoadCellSettings
 from sim_power.settings.pilot import PilotSettings
 
 PLUGIN_GROUP = 'sim_power.consumers'
@@ -45,6 +46,7 @@ KINDS = {
         consumer_kind(ThrusterConsumer),
         Kind('dock_detector', DockSettings, 'dock_detector:DockDetectorNode'),
         Kind('power_gate', GateSettings, 'power_gate:PowerGateNode'),
+        Kind('load_cell_array', LoadCellSettings, 'load_cell_array:LoadCellArrayNode'),
         Kind('pilot', PilotSettings, 'pilot:PilotNode'),
     )
 }
