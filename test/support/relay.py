@@ -50,6 +50,7 @@ def wrench(gz, ros):
 
 # By Gazebo type: fills the second message from the first.
 CONVERTERS = {
+    'Boolean': lambda source, target: copy(source, target, ['data']),
     'Clock': clock,
     'Double': lambda source, target: copy(source, target, ['data']),
     'Model': joint_states,
