@@ -10,10 +10,12 @@ from typing import Any
 from sim_power.consumers.base import Consumer, ConsumerSettings, Input, timeout_param
 from sim_power.consumers.joints import JOINT_STATE, JointSet, read_joints
 from sim_power.consumers.motor import PATIENCE
-from sim_power.messages import pose, vector
+from sim_power.messages import BadMessage, pose, vector
 from sim_power.models.loads import GRAVITY, shaft_power
 from sim_power.models.rotor import TURNING, HoverFinder, climbing_power, typical_speed
 from sim_power.settings.fields import UNSET, SettingError, given, param
+
+FASTEST = 1e5  # rad/s, about a million turns a minute
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,8 @@ class RotorConsumer(Consumer[RotorSettings]):
             self._check_names(set(joints), time)
         if not joints:
             return False
+        if any(abs(speed) > FASTEST for speed, _ in joints.values()):
+            raise BadMessage('a velocity is beyond any rotor; publish it in rad/s')
         self.state.update(joints, time, s.input_timeout)
         self.joint_speed = typical_speed([speed for speed, _ in self.state.joints.values()])
         if time - self.climb_heard > s.input_timeout:

@@ -43,7 +43,8 @@ class HoverFinder:
         if speed < TURNING or abs(speed - self._mean) > STEADY_BAND * speed:
             self._since, self._count = time, 0
         self._count += 1
-        self._mean += (speed - self._mean) / self._count
+        # Later samples weigh more, as the first still hold the end of a manoeuvre.
+        self._mean += (speed - self._mean) * 2.0 / (self._count + 1)
         if time - self._since >= STEADY_TIME - 1e-9:
             self.speed = self._mean
         return bool(self.speed)
