@@ -1,21 +1,17 @@
 """Sharing a wrench among load cells that each measure force along their link's z axis.
 
 The wrench is the one that the cells carry, so compression is positive: 100 N that presses at
-(x, y) is Fz = 100, Mx = 100 y and My = -100 x.
+(x, y) is Fz = 100, Mx = 100 y and My = -100 x. Points in the cells' plane are complex.
 """
 
 from __future__ import annotations
 
+import cmath
 import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from sim_power.models.geometry import Pose, Vector, cross
-
-Array = NDArray[np.float64]
 
 ZERO = (0.0, 0.0, 0.0)
 NARROWEST = 1e-3  # of the array's length; any narrower and it is a line with rounded coordinates
@@ -48,41 +44,50 @@ class LoadCellArray:
     """Equally stiff cells under a rigid plate, whose forces are those of least norm."""
 
     def __init__(self, cells: Sequence[Vector]) -> None:
-        self._cells = np.array(cells, dtype=np.float64)
+        self._cells = cells
         # About the centroid, force and moments are independent, so a moment that the cells
         # cannot carry takes nothing from their sum.
-        self._centroid = self._cells.mean(axis=0)
-        offsets = self._cells[:, :2] - self._centroid[:2]
-        modes, spreads, axes = np.linalg.svd(offsets, full_matrices=False)
-        kept = spreads > NARROWEST * spreads[0]
-        self.axes: Array = axes[kept]  # the directions in which the cells are spread: 0, 1 or 2
-        # An orthonormal basis of the rows (1, y, -x), so its transpose is its pseudo-inverse.
-        self._level = len(cells) ** -0.5
-        self._modes = np.column_stack([np.full(len(cells), self._level), modes[:, kept]])
-        self._tilts = self.axes / spreads[kept, None]
-        self._outline = _convex_hull([complex(*p) for p in offsets @ self.axes.T @ self.axes])
+        x, y, self._height = (total / len(cells) for total in _sum(*cells))
+        self._centroid = complex(x, y)
+        offsets = [complex(x, y) - self._centroid for x, y, _ in cells]
+        self.heading = cmath.phase(sum(offset**2 for offset in offsets)) / 2.0  # of the long axis
+        self._to_axes = cmath.rect(1.0, -self.heading)
+        points = [offset * self._to_axes for offset in offsets]
+        length = math.hypot(*(point.real for point in points))
+        width = math.hypot(*(point.imag for point in points))
+        self.dimensions = (length > 0.0) + (width > NARROWEST * length)
+        if self.dimensions < 2:
+            points, length, width = [complex(p.real) for p in points], length or math.inf, math.inf
+        self._norms = (math.sqrt(len(cells)), length, width)
+        # Scaled so, the rows (1, x, y) are orthonormal: their transpose is their pseudo-inverse.
+        self._columns = [self._column(1.0, point) for point in points]
+        self._outline = _convex_hull(points)
 
     def forces(self, wrench: Wrench, compression_only: bool = False) -> list[float]:
         (fx, fy, fz), (mx, my, _) = wrench
-        x, y, z = self._centroid
-        # The sums of force × offset that balance the moments about the centroid.
-        leverage = np.array([z * fx - x * fz - my, z * fy - y * fz + mx])
-        forces = self._modes @ np.array([self._level * fz, *self._tilts @ leverage])
-        if compression_only and forces.min() < 0.0:
-            if fz < LEAST_FORCE:
-                return [0.0] * len(forces)
-            centre = _nearest_within(self._outline, complex(*leverage / fz))
-            load = np.array([self._level, *self._tilts @ (centre.real, centre.imag)])
-            forces = fz * _shares_without_tension(self._modes, load)
-        return [float(force) + 0.0 for force in forces]
+        # The sum of force × offset that balances the moments about the centroid.
+        leverage = complex(-my, mx) + self._height * complex(fx, fy) - self._centroid * fz
+        leverage *= self._to_axes
+        load = self._column(fz, leverage)
+        forces = [_dot(column, load) for column in self._columns]
+        if not compression_only or min(forces) >= 0.0:
+            return forces
+        if fz < LEAST_FORCE:
+            return [0.0] * len(forces)
+        load = self._column(1.0, _nearest_within(self._outline, leverage / fz))
+        return [fz * share for share in _shares_without_tension(self._columns, load)]
 
     def center_of_pressure(self, forces: Sequence[float]) -> Vector:
         """Return where the cells' forces act, in their plane; zeros if they carry nothing."""
         total = math.fsum(forces)
         if abs(total) < LEAST_FORCE:
             return ZERO
-        x, y, _ = np.array(forces) @ self._cells / total
-        return (float(x), float(y), float(self._centroid[2]))
+        x, y, _ = _sum(*map(_scaled, self._cells, forces))
+        return (x / total, y / total, self._height)
+
+    def _column(self, force: float, leverage: complex) -> Vector:
+        level, length, width = self._norms
+        return (force / level, leverage.real / length, leverage.imag / width)
 
 
 def _sum(*vectors: Vector) -> Vector:
@@ -90,24 +95,48 @@ def _sum(*vectors: Vector) -> Vector:
     return (x, y, z)
 
 
-def _shares_without_tension(modes: Array, load: Array) -> Array:
+def _scaled(v: Vector, factor: float) -> Vector:
+    return (v[0] * factor, v[1] * factor, v[2] * factor)
+
+
+def _dot(a: Vector, b: Vector) -> float:
+    return 0.0 + a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+def _shares_without_tension(columns: Sequence[Vector], load: Vector) -> list[float]:
     """Sink and tilt the plate to its least energy, by Newton's method. Cells may lift off."""
 
-    def slope(sink: Array) -> Array:
-        return modes.T @ np.maximum(modes @ sink, 0.0) + SOFTNESS * sink - load
+    def shares(sink: Vector) -> list[float]:
+        return [max(_dot(column, sink), 0.0) for column in columns]
+
+    def unbalanced(sink: Vector) -> Vector:
+        carried = _sum(*map(_scaled, columns, shares(sink)), _scaled(sink, SOFTNESS))
+        return _sum(load, _scaled(carried, -1.0))
 
     sink = load
     for _ in range(MAX_STEPS):
-        unbalanced = slope(sink)
-        if np.abs(unbalanced).max() < 1e-12:
+        rest = unbalanced(sink)
+        if math.hypot(*rest) < 1e-11:
             break
-        bearing = modes[modes @ sink > 0.0]
-        step = np.linalg.solve(bearing.T @ bearing + SOFTNESS * np.eye(len(load)), -unbalanced)
+        step = _deflection([column for column in columns if _dot(column, sink) > 0.0], rest)
         # The energy is convex, so it has fallen for as long as it is still falling.
-        while slope(sink + step) @ step > 1e-9 * abs(unbalanced @ step):
-            step = step / 2.0
-        sink = sink + step
-    return np.maximum(modes @ sink, 0.0)
+        while _dot(unbalanced(_sum(sink, step)), step) < -1e-3 * abs(_dot(rest, step)):
+            step = _scaled(step, 0.5)
+        sink = _sum(sink, step)
+    return shares(sink)
+
+
+def _deflection(bearing: Sequence[Vector], load: Vector) -> Vector:
+    """Solve stiffness × deflection = load for the cells that bear, by Gauss-Jordan elimination."""
+    rows = [
+        [*(sum(c[i] * c[j] for c in bearing) + SOFTNESS * (i == j) for j in range(3)), load[i]]
+        for i in range(3)
+    ]
+    for i in range(3):
+        pivot = [entry / rows[i][i] for entry in rows[i]]
+        rows = [[a - row[i] * b for a, b in zip(row, pivot, strict=True)] for row in rows]
+        rows[i] = pivot
+    return (rows[0][3], rows[1][3], rows[2][3])
 
 
 def _turn(a: complex, b: complex, c: complex) -> float:

@@ -107,12 +107,11 @@ class LoadCellSettings(Settings):
                 )
 
     def cautions(self) -> list[str]:
-        found, axes = [], LoadCellArray(self.cells).axes
-        if len(axes) == 0:
+        found, cells = [], LoadCellArray(self.cells)
+        if cells.dimensions == 0:
             found.append('one cell carries no moment, so Mx and My are lost; add cells for them')
-        elif len(axes) == 1:
-            x, y = axes[0]
-            angle = round(math.degrees(math.atan2(y, x))) % 180
+        elif cells.dimensions == 1:
+            angle = round(math.degrees(cells.heading)) % 180
             lost = {0: 'Mx', 90: 'My'}.get(angle, f'{angle}° from x')
             found.append(
                 f'the cells are in a line, so the moment about it ({lost}) is lost; '
