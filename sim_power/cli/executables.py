@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -52,6 +53,8 @@ def run_node(kind: Kind) -> int:
 
 
 def require_rclpy() -> None:
+    # Messages import numpy, whose idle worker threads would only cost memory.
+    os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
     try:
         import rclpy  # noqa: F401
     except ImportError:
@@ -61,29 +64,37 @@ def require_rclpy() -> None:
         ) from None
 
 
+@contextmanager
+def stop_signals(afterwards: Any = None) -> Iterator[list[int]]:
+    """Collect SIGINT and SIGTERM in a list, as an exception raised by one could land inside DDS."""
+    signals: list[int] = []
+    before = {
+        number: signal.signal(number, lambda number, frame: signals.append(number))
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield signals
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, afterwards or handler)
+
+
 def run_plan(plan: Plan, ros_args: Sequence[str]) -> int:
     """Run a plan's nodes until SIGINT or SIGTERM."""
-    # An exception raised by a signal could land inside DDS, so the loop is asked to end instead.
-    signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda number, frame: signals.append(number))
-    for text in plan.warnings:
-        warn(text)
-    # Messages import numpy, whose idle worker threads would only cost memory.
-    os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
-    require_rclpy()
-    from sim_power.nodes.runtime import Runtime
+    # Ctrl-C reaches a launched node twice, and the second must not kill it as it exits.
+    with stop_signals(afterwards=signal.SIG_IGN) as signals:
+        for text in plan.warnings:
+            warn(text)
+        require_rclpy()
+        from sim_power.nodes.runtime import Runtime
 
-    with Runtime(ros_args) as runtime:
-        for planned in plan.nodes:
+        with Runtime(ros_args) as runtime:
+            for planned in plan.nodes:
+                if not signals:
+                    runtime.add(planned)
             if not signals:
-                runtime.add(planned)
-        if not signals:
-            runtime.nodes[-1].get_logger().info(f'running {_summary(plan)}')
-            runtime.spin(until=lambda: bool(signals))
-    # Ctrl-C reaches a launched node twice, and Python restores the default action as it exits.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.SIG_IGN)
+                runtime.nodes[-1].get_logger().info(f'running {_summary(plan)}')
+                runtime.spin(until=lambda: bool(signals))
     return 0
 
 

@@ -120,9 +120,9 @@ class Runtime:
             if self.sim:
                 self.sim.poll()
             self._survey.run()
-            self._pump_urgent()
             for node in self.nodes:
                 node.serve()
+            self._pump_urgent()
 
     def catch_up(self, node: PowerNode[Any]) -> None:
         """Bring a node up to this moment, so that a request acts neither early nor late."""

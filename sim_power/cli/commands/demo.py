@@ -1,0 +1,154 @@
+"""Watch a built-in robot patrol, run low, dock, charge and leave.
+
+It runs the real nodes over rclpy, faster than real time, and talks to nothing outside itself.
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from sim_power.cli.executables import require_rclpy, stop_signals
+from sim_power.cli.missions import progress_bar
+from sim_power.cli.output import INTERRUPTED, duration, print_json
+from sim_power.errors import InputError, printable
+from sim_power.models.history import History
+from sim_power.offline.demo_plot import plot_fleet, plot_robot
+from sim_power.offline.figures import check_plot_path
+
+DEFAULT_PLOT = 'sim_power_demo.png'
+MAX_ROBOTS = 100
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('--robots', type=int, default=1, metavar='N', help='share docks among N')
+    parser.add_argument(
+        '--plot', metavar='F', help=f'where to save the plot ({DEFAULT_PLOT}; none with --json)'
+    )
+    parser.add_argument('--json', action='store_true', help='print one JSON object')
+
+
+def run(args: argparse.Namespace) -> int:
+    if not 1 <= args.robots <= MAX_ROBOTS:
+        raise InputError(f'--robots {args.robots} is out of range; give 1 to {MAX_ROBOTS}')
+    plot = args.plot or (None if args.json else DEFAULT_PLOT)
+    if plot:
+        check_plot_path(plot)
+    began = time.monotonic()
+    histories = _play(args.robots)
+    if histories is None:
+        return INTERRUPTED
+    result = summary(histories) | {'wall_time_s': time.monotonic() - began}
+    if not args.json:
+        _show(result)
+    if plot and len(histories) > 1:
+        plot_fleet(histories, plot)
+    elif plot:
+        plot_robot(histories[''], plot)
+    if args.json:
+        print_json(result)
+    else:
+        print(f'Plot: {printable(plot)}')
+    return 0
+
+
+def _play(robots: int) -> dict[str, History] | None:
+    require_rclpy()
+    from sim_power.nodes.demo import scenario
+    from sim_power.nodes.demo.run import run_scenario
+
+    chosen = scenario.fleet(robots) if robots > 1 else scenario.one_robot()
+    tenths = 0
+
+    def progress(now: float) -> bool:
+        nonlocal tenths
+        if bar:
+            bar(f'Running {len(chosen.plan.nodes)} nodes', now / chosen.duration)
+        elif int(10 * now / chosen.duration) > tenths:
+            tenths += 1
+            print(f'simulated {now:.0f} of {chosen.duration:.0f} s', file=sys.stderr)
+        return not signals
+
+    with stop_signals() as signals, progress_bar() as bar:
+        histories = run_scenario(chosen, progress)
+    return None if signals else histories
+
+
+def summary(histories: Mapping[str, History]) -> dict[str, Any]:
+    everyone = list(histories.values())
+    result = {
+        'dockings': sum(len(history.spans(served=True)) for history in everyone),
+        'min_percentage': min(min(history.percentage) for history in everyone),
+        'final_percentage': sum(history.percentage[-1] for history in everyone) / len(everyone),
+        'consumers_wh': {
+            name: sum(history.consumers_wh[name] for history in everyone)
+            for name in everyone[0].consumers_wh
+        },
+        'duration_s': everyone[0].time[-1],
+    }
+    if len(everyone) == 1:
+        return result
+    waits = [stay for history in everyone for stay in history.stays if not stay.served]
+    queues = [
+        sum(o.dock == w.dock and o.start <= w.start < (o.end or float('inf')) for o in waits)
+        for w in waits
+    ]
+    robots = {
+        name.strip('/'): {
+            **summary({name: history}),
+            'waited_s': sum(end - start for start, end in history.spans(served=False)),
+            'stranded_at_s': history.stranded_at,
+        }
+        for name, history in histories.items()
+    }
+    stranded = [name for name, robot in robots.items() if robot['stranded_at_s'] is not None]
+    return result | {
+        'longest_queue': max(queues, default=0),
+        'stranded': stranded,
+        'robots': robots,
+    }
+
+
+def _show(result: dict[str, Any]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    def table(*headers: str) -> Table:
+        made = Table(*headers, box=box.SIMPLE_HEAD)
+        for column in made.columns[1:]:
+            column.justify = 'right'
+        return made
+
+    console = Console(highlight=False)
+    console.print(
+        f'Simulated {duration(result["duration_s"])} in {duration(result["wall_time_s"])}: '
+        f'{result["dockings"]} dockings.\nLowest charge {result["min_percentage"]:.0%}, '
+        f'final charge {result["final_percentage"]:.0%}.'
+    )
+    energy, total = table('Consumer', 'Wh', 'Share'), sum(result['consumers_wh'].values())
+    for name, wh in [*result['consumers_wh'].items(), ('total', total)]:
+        energy.add_row(name, f'{wh:.3f}', f'{wh / total:.0%}', style='bold' * (name == 'total'))
+    console.print(energy)
+    if 'robots' not in result:
+        return
+    fleet = table('Robot', 'Dockings', 'Queued', 'Lowest', 'Final', 'Fate')
+    for name, robot in result['robots'].items():
+        stranded = robot['stranded_at_s']
+        fate = 'flat in the queue' if robot['min_percentage'] == 0 else ''
+        fleet.add_row(
+            name,
+            str(robot['dockings']),
+            f'{robot["waited_s"]:.0f} s',
+            f'{robot["min_percentage"]:.0%}',
+            f'{robot["final_percentage"]:.0%}',
+            fate if stranded is None else f'[red]stranded at {stranded:.0f} s',
+        )
+    console.print(fleet)
+    console.print(
+        f'Longest queue at a dock: {result["longest_queue"]}. '
+        f'Stranded: {", ".join(result["stranded"]) or "none"}.'
+    )

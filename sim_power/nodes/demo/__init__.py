@@ -1,0 +1,1 @@
+"""`sim-power demo`: the real nodes and pilot, against robots that are only kinematics."""
