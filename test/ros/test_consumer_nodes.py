@@ -1,0 +1,122 @@
+"""The consumers as real processes."""
+
+import math
+import re
+import sys
+
+import pytest
+from geometry_msgs.msg import Twist, TwistStamped, Vector3, WrenchStamped
+from nav_msgs.msg import Odometry
+from pytest import approx
+from sensor_msgs.msg import JointState, Temperature
+from std_msgs.msg import Bool, Float64, Float64MultiArray, Header
+
+from sim_power.files import shipped_file
+from support.graph import odometry, stamp
+from support.packs import P
+
+
+def start(graph, kind, **values):
+    graph.run({'battery': P, 'load': {'kind': kind, **values}})
+    graph.battery()
+    power = graph.record(Float64, 'load/power_load')
+    power.first()
+    return power
+
+
+def joules(graph):
+    return graph.books()['/load (Wh)'] * 3600
+
+
+def joint_state(time, velocity, effort, name=('wheel',)):
+    return JointState(header=Header(stamp=stamp(time)), name=name, velocity=velocity, effort=effort)
+
+
+def test_a_constant_load_obeys_its_topics_and_reports_readings(graph):
+    power = start(graph, 'constant_consumer', power_load=10)
+    readings = graph.record(Float64MultiArray, 'power/loads')
+    graph.play(10, 1)
+    graph.send(graph.publisher(Float64, 'load/power_load_cmd'), Float64(data=30.0))
+    power.becomes(30)
+    assert graph.get('load', 'power_load') == 30
+    graph.play(20, 1)
+    graph.send(graph.publisher(Bool, 'load/enable'), Bool(data=False))
+    power.becomes(0)
+    graph.play(30, 1)
+    assert joules(graph) == approx(400)
+    reading = readings.next()
+    assert (reading.layout.dim[0].label, list(reading.data[:3])) == ('/load', [30, 0, 400])
+
+
+@pytest.mark.parametrize('stamped', [False, True], ids=['Twist', 'TwistStamped'])
+def test_case_10_cmd_vel_of_either_type(graph, stamped):
+    power = start(graph, 'cmd_vel_consumer', power_load_rate_x=40, consumer_idle_power=2)
+    commands = graph.publisher(TwistStamped if stamped else Twist, 'cmd_vel')
+    twist = Twist(linear=Vector3(x=0.5))
+    graph.play(1, 0.1)
+    graph.send(
+        commands, TwistStamped(header=Header(stamp=stamp(1)), twist=twist) if stamped else twist
+    )
+    power.becomes(20)
+    graph.play(2, 0.1)
+    power.becomes(2)
+    assert joules(graph) == approx(20 * 0.1 + 2 * 1.9)
+
+
+def test_a_publisher_of_the_other_type_can_take_over(graph):
+    power = start(graph, 'cmd_vel_consumer', power_load_rate_x=40)
+    plain = graph.publisher(Twist, 'cmd_vel')
+    graph.send(plain, Twist(linear=Vector3(x=0.5)))
+    power.becomes(20)
+    graph.node.destroy_publisher(plain)
+    stamped = graph.publisher(TwistStamped, 'cmd_vel')
+    graph.send(stamped, TwistStamped(twist=Twist(linear=Vector3(x=1.0))))
+    power.becomes(40)
+
+
+def test_case_11_motor_power_and_its_bad_inputs(graph):
+    power = start(graph, 'motor_consumer', efficiency=0.8)
+    joints = graph.publisher(JointState, 'joint_states')
+    graph.send(joints, joint_state(0, [10.0], [2.0]))
+    power.becomes(25)
+    for broken in (JointState(), joint_state(0, [math.nan], [2.0]), joint_state(0, [], [])):
+        graph.send(joints, broken)
+    graph.wait_for_log('skipped a message on /joint_states')
+    assert power.next().data == 25
+    graph.play(5.2, 0.1, lambda time: joints.publish(joint_state(time, [10.0], [0.0])))
+    assert 'wrench_topics' in graph.wait_for_log('effort is zero')
+    graph.play(11, 0.1)
+    graph.wait_for_log('nothing has come on /joint_states')
+
+
+def test_torque_can_come_from_a_wrench(graph):
+    power = start(graph, 'motor_consumer', joints=['wheel'], wrench_topics=['ft'], wrench_axis='y')
+    wrench = WrenchStamped()
+    wrench.wrench.torque = Vector3(x=9.0, y=-2.0)
+    graph.send(graph.publisher(WrenchStamped, 'ft'), wrench)
+    graph.send(graph.publisher(JointState, 'joint_states'), joint_state(0, [10.0], [0.0]))
+    power.becomes(20)
+
+
+def test_case_12_a_lift_through_zero_height(graph):
+    start(graph, 'mechanical_energy_consumer', mass=10, efficiency=0.5)
+    poses = graph.publisher(Odometry, 'ground_truth/odom')
+    graph.play(22, 0.1, lambda time: poses.publish(odometry(time, z=max(time - 2, 0) / 10 - 1)))
+    graph.send(poses, odometry(22, z=1))
+    graph.play(30, 1)
+    assert joules(graph) == approx(392)
+
+
+def test_the_manuals_own_consumer_runs(graph):
+    manual = (shipped_file('package.xml').parent / 'docs/writing_a_consumer.md').read_text()
+    script = graph.folder / 'heater.py'
+    script.write_text(re.search(r'```python\n(.*?)```', manual, re.S)[1])
+    graph.run({'battery': P})
+    graph.spawn(sys.executable, script, '--ros-args', '-p', 'use_sim_time:=true')
+    states, cabin = graph.battery(), graph.publisher(Temperature, 'cabin_temperature')
+    graph.send(cabin, Temperature(temperature=-2.0))
+    states.next(lambda state: state.current == -1)
+    assert graph.set('heater', watts_per_kelvin=4).successful
+    states.next(lambda state: state.current == -2)
+    graph.send(cabin, Temperature(temperature=math.nan))
+    graph.wait_for_log('skipped a message on /cabin_temperature')

@@ -1,0 +1,133 @@
+"""The dock detector as a real process."""
+
+import itertools
+import math
+
+import pytest
+from geometry_msgs.msg import Pose, TransformStamped
+from nav_msgs.msg import Odometry
+from pytest import approx
+from std_msgs.msg import Bool, String
+
+from support.graph import odometry, pose, stamp
+from support.packs import P
+from support.stack import require
+
+
+class Port:
+    """Places a charging port by odometry or by TF, and waits for the detector to see it."""
+
+    def __init__(self, graph, source, **values):
+        self.graph, self.source = graph, source
+        if source == 'tf':
+            require('tf2_ros')
+        graph.run({'dock_detector': {'pose_source': source, **values}}, composed=False)
+        self.status = graph.record(String, 'dock_detector/status')
+        self.present = graph.record(Bool, 'power/charger_present')
+        self.present.first()
+        if source == 'odometry':
+            self.poses = graph.publisher(Odometry, 'ground_truth/odom')
+            return
+        from tf2_msgs.msg import TFMessage
+
+        self.poses, self._wrap = graph.publisher(TFMessage, '/tf'), TFMessage
+        fixed = graph.publisher(TFMessage, '/tf_static', latched=True)
+        graph.send(fixed, self._transform('base_link', 'charging_port', z=0.5))
+
+    def _transform(self, parent, child, x=0, y=0, z=0):
+        message = TransformStamped(child_frame_id=child)
+        message.header.stamp, message.header.frame_id = stamp(self.graph.time), parent
+        place = message.transform.translation
+        place.x, place.y, place.z = float(x), float(y), float(z)
+        return self._wrap(transforms=[message])
+
+    def move(self, x=0, y=0, z=0):
+        graph = self.graph
+        graph.set_time(graph.time + 0.1)
+        if self.source == 'tf':
+            graph.send(self.poses, self._transform('map', 'base_link', x, y, z - 0.5))
+        else:
+            graph.send(self.poses, odometry(graph.time, x=x, y=y, z=z))
+        self.present.next()
+        self.status.next()
+        return self.present.next().data
+
+
+either_source = pytest.mark.parametrize('source', ['odometry', 'tf'])
+
+
+def place_dock(graph, **where):
+    graph.send(graph.publisher(Pose, '/model/docking_station/pose'), pose(**where))
+
+
+@either_source
+def test_case_15_one_docking_and_one_release(graph, source):
+    port = Port(graph, source)
+    place_dock(graph)
+    for x in (0.04, 0.06, 0.04, 0.06, 0.08):
+        port.move(x)
+    assert [value for value, _ in itertools.groupby(port.present.values)] == [False, True, False]
+    assert port.status[-1].data == '8.0 cm from the contacts, limit 5.0'
+
+
+@either_source
+def test_cases_16_and_17_a_turned_dock_and_a_floor_above_it(graph, source):
+    port = Port(graph, source, docking_station_offset_x=0.32)
+    place_dock(graph, x=1, y=2, yaw=math.pi / 2)
+    assert [port.move(1.32, 2), port.move(1, 2.32), port.move(1, 2.32, 3)] == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    ('source', 'named'),
+    [
+        ('odometry', 'no odometry on /ground_truth/odom'),
+        ('tf', 'no transform from map to charging_port'),
+    ],
+)
+def test_case_19_what_is_missing_is_named(graph, source, named):
+    port = Port(graph, source)
+    assert 'no dock pose on /model/docking_station/pose' in port.status.next().data
+    assert named in graph.wait_for_log('not docked: no dock pose')
+    place_dock(graph)
+    port.status.next(lambda status: status.data.startswith(named))
+    assert not any(port.present.values)
+    assert graph.output.count('no dock pose') == 1
+
+
+@either_source
+def test_a_stale_pose_is_not_docked_and_a_reset_forgets_the_old_one(graph, source):
+    port = Port(graph, source, dock_poses=[0, 0, 0])
+    graph.set_time(100)
+    assert port.move(0)
+    graph.play(102, 0.1)
+    port.status.next(lambda status: 'stale' in status.data)
+    assert not port.present.next().data
+    assert port.move(0)
+    graph.set_time(0)
+    port.present.becomes(False)
+    assert [port.move(1), port.move(0)] == [False, True]
+
+
+def test_a_broken_pose_is_skipped(graph):
+    port = Port(graph, 'odometry')
+    place_dock(graph)
+    assert port.move(0)
+    place_dock(graph, x=math.nan)
+    assert port.move(math.inf)
+    graph.wait_for_log('skipped a message on /ground_truth/odom')
+    graph.wait_for_log('skipped a message on /model/docking_station/pose')
+
+
+def test_case_18_one_file_for_two_robots(graph):
+    nodes = {
+        'battery': P | {'initial_percentage': 0.5},
+        'computer': {'kind': 'constant_consumer', 'power_load': 24},
+        'dock_detector': {'pose_source': 'odometry', 'dock_poses': [0, 0, 0], 'pose_timeout': 1e3},
+    }
+    graph.run(nodes, '--robots', 'r1,r2')
+    one, two = graph.battery('r1/battery_state'), graph.battery('r2/battery_state')
+    for robot, x in (('r1', 0), ('r2', 5)):
+        graph.send(graph.publisher(Odometry, f'{robot}/ground_truth/odom'), odometry(0, x=x))
+    one.next(lambda state: state.current > 0)
+    graph.play(360, 1)
+    assert (one.now().percentage, two.now().percentage) == approx((0.6, 0.49), abs=1e-6)
