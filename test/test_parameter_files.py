@@ -123,6 +123,7 @@ def test_a_bad_value_is_refused_with_its_line_and_the_cure(line, message):
         ('ros__parameters:\n  capacity: 1\n', 'f.yaml:1: .*no node name'),
         ('battery:\n\tros__parameters: {}\n', 'f.yaml:2: .*indent with spaces'),
         ('battery:\n\xa0\xa0ros__parameters: {}\n', 'f.yaml:2: .*no-break spaces'),
+        (block('battery', 'kind:\xa0battery', 'capacity: 1'), 'no-break spaces'),
         ('**/battery:\n  ros__parameters: {}\n', 'f.yaml:1: .*start the name with a slash'),
         ('my-battery:\n  ros__parameters: {}\n', 'f.yaml:1: .*not a node name'),
         (block('battery', 'capacity: 1', 'capacity: 2'), 'f.yaml:4: .*also given at f.yaml:3'),
@@ -278,9 +279,9 @@ def test_too_many_nodes_are_refused():
 
 def test_a_damaged_file_is_read_or_refused_with_its_name():
     read = 0
-    for text in damaged(ROBOT, 2000, seed=1):
+    for text in damaged(ROBOT, 3000, seed=1):
         try:
             read += bool(plan_of(text, 'r2').nodes)
         except InputError as error:
             assert str(error).startswith('f.yaml'), text
-    assert 100 < read < 1900
+    assert 100 < read < 2900

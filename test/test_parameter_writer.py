@@ -2,11 +2,9 @@
 
 import json
 import math
-import os
 import random
 import subprocess
 import sys
-from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -18,6 +16,7 @@ from sim_power.settings.blocks import parse_blocks
 from sim_power.settings.fields import params_of
 from sim_power.settings.writer import yaml_block, yaml_value
 from support.reading import SCRAPS, damaged
+from support.stack import require
 
 WORDS = ['', 'y', 'no', 'null', '~', '007', '1e3', '.nan', '- a', 'a: b', ' # c ', 'Ω🔋', '\ufeff']
 
@@ -43,17 +42,15 @@ print(json.dumps(answers, default=list))
 
 
 @pytest.fixture
-def ask_ros(tmp_path):
-    if not find_spec('rclpy'):
-        pytest.skip('rclpy is not installed')
+def ask_ros(tmp_path, env):
+    require('rclpy')
 
     def ask(texts, namespace='/'):
         paths = [tmp_path / f'{i}.yaml' for i in range(len(texts))]
         for path, text in zip(paths, texts, strict=True):
             path.write_text(text, encoding='utf-8')
-        local = {'ROS_AUTOMATIC_DISCOVERY_RANGE': 'LOCALHOST', 'ROS_DOMAIN_ID': '97'}
         command = [sys.executable, '-c', ASK_ROS, namespace, *paths]
-        done = subprocess.run(command, env=os.environ | local, capture_output=True, check=True)
+        done = subprocess.run(command, env=env, timeout=120, capture_output=True, check=True)
         return json.loads(done.stdout.splitlines()[-1])
 
     return ask

@@ -25,6 +25,7 @@ PARAMETERS = 'ros__parameters'
 
 _BARE_BRACE = 'YAML takes { for the start of a map; put a name with {namespace} in quotes'
 _TOO_DEEP = f'nested deeper than {MAX_DEPTH} levels; flatten it'
+_NO_BREAK_SPACE = 'there are no-break spaces here, as from a web page; type plain ones'
 _QUOTES = ('"', "'")
 _Loader = getattr(yaml, 'CSafeLoader', yaml.SafeLoader)
 _INTEGER = re.compile(r'[+-]?\d+', re.A)
@@ -112,7 +113,7 @@ def _place(source: str, node: Any) -> str:
 def _documents(text: str, source: str) -> list[yaml.Node]:
     if space := re.search('^ *\xa0', text, re.M):
         number = text.count('\n', 0, space.start()) + 1
-        raise InputError(f'{source}:{number}: indented with no-break spaces; type plain ones')
+        raise InputError(f'{source}:{number}: {_NO_BREAK_SPACE}')
     try:
         depth = 0
         for event in yaml.parse(text, Loader=_Loader):
@@ -127,11 +128,14 @@ def _documents(text: str, source: str) -> list[yaml.Node]:
         return list(yaml.compose_all(text, Loader=_Loader))
     except yaml.MarkedYAMLError as error:
         number = error.problem_mark.line if error.problem_mark else 0
-        line = ''.join(text.split('\n')[number : number + 1])
+        lines = text.split('\n')
+        line = ''.join(lines[number : number + 1])
         if 'nesting' in str(error.problem):  # some builds of libyaml have a limit of their own
             problem = _TOO_DEEP
         elif '\t' in line:
             problem = 'YAML allows no tab here; indent with spaces'
+        elif '\xa0' in ''.join(lines[max(number - 1, 0) : number + 1]):
+            problem = _NO_BREAK_SPACE
         elif line.lstrip().startswith('*'):
             problem = 'YAML takes a leading * for an alias; start the name with a slash'
         elif '{namespace}' in line and not re.search('[\'"]', line):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ from sim_power.cli.output import duration, print_json, warn
 from sim_power.consumers.metered import MeteredConsumer
 from sim_power.errors import printable
 from sim_power.plan import Plan, PlannedNode, make_plan, named_namespaces
+from sim_power.settings.battery import BatterySettings
 from sim_power.settings.battery_model import make_battery
 from sim_power.settings.blocks import Block, read_blocks
 
@@ -76,17 +78,24 @@ def describe(plan: Plan, node: PlannedNode) -> dict[str, Any]:
         'standing_load_w': standing,
         'standing_time_s': start.time_remaining(standing),
     }
-    empty.docked = True
-    empty.step(0.0, 0.0)
-    pack['charge_current_a'] = empty.current
-    charging = 0.0
-    while empty.current > 0.0 and charging < LONGEST_CHARGE:
-        stride = max(0.1, charging / 500.0)
-        empty.step(stride, 0.0)
-        charging += stride
-    pack['charge_time_s'] = charging if empty.current <= 0.0 else float('inf')
-    pack['charges_to'] = empty.percentage
-    return pack
+    return pack | _charging(node.settings.changed({'initial_percentage': 0}))
+
+
+@functools.lru_cache(maxsize=16)  # a fleet's packs are mostly alike
+def _charging(settings: BatterySettings) -> dict[str, float]:
+    pack = make_battery(settings)
+    pack.docked = True
+    pack.step(0.0, 0.0)
+    current, seconds = pack.current, 0.0
+    while pack.current > 0.0 and seconds < LONGEST_CHARGE:
+        stride = max(0.1, seconds / 500.0)
+        pack.step(stride, 0.0)
+        seconds += stride
+    return {
+        'charge_current_a': current,
+        'charge_time_s': seconds if pack.current <= 0.0 else float('inf'),
+        'charges_to': pack.percentage,
+    }
 
 
 def in_words(pack: dict[str, Any]) -> str:
