@@ -1,0 +1,39 @@
+"""Turn another simulator's configuration into a parameter file.
+
+It reads SDF, URDF and world files with LinearBatteryPlugin or gazebo_ros_battery, Project AirSim
+robot configs, and the .ini files of YARP's gazebo_contactloadcellarray.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+
+from sim_power.errors import InputError, printable
+from sim_power.files import whole_file
+from sim_power.offline.importers.document import import_file
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('file', metavar='FILE', help="the other simulator's file")
+    parser.add_argument('-o', '--output', metavar='PARAMS', help='write here, not to stdout')
+
+
+def run(args: argparse.Namespace) -> int:
+    imported = import_file(args.file)
+    report = ''.join(f'{printable(line)}\n' for line in imported.report)
+    if args.output is None:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(imported.text.encode())  # YAML is UTF-8 in any locale
+        sys.stdout.buffer.flush()
+        if not sys.stdout.isatty():  # a terminal has just shown the same in the comments
+            print(report, end='', file=sys.stderr)
+        return 0
+    if os.path.exists(args.output) and os.path.samefile(args.file, args.output):
+        raise InputError(f'{args.output}: is the file being imported; give -o another name')
+    with whole_file(args.output) as scratch:
+        scratch.write_text(imported.text, encoding='utf-8')
+    names = ', '.join(node.full_name for node in imported.plan.nodes)
+    print(f'Wrote {printable(args.output)} with {names}.\n{report}', end='')
+    return 0

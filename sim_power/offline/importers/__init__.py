@@ -1,0 +1,5 @@
+"""Turning another simulator's configuration into a parameter file.
+
+A reader (`xml_reader`, `json_reader`, `ini_reader`) makes a tree, a source's module makes drafts
+of nodes from it, and `document` checks and writes them.
+"""
