@@ -55,7 +55,8 @@ class Block:
         return self.segments[-1].startswith('*')
 
     def matches(self, full_name: str) -> bool:
-        if not full_name.endswith(self.pattern.rpartition('*')[2]):
+        head, tail = self.pattern.partition('/*')[0], self.pattern.rpartition('*')[2]
+        if not (full_name.startswith(head) and full_name.endswith(tail)):
             return False  # the usual case in a fleet's file, decided cheaply
         names = full_name.strip('/').split('/')
         reached = {0}  # how many names the segments so far can have taken
