@@ -23,6 +23,8 @@ HEALTH = {
     OVER_TEMPERATURE: 'OVERHEAT',
     UNDER_TEMPERATURE: 'COLD',
 }
+# With a source that revives it at once, a pack would otherwise switch endlessly in no time.
+SHORTEST_CUTOFF = 0.1  # seconds
 
 
 @dataclass

@@ -23,3 +23,6 @@ class Charger:
     def has_finished(self, current: float) -> bool:
         """Tell whether the taper is over. A small charger is not done just for being small."""
         return current < self.max_current and current <= self.termination_current
+
+    def fills(self, full_voltage: float) -> bool:
+        return self.voltage >= full_voltage - VOLTAGE_ROUNDING

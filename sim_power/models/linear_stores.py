@@ -6,7 +6,7 @@ import math
 from abc import abstractmethod
 from dataclasses import dataclass
 
-from sim_power.models.battery import EMPTY, Battery, BatterySpec, Spec
+from sim_power.models.battery import EMPTY, SHORTEST_CUTOFF, Battery, BatterySpec, Spec
 
 ROUNDING = 1e-12
 
@@ -17,6 +17,7 @@ class LinearStore(Battery[Spec]):
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec)
         self._level = spec.initial_percentage
+        self._hold = 0.0  # seconds that a cut-off must still last
         self.advance(0.0, 0.0)
 
     @abstractmethod
@@ -51,9 +52,12 @@ class LinearStore(Battery[Spec]):
         powered, left = self.cutoff is None, dt
         self._operate(load, shed)
         while left > 0.0 and not (powered and self.cutoff):
+            powered = self.cutoff is None
             start, rate = self._level, self.current * self._drain
-            bound = 1.0 if rate > 0 else 0.0
-            span = min(left, (bound - start) / rate) if rate else left
+            recovery = self.spec.recovery_percentage
+            bound = 0.0 if rate < 0 else recovery if self.cutoff and start < recovery else 1.0
+            span = min(left, (bound - start) / rate if rate else left, self._hold or left)
+            self._hold = max(self._hold - span, 0.0)
             self._level += rate * span
             if rate and abs(self._level - bound) < ROUNDING:
                 self._level = bound
@@ -70,8 +74,9 @@ class LinearStore(Battery[Spec]):
 
     def _operate(self, load: float, shed: float) -> None:
         if self._level <= 0.0:
+            self._hold = self._hold if self.cutoff else SHORTEST_CUTOFF
             self.cutoff = EMPTY
-        elif self._level >= self.spec.recovery_percentage - ROUNDING:
+        elif self._level >= self.spec.recovery_percentage - ROUNDING and not self._hold:
             self.cutoff = None
         current = self._charge_amps() if self.docked else 0.0 - (shed if self.cutoff else load)
         refused = current > 0.0 and (self._level >= 1.0 or not self.spec.allow_charging)

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from sim_power.models import battery as reasons
 from sim_power.models.battery import Battery, BatterySpec
-from sim_power.models.cell import Cell, Circuit, current_for_power
+from sim_power.models.cell import HOTTEST, Cell, Circuit, current_for_power
 from sim_power.models.charger import VOLTAGE_ROUNDING, Charger
+from sim_power.models.load_filter import low_pass
 from sim_power.models.protection import Protection
 from sim_power.models.thermal import Thermal
 
@@ -17,9 +18,15 @@ from sim_power.models.thermal import Thermal
 FIRST_STRIDE = 1.0
 STRIDE_GROWTH = 1.2
 MAX_PERCENTAGE_STRIDE = 0.001
-MAX_KELVIN_STRIDE = 0.25
+MAX_KELVIN_STRIDE = 0.05
 TAPER_STRIDE = 0.02  # of the taper's time constant
 EVENT_RESOLUTION = 1e-6  # seconds
+
+# Under this charge a small current means a cold or worn pack, and not a full one.
+EARLIEST_FULL = 0.8
+# The charge that a negative load must add to end a cut-off. With none, the returning load would
+# trip the same limit at once.
+REVIVAL = 0.01
 
 # Events other than a cut-off.
 CHARGED, OVERFULL, RECOVERED = 'charged', 'overfull', 'recovered'
@@ -37,8 +44,8 @@ class OpenCircuitSpec(BatterySpec):
 class OpenCircuitBattery(Battery[OpenCircuitSpec]):
     def __init__(self, spec: OpenCircuitSpec) -> None:
         super().__init__(spec)
-        self._smoothed_watts = self._smoothed_amps = 0.0
-        self._off_for = 0.0
+        self._load = (0.0, 0.0)  # watts and amps, after the filter
+        self._off_for = self._revived_at = 0.0
         self._adopt(spec)
         self.advance(0.0, 0.0)
 
@@ -49,14 +56,15 @@ class OpenCircuitBattery(Battery[OpenCircuitSpec]):
             self.temperature = spec.temperature
         self._adopt(spec)
         if spec.circuit.ocv == old.circuit.ocv and len(polarization) == len(spec.circuit.pairs):
-            self.cell.move_to(self.percentage, self.cell_temperature, polarization)
+            self._move_to(self.percentage, polarization)
 
     def _adopt(self, spec: OpenCircuitSpec) -> None:
         if spec.thermal and math.isnan(self.temperature):
             self.temperature = self.ambient
         self.cell = Cell(spec.circuit, self.percentage, self.cell_temperature)
         self._drain = spec.time_scale / (3600.0 * spec.capacity)
-        self._heat_matters = spec.circuit.depends_on_temperature
+        self._follows_heat = bool(spec.thermal) and spec.circuit.depends_on_temperature
+        self._charger_fills = spec.charger.fills(spec.circuit.ocv(1.0))
         self._charged = False
 
     def set_percentage(self, percentage: float) -> None:
@@ -85,61 +93,72 @@ class OpenCircuitBattery(Battery[OpenCircuitSpec]):
         if not self.docked:
             self._charged = False
         if not self.spec.smoothing:
-            self._smoothed_watts, self._smoothed_amps = watts, amps
-        if self._heat_matters and math.isnan(self.temperature):
+            self._load = (watts, amps)
+        if self.cell.temperature != self.cell_temperature:
             self._move_to(self.percentage, self.cell.polarization)  # ambient may have changed
         if event := self._operate(supply):
             self._handle(event, supply)
         left, longest, narrow_until = dt, FIRST_STRIDE, math.inf
+        if self.spec.smoothing:  # the filter moves the load within a stride
+            longest = min(max(self.spec.smoothing / 20.0, FIRST_STRIDE / 100.0), FIRST_STRIDE)
+        if (rate := abs(self.current) * self._drain) * longest > MAX_PERCENTAGE_STRIDE:
+            longest = MAX_PERCENTAGE_STRIDE / rate
         while left > 0.0 and not (powered and self.cutoff):
-            powered = self.cutoff is None
-            stride = self._stride(left if left < longest else longest)
+            powered, start = self.cutoff is None, self.percentage
+            stride = left if left < longest else longest
+            if self.docked or self._follows_heat:
+                stride = self._gentle(stride)
             if self._try(stride, watts, amps, supply):
                 left -= stride
-                if left < narrow_until:
-                    longest *= STRIDE_GROWTH
+                if 0.0 < left < narrow_until:
+                    moved = abs(self.percentage - start) / MAX_PERCENTAGE_STRIDE
+                    longest = stride / max(moved, 1.0 / STRIDE_GROWTH)
             else:
                 # Something happens within this stride: close in on its moment by halving.
                 longest, narrow_until = stride / 2.0, left - stride
         return dt - left
 
-    def _stride(self, stride: float) -> float:
-        amps = abs(self.current)
-        if amps * self._drain * stride > MAX_PERCENTAGE_STRIDE:
-            stride = MAX_PERCENTAGE_STRIDE / (amps * self._drain)
-        cell, thermal = self.cell, self.spec.thermal
-        if self.docked and 0.0 < amps < self.spec.charger.max_current and cell.slope * self._drain:
-            taper = cell.resistance / abs(cell.slope * self._drain)
+    def _gentle(self, stride: float) -> float:
+        """Shorten a stride in which a taper or the temperature would move the current far."""
+        cell, spec = self.cell, self.spec
+        elastance = abs(cell.slope * self._drain)  # volts for each coulomb
+        if self.docked and 0.0 < self.current < spec.charger.max_current and elastance:
+            taper = cell.steady_resistance / elastance
             stride = min(stride, max(TAPER_STRIDE * taper, EVENT_RESOLUTION))
-        if thermal and self._heat_matters:
+        if spec.thermal and self._follows_heat and self.temperature < HOTTEST:
             heat = self.current * (self.voltage - cell.ocv)
-            warming = abs(thermal.rate(self.temperature, heat, self.ambient))
-            if warming * stride > MAX_KELVIN_STRIDE:
-                stride = min(stride, max(MAX_KELVIN_STRIDE / warming, FIRST_STRIDE / 100.0))
+            reached = spec.thermal.after(stride, self.temperature, heat, self.ambient)
+            if (kelvin := abs(reached - self.temperature)) > MAX_KELVIN_STRIDE:
+                stride = min(stride, max(stride * MAX_KELVIN_STRIDE / kelvin, FIRST_STRIDE / 100.0))
         return stride
 
     def _try(self, dt: float, watts: float, amps: float, supply: float) -> bool:
         """Take one stride at a steady current, unless an event falls inside it."""
-        spec, cell = self.spec, self.cell
-        before = (self.percentage, cell.polarization, self.temperature, self._off_for)
-        filtered = (self._smoothed_watts, self._smoothed_amps)
-        mean_watts, mean_amps = self._filter(dt, watts, amps) if spec.smoothing else filtered
-        emf, resistance = cell.mean_source(dt, self._drain)
+        spec, cell, drain = self.spec, self.cell, self._drain
+        percentage, polarization, temperature = self.percentage, cell.polarization, self.temperature
+        off_for, filtered = self._off_for, self._load
+        mean_watts, mean_amps = filtered
+        if spec.smoothing:
+            self._load, (mean_watts, mean_amps) = low_pass(
+                filtered, (watts, amps), dt, spec.smoothing
+            )
+        emf, resistance = cell.mean_source(dt, drain)
         drawn = self._drawn(emf, resistance, mean_watts, mean_amps, supply)
         if self.docked and cell.resistance * self.current <= VOLTAGE_ROUNDING:
             drawn = -self.current  # with no resistance there is no taper
         current = drawn or 0.0
         voltage = emf - current * resistance
-        taken = current * self._drain * dt
+        taken = current * drain * dt
+        celsius = cell.temperature
         if spec.thermal:
             heat = current * (cell.ocv - 0.5 * cell.slope * taken - voltage)
-            self.temperature = spec.thermal.after(dt, self.temperature, heat, self.ambient)
+            self.temperature = celsius = spec.thermal.after(dt, celsius, heat, self.ambient)
         self._off_for += dt
-        self._move_to(self.percentage - taken, cell.polarization_after(current))
+        self.percentage -= taken
+        cell.move_to(self.percentage, celsius, cell.polarization_after(current))
         event = reasons.BROWNOUT if drawn is None and not self.cutoff else self._operate(supply)
         if event and dt > EVENT_RESOLUTION:
-            percentage, polarization, self.temperature, self._off_for = before
-            self._smoothed_watts, self._smoothed_amps = filtered
+            self.temperature, self._off_for, self._load = temperature, off_for, filtered
             self._move_to(percentage, polarization)
             self._operate(supply)
             return False
@@ -159,15 +178,6 @@ class OpenCircuitBattery(Battery[OpenCircuitSpec]):
             self._handle(event, supply)
         return True
 
-    def _filter(self, dt: float, watts: float, amps: float) -> tuple[float, float]:
-        """Advance the load's low-pass filter, and return its mean output over `dt`."""
-        gone = -math.expm1(-dt / self.spec.smoothing)
-        kept = gone * self.spec.smoothing / dt
-        lag_watts, lag_amps = watts - self._smoothed_watts, amps - self._smoothed_amps
-        self._smoothed_watts += lag_watts * gone
-        self._smoothed_amps += lag_amps * gone
-        return watts - lag_watts * kept, amps - lag_amps * kept
-
     def _move_to(self, percentage: float, polarization: list[float]) -> None:
         self.percentage = percentage
         self.cell.move_to(percentage, self.cell_temperature, polarization)
@@ -178,7 +188,7 @@ class OpenCircuitBattery(Battery[OpenCircuitSpec]):
         return not (self.cutoff and self._temperature_fault())
 
     def _temperature_fault(self) -> str | None:
-        return self.spec.protection.temperature_fault(self.cell_temperature, self.cutoff)
+        return self.spec.protection.temperature_fault(self.cell.temperature, self.cutoff)
 
     def _drawn(
         self, emf: float, resistance: float, watts: float, amps: float, supply: float
@@ -189,18 +199,13 @@ class OpenCircuitBattery(Battery[OpenCircuitSpec]):
             return 0.0 if idle else -self.spec.charger.current(emf, resistance)
         if self.cutoff:
             watts, amps = min(supply, watts, 0.0), min(amps, 0.0)
-        current = current_for_power(emf - amps * resistance, resistance, watts)
-        if current is None:
-            return None
-        current += amps
-        return current if current >= 0.0 or self._accepts_charge() else 0.0
+        current = current_for_power(emf, resistance, watts, amps)
+        return current if current is None or current >= 0.0 or self._accepts_charge() else 0.0
 
     def _operate(self, supply: float) -> str | None:
         """Find voltage and current in the present state, and return any event that is due."""
-        cell, spec = self.cell, self.spec
-        drawn = self._drawn(
-            cell.emf, cell.resistance, self._smoothed_watts, self._smoothed_amps, supply
-        )
+        cell, (watts, amps) = self.cell, self._load
+        drawn = self._drawn(cell.emf, cell.resistance, watts, amps, supply)
         current = drawn or 0.0
         self.current = 0.0 - current
         self.voltage = cell.emf - current * cell.resistance
@@ -211,27 +216,29 @@ class OpenCircuitBattery(Battery[OpenCircuitSpec]):
                 return RECOVERED
         elif self.percentage <= 0.0:
             return reasons.EMPTY
-        elif fault := spec.protection.fault(drawn, self.voltage, self.cell_temperature):
+        elif fault := self.spec.protection.fault(drawn, self.voltage, cell.temperature):
             return fault
         if self.docked and not self._charged and self._accepts_charge():
-            return CHARGED if spec.charger.has_finished(self.current) else None
+            too_soon = self._charger_fills and self.percentage < EARLIEST_FULL
+            return (
+                CHARGED if self.spec.charger.has_finished(self.current) and not too_soon else None
+            )
         return None
 
     def _may_recover(self) -> bool:
         spec, cell = self.spec, self.cell
-        if self.percentage < spec.recovery_percentage or self.percentage <= 0.0:
+        too_low = self.percentage < spec.recovery_percentage or self.percentage <= 0.0
+        if too_low or self._off_for < reasons.SHORTEST_CUTOFF:
             return False
-        on_charge = self.docked or self.current > 0.0
+        on_charge = self.docked or (self.current > 0.0 and self.percentage >= self._revived_at)
         if not (on_charge or spec.protection.retries(self.cutoff, self._off_for)):
             return False
         # The cause has gone if the pack could carry today's load by itself.
-        amps = self._smoothed_amps
-        emf = cell.emf - amps * cell.resistance
-        drawn = current_for_power(emf, cell.resistance, self._smoothed_watts)
+        drawn = current_for_power(cell.emf, cell.resistance, *self._load)
         if drawn is None or self._temperature_fault():
             return False
-        voltage = emf - drawn * cell.resistance
-        return not spec.protection.fault(drawn + amps, voltage, self.cell_temperature)
+        voltage = cell.emf - drawn * cell.resistance
+        return not spec.protection.fault(drawn, voltage, cell.temperature)
 
     def _handle(self, event: str | None, supply: float) -> None:
         while event:
@@ -241,15 +248,16 @@ class OpenCircuitBattery(Battery[OpenCircuitSpec]):
                 self._finish_charge()
             elif event != OVERFULL:
                 self.cutoff, self._off_for = event, 0.0
+                gain = min(REVIVAL, self.spec.recovery_percentage, (1.0 - self.percentage) / 2.0)
+                self._revived_at = self.percentage + gain
             self._move_to(min(max(self.percentage, 0.0), 1.0), self.cell.polarization)
             event = self._operate(supply)
 
     def _finish_charge(self) -> None:
         self._charged = True
-        ocv = self.spec.circuit.ocv
-        if self._drain and self.spec.charger.voltage >= ocv(1.0) - VOLTAGE_ROUNDING:
+        if self._drain and self._charger_fills:
             # The taper never quite arrives, and clients such as Open-RMF wait for exactly 1.
-            remainder = ocv.integral(self.percentage, 1.0) / self._drain
+            remainder = self.spec.circuit.ocv.integral(self.percentage, 1.0) / self._drain
             self.books.pack -= remainder
             self.books.charger += remainder
             self.percentage = 1.0

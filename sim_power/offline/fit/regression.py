@@ -14,7 +14,7 @@ import numpy as np
 from scipy.linalg import block_diag, cholesky, lapack, solve_triangular
 from scipy.optimize import least_squares, nnls
 
-from sim_power.models.cell import COLDEST, HOTTEST, arrhenius
+from sim_power.models.cell import coldness
 from sim_power.offline.fit.layout import Layout
 from sim_power.offline.fit.runs import ROOM_TEMPERATURE, Run
 from sim_power.offline.profile import Floats
@@ -92,12 +92,7 @@ class Regression:
         shortest = min(float(np.median(run.dt[run.dt > 0.0])) for run in runs) / 2.0
         longest = min(max(run.dt.sum() for run in runs) / 4.0, LONGEST_TIME_CONSTANT)
         self.time_constants = shortest, max(longest, 4.0 * shortest)
-        # Arrhenius' law for an activation of 1 K, in logarithms.
-        law = np.vectorize(arrhenius)
-        self._coldness = [
-            np.log(law(1.0, np.clip(run.celsius, COLDEST, HOTTEST), ROOM_TEMPERATURE))
-            for run in runs
-        ]
+        self._coldness = [np.vectorize(coldness)(run.celsius, ROOM_TEMPERATURE) for run in runs]
         # The table is found as its lowest voltage and its rises, which are not negative.
         self._summing = np.tril(np.ones((len(layout.knots),) * 2))
 
@@ -155,7 +150,7 @@ class Regression:
             design = latest['design'] = np.vstack([self._design(shape_at(x)), penalty])
             latest['gram'] = design.T @ design
             latest['found'] = _non_negative(latest['gram'], design.T @ target)
-            return np.multiply(design @ latest['found'] - target, scale)
+            return np.asarray((design @ latest['found'] - target) * scale)
 
         def jacobian(x: Floats) -> Floats:
             # Kaufman's form: the voltage's slopes, less what the linear unknowns can take up.
@@ -168,7 +163,7 @@ class Regression:
             free, taken = found > 0.0, np.zeros((len(found), len(x)))
             gram = latest['gram'][np.ix_(free, free)]
             taken[free] = np.linalg.lstsq(gram, (design.T @ slopes)[free], rcond=None)[0]
-            return np.multiply(slopes - design @ taken, scale)
+            return np.asarray((slopes - design @ taken) * scale)
 
         start = np.clip(start, low, high)
         best = least_squares(residuals, start, jacobian, (low, high), ftol=3e-3, max_nfev=15)
@@ -186,7 +181,7 @@ class Regression:
         run, rows = self.runs[index], self._rows[index]
         factor = np.exp(shape.activation(element) * self._coldness[index])
         if element == 0:
-            return np.multiply(ohms[rows], (run.amps * factor)[rows, None])
+            return np.asarray(ohms[rows] * (run.amps * factor)[rows, None])
         steady = ohms * (run.held * factor)[:, None]
         return lagged(run.dt, shape.time_constants[element - 1], steady)[rows]
 
@@ -200,7 +195,7 @@ class Regression:
             elements = range(1 + len(shape.time_constants))
             drops = [-self._drop(index, shape, element, hats) for element in elements]
             blocks.append([np.ones((len(rows), 1)), risen, *drops])
-        return np.multiply(np.block(blocks), self._root_weights[:, None])
+        return np.asarray(np.block(blocks) * self._root_weights[:, None])
 
     def _voltage(self, shape: Shape, found: Floats) -> Floats:
         """Return `_design(shape) @ found`, many times faster."""
@@ -213,7 +208,7 @@ class Regression:
                 ohms = np.interp(shares, shape.knots, table)[:, None]
                 volts -= self._drop(index, shape, element, ohms)[:, 0]
             parts.append(volts)
-        return np.multiply(np.concatenate(parts), self._root_weights)
+        return np.asarray(np.concatenate(parts) * self._root_weights)
 
     def _penalty(self, shape: Shape) -> tuple[Floats, Floats]:
         """Return rows to add to the regression, and their targets."""
