@@ -63,7 +63,7 @@ def test_any_editor_gives_the_same_profile(read, saving):
         'Time,Power,Docked\nms,mW,\n0,120500,no\n1.2e6,1250250,yes\n3.6e6,-30000,no\n',
         'Time, s;Power, W;Docked\n0;120,5;0\n1.200;1.250,25;1\n3.600;-30;0\n',
         'time/s;power/W;docked\n0;120,5;0\n1\xa0200;1\xa0250,25;1\n3\xa0600;-30;0\n',
-        ',docked,Drive (W),PC_W,t\n0,0,100,20.5,0\n1,1,1250,0.25,1200\n2,0,-40,10,3600\n',
+        ',docked,Drive (W),DOCK_W,t\n0,0,100,20.5,0\n1,1,1250,0.25,1200\n2,0,-40,10,3600\n',
         'time_s,a_w,b_w,total_w,docked\n0,120.5,0,120.5,0\n1200,1250,.25,1250.25,1\n3600,-30,0,-30,0',
         timed('08:00:00', '8:20:00', '09:00:00.000'),
         timed('23:50:00', '00:10:00', '00:50:00'),

@@ -67,6 +67,7 @@ def test_a_cut_off_keeps_no_reserve(capsys, files):
     flags = ('--set', 'max_discharge_current=2', '--reserve', 0.1)
     code, out, _ = sim_power(capsys, 'simulate', *files, *flags)
     assert code == 1 and 'max_discharge_current after 30 min' in out
+    assert '72 W, of which 60 W is drive' in out
 
 
 def test_set_reaches_the_battery_and_named_nodes(summary):

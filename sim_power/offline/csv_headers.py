@@ -94,8 +94,9 @@ def read_heading(position: int, heading: str, unit_below: str = '') -> Column | 
     words = re.sub(r'[\s_/,-]+', ' ', name.lower()).strip()
 
     quantity = next((q for q, (_, names) in _QUANTITIES.items() if re.fullmatch(names, words)), '')
-    if len(words) == 1 and quantity and unit and unit not in _QUANTITIES[quantity][0]:
-        quantity = ''  # T (°C) is not a time
+    is_foreign = quantity and unit and unit not in _QUANTITIES[quantity][0]
+    if is_foreign and (len(words) == 1 or unit in _WATTS):
+        quantity = ''  # T (°C) is not a time, and dock_w is a load
     if not quantity and not (words and unit in _WATTS):
         return None
     units = _QUANTITIES[quantity][0] if quantity else _WATTS

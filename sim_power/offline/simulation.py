@@ -81,6 +81,12 @@ def run_profile(
         'max_temperature_c': float(result.trace('temperature_c').max()),
         'consumers_wh': {name: value / 3600.0 for name, value in joules.items()},
     }
+    if stepper.battery.cutoff and stepper.ended_by and watts is not None and joules:
+        loads = {PROFILE: watts} if PROFILE in joules else profile.loads_w
+        last = {name: float(load[stepper.row]) for name, load in loads.items()}
+        result.summary['loads_at_cutoff_w'] = {
+            name: last.get(name, 0.0) + standing.get(name, 0.0) for name in joules
+        }
     if repeat:
         result.summary['laps'] = duration / profile.duration_s
     if reserve is not None:

@@ -56,6 +56,7 @@ class Stepper:
                 self._changes[1:] |= column[1:] != column[:-1]
                 self._changes[:2] = True  # where a lap begins, under either reading
         self.states, self.between = array('d'), array('d')
+        self.row = 0  # the last that was begun
         self.ended_by: str | None = None
         # The extremes at the ends of rows, which `states` lacks when rows are starts.
         self.lowest_voltage, self.lowest_current = math.inf, 0.0
@@ -77,6 +78,7 @@ class Stepper:
         advance, starts = battery.advance, self._profile.rows == 'start'
         last_watts = last_amps = math.nan
         for index, time, span, watts, amps, changed in rows:
+            self.row = index
             time += delay
             if changed:
                 self._surround(index)

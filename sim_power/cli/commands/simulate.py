@@ -96,6 +96,11 @@ def in_words(s: dict[str, Any]) -> str:
         'voltage': f'{s["min_voltage_v"]:.4g} V at its lowest',
         'current': f'{s["max_current_a"]:.4g} A drawn at its highest',
     }
+    if loads := s.get('loads_at_cutoff_w'):
+        largest = max(loads, key=loads.get)
+        lines['last load'] = f'{sum(loads.values()):.6g} W'
+        if largest != 'profile' and len(loads) > 1:
+            lines['last load'] += f', of which {loads[largest]:.6g} W is {printable(largest)}'
     if not math.isnan(s['max_temperature_c']):
         lines['temperature'] = f'{s["max_temperature_c"]:.1f} °C at its highest'
     if s.get('voltage_rows'):
@@ -112,7 +117,8 @@ def in_words(s: dict[str, Any]) -> str:
         lines['energy'] += f'; the dock gave {s["charger_wh"]:.5g} Wh'
     text = [headline, *(f'  {name:12} {line}' for name, line in lines.items())]
     if list(s['consumers_wh']) != ['profile']:
-        loads = sorted(s['consumers_wh'].items(), key=lambda load: -load[1])
-        width = max((len(printable(name)) for name, _ in loads), default=0)
-        text += [f'{"":15}{printable(name):{width}}  {wh:9.2f} Wh' for name, wh in loads]
+        used = sorted(s['consumers_wh'].items(), key=lambda load: -load[1])
+        width = max((len(printable(name)) for name, _ in used), default=0)
+        decimals = 2 if abs(s['energy_wh']) >= 10 else 4
+        text += [f'{"":15}{printable(name):{width}}  {wh:9.{decimals}f} Wh' for name, wh in used]
     return '\n'.join(text)
