@@ -180,8 +180,9 @@ class BatteryNode(PowerNode[BatterySettings]):
         is_due = self.timeline.is_paused or bus.time >= self._diagnosed + 1.0
         if is_due and self.diagnostics.is_wanted:
             self._diagnosed = math.floor(bus.time)
-            name = self.planned.full_name
-            self.diagnostics.send(conversions.diagnostics(name, s.serial_number, bus, percentage))
+            name, serial = self.planned.full_name, s.serial_number
+            wiring = {'state topic': self.state.name, 'bus': str(self.planned.bus)}
+            self.diagnostics.send(conversions.diagnostics(name, serial, wiring, bus, percentage))
 
     def _gauge(self) -> float:
         s = self.settings

@@ -96,7 +96,9 @@ def battery_state(
     )
 
 
-def diagnostics(name: str, serial: str, bus: Bus, percentage: float) -> DiagnosticArray:
+def diagnostics(
+    name: str, serial: str, wiring: dict[str, str], bus: Bus, percentage: float
+) -> DiagnosticArray:
     battery, books = bus.battery, bus.battery.books
     level = battery.level(percentage)
     figures = {
@@ -114,7 +116,7 @@ def diagnostics(name: str, serial: str, bus: Bus, percentage: float) -> Diagnost
         figures[f'{consumer} (W)'] = watts
         figures[f'{consumer} (Wh)'] = bus.ledger.totals[consumer] / 3600.0
     words = {'status': battery.status, 'health': battery.health, 'docked': str(battery.docked)}
-    words |= {key: f'{value:.10g}' for key, value in figures.items()}
+    words |= wiring | {key: f'{value:.10g}' for key, value in figures.items()}
     severity = {'OK': DiagnosticStatus.OK, 'LOW': DiagnosticStatus.WARN}
     status = DiagnosticStatus(
         level=severity.get(level, DiagnosticStatus.ERROR),
