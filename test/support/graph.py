@@ -79,12 +79,13 @@ class Graph:
         self.env, self.folder = env, folder
         self.time = 0.0  # set to None to publish no clock
         self.timeout = TIMEOUT
+        self.after_drain = lambda: None
         self.processes, self._recordings, self._clients = [], [], {}
         self._context = rclpy.Context()
         rclpy.init(args=[], context=self._context, domain_id=int(env['ROS_DOMAIN_ID']))
         self.node = rclpy.create_node('tester', context=self._context)
-        self._executor = SingleThreadedExecutor(context=self._context)
-        self._executor.add_node(self.node)
+        self.executor = SingleThreadedExecutor(context=self._context)
+        self.executor.add_node(self.node)
         self._clock = None
 
     def close(self):
@@ -92,7 +93,7 @@ class Graph:
             process.close()
         for recording in self._recordings:
             recording.reader.close()
-        self._executor.shutdown()
+        self.executor.shutdown()
         self.node.destroy_node()
         self._context.try_shutdown()
 
@@ -185,6 +186,7 @@ class Graph:
     def drain(self):
         for recording in self._recordings:
             recording.extend(message for message, _ in recording.reader.take())
+        self.after_drain()
 
     def wait_for(self, condition, each=None, detail=str):
         """Poll with the clock repeating its time, as a paused Gazebo does; call `each` meanwhile."""
@@ -198,7 +200,7 @@ class Graph:
                 self.set_time(self.time)
             if each:
                 each()
-            self._executor.spin_once(timeout_sec=0.01)
+            self.executor.spin_once(timeout_sec=0.01)
 
     def wait_for_log(self, text, each=None):
         self.wait_for(lambda: text in self.output, each, detail=lambda: f'no {text!r} in the log')

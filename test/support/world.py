@@ -47,9 +47,8 @@ def _make_prefix(prefix):
     (prefix / 'share/ament_index/resource_index/packages/sim_power').touch()
     (prefix / 'share/sim_power').mkdir()
     for folder in ('launch', 'config', 'worlds'):
-        (prefix / 'share/sim_power' / folder).symlink_to(
-            shipped_file('package.xml').parent / folder
-        )
+        source = shipped_file('package.xml').parent / folder
+        shutil.copytree(source, prefix / 'share/sim_power' / folder)
     for name in ('power_system', *KINDS):
         script = prefix / 'lib/sim_power' / name
         script.write_text(f'#!/bin/sh\nexec {shlex.join(executable(name))} "$@"\n')
