@@ -22,7 +22,8 @@ POSES = ('geometry_msgs/msg/Pose', 'geometry_msgs/msg/PoseStamped', 'nav_msgs/ms
 # the start its publisher needs a moment to be discovered.
 PATIENCE = 100_000_000
 GRACE = 5_000_000_000
-STEADY_PULL = 1.0  # N; and seconds, for which it must last to suggest a wrong sign
+# A pull of this many newtons for this many seconds suggests a wrong sign.
+PULL, PULL_DURATION = 1.0, 1.0
 
 
 class LoadCellArrayNode(PowerNode[LoadCellSettings]):
@@ -58,6 +59,11 @@ class LoadCellArrayNode(PowerNode[LoadCellSettings]):
         self.heard = -math.inf
         self._pressed = time  # when the wrench last did not pull
         self.reconfigure(time)
+        if self.settings.contacts_topic and self.timeline.epoch > 1:
+            self.warn(
+                "the clock jumped back, and a world reset ends Gazebo's contact sensors; if "
+                f'{self.input.name} stays silent, start Gazebo again, or use a wrench_topic'
+            )
 
     def reconfigure(self, time: float) -> None:
         s = self.settings
@@ -98,9 +104,9 @@ class LoadCellArrayNode(PowerNode[LoadCellSettings]):
 
     def update(self, now: float) -> None:
         s, wrench = self.settings, self._wrench(now)
-        if wrench.force[2] > -STEADY_PULL:
+        if wrench.force[2] > -PULL:
             self._pressed = now
-        elif s.compression_only and now - self._pressed > STEADY_PULL:
+        elif s.compression_only and now - self._pressed > PULL_DURATION:
             self.warn(
                 f'the wrench on {self.input.name} pulls with {-wrench.force[2]:.1f} N, so the '
                 'cells read zero; if it should press, change invert_wrench or tare_force'
