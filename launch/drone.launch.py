@@ -7,7 +7,7 @@ from launch.substitutions import LaunchConfiguration
 
 from sim_power.launching import example, switch
 
-SPIRAL = '{linear: {x: 0.8, z: 0.05}, angular: {z: 0.6}}'
+SPIRAL = '{linear: {x: 0.8, z: 0.07}, angular: {z: 0.6}}'
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -166,6 +166,7 @@ def test_being_lifted_with_still_rotors_and_stale_odometry_cost_nothing():
     [
         ({'hover_power': 10, 'constant_power': 10}, 'hover_power: .* not above constant_power'),
         ({'odometry_topic': 'odom'}, 'mass: odometry_topic needs it'),
+        ({'torque_coefficient': 1.6e7}, 'torque_coefficient: .* is out of range'),
         ({'rotor_velocity_slowdown': 0}, 'rotor_velocity_slowdown: 0 is out of range'),
     ],
 )

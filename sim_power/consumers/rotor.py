@@ -23,13 +23,17 @@ class RotorSettings(ConsumerSettings):
     joint_states_topic: str = param('joint_states', 'JointState input.', topic=True)
     joints: tuple[str, ...] = param((), "The rotors' joints; empty is all.", read_only=True)
     rotor_velocity_slowdown: float = param(
-        1.0, "True speed over the joint's: Gazebo's rotorVelocitySlowdownSim, often 10.", above=0
+        1.0,
+        "True speed over the joint's: Gazebo's rotorVelocitySlowdownSim, often 10.",
+        above=0,
+        maximum=1000,
     )
     torque_coefficient: float = param(
         0.0,
         "Torque over true speed²: Gazebo's motorConstant × momentConstant. 0 reads the effort.",
         unit='N·m·s²',
         minimum=0,
+        maximum=100,
     )
     rotor_power_coefficient: float = param(
         1.0, 'Electrical power over shaft power: 1 / efficiency.', minimum=0

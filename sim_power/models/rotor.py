@@ -32,7 +32,7 @@ class HoverFinder:
 
     def __init__(self) -> None:
         self.speed = 0.0  # until it is found
-        self._since = self._mean = 0.0
+        self._since = self._first = self._mean = 0.0
         self._count = 0
 
     def observe(self, speed: float, time: float) -> bool:
@@ -40,8 +40,8 @@ class HoverFinder:
         if self.speed and speed <= BEYOND_HOVER * self.speed:
             return False
         self.speed = 0.0
-        if speed < TURNING or abs(speed - self._mean) > STEADY_BAND * speed:
-            self._since, self._count = time, 0
+        if speed < TURNING or abs(speed - self._first) > STEADY_BAND * speed:
+            self._since, self._first, self._count = time, speed, 0
         self._count += 1
         # Later samples weigh more, as the first still hold the end of a manoeuvre.
         self._mean += (speed - self._mean) * 2.0 / (self._count + 1)
