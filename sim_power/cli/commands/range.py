@@ -1,0 +1,110 @@
+"""Tabulate a marine vehicle's range and endurance against speed, and name the best speed."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from sim_power.cli.output import duration, print_json, warn
+from sim_power.settings.blocks import parse_assignment
+from sim_power.settings.fields import Param
+
+CURRENT = Param('--current', 0.0, float, '', unit='m/s')
+DRAG = Param('--drag', 0.0, float, '', unit='kg/m')
+HOTEL = Param('--hotel', 0.0, float, '', unit='W', minimum=0)
+RESERVE = Param('--reserve', 0.0, float, '', minimum=0, maximum=1)
+SPEEDS = Param('--speeds', (), float, '', unit='m/s', minimum=0)
+
+HEADINGS = ('Speed m/s', 'Ground m/s', 'Thrust N', 'Power W', 'Endurance', 'Range km')
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add('params', metavar='PARAMS', help='a ROS 2 parameter file with a thruster_consumer')
+    add('--current', metavar='M/S', default='0', help='a head current; a negative one follows')
+    add('--drag', metavar='K', help="drag is K × speed² newtons (default: the file's xUabsU, xU)")
+    add('--hotel', metavar='W', help="the load besides thrust (default: the file's consumers)")
+    add('--reserve', metavar='X', default='0', help='the charge to keep, 0 to 1')
+    add('--speeds', metavar='V1,V2', default='', help='the speeds through the water to list')
+    add(
+        '--set',
+        metavar='NAME=VALUE',
+        action='append',
+        default=[],
+        help="change one of the battery's parameters, or another node's as NODE.NAME=VALUE",
+    )
+    add('--robot', metavar='NAMESPACE', help='read the file under this namespace')
+    add('--battery', metavar='NODE', help='which battery, where the file has several')
+    add('--plot', metavar='FILE', help='draw the curves to a .png, .svg or .pdf')
+    add('--json', action='store_true', help='print one JSON object')
+
+
+def run(args: argparse.Namespace) -> int:
+    from sim_power.offline.range_plot import plot_range
+    from sim_power.offline.ranging import range_table, vehicle_of
+    from sim_power.offline.robot import load_robot
+
+    assignments = (parse_assignment(text, '=', '--set') for text in args.set)
+    overrides = {name: entry.value for name, entry in assignments}
+    robot = load_robot(args.params, overrides, args.robot, args.battery)
+    vehicle = vehicle_of(
+        robot,
+        args.params,
+        drag=None if args.drag is None else DRAG.parse(args.drag),
+        hotel=None if args.hotel is None else HOTEL.parse(args.hotel),
+        current=CURRENT.parse(args.current),
+        reserve=RESERVE.parse(args.reserve),
+    )
+    table = range_table(vehicle, SPEEDS.parse(args.speeds))
+    table['warnings'][:0] = robot.warnings
+    if args.plot:
+        title = f'{Path(args.params).name}: {conditions(table)}'
+        plot_range(vehicle, table['best'], title, args.plot)
+    for text in table['warnings']:
+        warn(text)
+    if args.json:
+        print_json(table)
+    else:
+        print(in_words(table))
+    return 0 if table['best'] else 1
+
+
+def conditions(table: dict[str, Any]) -> str:
+    current = table['current_m_s']
+    water = f'a {"head" if current > 0 else "following"} current of {abs(current):g} m/s'
+    end = f'{table["reserve"] * 100:.4g}%' if table['reserve'] else 'cut-off'
+    return (
+        f'{table["initial_percentage"] * 100:.4g}% to {end}, '
+        f'{table["hotel_w"]:.4g} W of hotel load, {water if current else "still water"}'
+    )
+
+
+def in_words(table: dict[str, Any]) -> str:
+    cells = [HEADINGS, *map(_cells, table['rows'])]
+    if not table['current_m_s']:
+        cells = [(row[0], *row[2:]) for row in cells]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = [f'From {conditions(table)}:']
+    lines += ['  ' + '  '.join(map(str.rjust, row, widths)) for row in cells]
+    if best := table['best']:
+        speed, _, thrust, watts, endurance, km = _cells(best)
+        lines.append(
+            f'Best cruising speed: {speed} m/s through the water, '
+            f'for {km} km in {endurance} ({thrust} N, {watts} W).'
+        )
+    else:
+        lines.append(f'No best cruising speed: {table["why_no_best"]}.')
+    return '\n'.join(lines)
+
+
+def _cells(row: dict[str, float]) -> tuple[str, ...]:
+    km = row['range_m'] / 1000.0
+    return (
+        f'{row["speed_m_s"]:.2f}',
+        f'{row["ground_speed_m_s"]:.2f}',
+        f'{row["thrust_n"]:.2f}',
+        f'{row["power_w"]:.1f}',
+        duration(row['endurance_s']),
+        f'{km:.2f}'.replace('inf', 'unlimited'),
+    )
