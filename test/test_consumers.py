@@ -154,3 +154,13 @@ def test_friction_draws_in_proportion_to_kinetic_energy():
     for time in range(11):
         robot.feed(0, body(x=2.0), float(time))
     assert (robot.watts(10.0), robot.joules(10.0)) == approx((10, 100))
+
+
+def test_gazebos_spike_in_the_turn_rate_is_not_billed_but_a_lasting_spin_is():
+    robot = consumer('mechanical_energy_consumer', inertia=[1, 1, 1], ignore_first_duration=0)
+    for i, rate in enumerate([1.0, 1.0, -627.0, 1.0, 1.0]):
+        robot.feed(0, body(yaw=rate), i / 25)
+    assert robot.joules(1.0) == 0
+    for i in range(10):
+        robot.feed(0, body(yaw=41.0), 1 + i / 25)
+    assert robot.joules(2.0) == approx((41**2 - 1) / 2)

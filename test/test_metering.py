@@ -121,3 +121,10 @@ def test_the_recent_load_forgets_what_is_older_than_its_window():
         if time == 25:
             assert bus.recent_watts == approx(20)
     assert bus.recent_watts == approx(30)
+
+
+def test_energy_that_lands_between_two_close_readings_is_no_surge():
+    bus = make_bus(resistance=0.1)
+    report(bus, 1, 100, 100)
+    report(bus, 1.0001, 100, 110)
+    assert (bus.battery.cutoff, bus.battery.books.pack) == (None, approx(110))

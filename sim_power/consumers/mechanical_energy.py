@@ -12,6 +12,11 @@ from sim_power.models.geometry import Vector
 from sim_power.models.loads import GRAVITY, kinetic_energy, mechanical_power
 from sim_power.settings.fields import SettingError, param
 
+# Gazebo's OdometryPublisher reports hundreds of rad/s for ten steps whenever the robot's
+# quaternion changes sign. So a jump this large is believed only once it has lasted.
+SPIN_GLITCH = 20.0  # rad/s
+LONGEST_GLITCH = 0.2  # s
+
 
 @dataclass(frozen=True)
 class MechanicalEnergySettings(ConsumerSettings):
@@ -54,7 +59,7 @@ class MechanicalEnergyConsumer(Consumer[MechanicalEnergySettings]):
     kind = 'mechanical_energy_consumer'
     settings_type = MechanicalEnergySettings
     looks_back = True
-    first_time = math.inf
+    first_time = glitch_time = math.inf
     # Motions are kept, not energies, so that a new mass is not mistaken for a climb.
     before: Motion | None = None
     latest: Motion | None = None
@@ -73,8 +78,16 @@ class MechanicalEnergyConsumer(Consumer[MechanicalEnergySettings]):
         if self.latest and time <= self.latest.time:
             return False
         self.first_time = min(self.first_time, time)
-        self.before, self.latest = self.latest, motion
+        self.before, self.latest = self.latest, self._without_glitch(motion)
         return True
+
+    def _without_glitch(self, motion: Motion) -> Motion:
+        if self.latest and math.dist(motion.angular, self.latest.angular) > SPIN_GLITCH:
+            self.glitch_time = min(self.glitch_time, motion.time)
+            if motion.time - self.glitch_time < LONGEST_GLITCH:
+                return motion._replace(angular=self.latest.angular)
+        self.glitch_time = math.inf
+        return motion
 
     def demand(self) -> float:
         s, before, latest = self.settings, self.before, self.latest

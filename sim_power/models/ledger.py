@@ -31,10 +31,13 @@ class Account:
         self.replaced = False
         self.overlap = 0.0  # joules forgiven because its predecessor was billed for the same time
         self.low = self.high = reading.watts  # the range of power seen since the last bill
+        self._lowest = self._highest = reading.watts  # and ever reported
 
     def catch_up(self, time: float) -> None:
         while self.waiting and self.waiting[0].stamp <= time + STAMP_ROUNDING:
-            self._see(self.waiting[0].watts)
+            watts = self.waiting[0].watts
+            self._lowest, self._highest = min(self._lowest, watts), max(self._highest, watts)
+            self._see(watts)
             self._see_mean(self.waiting[0])
             self.last = self.waiting.popleft()
 
@@ -58,7 +61,8 @@ class Account:
         if span <= STAMP_ROUNDING:
             return 0.0
         mean = (reading.joules - self.last.joules) / span
-        self._see(mean)
+        # Input that reached the consumer late lands between two readings all at once.
+        self._see(min(max(mean, self._lowest), self._highest))
         return mean
 
     def _see(self, watts: float) -> None:
