@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -16,6 +17,8 @@ from sim_power.consumers.base import Consumer
 from sim_power.errors import InputError
 from sim_power.kinds import KINDS, Kind, consumer_kind
 from sim_power.plan import COMMAND_LINE, Plan, check_flags_are_used, plan_node
+
+SHUTDOWN_PATIENCE = 3.0  # s; `ros2 launch` escalates after 5
 
 
 def __getattr__(name: str) -> Callable[[], int]:
@@ -95,7 +98,15 @@ def run_plan(plan: Plan, ros_args: Sequence[str]) -> int:
             if not signals:
                 runtime.nodes[-1].get_logger().info(f'running {_summary(plan)}')
                 runtime.spin(until=lambda: bool(signals))
+            _exit_within(SHUTDOWN_PATIENCE)
     return 0
+
+
+def _exit_within(seconds: float) -> None:
+    """Cut short a large fleet's shutdown, as DDS announces each endpoint's end to all the rest."""
+    timer = threading.Timer(seconds, os._exit, [0])
+    timer.daemon = True
+    timer.start()
 
 
 def _summary(plan: Plan) -> str:

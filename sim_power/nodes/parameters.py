@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
-from rclpy.node import Node
 from rclpy.parameter import Parameter
 
+from sim_power.nodes.dds import declare_together
 from sim_power.settings.fields import LARGEST, Param, Settings, params_of
 
+KIND = Param('kind', '', str, 'What this node is.', read_only=True)
 _TYPES = {bool: 'BOOL', int: 'INTEGER', float: 'DOUBLE', str: 'STRING'}
 
 
@@ -21,6 +23,7 @@ def to_parameter(param: Param, value: Any) -> Parameter:
     return Parameter(param.name, ros_type(param), list(value) if param.is_list else value)
 
 
+@functools.cache
 def descriptor(param: Param) -> ParameterDescriptor:
     unit = f' In {param.unit}.' if param.unit else ''
     allowed = f' Must be {param.allowed}.' if param.allowed else ''
@@ -40,16 +43,8 @@ def descriptor(param: Param) -> ParameterDescriptor:
     return described
 
 
-def declare(node: Node, kind: str, settings: Settings) -> None:
-    about = ParameterDescriptor(description='What this node is.', read_only=True)
-    node.declare_parameter('kind', kind, about, ignore_override=True)
-    for name, param in params_of(type(settings)).items():
-        value = getattr(settings, name)
-        if param.is_list and not value:
-            # rclpy takes [] for a byte array, so an empty list is given its type first.
-            node.declare_parameter(name, ros_type(param), ignore_override=True)
-            Node.set_parameters_atomically(node, [to_parameter(param, ())])
-            node.set_descriptor(name, descriptor(param))
-        else:
-            value = list(value) if param.is_list else value
-            node.declare_parameter(name, value, descriptor(param), ignore_override=True)
+def declare(node: Any, kind: str, settings: Settings) -> None:
+    params = params_of(type(settings)).values()
+    values = [to_parameter(param, getattr(settings, param.name)) for param in params]
+    descriptors = {param.name: descriptor(param) for param in (KIND, *params)}
+    declare_together(node, [to_parameter(KIND, kind), *values], descriptors)

@@ -1,0 +1,171 @@
+"""The CPU and memory of one robot and of fifty, beside one idle rclpy node on the same clock."""
+
+from __future__ import annotations
+
+import statistics
+import sys
+import threading
+import time
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import Any
+
+from geometry_msgs.msg import TransformStamped, Twist, Vector3
+from nav_msgs.msg import Odometry
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
+from rig import CpuMeter, megabytes, odometry, private_graph, stamp
+from sensor_msgs.msg import JointState
+
+SECONDS = 10
+TICK = 0.001
+ROBOTS = [f'r{i}' for i in range(50)]
+IDLE_NODE = """
+import rclpy
+rclpy.init(args=['--ros-args', '-p', 'use_sim_time:=true'])
+node = rclpy.create_node('idle')
+print('idle: running ', flush=True)
+try:
+    rclpy.spin(node)
+except BaseException:
+    pass
+"""
+SMALL_ROBOT = {
+    'battery': {'constant_coef': 25.2, 'linear_coef': -4.2, 'resistance': 0.05},
+    'computer': {'kind': 'constant_consumer', 'power_load': 12},
+    'drive': {'kind': 'cmd_vel_consumer', 'power_load_rate_x': 40},
+    'dock_detector': {'pose_source': 'odometry', 'dock_poses': [2, 0, 0]},
+}
+DRIVE = Twist(linear=Vector3(x=0.5))
+
+
+def measure(graph: Any, process: Any, each: Callable[[float], None] | None = None) -> float:
+    """Play a 1 kHz clock in real time, and return the CPU that it costs for each second of it."""
+    graph.play(graph.time + 2, TICK, each, speed=1)
+    meter, began = CpuMeter(process), time.monotonic()
+    graph.play(graph.time + SECONDS, TICK, each, speed=1)
+    return meter.share() * (time.monotonic() - began) / SECONDS
+
+
+def idle_node() -> float:
+    with private_graph() as graph:
+        process = graph.spawn(sys.executable, '-c', IDLE_NODE)
+        graph.wait_for_log('running')
+        return measure(graph, process)
+
+
+def one_robot(pose_source: str) -> tuple[float, float, float]:
+    """Return CPU, memory, and how many joint states were lost."""
+    nodes = SMALL_ROBOT | {
+        'motors': {'kind': 'motor_consumer'},
+        'body': {'kind': 'mechanical_energy_consumer', 'mass': 10},
+        'dock_detector': {'pose_source': pose_source, 'dock_poses': [2, 0, 0]},
+    }
+    with private_graph() as graph:
+        process = graph.run(nodes)
+        graph.battery()
+        joints = graph.publisher(JointState, 'joint_states')
+        poses = graph.publisher(Odometry, 'ground_truth/odom')
+        commands = graph.publisher(Twist, 'cmd_vel')
+        frames = transforms(graph) if pose_source == 'tf' else lambda now: None
+        state = JointState(name=['left', 'right'], position=[0.0, 0.0], velocity=[1.0, 1.0])
+        sent = 0
+
+        def each(now: float) -> None:
+            nonlocal sent
+            # The power rises by 1 W with every message, so each lost one leaves TICK joules out.
+            sent += 1
+            state.header.stamp, state.effort = stamp(now), [float(sent), 0.0]
+            joints.publish(state)
+            if sent % 20 == 0:
+                poses.publish(odometry(now))
+                frames(now)
+            if sent % 50 == 0:
+                commands.publish(DRIVE)
+
+        cpu, memory = measure(graph, process, each), megabytes(process)
+        graph.battery().now()
+        joules = graph.books()['/motors (Wh)'] * 3600
+        return cpu, memory, abs(round(sent * (sent - 1) / 2 - joules / TICK))
+
+
+def transforms(graph: Any) -> Callable[[float], None]:
+    from tf2_msgs.msg import TFMessage
+
+    publisher, frame = graph.publisher(TFMessage, '/tf'), TransformStamped()
+    frame.header.frame_id, frame.child_frame_id = 'map', 'charging_port'
+
+    def publish(now: float) -> None:
+        frame.header.stamp = stamp(now)
+        publisher.publish(TFMessage(transforms=[frame]))
+
+    return publish
+
+
+def fleet() -> tuple[float, float, float, float]:
+    """Return CPU, memory, the 95th percentile of a parameter set, and the start-up time."""
+    with private_graph() as graph:
+        began = time.monotonic()
+        process = graph.run(SMALL_ROBOT, '--robots', ','.join(ROBOTS))
+        start_up = time.monotonic() - began
+        for robot in ROBOTS:
+            graph.battery(f'{robot}/battery_state')
+        poses = [graph.publisher(Odometry, f'{robot}/ground_truth/odom') for robot in ROBOTS]
+        commands = [graph.publisher(Twist, f'{robot}/cmd_vel') for robot in ROBOTS]
+        pose = Odometry()
+
+        def each(now: float) -> None:
+            tick = round(now / TICK)
+            pose.header.stamp = stamp(now)
+            poses[tick % 50].publish(pose)  # 20 Hz for each robot
+            if tick % 2:
+                commands[tick // 2 % 50].publish(DRIVE)  # 10 Hz
+
+        cpu, memory = measure(graph, process, each), megabytes(process)
+        return cpu, memory, parameter_latency(graph, each), start_up
+
+
+def parameter_latency(graph: Any, each: Callable[[float], None]) -> float:
+    """Set a load on every robot twice, one after the other, while the inputs keep coming."""
+    names = [f'{robot}/computer/set_parameters' for robot in ROBOTS]
+    clients = [graph.node.create_client(SetParameters, name) for name in names]
+    graph.wait_for(lambda: all(client.service_is_ready() for client in clients))
+    change = Parameter('power_load', value=13.0).to_parameter_msg()
+    request, delays = SetParameters.Request(parameters=[change]), []
+
+    def ask() -> None:
+        for client in clients * 2:
+            began = time.monotonic()
+            future = client.call_async(request)
+            graph.executor.spin_until_future_complete(future)
+            delays.append(time.monotonic() - began)
+            assert future.result().results[0].successful
+
+    asking = threading.Thread(target=ask)
+    asking.start()
+    while asking.is_alive():
+        graph.play(graph.time + 0.5, TICK, each, speed=1)
+    return statistics.quantiles(delays, n=20)[-1]
+
+
+def main() -> None:
+    idle = idle_node()
+    print(f'One idle rclpy node on a 1 kHz clock: {idle:.1%} of a core')
+    for source in ('odometry', 'tf'):
+        if source == 'tf' and not find_spec('tf2_ros'):
+            print('One robot, dock on tf: skipped, as tf2_ros is not installed')
+            continue
+        cpu, memory, lost = one_robot(source)
+        print(
+            f'One robot, dock on {source}: {cpu:.1%}, {cpu / idle:.2f} of the idle node; '
+            f'{memory:.0f} MB; {lost} joint states lost'
+        )
+    cpu, memory, latency, start_up = fleet()
+    print(
+        f'{len(ROBOTS)} robots: {cpu:.1%}, {cpu / idle:.2f} of the idle node; {memory:.0f} MB; '
+        f'a parameter set in {latency * 1e3:.0f} ms at p95; started in {start_up:.1f} s'
+    )
+
+
+if __name__ == '__main__':
+    main()
