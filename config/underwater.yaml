@@ -3,10 +3,7 @@
 /**/battery:
   ros__parameters:
     kind: battery
-    capacity: 400.0
-    constant_coef: 16.8
-    linear_coef: -4.8
-    resistance: 0.01
+    preset: tethys
     frame_id: base_link
 
 /**/hotel:
