@@ -172,3 +172,15 @@ def test_voltage_agrees_with_nrel_thevenin_within_a_millivolt(mode, dt):
         assert battery.temperature + 273.15 == approx(theirs['temperature_K'][-1], abs=0.05)
     assert battery.percentage == approx(theirs['soc'][-1], abs=1e-4)
     assert 0 < battery.percentage < 0.15
+
+
+def test_a_drop_lowers_what_the_chargers_voltage_reaches():
+    low, usual = (
+        pack(linear_coef=-4.0, initial_percentage=0.1, charge_voltage_drop=0.5, **values)
+        for values in ({'charge_voltage': 23.5}, {})
+    )
+    for battery in (low, usual):
+        battery.docked = True
+        battery.step(4000, 0)
+    assert (low.status, low.voltage) == ('NOT_CHARGING', approx(23))
+    assert (usual.status, usual.charger_voltage) == ('FULL', 24.5)

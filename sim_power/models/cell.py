@@ -57,10 +57,11 @@ class Circuit:
         """Return what the series resistance, then each pair's, is multiplied by."""
         temperature = min(max(temperature, COLDEST), HOTTEST)
         cold = coldness(temperature, self.reference_temperature)
-        factors = [math.exp(element.activation * cold) for element in (self, *self.pairs)]
         if self.polynomial:
-            factors[0] = max(0.0, sum(c * temperature**n for n, c in enumerate(self.polynomial)))
-        return factors
+            series = max(0.0, sum(c * temperature**n for n, c in enumerate(self.polynomial)))
+        else:
+            series = math.exp(self.activation * cold)
+        return [series] + [math.exp(pair.activation * cold) for pair in self.pairs]
 
     def steady_resistance(self, percentage: float, temperature: float) -> float:
         """Return the resistance that a long, steady current meets."""

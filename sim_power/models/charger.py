@@ -12,10 +12,11 @@ class Charger:
     max_current: float
     voltage: float
     termination_current: float
+    drop: float = 0.0  # of its voltage, which the circuit does not see
 
     def current(self, emf: float, resistance: float) -> float:
         """Return the amps pushed into a source of `emf` volts behind `resistance`."""
-        headroom = self.voltage - emf
+        headroom = self.voltage - self.drop - emf
         if self.max_current * resistance <= headroom + VOLTAGE_ROUNDING:
             return self.max_current
         return headroom / resistance if headroom > 0 else 0.0
@@ -25,4 +26,4 @@ class Charger:
         return current < self.max_current and current <= self.termination_current
 
     def fills(self, full_voltage: float) -> bool:
-        return self.voltage >= full_voltage - VOLTAGE_ROUNDING
+        return self.voltage - self.drop >= full_voltage - VOLTAGE_ROUNDING

@@ -9,6 +9,7 @@ from sim_power.models import battery as reasons
 from sim_power.models.battery import Battery, BatterySpec
 from sim_power.models.cell import HOTTEST, Cell, Circuit, current_for_power
 from sim_power.models.charger import VOLTAGE_ROUNDING, Charger
+from sim_power.models.forecast import seconds_to_cutoff
 from sim_power.models.load_filter import low_pass
 from sim_power.models.protection import Protection
 from sim_power.models.thermal import Thermal
@@ -285,7 +286,13 @@ class OpenCircuitBattery(Battery[OpenCircuitSpec]):
             return 0.0
         if watts <= 0.0:
             return math.inf
-        volt_shares = self.spec.protection.usable(
-            self.spec.circuit, self.percentage, self.cell_temperature, watts
+        spec = self.spec
+        return seconds_to_cutoff(
+            self.cell,
+            self.percentage,
+            watts,
+            self._drain,
+            spec.protection,
+            spec.thermal,
+            self.ambient,
         )
-        return volt_shares / (watts * self._drain)

@@ -6,10 +6,6 @@ import math
 from dataclasses import dataclass
 
 from sim_power.models import battery as reasons
-from sim_power.models.cell import Circuit, current_for_power
-
-FORECAST_POINTS = 25
-FORECAST_RESOLUTION = 1e-4
 
 
 @dataclass(frozen=True)
@@ -45,28 +41,3 @@ class Protection:
     def retries(self, cutoff: str | None, off_for: float) -> bool:
         """Tell whether a cut-off may end without a charger. A flat pack's never does."""
         return off_for >= self.retry_delay and cutoff not in (reasons.EMPTY, reasons.CUTOFF_VOLTAGE)
-
-    def usable(
-        self, circuit: Circuit, percentage: float, temperature: float, watts: float
-    ) -> float:
-        """Integrate terminal voltage over the charge that a steady load can still take.
-
-        Times the capacity in Ah, this is the Wh that it gets before a limit stops it.
-        """
-
-        def voltage_at(share: float) -> float | None:
-            ocv, ohms = circuit.ocv(share), circuit.steady_resistance(share, temperature)
-            current = current_for_power(ocv, ohms, watts)
-            voltage = ocv - (current or 0.0) * ohms
-            return None if self.fault(current, voltage, temperature) else voltage
-
-        total, stride, upper = 0.0, percentage / FORECAST_POINTS, voltage_at(percentage)
-        while upper is not None and percentage > 0.0:
-            span = min(stride, percentage)
-            lower = voltage_at(percentage - span)
-            if lower is not None:
-                total += span * (upper + lower) / 2.0
-                percentage, upper = percentage - span, lower
-            elif (stride := stride / 2.0) < FORECAST_RESOLUTION:
-                break
-        return total

@@ -134,6 +134,12 @@ class OpenCircuitSettings(BusSettings):
     charge_voltage: float = param(
         UNSET, "The charger's voltage. Unset: the full open-circuit voltage.", unit='V', above=0
     )
+    charge_voltage_drop: float = param(
+        0.0,
+        "How far under charge_voltage a charge leaves it: a cell's hysteresis, or a diode.",
+        unit='V',
+        minimum=0,
+    )
     charge_termination_current: float = param(
         UNSET, 'Charging ends when it has tapered to this. Unset: C/20.', unit='A', above=0
     )
@@ -204,7 +210,7 @@ class BatterySettings(
 ):
     @classmethod
     def from_values(cls, values: Mapping[str, Any]) -> BatterySettings:
-        return super().from_values(with_preset(values))
+        return super().from_values(with_preset(values, cls))
 
     def validate(self) -> None:
         battery_checks.check(self)

@@ -61,7 +61,8 @@ def cautions(s: BatterySettings) -> list[str]:
     found = []
     if s.mode == 'open_circuit':
         spec = battery_model.open_circuit_spec(s)
-        if spec.charger.voltage <= spec.circuit.ocv(0.5) and not math.isnan(s.charge_voltage):
+        reach = spec.charger.voltage - spec.charger.drop
+        if reach <= spec.circuit.ocv(0.5) and not math.isnan(s.charge_voltage):
             found.append(
                 f'charge_voltage ({s.charge_voltage:g} V) is no higher than the half-full pack; '
                 'raise it, or leave it out'

@@ -118,10 +118,12 @@ def _charger(s: BatterySettings, pack: Circuit) -> Charger:
     if pack.ocv(EARLIEST_TAPER_END) + usual_end * s.parallel * ohms > voltage:
         # At its full open-circuit voltage no current would flow into so flat a pack.
         voltage += current * ohms
+    drop = s.charge_voltage_drop * s.series
     return Charger(
         max_current=current,
-        voltage=given(s.charge_voltage * s.series, voltage),
+        voltage=given(s.charge_voltage * s.series, voltage + drop),
         termination_current=given(s.charge_termination_current, usual_end) * s.parallel,
+        drop=drop,
     )
 
 

@@ -118,10 +118,8 @@ def in_words(fit: Fit) -> str:
     if 'heat_capacity' in values:
         heat = f'{values["heat_capacity"]:g} J/K, losing {values["heat_dissipation_rate"]:g} W/K'
         lines.append(f'  heat     {heat}')
-    if 'charge_current' in values:
-        lines.append(
-            f'  charger  {values["charge_current"]:g} A to {values["charge_voltage"]:.4g} V'
-        )
+    if ending := values.get('charge_termination_current'):
+        lines.append(f'  charger  {values["charge_current"]:g} A, tapering to {ending:g} A')
     lines.append('\nVoltage error (RMS):')
     for each in fit.replays:
         start = f'from {each.initial_percentage:.0%}'

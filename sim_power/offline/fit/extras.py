@@ -6,6 +6,8 @@ import numpy as np
 
 from sim_power.models.charger import Charger
 from sim_power.models.thermal import Thermal
+from sim_power.offline.fit.layout import Layout, cutoff_voltage
+from sim_power.offline.fit.parameters import rounded
 from sim_power.offline.fit.regression import lagged
 from sim_power.offline.fit.runs import Run
 from sim_power.offline.profile import Floats
@@ -15,6 +17,7 @@ LEAST_EXPLAINED = 0.7  # of the variance that the surroundings alone leave
 THERMAL_TIME_CONSTANTS = np.geomspace(20.0, 50_000.0, 160)
 
 HELD_VOLTAGE = 0.002  # within this share of its highest, a charger is holding the voltage
+HYSTERESIS = 0.01  # of the voltage, at most
 SHORTEST_TAPER = 120.0  # seconds
 
 
@@ -57,7 +60,28 @@ def _unexplained(run: Run, heat: Floats, tau: float) -> Floats:
     return rows
 
 
-def find_charger(runs: list[Run]) -> Charger | None:
+def charger_values(runs: list[Run], layout: Layout, full: float) -> dict[str, float]:
+    """Return what the logs show of the charger, for a table that ends at `full` volts."""
+    values = {}
+    if charger := _logged_charger(runs):
+        volts = rounded(charger.voltage)
+        values['charge_current'] = rounded(charger.max_current, 3)
+        values['charge_termination_current'] = rounded(charger.termination_current, 2)
+    else:
+        # Braking into a full pack is held to the charger's voltage.
+        volts = rounded(max(r.volts[r.measured & (r.amps < 0.0)].max(initial=0) for r in runs), 3)
+        if cutoff_voltage(runs):
+            # Makers rate 1C by what a load gets out, which is less than a slow discharge does.
+            values['charge_current'] = rounded(layout.capacity * (1.0 - layout.lowest), 2)
+    if 0.0 < volts / full - 1.0 < HYSTERESIS:
+        # On charge a cell sits higher than the table, which is from discharges.
+        values |= {'charge_voltage': volts, 'charge_voltage_drop': round(volts - full, 10)}
+    elif charger and abs(volts / full - 1.0) >= HYSTERESIS:
+        values['charge_voltage'] = volts
+    return values
+
+
+def _logged_charger(runs: list[Run]) -> Charger | None:
     """Return the charger of the first run with a constant-current, constant-voltage charge."""
     for run in runs:
         charging = run.measured & (run.amps < 0.0)

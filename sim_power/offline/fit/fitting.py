@@ -84,7 +84,7 @@ def fit_battery(
         values['compute_temperature'] = True
         values['heat_capacity'] = rounded(thermal.heat_capacity, 3)
         values['heat_dissipation_rate'] = rounded(thermal.dissipation, 3)
-    values |= _charger_values(runs, values['ocv_voltages'][-1])
+    values |= extras.charger_values(runs, layout, values['ocv_voltages'][-1])
 
     replays = [_replay(values, run, share[0]) for run, share in zip(runs, shares, strict=True)]
     if slow and slow.dt @ (slow.held > 0.0) < SLOW_HOURS * 3600.0:
@@ -123,22 +123,6 @@ def _reading(logs: Sequence[Profile], asked: str | None) -> tuple[str, list[str]
     ]
 
 
-def _charger_values(runs: list[Run], full: float) -> dict[str, float]:
-    if charger := extras.find_charger(runs):
-        # The table's top is only fitted; a charger a hair under it would never report FULL.
-        hair_under = 0.99 * full < charger.voltage < full
-        return {
-            'charge_current': rounded(charger.max_current, 3),
-            'charge_voltage': full if hair_under else rounded(charger.voltage, 5),
-            'charge_termination_current': rounded(charger.termination_current, 2),
-        }
-    # A full pack relaxes to a little under its charger's voltage, which also limits braking.
-    highest = rounded(
-        max(run.volts[run.measured & (run.amps < 0)].max(initial=0) for run in runs), 3
-    )
-    return {'charge_voltage': highest} if full < highest < 1.02 * full else {}
-
-
 def _replay(values: dict[str, Any], run: Run, share: float) -> Replay:
     start = min(max(float(share), 0.0), 1.0)
     settings = BatterySettings.from_values({**values, 'initial_percentage': start})
@@ -168,7 +152,7 @@ def _undetermined(
             f'Capacity: no log is seen to end empty, so {values["capacity"]:g} Ah is only the '
             'charge that they span. Give --capacity, or a log from full to cut-off.',
         ),
-        (not ends_empty, 'Cut-off voltage: no log ends in the steep fall of an empty pack.'),
+        (not ends_empty, 'Cut-off voltage: no log is seen to end at one.'),
         (
             not has_slow,
             "Full charge: 100% is the logs' fullest moment, and the open-circuit voltage comes "
@@ -182,7 +166,7 @@ def _undetermined(
         (
             layout.lowest > 0.02,
             f'Under {layout.lowest:.0%} charge: no log under load goes there, so resistances are '
-            'held level' + ('.' if has_slow else ' and the voltage follows a straight line.'),
+            'extrapolated' + ('.' if has_slow else ', and so is the voltage.'),
         ),
         (
             not selection.has_several_temperatures(runs),
@@ -199,7 +183,7 @@ def _undetermined(
             'Self-heating: no measured temperature follows the load clearly, so it is left off.',
         ),
         (
-            'charge_current' not in values,
+            'charge_termination_current' not in values,
             'Charger: no log holds a whole charge, so it charges at 1C. Set charge_current.',
         ),
     ]

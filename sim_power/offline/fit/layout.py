@@ -14,6 +14,7 @@ NEARLY_FULL = 0.03
 LAST_STRETCH = 0.03  # of the charge drawn
 KNEE = 3.0  # how many times steeper than in the middle the voltage falls as a pack empties
 LEAST_FALL = 0.05  # of the voltage
+TRIPPED_FALL = 0.15
 USUAL_SAG = 0.04  # of the voltage, under a load whose start the log does not show
 BINS = 40
 SPARE = 1.002  # so that rounding cannot empty the pack before the deepest log ends
@@ -68,7 +69,7 @@ def rough_offsets(runs: list[Run], slow: Run | None) -> tuple[float, ...]:
 
 
 def cutoff_voltage(runs: list[Run]) -> float | None:
-    """Return the lowest voltage of the runs that end in an empty pack's steep fall, if any do."""
+    """Return the lowest voltage of the runs that are seen to end empty, if any are."""
     lows = []
     for run in runs:
         drawn, volts = run.rough_ocv()
@@ -77,8 +78,12 @@ def cutoff_voltage(runs: list[Run]) -> float | None:
             continue
         early, middle, late = np.interp(np.array([0.2, 0.7, 0.85]) * span, *_binned(drawn, volts))
         fall = late - np.sort(volts[last])[:3].max()  # the third lowest, which is no glitch
-        if fall / 0.15 > KNEE * abs(early - middle) / 0.5 and fall > LEAST_FALL * late:
-            lows.append(float(run.volts[run.measured][drawn > 0.8 * span].min()))
+        has_knee = fall / 0.15 > KNEE * abs(early - middle) / 0.5 and fall > LEAST_FALL * late
+        # Under a varying load it is no chance if a long fall ends on its very lowest voltage.
+        loaded = run.volts[run.measured]
+        tripped = loaded[drawn > 0.999 * span].min() < 1.01 * loaded.min() and not run.is_steady
+        if has_knee or (tripped and early - volts[last].mean() > TRIPPED_FALL * early):
+            lows.append(float(loaded[drawn > 0.8 * span].min()))
     return min(lows, default=None)
 
 

@@ -8,8 +8,11 @@ import numpy as np
 
 from sim_power.offline.fit.layout import Layout
 from sim_power.offline.fit.regression import Solution
+from sim_power.offline.profile import Floats
 
 SMALLEST_FACTOR = 0.001  # the series resistance may not vanish at a knot
+TREND_SPAN = 0.1  # of the capacity
+LARGEST_GROWTH = 4.0
 
 
 def rounded(value: Any, digits: int = 4) -> Any:
@@ -33,11 +36,25 @@ def circuit_values(layout: Layout, solution: Solution) -> dict[str, Any]:
         'rc_time_constants': [rounded(shape.time_constants[i - 1]) for i in pairs],
     }
     if len(shape.knots) > 1:
-        factors = (solution.resistances / np.maximum(means, 1e-12)[:, None]).round(3)
-        values['resistance_percentages'] = shape.knots.round(6).tolist()
+        knots, ohms = _down_to_empty(shape.knots, solution.resistances)
+        factors = (ohms / np.maximum(means, 1e-12)[:, None]).round(3)
+        values['resistance_percentages'] = knots.round(6).tolist()
         values['resistance_factors'] = np.maximum(factors[0], SMALLEST_FACTOR).tolist()
         values['rc_resistance_factors'] = factors[pairs].ravel().tolist()
     activations = [float(round(shape.activation(i), -1)) for i in (0, *pairs)]
     if any(activations):
         values['resistance_activation'], *values['rc_activations'] = activations
     return {name: value for name, value in values.items() if value != []}
+
+
+def _down_to_empty(knots: Floats, ohms: Floats) -> tuple[Floats, Floats]:
+    """Carry the resistance's rise on below the charge that the logs reach.
+
+    Logs under load stop at the cut-off, where it is climbing fast. Held level from there, it would
+    let a gentler load run on to the slow discharge's capacity, which real cells do not reach.
+    """
+    lowest, above = np.interp([knots[0], knots[0] + TREND_SPAN], knots, ohms.sum(axis=0))
+    if knots[0] < 0.01 or not 0.0 < above < lowest:
+        return knots, ohms
+    growth = min((lowest / above) ** (knots[0] / TREND_SPAN), LARGEST_GROWTH)
+    return np.r_[0.0, knots], np.c_[growth * ohms[:, 0], ohms]

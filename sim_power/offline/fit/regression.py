@@ -42,6 +42,7 @@ class Shape:
     activations: tuple[float, ...]  # none, one for all, or the series resistance's then each pair's
     offsets: tuple[float, ...]
     pull: float = FAINT_PULL  # of the pairs' resistances towards zero
+    stiffness: float = 1.0  # multiplies the pull of the table towards a slow discharge
 
     def activation(self, element: int) -> float:
         return self.activations[min(element, len(self.activations) - 1)] if self.activations else 0
@@ -213,7 +214,7 @@ class Regression:
     def _penalty(self, shape: Shape) -> tuple[Floats, Floats]:
         """Return rows to add to the regression, and their targets."""
         knots = self.layout.knots
-        pull = MEASURED_OCV_PULL if self.layout.is_measured else GUESSED_OCV_PULL
+        pull = MEASURED_OCV_PULL * shape.stiffness if self.layout.is_measured else GUESSED_OCV_PULL
         on_ocv = _tether(len(knots), pull, OCV_SMOOTHING / np.diff(knots))
         on_ohms = [
             _tether(len(shape.knots), pull, RESISTANCE_SMOOTHING) * self._amps

@@ -14,6 +14,7 @@ from sim_power.offline.profile import Floats
 
 MOST_PAIRS = 4
 KNOT_COUNTS = (1, 4, 8, 14)
+STIFF = 300.0
 PULLS = (1e-2, 3e-3, 1e-3, 1e-4, 1e-5, FAINT_PULL)
 
 # Two runs of one cell differ by about this share of the voltage, which no validation within one
@@ -29,9 +30,10 @@ MILD_ACTIVATION, STEEP_ACTIVATION = 1500.0, 9000.0  # K, where searches start
 def place(runs: list[Run], slow: Run | None, capacity: float | None) -> Layout:
     """Find the capacity, and how far under full each run is."""
     layout = lay_out(runs, slow, rough_offsets(runs, slow), capacity)
-    for _ in range(2 * any(layout.offsets)):  # the offsets move the capacity, and so the knots
+    # A supple table would bend to a misplaced log, so it starts stiff. Each pass moves the knots.
+    for stiffness in (STIFF, math.sqrt(STIFF)) if any(layout.offsets) else ():
         regression = Regression(runs, layout, [1.0] * len(runs))
-        shape = regression.refine(_probe(regression, 4), place=True)
+        shape = regression.refine(replace(_probe(regression, 4), stiffness=stiffness), place=True)
         layout = lay_out(runs, slow, shape.offsets, capacity)
     return layout
 
@@ -57,12 +59,13 @@ def best_circuit(runs: list[Run], layout: Layout) -> Solution:
         bar = MARGIN * math.hypot(least, background)
         return next(s for s in solutions if math.hypot(s.validation_error, background) <= bar)
 
-    probe = _probe(regression, KNOT_COUNTS[-1])
+    # With no jumps of current, only the slow discharge tells the table from the resistance.
+    is_steady = all(run.is_steady for run in runs)
+    probe = replace(_probe(regression, KNOT_COUNTS[-1]), stiffness=STIFF if is_steady else 1.0)
     pull = first_good([regression.solve(replace(probe, pull=pull)) for pull in PULLS]).shape.pull
     shape = replace(probe, time_constants=(), activations=probe.activations[:1], pull=pull)
     candidates = []
-    most_pairs = 1 if all(run.is_steady for run in runs) else MOST_PAIRS
-    for pairs in range(most_pairs + 1):
+    for pairs in range((1 if is_steady else MOST_PAIRS) + 1):
         shape = regression.refine(_with_another_pair(regression, shape) if pairs else shape)
         for count in KNOT_COUNTS:
             candidates.append(regression.solve(replace(shape, knots=_knots(layout, count))))
@@ -81,7 +84,8 @@ def has_several_temperatures(runs: list[Run]) -> bool:
 
 def _knots(layout: Layout, count: int) -> Floats:
     """Spread knots over the charge that the runs cover, closer towards empty."""
-    return layout.lowest + (1.0 - layout.lowest) * np.linspace(0.0, 1.0, count) ** 1.7
+    lowest = min(layout.lowest, 0.99)
+    return lowest + (1.0 - lowest) * np.linspace(0.0, 1.0, count) ** 1.7
 
 
 def _usual_time_constants(regression: Regression) -> tuple[float, ...]:

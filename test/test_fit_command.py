@@ -1,0 +1,108 @@
+"""`sim-power fit` as a user runs it."""
+
+import dataclasses
+import json
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from sim_power.cli.main import main
+from support.cell_logs import drive, recorded, save, slow_discharge
+from support.recordings import STATE, Recorder, header
+
+
+@pytest.fixture
+def log(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return save(drive(), tmp_path / 'drive.csv')
+
+
+def as_json(capsys, *words):
+    capsys.readouterr()
+    assert main([*words, '--json']) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_the_file_passes_check_scales_and_gives_the_error_that_was_reported(log, tmp_path, capsys):
+    slow = save(slow_discharge(), 'slow.csv')
+    fit = as_json(capsys, 'fit', log, '--ocv', slow, '-o', 'cell.yaml', '--plot', 'fit.png')
+    assert (tmp_path / 'fit.png').read_bytes().startswith(b'\x89PNG')
+    checked = as_json(capsys, 'check', 'cell.yaml')
+    assert checked['warnings'] == []
+    assert checked['batteries']['/battery']['capacity_ah'] == fit['capacity_ah']
+    one = as_json(capsys, 'simulate', 'cell.yaml', log)
+    assert one['voltage_rmse_v'] == approx(fit['voltage_rmse_v'], rel=0.05)
+    seven = as_json(capsys, 'simulate', 'cell.yaml', log, '--set', 'series=7')
+    assert seven['energy_wh'] == approx(7 * one['energy_wh'])
+
+
+def test_it_tells_the_error_and_what_is_left_open_in_words_and_in_the_file(log, tmp_path, capsys):
+    odd = save(drive(), 'a\nkind: b$x.csv')
+    assert main(['fit', odd, '-o', 'cell.yaml', '--plot', 'fit.svg']) == 0
+    for text in (capsys.readouterr().out, (tmp_path / 'cell.yaml').read_text(encoding='utf-8')):
+        assert all(words in text for words in ('mV', 'Not determined', 'Cold and heat'))
+    assert main(['check', 'cell.yaml']) == 0
+
+
+@pytest.mark.parametrize('storage', ['MCAP', 'SQLITE3'])
+def test_a_bags_battery_state_gives_the_same_fit_as_a_csv(log, tmp_path, capsys, storage):
+    recorder, rows = Recorder(), drive()
+    for time, amps, volts in zip(rows.time_s, rows.current_a, rows.voltage_v, strict=True):
+        state = {'header': header(time + 100), 'current': amps, 'temperature': np.nan}
+        recorder.add(time, '/r1/battery_state', STATE, voltage=volts, **state)
+    recorder.add(0, '/r2/battery_state', STATE, voltage=12.0)
+    bag = str(recorder.save(tmp_path / 'bag', storage))
+    assert main(['fit', bag, '-o', 'bag.yaml']) == 2
+    assert '--topic' in capsys.readouterr().err
+    ours = as_json(capsys, 'fit', bag, '--topic', '/r1/battery_state', '-o', 'bag.yaml')
+    for name, value in as_json(capsys, 'fit', log, '-o', 'csv.yaml')['parameters'].items():
+        assert ours['parameters'][name] == approx(value, rel=2e-3)
+
+
+def changed(**columns):
+    log = drive()
+    return dataclasses.replace(log, **{n: edit(getattr(log, n)) for n, edit in columns.items()})
+
+
+def backwards():
+    log = drive()
+    log.time_s[700] = 3.0
+    return log
+
+
+@pytest.mark.parametrize(
+    ('make', 'words'),
+    [
+        (lambda: changed(current_a=np.negative), 'sign is reversed'),
+        (lambda: changed(current_a=np.zeros_like), 'no discharge'),
+        (lambda: recorded(np.full(500, -1.0), initial_percentage=0.2), 'no discharge'),
+        (backwards, 'backwards'),
+        (lambda: drive(length=6), 'at least 10'),
+    ],
+)
+def test_a_bad_log_is_named_with_its_cause_and_nothing_is_lost(log, tmp_path, capsys, make, words):
+    (tmp_path / 'cell.yaml').write_text('mine')
+    bad = save(make(), 'bad.csv')
+    for logs in ([bad], [log, '--ocv', bad]):
+        assert main(['fit', *logs, '-o', 'cell.yaml']) == 2
+        out, err = capsys.readouterr()
+        assert (out, err.count('\n'), 'bad.csv' in err, words in err) == ('', 1, True, True)
+    assert (tmp_path / 'cell.yaml').read_text() == 'mine'
+    assert len(list(tmp_path.iterdir())) == 3
+
+
+@pytest.mark.parametrize(
+    ('flags', 'words'),
+    [
+        (['-o', 'drive.csv'], 'is one of the logs'),
+        (['-o', 'no/such.yaml'], 'cannot be written'),
+        (['-o', 'x.yaml', '--plot', 'x.doc'], 'picture format'),
+        (['-o', 'x.yaml', '--capacity', '1'], 'the logs draw'),
+        (['-o', 'x.yaml', '--capacity', 'nan'], 'out of range'),
+    ],
+)
+def test_bad_flags_are_refused_with_the_cure(log, tmp_path, capsys, flags, words):
+    assert main(['fit', log, *flags]) == 2
+    assert words in capsys.readouterr().err
+    assert [path.name for path in tmp_path.iterdir()] == ['drive.csv']
