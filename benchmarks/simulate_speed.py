@@ -1,7 +1,7 @@
 """Solve time of `simulate` beside NREL thevenin's and PyBaMM's, on 8 hours of the US06 cycle.
 
 Needs SIM_POWER_DATA, thevenin and pybamm. Exits 1 unless ours is 50 times faster than the faster
-peer, and within 1 mV a cell of both.
+peer at its default tolerances, and within 1 mV a cell of both. PyBaMM is also timed at loose ones.
 """
 
 from __future__ import annotations
@@ -12,6 +12,9 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+
+# Idle BLAS threads spin, and their CPU time would be counted.
+os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
 
 import numpy as np
 
@@ -25,6 +28,7 @@ CELLS, AH, FULL, SLOPE, START = 7, 40.0, 29.4, 6.3, 0.95
 R0, R1, TAU = 0.02, 0.015, 30.0
 HEAT_CAPACITY, DISSIPATION, AMBIENT = 5000.0, 1.0, 25.0
 USED = 0.75  # of the pack's energy in 8 hours
+LOOSENED = 'PyBaMM, rtol 1e-3'
 EDGE = 1e-3  # seconds over which a peer's load moves to the next row's
 
 # Each takes a power for every second, and returns what solves it: the voltage at each second's end.
@@ -87,7 +91,7 @@ def with_thevenin(watts: Floats) -> Solver:
     return lambda: np.array([model.run_step(experiment, i).vars['voltage_V'][-1] for i in steps])
 
 
-def with_pybamm(watts: Floats) -> Solver:
+def with_pybamm(watts: Floats, loose: bool = False) -> Solver:
     os.environ['PYBAMM_DISABLE_TELEMETRY'] = 'true'
     import pybamm
 
@@ -112,7 +116,8 @@ def with_pybamm(watts: Floats) -> Solver:
             'Jig thermal mass [J/K]': 1e9,  # so that the jig stands for steady surroundings
         },
     )
-    simulation = pybamm.Simulation(model, parameter_values=values)
+    solver = pybamm.IDAKLUSolver(rtol=1e-3, atol=1e-4) if loose else None
+    simulation = pybamm.Simulation(model, parameter_values=values, solver=solver)
     simulation.build()
     ends = np.arange(len(watts) + 1.0)
     return lambda: simulation.solve(times, t_interp=ends)['Voltage [V]'](ends[1:])
@@ -140,21 +145,30 @@ def main() -> int:
         print('skipped: SIM_POWER_DATA does not name the folder of reference measurements')
         return 0
     watts = load(Path(data), hours)
-    seconds, volts = min((timed(ours(watts)) for _ in range(5)), key=lambda run: run[0])
-    print(f'simulate  {seconds:7.3f} s of CPU for {len(watts)} rows')
     met = True
-    for name, peer in (('thevenin', with_thevenin), ('PyBaMM', with_pybamm)):
+    peers: dict[str, Callable[[Floats], Solver]] = {
+        'thevenin': with_thevenin,
+        'PyBaMM': with_pybamm,
+        LOOSENED: lambda watts: with_pybamm(watts, loose=True),
+    }
+    for name, peer in peers.items():
         try:
-            theirs, their_volts = timed(peer(watts))
+            solve = peer(watts)
         except ImportError:
-            print(f'{name:9} skipped: pip install {name.lower()}')
+            print(f'{name:18} skipped: pip install {name.split(",")[0].lower()}')
             continue
+        # Ours is timed on both sides of each peer, since a shared machine's speed drifts.
+        before = [timed(ours(watts)) for _ in range(5)]
+        theirs, their_volts = timed(solve)
+        after = [timed(ours(watts)) for _ in range(5)]
+        seconds, volts = float(np.median([run[0] for run in before + after])), after[0][1]
         apart = float(np.abs(volts - their_volts).max())
         print(
-            f'{name:9} {theirs:7.3f} s, {theirs / seconds:.0f} times as long; '
+            f'{name:18} {theirs:7.3f} s of CPU, {theirs / seconds:3.0f} times our {seconds:.3f} s; '
             f'at most {1e3 * apart:.3f} mV apart on {volts.max():.1f} V'
         )
-        met &= theirs >= LEAST_RATIO * seconds and apart <= CELLS * MOST_VOLTS_A_CELL
+        fast_enough = name == LOOSENED or theirs >= LEAST_RATIO * seconds
+        met &= fast_enough and apart <= CELLS * MOST_VOLTS_A_CELL
     return 0 if met else 1
 
 

@@ -137,10 +137,10 @@ class Cell:
 
     def polarization_after(self, current: float) -> list[float]:
         """Return the pairs' voltages after the `dt` last given to `mean_source`."""
-        after: list[float] = []
+        after, i = self.polarization[:], 0
         for pair in self._pairs:
-            volts = self.polarization[len(after)]
-            after.append(volts + (current * pair.ohms - volts) * pair.gone)
+            after[i] += (current * pair.ohms - after[i]) * pair.gone
+            i += 1  # noqa: SIM113
         return after
 
     @property

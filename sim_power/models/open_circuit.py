@@ -93,15 +93,17 @@ class OpenCircuitBattery(Battery[OpenCircuitSpec]):
         powered = self.cutoff is None
         if not self.docked:
             self._charged = False
-        if not self.spec.smoothing:
-            self._load = (watts, amps)
-        if self.cell.temperature != self.cell_temperature:
-            self._move_to(self.percentage, self.cell.polarization)  # ambient may have changed
-        if event := self._operate(supply):
-            self._handle(event, supply)
+        # A discharge that only eases trips no limit at once, so its first stride can do the check.
+        eases = self.current < 0.0 <= watts <= self._load[0] and amps == self._load[1] == 0.0
         left, longest, narrow_until = dt, FIRST_STRIDE, math.inf
         if self.spec.smoothing:  # the filter moves the load within a stride
             longest = min(max(self.spec.smoothing / 20.0, FIRST_STRIDE / 100.0), FIRST_STRIDE)
+        else:
+            self._load = (watts, amps)
+        if self.temperature != self.cell.temperature != self.ambient:
+            self._move_to(self.percentage, self.cell.polarization)  # it follows a new ambient
+        if (self.docked or not (eases and dt)) and (event := self._operate(supply)):
+            self._handle(event, supply)
         if (rate := abs(self.current) * self._drain) * longest > MAX_PERCENTAGE_STRIDE:
             longest = MAX_PERCENTAGE_STRIDE / rate
         while left > 0.0 and not (powered and self.cutoff):
@@ -165,12 +167,13 @@ class OpenCircuitBattery(Battery[OpenCircuitSpec]):
             return False
 
         books = self.books
-        demand = (watts + amps * voltage) * dt
-        passed = (mean_watts + mean_amps * voltage) * dt
+        passed = demand = (watts + amps * voltage) * dt
         delivered = voltage * current * dt
         books.demand += demand
         books.pack += delivered
-        books.unserved += demand - passed  # what the filter holds back, until it lets it through
+        if spec.smoothing:  # what the filter holds back is unserved until it lets it through
+            passed = (mean_watts + mean_amps * voltage) * dt
+            books.unserved += demand - passed
         if self.docked:
             books.charger += passed - delivered
         elif self.cutoff or not current:
@@ -221,9 +224,8 @@ class OpenCircuitBattery(Battery[OpenCircuitSpec]):
             return fault
         if self.docked and not self._charged and self._accepts_charge():
             too_soon = self._charger_fills and self.percentage < EARLIEST_FULL
-            return (
-                CHARGED if self.spec.charger.has_finished(self.current) and not too_soon else None
-            )
+            if self.spec.charger.has_finished(self.current) and not too_soon:
+                return CHARGED
         return None
 
     def _may_recover(self) -> bool:
