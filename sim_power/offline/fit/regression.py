@@ -21,6 +21,9 @@ from sim_power.offline.profile import Floats
 
 MOST_ROWS = 6000  # of one log in the regression; the circuit is still driven by every row
 FOLDS, BLOCKS = 5, 20  # each log is cut into BLOCKS stretches, which are dealt out to the folds
+# With no slow discharge, a long stretch left out would take a part of the table with it, and that
+# error would hide the differences between circuits.
+SHORT_BLOCKS = 80
 
 # What the logs leave open stays near the first guess, and smooth. Each is a weight beside the
 # logs' total of 1.
@@ -76,6 +79,7 @@ class Regression:
         """`trust` gives each run's share of the total weight."""
         self.runs, self.layout = runs, layout
         self._rows, weights, folds = [], [], []
+        blocks = BLOCKS if layout.is_measured else SHORT_BLOCKS
         for run, trusted in zip(runs, trust, strict=True):
             rows = np.flatnonzero(run.measured)
             if len(rows) > MOST_ROWS:  # at random, so as not to fall in step with a cycle
@@ -83,7 +87,7 @@ class Regression:
             share = run.weights[rows] / run.weights[rows].sum()
             self._rows.append(rows)
             weights.append(share * trusted / sum(trust))
-            folds.append(((np.cumsum(share) - share / 2.0) * BLOCKS).astype(int) % FOLDS)
+            folds.append(((np.cumsum(share) - share / 2.0) * blocks).astype(int) % FOLDS)
         self._root_weights = np.sqrt(np.concatenate(weights))
         self._folds = np.concatenate(folds)
         volts = [run.volts[rows] for run, rows in zip(runs, self._rows, strict=True)]

@@ -14,6 +14,7 @@ from sim_power.offline.profile import Floats
 
 MOST_PAIRS = 4
 KNOT_COUNTS = (1, 4, 8, 14)
+TWINS = 1.15  # time constants within this ratio are one pair, split to dodge the pull on it
 STIFF = 300.0
 PULLS = (1e-2, 3e-3, 1e-3, 1e-4, 1e-5, FAINT_PULL)
 
@@ -67,6 +68,8 @@ def best_circuit(runs: list[Run], layout: Layout) -> Solution:
     candidates = []
     for pairs in range((1 if is_steady else MOST_PAIRS) + 1):
         shape = regression.refine(_with_another_pair(regression, shape) if pairs else shape)
+        if (np.diff(np.log(sorted(shape.time_constants))) < math.log(TWINS)).any():
+            continue
         for count in KNOT_COUNTS:
             candidates.append(regression.solve(replace(shape, knots=_knots(layout, count))))
     chosen = first_good(sorted(candidates, key=lambda solution: solution.resistances.size))
