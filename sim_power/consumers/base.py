@@ -83,6 +83,10 @@ class Consumer(ABC, Generic[C]):
     def demand(self) -> float:
         """Return the watts for the latest messages under the present `self.settings`."""
 
+    def idle(self) -> float:
+        """Return the floor under the demand, which is also drawn once a demand has lapsed."""
+        return self.settings.consumer_idle_power
+
     def hold(self) -> float:
         """Return the seconds that a demand lasts after a message on the first input."""
         return math.inf

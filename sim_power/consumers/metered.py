@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from sim_power.consumers.base import Consumer, ConsumerSettings
-from sim_power.messages import finite
+from sim_power.messages import BadMessage, finite
 from sim_power.models.loads import with_idle_floor
 from sim_power.models.meter import Meter
 
@@ -48,7 +48,10 @@ class MeteredConsumer:
         if settings.enabled != self.consumer.settings.enabled:
             self._changed = time
         self.consumer.settings = settings
-        self._draw(time)
+        try:
+            self._draw(time)
+        except BadMessage as error:
+            self.consumer.warn(f'kept its last power under the new parameters, as {error}')
 
     def watts(self, time: float) -> float:
         # A command repeated exactly as the last one ends must not flicker on rounding.
@@ -62,7 +65,7 @@ class MeteredConsumer:
         settings = consumer.settings
         if settings.enabled:
             demand = finite(consumer.demand(), 'the power that it leads to')
-            self._idle = max(settings.consumer_idle_power, getattr(settings, 'constant_power', 0.0))
+            self._idle = consumer.idle()
             self._watts = with_idle_floor(demand, self._idle)
         else:
             self._watts = self._idle = 0.0

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from sim_power.consumers.base import Consumer, ConsumerSettings, Input, timeout_param
-from sim_power.consumers.joints import JOINT_STATE, JointSet, read_joints
+from sim_power.consumers.joints import JOINT_STATE, PATIENCE, JointSet, read_joints
 from sim_power.messages import finite
 from sim_power.models.loads import shaft_power
 from sim_power.settings.fields import SettingError, param
 
-PATIENCE = 5.0  # seconds of a suspicious input before a warning
 TURNING = 1e-3
 
 
@@ -47,10 +45,8 @@ class MotorConsumer(Consumer[MotorSettings]):
 
     def __init__(self, settings: MotorSettings, warn: Callable[[str], None]) -> None:
         super().__init__(settings, warn)
-        self.state = JointSet()
+        self.state = JointSet(settings.joints, settings.joint_states_topic, warn)
         self.torques: dict[str, float] = {}
-        self.unseen = set(settings.joints)
-        self.first_heard = math.inf
         self.effortless_since: float | None = None
 
     def inputs(self) -> list[Input]:
@@ -63,11 +59,9 @@ class MotorConsumer(Consumer[MotorSettings]):
 
     def on_joint_states(self, message: Any, time: float) -> bool:
         joints = read_joints(message, self.settings.joints)
-        if self.unseen:
-            self._check_names(set(joints), time)
+        self.state.update(joints, time, self.settings.input_timeout)
         if not joints:
             return False
-        self.state.update(joints, time, self.settings.input_timeout)
         if not self.settings.wrench_topics:
             self._check_efforts(time)
         return True
@@ -86,15 +80,6 @@ class MotorConsumer(Consumer[MotorSettings]):
 
     def hold(self) -> float:
         return self.settings.input_timeout
-
-    def _check_names(self, seen: set[str], time: float) -> None:
-        self.unseen -= seen
-        self.first_heard = min(self.first_heard, time)
-        if self.unseen and time - self.first_heard >= PATIENCE:
-            self.warn(
-                f'{", ".join(sorted(self.unseen))} never came on '
-                f'{self.settings.joint_states_topic}; check the names in joints'
-            )
 
     def _check_efforts(self, time: float) -> None:
         turning = False

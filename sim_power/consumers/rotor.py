@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim_power.consumers.base import Consumer, ConsumerSettings, Input, timeout_param
-from sim_power.consumers.joints import JOINT_STATE, JointSet, read_joints
-from sim_power.consumers.motor import PATIENCE
+from sim_power.consumers.joints import JOINT_STATE, PATIENCE, JointSet, read_joints
 from sim_power.messages import BadMessage, pose, vector
 from sim_power.models.loads import GRAVITY, shaft_power
 from sim_power.models.rotor import TURNING, HoverFinder, climbing_power, typical_speed
@@ -90,14 +89,12 @@ class RotorConsumer(Consumer[RotorSettings]):
     settings_type = RotorSettings
     climb_rate = 0.0
     climb_heard = -math.inf
-    first_heard = math.inf
     torqueless_since = math.inf
     joint_speed = 0.0  # the typical one, before the slow-down is undone
 
     def __init__(self, settings: RotorSettings, warn: Callable[[str], None]) -> None:
         super().__init__(settings, warn)
-        self.state = JointSet()
-        self.unseen = set(settings.joints)
+        self.state = JointSet(settings.joints, settings.joint_states_topic, warn)
         self.hover = HoverFinder()
 
     def inputs(self) -> list[Input]:
@@ -110,13 +107,11 @@ class RotorConsumer(Consumer[RotorSettings]):
     def on_joint_states(self, message: Any, time: float) -> bool:
         s = self.settings
         joints = read_joints(message, s.joints)
-        if self.unseen:
-            self._check_names(set(joints), time)
-        if not joints:
-            return False
         if any(abs(speed) > FASTEST for speed, _ in joints.values()):
             raise BadMessage('a velocity is beyond any rotor; publish it in rad/s')
         self.state.update(joints, time, s.input_timeout)
+        if not joints:
+            return False
         self.joint_speed = typical_speed([speed for speed, _ in self.state.joints.values()])
         if time - self.climb_heard > s.input_timeout:
             self.climb_rate = 0.0
@@ -146,6 +141,9 @@ class RotorConsumer(Consumer[RotorSettings]):
             watts = climbing_power(watts, weight, self.climb_rate)
         return watts + s.constant_power
 
+    def idle(self) -> float:
+        return max(super().idle(), self.settings.constant_power)
+
     def hold(self) -> float:
         return self.settings.input_timeout
 
@@ -164,15 +162,6 @@ class RotorConsumer(Consumer[RotorSettings]):
         return (
             (s.hover_power - s.constant_power) * (self.joint_speed / hover) ** 3 if hover else 0.0
         )
-
-    def _check_names(self, seen: set[str], time: float) -> None:
-        self.unseen -= seen
-        self.first_heard = min(self.first_heard, time)
-        if self.unseen and time - self.first_heard >= PATIENCE:
-            self.warn(
-                f'{", ".join(sorted(self.unseen))} never came on '
-                f'{self.settings.joint_states_topic}; check the names in joints'
-            )
 
     def _check_torque(self, time: float) -> None:
         efforts = (effort for _, effort in self.state.joints.values())

@@ -10,6 +10,7 @@ from std_msgs.msg import Float64, Float64MultiArray
 
 from sim_power.consumers.base import ConsumerSettings
 from sim_power.consumers.metered import MeteredConsumer
+from sim_power.kinds import KINDS
 from sim_power.nodes import conversions
 from sim_power.nodes.base import PowerNode
 from sim_power.nodes.outlet import Outlet
@@ -23,9 +24,11 @@ class ConsumerNode(PowerNode[ConsumerSettings]):
         self.begin(0.0)
         # A stream with a timeout should never stop, whereas commands come and go.
         expect = 'always' if hasattr(self.settings, 'input_timeout') else 'once'
+        is_ours = self.planned.kind in KINDS.values()  # a user's consumer gets whole messages
         for index, source in enumerate(self.metered.inputs):
             handler = partial(self.on_input, index)
-            self.listen(source.types, source.topic, handler, expect=expect * source.required)
+            options = {'expect': expect if source.required else '', 'lean': is_ours}
+            self.listen(source.types, source.topic, handler, **options)
         for topic, name in self.metered.consumer.commands().items():
             self.listen_for_parameter(topic, name)
 

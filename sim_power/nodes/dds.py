@@ -1,4 +1,4 @@
-"""Reading topics without an executor. All use of rclpy's private API is in this file.
+"""Reading topics and requests without an executor. All use of rclpy's private API is in this file.
 
 An executor rebuilds its wait set for every message, which at Gazebo's 1 kHz costs half a core.
 A Reader leaves messages in the DDS queue instead, to be taken in batches.
@@ -6,7 +6,8 @@ A Reader leaves messages in the DDS queue instead, to be taken in batches.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import struct
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from typing import Any
 
@@ -16,8 +17,12 @@ from rclpy.event_handler import (
     SubscriptionEventCallbacks,
     UnsupportedEventTypeError,
 )
+from rclpy.guard_condition import GuardCondition
 from rclpy.impl.implementation_singleton import rclpy_implementation as _rclpy
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
+
+from sim_power.nodes.lean import LITTLE_ENDIAN_CDR
 
 # What rclpy raises when a topic already has another type in this process.
 TypeClash = _rclpy.RCLError
@@ -41,7 +46,7 @@ def declare_together(node: Any, parameters: list[Any], descriptors: dict[str, An
 
 
 class _NeverReady(ReentrantCallbackGroup):
-    """Keeps its subscriptions out of the executor's wait set."""
+    """Keeps its subscriptions from any executor that spins their node."""
 
     def can_execute(self, entity: Any) -> bool:
         return False
@@ -82,6 +87,18 @@ class Reader:
             batch.append((taken[0], taken[1]['received_timestamp']))
         return batch
 
+    def take_decoded(self, decode: Callable[[bytes], Any]) -> list[tuple[Any, int]]:
+        """Like `take`, with a decoder of sim_power.nodes.lean in place of rclpy's."""
+        batch = []
+        for data, wall in self.take(raw=True):
+            try:
+                is_plain = data.startswith(LITTLE_ENDIAN_CDR)
+                message = decode(data) if is_plain else deserialize_message(data, self.message_type)
+                batch.append((message, wall))
+            except (struct.error, RuntimeError, UnicodeError):
+                self.unreadable += 1
+        return batch
+
     def publisher_count(self) -> int:
         return int(self.handle.get_publisher_count())
 
@@ -112,3 +129,35 @@ class Waiter:
         with self._in_use:
             self._wait_set.wait(int(seconds * 1e9))
             self._wait_set.destroy_when_not_in_use()
+
+
+class Services:
+    """Answers the nodes' services. An executor takes 50 ms to look over those of a fleet."""
+
+    def __init__(self, context: Any, nodes: Sequence[Any]) -> None:
+        self._services = {s.handle.pointer: s for node in nodes for s in node.services}
+        self._guard = GuardCondition(None, None, context=context)
+        self._wait_set = _rclpy.WaitSet(0, 1, 0, 0, len(self._services), 0, context.handle)
+
+    def answer_next(self) -> None:
+        """Wait for requests, or for `wake`, and answer them."""
+        wait_set = self._wait_set
+        wait_set.clear_entities()
+        wait_set.add_guard_condition(self._guard.handle)
+        for service in self._services.values():
+            wait_set.add_service(service.handle)
+        wait_set.wait(-1)
+        for pointer in wait_set.get_ready_entities('service'):
+            service = self._services[pointer]
+            request, header = service.handle.service_take_request(service.srv_type.Request)
+            if header is not None:
+                service.send_response(
+                    service.callback(request, service.srv_type.Response()), header
+                )
+
+    def wake(self) -> None:
+        self._guard.trigger()
+
+    def close(self) -> None:
+        self._wait_set.destroy_when_not_in_use()
+        self._guard.destroy()

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from sim_power.messages import stamp_of
 from sim_power.nodes.conversions import message_class
 from sim_power.nodes.dds import Reader, TypeClash, qos
+from sim_power.nodes.lean import DECODERS
 
 if TYPE_CHECKING:
     from sim_power.nodes.base import PowerNode
@@ -40,6 +41,7 @@ class Inbox:
     latched: bool = False
     lasting: bool = False  # what came before the clock jumped back still holds
     urgent: bool = False  # handled at once, whatever the clock does
+    lean: bool = False  # the handler needs only the fields of sim_power.nodes.lean
     stamp: Callable[[Any], float | None] = stamp_of
     on_open: Callable[[str], None] | None = None  # told which of the types it reads
 
@@ -136,7 +138,8 @@ class Inbox:
 
     def _take(self, reader: Reader) -> None:
         only_echoes = self.local_outlets and reader.publisher_count() <= self.local_outlets
-        batch = reader.take()
+        decode = DECODERS.get(self.type_name) if self.lean else None
+        batch = reader.take_decoded(decode) if decode else reader.take()
         if only_echoes:
             return
         if len(batch) >= self.depth > 1 and self._has_taken:

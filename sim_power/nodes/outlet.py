@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from sim_power.nodes.base import PowerNode
     from sim_power.nodes.inbox import Inbox
 
-DEPTH = 100
+DEPTH = 20  # DDS allocates a queue whole, and a fleet has a thousand of them
 
 
 class Outlet:

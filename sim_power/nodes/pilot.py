@@ -21,7 +21,7 @@ class PilotNode(PowerNode[PilotSettings]):
         self.cmd_vel = Outlet(self, Twist, s.cmd_vel_topic)
         self.tool = Outlet(self, Float64, s.tool_topic) if s.tool_topic else None
         self.phase = Outlet(self, String, '~/phase')
-        latest = {'depth': 1, 'expect': 'always'}
+        latest = {'depth': 1, 'expect': 'always', 'lean': True}
         self.listen('nav_msgs/msg/Odometry', s.odometry_topic, self.on_odometry, **latest)
         self.listen('sensor_msgs/msg/BatteryState', s.state_topic, self.on_battery, **latest)
 

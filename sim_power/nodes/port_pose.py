@@ -31,7 +31,11 @@ class OdometryPort:
         self._node = node
         self._base: Sighting | None = None
         self._inbox = node.listen(
-            'nav_msgs/msg/Odometry', node.settings.odometry_topic, self._on_odometry, depth=1
+            'nav_msgs/msg/Odometry',
+            node.settings.odometry_topic,
+            self._on_odometry,
+            depth=1,
+            lean=True,
         )
         self.source = self._inbox.name
 

@@ -6,18 +6,18 @@ import importlib
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import rclpy
-from rclpy.executors import ShutdownException, SingleThreadedExecutor
 from rclpy.logging import get_logger
 from rclpy.signals import SignalHandlerOptions
 
 from sim_power.errors import InputError
 from sim_power.nodes.base import PowerNode
 from sim_power.nodes.clock import SimTimeline, Timeline
-from sim_power.nodes.dds import Waiter
+from sim_power.nodes.dds import Services, Waiter
 from sim_power.nodes.inbox import Inbox
 from sim_power.nodes.outlet import Outlet
 from sim_power.nodes.survey import Survey
@@ -46,23 +46,15 @@ class Runtime:
         self.inboxes: dict[str, list[Inbox]] = defaultdict(list)
         self.wall = Timeline()
         self.sim: SimTimeline | None = None
-        self._closing = False
         self._outlets: dict[str, list[Outlet]] = defaultdict(list)
         self._urgent: dict[PowerNode[Any], list[Inbox]] = defaultdict(list)
         self._shared: dict[object, Any] = {}
         self._survey = Survey(self)
-        self._executor = SingleThreadedExecutor(context=self.context)
-        self._services = threading.Thread(target=self._serve_requests, daemon=True)
 
     def __enter__(self) -> Runtime:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._closing = True
-        if self._services.is_alive():
-            self._executor.create_task(lambda: None)  # ends its wait
-            self._services.join()
-        self._executor.shutdown()
         for inboxes in self.inboxes.values():
             for inbox in inboxes:
                 inbox.close()
@@ -79,7 +71,6 @@ class Runtime:
         self.nodes.append(node)
         # Batteries go last, so that they bill what the others reported in the same pass.
         self.nodes.sort(key=lambda node: node.planned.kind.name == 'battery')
-        self._executor.add_node(node)
         return node
 
     def timeline_for(self, node: PowerNode[Any]) -> Timeline:
@@ -114,33 +105,40 @@ class Runtime:
                 inbox.close()
 
     def spin_once(self) -> None:
-        """Make one pass over all nodes."""
+        """Make one pass over all nodes. A request can get the lock between any two."""
         with self.lock:
-            self.wall.poll()
-            if self.sim:
-                self.sim.poll()
+            self._poll_clocks()
             self._survey.run()
-            for node in self.nodes:
+        for node in self.nodes:
+            with self.lock:
                 node.serve()
+        with self.lock:
             self._pump_urgent()
 
     def catch_up(self, node: PowerNode[Any]) -> None:
         """Bring a node up to this moment, so that a request acts neither early nor late."""
-        self.spin_once()
+        self._poll_clocks()
+        for neighbour in self.nodes:
+            if neighbour.planned.namespace == node.planned.namespace:
+                neighbour.serve()
         if node.has_begun:
             node.pump(node.inboxes)
 
     def spin(self, until: Callable[[], bool]) -> None:
-        self.start_services()
-        while not until():
-            began = time.monotonic()
-            self.spin_once()
-            ended = time.monotonic()
-            # Resting as long as the pass took leaves the simulator and the services their share.
-            self._rest(ended + max(self._until_due(), ended - began, SHORTEST_WAIT))
+        with self._answering_requests():
+            while not until():
+                began = time.monotonic()
+                self.spin_once()
+                ended = time.monotonic()
+                # Resting as long as the pass took leaves the simulator its share of the machine.
+                with self.lock:
+                    pause = max(self._until_due(), ended - began, SHORTEST_WAIT)
+                self._rest(ended + pause)
 
-    def start_services(self) -> None:
-        self._services.start()
+    def _poll_clocks(self) -> None:
+        self.wall.poll()
+        if self.sim:
+            self.sim.poll()
 
     def _until_due(self) -> float:
         dues: dict[Timeline, float] = {}
@@ -170,14 +168,26 @@ class Runtime:
         for node, inboxes in self._urgent.items():
             node.pump(inboxes)
 
-    def _serve_requests(self) -> None:
-        while not self._closing:
-            try:
-                self._executor.spin_once()
-            except ShutdownException:
-                return
-            except Exception as error:  # one malformed request must not end all services
-                get_logger('sim_power').warning(f'a service request failed with {error!r}')
+    @contextmanager
+    def _answering_requests(self) -> Iterator[None]:
+        services, done = Services(self.context, self.nodes), threading.Event()
+
+        def answer() -> None:
+            while not done.is_set():
+                try:
+                    services.answer_next()
+                except Exception as error:  # one malformed request must not end all services
+                    get_logger('sim_power').warning(f'a service request failed with {error!r}')
+
+        thread = threading.Thread(target=answer, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            done.set()
+            services.wake()
+            thread.join()
+            services.close()
 
 
 def _join(outlet: Outlet, inbox: Inbox) -> None:

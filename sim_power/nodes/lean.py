@@ -1,0 +1,74 @@
+"""Reading the fields that we need straight from the bytes of the three fastest inputs.
+
+Building rclpy's message objects is most of the cost of a 1 kHz topic. These stand-ins have the
+same attribute names, for the fields that our own nodes read.
+"""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable
+from types import SimpleNamespace as Fields
+from typing import Any
+
+LITTLE_ENDIAN_CDR = b'\x00\x01'
+START = 4  # CDR aligns each number to its size, counted from the end of this header
+COVARIANCE = 36 * 8
+
+_STAMP_AND_LENGTH = struct.Struct('<iII').unpack_from
+_COUNT = struct.Struct('<I').unpack_from
+_POSE = struct.Struct('<7d').unpack_from
+_TWIST = struct.Struct('<6d').unpack_from
+
+
+def _header(data: bytes) -> tuple[Fields, int]:
+    sec, nanosec, length = _STAMP_AND_LENGTH(data, START)
+    return Fields(stamp=Fields(sec=sec, nanosec=nanosec)), START + 12 + length
+
+
+def _count(data: bytes, at: int) -> tuple[int, int]:
+    at += -at % 4
+    return _COUNT(data, at)[0], at + 4
+
+
+def _doubles(data: bytes, at: int) -> tuple[tuple[float, ...], int]:
+    count, at = _count(data, at)
+    if not count:
+        return (), at
+    at += (START - at) % 8
+    return struct.unpack_from(f'<{count}d', data, at), at + 8 * count
+
+
+def twist(data: bytes, at: int = START) -> Fields:
+    x, y, z, roll, pitch, yaw = _TWIST(data, at)
+    return Fields(linear=Fields(x=x, y=y, z=z), angular=Fields(x=roll, y=pitch, z=yaw))
+
+
+def odometry(data: bytes) -> Fields:
+    header, at = _header(data)
+    length, at = _count(data, at)
+    at += length + (START - at - length) % 8
+    x, y, z, qx, qy, qz, qw = _POSE(data, at)
+    pose = Fields(position=Fields(x=x, y=y, z=z), orientation=Fields(x=qx, y=qy, z=qz, w=qw))
+    speeds = twist(data, at + 7 * 8 + COVARIANCE)
+    return Fields(header=header, pose=Fields(pose=pose), twist=Fields(twist=speeds))
+
+
+def joint_state(data: bytes) -> Fields:
+    header, at = _header(data)
+    count, at = _count(data, at)
+    names = []
+    for _ in range(count):
+        length, at = _count(data, at)
+        names.append(data[at : at + length - 1].decode())
+        at += length
+    _, at = _doubles(data, at)
+    velocity, at = _doubles(data, at)
+    return Fields(header=header, name=names, velocity=velocity, effort=_doubles(data, at)[0])
+
+
+DECODERS: dict[str, Callable[[bytes], Any]] = {
+    'geometry_msgs/msg/Twist': twist,
+    'nav_msgs/msg/Odometry': odometry,
+    'sensor_msgs/msg/JointState': joint_state,
+}
