@@ -28,6 +28,7 @@ CELLS, AH, FULL, SLOPE, START = 7, 40.0, 29.4, 6.3, 0.95
 R0, R1, TAU = 0.02, 0.015, 30.0
 HEAT_CAPACITY, DISSIPATION, AMBIENT = 5000.0, 1.0, 25.0
 USED = 0.75  # of the pack's energy in 8 hours
+ROUNDS = 3  # but for thevenin, which takes minutes
 LOOSENED = 'PyBaMM, rtol 1e-3'
 EDGE = 1e-3  # seconds over which a peer's load moves to the next row's
 
@@ -157,11 +158,14 @@ def main() -> int:
         except ImportError:
             print(f'{name:18} skipped: pip install {name.split(",")[0].lower()}')
             continue
-        # Ours is timed on both sides of each peer, since a shared machine's speed drifts.
-        before = [timed(ours(watts)) for _ in range(5)]
-        theirs, their_volts = timed(solve)
-        after = [timed(ours(watts)) for _ in range(5)]
-        seconds, volts = float(np.median([run[0] for run in before + after])), after[0][1]
+        # A shared machine's speed drifts, so they take turns and each one's best time counts.
+        our_runs, their_runs = [], []
+        for _ in range(1 if name == 'thevenin' else ROUNDS):
+            their_runs.append(timed(solve))
+            our_runs += [timed(ours(watts)) for _ in range(10)]
+        (seconds, volts), (theirs, their_volts) = (
+            min(runs, key=lambda run: run[0]) for runs in (our_runs, their_runs)
+        )
         apart = float(np.abs(volts - their_volts).max())
         print(
             f'{name:18} {theirs:7.3f} s of CPU, {theirs / seconds:3.0f} times our {seconds:.3f} s; '
