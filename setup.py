@@ -45,7 +45,7 @@ setup(
         (f'share/{NAME}/worlds', glob('worlds/*.sdf')),
     ],
     install_requires=['matplotlib>=3.6', 'numpy>=1.26', 'PyYAML>=6.0', 'rich>=13.7', 'scipy>=1.11'],
-    extras_require={'standalone': STANDALONE, 'bags': ['rosbags'], 'test': ['pytest']},
+    extras_require={'standalone': STANDALONE, 'bags': ['rosbags'], 'test': ['pytest', 'thevenin']},
     entry_points={
         'console_scripts': [
             f'sim-power = {NAME}.cli.main:main',

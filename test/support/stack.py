@@ -6,10 +6,11 @@ import os
 import pytest
 
 
-def missing(what):
+def missing(what, promises=('SIM_POWER_REQUIRE_STACK',)):
     """Skip for want of a part of ROS or Gazebo, or fail where all of it is promised."""
-    if os.environ.get('SIM_POWER_REQUIRE_STACK') == '1':
-        pytest.fail(f'{what} is not installed, and SIM_POWER_REQUIRE_STACK=1')
+    for promise in promises:
+        if os.environ.get(promise) == '1':
+            pytest.fail(f'{what} is not installed, and {promise}=1')
     pytest.skip(f'{what} is not installed')
 
 

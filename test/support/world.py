@@ -14,6 +14,7 @@ from sim_power.kinds import KINDS
 from support.processes import executable
 from support.stack import missing, require
 
+PROMISES = ('SIM_POWER_REQUIRE_STACK', 'SIM_POWER_REQUIRE_GAZEBO')
 SPEED = 3  # the real-time factor to aim for
 SLOW = 240  # seconds; only a failing test waits this long for physics
 
@@ -62,7 +63,7 @@ def start_world(graph, name, *, world='', bridge='', pilot='', params=None, rela
     `relay_args` are --ros-args for the power system where there is no TF or contact message.
     """
     if not shutil.which('gz'):
-        missing('Gazebo (the gz command)')
+        missing('Gazebo (the gz command)', PROMISES)
     graph.time, graph.timeout = None, SLOW
     params = params or shipped_file(f'config/{name}.yaml')
     if has_full_stack():
@@ -71,7 +72,10 @@ def start_world(graph, name, *, world='', bridge='', pilot='', params=None, rela
     python = 'python{}.{}'.format(*sys.version_info)
     site = Path(shutil.which('gz')).parents[1] / 'lib' / python / 'site-packages'
     if os.environ.get('SIM_POWER_REQUIRE_STACK') == '1' or not any(site.glob('gz/transport*')):
-        missing("ros_gz_bridge with launch_ros and tf2_ros (or else Gazebo's Python transport)")
+        missing(
+            "ros_gz_bridge with launch_ros and tf2_ros (or else Gazebo's Python transport)",
+            PROMISES,
+        )
     config = shipped_file(f'config/{bridge or name}_bridge.yaml')
     graph.spawn(sys.executable, Path(__file__).with_name('relay.py'), site, config)
     graph.run(params, '--ros-args', *relay_args)

@@ -1,0 +1,37 @@
+name: jazzy
+
+on:
+  push:
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  colcon:
+    runs-on: ubuntu-24.04
+    container: ros:jazzy
+    timeout-minutes: 60
+    defaults:
+      run:
+        shell: bash
+    env:
+      SIM_POWER_REQUIRE_STACK: "1"
+      ROS_AUTOMATIC_DISCOVERY_RANGE: LOCALHOST
+      GZ_IP: 127.0.0.1
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          path: src/sim_power
+      - name: Install dependencies
+        run: |
+          apt-get update
+          rosdep update --rosdistro jazzy
+          rosdep install --from-paths src --ignore-src --rosdistro jazzy -y
+      - name: Build and test
+        run: |
+          # shellcheck disable=SC1091
+          source /opt/ros/jazzy/setup.bash
+          colcon build
+          colcon test --event-handlers console_direct+ --return-code-on-test-failure
+          colcon test-result --verbose

@@ -1,0 +1,40 @@
+# Every target uses a sourced ROS 2 if there is one. Otherwise it makes a virtual environment
+# with the `standalone` extra, which holds rclpy as wheels.
+PYTHON ?= python3
+VENV ?= .venv
+
+ifeq ($(shell $(PYTHON) -c 'import rclpy' 2>/dev/null && echo found),found)
+  RUN := PYTHONPATH="$(CURDIR)$${PYTHONPATH:+:$$PYTHONPATH}" $(PYTHON)
+  READY :=
+else
+  RUN := $(VENV)/bin/python
+  READY := $(VENV)/.ready
+endif
+
+# Load runs get a network of their own, where the system allows it.
+OWN_NETWORK := unshare -rn sh -c 'ip link set lo up && exec "$$@"' sh
+ISOLATE = $(if $(shell $(OWN_NETWORK) true 2>/dev/null && echo yes),$(OWN_NETWORK))
+BENCHMARKS ?= node_cost docking_speed week simulate_speed long_profile
+
+.PHONY: demo test docs bench venv
+
+demo: $(READY)
+	$(RUN) -m sim_power demo
+
+test: $(READY)
+	$(RUN) -m pytest $(PYTEST_ARGS)
+
+docs: $(READY)
+	$(RUN) docs/generate.py
+
+bench: $(READY)
+	@failed=0; for name in $(BENCHMARKS); do \
+	  echo "== $$name"; $(ISOLATE) env $(RUN) benchmarks/$$name.py || failed=1; \
+	done; exit $$failed
+
+venv: $(VENV)/.ready
+
+$(VENV)/.ready: setup.py
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/python -m pip install --quiet --editable '.[standalone,bags,test]'
+	touch $@
