@@ -5,10 +5,10 @@ VENV ?= .venv
 
 ifeq ($(shell $(PYTHON) -c 'import rclpy' 2>/dev/null && echo found),found)
   RUN := PYTHONPATH="$(CURDIR)$${PYTHONPATH:+:$$PYTHONPATH}" $(PYTHON)
-  READY :=
 else
   RUN := $(VENV)/bin/python
   READY := $(VENV)/.ready
+  READY_TO_TEST := $(VENV)/.ready-to-test
 endif
 
 # Load runs get a network of their own, where the system allows it.
@@ -21,20 +21,24 @@ BENCHMARKS ?= node_cost docking_speed week simulate_speed long_profile
 demo: $(READY)
 	$(RUN) -m sim_power demo
 
-test: $(READY)
+test: $(READY_TO_TEST)
 	$(RUN) -m pytest $(PYTEST_ARGS)
 
 docs: $(READY)
 	$(RUN) docs/generate.py
 
-bench: $(READY)
+bench: $(READY_TO_TEST)
 	@failed=0; for name in $(BENCHMARKS); do \
 	  echo "== $$name"; $(ISOLATE) env $(RUN) benchmarks/$$name.py || failed=1; \
 	done; exit $$failed
 
-venv: $(VENV)/.ready
+venv: $(VENV)/.ready-to-test
 
 $(VENV)/.ready: setup.py
 	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/python -m pip install --quiet --editable '.[standalone]'
+	touch $@
+
+$(VENV)/.ready-to-test: $(VENV)/.ready
 	$(VENV)/bin/python -m pip install --quiet --editable '.[standalone,bags,test]'
 	touch $@

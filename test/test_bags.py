@@ -13,7 +13,6 @@ import sim_power as api
 from sim_power import InputError
 from sim_power.models.geometry import Pose
 from sim_power.offline import bags
-from sim_power.offline.dock_track import compose
 from sim_power.offline.logs import read_log
 from support import recordings as r
 from support.missions import constant, robot_file
@@ -172,7 +171,7 @@ def test_composing_poses_is_turning_twice():
             for q in rng.normal(size=(2, 4))
         )
         point = tuple(rng.normal(size=3))
-        assert compose(a, b).shifted(point).position == approx(
+        assert a.compose(b).shifted(point).position == approx(
             a.shifted(b.shifted(point).position).position
         )
 

@@ -46,6 +46,18 @@ class Pose(NamedTuple):
         (x, y, z), (dx, dy, dz) = self.position, self.rotate(offset)
         return Pose((x + dx, y + dy, z + dz), self.orientation)
 
+    def compose(self, child: Pose) -> Pose:
+        """Return a pose that is given in this pose's frame, in this pose's parent's."""
+        (ax, ay, az, aw), (bx, by, bz, bw) = self.orientation, child.orientation
+        x, y, z = cross((ax, ay, az), (bx, by, bz))
+        turn = (
+            aw * bx + bw * ax + x,
+            aw * by + bw * ay + y,
+            aw * bz + bw * az + z,
+            aw * bw - ax * bx - ay * by - az * bz,
+        )
+        return Pose(self.shifted(child.position).position, turn)
+
     def inverse(self) -> Pose:
         (x, y, z), (qx, qy, qz, qw) = self
         return Pose(orientation=(-qx, -qy, -qz, qw)).shifted((-x, -y, -z))

@@ -10,7 +10,6 @@ from std_msgs.msg import Bool, String
 from sim_power import messages
 from sim_power.models.dock import Claim, find_contact
 from sim_power.models.geometry import Pose
-from sim_power.models.noise import draws_at
 from sim_power.nodes.base import PowerNode
 from sim_power.nodes.occupancy import OccupancyBoard
 from sim_power.nodes.outlet import Outlet
@@ -117,8 +116,4 @@ class DockDetectorNode(PowerNode[DockSettings]):
             return 'the dock has no power'
         if served != robot:
             return f'it is serving {served}'
-        if s.contact_bounce:
-            draws = draws_at(s.fault_seed, self.planned.full_name, now, s.contact_bounce_period)
-            if draws.random() < s.contact_bounce:
-                return 'the contacts bounce'
-        return None
+        return 'the contacts bounce' if s.bounces(self.planned.full_name, now) else None

@@ -9,8 +9,7 @@ from typing import Any
 
 from sim_power import messages
 from sim_power.models.dock import find_contact
-from sim_power.models.geometry import Pose, cross
-from sim_power.models.noise import draws_at
+from sim_power.models.geometry import Pose
 from sim_power.offline.bags import TF
 from sim_power.offline.profile import Floats
 from sim_power.offline.tracks import Feed, Track
@@ -18,19 +17,6 @@ from sim_power.plan import PlannedNode
 from sim_power.settings.dock import DockSettings
 
 TIMELESS = math.inf  # the stamp of what cannot grow old
-
-
-def compose(parent: Pose, child: Pose) -> Pose:
-    """Return a pose that is given in `parent`'s frame, in the frame that `parent` is given in."""
-    (ax, ay, az, aw), (bx, by, bz, bw) = parent.orientation, child.orientation
-    x, y, z = cross((ax, ay, az), (bx, by, bz))
-    turn = (
-        aw * bx + bw * ax + x,
-        aw * by + bw * ay + y,
-        aw * bz + bw * az + z,
-        aw * bw - ax * bx - ay * by - az * bz,
-    )
-    return Pose(parent.shifted(child.position).position, turn)
 
 
 class Frames:
@@ -51,7 +37,7 @@ class Frames:
         for ancestor, (pose, stamp) in self._in_ancestors(frame).items():
             if ancestor in of_world:
                 origin, its_stamp = of_world[ancestor]
-                return compose(origin.inverse(), pose), min(stamp, its_stamp)
+                return origin.inverse().compose(pose), min(stamp, its_stamp)
         return None
 
     def _in_ancestors(self, frame: str) -> dict[str, tuple[Pose, float]]:
@@ -61,7 +47,7 @@ class Frames:
             found[frame] = (pose, oldest)
             if frame in self._links:
                 frame, link, stamp = self._links[frame]
-                pose, oldest = compose(link, pose), min(oldest, stamp)
+                pose, oldest = link.compose(pose), min(oldest, stamp)
         return found
 
 
@@ -113,11 +99,8 @@ class DockTrack(Track):
         self._held, touches = None, presses or not s.min_contact_force
         if port and self._docks and touches and time - port[1] <= s.pose_timeout:
             self._held = find_contact(self._limits, port[0], self._docks, held).dock
-        if self._held and s.contact_bounce:
-            draws = draws_at(s.fault_seed, self.node.full_name, time, s.contact_bounce_period)
-            if draws.random() < s.contact_bounce:
-                return 0.0
-        return float(self._held is not None and s.dock_powered)
+        is_live = s.dock_powered and not s.bounces(self.node.full_name, time)
+        return float(self._held is not None and is_live)
 
     def _on_odometry(self, message: Any, time: float) -> None:
         base = messages.pose(message.pose.pose.position, message.pose.pose.orientation)

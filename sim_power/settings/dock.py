@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from sim_power.models.dock import DockLimits
 from sim_power.models.geometry import Pose, Vector
+from sim_power.models.noise import draws_at
 from sim_power.settings.fields import UNSET, BusSettings, SettingError, given, param
 
 DEFAULT_DOCK_TOPICS = ('/model/docking_station/pose',)
@@ -86,6 +87,13 @@ class DockSettings(BusSettings):
                 'release_tolerance',
                 f'{self.release_tolerance:g} m is under tolerance ({self.tolerance:g} m); raise it',
             )
+
+    def bounces(self, name: str, time: float) -> bool:
+        """Tell whether the injected bounce holds the detector `name`'s contacts open at `time`."""
+        if not self.contact_bounce:
+            return False
+        draws = draws_at(self.fault_seed, name, time, self.contact_bounce_period)
+        return draws.random() < self.contact_bounce
 
     @property
     def pose_topics(self) -> tuple[str, ...]:

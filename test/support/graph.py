@@ -189,7 +189,7 @@ class Graph:
         self.after_drain()
 
     def wait_for(self, condition, each=None, detail=str):
-        """Poll with the clock repeating its time, as a paused Gazebo does; call `each` meanwhile."""
+        """Poll and call `each`, with the clock repeating its time as a paused Gazebo's does."""
         deadline = time.monotonic() + self.timeout
         while True:
             self.drain()

@@ -3,8 +3,7 @@
 import math
 
 import numpy as np
-
-from support.stack import require
+import pytest
 
 EPOCH = 1_790_000_000  # when the recorder started
 TWIST, CLOCK = 'geometry_msgs/msg/Twist', 'rosgraph_msgs/msg/Clock'
@@ -38,7 +37,7 @@ def link(seconds, parent, child, **where):
 
 class Recorder:
     def __init__(self):
-        require('rosbags')
+        pytest.importorskip('rosbags', reason='rosbags, the bags extra, is not installed')
         from rosbags.typesys import Stores, get_typestore
 
         self.store = get_typestore(Stores.ROS2_JAZZY)
