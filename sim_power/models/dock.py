@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from sim_power.models.geometry import Pose, Vector, wrap_angle
 
+RELEASE_RATIO = 1.4
 ROUNDING = 1e-9  # a port exactly on a limit is within it
 
 
@@ -44,10 +45,10 @@ def find_contact(
 
 
 def _why_not(limits: DockLimits, port: Pose, contacts: Pose, held: bool) -> str | None:
-    # Every limit widens alike once docked, so that none of them can chatter.
-    slack = limits.release_tolerance / limits.tolerance if held else 1.0
+    # Every limit widens once docked, so that none of them can chatter.
+    reach, slack = (limits.release_tolerance, RELEASE_RATIO) if held else (limits.tolerance, 1.0)
     distance = math.dist(port.position[:2], contacts.position[:2])
-    if distance > limits.tolerance * slack + ROUNDING:
+    if distance > reach + ROUNDING:
         return f'{distance * 100:.1f} cm from the contacts, limit {limits.tolerance * 100:.1f}'
     height = port.position[2] - contacts.position[2]
     if abs(height) > limits.height_tolerance * slack + ROUNDING:

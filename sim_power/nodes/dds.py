@@ -21,11 +21,15 @@ from rclpy.guard_condition import GuardCondition
 from rclpy.impl.implementation_singleton import rclpy_implementation as _rclpy
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
+from rclpy.utilities import get_rmw_implementation_identifier
 
 from sim_power.nodes.lean import LITTLE_ENDIAN_CDR
 
 # What rclpy raises when a topic already has another type in this process.
 TypeClash = _rclpy.RCLError
+# Cyclone DDS does not record when a message arrived, so the time of its sending stands in.
+IS_CYCLONE = 'cyclone' in get_rmw_implementation_identifier()
+ARRIVAL = 'source_timestamp' if IS_CYCLONE else 'received_timestamp'
 
 
 def qos(depth: int, *, reliable: bool = True, latched: bool = False) -> QoSProfile:
@@ -84,7 +88,7 @@ class Reader:
                 continue
             if taken is None:
                 break
-            batch.append((taken[0], taken[1]['received_timestamp']))
+            batch.append((taken[0], taken[1][ARRIVAL]))
         return batch
 
     def take_decoded(self, decode: Callable[[bytes], Any]) -> list[tuple[Any, int]]:

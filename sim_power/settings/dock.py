@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from sim_power.models.dock import DockLimits
+from sim_power.models.dock import RELEASE_RATIO, DockLimits
 from sim_power.models.geometry import Pose, Vector
 from sim_power.models.noise import draws_at
 from sim_power.settings.fields import UNSET, BusSettings, SettingError, given, param
 
 DEFAULT_DOCK_TOPICS = ('/model/docking_station/pose',)
-RELEASE_RATIO = 1.4
+DEFAULT_RELEASE = 0.07
 
 
 def contacts_offset(axis: str) -> float:
@@ -47,8 +47,8 @@ class DockSettings(BusSettings):
     charging_port_offset_z: float = port_offset('z')
     tolerance: float = param(0.05, 'Docked within this horizontal distance.', unit='m', above=0)
     release_tolerance: float = param(
-        UNSET,
-        'Released beyond this; the other limits widen alike. Unset: 1.4 × tolerance, so 0.07.',
+        DEFAULT_RELEASE,
+        'Released beyond this. Left at its default, it is at least 1.4 × tolerance.',
         unit='m',
         above=0,
     )
@@ -82,7 +82,7 @@ class DockSettings(BusSettings):
             )
         if not (self.dock_poses or self.dock_pose_topics):
             raise SettingError('dock_pose_topics', 'leaves no dock; name one, or give dock_poses')
-        if self.release_tolerance < self.tolerance:
+        if self.limits.release_tolerance < self.tolerance:
             raise SettingError(
                 'release_tolerance',
                 f'{self.release_tolerance:g} m is under tolerance ({self.tolerance:g} m); raise it',
@@ -117,6 +117,9 @@ class DockSettings(BusSettings):
 
     @property
     def limits(self) -> DockLimits:
+        release = self.release_tolerance
+        if release == DEFAULT_RELEASE:
+            release = max(release, self.tolerance * RELEASE_RATIO)
         return DockLimits(
             contacts_offset=(
                 self.docking_station_offset_x,
@@ -124,7 +127,7 @@ class DockSettings(BusSettings):
                 self.docking_station_offset_z,
             ),
             tolerance=self.tolerance,
-            release_tolerance=given(self.release_tolerance, self.tolerance * RELEASE_RATIO),
+            release_tolerance=release,
             height_tolerance=self.height_tolerance,
             yaw_tolerance=given(self.yaw_tolerance, math.inf),
             yaw_offset=self.yaw_offset,
