@@ -49,11 +49,11 @@ def fleet(count: int) -> Scenario:
             _block(
                 f'{namespace}/pilot',
                 kind='pilot',
-                waypoints=[-reach, y, 0.0, y + 0.5],
+                waypoints=[-reach - 2.0, y, -reach - 5.0, y + 0.5],
                 docked_pose=[2.0, y, 0.0],
             ),
         ]
-    return Scenario(make_plan(blocks, list(starts)), starts, duration=200.0, step=0.25)
+    return Scenario(make_plan(blocks, list(starts)), starts, duration=160.0, step=0.25)
 
 
 def _block(pattern: str, **values: Any) -> Block:
