@@ -49,7 +49,7 @@ setup(
     entry_points={
         'console_scripts': [
             f'sim-power = {NAME}.cli.main:main',
-            *(f'{name} = {NAME}.cli.executables:{name}' for name in EXECUTABLES),
+            *(f'{name} = {NAME}.cli.entry:{name}' for name in EXECUTABLES),
         ]
     },
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -34,6 +35,7 @@ def power_nodes(
     context: Any, params_file: str, namespace: str, use_sim_time: bool, composed: bool
 ) -> list[Any]:
     """Return the actions that run a parameter file, in one process or in one for each node."""
+    params_file = os.path.expanduser(params_file)  # a shell leaves ~ alone after :=
     common = {
         'package': 'sim_power',
         'parameters': [{'use_sim_time': use_sim_time}],

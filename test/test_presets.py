@@ -7,6 +7,7 @@ from pytest import approx
 
 from sim_power.cli.main import main
 from sim_power.errors import InputError
+from sim_power.settings.battery import BatterySettings
 from sim_power.settings.presets import FOLDER, preset_names, preset_notes
 from support.packs import pack
 
@@ -116,3 +117,8 @@ def test_the_command_lists_them_and_prints_one(capsys):
     assert capsys.readouterr().out == (FOLDER / 'husky.yaml').read_text(encoding='utf-8')
     assert main(['presets', '../husky']) == 2
     assert 'did you mean husky?' in capsys.readouterr().err
+
+
+def test_a_line_left_beside_a_preset_gets_a_caution():
+    values = {'preset': 'generic_li_ion', 'series': 6, 'constant_coef': 25.2, 'linear_coef': -4.2}
+    assert 'remove both' in BatterySettings.from_values(values).cautions()[0]

@@ -1,4 +1,4 @@
-"""The ROS executables: `power_system`, and one for each kind of node."""
+"""Running nodes as a process, until it is told to stop."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -21,17 +21,8 @@ from sim_power.plan import COMMAND_LINE, Plan, check_flags_are_used, plan_node
 SHUTDOWN_PATIENCE = 3.0  # s; `ros2 launch` escalates after 5
 
 
-def __getattr__(name: str) -> Callable[[], int]:
-    """Give setup.py an entry point for each kind."""
-    if name not in KINDS:
-        raise AttributeError(name)
-    return partial(exit_code_of, partial(run_node, KINDS[name]))
-
-
-def power_system() -> int:
-    from sim_power.cli.main import main
-
-    return main(['run', *sys.argv[1:]])
+def run_kind(name: str) -> int:
+    return exit_code_of(partial(run_node, KINDS[name]))
 
 
 def run_consumer(consumer: type[Consumer[Any]]) -> int:
@@ -96,7 +87,7 @@ def run_plan(plan: Plan, ros_args: Sequence[str]) -> int:
                 if not signals:
                     runtime.add(planned)
             if not signals:
-                runtime.nodes[-1].get_logger().info(f'running {_summary(plan)}')
+                runtime.logger.info(f'running {_summary(plan)}')
                 runtime.spin(until=lambda: bool(signals))
             _exit_within(SHUTDOWN_PATIENCE)
     return 0

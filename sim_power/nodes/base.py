@@ -194,7 +194,10 @@ class PowerNode(Node, Generic[S]):
         declared = params_of(type(self.settings))
         for name in list(values):
             is_fixed = declared[name].read_only if name in declared else self.has_parameter(name)
-            if is_fixed and name != 'use_sim_time':
+            if not is_fixed or name == 'use_sim_time':
+                continue
+            # Its own value is let through, so that `ros2 param load` takes a whole dump.
+            if values.pop(name) != self.get_parameter(name).value:
                 raise InputError(f'{name}: is read-only; change it in the file and start again')
         sim_time = values.pop('use_sim_time', None)
         if not isinstance(sim_time, bool | None):

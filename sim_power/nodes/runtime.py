@@ -41,6 +41,7 @@ class Runtime:
         except RuntimeError as error:
             cause = str(error).split(', at ')[0].strip()
             raise InputError(f'ROS did not start ({cause}); check the --ros-args') from None
+        self.logger = get_logger('sim_power')
         self.lock = threading.RLock()
         self.nodes: list[PowerNode[Any]] = []
         self.inboxes: dict[str, list[Inbox]] = defaultdict(list)
@@ -177,7 +178,7 @@ class Runtime:
                 try:
                     services.answer_next()
                 except Exception as error:  # one malformed request must not end all services
-                    get_logger('sim_power').warning(f'a service request failed with {error!r}')
+                    self.logger.warning(f'a service request failed with {error!r}')
 
         thread = threading.Thread(target=answer, daemon=True)
         thread.start()

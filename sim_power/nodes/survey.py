@@ -54,7 +54,7 @@ class Survey:
             )
         elif sim.epoch > self._epoch:
             self._epoch = sim.epoch
-            node.get_logger().info('the clock jumped back, so the power system starts afresh')
+            self._runtime.logger.info('the clock jumped back, so the power system starts afresh')
 
     def _resolve_types(self) -> None:
         """Subscribe with whichever of its types a topic has. Subscribing with two would fail."""

@@ -61,6 +61,11 @@ def cautions(s: BatterySettings) -> list[str]:
     found = []
     if s.mode == 'open_circuit':
         spec = battery_model.open_circuit_spec(s)
+        if s.preset and not s.ocv_voltages:
+            found.append(
+                f'constant_coef and linear_coef replace the voltages of the preset {s.preset}, '
+                'and series multiplies them; remove both to use its own'
+            )
         reach = spec.charger.voltage - spec.charger.drop
         if reach <= spec.circuit.ocv(0.5) and not math.isnan(s.charge_voltage):
             found.append(

@@ -202,6 +202,7 @@ def test_a_bad_value_is_refused_with_the_reason_and_changes_nothing(graph):
         assert not result.successful
         assert reason in result.reason
     assert graph.get('battery', 'capacity') == 10
+    assert graph.set('battery', mode='open_circuit').successful  # as a loaded dump does
 
 
 def test_every_parameter_is_described_and_readable(graph):

@@ -66,3 +66,11 @@ def test_with_no_battery_one_look_exits_with_1(graph):
     top = graph.spawn(*TOP, '--json')
     assert top.wait() == 1
     assert json.loads(top.output) == {'batteries': []}
+
+
+def test_one_look_waits_for_the_whole_picture(graph):
+    start_robot(graph)
+    top = graph.spawn(*TOP, '--json')
+    graph.wait_for(lambda: not top.is_running)
+    (battery,) = json.loads(top.output)['batteries']
+    assert (battery['current_a'], battery['consumers_w']) == (-1, {'computer': 24})

@@ -16,7 +16,7 @@ TIMEOUT = 30  # only a failing test waits this long
 
 def executable(name):
     """The command for one of our executables, whichever way the package is installed."""
-    code = f'import sys; from sim_power.cli.executables import {name}; sys.exit({name}())'
+    code = f'import sys; from sim_power.cli.entry import {name}; sys.exit({name}())'
     return [sys.executable, '-c', code]
 
 

@@ -22,7 +22,8 @@ from sim_power.errors import InputError, printable
 if TYPE_CHECKING:
     from sim_power.nodes.watcher import BatteryView, Watcher
 
-DISCOVERY = 3.0  # s before the one look of --once
+# One look waits until nothing new has turned up for SETTLED, or at most for DISCOVERY.
+SETTLED, DISCOVERY = 2.5, 10.0  # s
 POLL = 0.25
 NOTHING = 'No battery found yet. Is one running, on the same ROS_DOMAIN_ID?'
 BAR = 8
@@ -42,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
 
     with stop_signals() as signals, closing(Watcher(args.ros_args)) as watcher:
         if args.once or args.json:
-            views = next(_looks(watcher, max(DISCOVERY, args.interval), signals), [])
+            views = _settled(_looks(watcher, POLL, signals))
             if args.json:
                 print_json({'batteries': [dataclasses.asdict(view) for view in views]})
             else:
@@ -66,6 +67,21 @@ def _looks(watcher: Watcher, interval: float, signals: list[int]) -> Iterator[li
             due = max(due + interval, time.monotonic())
             # r2 comes before r10.
             yield sorted(views, key=lambda v: re.sub(r'\d+', lambda m: m[0].zfill(9), v.topic))
+
+
+def _settled(looks: Iterator[list[BatteryView]]) -> list[BatteryView]:
+    began = changed = time.monotonic()
+    views: list[BatteryView] = []
+    known = None
+    for views in looks:
+        now = time.monotonic()
+        found = [(v.topic, v.status == 'silent', bool(v.dock), len(v.consumers_w)) for v in views]
+        if found != known:
+            known, changed = found, now
+        all_speak = views and not any(view.status == 'silent' for view in views)
+        if (all_speak and now - changed >= SETTLED) or now - began >= DISCOVERY:
+            break
+    return views
 
 
 def _figures(view: BatteryView) -> list[str]:
@@ -116,7 +132,7 @@ def _screen(views: list[BatteryView], height: int) -> Any:
     head = f'{"Battery":{width}} {"Charge":{BAR}}' + columns.format(
         '', 'Voltage', 'Current', 'Left'
     )
-    lines = [Text(head + 'State', 'bold')]
+    lines = [Text.assemble((head + 'State', 'bold'), ('  (Ctrl-C quits)', 'dim'))]
     for name, view in zip(names, views, strict=True):
         share = min(max(view.percentage, 0.0), 1.0) if math.isfinite(view.percentage) else 0.0
         colour = {'OK': 'green', '': 'green', 'LOW': 'yellow'}.get(view.level, 'red')
