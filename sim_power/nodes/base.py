@@ -116,11 +116,14 @@ class PowerNode(Node, Generic[S]):
             self._warned[key] = now
             self.get_logger().warning(printable(text))
 
+    def follow_clock(self) -> None:
+        """Begin, if the clock has just started or jumped back."""
+        if self.timeline.epoch != self._epoch:
+            self._restart(self.timeline.start)
+
     def serve(self) -> None:
         """Do whatever is due. The runtime calls this on every pass."""
         timeline = self.timeline
-        if timeline.epoch != self._epoch:
-            self._restart(timeline.start)
         is_due = timeline.now >= self.due
         if not self._epoch or not (is_due or timeline.polled - self._served > HEARTBEAT):
             return

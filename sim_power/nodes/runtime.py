@@ -140,6 +140,9 @@ class Runtime:
         self.wall.poll()
         if self.sim:
             self.sim.poll()
+        # All begin before any is served, as beginning empties a node's inboxes.
+        for node in self.nodes:
+            node.follow_clock()
 
     def _until_due(self) -> float:
         dues: dict[Timeline, float] = {}

@@ -266,3 +266,15 @@ def test_on_wall_time_it_drains_by_its_own_stamps(graph):
     drained = first.percentage - states[-1].percentage
     assert drained == approx((stamps[1] - stamps[0]) / 36, abs=1e-6)
     assert drained > 0
+
+
+def test_case_1_the_very_first_message_has_the_load(graph):
+    graph.time = None
+    graph.run({'battery': P, 'computer': {'kind': 'constant_consumer', 'power_load': 24}})
+    states = graph.record(BatteryState, 'battery_state')
+    graph.wait_for(states.reader.publisher_count)
+    assert graph.get('battery', 'kind') == 'battery'  # it has discovered us too
+    graph.set_time(50)
+    assert states.first().current == -1
+    graph.set_time(0)
+    assert states.first(lambda state: state.header.stamp.sec == 0).current == -1
