@@ -7,6 +7,7 @@ A Reader leaves messages in the DDS queue instead, to be taken in batches.
 from __future__ import annotations
 
 import struct
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from typing import Any
@@ -25,6 +26,7 @@ from rclpy.utilities import get_rmw_implementation_identifier
 
 from sim_power.nodes.lean import LITTLE_ENDIAN_CDR
 
+RESPONSE_TRIES = 50  # Fast DDS waits 0.1 s in each
 # What rclpy raises when a topic already has another type in this process.
 TypeClash = _rclpy.RCLError
 # Cyclone DDS does not record when a message arrived, so the time of its sending stands in.
@@ -155,9 +157,7 @@ class Services:
             service = self._services[pointer]
             request, header = service.handle.service_take_request(service.srv_type.Request)
             if header is not None:
-                service.send_response(
-                    service.callback(request, service.srv_type.Response()), header
-                )
+                _respond(service, service.callback(request, service.srv_type.Response()), header)
 
     def wake(self) -> None:
         self._guard.trigger()
@@ -165,3 +165,14 @@ class Services:
     def close(self) -> None:
         self._wait_set.destroy_when_not_in_use()
         self._guard.destroy()
+
+
+def _respond(service: Any, response: Any, header: Any) -> None:
+    """Send a response, again if its client is not discovered yet. rclpy would only warn."""
+    for _ in range(RESPONSE_TRIES):
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter('always')
+            service.send_response(response, header)
+        if not any('failed to send response' in str(warning.message) for warning in caught):
+            return
+    raise RuntimeError(f'the client of {service.srv_name} could not be reached')
