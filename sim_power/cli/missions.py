@@ -1,4 +1,4 @@
-"""What `simulate` and `size` share: their flags and their progress bar."""
+"""What commands that run a mission share: their flags and their progress bar."""
 
 from __future__ import annotations
 
@@ -14,10 +14,9 @@ from sim_power.settings.blocks import parse_assignment
 QUIET_FOR = 1.0  # seconds: a shorter run needs no bar
 
 
-def add_mission_arguments(parser: argparse.ArgumentParser) -> None:
+def add_robot_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the flags that choose a battery from a file and change its parameters."""
     add = parser.add_argument
-    add('params', metavar='PARAMS', help='a ROS 2 parameter file')
-    add('profile', metavar='PROFILE', help='a CSV of time_s and a load, or a ROS 2 bag')
     add(
         '--set',
         metavar='NAME=VALUE',
@@ -25,14 +24,21 @@ def add_mission_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="change one of the battery's parameters, or another node's as NODE.NAME=VALUE",
     )
+    add('--robot', metavar='NAMESPACE', help='read the file under this namespace')
+    add('--battery', metavar='NODE', help='which battery, where the file has several')
+
+
+def add_mission_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add('params', metavar='PARAMS', help='a ROS 2 parameter file')
+    add('profile', metavar='PROFILE', help='a CSV of time_s and a load, or a ROS 2 bag')
     add(
         '--rows',
         choices=('start', 'end'),
         default='start',
         help="whether a row's load starts at its time (the default) or ends there",
     )
-    add('--robot', metavar='NAMESPACE', help='read the file under this namespace')
-    add('--battery', metavar='NODE', help='which battery, where the file has several')
+    add_robot_arguments(parser)
     add('--json', action='store_true', help='print one JSON object')
 
 

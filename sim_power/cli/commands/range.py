@@ -6,6 +6,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from sim_power.cli.missions import add_robot_arguments
 from sim_power.cli.output import duration, print_json, warn
 from sim_power.settings.blocks import parse_assignment
 from sim_power.settings.fields import Param
@@ -27,15 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add('--hotel', metavar='W', help="the load besides thrust (default: the file's consumers)")
     add('--reserve', metavar='X', default='0', help='the charge to keep, 0 to 1')
     add('--speeds', metavar='V1,V2', default='', help='the speeds through the water to list')
-    add(
-        '--set',
-        metavar='NAME=VALUE',
-        action='append',
-        default=[],
-        help="change one of the battery's parameters, or another node's as NODE.NAME=VALUE",
-    )
-    add('--robot', metavar='NAMESPACE', help='read the file under this namespace')
-    add('--battery', metavar='NODE', help='which battery, where the file has several')
+    add_robot_arguments(parser)
     add('--plot', metavar='FILE', help='draw the curves to a .png, .svg or .pdf')
     add('--json', action='store_true', help='print one JSON object')
 
