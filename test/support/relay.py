@@ -62,6 +62,10 @@ CONVERTERS = {
 }
 # These need ROS packages that come only with a full installation.
 NOT_CARRIED = ('Pose_V', 'Contacts')
+# Gazebo sends these at every step, faster than Python can pass them on. All topics share one
+# queue, so unless these are thinned out, a pilot steers by poses that are seconds old.
+EVERY_STEP = ('Clock', 'Model')
+MOST_PER_SECOND = 200  # of wall time
 
 
 def gazebo_module(site_packages, name):
@@ -69,7 +73,7 @@ def gazebo_module(site_packages, name):
     return f'gz.{folder.name}'
 
 
-def carry(entry, gazebo, node, gz_type, ros_type):
+def carry(entry, transport, gazebo, node, gz_type, ros_type):
     convert = CONVERTERS[gz_type.__name__]
     if entry['direction'] == 'GZ_TO_ROS':
         publisher = node.create_publisher(ros_type, entry['ros_topic_name'], 100)
@@ -82,7 +86,10 @@ def carry(entry, gazebo, node, gz_type, ros_type):
             convert(gz, ros)
             publisher.publish(ros)
 
-        assert gazebo.subscribe(gz_type, entry['gz_topic_name'], to_ros)
+        options = transport.SubscribeOptions()
+        if gz_type.__name__ in EVERY_STEP:
+            options.msgs_per_sec = MOST_PER_SECOND
+        assert gazebo.subscribe(gz_type, entry['gz_topic_name'], to_ros, options)
     else:
         advertised = gazebo.advertise(entry['gz_topic_name'], gz_type)
 
@@ -97,7 +104,8 @@ def carry(entry, gazebo, node, gz_type, ros_type):
 def main(site_packages, config):
     sys.path.append(site_packages)
     # Gazebo's modules come first: they bring a newer C++ runtime than rclpy's.
-    gazebo = importlib.import_module(gazebo_module(site_packages, 'transport')).Node()
+    transport = importlib.import_module(gazebo_module(site_packages, 'transport'))
+    gazebo = transport.Node()
     import rclpy
 
     from sim_power.nodes.conversions import message_class
@@ -111,7 +119,7 @@ def main(site_packages, config):
         if name not in NOT_CARRIED:
             module = f'{gazebo_module(site_packages, "msgs")}.{name.lower()}_pb2'
             gz_type = getattr(importlib.import_module(module), name)
-            carry(entry, gazebo, node, gz_type, message_class(entry['ros_type_name']))
+            carry(entry, transport, gazebo, node, gz_type, message_class(entry['ros_type_name']))
     while True:
         rclpy.spin_once(node, timeout_sec=0.1)
 
