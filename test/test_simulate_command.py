@@ -134,7 +134,7 @@ def test_old_files_survive_a_failure(capsys, files, tmp_path):
 def test_it_needs_no_ros_and_shows_progress_on_a_terminal(files):
     code = (
         'import sys; sys.modules.update(rclpy=None, rosbags=None, scipy=None, matplotlib=None);'
-        'from sim_power.cli import main, missions; missions.QUIET_FOR = -1; sys.exit(main.main())'
+        'from sim_power.cli import main, progress; progress.QUIET_FOR = -1; sys.exit(main.main())'
     )
     screen, terminal = pty.openpty()
     command = [sys.executable, '-c', code, 'simulate', *files, '--json']

@@ -12,8 +12,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from sim_power.cli.executables import require_rclpy, stop_signals
-from sim_power.cli.missions import progress_bar
 from sim_power.cli.output import INTERRUPTED, duration, print_json
+from sim_power.cli.progress import progress_bar
 from sim_power.errors import InputError, printable
 from sim_power.models.history import History
 from sim_power.offline.demo_plot import plot_fleet, plot_robot

@@ -8,8 +8,9 @@ import os
 from contextlib import ExitStack
 from typing import Any
 
-from sim_power.cli.missions import add_mission_arguments, mission_options, progress_bar
+from sim_power.cli.missions import add_mission_arguments, mission_options
 from sim_power.cli.output import duration, print_json, warn
+from sim_power.cli.progress import progress_bar
 from sim_power.errors import InputError, printable
 from sim_power.files import whole_file
 from sim_power.models import battery as reasons

@@ -5,8 +5,9 @@ from __future__ import annotations
 import argparse
 from typing import Any
 
-from sim_power.cli.missions import add_mission_arguments, mission_options, progress_bar
+from sim_power.cli.missions import add_mission_arguments, mission_options
 from sim_power.cli.output import print_json, warn
+from sim_power.cli.progress import progress_bar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
