@@ -66,10 +66,15 @@ def resized(s: BatterySettings, capacity: float) -> dict[str, Any]:
     for name, factor in factors.items():
         value = getattr(s, name)
         if isinstance(value, tuple) and value:
-            changes[name] = tuple(float(f'{item * factor:.9g}') for item in value)
+            changes[name] = tuple(_rounded(item * factor) for item in value)
         elif value and not math.isnan(value):
-            changes[name] = float(f'{value * factor:.9g}')
+            changes[name] = _rounded(value * factor)
     return changes
+
+
+def _rounded(value: float) -> float:
+    """Keep few enough digits to copy. The search runs on these, so what is printed was tried."""
+    return float(f'{value:.5g}')
 
 
 def size_pack(
@@ -147,7 +152,7 @@ def _describe(s: BatterySettings, capacity: float | None, limit: str) -> dict[st
         found['parallel'] = count = math.ceil(capacity / s.capacity - 1e-9)
         changes = {'parallel': count}
         if _has_own_charger(s):
-            changes['charge_current'] = float(f'{s.charge_current * s.parallel / count:.9g}')
+            changes['charge_current'] = _rounded(s.charge_current * s.parallel / count)
     return {**found, 'limited_by': limit, 'parameters': changes}
 
 
