@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
 from typing import Any
 
 from launch import LaunchDescription
@@ -72,9 +71,7 @@ def power_nodes(
     ]
 
 
-def example(
-    name: str, *, world: str = '', bridge: str = '', pilot: str = '', extras: Sequence[Any] = ()
-) -> Any:
+def example(name: str, *, world: str = '', bridge: str = '', pilot: str = '') -> Any:
     """Describe an example: worlds/NAME.sdf, config/NAME_bridge.yaml and config/NAME.yaml.
 
     `world` and `bridge` name another example's files to share; `pilot` is a file in config/.
@@ -118,6 +115,5 @@ def example(
                 description="The power system's parameter file.",
             ),
             OpaqueFunction(function=start),
-            *extras,
         ]
     )

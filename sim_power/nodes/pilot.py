@@ -44,6 +44,10 @@ class PilotNode(PowerNode[PilotSettings]):
         self.percentage = messages.finite(message.percentage, 'the percentage')
 
     def update(self, now: float) -> None:
+        if self.settings.steady_command:
+            speed, climb, turn = self.settings.steady_command
+            self.cmd_vel.send(Twist(linear=Vector3(x=speed, z=climb), angular=Vector3(z=turn)))
+            return
         if self.pose is None or self.percentage is None:
             return
         before = self.pilot.phase

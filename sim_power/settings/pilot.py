@@ -23,8 +23,17 @@ class PilotSettings(BusSettings):
     speed: float = param(0.5, 'Patrol speed.', unit='m/s', above=0)
     return_percentage: float = param(0.3, 'It heads home under this.', minimum=0, maximum=1)
     leave_percentage: float = param(0.9, 'It leaves the dock at this.', minimum=0, maximum=1)
+    steady_command: tuple[float, ...] = param(
+        (),
+        'A forward speed, climb rate and turn rate to hold, in place of the patrol.',
+        unit='m/s, m/s, rad/s',
+    )
 
     def validate(self) -> None:
+        if len(self.steady_command) not in (0, 3):
+            raise SettingError(
+                'steady_command', 'is not a command; give forward speed, climb rate and turn rate'
+            )
         if len(self.waypoints) < 4 or len(self.waypoints) % 2:
             raise SettingError('waypoints', 'is not a patrol; give x and y of two or more corners')
         if len(self.docked_pose) != 3:

@@ -90,3 +90,18 @@ def test_the_drone_hovers_climbs_falls_when_empty_and_flies_again(graph):
 
     assert world.stop() == 0
     assert world.group_is_gone()
+
+
+def test_the_example_pilot_flies_a_spiral_and_ctrl_c_ends_it_cleanly(graph):
+    world = start_world(graph, 'drone', pilot='drone_pilot.yaml')
+    odometry = graph.record(Odometry, 'ground_truth/odom')
+    start = odometry.first(lambda message: height(message) > 0.5)
+    end = odometry.first(lambda message: (stamp_of(message) or 0) >= stamp_of(start) + 5)
+    climb = (height(end) - height(start)) / (stamp_of(end) - stamp_of(start))
+    assert climb == approx(0.07, abs=0.03)
+    linear = end.twist.twist.linear
+    assert math.hypot(linear.x, linear.y) == approx(0.8, abs=0.1)
+
+    assert world.stop() == 0
+    assert world.group_is_gone()
+    assert 'has died' not in world.output
