@@ -26,6 +26,7 @@ class PlannedNode:
     kind: Kind
     settings: Any
     ros_parameters: dict[str, bool] = field(default_factory=dict)
+    stated: frozenset[str] = frozenset()  # the parameters that the file or a flag gives
 
     @property
     def full_name(self) -> str:
@@ -53,6 +54,11 @@ class Plan:
 
     def consumers_of(self, battery: PlannedNode) -> list[PlannedNode]:
         return [node for node in self.nodes if node.kind.consumer and node.bus == battery.bus]
+
+    def unpowered(self) -> list[PlannedNode]:
+        """Return the nodes on a bus that has no battery."""
+        powered = {battery.bus for battery in self.of_kind('battery')}
+        return [node for node in self.nodes if node.bus and node.bus not in powered]
 
     def warn(self, text: str) -> None:
         if text not in self.warnings:
@@ -96,6 +102,7 @@ def make_plan(blocks: Sequence[Block], namespaces: Sequence[str] = ('',)) -> Pla
             "name blocks like '/**/battery:' and give each a kind, like 'kind: battery'"
         )
     _check_buses(plan, blocks)
+    _check_root_blocks(plan, blocks, spaces)
     check_flags_are_used(plan, blocks)
     return plan
 
@@ -135,7 +142,7 @@ def plan_node(plan: Plan, blocks: Sequence[Block], full_name: str, kind: Kind) -
         raise InputError(f'{entry.place}: {full_name}: {error}') from None
     for caution in settings.cautions():
         plan.warn(f'{full_name}: {caution}')
-    plan.nodes.append(PlannedNode(name, namespace, kind, settings, switches))
+    plan.nodes.append(PlannedNode(name, namespace, kind, settings, switches, frozenset(values)))
 
 
 def check_flags_are_used(plan: Plan, blocks: Sequence[Block]) -> None:
@@ -200,6 +207,17 @@ def _is_shadowed(earlier: Block, later: Block) -> bool:
 
     same_file = earlier.place.rpartition(':')[0] == later.place.rpartition(':')[0] != ''
     return same_file and literals(earlier) >= literals(later)
+
+
+def _check_root_blocks(plan: Plan, blocks: Sequence[Block], spaces: Sequence[str]) -> None:
+    """Warn of a bare `name:`, which ROS matches in the root namespace alone."""
+    for block in () if '' in spaces else blocks:
+        name, *deeper = block.segments
+        if not deeper and '*' not in name and ('kind' in block.entries or name in KINDS):
+            plan.warn(
+                f'{block.place}: {name} is in the root namespace, so it is left out of '
+                f'{spaces[0]}; name the block /**/{name}'
+            )
 
 
 def _check_buses(plan: Plan, blocks: Sequence[Block]) -> None:

@@ -7,6 +7,7 @@ from pytest import approx
 
 import sim_power as api
 from sim_power import InputError, Profile
+from sim_power.settings.presets import preset_values
 from support.missions import constant, robot_file
 from support.packs import SLOPED, P
 from support.reading import sim_power
@@ -104,3 +105,20 @@ def test_a_question_with_no_answer_is_refused(tmp_path, values, watts, message):
     profile = Profile(time_s=[0, 60], power_w=[watts] * 2)
     with pytest.raises(InputError, match=message):
         api.size(robot_file(tmp_path, P | values), profile, 0.2)
+
+
+def test_a_stated_charger_is_held_even_where_it_equals_the_presets(tmp_path):
+    day = Profile(time_s=[0, 14400, 18000, 32400], power_w=[150] * 4, docked=[0, 1, 0, 0])
+    amps = float(preset_values('jackal')['charge_current'])
+    params = robot_file(tmp_path, {'preset': 'jackal'})
+    grown = api.size(params, day, 0.2)
+    held = api.size(params, day, 0.2, overrides={'charge_current': amps})
+    assert (grown['dock_current_a'], held['dock_current_a']) == (None, amps)
+    assert held['capacity_ah'] > 1.2 * grown['capacity_ah']
+
+
+def test_it_says_what_the_dock_gives_to_strings_in_parallel(capsys, tmp_path):
+    (day := tmp_path / 'day.csv').write_text('time_s,power_w,docked\n0,99,0\n900,99,1\n999,99,1\n')
+    words = ('size', robot_file(tmp_path, P | {'parallel': 4}), day, '--reserve', 0.2)
+    assert 'divided by parallel (4)' in sim_power(capsys, *words)[1]
+    assert 'The dock gives 32 A' in sim_power(capsys, *words, '--set', 'charge_current=8')[1]

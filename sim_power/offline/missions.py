@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -41,7 +42,7 @@ def simulate(
     """
     reserve = None if reserve is None else RESERVE.parse(reserve)
     machine = load_robot(params, overrides, robot, battery)
-    load, standing, warnings = _read(machine, profile, rows, progress)
+    load, standing, warnings = _read(machine, profile, rows, drive, progress)
     result = run_profile(
         machine.settings,
         load,
@@ -70,19 +71,20 @@ def size(
     """Find the smallest pack that keeps a reserve, and return what `size --json` prints."""
     reserve, cold = RESERVE.parse(reserve), COLD.parse(cold)
     machine = load_robot(params, overrides, robot, battery)
-    load, standing, warnings = _read(machine, profile, rows, progress)
-    found = size_pack(machine.settings, load, reserve, standing, cold, progress)
+    load, standing, warnings = _read(machine, profile, rows, 'auto', progress)
+    states_charger = 'charge_current' in machine.battery.stated
+    found = size_pack(machine.settings, load, reserve, standing, cold, states_charger, progress)
     found['warnings'][:0] = warnings
     return found
 
 
 def _read(
-    robot: Robot, source: str | Path | Profile, rows: str, progress: Progress | None
+    robot: Robot, source: str | Path | Profile, rows: str, drive: str, progress: Progress | None
 ) -> tuple[Profile, dict[str, float], list[str]]:
     """Return the profile, the watts to add to it, and the warnings so far."""
     standing = robot.standing_watts()
     if isinstance(source, Profile):
-        profile = source
+        profile = source if rows == 'start' else dataclasses.replace(source, rows=rows)
     elif is_bag(source):
         profile, standing = replay(robot, source, progress), {}
     else:
@@ -93,6 +95,18 @@ def _read(
         for name, watts in standing.items()
         if watts and name in profile.loads_w
     ]
+    if profile.voltage_v is not None and (added := [name for name in standing if standing[name]]):
+        doubts.append(
+            f'{", ".join(added)} is added to a measured log, which may hold it already; '
+            f'for the log alone, give --set {added[0]}.enabled=false'
+        )
+    by_parts = profile.loads_w and profile.power_w is None and drive != 'current'
+    if by_parts and profile.current_a is not None:
+        names = ', '.join(f'{name}_w' for name in profile.loads_w)
+        doubts.append(
+            f'{profile.source}: the load is {names}, so current_a is not used; '
+            'to go by the current, remove the columns of watts'
+        )
     if (scale := robot.settings.time_scale) != 1.0:
         doubts.append(f'time_scale is {scale:g}; for real run times, give --set time_scale=1')
     return profile, standing, [*robot.warnings, *profile.warnings, *doubts]

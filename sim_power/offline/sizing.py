@@ -48,19 +48,13 @@ def rated_capacity(s: BatterySettings) -> float:
     return battery_spec(dataclasses.replace(s, capacity_loss=0.0)).capacity
 
 
-def _has_own_charger(s: BatterySettings) -> bool:
-    """A charger that the file states is the dock's. One from a preset goes with the cells."""
-    cells = BatterySettings.from_values({'preset': s.preset})
-    return not math.isnan(s.charge_current) and s.charge_current != cells.charge_current
-
-
-def resized(s: BatterySettings, capacity: float) -> dict[str, Any]:
+def resized(s: BatterySettings, capacity: float, holds_charger: bool) -> dict[str, Any]:
     """Return the parameters that change when the same cells make a pack of `capacity` Ah."""
     scale = capacity / rated_capacity(s)
     factors = dict.fromkeys(GROWING_IN_JOULES, scale)
     if s.mode == 'open_circuit':
         growing = [*GROWING, *GROWING_WITH_HEAT * s.compute_temperature]
-        growing += ['charge_current'] * (not _has_own_charger(s))
+        growing += ['charge_current'] * (not holds_charger)
         factors = dict.fromkeys(growing, scale) | dict.fromkeys(SHRINKING, 1.0 / scale)
     changes: dict[str, Any] = {}
     for name, factor in factors.items():
@@ -83,9 +77,14 @@ def size_pack(
     reserve: float,
     standing: Mapping[str, float],
     cold: float,
+    states_charger: bool,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
-    """Size a pack as it is written, and then cold, aged, and both."""
+    """Size a pack as it is written, and then cold, aged, and both.
+
+    A charger that the user states is the dock's. One from a preset goes with the cells.
+    """
+    holds_charger = states_charger and not math.isnan(settings.charge_current)
     if settings.mode == 'voltage_ramp':
         raise InputError("a voltage_ramp's run time has no capacity in it; set mode: open_circuit")
     start = make_battery(settings).percentage
@@ -108,7 +107,7 @@ def size_pack(
 
         def run(capacity: float) -> Summary:
             result = run_profile(
-                dataclasses.replace(pack, **resized(pack, capacity)),
+                dataclasses.replace(pack, **resized(pack, capacity, holds_charger)),
                 load,
                 standing=standing,
                 reserve=reserve,
@@ -120,21 +119,23 @@ def size_pack(
             return result.summary
 
         capacity, limit = _smallest(run, rated_capacity(pack), start, reserve, profile.source)
-        return _describe(settings, capacity, limit)
+        return _describe(settings, capacity, limit, holds_charger)
 
     new, aged = case('New', {}, profile), case('Aged', age, profile)
     limits = (settings.min_temperature, settings.max_temperature)
     feels_cold = settings.mode == 'open_circuit' and (
         circuit(settings).depends_on_temperature or not all(map(math.isnan, limits))
     )
+    charges = docks and settings.mode == 'open_circuit'
+    dock_amps = settings.charge_current * settings.parallel if charges and holds_charger else None
     return {
         **new,
         'reserve': reserve,
         'cold_temperature_c': cold,
         'depends_on_temperature': feels_cold,
-        'charger_grows': docks
-        and settings.mode == 'open_circuit'
-        and not _has_own_charger(settings),
+        'charger_grows': charges and not holds_charger,
+        'dock_current_a': dock_amps,
+        'given_parallel': settings.parallel,
         'cold': case('Cold', chill, chilled) if feels_cold else new,
         'aged': aged,
         'cold_and_aged': case('Cold and aged', chill | age, chilled) if feels_cold else aged,
@@ -142,16 +143,18 @@ def size_pack(
     }
 
 
-def _describe(s: BatterySettings, capacity: float | None, limit: str) -> dict[str, Any]:
+def _describe(
+    s: BatterySettings, capacity: float | None, limit: str, holds_charger: bool
+) -> dict[str, Any]:
     if capacity is None:
         return {'capacity_ah': None, 'limited_by': limit}
-    changes = resized(s, capacity)
+    changes = resized(s, capacity, holds_charger)
     full = dataclasses.replace(s, **changes, initial_percentage=1.0, capacity_loss=0.0)
     found = {'capacity_ah': capacity, 'energy_wh': make_battery(full).energy_wh}
     if s.mode == 'open_circuit' and (s.preset or s.series * s.parallel > 1):
         found['parallel'] = count = math.ceil(capacity / s.capacity - 1e-9)
         changes = {'parallel': count}
-        if _has_own_charger(s):
+        if holds_charger:
             changes['charge_current'] = _rounded(s.charge_current * s.parallel / count)
     return {**found, 'limited_by': limit, 'parameters': changes}
 

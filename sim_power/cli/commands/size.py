@@ -46,15 +46,25 @@ def in_words(found: dict[str, Any]) -> str:
     lines += [f'  {name:{width}}  {_case(case)}' for name, case in cases.items()]
     if not found['depends_on_temperature']:
         lines.append('Cold changes nothing here, as no parameter depends on temperature.')
-    if found['charger_grows']:
-        lines.append(
-            "The charger is taken to grow with the pack; set charge_current to your dock's."
-        )
+    lines += _about_the_charger(found)
     if found['capacity_ah'] is not None:
         lines.append("For the first, change the battery's parameters to:")
         for name, value in found['parameters'].items():
             lines.append(f'  {name}: {list(value) if isinstance(value, tuple) else value}')
     return '\n'.join(lines)
+
+
+def _about_the_charger(found: dict[str, Any]) -> list[str]:
+    strings, amps = found['given_parallel'], found['dock_current_a']
+    if found['charger_grows']:
+        share = f', divided by parallel ({strings})' * (strings > 1)
+        return [
+            f"The charger is taken to grow with the pack; set charge_current to your dock's{share}."
+        ]
+    if amps is None:
+        return []
+    product = f': charge_current is for each of the {strings} strings in parallel' * (strings > 1)
+    return [f'The dock gives {amps:.4g} A to any pack{product}.']
 
 
 def _case(case: dict[str, Any]) -> str:
