@@ -56,6 +56,7 @@ def test_a_bags_battery_state_gives_the_same_fit_as_a_csv(log, tmp_path, capsys,
     assert main(['fit', bag, '-o', 'bag.yaml']) == 2
     assert '--topic' in capsys.readouterr().err
     ours = as_json(capsys, 'fit', bag, '--topic', '/r1/battery_state', '-o', 'bag.yaml')
+    assert 'fit to bag (' in (tmp_path / 'bag.yaml').read_text(encoding='utf-8')
     for name, value in as_json(capsys, 'fit', log, '-o', 'csv.yaml')['parameters'].items():
         assert ours['parameters'][name] == approx(value, rel=2e-3)
 
@@ -106,3 +107,25 @@ def test_bad_flags_are_refused_with_the_cure(log, tmp_path, capsys, flags, words
     assert main(['fit', log, *flags]) == 2
     assert words in capsys.readouterr().err
     assert [path.name for path in tmp_path.iterdir()] == ['drive.csv']
+
+
+def test_a_gap_amid_a_changing_load_is_named(log, tmp_path, capsys):
+    lines = (tmp_path / 'drive.csv').read_text().splitlines(keepends=True)
+    (tmp_path / 'gap.csv').write_text(''.join(lines[:400] + lines[700:]))
+    warnings = as_json(capsys, 'fit', 'gap.csv', '-o', 'cell.yaml')['warnings']
+    assert any('has no rows from 796 s to 1398 s' in text for text in warnings)
+
+
+def test_a_slow_discharge_of_another_pack_is_refused_or_named(log, capsys):
+    slow = slow_discharge()
+    for name, factor in (('pack.csv', 7.0), ('other.csv', 0.88)):
+        save(dataclasses.replace(slow, voltage_v=slow.voltage_v * factor), name)
+    assert main(['fit', log, '--ocv', 'pack.csv', '-o', 'cell.yaml']) == 2
+    assert 'give logs of one pack' in capsys.readouterr().err
+    warnings = as_json(capsys, 'fit', log, '--ocv', 'other.csv', '-o', 'cell.yaml')['warnings']
+    assert any('from the slow discharge other.csv' in text for text in warnings)
+
+
+def test_a_capacity_in_milliamp_hours_is_named(log, capsys):
+    warnings = as_json(capsys, 'fit', log, '--capacity', '2900', '-o', 'cell.yaml')['warnings']
+    assert any('not mAh' in text for text in warnings)

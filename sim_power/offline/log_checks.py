@@ -10,6 +10,8 @@ ROWS_TOLERANCE = 0.02
 LEAST_SWING = 0.002  # of the voltage; less than this is noise
 CONVINCING = 0.3  # as a share of the voltage's variance, or as a correlation
 MOST_SAMPLES = 100_000
+GAP = 50.0  # times the usual step
+MANY_CHANGES = 10  # of the load, within a gap's own length before and after it
 
 
 def is_reversed(time: Floats, inflow: Floats, voltage: Floats) -> bool:
@@ -49,6 +51,34 @@ def rows_warning(time: Floats, load: Floats, rows: str, in_watts: bool) -> str |
         f"its total is {abs(totals[rows]):.4g} {unit} as read, with each row's load {rows}ing at "
         f"the row's time, but {abs(totals[other]):.4g} {unit} with --rows {other}; "
         'check which the logger meant'
+    )
+
+
+def gap_warning(time: Floats, load: Floats) -> str | None:
+    """Find missing rows amid a changing load. Testers thin out steady ones on purpose."""
+    steps, sizes = np.diff(time), np.abs(load)
+    long = np.flatnonzero(steps > GAP * np.median(steps))
+    carried = steps[long] * np.maximum(sizes[long], sizes[long + 1])
+    for row in long[carried > ROWS_TOLERANCE * (sizes[1:] @ steps)]:
+        start, stop = time.searchsorted((time[row] - steps[row], time[row + 1] + steps[row]))
+        if (np.abs(np.diff(load[start:stop])) > 0.02 * sizes.max()).sum() >= MANY_CHANGES:
+            return (
+                f'has no rows from {time[row]:g} s to {time[row + 1]:g} s, amid a changing load, '
+                "so one row's load is held throughout; split the log there, or fill the gap"
+            )
+    return None
+
+
+def last_row_warning(time: Floats, load: Floats) -> str | None:
+    """Notice a list of phases whose last one has no end."""
+    is_new = load[-1] not in (0.0, load[-2])
+    if not is_new or abs(load[-1]) * (time[-1] - time[-2]) <= 0.1 * (
+        np.abs(load[:-1]) @ np.diff(time)
+    ):
+        return None
+    return (
+        "the last row only marks the end, so its load is not run; add a row for that load's end, "
+        'or give --rows end'
     )
 
 

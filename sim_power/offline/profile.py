@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from sim_power.errors import InputError, quoted
 from sim_power.messages import LARGEST
-from sim_power.offline import csv_columns
+from sim_power.offline import csv_columns, log_checks
 from sim_power.offline.csv_columns import MEASURED, RANGES
-from sim_power.offline.log_checks import is_reversed, rows_warning, stamps_warning
+from sim_power.offline.log_checks import is_reversed
 
 Floats = NDArray[np.float64]
 Switches = NDArray[np.bool_]
@@ -64,6 +64,8 @@ class Profile:
     def _column(self, name: str, values: Any) -> Any:
         is_switch = name in ('docked', 'allow_charging')
         try:
+            if name == 'time_s' and (moments := np.asarray(values)).dtype.kind in 'mM':
+                values = (moments - moments[:1]) / np.timedelta64(1, 's')
             column = np.asarray(values, dtype=float)
         except (TypeError, ValueError):
             raise InputError(f'{self.source}: {name} is not numbers; give a list of them') from None
@@ -133,9 +135,13 @@ def note_doubts(profile: Profile) -> None:
     """Add warnings about what is allowed, but changes the result if it was not meant."""
     watts = profile.watts()
     load = profile.current_a if watts is None else watts
-    doubts = [stamps_warning(profile.time_s)]
+    time, rows = profile.time_s, profile.rows
+    doubts = [log_checks.stamps_warning(time)]
     if load is not None and (profile.voltage_v is not None or profile.temperature_c is not None):
-        doubts.append(rows_warning(profile.time_s, load, profile.rows, watts is not None))
+        gap = log_checks.gap_warning(time, load)  # a gap also sets the two readings apart
+        doubts.append(gap or log_checks.rows_warning(time, load, rows, watts is not None))
+    elif load is not None and rows == 'start':
+        doubts.append(log_checks.last_row_warning(time, load))
     if profile.power_w is not None and profile.loads_w:
         parts = sum(profile.loads_w.values(), np.zeros(len(profile.time_s)))
         if not np.allclose(parts, profile.power_w, rtol=0.01):

@@ -22,6 +22,9 @@ CLEARLY_BETTER = 0.8  # as a ratio of errors
 FINEST_ERROR = 5e-4  # of the voltage; differences under it mean nothing
 SLOW_HOURS = 5.0
 POOR_FIT = 0.02  # of the voltage
+MILLI = 500.0  # times the charge drawn, which suggests a capacity in mAh
+OTHER_PACK = 1.4  # as a ratio of typical voltages
+OTHER_CURVE = 0.04  # of the voltage
 
 
 @dataclass(frozen=True)
@@ -63,11 +66,16 @@ def fit_battery(
                 f'{", ".join(run.log.source for run in group)}: no discharge, only charging; '
                 'give a log of the pack under load, with the current negative while discharging'
             )
+    _require_one_pack([*runs, slow] if slow else runs)
     layout = selection.place(runs, slow, capacity)
     if capacity and layout.capacity > capacity * SPARE:
         raise InputError(
             f'--capacity {capacity:g}: the logs draw {layout.capacity / SPARE:.4g} Ah; '
             'raise it, or leave it out'
+        )
+    if capacity and capacity > MILLI * max(run.drawn.max() for run in runs):
+        warnings.append(
+            f'--capacity {capacity:g} is far above what the logs draw; give Ah, not mAh'
         )
     solution = selection.best_circuit(runs, layout)
     shares = [
@@ -92,6 +100,13 @@ def fit_battery(
             f'{slow.name} discharges in under {SLOW_HOURS:g} h, which is fast for --ocv; '
             'record one at C/10 or slower, or give it as an ordinary log'
         )
+    if slow:
+        warnings += [
+            f'{run.name} lies {off:.3g} V from the slow discharge {slow.name}; check that both '
+            'are of one pack'
+            for run, share in zip(runs, shares, strict=True)
+            if (off := _distance(share, layout, solution.ocv)) > OTHER_CURVE * solution.ocv.mean()
+        ]
     warnings += [
         f'{replay.run.name} is fitted poorly, to {replay.rmse:.3g} V; check that all logs are of '
         'one pack, with no gaps and with their temperatures'
@@ -100,6 +115,20 @@ def fit_battery(
     ]
     left_open = _undetermined(values, runs, layout, capacity is not None)
     return Fit(values, rows, replays, solution.validation_error, left_open, warnings)
+
+
+def _require_one_pack(runs: list[Run]) -> None:
+    low, *_, high = 2 * sorted((float(np.nanmedian(run.volts)), run.log.source) for run in runs)
+    if high[0] > OTHER_PACK * low[0]:
+        raise InputError(
+            f'{high[1]} is at about {high[0]:.3g} V but {low[1]} at {low[0]:.3g} V; give logs of '
+            'one pack, or of one cell and then set series and parallel'
+        )
+
+
+def _distance(shares: Floats, layout: Layout, ocv: Floats) -> float:
+    """Return how far the fit has moved the slow discharge's curve where a log runs."""
+    return float(np.median(np.abs(np.interp(shares, layout.knots, ocv - layout.guess))))
 
 
 def _reading(logs: Sequence[Profile], asked: str | None) -> tuple[str, list[str]]:

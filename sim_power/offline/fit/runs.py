@@ -35,7 +35,7 @@ class Run:
 
     @property
     def name(self) -> str:
-        return Path(self.log.source).name
+        return Path(self.log.source.partition(' (/')[0]).name  # a bag's source ends in its topic
 
     @property
     def measured(self) -> NDArray[np.bool_]:
