@@ -200,3 +200,34 @@ def test_what_would_skew_a_plan_gets_a_warning(run):
     )
     twice, hurried = result.warnings
     assert '--set pc.enabled=false' in twice and '--set time_scale=1' in hurried
+
+
+def test_a_rising_load_browns_out_at_the_packs_greatest_power(run):
+    pack = P | {'resistance': 0.1, 'smooth_current_tau': 2.0}
+    summary = run(pack, time_s=[0, 60], power_w=[2000, 2000]).summary
+    assert summary['ended_by'] == 'brownout'
+    assert (summary['min_voltage_v'], summary['max_current_a']) == approx((12, 120), rel=1e-3)
+
+
+def test_a_smoothed_load_trips_at_the_limit_however_long_its_row(run):
+    pack = P | {'resistance': 0.1, 'smooth_current_tau': 2.0, 'max_discharge_current': 20.0}
+    summary = run(pack, time_s=[0, 60], power_w=[1000, 1000]).summary
+    assert (summary['min_voltage_v'], summary['max_current_a']) == approx((22, 20), rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    'hour',
+    [
+        np.array([0, 1], 'timedelta64[h]'),
+        np.array(['2026-01-31T23:30', '2026-02-01T00:30'], 'M8[ms]'),
+    ],
+)
+def test_numpy_times_are_counted_in_seconds(run, hour):
+    assert run(P, time_s=hour, power_w=[24, 24]).summary['final_percentage'] == approx(0.9)
+
+
+def test_rows_applies_to_a_profile_from_python(tmp_path):
+    params, hour = robot_file(tmp_path, P), Profile(time_s=[0, 3600], power_w=[0, 24])
+    assert sim_power.simulate(params, hour, rows='end').summary['final_percentage'] == approx(0.9)
+    with pytest.raises(InputError, match="'start' or 'end'"):
+        sim_power.simulate(params, hour, rows='END')

@@ -86,6 +86,11 @@ class OpenCircuitBattery(Battery[OpenCircuitSpec]):
         return self.spec.capacity * self.spec.circuit.ocv.integral(0.0, self.percentage)
 
     @property
+    def load(self) -> tuple[float, float]:
+        """The watts and amps that the cell is asked for, after smoothing."""
+        return self._load
+
+    @property
     def charger_voltage(self) -> float:
         return self.spec.charger.voltage
 

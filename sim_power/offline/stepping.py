@@ -8,7 +8,6 @@ from array import array
 
 import numpy as np
 
-from sim_power.models.battery import CUTOFF_VOLTAGE
 from sim_power.models.cell import current_for_power
 from sim_power.models.open_circuit import OpenCircuitBattery
 from sim_power.offline.profile import Floats, Profile
@@ -140,18 +139,21 @@ class Stepper:
         if self._past_cutoff or battery.docked or not draws:
             return False
         self.ended_by = battery.cutoff
-        voltage, current = self._as_it_tripped(watts, amps)
+        voltage, current = self._as_it_tripped()
         self.states.extend((time, voltage, current, battery.percentage, battery.temperature))
         return True
 
-    def _as_it_tripped(self, watts: float, amps: float) -> tuple[float, float]:
+    def _as_it_tripped(self) -> tuple[float, float]:
         """Return voltage and current under the load, which the battery has already shed."""
         battery = self.battery
-        if isinstance(battery, OpenCircuitBattery) and not battery.spec.smoothing:
-            emf, ohms = battery.cell.emf, battery.cell.resistance
-            drawn = current_for_power(emf - amps * ohms, ohms, watts)
-            if drawn is not None:
-                return emf - (drawn + amps) * ohms, -(drawn + amps)
-        elif battery.cutoff == CUTOFF_VOLTAGE:
-            return battery.spec.protection.cutoff_voltage, battery.current
-        return battery.voltage, battery.current
+        if not isinstance(battery, OpenCircuitBattery):
+            return battery.voltage, battery.current
+        (watts, amps), ohms = battery.load, battery.cell.resistance
+        emf = battery.cell.emf - amps * ohms
+        drawn = current_for_power(emf, ohms, watts)
+        if drawn is None:
+            # A step far beyond the pack's greatest power was never carried. A rising load was.
+            if emf <= 0.0 or not math.isclose(4.0 * ohms * watts, emf * emf, rel_tol=1e-3):
+                return battery.voltage, battery.current
+            drawn = emf / (2.0 * ohms)
+        return emf - drawn * ohms, -(drawn + amps)
