@@ -49,7 +49,10 @@ def read_text(path: str | Path, max_bytes: int) -> str:
 def whole_file(path: str | Path) -> Iterator[Path]:
     """Yield a scratch path that replaces `path` only if the block ends without an error."""
     target = Path(os.path.realpath(path))
-    if str(path).endswith('/') or (os.path.exists(target) and not os.path.isfile(target)):
+    # Redirected, /dev/stdout resolves to a regular file, which is not ours to replace.
+    is_stream = path == '-' or os.path.abspath(path).startswith(('/dev/std', '/dev/fd/', '/proc/'))
+    is_other = os.path.exists(target) and not os.path.isfile(target)
+    if is_stream or is_other or str(path).endswith('/'):
         raise InputError(f'{path}: not a regular file; name a file to write')
     scratch = target.with_name(f'.{uuid.uuid4().hex[:12]}{target.suffix}')
     try:

@@ -39,3 +39,14 @@ def test_unreadable_input_is_refused(tmp_path):
     for name, message in [('none', 'check the path'), ('', 'directory'), ('picture', 'not a text')]:
         with pytest.raises(InputError, match=message):
             read_text(tmp_path / name, 100)
+
+
+@pytest.mark.parametrize('name', ['-', '/dev/fd/{}'])
+def test_a_stream_is_refused_and_the_file_behind_it_is_kept(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    (log := tmp_path / 'log').write_text('earlier')
+    with log.open('a') as stream:
+        path = name.format(stream.fileno())
+        with pytest.raises(InputError, match='name a file'), whole_file(path) as scratch:
+            scratch.write_text('new')
+    assert log.read_text() == 'earlier' and list(tmp_path.iterdir()) == [log]
