@@ -78,6 +78,15 @@ def test_with_no_clock_the_stamps_of_any_topic_tell_the_time(bag, replay):
     assert (result.summary['duration_s'], joules(result)['drive']) == approx((10, 110))
 
 
+@pytest.mark.parametrize('pause', [0, 3600], ids=['clock set', 'recorder paused'])
+def test_stamps_that_leap_ahead_of_the_recorder_are_named(bag, replay, pause):
+    for time in TENTHS:
+        late = time > 5
+        bag.add(time + pause * late, '/odom', r.ODOMETRY, **r.odometry(time + 3600 * late))
+    warnings = replay(pc=constant(12)).warnings
+    assert any('leap 3600 s ahead' in text for text in warnings) == (not pause)
+
+
 def test_with_no_stamps_either_the_recorder_tells_the_time(bag, replay):
     drive(bag, clock=False)
     assert joules(replay(drive=DRIVE))['drive'] == approx(4.9 * 20)

@@ -170,3 +170,9 @@ def test_the_example_draws_mbaris_two_amps_at_one_metre_a_second(capsys):
     _, out, err = sim_power(capsys, 'range', path, '--speeds', 1, '--json')
     assert err == ''
     assert json.loads(out)['rows'][0]['endurance_s'] == approx(400 / 2 * 3600, rel=0.05)
+
+
+def test_a_current_in_the_file_points_to_the_flag(table):
+    drifting = DISC | {'xUabsU': -4.0, 'default_current': [-0.5, 0, 0], 'odometry_topic': 'odom'}
+    assert 'give --current' in table(thruster=drifting)['warnings'][0]
+    assert table('--current', 0.5, thruster=drifting)['warnings'] == []

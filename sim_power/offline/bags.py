@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from sim_power.errors import InputError
 from sim_power.messages import stamp_of
 
@@ -155,6 +157,11 @@ class Timeline:
             self._recorded = self._times = array('d', [0.0, bag.duration])
         if self.since:
             warn('its clock jumps back, which resets the robot; only what follows the last is run')
+        if not self._holds and (leap := self._largest_leap()) > OTHER_CLOCK:
+            warn(
+                f'its stamps leap {leap:.0f} s ahead, which is costed as time that passed; '
+                'if a clock was set there, cut the bag at that moment'
+            )
         recorded = self._recorded[-1] - self._recorded[0]
         # Before the first stamp and after the last, a simulation is taken to keep its mean pace.
         is_real_time = abs(self._times[0] - bag.start - self._recorded[0]) < OTHER_CLOCK
@@ -177,6 +184,12 @@ class Timeline:
             recorded.append(moment)
             times.append(latest := time)
         self._recorded, self._times = recorded, times
+
+    def _largest_leap(self) -> float:
+        """Return the most seconds by which a step of the stamps outruns ten times their pace."""
+        steps, waits = np.diff(self._times), np.diff(self._recorded)
+        pace = np.median(steps) / max(np.median(waits), 1e-9)
+        return float((steps - waits * pace)[steps > 10.0 * waits * pace].max(initial=0.0))
 
     def at(self, moment: float) -> float:
         recorded, times = self._recorded, self._times

@@ -36,6 +36,8 @@ def vehicle_of(
         raise InputError(
             f"{path}: has no enabled thruster; add a block with 'kind: thruster_consumer'"
         )
+    if not current and any(any(s.default_current) for s in thrusters):
+        robot.warnings.append('default_current is for the live node; for range, give --current')
     coefficients = _drag_of(thrusters, path) if drag is None else (abs(drag), 0.0)
     if not any(coefficients):
         raise InputError(

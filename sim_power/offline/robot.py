@@ -54,6 +54,12 @@ def load_robot(
         typed = [_override(plan, chosen, key, value) for key, value in overrides.items()]
         plan = make_plan([*blocks, *typed], [namespace])
         chosen = _choose(plan, str(path), chosen.full_name)
+    for node in plan.unpowered():
+        if node.kind.consumer:
+            plan.warn(
+                f'{node.full_name} is not counted, as no battery is on its bus {node.bus}; '
+                "set its power_bus, or give the battery's namespace as --robot"
+            )
     consumers = plan.consumers_of(chosen)
     names = Counter(node.name for node in consumers)
     return Robot(

@@ -59,6 +59,11 @@ def check_start(s: BatterySettings) -> None:
 
 def cautions(s: BatterySettings) -> list[str]:
     found = []
+    if s.set_percentage >= 0.0:
+        found.append(
+            'set_percentage acts once, on a running node; for the charge at the start, write '
+            'initial_percentage'
+        )
     if s.mode == 'open_circuit':
         spec = battery_model.open_circuit_spec(s)
         if s.preset and not s.ocv_voltages:

@@ -28,12 +28,8 @@ def run(args: argparse.Namespace) -> int:
     blocks = read_blocks(args.params)
     robots = args.robots.replace(' ', '').split(',') if args.robots else every_namespace(blocks)
     plan = make_plan(blocks, robots)
-    powered = {battery.bus for battery in plan.of_kind('battery')}
-    for node in plan.nodes:
-        if node.bus and node.bus not in powered:
-            plan.warn(
-                f'no battery in this file is on the bus {node.bus}; add one, or set power_bus'
-            )
+    for node in plan.unpowered():
+        plan.warn(f'no battery in this file is on the bus {node.bus}; add one, or set power_bus')
     packs = {battery.full_name: describe(plan, battery) for battery in plan.of_kind('battery')}
     for text in plan.warnings:
         warn(text)

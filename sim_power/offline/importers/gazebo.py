@@ -46,6 +46,11 @@ def import_gazebo(root: Element, source: str) -> Findings:
             found.drafts.append(system_load(Tags(plugin, source), short, library[:60]))
         elif 'contactloadcellarray' in library:
             found.remarks.append(f'Line {plugin.line} has load cells: import their .ini file.')
+        elif library.endswith('gazebo_ros_battery'):
+            found.remarks.append(
+                f'The plugin on line {plugin.line} is not carried over: the gazebo_ros_battery '
+                "that import reads is ctu-vras's, whose library ends in battery_discharge."
+            )
         elif re.search('battery|consumer', library + name, re.I):
             found.remarks.append(
                 f'The plugin {quoted(library or name)} (line {plugin.line}) is not one that '

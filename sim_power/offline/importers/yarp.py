@@ -39,7 +39,7 @@ def import_yarp(root: Element, source: str) -> Findings:
                 f'{driver.place(key)}: {key} has {len(entries)} entries; '
                 f'give {count}, one for each of loadCellNames'
             )
-    cells.set('period', wrapper.number('period', DEFAULT_PERIOD, above=0, unit='ms') / 1000.0)
+    cells.set('period', wrapper.number('period', DEFAULT_PERIOD, minimum=1, unit='ms') / 1000.0)
     if link:
         cells.set('frame_id', link, tag='linkName')
     topic = f'{ros_name(link)}/contacts' if link else 'contacts'
