@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from typing import Any
 
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
 from launch.conditions import IfCondition
+from launch.logging import get_logger
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 
-from sim_power.errors import InputError
+from sim_power.errors import InputError, printable
 from sim_power.files import shipped_file
 from sim_power.gazebo import gazebo_command
 from sim_power.kinds import KINDS
-from sim_power.plan import load_plan
+from sim_power.plan import Plan, make_plan, plan_node
+from sim_power.settings.blocks import Block, read_blocks
 
 SWITCH = ['true', 'false', 'True', 'False']
 
@@ -53,12 +56,14 @@ def power_nodes(
     pushed = (
         '' if namespace.startswith('/') else context.launch_configurations.get('ros_namespace', '')
     )
-    plan = load_plan(params_file, [f'{pushed.rstrip("/")}/{namespace.strip("/")}'])
+    blocks = read_blocks(params_file)
+    plan = make_plan(blocks, [f'{pushed.rstrip("/")}/{namespace.strip("/")}'])
     for node in plan.nodes:
         if node.kind.name not in KINDS:
             raise InputError(
                 f'{node.full_name} is a plug-in, with no executable; use composed:=true'
             )
+    _warn_of_the_whole_file(plan, blocks)
     return [
         Node(
             executable=node.kind.name,
@@ -69,6 +74,16 @@ def power_nodes(
         )
         for node in plan.nodes
     ]
+
+
+def _warn_of_the_whole_file(plan: Plan, blocks: Sequence[Block]) -> None:
+    """Log the warnings that no process would, as each of them plans its own node alone."""
+    alone = Plan()
+    for node in plan.nodes:
+        plan_node(alone, blocks, node.full_name, node.kind)
+    for text in plan.warnings:
+        if text not in alone.warnings:
+            get_logger('sim_power').warning(printable(text))
 
 
 def example(name: str, *, world: str = '', bridge: str = '', pilot: str = '') -> Any:
