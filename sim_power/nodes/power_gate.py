@@ -31,7 +31,12 @@ class PowerGateNode(PowerNode[GateSettings]):
             expect='once',
         )
         self.input = self.listen(
-            COMMANDS, s.input_topic, self.on_command, urgent=True, on_open=self.open_output
+            COMMANDS,
+            s.input_topic,
+            self.on_command,
+            urgent=True,
+            expect='once',
+            on_open=self.open_output,
         )
 
     @property

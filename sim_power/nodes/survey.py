@@ -13,13 +13,15 @@ if TYPE_CHECKING:
 PERIOD = 0.25  # s of wall time
 TYPE_PERIOD = 0.05
 CPU_SHARE = 0.01  # the most that listing a large graph may take
+CLASH_PERIOD = 2.0
+CLASH_CPU_SHARE = 0.002
 CLOCK_PATIENCE = 5.0
 
 
 class Survey:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._next = self._next_types = 0.0
+        self._next = self._next_types = self._next_clashes = 0.0
         self._began: float | None = None
         self._epoch = 1
         self._flexible: list[Inbox] = []
@@ -40,6 +42,11 @@ class Survey:
             cpu = time.thread_time()
             self._resolve_types()
             self._next_types = now + max(TYPE_PERIOD, (time.thread_time() - cpu) / CPU_SHARE)
+        if now >= self._next_clashes and self._runtime.nodes:
+            cpu = time.thread_time()
+            self._report_clashes()
+            spent = time.thread_time() - cpu
+            self._next_clashes = now + max(CLASH_PERIOD, spent / CLASH_CPU_SHARE)
 
     def _check_clock(self, now: float) -> None:
         sim = self._runtime.sim
@@ -71,3 +78,17 @@ class Survey:
             if usable and not (inbox.reader and inbox.type_name in usable):
                 self._runtime.release(inbox.name, usable[0])
                 inbox.open(usable[0])
+
+    def _report_clashes(self) -> None:
+        """Warn of a publisher whose type an input cannot read. DDS drops its messages unseen."""
+        graph = dict(self._runtime.nodes[0].get_topic_names_and_types())
+        for topic, inboxes in self._runtime.inboxes.items():
+            for inbox in inboxes:
+                if all(name in inbox.types for name in graph.get(topic, ())):
+                    continue
+                for info in inbox.node.get_publishers_info_by_topic(topic):
+                    if info.topic_type not in inbox.types:
+                        inbox.node.warn(
+                            f'cannot read the {info.topic_type} that is published on {topic}; '
+                            f'publish {" or ".join(inbox.types)}'
+                        )

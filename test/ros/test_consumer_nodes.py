@@ -9,7 +9,7 @@ from geometry_msgs.msg import Twist, TwistStamped, Vector3, WrenchStamped
 from nav_msgs.msg import Odometry
 from pytest import approx
 from sensor_msgs.msg import JointState, Temperature
-from std_msgs.msg import Bool, Float64, Float64MultiArray, Header
+from std_msgs.msg import Bool, Float32, Float64, Float64MultiArray, Header
 
 from sim_power.files import shipped_file
 from support.graph import odometry, stamp
@@ -72,6 +72,18 @@ def test_a_publisher_of_the_other_type_can_take_over(graph):
     stamped = graph.publisher(TwistStamped, 'cmd_vel')
     graph.send(stamped, TwistStamped(twist=Twist(linear=Vector3(x=1.0))))
     power.becomes(40)
+
+
+@pytest.mark.parametrize(
+    ('topic', 'wanted'),
+    [('/cmd_vel', 'geometry_msgs/msg/Twist or'), ('/load/enable', 'std_msgs/msg/Bool')],
+)
+def test_a_publisher_of_a_type_that_it_cannot_read_is_named(graph, topic, wanted):
+    start(graph, 'cmd_vel_consumer')
+    graph.publisher(Float32, topic, listeners=0)
+    line = graph.wait_for_log(f'cannot read the std_msgs/msg/Float32 that is published on {topic}')
+    assert f'publish {wanted}' in line
+    assert graph.output.count('cannot read') == 1
 
 
 def test_case_11_motor_power_and_its_bad_inputs(graph):

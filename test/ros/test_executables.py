@@ -58,7 +58,7 @@ def test_a_node_that_matches_no_block_warns(graph):
 def test_a_signal_exits_with_zero(graph, number, composed):
     process = graph.run({'battery': P, 'power_gate': {}}, composed=composed)
     graph.battery()
-    graph.play(10, 0.1)
+    graph.play(4, 0.04)  # too short for the gate to miss its input
     process.popen.send_signal(number)
     assert process.stop(number) == 0
     assert len(process.output.splitlines()) == 1

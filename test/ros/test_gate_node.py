@@ -50,3 +50,12 @@ def test_the_gate_stays_closed_and_warns_until_it_hears_a_battery(graph):
     graph.run({'battery': P}, composed=False)
     passed.first(each=lambda: commands.publish(Twist(linear=Vector3(x=0.25))))
     assert passed[0].linear.x == 0.25
+
+
+def test_an_input_that_nobody_feeds_gets_a_warning(graph):
+    graph.run({'battery': P, 'power_gate': {}})
+    graph.battery()
+    graph.play(6, 1)
+    assert 'Twist or TwistStamped or Float64' in graph.wait_for_log(
+        'nothing has come on /cmd_vel_in'
+    )
