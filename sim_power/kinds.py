@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import Field
 from importlib import metadata
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from sim_power.consumers.mechanical_energy import MechanicalEnergyConsumer
 from sim_power.consumers.motor import MotorConsumer
 from sim_power.consumers.rotor import RotorConsumer
 from sim_power.consumers.thruster import ThrusterConsumer
-from sim_power.errors import nearest, quoted
+from sim_power.errors import InputError, nearest, quoted
 from sim_power.settings.battery import BatterySettings
 from sim_power.settings.dock import DockSettings
 from sim_power.settings.fields import SettingError, Settings
@@ -31,7 +32,14 @@ class Kind(NamedTuple):
 
 
 def consumer_kind(consumer: type[Consumer[Any]]) -> Kind:
-    return Kind(consumer.kind, consumer.settings_type, 'consumer:ConsumerNode', consumer)
+    name, settings_type = consumer.__name__, consumer.settings_type
+    if not hasattr(consumer, 'kind'):
+        raise InputError(f"{name} has no kind; add kind = '{name.lower()}' to the class")
+    if any(isinstance(value, Field) for value in vars(settings_type).values()):
+        raise InputError(
+            f'{settings_type.__name__} is not a dataclass; put @dataclass(frozen=True) above it'
+        )
+    return Kind(consumer.kind, settings_type, 'consumer:ConsumerNode', consumer)
 
 
 KINDS = {

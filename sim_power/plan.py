@@ -156,6 +156,8 @@ def check_flags_are_used(plan: Plan, blocks: Sequence[Block]) -> None:
             if key not in {*known, 'kind', *ROS_SWITCHES} and not key.startswith('qos_overrides.'):
                 guess = nearest(key, [*known, *ROS_SWITCHES])
                 cure = f'did you mean {guess}?' if guess else 'see docs/nodes.md for the names'
+                if not guess and any(node.kind.name not in KINDS for node in plan.nodes):
+                    cure = "remove it, or declare it in your consumer's settings_type"
                 raise InputError(f'{entry.place}: {key}: no such parameter; {cure}')
 
 

@@ -26,7 +26,7 @@ def run_kind(name: str) -> int:
 
 
 def run_consumer(consumer: type[Consumer[Any]]) -> int:
-    return exit_code_of(partial(run_node, consumer_kind(consumer)))
+    return exit_code_of(lambda: run_node(consumer_kind(consumer)))
 
 
 def run_node(kind: Kind) -> int:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from sim_power.consumers.base import Consumer, ConsumerSettings
+from sim_power.errors import InputError
 from sim_power.messages import BadMessage, finite
 from sim_power.models.loads import with_idle_floor
 from sim_power.models.meter import Meter
@@ -24,6 +25,10 @@ class MeteredConsumer:
     ) -> None:
         self.consumer = consumer_type(settings, warn)
         self.inputs = self.consumer.inputs()
+        if not isinstance(self.inputs, list | tuple):
+            raise InputError(
+                f'{consumer_type.__name__}.inputs() gives no list; return [Input(...)]'
+            )
         self.meter = Meter(start)
         self._heard = self._changed = start
         self._draw(start)
@@ -50,7 +55,7 @@ class MeteredConsumer:
         self.consumer.settings = settings
         try:
             self._draw(time)
-        except BadMessage as error:
+        except (BadMessage, InputError) as error:
             self.consumer.warn(f'kept its last power under the new parameters, as {error}')
 
     def watts(self, time: float) -> float:
@@ -64,7 +69,9 @@ class MeteredConsumer:
         consumer = self.consumer
         settings = consumer.settings
         if settings.enabled:
-            demand = finite(consumer.demand(), 'the power that it leads to')
+            if (demand := consumer.demand()) is None:
+                raise InputError(f'{type(consumer).__name__}.demand() gives None; return the watts')
+            demand = finite(demand, 'the power that it leads to')
             self._idle = consumer.idle()
             self._watts = with_idle_floor(demand, self._idle)
         else:

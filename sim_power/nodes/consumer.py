@@ -28,7 +28,7 @@ class ConsumerNode(PowerNode[ConsumerSettings]):
         for index, source in enumerate(self.metered.inputs):
             handler = partial(self.on_input, index)
             options = {'expect': expect if source.required else '', 'lean': is_ours}
-            self.listen(source.types, source.topic, handler, **options)
+            self.listen(source.type_names, source.topic, handler, **options)
         for topic, name in self.metered.consumer.commands().items():
             self.listen_for_parameter(topic, name)
 

@@ -12,7 +12,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Float64MultiArray, Header, MultiArrayDimension, MultiArrayLayout
 
-from sim_power.errors import InputError
+from sim_power.errors import InputError, nearest
 from sim_power.messages import BadMessage, finite
 from sim_power.models.battery import Battery
 from sim_power.models.bus import Bus
@@ -25,11 +25,16 @@ MAX_JOULES = 1e18
 def message_class(type_name: str) -> Any:
     package, _, name = type_name.replace('/msg/', '/').partition('/')
     try:
-        return getattr(importlib.import_module(f'{package}.msg'), name)
-    except (ImportError, AttributeError):
+        module = importlib.import_module(f'{package}.msg')
+    except ImportError:
         raise InputError(
             f'the message type {type_name} is not installed; install {package} and source it'
         ) from None
+    if not hasattr(module, name):
+        guess = nearest(name, (known for known in dir(module) if known[0].isupper()))
+        cure = f'did you mean {guess}?' if guess else 'check the name'
+        raise InputError(f'{package} has no message {name}; {cure}')
+    return getattr(module, name)
 
 
 def to_stamp(time: float) -> Time:

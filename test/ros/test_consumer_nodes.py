@@ -1,17 +1,14 @@
 """The consumers as real processes."""
 
 import math
-import re
-import sys
 
 import pytest
 from geometry_msgs.msg import Twist, TwistStamped, Vector3, WrenchStamped
 from nav_msgs.msg import Odometry
 from pytest import approx
-from sensor_msgs.msg import JointState, Temperature
+from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, Float32, Float64, Float64MultiArray, Header
 
-from sim_power.files import shipped_file
 from support.graph import odometry, stamp
 from support.packs import P
 
@@ -117,18 +114,3 @@ def test_case_12_a_lift_through_zero_height(graph):
     graph.send(poses, odometry(22, z=1))
     graph.play(30, 1)
     assert joules(graph) == approx(392)
-
-
-def test_the_manuals_own_consumer_runs(graph):
-    manual = (shipped_file('package.xml').parent / 'docs/writing_a_consumer.md').read_text()
-    script = graph.folder / 'heater.py'
-    script.write_text(re.search(r'```python\n(.*?)```', manual, re.S)[1])
-    graph.run({'battery': P})
-    graph.spawn(sys.executable, script, '--ros-args', '-p', 'use_sim_time:=true')
-    states, cabin = graph.battery(), graph.publisher(Temperature, 'cabin_temperature')
-    graph.send(cabin, Temperature(temperature=-2.0))
-    states.next(lambda state: state.current == -1)
-    assert graph.set('heater', watts_per_kelvin=4).successful
-    states.next(lambda state: state.current == -2)
-    graph.send(cabin, Temperature(temperature=math.nan))
-    graph.wait_for_log('skipped a message on /cabin_temperature')

@@ -1,0 +1,55 @@
+"""The manual's example of a user's own consumer, as written and with a newcomer's slips."""
+
+import math
+import re
+import sys
+
+import pytest
+from sensor_msgs.msg import Temperature
+
+from sim_power.files import shipped_file
+from support.packs import P
+
+TYPE = "'sensor_msgs/msg/Temperature'"
+
+
+def start_heater(graph, old, new, *flags):
+    manual = (shipped_file('package.xml').parent / 'docs/writing_a_consumer.md').read_text()
+    code = re.search(r'```python\n(.*?)```', manual, re.S)[1]
+    assert old in code
+    script = graph.folder / 'heater.py'
+    script.write_text('import sensor_msgs.msg\n' + code.replace(old, new))
+    return graph.spawn(sys.executable, script, '--ros-args', '-p', 'use_sim_time:=true', *flags)
+
+
+@pytest.mark.parametrize(
+    'spelling', [TYPE, "'sensor_msgs/Temperature'", 'sensor_msgs.msg.Temperature']
+)
+def test_the_manuals_own_consumer_runs(graph, spelling):
+    graph.run({'battery': P})
+    start_heater(graph, TYPE, spelling)
+    states, cabin = graph.battery(), graph.publisher(Temperature, 'cabin_temperature')
+    graph.send(cabin, Temperature(temperature=-2.0))
+    states.next(lambda state: state.current == -1)
+    assert graph.set('heater', watts_per_kelvin=4).successful
+    states.next(lambda state: state.current == -2)
+    graph.send(cabin, Temperature(temperature=math.nan))
+    graph.wait_for_log('skipped a message on /cabin_temperature')
+
+
+@pytest.mark.parametrize(
+    ('old', 'new', 'words'),
+    [
+        ("kind = 'heater'", '', "add kind = 'heater'"),
+        ('@dataclass(frozen=True)', '', 'HeaterSettings is not a dataclass'),
+        ('settings_type = HeaterSettings', '', "declare it in your consumer's settings_type"),
+        ('return self.settings', 'self.settings', 'Heater.demand() gives None'),
+        ('self.on_temperature)]', 'self.on_temperature)][0]', 'Heater.inputs() gives no list'),
+        ('msg/Temperature', 'msg/Temprature', 'did you mean Temperature?'),
+    ],
+)
+def test_a_slip_in_the_class_is_one_line(graph, old, new, words):
+    heater = start_heater(graph, old, new, '-p', 'watts_per_kelvin:=3')
+    assert heater.wait() == 2
+    (line,) = heater.output.splitlines()
+    assert words in line
