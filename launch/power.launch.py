@@ -1,17 +1,23 @@
 """The power system of one robot. Include this beside your simulation."""
 
 from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction
 from launch.substitutions import LaunchConfiguration
 
 from sim_power.files import shipped_file
 from sim_power.launching import is_on, power_nodes, switch
 
+EXAMPLE = str(shipped_file('config/robot.yaml'))
+
 
 def start(context: LaunchContext) -> list[object]:
-    return power_nodes(
+    params_file = LaunchConfiguration('params_file').perform(context)
+    # Launch ignores a misspelt argument, which would run the example unnoticed.
+    notice = LogInfo(msg='sim_power runs its example robot; params_file:=FILE runs yours')
+    notices = [notice] if params_file == EXAMPLE else []
+    return notices + power_nodes(
         context,
-        params_file=LaunchConfiguration('params_file').perform(context),
+        params_file=params_file,
         namespace=LaunchConfiguration('namespace').perform(context),
         use_sim_time=is_on(context, 'use_sim_time'),
         composed=is_on(context, 'composed'),
@@ -23,7 +29,7 @@ def generate_launch_description() -> LaunchDescription:
         [
             DeclareLaunchArgument(
                 'params_file',
-                default_value=str(shipped_file('config/robot.yaml')),
+                default_value=EXAMPLE,
                 description='The parameter file that describes the power system.',
             ),
             DeclareLaunchArgument('namespace', default_value='', description="The robot's."),

@@ -38,6 +38,13 @@ def power_nodes(
 ) -> list[Any]:
     """Return the actions that run a parameter file, in one process or in one for each node."""
     params_file = os.path.expanduser(params_file)  # a shell leaves ~ alone after :=
+    # A namespace that the including file pushed decides which blocks match, too.
+    pushed = (
+        '' if namespace.startswith('/') else context.launch_configurations.get('ros_namespace', '')
+    )
+    # Read here in either case: launch exits with 0 when a process dies of a bad file.
+    blocks = read_blocks(params_file)
+    plan = make_plan(blocks, [f'{pushed.rstrip("/")}/{namespace.strip("/")}'])
     common = {
         'package': 'sim_power',
         'parameters': [{'use_sim_time': use_sim_time}],
@@ -52,12 +59,6 @@ def power_nodes(
                 **common,
             )
         ]
-    # A namespace that the including file pushed decides which blocks match, too.
-    pushed = (
-        '' if namespace.startswith('/') else context.launch_configurations.get('ros_namespace', '')
-    )
-    blocks = read_blocks(params_file)
-    plan = make_plan(blocks, [f'{pushed.rstrip("/")}/{namespace.strip("/")}'])
     for node in plan.nodes:
         if node.kind.name not in KINDS:
             raise InputError(

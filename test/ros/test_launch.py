@@ -43,3 +43,20 @@ def test_each_of_a_files_warnings_is_shown_once(graph, composed):
     graph.wait_for_log('running /r1/battery')
     assert launch.output.count('/r1/computer has no kind, so it is not run') == 1
     assert launch.output.count('capacity is overridden by') == 1
+    assert 'example robot' not in launch.output
+
+
+@pytest.mark.parametrize('composed', ['true', 'false'])
+def test_a_bad_file_fails_the_launch(graph, composed):
+    arguments = [
+        f'params_file:={graph.write({"battery": {"capasity": 5}})}',
+        f'composed:={composed}',
+    ]
+    launch = ros2(graph, 'launch', 'sim_power', 'power.launch.py', *arguments)
+    assert launch.wait() == 1
+    assert launch.output.count('did you mean capacity?') == 1
+
+
+def test_a_misspelt_argument_does_not_run_the_example_unnoticed(graph):
+    ros2(graph, 'launch', 'sim_power', 'power.launch.py', 'param_file:=mine.yaml')
+    assert 'params_file:=' in graph.wait_for_log('runs its example robot')
