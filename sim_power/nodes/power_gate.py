@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from time import monotonic
 from typing import Any
 
 from sim_power.messages import TWISTS, finite, speeds
@@ -12,6 +13,7 @@ from sim_power.nodes.outlet import Outlet
 from sim_power.settings.gate import GateSettings
 
 COMMANDS = (*TWISTS, 'std_msgs/msg/Float64')
+PATIENCE = 5.0  # s of wall time, as a controller that starts with the battery can beat it
 
 
 class PowerGateNode(PowerNode[GateSettings]):
@@ -19,6 +21,7 @@ class PowerGateNode(PowerNode[GateSettings]):
     powered: bool | None = None
     output: Outlet | None = None
     frame_id = ''
+    first_refusal: float | None = None
 
     def wire(self) -> None:
         s = self.settings
@@ -75,9 +78,14 @@ class PowerGateNode(PowerNode[GateSettings]):
         if hasattr(message, 'header'):
             self.frame_id = message.header.frame_id
         if self.powered is None:
+            self.first_refusal = self.first_refusal or monotonic()
+        elif self.powered and self.output:
+            self.output.send(message)
+
+    def survey(self) -> None:
+        is_overdue = self.first_refusal and monotonic() > self.first_refusal + PATIENCE
+        if self.powered is None and is_overdue:
             self.warn(
                 f'closed, as no battery has spoken on {self.battery.name}; '
                 'start the battery, or check power_bus'
             )
-        elif self.powered and self.output:
-            self.output.send(message)

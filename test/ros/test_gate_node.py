@@ -52,6 +52,17 @@ def test_the_gate_stays_closed_and_warns_until_it_hears_a_battery(graph):
     assert passed[0].linear.x == 0.25
 
 
+def test_a_command_that_just_beats_the_battery_gets_no_warning(graph):
+    graph.time = None
+    graph.run({'battery': P, 'power_gate': {}})
+    commands, passed = graph.publisher(Twist, 'cmd_vel_in'), graph.record(Twist, 'cmd_vel')
+    graph.send(commands, Twist())
+    assert graph.set('power_gate', use_sim_time=True).successful  # it has handled the command
+    graph.set_time(0)
+    passed.first(each=lambda: commands.publish(Twist()))
+    assert 'no battery' not in graph.output
+
+
 def test_an_input_that_nobody_feeds_gets_a_warning(graph):
     graph.run({'battery': P, 'power_gate': {}})
     graph.battery()
