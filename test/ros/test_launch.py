@@ -60,3 +60,5 @@ def test_a_bad_file_fails_the_launch(graph, composed):
 def test_a_misspelt_argument_does_not_run_the_example_unnoticed(graph):
     ros2(graph, 'launch', 'sim_power', 'power.launch.py', 'param_file:=mine.yaml')
     assert 'params_file:=' in graph.wait_for_log('runs its example robot')
+    # Launch can hang on a SIGINT that comes while it spawns a process.
+    graph.wait_for_log('running /battery')
