@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
 from typing import Any
 
 from launch import LaunchDescription
@@ -17,8 +16,7 @@ from sim_power.errors import InputError, printable
 from sim_power.files import shipped_file
 from sim_power.gazebo import gazebo_command
 from sim_power.kinds import KINDS
-from sim_power.plan import Plan, make_plan, plan_node
-from sim_power.settings.blocks import Block, read_blocks
+from sim_power.plan import Plan, load_plan
 
 SWITCH = ['true', 'false', 'True', 'False']
 
@@ -43,8 +41,7 @@ def power_nodes(
         '' if namespace.startswith('/') else context.launch_configurations.get('ros_namespace', '')
     )
     # Read here in either case: launch exits with 0 when a process dies of a bad file.
-    blocks = read_blocks(params_file)
-    plan = make_plan(blocks, [f'{pushed.rstrip("/")}/{namespace.strip("/")}'])
+    plan = load_plan(params_file, [f'{pushed.rstrip("/")}/{namespace.strip("/")}'])
     common = {
         'package': 'sim_power',
         'parameters': [{'use_sim_time': use_sim_time}],
@@ -64,7 +61,7 @@ def power_nodes(
             raise InputError(
                 f'{node.full_name} is a plug-in, with no executable; use composed:=true'
             )
-    _warn_of_the_whole_file(plan, blocks)
+    _warn_of_the_whole_file(plan)
     return [
         Node(
             executable=node.kind.name,
@@ -77,13 +74,11 @@ def power_nodes(
     ]
 
 
-def _warn_of_the_whole_file(plan: Plan, blocks: Sequence[Block]) -> None:
+def _warn_of_the_whole_file(plan: Plan) -> None:
     """Log the warnings that no process would, as each of them plans its own node alone."""
-    alone = Plan()
-    for node in plan.nodes:
-        plan_node(alone, blocks, node.full_name, node.kind)
+    left_to_nodes = {text for node in plan.nodes for text in node.warnings}
     for text in plan.warnings:
-        if text not in alone.warnings:
+        if text not in left_to_nodes:
             get_logger('sim_power').warning(printable(text))
 
 

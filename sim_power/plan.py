@@ -27,6 +27,7 @@ class PlannedNode:
     settings: Any
     ros_parameters: dict[str, bool] = field(default_factory=dict)
     stated: frozenset[str] = frozenset()  # the parameters that the file or a flag gives
+    warnings: tuple[str, ...] = ()  # those of the plan that concern this node alone
 
     @property
     def full_name(self) -> str:
@@ -112,6 +113,7 @@ def plan_node(plan: Plan, blocks: Sequence[Block], full_name: str, kind: Kind) -
     known = params_of(kind.settings_type)
     entries: dict[str, Entry] = {}
     sources: dict[str, Block] = {}
+    warnings: list[str] = []
     for block in blocks:
         if not block.matches(full_name):
             continue
@@ -120,7 +122,7 @@ def plan_node(plan: Plan, blocks: Sequence[Block], full_name: str, kind: Kind) -
                 continue
             differs = key in entries and entries[key].value != entry.value
             if differs and _is_shadowed(sources[key], block):
-                plan.warn(
+                warnings.append(
                     f'{entries[key].place}: {key} is overridden by {entry.place}, as later '
                     'blocks win; remove one, or move the override to the end'
                 )
@@ -140,9 +142,12 @@ def plan_node(plan: Plan, blocks: Sequence[Block], full_name: str, kind: Kind) -
         # A default can be at fault too; the nearest place is then the node's last value.
         entry = entries.get(error.name) or next(reversed(entries.values()), Entry('', 'defaults'))
         raise InputError(f'{entry.place}: {full_name}: {error}') from None
-    for caution in settings.cautions():
-        plan.warn(f'{full_name}: {caution}')
-    plan.nodes.append(PlannedNode(name, namespace, kind, settings, switches, frozenset(values)))
+    warnings += [f'{full_name}: {caution}' for caution in settings.cautions()]
+    for text in warnings:
+        plan.warn(text)
+    plan.nodes.append(
+        PlannedNode(name, namespace, kind, settings, switches, frozenset(values), tuple(warnings))
+    )
 
 
 def check_flags_are_used(plan: Plan, blocks: Sequence[Block]) -> None:
