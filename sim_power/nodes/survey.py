@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from sim_power.nodes.inbox import Inbox
@@ -39,14 +40,10 @@ class Survey:
                 node.check_inputs()
                 node.survey()
         if now >= self._next_types:
-            cpu = time.thread_time()
-            self._resolve_types()
-            self._next_types = now + max(TYPE_PERIOD, (time.thread_time() - cpu) / CPU_SHARE)
+            self._next_types = now + _run_paced(self._resolve_types, TYPE_PERIOD, CPU_SHARE)
         if now >= self._next_clashes and self._runtime.nodes:
-            cpu = time.thread_time()
-            self._report_clashes()
-            spent = time.thread_time() - cpu
-            self._next_clashes = now + max(CLASH_PERIOD, spent / CLASH_CPU_SHARE)
+            pause = _run_paced(self._report_clashes, CLASH_PERIOD, CLASH_CPU_SHARE)
+            self._next_clashes = now + pause
 
     def _check_clock(self, now: float) -> None:
         sim = self._runtime.sim
@@ -92,3 +89,10 @@ class Survey:
                             f'cannot read the {info.topic_type} that is published on {topic}; '
                             f'publish {" or ".join(inbox.types)}'
                         )
+
+
+def _run_paced(work: Callable[[], None], period: float, cpu_share: float) -> float:
+    """Do the work, and return how long to wait so that it keeps to its share of a core."""
+    cpu = time.thread_time()
+    work()
+    return max(period, (time.thread_time() - cpu) / cpu_share)
