@@ -148,12 +148,12 @@ class Stepper:
         battery = self.battery
         if not isinstance(battery, OpenCircuitBattery):
             return battery.voltage, battery.current
-        (watts, amps), ohms = battery.load, battery.cell.resistance
-        emf = battery.cell.emf - amps * ohms
-        drawn = current_for_power(emf, ohms, watts)
+        (watts, amps), emf, ohms = battery.load, battery.cell.emf, battery.cell.resistance
+        drawn = current_for_power(emf, ohms, watts, amps)
         if drawn is None:
             # A step far beyond the pack's greatest power was never carried. A rising load was.
-            if emf <= 0.0 or not math.isclose(4.0 * ohms * watts, emf * emf, rel_tol=1e-3):
+            left = emf - amps * ohms
+            if left <= 0.0 or not math.isclose(4.0 * ohms * watts, left * left, rel_tol=1e-3):
                 return battery.voltage, battery.current
-            drawn = emf / (2.0 * ohms)
-        return emf - drawn * ohms, -(drawn + amps)
+            drawn = amps + left / (2.0 * ohms)
+        return emf - drawn * ohms, -drawn
