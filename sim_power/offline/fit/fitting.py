@@ -118,10 +118,11 @@ def fit_battery(
 
 
 def _require_one_pack(runs: list[Run]) -> None:
-    low, *_, high = 2 * sorted((float(np.nanmedian(run.volts)), run.log.source) for run in runs)
-    if high[0] > OTHER_PACK * low[0]:
+    usual = [(float(np.nanmedian(run.volts)), run.log.source) for run in runs]
+    (low, low_log), (high, high_log) = min(usual), max(usual)
+    if high > OTHER_PACK * low:
         raise InputError(
-            f'{high[1]} is at about {high[0]:.3g} V but {low[1]} at {low[0]:.3g} V; give logs of '
+            f'{high_log} is at about {high:.3g} V but {low_log} at {low:.3g} V; give logs of '
             'one pack, or of one cell and then set series and parallel'
         )
 
