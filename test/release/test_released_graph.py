@@ -1,0 +1,42 @@
+"""Running nodes and launch files offer what those of the release did."""
+
+import runpy
+
+import pytest
+
+from sim_power.files import shipped_file
+from support.interface import EVERY_NODE, endpoints, released
+from support.stack import require
+
+GRAPH, LAUNCH = released('graph'), released('launch_arguments')
+
+
+def test_nodes_keep_their_topics_services_and_parameters(graph):
+    from geometry_msgs.msg import Twist
+    from rcl_interfaces.srv import ListParameters
+
+    graph.run({name: EVERY_NODE[name] for name in GRAPH})
+    graph.publisher(Twist, 'cmd_vel_in')  # the gate takes its type from the graph
+
+    def missing():
+        if not set(GRAPH) <= set(graph.node.get_node_names()):
+            return ['the nodes themselves']
+        return [line for name in GRAPH for line in set(GRAPH[name]) - endpoints(graph.node, name)]
+
+    graph.wait_for(lambda: not missing(), detail=missing)
+    for name, parameters in released('parameters').items():
+        listed = graph.call(ListParameters, f'{name}/list_parameters').result.names
+        assert {'kind', 'use_sim_time', *parameters} <= set(listed)
+
+
+@pytest.mark.parametrize('name', LAUNCH)
+def test_launch_files_keep_their_arguments(name):
+    require('launch_ros')
+    path = shipped_file(f'launch/{name}')
+    description = runpy.run_path(path)['generate_launch_description']()
+    defaults = {
+        argument.name: ''.join(part.perform(None) for part in argument.default_value)
+        for argument in description.get_launch_arguments()
+    }
+    share = f'{path.parents[1]}/'
+    assert {key: defaults[key].removeprefix(share) for key in LAUNCH[name]} == LAUNCH[name]
