@@ -14,12 +14,13 @@ from pathlib import Path
 
 import numpy as np
 
-from sim_power.offline.figures import saved_figure
-from sim_power.offline.fit.fitting import fit_battery
-from sim_power.offline.profile import Floats, Profile, read_profile
-from sim_power.offline.simulation import run_profile
-from sim_power.settings.battery import BatterySettings
-from sim_power.settings.battery_model import circuit, make_battery
+from sim_power.battery.settings import BatterySettings
+from sim_power.battery.spec import circuit, make_battery
+from sim_power.figures import saved_figure
+from sim_power.fit.fitting import fit_battery
+from sim_power.logs.csv_profile import read_profile
+from sim_power.logs.profile import Floats, Profile
+from sim_power.missions.simulation import run_profile
 
 LOADED = 0.05  # amps
 CHARGE_SHARES = (0.8, 0.95)

@@ -18,10 +18,11 @@ os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
 
 import numpy as np
 
-from sim_power.models.cell import ZERO_CELSIUS
-from sim_power.offline.profile import Floats, Profile, read_profile
-from sim_power.offline.simulation import run_profile
-from sim_power.settings.battery import BatterySettings
+from sim_power.battery.cell import ZERO_CELSIUS
+from sim_power.battery.settings import BatterySettings
+from sim_power.logs.csv_profile import read_profile
+from sim_power.logs.profile import Floats, Profile
+from sim_power.missions.simulation import run_profile
 
 LEAST_RATIO, MOST_VOLTS_A_CELL = 50.0, 0.001
 CELLS, AH, FULL, SLOPE, START = 7, 40.0, 29.4, 6.3, 0.95

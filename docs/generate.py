@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from sim_power.battery import settings as battery
 from sim_power.consumers.base import ConsumerSettings
-from sim_power.kinds import KINDS
-from sim_power.settings import battery
-from sim_power.settings.fields import BusSettings, Param, params_of
-from sim_power.settings.writer import yaml_value
+from sim_power.params.declaration import BusSettings, Param, params_of
+from sim_power.params.writer import yaml_value
+from sim_power.system.kinds import KINDS
 
 PAGE = Path(__file__).with_name('nodes.md')
 MARKED = re.compile(r'(<!-- parameters: (\w+) -->\n).*?(<!-- end -->)', re.S)

@@ -2,7 +2,7 @@
 
 from launch import LaunchDescription
 
-from sim_power.launching import example
+from sim_power.ros.launch import example
 
 
 def generate_launch_description() -> LaunchDescription:

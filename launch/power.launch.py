@@ -5,7 +5,7 @@ from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction
 from launch.substitutions import LaunchConfiguration
 
 from sim_power.files import shipped_file
-from sim_power.launching import is_on, power_nodes, switch
+from sim_power.ros.launch import is_on, power_nodes, switch
 
 EXAMPLE = str(shipped_file('config/robot.yaml'))
 

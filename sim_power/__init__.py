@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sim_power.consumers.base import Consumer, ConsumerSettings, Input
     from sim_power.errors import InputError
+    from sim_power.logs.profile import Profile
     from sim_power.messages import BadMessage, finite
-    from sim_power.offline.missions import simulate, size
-    from sim_power.offline.profile import Profile
-    from sim_power.offline.results import Result
-    from sim_power.settings.fields import param
+    from sim_power.missions.api import simulate, size
+    from sim_power.missions.results import Result
+    from sim_power.params.declaration import param
 
 __version__ = '0.1.0'
 __all__ = [
@@ -36,12 +36,12 @@ _MODULES = {
     'ConsumerSettings': 'consumers.base',
     'Input': 'consumers.base',
     'InputError': 'errors',
-    'Profile': 'offline.profile',
-    'Result': 'offline.results',
+    'Profile': 'logs.profile',
+    'Result': 'missions.results',
     'finite': 'messages',
-    'param': 'settings.fields',
-    'simulate': 'offline.missions',
-    'size': 'offline.missions',
+    'param': 'params.declaration',
+    'simulate': 'missions.api',
+    'size': 'missions.api',
 }
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from sim_power.models.geometry import Pose, Vector
+from sim_power.geometry import Pose, Vector
 
 TWISTS = ('geometry_msgs/msg/Twist', 'geometry_msgs/msg/TwistStamped')
 LARGEST = 1e12  # beyond any physical value, and small enough that products stay finite

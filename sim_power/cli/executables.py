@@ -15,8 +15,13 @@ from sim_power.cli.output import exit_code_of, warn
 from sim_power.cli.ros_args import split_ros_args
 from sim_power.consumers.base import Consumer
 from sim_power.errors import InputError
-from sim_power.kinds import KINDS, Kind, consumer_kind
-from sim_power.plan import COMMAND_LINE, Plan, check_flags_are_used, plan_node
+from sim_power.system.configuration import (
+    COMMAND_LINE,
+    SystemConfig,
+    check_flags_are_used,
+    configure_node,
+)
+from sim_power.system.kinds import KINDS, Kind, consumer_kind
 
 SHUTDOWN_PATIENCE = 3.0  # s; `ros2 launch` escalates after 5
 
@@ -34,16 +39,16 @@ def run_node(kind: Kind) -> int:
         print(f'usage: {kind.name} [--ros-args [--params-file FILE] [-p NAME:=VALUE] [-r A:=B]]')
         return 0
     args = split_ros_args(sys.argv[1:])
-    full_name, plan = f'{args.namespace}/{args.name or kind.name}', Plan()
-    plan_node(plan, args.blocks, full_name, kind)
-    check_flags_are_used(plan, args.blocks)
+    full_name, system = f'{args.namespace}/{args.name or kind.name}', SystemConfig()
+    configure_node(system, args.blocks, full_name, kind)
+    check_flags_are_used(system, args.blocks)
     named = [b for b in args.blocks if b.place != COMMAND_LINE and not b.is_for_all]
     if named and not any(block.matches(full_name) for block in named):
-        plan.warn(
+        system.warn(
             f'{full_name} matches no block of its parameter file, so it runs on defaults; '
             f'name a block /**/{args.name or kind.name}, or rename the node with -r __node:=NAME'
         )
-    return run_plan(plan, args.others)
+    return run_system(system, args.others)
 
 
 def require_rclpy() -> None:
@@ -73,21 +78,21 @@ def stop_signals(afterwards: Any = None) -> Iterator[list[int]]:
             signal.signal(number, afterwards or handler)
 
 
-def run_plan(plan: Plan, ros_args: Sequence[str]) -> int:
-    """Run a plan's nodes until SIGINT or SIGTERM."""
+def run_system(system: SystemConfig, ros_args: Sequence[str]) -> int:
+    """Run a system's nodes until SIGINT or SIGTERM."""
     # Ctrl-C reaches a launched node twice, and the second must not kill it as it exits.
     with stop_signals(afterwards=signal.SIG_IGN) as signals:
-        for text in plan.warnings:
+        for text in system.warnings:
             warn(text)
         require_rclpy()
-        from sim_power.nodes.runtime import Runtime
+        from sim_power.ros.runtime.loop import Runtime
 
         with Runtime(ros_args) as runtime:
-            for planned in plan.nodes:
+            for config in system.nodes:
                 if not signals:
-                    runtime.add(planned)
+                    runtime.add(config)
             if not signals:
-                runtime.logger.info(f'running {_summary(plan)}')
+                runtime.logger.info(f'running {_summary(system)}')
                 runtime.spin(until=lambda: bool(signals))
             _exit_within(SHUTDOWN_PATIENCE)
     return 0
@@ -100,6 +105,6 @@ def _exit_within(seconds: float) -> None:
     timer.start()
 
 
-def _summary(plan: Plan) -> str:
-    names = [node.full_name for node in plan.nodes]
+def _summary(system: SystemConfig) -> str:
+    names = [node.full_name for node in system.nodes]
     return ', '.join(names) if len(names) <= 12 else f'{len(names)} nodes'

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from sim_power.errors import InputError, quoted
-from sim_power.plan import COMMAND_LINE, clean_namespace
-from sim_power.settings.blocks import Block, parse_assignment, read_blocks
+from sim_power.params.reader import Block, parse_assignment, read_blocks
+from sim_power.system.configuration import COMMAND_LINE, clean_namespace
 
 TAKEN = ('--params-file', '-p', '--param', '-r', '--remap')
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
-from sim_power.settings.fields import BusSettings, param
+from sim_power.params.declaration import BusSettings, param
 
 
 @dataclass(frozen=True)

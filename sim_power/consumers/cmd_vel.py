@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim_power.consumers.base import Consumer, ConsumerSettings, Input
+from sim_power.consumers.mechanics import speed_power
 from sim_power.messages import TWISTS, speeds
-from sim_power.models.loads import speed_power
-from sim_power.settings.fields import param
+from sim_power.params.declaration import param
 
 
 def rate(component: str, unit: str) -> float:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from sim_power.consumers.base import Consumer, ConsumerSettings
-from sim_power.settings.fields import param
+from sim_power.params.declaration import param
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sim_power.consumers.base import Consumer, ConsumerSettings, Input, timeout_param
+from sim_power.consumers.mechanics import GRAVITY, kinetic_energy, mechanical_power
+from sim_power.geometry import Vector
 from sim_power.messages import finite, vector
-from sim_power.models.geometry import Vector
-from sim_power.models.loads import GRAVITY, kinetic_energy, mechanical_power
-from sim_power.settings.fields import SettingError, param
+from sim_power.params.declaration import SettingError, param
 
 # Gazebo's OdometryPublisher reports hundreds of rad/s for ten steps whenever the robot's
 # quaternion changes sign. So a jump this large is believed only once it has lasted.

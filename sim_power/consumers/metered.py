@@ -6,11 +6,11 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from sim_power.bus.meter import Meter
 from sim_power.consumers.base import Consumer, ConsumerSettings
+from sim_power.consumers.mechanics import with_idle_floor
 from sim_power.errors import InputError
 from sim_power.messages import BadMessage, finite
-from sim_power.models.loads import with_idle_floor
-from sim_power.models.meter import Meter
 
 
 class MeteredConsumer:

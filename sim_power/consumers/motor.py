@@ -9,9 +9,9 @@ from typing import Any
 
 from sim_power.consumers.base import Consumer, ConsumerSettings, Input, timeout_param
 from sim_power.consumers.joints import JOINT_STATE, PATIENCE, JointSet, read_joints
+from sim_power.consumers.mechanics import shaft_power
 from sim_power.messages import finite
-from sim_power.models.loads import shaft_power
-from sim_power.settings.fields import SettingError, param
+from sim_power.params.declaration import SettingError, param
 
 TURNING = 1e-3
 

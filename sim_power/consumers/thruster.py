@@ -7,10 +7,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim_power.consumers.base import Consumer, ConsumerSettings, Input
+from sim_power.consumers.thruster_physics import (
+    advance_speed,
+    bollard_power,
+    momentum_power,
+    propeller_thrust,
+)
+from sim_power.geometry import Pose, Vector
 from sim_power.messages import finite, pose, vector
-from sim_power.models.geometry import Pose, Vector
-from sim_power.models.thruster import advance_speed, bollard_power, momentum_power, propeller_thrust
-from sim_power.settings.fields import UNSET, SettingError, given, param
+from sim_power.params.declaration import UNSET, SettingError, given, param
 
 FLOAT = 'std_msgs/msg/Float64'
 GAZEBO_DIAMETER = 0.02

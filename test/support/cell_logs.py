@@ -4,9 +4,9 @@ import dataclasses
 
 import numpy as np
 
-from sim_power.offline.profile import Profile
-from sim_power.offline.simulation import run_profile
-from sim_power.settings.battery import BatterySettings
+from sim_power.battery.settings import BatterySettings
+from sim_power.logs.profile import Profile
+from sim_power.missions.simulation import run_profile
 
 KNOWN = {
     'capacity': 2.0,

@@ -13,10 +13,10 @@ from rclpy.parameter import Parameter, parameter_value_to_python
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import BatteryState
 
+from sim_power import geometry
 from sim_power.messages import stamp_of
-from sim_power.models import geometry
-from sim_power.nodes.dds import Reader, qos
-from sim_power.settings.writer import yaml_block
+from sim_power.params.writer import yaml_block
+from sim_power.ros.runtime.dds import Reader, qos
 from support.processes import TIMEOUT, Process, executable
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import sim_power
 from sim_power.cli.main import make_parser
-from sim_power.kinds import KINDS
-from sim_power.settings.fields import params_of
+from sim_power.params.declaration import params_of
+from sim_power.system.kinds import KINDS
 
 RELEASE = Path(__file__).parents[1] / 'release/b1e662a'
 # Kinds that start on their defaults need no more than their name.

@@ -1,6 +1,6 @@
 """Small files of other simulators, and what importing them gives."""
 
-from sim_power.offline.importers.document import import_text
+from sim_power.importers.document import import_text
 
 GZ = 'filename="gz-sim-linearbatteryplugin-system" name="gz::sim::systems::LinearBatteryPlugin"'
 FULL, SLOPE = 'open_circuit_voltage_constant_coef', 'open_circuit_voltage_linear_coef'
@@ -113,4 +113,4 @@ linkName l_sole
 def imported(text):
     """Return each node's settings by its full name, and the report as one text."""
     result = import_text(text, 'source')
-    return {node.full_name: node.settings for node in result.plan.nodes}, '\n'.join(result.report)
+    return {node.full_name: node.settings for node in result.system.nodes}, '\n'.join(result.report)

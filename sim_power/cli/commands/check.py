@@ -7,13 +7,18 @@ import functools
 from collections.abc import Sequence
 from typing import Any
 
+from sim_power.battery.settings import BatterySettings
+from sim_power.battery.spec import make_battery
 from sim_power.cli.output import duration, print_json, warn
 from sim_power.consumers.metered import MeteredConsumer
 from sim_power.errors import printable
-from sim_power.plan import Plan, PlannedNode, make_plan, named_namespaces
-from sim_power.settings.battery import BatterySettings
-from sim_power.settings.battery_model import make_battery
-from sim_power.settings.blocks import Block, read_blocks
+from sim_power.params.reader import Block, read_blocks
+from sim_power.system.configuration import (
+    NodeConfig,
+    SystemConfig,
+    configure_system,
+    named_namespaces,
+)
 
 LONGEST_CHARGE = 1e6  # seconds
 
@@ -27,19 +32,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     blocks = read_blocks(args.params)
     robots = args.robots.replace(' ', '').split(',') if args.robots else every_namespace(blocks)
-    plan = make_plan(blocks, robots)
-    for node in plan.unpowered():
-        plan.warn(f'no battery in this file is on the bus {node.bus}; add one, or set power_bus')
-    packs = {battery.full_name: describe(plan, battery) for battery in plan.of_kind('battery')}
-    for text in plan.warnings:
+    system = configure_system(blocks, robots)
+    for node in system.unpowered():
+        system.warn(f'no battery in this file is on the bus {node.bus}; add one, or set power_bus')
+    packs = {battery.full_name: describe(system, battery) for battery in system.of_kind('battery')}
+    for text in system.warnings:
         warn(text)
     if args.json:
-        kinds = {node.full_name: node.kind.name for node in plan.nodes}
-        print_json({'nodes': kinds, 'batteries': packs, 'warnings': plan.warnings})
+        kinds = {node.full_name: node.kind.name for node in system.nodes}
+        print_json({'nodes': kinds, 'batteries': packs, 'warnings': system.warnings})
         return 0
     print(f'{printable(args.params)} is valid.')
-    width = max(len(node.full_name) for node in plan.nodes)
-    for node in plan.nodes:
+    width = max(len(node.full_name) for node in system.nodes)
+    for node in system.nodes:
         print(f'  {node.full_name:{width}}  {node.kind.name}')
     for name, pack in packs.items():
         print(f'\n{name} ({pack["mode"]})\n{in_words(pack)}')
@@ -56,10 +61,10 @@ def every_namespace(blocks: Sequence[Block]) -> list[str]:
     return list(dict.fromkeys(spaces))
 
 
-def describe(plan: Plan, node: PlannedNode) -> dict[str, Any]:
+def describe(system: SystemConfig, node: NodeConfig) -> dict[str, Any]:
     standing = sum(
         MeteredConsumer(consumer.kind.consumer, consumer.settings, 0.0, warn).watts(0.0)
-        for consumer in plan.consumers_of(node)
+        for consumer in system.consumers_of(node)
         if consumer.kind.consumer
     )
     start = make_battery(node.settings)

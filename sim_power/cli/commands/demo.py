@@ -14,10 +14,10 @@ from typing import Any
 from sim_power.cli.executables import require_rclpy, stop_signals
 from sim_power.cli.output import INTERRUPTED, duration, print_json
 from sim_power.cli.progress import progress_bar
+from sim_power.demo.history import History
+from sim_power.demo.plot import plot_fleet, plot_robot
 from sim_power.errors import InputError, printable
-from sim_power.models.history import History
-from sim_power.offline.demo_plot import plot_fleet, plot_robot
-from sim_power.offline.figures import check_plot_path
+from sim_power.figures import check_plot_path
 
 DEFAULT_PLOT = 'sim_power_demo.png'
 MAX_ROBOTS = 100
@@ -57,8 +57,8 @@ def run(args: argparse.Namespace) -> int:
 
 def _play(robots: int) -> dict[str, History] | None:
     require_rclpy()
-    from sim_power.nodes.demo import scenario
-    from sim_power.nodes.demo.run import run_scenario
+    from sim_power.demo import scenario
+    from sim_power.demo.run import run_scenario
 
     chosen = scenario.fleet(robots) if robots > 1 else scenario.one_robot()
     tenths = 0
@@ -66,7 +66,7 @@ def _play(robots: int) -> dict[str, History] | None:
     def progress(now: float) -> bool:
         nonlocal tenths
         if bar:
-            bar(f'Running {len(chosen.plan.nodes)} nodes', now / chosen.duration)
+            bar(f'Running {len(chosen.system.nodes)} nodes', now / chosen.duration)
         elif int(10 * now / chosen.duration) > tenths:
             tenths += 1
             print(f'simulated {now:.0f} of {chosen.duration:.0f} s', file=sys.stderr)

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 from sim_power.cli.output import print_json, warn
 from sim_power.errors import InputError, printable
 from sim_power.files import whole_file
-from sim_power.settings.writer import yaml_block
+from sim_power.params.writer import yaml_block
 
 if TYPE_CHECKING:
-    from sim_power.offline.fit.fitting import Fit
+    from sim_power.fit.fitting import Fit
 
 NOTES = {
     'capacity': 'One logged cell or pack: add series and parallel to scale it.',
@@ -42,10 +42,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     # The matrices are small: more threads only spin, and badly so on a busy machine.
     os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
-    from sim_power.offline.figures import check_plot_path
-    from sim_power.offline.fit.fitting import fit_battery
-    from sim_power.offline.fit.plot import plot_fit
-    from sim_power.offline.logs import read_log
+    from sim_power.figures import check_plot_path
+    from sim_power.fit.fitting import fit_battery
+    from sim_power.fit.plot import plot_fit
+    from sim_power.logs.formats import read_log
 
     if args.capacity is not None and not 0.0 < args.capacity < 1e9:
         raise InputError(f'--capacity {args.capacity:g}: out of range; give Ah above 0')

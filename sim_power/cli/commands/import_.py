@@ -12,7 +12,7 @@ import sys
 
 from sim_power.errors import InputError, printable
 from sim_power.files import whole_file
-from sim_power.offline.importers.document import import_file
+from sim_power.importers.document import import_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,6 +34,6 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f'{args.output}: is the file being imported; give -o another name')
     with whole_file(args.output) as scratch:
         scratch.write_text(imported.text, encoding='utf-8')
-    names = ', '.join(node.full_name for node in imported.plan.nodes)
+    names = ', '.join(node.full_name for node in imported.system.nodes)
     print(f'Wrote {printable(args.output)} with {names}.\n{report}', end='')
     return 0

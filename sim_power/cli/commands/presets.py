@@ -5,10 +5,10 @@ from __future__ import annotations
 import argparse
 from typing import Any
 
+from sim_power.battery.presets import FOLDER, preset_names, preset_notes, preset_values
+from sim_power.battery.settings import BatterySettings
+from sim_power.battery.spec import make_battery
 from sim_power.cli.output import print_json
-from sim_power.settings.battery import BatterySettings
-from sim_power.settings.battery_model import make_battery
-from sim_power.settings.presets import FOLDER, preset_names, preset_notes, preset_values
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

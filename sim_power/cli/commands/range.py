@@ -6,10 +6,10 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from sim_power.cli.missions import add_robot_arguments
+from sim_power.cli.mission_flags import add_robot_arguments
 from sim_power.cli.output import duration, print_json, warn
-from sim_power.settings.blocks import parse_assignment
-from sim_power.settings.fields import Param
+from sim_power.params.declaration import Param
+from sim_power.params.reader import parse_assignment
 
 CURRENT = Param('--current', 0.0, float, '', unit='m/s')
 DRAG = Param('--drag', 0.0, float, '', unit='kg/m')
@@ -34,9 +34,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from sim_power.offline.range_plot import plot_range
-    from sim_power.offline.ranging import range_table, vehicle_of
-    from sim_power.offline.robot import load_robot
+    from sim_power.missions.range_plot import plot_range
+    from sim_power.missions.range_table import range_table, vehicle_of
+    from sim_power.system.robot import load_robot
 
     assignments = (parse_assignment(text, '=', '--set') for text in args.set)
     overrides = {name: entry.value for name, entry in assignments}

@@ -7,11 +7,11 @@ from __future__ import annotations
 
 import argparse
 
-from sim_power.cli.executables import run_plan
+from sim_power.cli.executables import run_system
 from sim_power.cli.ros_args import split_ros_args
 from sim_power.errors import InputError
-from sim_power.plan import make_plan
-from sim_power.settings.blocks import read_blocks
+from sim_power.params.reader import read_blocks
+from sim_power.system.configuration import configure_system
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,4 +33,4 @@ def run(args: argparse.Namespace) -> int:
     if len(robots) > 1 and not all(robots):
         raise InputError('--robots has an empty name; write it like r1,r2')
     spaces = [f'{ros.namespace}/{robot.lstrip("/")}' for robot in robots]
-    return run_plan(make_plan(blocks, spaces), ros.others)
+    return run_system(configure_system(blocks, spaces), ros.others)

@@ -8,12 +8,12 @@ import os
 from contextlib import ExitStack
 from typing import Any
 
-from sim_power.cli.missions import add_mission_arguments, mission_options
+from sim_power.battery import model as reasons
+from sim_power.cli.mission_flags import add_mission_arguments, mission_options
 from sim_power.cli.output import duration, print_json, warn
 from sim_power.cli.progress import progress_bar
 from sim_power.errors import InputError, printable
 from sim_power.files import whole_file
-from sim_power.models import battery as reasons
 
 ENDINGS = {
     reasons.EMPTY: 'The pack was empty',
@@ -42,8 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from sim_power.offline.figures import check_plot_path
-    from sim_power.offline.missions import simulate
+    from sim_power.figures import check_plot_path
+    from sim_power.missions.api import simulate
 
     _check_outputs(args)
     if args.plot:

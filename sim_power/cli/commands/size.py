@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from typing import Any
 
-from sim_power.cli.missions import add_mission_arguments, mission_options
+from sim_power.cli.mission_flags import add_mission_arguments, mission_options
 from sim_power.cli.output import print_json, warn
 from sim_power.cli.progress import progress_bar
 
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from sim_power.offline.missions import size
+    from sim_power.missions.api import size
 
     with progress_bar() as progress:
         options = mission_options(args)

@@ -20,7 +20,7 @@ from sim_power.cli.output import duration, print_json
 from sim_power.errors import InputError, printable
 
 if TYPE_CHECKING:
-    from sim_power.nodes.watcher import BatteryView, Watcher
+    from sim_power.ros.monitor import BatteryMonitor, BatteryView
 
 # One look waits until nothing new has turned up for SETTLED, or at most for DISCOVERY.
 SETTLED, DISCOVERY = 2.5, 10.0  # s
@@ -39,17 +39,17 @@ def run(args: argparse.Namespace) -> int:
     if not 0.1 <= args.interval <= 3600:
         raise InputError(f'--interval {args.interval:g} is out of range; give 0.1 to 3600 s')
     require_rclpy()
-    from sim_power.nodes.watcher import Watcher
+    from sim_power.ros.monitor import BatteryMonitor
 
-    with stop_signals() as signals, closing(Watcher(args.ros_args)) as watcher:
+    with stop_signals() as signals, closing(BatteryMonitor(args.ros_args)) as monitor:
         if args.once or args.json:
-            views = _settled(_looks(watcher, POLL, signals))
+            views = _settled(_looks(monitor, POLL, signals))
             if args.json:
                 print_json({'batteries': [dataclasses.asdict(view) for view in views]})
             else:
                 _print_lines(views)
             return 0 if views else 1
-        looks = _looks(watcher, args.interval, signals)
+        looks = _looks(monitor, args.interval, signals)
         if sys.stdout.isatty():
             _show_live(looks)
         else:
@@ -58,11 +58,13 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _looks(watcher: Watcher, interval: float, signals: list[int]) -> Iterator[list[BatteryView]]:
+def _looks(
+    monitor: BatteryMonitor, interval: float, signals: list[int]
+) -> Iterator[list[BatteryView]]:
     due = time.monotonic() + interval
     while not signals:
         time.sleep(min(POLL, interval))
-        views = watcher.look()
+        views = monitor.look()
         if time.monotonic() >= due:
             due = max(due + interval, time.monotonic())
             # r2 comes before r10.

@@ -1,0 +1,165 @@
+"""The equivalent circuit: an open-circuit voltage behind a resistance and RC pairs.
+
+Current is positive while discharging in this module, as in the circuit equations.
+"""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_right
+from dataclasses import dataclass
+
+from sim_power.battery.curve import Curve
+
+ZERO_CELSIUS = 273.15
+# Resistance laws are fitted over a few tens of degrees and overflow far outside them.
+COLDEST, HOTTEST = -100.0, 200.0
+
+
+def current_for_power(
+    emf: float, resistance: float, watts: float, amps: float = 0.0
+) -> float | None:
+    """Solve watts = (I - amps) (emf - I R) for the smaller I; None if the source cannot deliver."""
+    emf -= amps * resistance
+    discriminant = emf * emf - 4.0 * resistance * watts
+    if discriminant < 0.0 or emf <= 0.0:
+        return None
+    return amps + 2.0 * watts / (emf + math.sqrt(discriminant))
+
+
+def coldness(temperature: float, reference: float) -> float:
+    """Return x in Arrhenius' law: a resistance is exp(x Ea/R) times its value at `reference` °C."""
+    return 1.0 / (temperature + ZERO_CELSIUS) - 1.0 / (reference + ZERO_CELSIUS)
+
+
+@dataclass(frozen=True)
+class RcPair:
+    resistance: Curve
+    time_constant: float
+    activation: float = 0.0
+
+
+@dataclass(frozen=True)
+class Circuit:
+    ocv: Curve
+    resistance: Curve
+    pairs: tuple[RcPair, ...] = ()
+    activation: float = 0.0
+    reference_temperature: float = 25.0
+    # Ascending powers of °C. Where given, it multiplies `resistance` in place of Arrhenius' law.
+    polynomial: tuple[float, ...] = ()
+
+    @property
+    def depends_on_temperature(self) -> bool:
+        return bool(self.polynomial or self.activation or any(p.activation for p in self.pairs))
+
+    def temperature_factors(self, temperature: float) -> list[float]:
+        """Return what the series resistance, then each pair's, is multiplied by."""
+        temperature = min(max(temperature, COLDEST), HOTTEST)
+        cold = coldness(temperature, self.reference_temperature)
+        if self.polynomial:
+            series = max(0.0, sum(c * temperature**n for n, c in enumerate(self.polynomial)))
+        else:
+            series = math.exp(self.activation * cold)
+        return [series] + [math.exp(pair.activation * cold) for pair in self.pairs]
+
+    def steady_resistance(self, percentage: float, temperature: float) -> float:
+        """Return the resistance that a long, steady current meets."""
+        curves = (self.resistance, *(pair.resistance for pair in self.pairs))
+        factors = self.temperature_factors(temperature)
+        return sum(curve(percentage) * f for curve, f in zip(curves, factors, strict=True))
+
+
+class _Pair:
+    """An RC pair's resistance now, and how much of its voltage outlasts a stride."""
+
+    __slots__ = ('gone', 'kept', 'ohms', 'tau')
+
+    def __init__(self, tau: float) -> None:
+        self.tau = tau
+        self.ohms = self.gone = self.kept = 0.0
+
+
+class Cell:
+    """A circuit's state, and its voltage and resistances in that state.
+
+    This is the innermost loop of every simulation, so it works out only what has changed.
+    """
+
+    def __init__(self, circuit: Circuit, percentage: float, temperature: float) -> None:
+        self.circuit = circuit
+        self._curves = (circuit.resistance, *(pair.resistance for pair in circuit.pairs))
+        self._pairs = [_Pair(pair.time_constant) for pair in circuit.pairs]
+        self._heat_matters = circuit.depends_on_temperature
+        self._factors = [1.0] * len(self._curves)
+        inner = {x for curve in (circuit.ocv, *self._curves) for x in curve.xs if 0 < x < 1}
+        self._knots = [0.0, *sorted(inner), 1.0]
+        self._low = self._high = self.temperature = self._dt = math.nan
+        self._sloped = False
+        self.move_to(percentage, temperature, [0.0] * len(circuit.pairs))
+
+    def move_to(self, percentage: float, temperature: float, polarization: list[float]) -> None:
+        """Set the state. `polarization` holds each pair's voltage and is never changed in place."""
+        stale = self._sloped
+        if not self._low <= percentage <= self._high:
+            self._enter_segment(percentage)
+            stale = True
+        if self._heat_matters and temperature != self.temperature:
+            self._factors = self.circuit.temperature_factors(temperature)
+            stale = True
+        along = percentage - self._low
+        if stale:
+            self._find_resistances(along)
+        self.temperature = temperature
+        self.polarization = polarization
+        self.ocv = emf = self._ocv_low + self.slope * along
+        for volts in polarization:
+            emf -= volts
+        self.emf = emf
+
+    def mean_source(self, dt: float, drain: float) -> tuple[float, float]:
+        """Return (E, R) such that a steady current I sees a mean voltage E - I R over `dt`.
+
+        `drain` is the share of the capacity that one ampere-second takes.
+        """
+        if dt != self._dt:
+            self._dt = dt
+            for pair in self._pairs:
+                pair.gone = -math.expm1(-dt / pair.tau)
+                pair.kept = pair.gone * pair.tau / dt
+        emf, i = self.ocv, 0
+        resistance = self.resistance + 0.5 * self.slope * drain * dt
+        for pair in self._pairs:
+            emf -= self.polarization[i] * pair.kept
+            resistance += pair.ohms * (1.0 - pair.kept)
+            i += 1  # noqa: SIM113 - enumerate and zip each cost a twentieth of a whole step
+        return emf, resistance
+
+    def polarization_after(self, current: float) -> list[float]:
+        """Return the pairs' voltages after the `dt` last given to `mean_source`."""
+        after, i = self.polarization[:], 0
+        for pair in self._pairs:
+            after[i] += (current * pair.ohms - after[i]) * pair.gone
+            i += 1  # noqa: SIM113
+        return after
+
+    @property
+    def steady_resistance(self) -> float:
+        return self.resistance + sum(pair.ohms for pair in self._pairs)
+
+    def _find_resistances(self, along: float) -> None:
+        lines = zip(self._lines, self._factors, strict=True)
+        self.resistance, *ohms = [(start + slope * along) * f for (start, slope), f in lines]
+        for pair, value in zip(self._pairs, ohms, strict=True):
+            pair.ohms = value
+
+    def _enter_segment(self, percentage: float) -> None:
+        # Between two knots every curve is one line, so a step needs no table look-up.
+        i = min(max(bisect_right(self._knots, percentage), 1), len(self._knots) - 1)
+        low, high = self._low, self._high = self._knots[i - 1], self._knots[i]
+        lines = [
+            (curve(low), (curve(high) - curve(low)) / (high - low))
+            for curve in (self.circuit.ocv, *self._curves)
+        ]
+        (self._ocv_low, self.slope), *self._lines = lines
+        self._sloped = any(slope for _, slope in self._lines)

@@ -1,0 +1,98 @@
+"""A battery with everything that is wired to it, advanced through time in the right order."""
+
+from __future__ import annotations
+
+import heapq
+import itertools
+import math
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from sim_power.battery.model import Battery
+from sim_power.bus.ledger import Ledger
+
+STREAM_LENGTH = 3  # repeats that tell a detector from one message sent by hand
+WINDOW_SAMPLES = 50
+
+
+class Bus:
+    def __init__(self, battery: Battery[Any], start: float) -> None:
+        self.battery = battery
+        self.ledger = Ledger(start, math.inf)
+        self.window = 10.0
+        self.charger_timeout = math.inf
+        self.watts: dict[str, float] = {}  # by consumer, at `time`
+        self._events: list[tuple[float, int, Callable[[], None]]] = []
+        self._order = itertools.count()
+        self._charger = False
+        self._charger_heard = -math.inf
+        self._charger_repeats = 0
+        self._demands = deque([(start, 0.0)])
+
+    @property
+    def time(self) -> float:
+        return self.ledger.time
+
+    def schedule(self, time: float, action: Callable[[], None]) -> None:
+        """Have `action` happen once the books reach `time`."""
+        heapq.heappush(self._events, (time, next(self._order), action))
+
+    def hear_charger(self, present: bool, time: float) -> None:
+        if present != self._charger:
+            self._charger, self._charger_repeats = present, 1
+            self.schedule(time, lambda: setattr(self.battery, 'docked', present))
+        elif time > self._charger_heard:
+            self._charger_repeats += 1
+        self._charger_heard = time
+
+    @property
+    def charger_deadline(self) -> float:
+        """When a charger that kept announcing itself counts as gone. A lone message holds."""
+        streaming = self._charger and self._charger_repeats >= STREAM_LENGTH
+        return self._charger_heard + self.charger_timeout if streaming else math.inf
+
+    def advance(self, time: float) -> None:
+        if time > self.charger_deadline:
+            self.hear_charger(False, self.charger_deadline)
+        while self._events and self._events[0][0] <= time:
+            when, _, action = heapq.heappop(self._events)
+            if when > self.time:
+                self._carry(when)
+            action()
+        self._carry(max(time, self.time))
+        self.watts = self.ledger.watts()
+        loads = self.watts.values()
+        self.battery.step(0.0, sum(loads), supply=sum(watts for watts in loads if watts < 0.0))
+        self._remember_demand()
+
+    def restart(self, battery: Battery[Any]) -> None:
+        """Swap in a fresh battery. What is plugged in stays plugged in."""
+        battery.docked = self.battery.docked
+        self.battery = battery
+        self.ledger.restart()
+        self._demands = deque([(self.time, 0.0)])
+
+    @property
+    def recent_watts(self) -> float:
+        """The mean load over the last `window` seconds."""
+        since, joules = self._demands[0]
+        if self.time - since < 1e-3:
+            return sum(self.watts.values())
+        watts = (self.battery.books.demand - joules) / (self.time - since)
+        return watts if abs(watts) > 1e-6 else 0.0
+
+    def _carry(self, time: float) -> None:
+        dt = time - self.time
+        bill = self.ledger.bill(time)
+        if dt:
+            self.battery.step(dt, bill.watts, supply=bill.supply)
+        if bill.arrears:
+            self.battery.settle(bill.arrears, bill.regenerating)
+
+    def _remember_demand(self) -> None:
+        demands = self._demands
+        if self.time - demands[-1][0] >= self.window / WINDOW_SAMPLES:
+            demands.append((self.time, self.battery.books.demand))
+        while len(demands) > 1 and demands[1][0] <= self.time - self.window:
+            demands.popleft()

@@ -1,0 +1,42 @@
+"""The flags that commands which run a mission share."""
+
+from __future__ import annotations
+
+import argparse
+from typing import Any
+
+from sim_power.params.reader import parse_assignment
+
+
+def add_robot_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the flags that choose a battery from a file and change its parameters."""
+    add = parser.add_argument
+    add(
+        '--set',
+        metavar='NAME=VALUE',
+        action='append',
+        default=[],
+        help="change one of the battery's parameters, or another node's as NODE.NAME=VALUE",
+    )
+    add('--robot', metavar='NAMESPACE', help='read the file under this namespace')
+    add('--battery', metavar='NODE', help='which battery, where the file has several')
+
+
+def add_mission_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add('params', metavar='PARAMS', help='a ROS 2 parameter file')
+    add('profile', metavar='PROFILE', help='a CSV of time_s and a load, or a ROS 2 bag')
+    add(
+        '--rows',
+        choices=('start', 'end'),
+        default='start',
+        help="whether a row's load starts at its time (the default) or ends there",
+    )
+    add_robot_arguments(parser)
+    add('--json', action='store_true', help='print one JSON object')
+
+
+def mission_options(args: argparse.Namespace) -> dict[str, Any]:
+    assignments = (parse_assignment(text, '=', '--set') for text in args.set)
+    overrides = {name: entry.value for name, entry in assignments}
+    return {'overrides': overrides, 'rows': args.rows, 'robot': args.robot, 'battery': args.battery}

@@ -1,0 +1,99 @@
+"""Running a scenario as fast as the nodes can follow, and keeping what their topics say."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Callable
+from typing import Any
+
+import rclpy
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import BatteryState
+from std_msgs.msg import String
+
+from sim_power.demo.history import History
+from sim_power.demo.robot import KinematicRobot
+from sim_power.demo.scenario import Scenario
+from sim_power.messages import stamp_of
+from sim_power.ros.conversions import to_stamp
+from sim_power.ros.nodes import occupancy
+from sim_power.ros.nodes.battery import BatteryNode
+from sim_power.ros.runtime.dds import Reader, qos
+from sim_power.ros.runtime.loop import Runtime
+
+QUIET = [
+    '--ros-args',
+    '--log-level',
+    'error',
+    '--disable-rosout-logs',
+    '--disable-external-lib-logs',
+]
+DISCOVERY_PATIENCE = 30.0  # s
+
+
+def run_scenario(scenario: Scenario, progress: Callable[[float], bool]) -> dict[str, History]:
+    """Return each robot's history. `progress` gets the time, and returns False to stop early."""
+    # The demo publishes /clock and cmd_vel, which must never reach a real robot or simulator.
+    os.environ['ROS_AUTOMATIC_DISCOVERY_RANGE'] = 'OFF'
+    os.environ.pop('ROS_LOCALHOST_ONLY', None)
+    with Runtime(QUIET) as runtime:
+        for config in scenario.system.nodes:
+            runtime.add(config)
+        node = rclpy.create_node('world', context=runtime.context, start_parameter_services=False)
+        world = World(node, scenario)
+        _connect(runtime, world)
+        for i in range(1, round(scenario.duration / scenario.step) + 1):
+            world.step(i * scenario.step, scenario.step)
+            runtime.spin_once()
+            world.observe(i * scenario.step)
+            if not progress(i * scenario.step):
+                break
+        for battery in (node for node in runtime.nodes if isinstance(node, BatteryNode)):
+            world.histories[battery.config.namespace].consumers_wh = {
+                name.rpartition('/')[2]: joules / 3600.0
+                for name, joules in battery.bus.ledger.totals.items()
+            }
+        return world.histories
+
+
+class World:
+    def __init__(self, node: Any, scenario: Scenario) -> None:
+        has_brush = bool(scenario.system.of_kind('motor_consumer'))
+        spaces = scenario.starts
+        self.histories = {space: History() for space in spaces}
+        self._robots = [KinematicRobot(node, space, *spaces[space], has_brush) for space in spaces]
+        self._clock = node.create_publisher(Clock, '/clock', 10)
+        self._claims = Reader(node, String, occupancy.TOPIC, qos(1000))
+        self._states = {
+            s: Reader(node, BatteryState, f'{s}/battery_state', qos(10)) for s in spaces
+        }
+
+    def step(self, now: float, dt: float) -> None:
+        stamp = to_stamp(now)
+        self._clock.publish(Clock(clock=stamp))
+        for robot in self._robots:
+            robot.step(dt, stamp)
+
+    def observe(self, now: float) -> None:
+        for message, _ in self._claims.take():
+            claim = json.loads(message.data)
+            history = self.histories.get(claim['robot']) or self.histories['']
+            history.note_dock(now, claim['dock'], claim['served'])
+        for space, reader in self._states.items():
+            for state, _ in reader.take():
+                when = stamp_of(state) or 0.0
+                self.histories[space].note(when, state.percentage, state.voltage, state.current)
+
+
+def _connect(runtime: Runtime, world: World) -> None:
+    """Hold the clock at zero until every input has found its topic's type."""
+    deadline = time.monotonic() + DISCOVERY_PATIENCE
+    inboxes = [inbox for group in runtime.inboxes.values() for inbox in group]
+    while not all(node.has_begun for node in runtime.nodes) or not all(i.reader for i in inboxes):
+        if time.monotonic() > deadline:
+            raise RuntimeError('the nodes of the demo did not find each other')
+        world.step(0.0, 0.0)
+        runtime.spin_once()
+        time.sleep(0.01)

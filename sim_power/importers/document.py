@@ -1,0 +1,111 @@
+"""From a source file to a checked, commented parameter file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from sim_power.errors import InputError
+from sim_power.files import read_text
+from sim_power.importers.airsim import import_airsim
+from sim_power.importers.draft import Draft, Findings, Tags, unique
+from sim_power.importers.gazebo import import_gazebo
+from sim_power.importers.ini_reader import read_ini
+from sim_power.importers.json_reader import read_json
+from sim_power.importers.tree import refuse_templates
+from sim_power.importers.xml_reader import read_xml
+from sim_power.importers.yarp import import_yarp
+from sim_power.params import reader
+from sim_power.params.reader import Block, Entry
+from sim_power.params.writer import comment, yaml_block
+from sim_power.system.configuration import SystemConfig, configure_system
+
+MAX_BYTES = 16 * 2**20
+MAX_INI_BYTES = 2**20
+
+
+class Imported(NamedTuple):
+    text: str  # the parameter file
+    system: SystemConfig
+    report: list[str]  # lines on what differs and what is left out, as in its comments
+
+
+def import_file(path: str | Path) -> Imported:
+    return import_text(read_text(path, MAX_BYTES), str(path))
+
+
+def import_text(text: str, source: str) -> Imported:
+    found = _find(text, source)
+    _wire(found.drafts)
+    # Planned with the source's lines first, so that an error points at what the user can edit.
+    configure_system([_block(draft) for draft in found.drafts])
+    report = list(found.remarks)
+    parts = [''.join(map(comment, [f'Imported from {Path(source).name}.', *found.remarks]))]
+    listed: set[Tags] = set()
+    for draft in found.drafts:
+        own = [tags for tags in (draft.tags, *draft.other_tags) if tags not in listed]
+        listed.update(own)
+        said = [*draft.remarks, *(f'Not carried over: {x}' for t in own for x in t.left_out())]
+        report += [f'{draft.namespace}/{draft.name}:', *(f'  - {x}' for x in said)] if said else []
+        header = [f'From {draft.origin}, line {draft.tags.element.line}.', *said]
+        values = {'kind': draft.kind, **draft.values}
+        parts.append(yaml_block(_pattern(draft), values, dict(_notes(draft)), header))
+    written = '\n'.join(parts)
+    if len(written.encode()) > reader.MAX_BYTES:
+        raise InputError(f'{source}: too much for one parameter file; import fewer models at once')
+    system = configure_system(reader.parse_blocks(written, source))
+    return Imported(written, system, report + [f'warning: {text}' for text in system.warnings])
+
+
+def _find(text: str, source: str) -> Findings:
+    """Tell the format by the text, since names such as .world.xml and .conf say little."""
+    start = text.lstrip()[:1]
+    if start == '<':
+        return import_gazebo(read_xml(text, source), source)
+    if len(text) <= MAX_INI_BYTES and re.search(r'^[ \t]*\[ *driver *\]', text, re.I | re.M):
+        return import_yarp(read_ini(text, source), source)
+    if start and start in '{[/#' and 'ros__parameters' not in text and re.search('"\\s*:', text):
+        return import_airsim(read_json(text, source), source)
+    if re.search('<(plugin|sdf|robot)\\b', text):
+        refuse_templates(text, source)
+        raise InputError(
+            f'{source}: has XML inside other text, such as a script; '
+            'copy the model, or just its battery plugins, into a file of its own'
+        )
+    if 'ros__parameters' in text:
+        raise InputError(f'{source}: is a parameter file already; give it to sim-power check')
+    raise InputError(
+        f'{source}: not a file that import knows; give it an SDF, URDF or world file, '
+        'a Project AirSim robot config, or a YARP .ini with a [DRIVER] group'
+    )
+
+
+def _wire(drafts: list[Draft]) -> None:
+    """Give every node a name of its own, and a robot's further batteries buses of their own."""
+    taken: set[str] = set()
+    for draft in sorted(drafts, key=lambda draft: draft.kind != 'battery'):
+        draft.name = unique(f'{draft.namespace}/{draft.name}', taken).rpartition('/')[2]
+        battery = draft.battery or draft
+        if battery.kind == 'battery' and (number := battery.name.removeprefix('battery')):
+            draft.set('power_bus', f'power{number}')
+            if draft is battery:
+                draft.set('state_topic', f'{battery.name}_state')
+
+
+def _pattern(draft: Draft) -> str:
+    return f'{draft.namespace or "/**"}/{draft.name}'
+
+
+def _block(draft: Draft) -> Block:
+    place = draft.tags.place()
+    return Block(_pattern(draft), place, {'kind': Entry(draft.kind, place), **draft.entries})
+
+
+def _notes(draft: Draft) -> Iterator[tuple[str, str]]:
+    """Describe each parameter, with its unit and how it was worked out."""
+    for name in draft.entries:
+        param = draft.params[name]
+        about = f'({param.unit}) {param.description}' if param.unit else param.description
+        yield name, f'{about} {draft.notes.get(name, "")}'

@@ -1,0 +1,1 @@
+"""Load cells: how a wrench or contacts are shared among them."""

@@ -1,0 +1,160 @@
+"""The load-cell array's parameters."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from sim_power.errors import quoted
+from sim_power.geometry import Pose, Vector
+from sim_power.load_cells.statics import ZERO, LoadCellArray, Wrench
+from sim_power.params.declaration import UNSET, SettingError, Settings, given, param, params_of
+
+DEFAULT_WRENCH_TOPIC = 'wrench'
+WRENCH_TIMEOUT, CONTACTS_TIMEOUT = 0.5, 0.1
+SHAPES = {
+    'wrench_origin': ('x', 'y', 'z'),
+    'tare_position': ('x', 'y'),
+    'link_pose': ('x', 'y', 'z', 'roll', 'pitch', 'yaw'),
+}
+FOR_A_WRENCH = ('wrench_origin', 'invert_wrench', 'tare_force', 'tare_position')
+FOR_CONTACTS = ('link_pose', 'link_pose_topic')
+
+
+def coordinates(axis: str, note: str = '') -> tuple[float, ...]:
+    return param((), f"Each cell's {axis} in the link's frame.{note}", unit='m')
+
+
+@dataclass(frozen=True)
+class LoadCellSettings(Settings):
+    load_cell_names: tuple[str, ...] = param((), 'The cells, in the order of the forces. Required.')
+    load_cell_x: tuple[float, ...] = coordinates('x')
+    load_cell_y: tuple[float, ...] = coordinates('y')
+    load_cell_z: tuple[float, ...] = coordinates('z', ' Empty: all 0.')
+    compression_only: bool = param(False, 'A cell lifts off instead of reading a negative force.')
+    period: float = param(0.02, 'Time between readings.', unit='s', minimum=0.001, maximum=3600)
+    frame_id: str = param('', "The link's frame, for the centre of pressure. Empty: the wrench's.")
+    input_timeout: float = param(
+        UNSET,
+        'The cells read zero when the input is older. Unset: 0.5 for a wrench, 0.1 for contacts.',
+        unit='s',
+        above=0,
+    )
+    wrench_topic: str = param(
+        DEFAULT_WRENCH_TOPIC,
+        "The WrenchStamped that the cells carry, in the link's axes; a positive force z presses.",
+        topic=True,
+    )
+    wrench_origin: tuple[float, ...] = param(
+        ZERO, "Where the wrench is measured, as x, y, z in the link's frame.", unit='m'
+    )
+    invert_wrench: bool = param(
+        False, "Negate the wrench, as Gazebo's default measure_direction needs under a plate."
+    )
+    tare_force: float = param(0.0, "The empty plate's weight, taken off the wrench.", unit='N')
+    tare_position: tuple[float, ...] = param(
+        (0.0, 0.0), "Where that weight acts, as x, y in the link's frame.", unit='m'
+    )
+    contacts_topic: str = param(
+        '', "Gazebo's Contacts on the link, to use instead of a wrench.", topic=True
+    )
+    link_pose: tuple[float, ...] = param(
+        ZERO + ZERO,
+        "With contacts, a fixed link's x, y, z, roll, pitch, yaw in the world.",
+        unit='m, rad',
+    )
+    link_pose_topic: str = param(
+        '', "With contacts, a moving link's Pose, PoseStamped or Odometry in the world.", topic=True
+    )
+
+    def validate(self) -> None:
+        self._check_names()
+        self._check_places()
+        for name, parts in SHAPES.items():
+            if (count := len(getattr(self, name))) != len(parts):
+                raise SettingError(name, f'has {count} numbers; give {", ".join(parts)}')
+        if self.contacts_topic and self.wrench_topic != DEFAULT_WRENCH_TOPIC:
+            raise SettingError('contacts_topic', 'is given as well as wrench_topic; keep one')
+
+    def _check_names(self) -> None:
+        key, seen = 'load_cell_names', set()
+        if not self.load_cell_names:
+            raise SettingError(
+                key, 'is empty; name each cell, and give load_cell_x and load_cell_y'
+            )
+        for name in self.load_cell_names:
+            if not name.strip() or ',' in name:
+                raise SettingError(key, f'{quoted(name)} is no name; write a word with no comma')
+            if name in seen:
+                raise SettingError(key, f'has {quoted(name)} twice; give each cell its own name')
+            seen.add(name)
+
+    def _check_places(self) -> None:
+        wanted = len(self.load_cell_names)
+        for key in ('load_cell_x', 'load_cell_y', 'load_cell_z'):
+            count = len(getattr(self, key))
+            if count != wanted and (count or key != 'load_cell_z'):
+                raise SettingError(
+                    key, f'has {count} entries; give {wanted}, one for each of load_cell_names'
+                )
+        places: dict[tuple[float, float], str] = {}
+        for name, (x, y, _) in zip(self.load_cell_names, self.cells, strict=True):
+            if (other := places.setdefault((x, y), name)) != name:
+                raise SettingError(
+                    'load_cell_x',
+                    f'{quoted(other)} and {quoted(name)} are both at x {x:g}, y {y:g}; '
+                    'move one, or remove it',
+                )
+
+    def cautions(self) -> list[str]:
+        found, cells = [], LoadCellArray(self.cells)
+        if cells.dimensions == 0:
+            found.append('one cell carries no moment, so Mx and My are lost; add cells for them')
+        elif cells.dimensions == 1:
+            angle = round(math.degrees(cells.heading)) % 180
+            lost = {0: 'Mx', 90: 'My'}.get(angle, f'{angle}° from x')
+            found.append(
+                f'the cells are in a line, so the moment about it ({lost}) is lost; '
+                'add a cell off the line for it'
+            )
+        unused = FOR_A_WRENCH if self.contacts_topic else FOR_CONTACTS
+        side = 'with' if self.contacts_topic else 'without'
+        return found + [
+            f'{name} has no effect {side} contacts_topic; remove it'
+            for name in unused
+            if getattr(self, name) != params_of(type(self))[name].default
+        ]
+
+    @property
+    def cells(self) -> list[Vector]:
+        heights = self.load_cell_z or [0.0] * len(self.load_cell_x)
+        return list(zip(self.load_cell_x, self.load_cell_y, heights, strict=True))
+
+    @property
+    def timeout(self) -> float:
+        usual = CONTACTS_TIMEOUT if self.contacts_topic else WRENCH_TIMEOUT
+        return given(self.input_timeout, usual)
+
+    @property
+    def fixed_link(self) -> Pose:
+        x, y, z, *angles = self.link_pose
+        (sr, cr), (sp, cp), (sy, cy) = ((math.sin(a / 2.0), math.cos(a / 2.0)) for a in angles)
+        orientation = (
+            sr * cp * cy - cr * sp * sy,
+            cr * sp * cy + sr * cp * sy,
+            cr * cp * sy - sr * sp * cy,
+            cr * cp * cy + sr * sp * sy,
+        )
+        return Pose((x, y, z), orientation)
+
+    def net_wrench(self, force: Vector, torque: Vector) -> Wrench:
+        """Return a sensor's reading about the link's origin, with our sign and less the tare."""
+        if self.invert_wrench:
+            force, torque = _negated(force), _negated(torque)
+        (x, y, z), (tare_x, tare_y) = self.wrench_origin, self.tare_position
+        gross = Wrench().plus(force, (x, y, z), torque)
+        return gross.plus((0.0, 0.0, -self.tare_force), (tare_x, tare_y, 0.0))
+
+
+def _negated(v: Vector) -> Vector:
+    return (-v[0], -v[1], -v[2])

@@ -1,0 +1,1 @@
+"""Profiles, and every reader that makes one."""

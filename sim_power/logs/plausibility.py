@@ -1,0 +1,112 @@
+"""What a log's own numbers tell about how it was written."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from sim_power.logs.profile import Floats, Profile
+
+ROWS_TOLERANCE = 0.02
+LEAST_SWING = 0.002  # of the voltage; less than this is noise
+CONVINCING = 0.3  # as a share of the voltage's variance, or as a correlation
+MOST_SAMPLES = 100_000
+GAP = 50.0  # times the usual step
+MANY_CHANGES = 10  # of the load, within a gap's own length before and after it
+
+
+def note_doubts(profile: Profile) -> None:
+    """Add warnings about what is allowed, but changes the result if it was not meant."""
+    watts = profile.watts()
+    load = profile.current_a if watts is None else watts
+    time, rows = profile.time_s, profile.rows
+    doubts = [stamps_warning(time)]
+    if load is not None and (profile.voltage_v is not None or profile.temperature_c is not None):
+        gap = gap_warning(time, load)  # a gap also sets the two readings apart
+        doubts.append(gap or rows_warning(time, load, rows, watts is not None))
+    elif load is not None and rows == 'start':
+        doubts.append(last_row_warning(time, load))
+    if profile.power_w is not None and profile.loads_w:
+        parts = sum(profile.loads_w.values(), np.zeros(len(profile.time_s)))
+        if not np.allclose(parts, profile.power_w, rtol=0.01):
+            names = ', '.join(f'{name}_w' for name in profile.loads_w)
+            doubts.append(f'power_w is the whole load, so {names} is not added; rename it to add')
+    profile.warnings += [f'{profile.source}: {doubt}' for doubt in doubts if doubt]
+
+
+def is_reversed(time: Floats, inflow: Floats, voltage: Floats) -> bool:
+    """Tell whether the voltage shows that `inflow` is really positive while discharging.
+
+    A pack's voltage rises with the charge that has flowed in, and with the flow itself. Each
+    explains a share of the voltage's variance, which counts against the log where it slopes down.
+    """
+    charge = np.cumsum((inflow + np.roll(inflow, 1)) * np.diff(time, prepend=time[0]))
+    known = np.flatnonzero(voltage > 0)
+    known = known[:: len(known) // MOST_SAMPLES + 1]
+    if len(known) < 3 or np.ptp(voltage[known]) < LEAST_SWING * voltage[known].mean():
+        return False
+    volts, stored, flow = (_unit(values[known]) for values in (voltage, charge, inflow))
+    shares = np.array([volts @ stored, volts @ _unit(flow - (flow @ stored) * stored)])
+    # A pack that recovers from a heavy load rises as it drains, but it still steps the right way.
+    steps = _unit(np.diff(voltage[known])) @ _unit(np.diff(inflow[known]))
+    return bool(shares @ np.abs(shares) < -CONVINCING and steps < CONVINCING)
+
+
+def _unit(values: Floats) -> Floats:
+    """Return the variation about the mean, scaled to length 1; zeros if there is none."""
+    centred: Floats = values - values.mean()
+    length = float(np.linalg.norm(centred))
+    return centred / length if length > 1e-9 * max(np.abs(values).max(), 1.0) else centred * 0.0
+
+
+def rows_warning(time: Floats, load: Floats, rows: str, in_watts: bool) -> str | None:
+    hours = np.diff(time) / 3600.0
+    totals = {'start': float(load[:-1] @ hours), 'end': float(load[1:] @ hours)}
+    # Where charge and discharge cancel, the total is no measure of what matters.
+    scale = max(min(map(abs, totals.values())), 0.1 * float(np.abs(load[1:]) @ hours))
+    if abs(totals['start'] - totals['end']) <= ROWS_TOLERANCE * scale:
+        return None
+    other, unit = 'end' if rows == 'start' else 'start', 'Wh' if in_watts else 'Ah'
+    return (
+        f"its total is {abs(totals[rows]):.4g} {unit} as read, with each row's load {rows}ing at "
+        f"the row's time, but {abs(totals[other]):.4g} {unit} with --rows {other}; "
+        'check which the logger meant'
+    )
+
+
+def gap_warning(time: Floats, load: Floats) -> str | None:
+    """Find missing rows amid a changing load. Testers thin out steady ones on purpose."""
+    steps, sizes = np.diff(time), np.abs(load)
+    long = np.flatnonzero(steps > GAP * np.median(steps))
+    carried = steps[long] * np.maximum(sizes[long], sizes[long + 1])
+    for row in long[carried > ROWS_TOLERANCE * (sizes[1:] @ steps)]:
+        start, stop = time.searchsorted((time[row] - steps[row], time[row + 1] + steps[row]))
+        if (np.abs(np.diff(load[start:stop])) > 0.02 * sizes.max()).sum() >= MANY_CHANGES:
+            return (
+                f'has no rows from {time[row]:g} s to {time[row + 1]:g} s, amid a changing load, '
+                "so one row's load is held throughout; split the log there, or fill the gap"
+            )
+    return None
+
+
+def last_row_warning(time: Floats, load: Floats) -> str | None:
+    """Notice a list of phases whose last one has no end."""
+    is_new = load[-1] not in (0.0, load[-2])
+    if not is_new or abs(load[-1]) * (time[-1] - time[-2]) <= 0.1 * (
+        np.abs(load[:-1]) @ np.diff(time)
+    ):
+        return None
+    return (
+        "the last row only marks the end, so its load is not run; add a row for that load's end, "
+        'or give --rows end'
+    )
+
+
+def stamps_warning(time: Floats) -> str | None:
+    # Two rows at one time are how a step is drawn. Three or more mean a clock that is too coarse.
+    crowded = int((time[2:] == time[:-2]).sum())
+    if crowded <= 0.05 * len(time):
+        return None
+    return (
+        f'{int((time[1:] == time[:-1]).sum())} rows repeat a time, so their loads last no time; '
+        'save the times with more decimals'
+    )

@@ -1,0 +1,106 @@
+"""A load over time, and what was measured under it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim_power.battery.cell import COLDEST, HOTTEST
+from sim_power.errors import InputError, quoted
+from sim_power.messages import LARGEST
+
+Floats = NDArray[np.float64]
+Switches = NDArray[np.bool_]
+MEASURED = ('voltage_v', 'temperature_c', 'ambient_c')  # these may have gaps
+RANGES = {
+    'voltage_v': (0.0, LARGEST),
+    'temperature_c': (COLDEST, HOTTEST),
+    'ambient_c': (COLDEST, HOTTEST),
+}
+NUMBERS = ('time_s', 'power_w', 'current_a', *MEASURED)
+MAX_DURATION = 1e9  # seconds: over 30 years
+
+
+@dataclass
+class Profile:
+    """Columns of equal length; one that is absent is None.
+
+    A row's load, switches and temperatures start at its time, or with `rows='end'` end there.
+    Its voltage is the one at its time under its own load. `current_a` is negative while
+    discharging, and `loads_w` holds the NAME_w columns by NAME. What was not measured is NaN.
+    """
+
+    time_s: Floats
+    power_w: Floats | None = None
+    current_a: Floats | None = None
+    voltage_v: Floats | None = None
+    temperature_c: Floats | None = None
+    ambient_c: Floats | None = None
+    docked: Switches | None = None
+    allow_charging: Switches | None = None
+    loads_w: dict[str, Floats] = field(default_factory=dict)
+    rows: str = 'start'
+    source: str = 'the profile'
+    warnings: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if self.rows not in ('start', 'end'):
+            raise InputError(f"rows is {quoted(self.rows)}; write 'start' or 'end'")
+        for name in (*NUMBERS, 'docked', 'allow_charging'):
+            if (values := getattr(self, name)) is not None:
+                setattr(self, name, self._column(name, values))
+        self.loads_w = {name: self._column(f'{name}_w', w) for name, w in self.loads_w.items()}
+        if (back := np.diff(self.time_s) < 0).any():
+            raise InputError(
+                f'{self.source}: time runs backwards after {self.time_s[back.argmax()]:g} s; '
+                'sort the rows by time'
+            )
+        if self.duration_s > MAX_DURATION:
+            raise InputError(
+                f'{self.source}: lasts longer than the limit of {MAX_DURATION:g} s; '
+                'check the unit of its time, and its first and last rows'
+            )
+
+    def _column(self, name: str, values: Any) -> Any:
+        is_switch = name in ('docked', 'allow_charging')
+        try:
+            if name == 'time_s' and (moments := np.asarray(values)).dtype.kind in 'mM':
+                values = (moments - moments[:1]) / np.timedelta64(1, 's')
+            column = np.asarray(values, dtype=float)
+        except (TypeError, ValueError):
+            raise InputError(f'{self.source}: {name} is not numbers; give a list of them') from None
+        if not column.size or column.shape != (np.size(self.time_s),):
+            raise InputError(f'{self.source}: {name} has the wrong length; give a value a row')
+        low, high = RANGES.get(name, (-LARGEST, LARGEST))
+        fits = (low <= column) & (column <= high) | (np.isnan(column) & (name in MEASURED))
+        if not fits.all():
+            raise InputError(
+                f'{self.source}: {name} is {column[fits.argmin()]:g} in row {fits.argmin() + 1}; '
+                'give a physical value'
+            )
+        return column != 0 if is_switch else column
+
+    @property
+    def duration_s(self) -> float:
+        return float(self.time_s[-1] - self.time_s[0])
+
+    def spans(self) -> Floats:
+        """Return the seconds for which each row's load lasts."""
+        if self.rows == 'start':
+            return np.diff(self.time_s, append=self.time_s[-1])
+        return np.diff(self.time_s, prepend=self.time_s[0])
+
+    def watts(self) -> Floats | None:
+        """Return power_w, else the sum of the NAME_w columns, else None."""
+        if self.power_w is not None or not self.loads_w:
+            return self.power_w
+        return sum(self.loads_w.values(), np.zeros(len(self.time_s)))
+
+    def filled(self, values: Floats | None) -> Floats | None:
+        """Return a measured column with its gaps interpolated, or None if it is all gaps."""
+        if values is None or (known := ~np.isnan(values)).all():
+            return values
+        return np.interp(self.time_s, self.time_s[known], values[known]) if known.any() else None

@@ -1,0 +1,1 @@
+"""Runs with no ROS: `simulate`, `size`, `range` and the replay of bags."""

@@ -1,0 +1,89 @@
+"""The picture of a run: charge, voltage, power and temperature over time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sim_power.figures import plain, saved_figure
+from sim_power.logs.profile import Floats, Profile
+
+STRETCHES = 2000
+FEW_POINTS = 100
+MOST_SHADED = 500
+MODEL, MEASURED, ALARM, DOCK = 'tab:blue', '0.6', 'tab:red', 'tab:green'
+
+
+def plot_result(
+    profile: Profile, summary: Mapping[str, Any], trace: Callable[[str], Floats], path: str | Path
+) -> None:
+    """Draw a run. `trace` gives a column of its result by name."""
+    duration = summary['duration_s']
+    unit, name = (3600, 'h') if duration >= 7200 else (60, 'min') if duration >= 300 else (1, 's')
+
+    def points(time: Floats, values: Floats, scale: float = 1.0) -> tuple[Floats, Floats]:
+        kept = _peaks(values)
+        return (time[kept] - profile.time_s[0]) / unit, values[kept] * scale
+
+    panels = {'percentage': 'Charge (%)', 'voltage_v': 'Voltage (V)', 'power_w': 'Power out (W)'}
+    if not np.isnan(summary['max_temperature_c']):
+        panels['temperature_c'] = 'Temperature (°C)'
+    time, steps = trace('time_s'), 'steps-post' if profile.rows == 'start' else 'steps-pre'
+    curves = {c: points(time, trace(c), 100 if c == 'percentage' else 1) for c in panels}
+    with saved_figure(path, (9.0, 1.0 + 1.9 * len(panels))) as figure:
+        axes = dict(zip(panels, figure.subplots(len(panels), sharex=True), strict=True))
+        for column, label in panels.items():
+            style = steps if column == 'power_w' else 'default'
+            axes[column].plot(*curves[column], color=MODEL, lw=1.0, drawstyle=style)
+            axes[column].set_ylabel(label)
+        charge, voltage = axes['percentage'], axes['voltage_v']
+        if profile.voltage_v is not None and summary['voltage_rows']:
+            voltage.lines[0].set_label(f'simulated, {summary["voltage_rmse_v"] * 1e3:.1f} mV RMSE')
+            at, volts = points(profile.time_s, profile.voltage_v)
+            at, volts = at[~np.isnan(volts)], volts[~np.isnan(volts)]
+            style = 'o' if len(at) < FEW_POINTS else '-'
+            voltage.plot(at, volts, style, color=MEASURED, ms=4, zorder=1.9, label='measured')
+        for number, span in enumerate(_docked_spans(profile, summary)):
+            label = '_' * number + 'docked'  # matplotlib leaves such names out of the legend
+            charge.axvspan(*span / unit, color=DOCK, alpha=0.15, lw=0, label=label)
+        if 'reserve' in summary:
+            charge.axhline(summary['reserve'] * 100, color=ALARM, ls='--', lw=1, label='reserve')
+        if summary['ended_by'] != 'profile':
+            ending = 'ended by ' + summary['ended_by'].replace('_', ' ')
+            charge.axvline(duration / unit, color=ALARM, lw=1, label=ending)
+        charge.set_ylim(0, 104)
+        charge.set_title(plain(Path(profile.source).name), loc='left')
+        figure.axes[-1].set_xlabel(f'Time ({name})')
+        for panel in (charge, voltage):
+            if panel.get_legend_handles_labels()[0]:
+                panel.legend(loc='lower right', bbox_to_anchor=(1, 0.97), ncols=3, frameon=False)
+
+
+def _peaks(values: Floats) -> list[int]:
+    """Return the indices of each stretch's lowest and highest value, so that no peak is lost."""
+    width = max(len(values) // STRETCHES, 1)
+    kept = {0, len(values) - 1}
+    for start in range(0, len(values), width):
+        stretch = values[start : start + width]
+        if not np.isnan(stretch).all():
+            kept.update((start + int(np.nanargmin(stretch)), start + int(np.nanargmax(stretch))))
+    return sorted(kept)
+
+
+def _docked_spans(profile: Profile, summary: Mapping[str, Any]) -> list[Floats]:
+    """Return when each stay on a dock began and ended, in seconds from the start."""
+    end = summary['duration_s']
+    if profile.docked is None:
+        return []
+    lasting = profile.docked[:-1] if profile.rows == 'start' else profile.docked[1:]
+    edges = profile.time_s[np.diff(lasting, prepend=False, append=False)] - profile.time_s[0]
+    laps = int(summary.get('laps', 0)) + 1
+    if not 0 < len(edges) * laps <= 2 * MOST_SHADED:
+        return []
+    spans = (
+        span + lap * profile.duration_s for lap in range(laps) for span in edges.reshape(-1, 2)
+    )
+    return [np.minimum(span, end) for span in spans if span[0] < end]

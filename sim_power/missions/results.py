@@ -1,0 +1,64 @@
+"""What a run over a profile gives."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sim_power.files import whole_file
+from sim_power.logs.profile import Floats, Profile
+from sim_power.missions.result_plot import plot_result
+
+HEADINGS = ('time_s', 'voltage_v', 'current_a', 'power_w', 'percentage', 'temperature_c')
+ROWS_AT_ONCE = 20_000
+
+
+def _power(volts: Floats, amps: Floats) -> Floats:
+    return 0.0 - volts * amps  # a plain minus would write -0
+
+
+@dataclass
+class Result:
+    """The pack's state at each row that was reached, and then at the cut-off if there was one."""
+
+    time_s: Floats
+    voltage_v: Floats
+    current_a: Floats
+    percentage: Floats
+    temperature_c: Floats
+    profile: Profile = field(repr=False)
+    # States inside long rows: the index of the row that each comes before, then the five above.
+    between: Floats = field(repr=False)
+    summary: dict[str, Any] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def power_w(self) -> Floats:
+        """The power out of the pack: negative while it charges."""
+        return _power(self.voltage_v, self.current_a)
+
+    def trace(self, name: str) -> Floats:
+        """Return a column with the states inside long rows put in, for curves and extremes."""
+        if name == 'power_w':
+            return _power(self.trace('voltage_v'), self.trace('current_a'))
+        values: Floats = getattr(self, name)
+        if not len(self.between):
+            return values
+        place = 1 + [heading for heading in HEADINGS if heading != 'power_w'].index(name)
+        return np.insert(values, self.between[:, 0].astype(int), self.between[:, place])
+
+    def write_csv(self, path: str | Path) -> None:
+        columns = [getattr(self, name) for name in HEADINGS]
+        form = '%.15g' + ',%.9g' * (len(HEADINGS) - 1) + '\n'
+        with whole_file(path) as scratch, open(scratch, 'w', encoding='ascii', newline='') as file:
+            file.write(','.join(HEADINGS) + '\n')
+            for start in range(0, len(self.time_s), ROWS_AT_ONCE):
+                parts = (column[start : start + ROWS_AT_ONCE].tolist() for column in columns)
+                text = ''.join([form % row for row in zip(*parts, strict=True)])
+                file.write(text.replace('nan', ''))
+
+    def plot(self, path: str | Path) -> None:
+        plot_result(self.profile, self.summary, self.trace, path)

@@ -1,0 +1,211 @@
+"""Finding the smallest pack of a file's cells that keeps a reserve."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from sim_power.battery import model as reasons
+from sim_power.battery.settings import BatterySettings
+from sim_power.battery.spec import battery_spec, circuit, make_battery
+from sim_power.errors import InputError
+from sim_power.logs.profile import Profile
+from sim_power.missions.simulation import PROFILE, run_profile
+from sim_power.params.declaration import UNSET
+from sim_power.progress import Progress
+
+AGED_LOSS = 0.2
+RANGE = 1e6  # the search goes this many times above and below the file's capacity
+GUESSES = 8  # from the charge that was used, before the search falls back on halving
+LIMITS = {
+    PROFILE: 'energy',
+    reasons.EMPTY: 'energy',
+    reasons.CUTOFF_VOLTAGE: 'voltage sag',
+    reasons.BROWNOUT: 'voltage sag',
+    reasons.OVER_CURRENT: 'current',
+    reasons.OVER_TEMPERATURE: 'heat',
+    reasons.UNDER_TEMPERATURE: 'cold',
+}
+# With more cells side by side, these grow and these shrink.
+GROWING = (
+    'capacity',
+    'initial_charge',
+    'design_capacity',
+    'max_discharge_current',
+    'charge_termination_current',
+)
+GROWING_WITH_HEAT = ('heat_capacity', 'heat_dissipation_rate')
+GROWING_IN_JOULES = ('total_capacity', 'capacity_on_start', 'design_capacity')
+SHRINKING = ('resistance', 'rc_resistances', 'resistance_temperature_coeffs')
+
+Summary = dict[str, Any]
+
+
+def rated_capacity(s: BatterySettings) -> float:
+    """Return the whole pack's Ah when new."""
+    return battery_spec(dataclasses.replace(s, capacity_loss=0.0)).capacity
+
+
+def resized(s: BatterySettings, capacity: float, holds_charger: bool) -> dict[str, Any]:
+    """Return the parameters that change when the same cells make a pack of `capacity` Ah."""
+    scale = capacity / rated_capacity(s)
+    factors = dict.fromkeys(GROWING_IN_JOULES, scale)
+    if s.mode == 'open_circuit':
+        growing = [*GROWING, *GROWING_WITH_HEAT * s.compute_temperature]
+        growing += ['charge_current'] * (not holds_charger)
+        factors = dict.fromkeys(growing, scale) | dict.fromkeys(SHRINKING, 1.0 / scale)
+    changes: dict[str, Any] = {}
+    for name, factor in factors.items():
+        value = getattr(s, name)
+        if isinstance(value, tuple) and value:
+            changes[name] = tuple(_rounded(item * factor) for item in value)
+        elif value and not math.isnan(value):
+            changes[name] = _rounded(value * factor)
+    return changes
+
+
+def _rounded(value: float) -> float:
+    """Keep few enough digits to copy. The search runs on these, so what is printed was tried."""
+    return float(f'{value:.5g}')
+
+
+def size_pack(
+    settings: BatterySettings,
+    profile: Profile,
+    reserve: float,
+    standing: Mapping[str, float],
+    cold: float,
+    states_charger: bool,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """Size a pack as it is written, and then cold, aged, and both.
+
+    A charger that the user states is the dock's. One from a preset goes with the cells.
+    """
+    holds_charger = states_charger and not math.isnan(settings.charge_current)
+    if settings.mode == 'voltage_ramp':
+        raise InputError("a voltage_ramp's run time has no capacity in it; set mode: open_circuit")
+    start = make_battery(settings).percentage
+    docks = profile.docked is not None and bool(profile.docked.any())
+    if start < reserve or (start == reserve and not docks):
+        raise InputError(
+            f'the pack starts at {start:.0%}, which leaves nothing above the reserve of '
+            f'{reserve:.0%}; raise initial_percentage, or lower --reserve'
+        )
+    if settings.compute_temperature:
+        # What was measured is the heat of another pack.
+        profile = dataclasses.replace(profile, temperature_c=None)
+    chilled = dataclasses.replace(profile, temperature_c=None, ambient_c=None)
+    chill = {'ambient_temperature': cold, 'temperature': UNSET}
+    age = {'capacity_loss': max(settings.capacity_loss, AGED_LOSS)}
+    warnings: list[str] = []
+
+    def case(name: str, changes: Mapping[str, Any], load: Profile) -> dict[str, Any]:
+        pack = settings.changed(changes)
+
+        def run(capacity: float) -> Summary:
+            result = run_profile(
+                dataclasses.replace(pack, **resized(pack, capacity, holds_charger)),
+                load,
+                standing=standing,
+                reserve=reserve,
+                progress=progress and (lambda _, done: progress(f'{name}: {capacity:g} Ah', done)),
+            )
+            if result.summary['reserve_kept'] and not changes:
+                # A measured voltage belongs to another pack, and so do the warnings about it.
+                warnings[:] = [text for text in result.warnings if load.source not in text]
+            return result.summary
+
+        capacity, limit = _smallest(run, rated_capacity(pack), start, reserve, profile.source)
+        return _describe(settings, capacity, limit, holds_charger)
+
+    new, aged = case('New', {}, profile), case('Aged', age, profile)
+    limits = (settings.min_temperature, settings.max_temperature)
+    feels_cold = settings.mode == 'open_circuit' and (
+        circuit(settings).depends_on_temperature or not all(map(math.isnan, limits))
+    )
+    charges = docks and settings.mode == 'open_circuit'
+    dock_amps = settings.charge_current * settings.parallel if charges and holds_charger else None
+    return {
+        **new,
+        'reserve': reserve,
+        'cold_temperature_c': cold,
+        'depends_on_temperature': feels_cold,
+        'charger_grows': charges and not holds_charger,
+        'dock_current_a': dock_amps,
+        'given_parallel': settings.parallel,
+        'cold': case('Cold', chill, chilled) if feels_cold else new,
+        'aged': aged,
+        'cold_and_aged': case('Cold and aged', chill | age, chilled) if feels_cold else aged,
+        'warnings': warnings,
+    }
+
+
+def _describe(
+    s: BatterySettings, capacity: float | None, limit: str, holds_charger: bool
+) -> dict[str, Any]:
+    if capacity is None:
+        return {'capacity_ah': None, 'limited_by': limit}
+    changes = resized(s, capacity, holds_charger)
+    full = dataclasses.replace(s, **changes, initial_percentage=1.0, capacity_loss=0.0)
+    found = {'capacity_ah': capacity, 'energy_wh': make_battery(full).energy_wh}
+    if s.mode == 'open_circuit' and (s.preset or s.series * s.parallel > 1):
+        found['parallel'] = count = math.ceil(capacity / s.capacity - 1e-9)
+        changes = {'parallel': count}
+        if holds_charger:
+            changes['charge_current'] = _rounded(s.charge_current * s.parallel / count)
+    return {**found, 'limited_by': limit, 'parameters': changes}
+
+
+# Capacities are searched among the numbers of four digits, which these two count through.
+def _capacity_at(step: int) -> float:
+    decade, digits = divmod(step, 9000)
+    return float(f'{digits + 1000}e{decade - 3}')
+
+
+def _step_for(capacity: float) -> int:
+    decade = math.floor(math.log10(capacity))
+    return 9000 * decade + math.ceil(capacity / 10.0 ** (decade - 3) - 1e-6) - 1000
+
+
+def _secant(shortfalls: list[tuple[float, float]], usable: float) -> float:
+    """Estimate the capacity at which no Ah are short. At first, each adds its `usable` share."""
+    capacity, short = shortfalls[-1]
+    if len(shortfalls) > 1:
+        usable = (shortfalls[-2][1] - short) / (capacity - shortfalls[-2][0])
+    return capacity + short / usable if usable > 1e-9 else 0.0
+
+
+def _smallest(
+    run: Callable[[float], Summary], given: float, start: float, reserve: float, source: str
+) -> tuple[float | None, str]:
+    """Return the least capacity that keeps the reserve, and what stops the next one down."""
+    least, most = _step_for(given / RANGE), _step_for(given * RANGE)
+    fails, keeps, limit = least - 1, most + 1, ''
+    step = _step_for(given)
+    shortfalls: list[tuple[float, float]] = []  # capacities tried, each with the Ah that it lacked
+    while keeps - fails > 1:
+        summary = run(capacity := _capacity_at(step))
+        if summary['reserve_kept']:
+            keeps = step
+        else:
+            fails, limit = step, LIMITS[summary['ended_by']]
+        estimate = 0.0
+        if summary['ended_by'] == PROFILE and len(shortfalls) < GUESSES:
+            shortfalls.append((capacity, capacity * (reserve - summary['min_percentage'])))
+            estimate = _secant(shortfalls, start - reserve)
+        if estimate > 0.0 and fails <= _step_for(estimate) <= keeps:
+            guess = _step_for(estimate)
+        elif keeps > most or fails < least:
+            guess = step + (9000 if keeps > most else -9000)
+        else:
+            guess = (fails + keeps) // 2
+        step = min(max(guess, fails + 1), keeps - 1)
+    if not limit:
+        raise InputError(
+            f'{source}: never draws on the pack, so any size will do; check the signs: power_w '
+            'is positive and current_a negative while discharging'
+        )
+    return (_capacity_at(keeps) if keeps <= most else None), limit

@@ -1,0 +1,159 @@
+"""Stepping a battery through a profile's rows."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from array import array
+
+import numpy as np
+
+from sim_power.battery.cell import current_for_power
+from sim_power.battery.open_circuit import OpenCircuitBattery
+from sim_power.battery.settings import BatterySettings
+from sim_power.battery.spec import make_battery
+from sim_power.logs.profile import Floats, Profile
+
+# A row that is longer than both is carried in pieces, so that its course can be drawn.
+FINEST_PIECE = 10.0  # seconds
+PIECES = 500  # of the whole profile
+SELF_DRAINING = ('voltage_ramp', 'simple_discharge')
+
+# Its index, time, seconds, watts and amps, and whether its surroundings differ from the last's.
+Row = tuple[int, float, float, float, float, bool]
+
+
+class Stepper:
+    """A battery on its way through a profile, and the states that it has passed."""
+
+    def __init__(
+        self,
+        settings: BatterySettings,
+        profile: Profile,
+        load: tuple[Floats | None, Floats | None],
+        standing: float,
+        past_cutoff: bool,
+    ) -> None:
+        self._profile, self._past_cutoff = profile, past_cutoff
+        zeros = np.broadcast_to(0.0, len(profile.time_s))
+        self._watts, self._amps = (zeros if column is None else column for column in load)
+        self._standing, self._spans = standing, profile.spans()
+        self._measured = profile.filled(profile.temperature_c)
+        self._ambient = profile.filled(profile.ambient_c)
+        if self._ambient is not None:
+            settings = dataclasses.replace(settings, ambient_temperature=float(self._ambient[0]))
+        if self._measured is not None:
+            settings = dataclasses.replace(
+                settings, temperature=float(self._measured[0]), compute_temperature=False
+            )
+        self.battery = make_battery(settings)
+        self._self_draining = settings.mode in SELF_DRAINING
+        self._longest = max(profile.duration_s / PIECES, FINEST_PIECE)
+        self._changes = np.zeros(len(profile.time_s), dtype=bool)
+        for column in (self._measured, self._ambient, profile.docked, profile.allow_charging):
+            if column is not None:
+                self._changes[1:] |= column[1:] != column[:-1]
+                self._changes[:2] = True  # where a lap begins, under either reading
+        self.states, self.between = array('d'), array('d')
+        self.row = 0  # the last that was begun
+        self.ended_by: str | None = None
+        # The extremes at the ends of rows, which `states` lacks when rows are starts.
+        self.lowest_voltage, self.lowest_current = math.inf, 0.0
+
+    def rows(self, start: int, stop: int) -> list[Row]:
+        part = slice(start, stop)
+        timing = (self._profile.time_s[part], self._spans[part])
+        columns = (
+            *timing,
+            self._watts[part] + self._standing,
+            self._amps[part],
+            self._changes[part],
+        )
+        return list(zip(range(start, stop), *(c.tolist() for c in columns), strict=True))
+
+    def run(self, rows: list[Row], delay: float = 0.0) -> bool:
+        """Carry rows, `delay` seconds after their own times. Return False at a cut-off."""
+        battery, record, longest = self.battery, self.states.fromlist, self._longest
+        advance, starts = battery.advance, self._profile.rows == 'start'
+        last_watts = last_amps = math.nan
+        for index, time, span, watts, amps, changed in rows:
+            self.row = index
+            time += delay
+            if changed:
+                self._surround(index)
+            if starts:
+                if changed or watts != last_watts or amps != last_amps:
+                    advance(0.0, watts, amps)
+                    last_watts, last_amps = watts, amps
+                if battery.cutoff and self._stops(time, watts, amps):
+                    return False
+                b = battery
+                record([time, b.voltage, b.current, b.percentage, b.temperature])
+            if span > longest or battery.cutoff:
+                if not self._carry(time if starts else time - span, span, watts, amps):
+                    return False
+            else:
+                passed = advance(span, watts, amps)
+                if battery.cutoff:
+                    now = time + passed if starts else time - span + passed
+                    if not self._carry(now, span - passed, watts, amps):
+                        return False
+            if not starts:
+                b = battery
+                record([time, b.voltage, b.current, b.percentage, b.temperature])
+            elif battery.voltage < self.lowest_voltage or battery.current < self.lowest_current:
+                self.lowest_voltage = min(self.lowest_voltage, battery.voltage)
+                self.lowest_current = min(self.lowest_current, battery.current)
+        return True
+
+    def _surround(self, index: int) -> None:
+        battery, profile = self.battery, self._profile
+        if profile.docked is not None:
+            battery.docked = bool(profile.docked[index])
+        if self._ambient is not None:
+            battery.ambient = float(self._ambient[index])
+        if self._measured is not None:
+            battery.set_temperature(float(self._measured[index]))
+        if profile.allow_charging is not None:
+            allowed = bool(profile.allow_charging[index])
+            if allowed != battery.spec.allow_charging:
+                battery.configure(dataclasses.replace(battery.spec, allow_charging=allowed))
+
+    def _carry(self, time: float, span: float, watts: float, amps: float) -> bool:
+        """Carry a row that is long, or that a cut-off has a part in."""
+        battery, left = self.battery, span
+        battery.advance(0.0, watts, amps)
+        while not (battery.cutoff and self._stops(time + span - left, watts, amps)):
+            if span > self._longest:
+                state = (battery.voltage, battery.current, battery.percentage, battery.temperature)
+                self.between.extend((len(self.states) // 5, time + span - left, *state))
+            if left <= 0.0:
+                return True
+            left -= battery.advance(min(left, self._longest), watts, amps)
+        return False
+
+    def _stops(self, time: float, watts: float, amps: float) -> bool:
+        """End the run if the cut-off leaves a load unserved: a flat pack may rest or charge."""
+        battery = self.battery
+        draws = self._self_draining or watts + amps * battery.voltage > 0.0
+        if self._past_cutoff or battery.docked or not draws:
+            return False
+        self.ended_by = battery.cutoff
+        voltage, current = self._as_it_tripped()
+        self.states.extend((time, voltage, current, battery.percentage, battery.temperature))
+        return True
+
+    def _as_it_tripped(self) -> tuple[float, float]:
+        """Return voltage and current under the load, which the battery has already shed."""
+        battery = self.battery
+        if not isinstance(battery, OpenCircuitBattery):
+            return battery.voltage, battery.current
+        (watts, amps), emf, ohms = battery.load, battery.cell.emf, battery.cell.resistance
+        drawn = current_for_power(emf, ohms, watts, amps)
+        if drawn is None:
+            # A step far beyond the pack's greatest power was never carried. A rising load was.
+            left = emf - amps * ohms
+            if left <= 0.0 or not math.isclose(4.0 * ohms * watts, left * left, rel_tol=1e-3):
+                return battery.voltage, battery.current
+            drawn = amps + left / (2.0 * ohms)
+        return emf - drawn * ohms, -drawn

@@ -1,1 +1,0 @@
-"""The physics. No ROS, no clock and no I/O: every model is told how much time has passed."""

@@ -1,1 +1,0 @@
-"""Missions, fits and imports, with no ROS."""

@@ -1,0 +1,1 @@
+"""Parameters: declaring them, and reading and writing the files that hold them."""

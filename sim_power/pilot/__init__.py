@@ -1,0 +1,1 @@
+"""The pilot that drives the examples' robots."""

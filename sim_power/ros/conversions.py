@@ -1,0 +1,133 @@
+"""Building ROS messages from the models, and meter readings from ROS messages."""
+
+from __future__ import annotations
+
+import importlib
+import math
+from array import array
+from typing import Any
+
+from builtin_interfaces.msg import Time
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from sensor_msgs.msg import BatteryState
+from std_msgs.msg import Float64MultiArray, Header, MultiArrayDimension, MultiArrayLayout
+
+from sim_power.battery.model import Battery
+from sim_power.battery.settings import BatterySettings
+from sim_power.bus.bus import Bus
+from sim_power.bus.meter import Reading
+from sim_power.errors import InputError, nearest
+from sim_power.messages import BadMessage, finite
+
+MAX_JOULES = 1e18
+
+
+def message_class(type_name: str) -> Any:
+    package, _, name = type_name.replace('/msg/', '/').partition('/')
+    try:
+        module = importlib.import_module(f'{package}.msg')
+    except ImportError:
+        raise InputError(
+            f'the message type {type_name} is not installed; install {package} and source it'
+        ) from None
+    if not hasattr(module, name):
+        guess = nearest(name, (known for known in dir(module) if known[0].isupper()))
+        cure = f'did you mean {guess}?' if guess else 'check the name'
+        raise InputError(f'{package} has no message {name}; {cure}')
+    return getattr(module, name)
+
+
+def to_stamp(time: float) -> Time:
+    seconds, nanoseconds = divmod(round(time * 1e9), 1_000_000_000)
+    return Time(sec=seconds, nanosec=nanoseconds)
+
+
+def header(time: float, frame_id: str = '') -> Header:
+    return Header(stamp=to_stamp(time), frame_id=frame_id)
+
+
+def reading_layout(name: str) -> MultiArrayLayout:
+    size = len(Reading._fields) - 1
+    return MultiArrayLayout(dim=[MultiArrayDimension(label=name, size=size, stride=size)])
+
+
+def reading_message(layout: MultiArrayLayout, *numbers: float) -> Float64MultiArray:
+    return Float64MultiArray(layout=layout, data=array('d', numbers))
+
+
+def reading_stamp(message: Float64MultiArray) -> float | None:
+    return message.data[0] if message.data and math.isfinite(message.data[0]) else None
+
+
+def to_reading(message: Float64MultiArray) -> Reading:
+    data, dimensions = message.data, message.layout.dim
+    if len(data) < 4 or not dimensions or not dimensions[0].label:
+        raise BadMessage(
+            'it is not a reading; send [stamp_s, watts, joules, meter_id], '
+            "with the consumer's name in dim[0].label"
+        )
+    if not (abs(data[2]) < MAX_JOULES and math.isfinite(data[3])):
+        raise BadMessage('its joules or meter_id are not finite; publish finite numbers')
+    stamp, watts = finite(data[0], 'the stamp'), finite(data[1], 'the power')
+    # A fifth entry is the meter's start only where it could be one.
+    started = data[4] if len(data) > 4 and 0.0 <= data[4] <= stamp else None
+    return Reading(dimensions[0].label, stamp, watts, data[2], data[3], started)
+
+
+def battery_state(
+    battery: Battery[Any], settings: BatterySettings, percentage: float, time: float
+) -> BatteryState:
+    cells, spec = settings.num_cells * settings.series, battery.spec
+    voltage = battery.voltage / max(cells, 1) if settings.report_cell_voltage else math.nan
+    temperature = battery.temperature if settings.report_cell_temperature else math.nan
+    technology = settings.technology or 'UNKNOWN'
+    return BatteryState(
+        header=header(time, settings.frame_id),
+        voltage=float(battery.voltage),
+        temperature=float(battery.temperature),
+        current=float(battery.current),
+        charge=float(percentage * spec.capacity),
+        capacity=float(spec.capacity),
+        design_capacity=float(spec.design_capacity),
+        percentage=float(percentage),
+        power_supply_status=getattr(BatteryState, f'POWER_SUPPLY_STATUS_{battery.status}'),
+        power_supply_health=getattr(BatteryState, f'POWER_SUPPLY_HEALTH_{battery.health}'),
+        power_supply_technology=getattr(BatteryState, f'POWER_SUPPLY_TECHNOLOGY_{technology}'),
+        present=True,
+        cell_voltage=array('f', [voltage] * cells),
+        cell_temperature=array('f', [temperature] * cells),
+        location=settings.location,
+        serial_number=settings.serial_number,
+    )
+
+
+def diagnostics(
+    name: str, serial: str, wiring: dict[str, str], bus: Bus, percentage: float
+) -> DiagnosticArray:
+    battery, books = bus.battery, bus.battery.books
+    level = battery.level(percentage)
+    figures = {
+        'percentage': percentage,
+        'voltage (V)': battery.voltage,
+        'current (A)': battery.current,
+        'temperature (C)': battery.temperature,
+        'time remaining (s)': battery.time_remaining(bus.recent_watts),
+        'metered (Wh)': books.demand / 3600.0,
+        'from pack (Wh)': books.pack / 3600.0,
+        'from charger (Wh)': books.charger / 3600.0,
+        'unserved (Wh)': books.unserved / 3600.0,
+    }
+    for consumer, watts in bus.watts.items():
+        figures[f'{consumer} (W)'] = watts
+        figures[f'{consumer} (Wh)'] = bus.ledger.totals[consumer] / 3600.0
+    words = {'status': battery.status, 'health': battery.health, 'docked': str(battery.docked)}
+    words |= wiring | {key: f'{value:.10g}' for key, value in figures.items()}
+    severity = {'OK': DiagnosticStatus.OK, 'LOW': DiagnosticStatus.WARN}
+    status = DiagnosticStatus(
+        level=severity.get(level, DiagnosticStatus.ERROR),
+        name=name,
+        message=f'{level}, cut off: {battery.cutoff}' if battery.cutoff else level,
+        hardware_id=serial or name,
+        values=[KeyValue(key=key, value=value) for key, value in words.items()],
+    )
+    return DiagnosticArray(header=header(bus.time), status=[status])

@@ -1,0 +1,1 @@
+"""The ROS nodes. Each is wiring: a part, and the topics that its state goes out on."""

@@ -1,0 +1,1 @@
+"""Running one node or hundreds in a process, with no executor."""

@@ -1,0 +1,178 @@
+"""Reading topics and requests without an executor. All use of rclpy's private API is in this file.
+
+An executor rebuilds its wait set for every message, which at Gazebo's 1 kHz costs half a core.
+A Reader leaves messages in the DDS queue instead, to be taken in batches.
+"""
+
+from __future__ import annotations
+
+import struct
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from typing import Any
+
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.event_handler import (
+    QoSSubscriptionEventType,
+    SubscriptionEventCallbacks,
+    UnsupportedEventTypeError,
+)
+from rclpy.guard_condition import GuardCondition
+from rclpy.impl.implementation_singleton import rclpy_implementation as _rclpy
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
+from rclpy.utilities import get_rmw_implementation_identifier
+
+from sim_power.ros.runtime.cdr import LITTLE_ENDIAN_CDR
+
+RESPONSE_TRIES = 50  # Fast DDS waits 0.1 s in each
+# What rclpy raises when a topic already has another type in this process.
+TypeClash = _rclpy.RCLError
+# Cyclone DDS does not record when a message arrived, so the time of its sending stands in.
+IS_CYCLONE = 'cyclone' in get_rmw_implementation_identifier()
+ARRIVAL = 'source_timestamp' if IS_CYCLONE else 'received_timestamp'
+
+
+def qos(depth: int, *, reliable: bool = True, latched: bool = False) -> QoSProfile:
+    return QoSProfile(
+        depth=depth,
+        reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
+        durability=DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE,
+    )
+
+
+def declare_together(node: Any, parameters: list[Any], descriptors: dict[str, Any]) -> None:
+    """Declare parameters in one event. The public call sends one each, and mistypes empty lists."""
+    result = node._set_parameters_atomically_common(
+        parameters, descriptors, allow_not_set_type=True
+    )
+    if not result.successful:
+        raise RuntimeError(result.reason)
+
+
+class _NeverReady(ReentrantCallbackGroup):
+    """Keeps its subscriptions from any executor that spins their node."""
+
+    def can_execute(self, entity: Any) -> bool:
+        return False
+
+
+class Reader:
+    def __init__(self, node: Any, message_type: Any, topic: str, profile: QoSProfile) -> None:
+        self.message_type = message_type
+        self.unreadable = 0  # messages that rclpy could not convert, such as broken UTF-8
+        self._node = node
+        self._depth = profile.depth
+        self._subscription = node.create_subscription(
+            message_type,
+            topic,
+            lambda message: None,
+            profile,
+            callback_group=_NeverReady(),
+            event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
+        )
+        self.handle = self._subscription.handle
+        self._mismatches = None
+        with suppress(UnsupportedEventTypeError):
+            self._mismatches = _rclpy.EventHandle(
+                self.handle, QoSSubscriptionEventType.RCL_SUBSCRIPTION_REQUESTED_INCOMPATIBLE_QOS
+            )
+
+    def take(self, raw: bool = False) -> list[tuple[Any, int]]:
+        """Empty the queue. Each message comes with its wall time of arrival, in nanoseconds."""
+        take, message_type, batch = self.handle.take_message, self.message_type, []
+        for _ in range(self._depth):
+            try:
+                taken = take(message_type, raw)
+            except (RuntimeError, UnicodeError, MemoryError):
+                self.unreadable += 1
+                continue
+            if taken is None:
+                break
+            batch.append((taken[0], taken[1][ARRIVAL]))
+        return batch
+
+    def take_decoded(self, decode: Callable[[bytes], Any]) -> list[tuple[Any, int]]:
+        """Like `take`, with a decoder of sim_power.ros.runtime.cdr in place of rclpy's."""
+        batch = []
+        for data, wall in self.take(raw=True):
+            try:
+                is_plain = data.startswith(LITTLE_ENDIAN_CDR)
+                message = decode(data) if is_plain else deserialize_message(data, self.message_type)
+                batch.append((message, wall))
+            except (struct.error, RuntimeError, UnicodeError):
+                self.unreadable += 1
+        return batch
+
+    def publisher_count(self) -> int:
+        return int(self.handle.get_publisher_count())
+
+    def misses_a_publisher(self) -> bool:
+        """Tell whether a publisher offers less than this reader's QoS asks for."""
+        status = self._mismatches.take_event() if self._mismatches else None
+        return bool(status and status.total_count)
+
+    def close(self) -> None:
+        if self._mismatches:
+            self._mismatches.destroy_when_not_in_use()
+            self._mismatches = None
+        self._node.destroy_subscription(self._subscription)
+
+
+class Waiter:
+    """Sleeps until one of a few readers has a message. Make it while nothing can close them."""
+
+    def __init__(self, context: Any, readers: Sequence[Reader]) -> None:
+        self._in_use = ExitStack()
+        self._wait_set = _rclpy.WaitSet(len(readers), 0, 0, 0, 0, 0, context.handle)
+        self._wait_set.clear_entities()
+        for reader in readers:
+            self._in_use.enter_context(reader.handle)
+            self._wait_set.add_subscription(reader.handle)
+
+    def wait(self, seconds: float) -> None:
+        with self._in_use:
+            self._wait_set.wait(int(seconds * 1e9))
+            self._wait_set.destroy_when_not_in_use()
+
+
+class Services:
+    """Answers the nodes' services. An executor takes 50 ms to look over those of a fleet."""
+
+    def __init__(self, context: Any, nodes: Sequence[Any]) -> None:
+        self._services = {s.handle.pointer: s for node in nodes for s in node.services}
+        self._guard = GuardCondition(None, None, context=context)
+        self._wait_set = _rclpy.WaitSet(0, 1, 0, 0, len(self._services), 0, context.handle)
+
+    def answer_next(self) -> None:
+        """Wait for requests, or for `wake`, and answer them."""
+        wait_set = self._wait_set
+        wait_set.clear_entities()
+        wait_set.add_guard_condition(self._guard.handle)
+        for service in self._services.values():
+            wait_set.add_service(service.handle)
+        wait_set.wait(-1)
+        for pointer in wait_set.get_ready_entities('service'):
+            service = self._services[pointer]
+            request, header = service.handle.service_take_request(service.srv_type.Request)
+            if header is not None:
+                _respond(service, service.callback(request, service.srv_type.Response()), header)
+
+    def wake(self) -> None:
+        self._guard.trigger()
+
+    def close(self) -> None:
+        self._wait_set.destroy_when_not_in_use()
+        self._guard.destroy()
+
+
+def _respond(service: Any, response: Any, header: Any) -> None:
+    """Send a response, again if its client is not discovered yet. rclpy would only warn."""
+    for _ in range(RESPONSE_TRIES):
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter('always')
+            service.send_response(response, header)
+        if not any('failed to send response' in str(warning.message) for warning in caught):
+            return
+    raise RuntimeError(f'the client of {service.srv_name} could not be reached')

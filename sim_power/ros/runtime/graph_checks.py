@@ -1,0 +1,98 @@
+"""The runtime's slow look at the graph: topics' types, publishers' QoS, and what stays silent."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from sim_power.ros.runtime.subscription import Subscription
+
+if TYPE_CHECKING:
+    from sim_power.ros.runtime.loop import Runtime
+
+PERIOD = 0.25  # s of wall time
+TYPE_PERIOD = 0.05
+CPU_SHARE = 0.01  # the most that listing a large graph may take
+CLASH_PERIOD = 2.0
+CLASH_CPU_SHARE = 0.002
+CLOCK_PATIENCE = 5.0
+
+
+class GraphChecks:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._next = self._next_types = self._next_clashes = 0.0
+        self._began: float | None = None
+        self._epoch = 1
+        self._flexible: list[Subscription] = []
+
+    def run(self) -> None:
+        now = time.monotonic()
+        if now >= self._next:
+            self._next = now + PERIOD
+            self._check_clock(now)
+            inboxes = [inbox for group in self._runtime.inboxes.values() for inbox in group]
+            self._flexible = [inbox for inbox in inboxes if len(inbox.types) > 1]
+            for inbox in inboxes:
+                inbox.match_publishers()
+            for node in self._runtime.nodes:
+                node.check_inputs()
+                node.survey()
+        if now >= self._next_types:
+            self._next_types = now + _run_paced(self._resolve_types, TYPE_PERIOD, CPU_SHARE)
+        if now >= self._next_clashes and self._runtime.nodes:
+            pause = _run_paced(self._report_clashes, CLASH_PERIOD, CLASH_CPU_SHARE)
+            self._next_clashes = now + pause
+
+    def _check_clock(self, now: float) -> None:
+        sim = self._runtime.sim
+        node = next((node for node in self._runtime.nodes[::-1] if node.timeline is sim), None)
+        if sim is None or node is None:
+            return
+        self._began = self._began or now
+        if not sim.epoch and now - self._began > CLOCK_PATIENCE:
+            node.warn(
+                'use_sim_time is on but nothing publishes /clock, so no time passes; '
+                'start the simulator and bridge its clock, or set use_sim_time to false'
+            )
+        elif sim.epoch > self._epoch:
+            self._epoch = sim.epoch
+            self._runtime.logger.info('the clock jumped back, so the power system starts afresh')
+
+    def _resolve_types(self) -> None:
+        """Subscribe with whichever of its types a topic has. Subscribing with two would fail."""
+        unfed = [i for i in self._flexible if not (i.reader and i.reader.publisher_count())]
+        if not unfed:
+            return
+        graph = dict(unfed[0].node.get_topic_names_and_types())
+        for inbox in unfed:
+            found = graph.get(inbox.name, [])
+            if len(found) > 1:
+                publishers = inbox.node.get_publishers_info_by_topic(inbox.name)
+                found = [info.topic_type for info in publishers] or found
+            usable = [name for name in found if name in inbox.types]
+            if usable and not (inbox.reader and inbox.type_name in usable):
+                self._runtime.release(inbox.name, usable[0])
+                inbox.open(usable[0])
+
+    def _report_clashes(self) -> None:
+        """Warn of a publisher whose type an input cannot read. DDS drops its messages unseen."""
+        graph = dict(self._runtime.nodes[0].get_topic_names_and_types())
+        for topic, inboxes in self._runtime.inboxes.items():
+            for inbox in inboxes:
+                if all(name in inbox.types for name in graph.get(topic, ())):
+                    continue
+                for info in inbox.node.get_publishers_info_by_topic(topic):
+                    if info.topic_type not in inbox.types:
+                        inbox.node.warn(
+                            f'cannot read the {info.topic_type} that is published on {topic}; '
+                            f'publish {" or ".join(inbox.types)}'
+                        )
+
+
+def _run_paced(work: Callable[[], None], period: float, cpu_share: float) -> float:
+    """Do the work, and return how long to wait so that it keeps to its share of a core."""
+    cpu = time.thread_time()
+    work()
+    return max(period, (time.thread_time() - cpu) / cpu_share)

@@ -1,1 +1,0 @@
-"""Parameters: their declarations, their validation, and the files that hold them."""

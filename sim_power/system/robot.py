@@ -1,0 +1,105 @@
+"""One battery of a parameter file, with what is wired to it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sim_power.battery.settings import BatterySettings
+from sim_power.consumers.constant import ConstantConsumer
+from sim_power.consumers.metered import MeteredConsumer
+from sim_power.errors import InputError, quoted
+from sim_power.params.declaration import params_of
+from sim_power.params.reader import Block, Entry, read_blocks
+from sim_power.system.configuration import (
+    COMMAND_LINE,
+    NodeConfig,
+    SystemConfig,
+    configure_system,
+    named_namespaces,
+)
+
+
+@dataclass(frozen=True)
+class Robot:
+    battery: NodeConfig
+    consumers: dict[str, NodeConfig]  # by name, or by full name where two share one
+    detectors: list[NodeConfig]
+    warnings: list[str]
+
+    @property
+    def settings(self) -> BatterySettings:
+        settings: BatterySettings = self.battery.settings
+        return settings
+
+    def standing_watts(self) -> dict[str, float]:
+        """Return what each constant consumer draws."""
+        return {
+            name: MeteredConsumer(ConstantConsumer, node.settings, 0, self.warnings.append).watts(0)
+            for name, node in self.consumers.items()
+            if node.kind.consumer is ConstantConsumer
+        }
+
+
+def load_robot(
+    path: str | Path,
+    overrides: Mapping[str, Any] | None = None,
+    namespace: str | None = None,
+    battery: str | None = None,
+) -> Robot:
+    """Plan a file under one namespace. An override is the battery's NAME, or NODE.NAME."""
+    blocks = read_blocks(path)
+    if namespace is None:
+        namespace = (battery or '').rpartition('/')[0] or _only_namespace(blocks)
+    system = configure_system(blocks, [namespace])
+    chosen = _choose(system, str(path), battery)
+    if overrides:
+        typed = [_override(system, chosen, key, value) for key, value in overrides.items()]
+        system = configure_system([*blocks, *typed], [namespace])
+        chosen = _choose(system, str(path), chosen.full_name)
+    for node in system.unpowered():
+        if node.kind.consumer:
+            system.warn(
+                f'{node.full_name} is not counted, as no battery is on its bus {node.bus}; '
+                "set its power_bus, or give the battery's namespace as --robot"
+            )
+    consumers = system.consumers_of(chosen)
+    names = Counter(node.name for node in consumers)
+    return Robot(
+        chosen,
+        {node.name if names[node.name] == 1 else node.full_name: node for node in consumers},
+        [node for node in system.of_kind('dock_detector') if node.bus == chosen.bus],
+        system.warnings,
+    )
+
+
+def _only_namespace(blocks: Sequence[Block]) -> str:
+    """Return the namespace of a file that is all about one robot, else the root."""
+    spaces = named_namespaces(blocks)
+    own = (b.is_for_all or b.pattern.startswith(f'{spaces[0]}/') for b in blocks if spaces)
+    return spaces[0] if len(spaces) == 1 and all(own) else ''
+
+
+def _choose(system: SystemConfig, path: str, name: str | None) -> NodeConfig:
+    batteries = system.of_kind('battery')
+    if not batteries:
+        raise InputError(f"{path}: has no battery; add a block with 'kind: battery'")
+    fitting = [b for b in batteries if not name or name.strip('/') in (b.name, b.full_name[1:])]
+    if len(fitting) != 1:
+        problem = 'has several batteries' if fitting else f'has no battery {quoted(name)}'
+        names = ', '.join(node.full_name for node in batteries)
+        raise InputError(f'{path}: {problem}; choose one of {names} with --battery')
+    return fitting[0]
+
+
+def _override(system: SystemConfig, battery: NodeConfig, key: str, value: Any) -> Block:
+    node, _, name = key.rpartition('.')
+    if not node and name not in params_of(BatterySettings):
+        for owner in system.nodes:
+            if name in params_of(owner.kind.settings_type):
+                raise InputError(f"--set {name}: not the battery's; write {owner.name}.{name}")
+    pattern = node if node.startswith('/') else f'/**/{node}' if node else battery.full_name
+    return Block(pattern, COMMAND_LINE, {name: Entry(value, '--set')})

@@ -1,0 +1,124 @@
+"""The shipped cells and packs, against their published figures."""
+
+import json
+
+import pytest
+from pytest import approx
+
+from sim_power.battery.presets import FOLDER, preset_names, preset_notes
+from sim_power.battery.settings import BatterySettings
+from sim_power.cli.main import main
+from sim_power.errors import InputError
+from support.packs import pack
+
+# Wh, volts when full and at the end, hours of running, and hours of charging.
+ROBOTS = {
+    'turtlebot3_burger': (11.1 * 1.8, 12.6, 11.0, [2.5], 2.5),
+    'turtlebot4': (26, 16.8, 12.0, [2.5, 4], 2.5),
+    'jackal': (270, 29.4, 21.0, [2, 8], 4),
+    'husky': (24 * 20, 25.4, 23.2, [3, 8], 10),
+    'tethys': (14.4 * 400, 16.8, 11.0, [200], None),
+}
+NOMINAL_VOLTS = {
+    'generic_li_ion': 3.7,
+    'generic_lipo': 3.7,
+    'generic_lfp': 3.2,
+    'generic_nimh': 1.2,
+    'generic_lead_acid': 2.0,
+    'panasonic_18650pf': 3.6,
+    'a123_26650_lfp': 3.3,
+}
+
+
+def preset(name, **values):
+    return pack({'preset': name}, **values)
+
+
+def hours_to_fill(battery):
+    battery.docked, minutes = True, 0
+    while battery.status != 'FULL':
+        battery.step(60, 0)
+        minutes += 1
+        assert minutes < 24 * 60
+    return minutes / 60
+
+
+def test_every_preset_is_tested_here():
+    assert sorted([*ROBOTS, *NOMINAL_VOLTS]) == preset_names()
+
+
+@pytest.mark.parametrize('name', ROBOTS)
+def test_a_robots_pack_has_its_published_figures(name):
+    wh, full, end, run_hours, charge_hours = ROBOTS[name]
+    battery = preset(name)
+    assert (battery.voltage, battery.energy_wh) == (approx(full), approx(wh, rel=0.05))
+    lowest = max(battery.spec.protection.cutoff_voltage, battery.spec.circuit.ocv(0))
+    assert lowest == approx(end)
+    for hours in run_hours:
+        # No load is published. Under the one that the figures imply, the cut-off strands little.
+        battery = preset(name)
+        assert 0.9 < battery.advance(1e7, wh / hours) / 3600 / hours < 1.05
+    if charge_hours:
+        assert hours_to_fill(battery) == approx(charge_hours, rel=0.1)
+
+
+@pytest.mark.parametrize('name', NOMINAL_VOLTS)
+def test_a_cell_gives_its_charge_at_its_nominal_voltage_and_charges_again(name):
+    battery = preset(name)
+    ah = battery.spec.capacity
+    battery.advance(1e6, 0, amps=ah / 20)
+    assert battery.percentage < 0.05
+    mean_volts = battery.books.pack / 3600 / (ah * (1 - battery.percentage))
+    assert mean_volts == approx(NOMINAL_VOLTS[name], rel=0.05)
+    assert 1 <= hours_to_fill(battery) <= 6
+    assert battery.health == 'GOOD'
+
+
+def test_lead_acid_gives_less_under_a_heavy_load():
+    battery = preset('generic_lead_acid', series=6)
+    assert 0.5 < battery.advance(1e5, 0, amps=7) / 3600 < 0.7
+
+
+@pytest.mark.parametrize('celsius', [0, 25])
+def test_time_remaining_foresees_slow_pairs_and_self_heating(celsius):
+    battery = preset('panasonic_18650pf', ambient_temperature=celsius)
+    battery.step(300, 10)
+    assert battery.time_remaining(10) == approx(battery.advance(1e5, 10), rel=0.02)
+
+
+def test_other_parameters_override_a_preset():
+    assert preset('jackal', capacity=12.8, parallel=2).spec.capacity == 25.6
+    assert preset('generic_lipo', series=6, constant_coef=4.35).voltage == approx(26.1)
+    one_pair = preset('panasonic_18650pf', rc_resistances=[0.02], rc_time_constants=[30])
+    assert [pair.resistance(0.5) for pair in one_pair.spec.circuit.pairs] == [0.02]
+
+
+def test_an_unknown_preset_suggests_the_nearest():
+    with pytest.raises(InputError, match=r'did you mean turtlebot4\?'):
+        preset('turtlebot_4')
+
+
+@pytest.mark.parametrize('name', preset_names())
+def test_a_preset_names_its_source_and_is_a_parameter_file_with_no_warnings(name, capsys):
+    notes = preset_notes(name)
+    assert notes['basis'] == ('fitted' if 'doi:' in notes['source'] else 'datasheet')
+    assert main(['check', str(FOLDER / f'{name}.yaml'), '--json']) == 0
+    assert json.loads(capsys.readouterr().out)['warnings'] == []
+
+
+def test_the_command_lists_them_and_prints_one(capsys):
+    assert main(['presets']) == 0
+    assert [
+        line.split()[0] for line in capsys.readouterr().out.splitlines()[1:-2]
+    ] == preset_names()
+    assert main(['presets', '--json']) == 0
+    assert json.loads(capsys.readouterr().out)['husky']['energy_wh'] == approx(486)
+    assert main(['presets', 'husky']) == 0
+    assert capsys.readouterr().out == (FOLDER / 'husky.yaml').read_text(encoding='utf-8')
+    assert main(['presets', '../husky']) == 2
+    assert 'did you mean husky?' in capsys.readouterr().err
+
+
+def test_a_line_left_beside_a_preset_gets_a_caution():
+    values = {'preset': 'generic_li_ion', 'series': 6, 'constant_coef': 25.2, 'linear_coef': -4.2}
+    assert 'remove both' in BatterySettings.from_values(values).cautions()[0]

@@ -1,0 +1,101 @@
+"""`sim-power check`."""
+
+import json
+
+import pytest
+
+from sim_power.params.writer import yaml_block
+from support.reading import damaged, refusal, sim_power
+
+PACK = yaml_block('/**/battery', {'capacity': 10.0, 'constant_coef': 24.0, 'charge_current': 5.0})
+LOAD = yaml_block('/**/computer', {'kind': 'constant_consumer', 'power_load': 24.0})
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / 'robot.yaml'
+
+
+@pytest.fixture
+def check(capsys, path):
+    def run(text, *flags):
+        path.write_text(text)
+        code, out, _ = sim_power(capsys, 'check', path, '--json', *flags)
+        assert code == 0
+        return json.loads(out)
+
+    return run
+
+
+def test_it_describes_the_pack_in_plain_figures(capsys, path):
+    path.write_text(PACK + LOAD)
+    code, out, err = sim_power(capsys, 'check', path)
+    assert (code, err) == (0, '')
+    assert '10 Ah, 240 Wh, 24 V full, 24 V empty' in out
+    assert '24 W from its consumers; run time 10 h 0 min' in out
+    assert '5 A; empty to 100% in 2 h 0 min' in out
+
+
+def test_json_has_the_same_figures(check):
+    result = check(PACK + LOAD)
+    assert result['nodes'] == {'/battery': 'battery', '/computer': 'constant_consumer'}
+    pack = result['batteries']['/battery']
+    assert pack['standing_time_s'] == pytest.approx(36000)
+    assert pack['charge_time_s'] == pytest.approx(7200, rel=0.003)
+
+
+@pytest.mark.parametrize(
+    ('values', 'seconds'),
+    [
+        ({'mode': 'voltage_ramp'}, 1400),
+        ({'mode': 'simple_discharge', 'capacity_on_start': 30000, 'drain_rate': 4}, 7500),
+        ({'mode': 'energy'}, 1500),
+        ({'time_scale': 0}, None),
+    ],
+)
+def test_it_describes_every_mode(check, values, seconds):
+    pack = check(yaml_block('/**/battery', values) + LOAD)['batteries']['/battery']
+    assert pack['standing_time_s'] == pytest.approx(seconds)
+
+
+def test_a_pack_that_takes_no_charge_is_said_to(capsys, path):
+    path.write_text(yaml_block('/**/battery', {'allow_charging': False}))
+    assert 'charging  none' in sim_power(capsys, 'check', path)[1]
+
+
+@pytest.mark.parametrize('pattern', ['/r2/battery', '/*/battery', '/a/*/battery', '/a/**/battery'])
+def test_a_block_for_some_robots_is_checked_too(capsys, path, pattern):
+    path.write_text(PACK + yaml_block(pattern, {'initial_percentage': 80}))
+    assert 'initial_percentage: 80 is out of range' in refusal(capsys, 'check', path)
+
+
+def test_robots_are_named_with_a_flag(check):
+    assert list(check(PACK, '--robots', 'a, b')['nodes']) == ['/a/battery', '/b/battery']
+
+
+@pytest.mark.parametrize(
+    ('text', 'warning'),
+    [
+        (yaml_block('/r2/battery', {'capacity': 3.0}) + PACK, 'capacity is overridden by'),
+        (LOAD, 'no battery in this file is on the bus /power'),
+        (yaml_block('/battery', {'drain_rate': 3.0}), 'drain_rate has no effect in mode'),
+    ],
+)
+def test_it_warns_of_what_is_probably_not_meant(check, text, warning):
+    (only,) = check(text)['warnings']
+    assert warning in only
+
+
+def test_it_prints_the_corrected_list(capsys, path):
+    path.write_text(PACK + '    ocv_percentages: [0, 0.5]\n')
+    assert refusal(capsys, 'check', path).endswith('write ocv_percentages: [0.0, 0.5]\n')
+
+
+def test_a_damaged_file_gets_figures_or_one_line(capsys, path):
+    codes = set()
+    for text in damaged(PACK + LOAD, 150, seed=4):
+        path.write_text(text, encoding='utf-8')
+        code, _, err = sim_power(capsys, 'check', path)
+        assert code == 0 or err[:-1].isprintable(), text
+        codes.add(code)
+    assert codes == {0, 2}

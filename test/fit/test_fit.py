@@ -1,0 +1,159 @@
+"""The fit finds a known battery again, and says what its logs leave open."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from sim_power.battery.settings import BatterySettings
+from sim_power.fit.fitting import fit_battery
+from sim_power.logs.profile import Profile
+from sim_power.missions.simulation import run_profile
+from support.cell_logs import KNOWN, drive, recorded, slow_discharge
+from support.packs import pack
+
+
+def error_on(log, fit, **values):
+    settings = BatterySettings.from_values(fit.values | values)
+    return run_profile(settings, log).summary['voltage_rmse_v']
+
+
+def left_open(fit):
+    return {text.partition(':')[0] for text in fit.undetermined}
+
+
+@pytest.mark.parametrize('noise', [0.0, 0.001, 0.01])
+def test_one_log_gives_the_circuit_back_and_no_more_of_it(noise):
+    fit = fit_battery([drive(noise=noise)])
+    assert fit.values['resistance'] == approx(0.04, rel=0.03)
+    assert fit.values['rc_resistances'] == approx([0.03], rel=0.1)
+    assert fit.values['rc_time_constants'] == approx([25], rel=0.15)
+    assert 'resistance_factors' not in fit.values
+    assert fit.values['cutoff_voltage'] == approx(3.0, abs=0.05)
+    assert fit.replays[0].rmse == approx(noise, abs=0.002)
+    assert error_on(drive(seed=2, noise=0), fit) < 0.004
+    assert (fit.rows, fit.warnings) == ('start', [])
+
+
+def test_a_plain_resistor_gets_no_pairs():
+    fit = fit_battery([drive(rc_resistances=[], rc_time_constants=[])])
+    assert 'rc_resistances' not in fit.values
+
+
+def test_two_pairs_and_a_rise_towards_empty_are_found_where_they_exist():
+    rich = {
+        'rc_resistances': [0.03, 0.04],
+        'rc_time_constants': [6, 150],
+        'resistance_percentages': [0, 0.5],
+        'resistance_factors': [2, 1],
+    }
+    fit = fit_battery([drive(**rich)], slow_discharge(**rich))
+    assert fit.values['rc_time_constants'] == approx([6, 150], rel=0.2)
+    assert fit.values['capacity'] == approx(1.97, abs=0.01)
+    assert error_on(drive(seed=2, noise=0, **rich), fit) < 0.006
+
+
+def test_a_whole_packs_log_is_fitted_as_well_as_a_cells():
+    size = {'series': 13, 'parallel': 40}
+    cell, whole = fit_battery([drive()]), fit_battery([drive(noise=0.013, **size)])
+    assert whole.values['capacity'] == approx(40 * cell.values['capacity'], rel=1e-3)
+    assert whole.values['resistance'] == approx(13 / 40 * cell.values['resistance'], rel=1e-2)
+    assert error_on(drive(seed=2, noise=0, **size), cell, **size) < 13 * 0.004
+
+
+def test_two_temperatures_predict_a_third():
+    law = {'resistance_activation': 2500, 'rc_activations': [5000]}
+    fit = fit_battery([drive(seed, temperature=t, **law) for seed, t in ((1, 25), (2, 5))])
+    assert fit.values['resistance_activation'] == approx(2500, rel=0.05)
+    assert error_on(drive(3, noise=0, temperature=15, **law), fit) < 0.005
+    assert 'Outside 5 to 25 °C' in left_open(fit)
+
+
+def test_heating_is_found_though_the_surroundings_were_not_logged():
+    heat = {'compute_temperature': True, 'heat_capacity': 60, 'heat_dissipation_rate': 0.08}
+    fit = fit_battery([drive(temperature=18, ambient_temperature=22, **heat)])
+    assert {name: fit.values[name] for name in heat} == approx(heat, rel=0.05)
+
+
+def test_a_temperature_that_only_drifts_is_not_taken_for_heating():
+    log = drive()
+    drifting = dataclasses.replace(log, temperature_c=20 + 2 * np.sin(log.time_s / 300))
+    assert 'Self-heating' in left_open(fit_battery([drifting]))
+
+
+def test_a_log_that_starts_part_way_is_placed_on_the_slow_discharge():
+    fit = fit_battery([drive(length=600, initial_percentage=0.7)], slow_discharge())
+    assert fit.replays[0].initial_percentage == approx(0.7, abs=0.02)
+    assert error_on(drive(seed=2, noise=0), fit) < 0.012
+
+
+def test_logs_that_overlap_add_up_to_the_capacity():
+    lower = drive(2, initial_percentage=0.6)
+    fit = fit_battery([lower, drive(length=1000)])
+    under_full = (1 - fit.replays[0].initial_percentage) * fit.values['capacity']
+    assert under_full == approx(0.4 * 2.0, abs=0.04)
+    assert fit.values['capacity'] == approx(0.8 - lower.current_a.sum() / 1800, abs=0.04)
+
+
+def test_a_log_that_does_not_end_empty_gives_no_cutoff_and_says_so():
+    log = drive(length=900)
+    alone, told = fit_battery([log]), fit_battery([log], capacity=2.0)
+    assert alone.values['capacity'] == approx(-log.current_a.sum() / 1800, rel=0.01)
+    assert 'cutoff_voltage' not in alone.values
+    assert left_open(alone) >= {'Capacity', 'Cut-off voltage', 'Full charge'}
+    assert (told.values['capacity'], 'Capacity' in left_open(told)) == (2.0, False)
+    assert told.replays[0].rmse < 0.002
+
+
+def test_a_steady_discharge_gives_the_resistance_only_beside_a_slow_one():
+    steady = recorded(np.full(2000, 2.0))
+    assert 'Resistance' in left_open(fit_battery([steady]))
+    fit = fit_battery([steady], slow_discharge())
+    found = pack(fit.values).spec.circuit.steady_resistance(0.5, 25)
+    assert found == approx(0.07, rel=0.2)
+
+
+def test_rows_that_are_ends_are_recognised_and_a_wrong_flag_is_doubted():
+    amps = np.tile([0.0] * 6 + [6.0] * 10 + [0.0] * 10 + [1.0], 20)
+    spans = np.tile([100.0] * 6 + [1.0] * 20 + [250.0], 20)
+    load = Profile(np.cumsum(spans), current_a=-amps, rows='end')
+    volts = run_profile(BatterySettings.from_values(KNOWN), load, past_cutoff=True).voltage_v
+    log = dataclasses.replace(load, voltage_v=volts, rows='start')
+    assert fit_battery([log]).rows == 'end'
+    assert 'better with --rows end' in fit_battery([log], rows='start').warnings[0]
+
+
+def test_a_logged_charge_gives_the_charger():
+    battery = pack(
+        KNOWN, initial_percentage=0.2, charge_current=1.5, charge_termination_current=0.2
+    )
+    battery.docked, rows = True, []
+    while battery.status != 'FULL':
+        battery.step(10, 0)
+        rows.append((10.0 * len(rows), battery.current, battery.voltage))
+    time, amps, volts = np.array(rows[:-1]).T
+    fit = fit_battery([drive(), Profile(time, current_a=amps, voltage_v=volts)])
+    charger = pack(fit.values).spec.charger
+    assert (charger.max_current, charger.voltage) == approx((1.5, 4.2), abs=0.005)
+    assert charger.termination_current == approx(0.2, abs=0.011)
+
+
+def test_missing_and_zero_voltages_are_skipped():
+    log = drive()
+    log.voltage_v[:3], log.voltage_v[500:520] = 0.0, np.nan
+    assert fit_battery([log]).replays[0].rmse < 0.003
+
+
+@pytest.mark.parametrize('seed', range(25))
+def test_any_short_odd_log_gives_a_battery_that_loads(seed):
+    rng = np.random.default_rng(seed)
+    rows = rng.choice([12, 40, 300])
+    time = np.cumsum(rng.choice([0.01, 1, 1000]) * rng.uniform(0.1, 2, rows))
+    amps = 10 ** rng.uniform(-3, 3) * (rng.uniform(0, 1, rows) if seed % 3 else np.ones(rows))
+    wobble = rng.choice([0, 0.001, 0.2]) * rng.uniform(-1, 1, rows)
+    volts = 10 ** rng.uniform(0, 3) * (1 + wobble - rng.choice([0, 0.3]) * time / time[-1])
+    log = Profile(time, current_a=-amps, voltage_v=volts)
+    fit = fit_battery([log], log if seed % 2 else None)
+    assert pack(fit.values).voltage > 0.9 * volts.min()
+    assert np.isfinite(fit.replays[0].rmse)

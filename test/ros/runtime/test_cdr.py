@@ -1,0 +1,56 @@
+"""Our CDR decoders against rclpy's own serialisation."""
+
+import random
+from types import SimpleNamespace
+
+import pytest
+from geometry_msgs.msg import Quaternion, Twist, Vector3
+from nav_msgs.msg import Odometry
+from rclpy.serialization import serialize_message
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Header
+
+from sim_power.ros.runtime import cdr
+from support.graph import pose, stamp
+
+
+def assert_same(decoded, message):
+    if isinstance(decoded, SimpleNamespace):
+        for name, value in vars(decoded).items():
+            assert_same(value, getattr(message, name))
+    elif isinstance(decoded, list | tuple):
+        assert list(decoded) == list(message)
+    else:
+        assert decoded == message
+
+
+@pytest.mark.parametrize('seed', range(100))
+def test_every_field_survives_any_alignment(seed):
+    rng = random.Random(seed)
+
+    def text():
+        return ''.join(rng.choices('aé/_', k=rng.randrange(12)))
+
+    def numbers(count=None):
+        return [rng.gauss(0, 100) for _ in range(rng.randrange(4) if count is None else count)]
+
+    header = Header(stamp=stamp(rng.uniform(0, 2e9)), frame_id=text())
+    twist = Twist(
+        **{
+            part: Vector3(**dict(zip('xyz', numbers(3), strict=True)))
+            for part in ('linear', 'angular')
+        }
+    )
+    odometry = Odometry(header=header, child_frame_id=text())
+    odometry.pose.pose, odometry.twist.twist = pose(*numbers(3)), twist
+    odometry.pose.pose.orientation = Quaternion(**dict(zip('xyzw', numbers(4), strict=True)))
+    names = [text() for _ in numbers()]
+    joints = JointState(
+        header=header, name=names, position=numbers(), velocity=numbers(), effort=numbers()
+    )
+    for decode, message in (
+        (cdr.twist, twist),
+        (cdr.odometry, odometry),
+        (cdr.joint_state, joints),
+    ):
+        assert_same(decode(serialize_message(message)), message)
