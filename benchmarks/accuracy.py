@@ -14,8 +14,8 @@ from pathlib import Path
 
 import numpy as np
 
-from sim_power.battery.settings import BatterySettings
-from sim_power.battery.spec import circuit, make_battery
+from sim_power.battery.modes.open_circuit.spec import circuit
+from sim_power.battery.settings import BatterySettings, make_battery
 from sim_power.figures import saved_figure
 from sim_power.fit.fitting import fit_battery
 from sim_power.logs.csv_profile import read_profile

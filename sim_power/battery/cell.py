@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from bisect import bisect_right
 from dataclasses import dataclass
+from math import sqrt
 
 from sim_power.battery.curve import Curve
 
@@ -20,11 +21,12 @@ def current_for_power(
     emf: float, resistance: float, watts: float, amps: float = 0.0
 ) -> float | None:
     """Solve watts = (I - amps) (emf - I R) for the smaller I; None if the source cannot deliver."""
-    emf -= amps * resistance
+    if amps:
+        emf -= amps * resistance
     discriminant = emf * emf - 4.0 * resistance * watts
     if discriminant < 0.0 or emf <= 0.0:
         return None
-    return amps + 2.0 * watts / (emf + math.sqrt(discriminant))
+    return amps + 2.0 * watts / (emf + sqrt(discriminant))
 
 
 def coldness(temperature: float, reference: float) -> float:
@@ -73,15 +75,15 @@ class Circuit:
 class _Pair:
     """An RC pair's resistance now, and how much of its voltage outlasts a stride."""
 
-    __slots__ = ('gone', 'kept', 'ohms', 'tau')
+    __slots__ = ('built', 'gone', 'index', 'kept', 'ohms', 'tau')
 
-    def __init__(self, tau: float) -> None:
-        self.tau = tau
-        self.ohms = self.gone = self.kept = 0.0
+    def __init__(self, index: int, tau: float) -> None:
+        self.index, self.tau = index, tau
+        self.ohms = self.gone = self.kept = self.built = 0.0
 
 
 class Cell:
-    """A circuit's state, and its voltage and resistances in that state.
+    """A circuit's voltage and resistances in the state that it was last moved to.
 
     This is the innermost loop of every simulation, so it works out only what has changed.
     """
@@ -89,7 +91,7 @@ class Cell:
     def __init__(self, circuit: Circuit, percentage: float, temperature: float) -> None:
         self.circuit = circuit
         self._curves = (circuit.resistance, *(pair.resistance for pair in circuit.pairs))
-        self._pairs = [_Pair(pair.time_constant) for pair in circuit.pairs]
+        self._pairs = [_Pair(i, pair.time_constant) for i, pair in enumerate(circuit.pairs)]
         self._heat_matters = circuit.depends_on_temperature
         self._factors = [1.0] * len(self._curves)
         inner = {x for curve in (circuit.ocv, *self._curves) for x in curve.xs if 0 < x < 1}
@@ -101,7 +103,7 @@ class Cell:
     def move_to(self, percentage: float, temperature: float, polarization: list[float]) -> None:
         """Set the state. `polarization` holds each pair's voltage and is never changed in place."""
         stale = self._sloped
-        if not self._low <= percentage <= self._high:
+        if not (self._low <= percentage and percentage <= self._high):
             self._enter_segment(percentage)
             stale = True
         if self._heat_matters and temperature != self.temperature:
@@ -111,7 +113,7 @@ class Cell:
         if stale:
             self._find_resistances(along)
         self.temperature = temperature
-        self.polarization = polarization
+        self._polarization = polarization
         self.ocv = emf = self._ocv_low + self.slope * along
         for volts in polarization:
             emf -= volts
@@ -127,20 +129,20 @@ class Cell:
             for pair in self._pairs:
                 pair.gone = -math.expm1(-dt / pair.tau)
                 pair.kept = pair.gone * pair.tau / dt
-        emf, i = self.ocv, 0
+                pair.built = 1.0 - pair.kept
+        emf, polarization = self.ocv, self._polarization
         resistance = self.resistance + 0.5 * self.slope * drain * dt
         for pair in self._pairs:
-            emf -= self.polarization[i] * pair.kept
-            resistance += pair.ohms * (1.0 - pair.kept)
-            i += 1  # noqa: SIM113 - enumerate and zip each cost a twentieth of a whole step
+            emf -= polarization[pair.index] * pair.kept
+            resistance += pair.ohms * pair.built
         return emf, resistance
 
     def polarization_after(self, current: float) -> list[float]:
         """Return the pairs' voltages after the `dt` last given to `mean_source`."""
-        after, i = self.polarization[:], 0
-        for pair in self._pairs:
-            after[i] += (current * pair.ohms - after[i]) * pair.gone
-            i += 1  # noqa: SIM113
+        after = []
+        for pair in self._pairs:  # enumerate and zip each cost a twentieth of a whole step
+            volts = self._polarization[pair.index]
+            after.append(volts + (current * pair.ohms - volts) * pair.gone)
         return after
 
     @property

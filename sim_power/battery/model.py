@@ -1,4 +1,4 @@
-"""What every battery mode shares: the books, the cut-off latch and the reported state."""
+"""What the models of all modes share: the cut-off latch, late energy and the reported status."""
 
 from __future__ import annotations
 
@@ -7,43 +7,17 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-# Reasons for a cut-off, and the BatteryState health that each one reports.
-EMPTY = 'empty'
-CUTOFF_VOLTAGE = 'cutoff_voltage'
-BROWNOUT = 'brownout'
-OVER_CURRENT = 'over_current'
-OVER_TEMPERATURE = 'over_temperature'
-UNDER_TEMPERATURE = 'under_temperature'
-HEALTH = {
-    None: 'GOOD',
-    EMPTY: 'DEAD',
-    CUTOFF_VOLTAGE: 'DEAD',
-    BROWNOUT: 'UNSPEC_FAILURE',
-    OVER_CURRENT: 'UNSPEC_FAILURE',
-    OVER_TEMPERATURE: 'OVERHEAT',
-    UNDER_TEMPERATURE: 'COLD',
-}
-# With a source that revives it at once, a pack would otherwise switch endlessly in no time.
-SHORTEST_CUTOFF = 0.1  # seconds
-
-
-@dataclass
-class Books:
-    """Joules at the terminals: demand = pack + charger + unserved.
-
-    `pack` falls while charging, and `unserved` falls when a negative load is turned away.
-    """
-
-    demand: float = 0.0
-    pack: float = 0.0
-    charger: float = 0.0
-    unserved: float = 0.0
+from sim_power.battery.cutoffs import HEALTH
+from sim_power.battery.state import Books, State
 
 
 @dataclass(frozen=True, kw_only=True)
 class BatterySpec:
+    """What does not change as a battery runs, for the whole pack."""
+
     capacity: float  # Ah
     design_capacity: float
+    series: int = 1  # cells or packs
     initial_percentage: float = 1.0
     time_scale: float = 1.0
     allow_charging: bool = True
@@ -54,28 +28,33 @@ class BatterySpec:
     temperature: float = math.nan
     ambient_temperature: float = 25.0
 
+    @property
+    def drain(self) -> float:
+        """The share of the capacity that one ampere-second takes."""
+        return self.time_scale / (3600.0 * self.capacity)
+
 
 Spec = TypeVar('Spec', bound=BatterySpec)
+S = TypeVar('S', bound=State)
 
 
-class Battery(ABC, Generic[Spec]):
-    """A store of charge. Set `docked` and `ambient`, call `step`, then read the attributes.
+class Battery(ABC, Generic[Spec, S]):
+    """A store of charge. Set `docked` and `ambient`, call `step`, then read its state.
 
     A load is `watts` plus `amps`, both positive when they draw. `supply` is the negative part of
-    `watts`, which goes on charging after a cut-off has shed the rest. `current` is negative while
-    discharging.
+    `watts`, which goes on charging after a cut-off has shed the rest.
+
+    All that changes is in `state`. To try something out, keep `state.copy()` and `restore` it.
     """
+
+    state_type: type[S]
 
     def __init__(self, spec: Spec) -> None:
         self.spec = spec
-        self.books = Books()
-        self.docked = False
-        self.cutoff: str | None = None
-        self.ambient = spec.ambient_temperature
-        self.temperature = spec.temperature
-        self.percentage = spec.initial_percentage
-        self.voltage = 0.0
-        self.current = 0.0
+        start = self.state_type(spec.initial_percentage, spec.temperature, spec.ambient_temperature)
+        self.restore(start)
+        self.set_percentage(spec.initial_percentage)
+        self.advance(0.0, 0.0)
 
     @abstractmethod
     def advance(self, dt: float, watts: float, amps: float = 0.0, supply: float = 0.0) -> float:
@@ -98,25 +77,30 @@ class Battery(ABC, Generic[Spec]):
     def charger_voltage(self) -> float:
         """The voltage on a dock's contacts."""
 
+    def restore(self, state: S) -> None:
+        """Go on from a state of this battery, or of one with the same parameters."""
+        self.state = state
+
     def step(self, dt: float, watts: float, amps: float = 0.0, supply: float = 0.0) -> None:
         """Carry a load for all of `dt`, through any cut-off."""
         while (dt := dt - self.advance(dt, watts, amps, supply)) > 0.0:
             pass
 
     def settle(self, joules: float, regenerating: bool = False) -> None:
-        """Book energy that was drawn earlier than it was reported, or refund it if negative.
+        """Take energy that was drawn earlier than it was reported, or refund it if negative.
 
         `regenerating` tells that the load behind it was negative.
         """
-        self.books.demand += joules
-        if self.docked:
-            self.books.charger += joules
+        state, books = self.state, self.state.books
+        books.demand += joules
+        if state.docked:
+            books.charger += joules
             return
         served = 0.0
-        if self.spec.allow_charging if regenerating else self.cutoff is None:
+        if self.spec.allow_charging if regenerating else state.cutoff is None:
             served = self._withdraw(joules)
-        self.books.pack += served
-        self.books.unserved += joules - served
+        books.pack += served
+        books.unserved += joules - served
 
     def _withdraw(self, joules: float) -> float:
         """Take energy out at once, and return how much there was to take."""
@@ -126,18 +110,22 @@ class Battery(ABC, Generic[Spec]):
         """Take new parameters, keeping the percentage."""
         old, self.spec = self.spec, spec
         if spec.ambient_temperature != old.ambient_temperature:
-            self.ambient = spec.ambient_temperature
+            self.state.ambient = spec.ambient_temperature
         both_unset = math.isnan(spec.temperature) and math.isnan(old.temperature)
         if spec.temperature != old.temperature and not both_unset:
-            self.temperature = spec.temperature
+            self.state.temperature = spec.temperature
 
     def set_percentage(self, percentage: float) -> None:
         """Move the charge and release the cut-off."""
-        self.percentage = percentage
-        self.cutoff = None
+        self.state.percentage = percentage
+        self.state.cutoff = None
 
     def set_temperature(self, temperature: float) -> None:
-        self.temperature = temperature
+        self.state.temperature = temperature
+
+    def as_it_tripped(self) -> tuple[float, float]:
+        """Return voltage and current under the load that a cut-off has just shed."""
+        return self.voltage, self.current
 
     @property
     def status(self) -> str:
@@ -158,3 +146,43 @@ class Battery(ABC, Generic[Spec]):
         if self.cutoff or percentage < self.spec.critical_percentage:
             return 'CRITICAL'
         return 'LOW' if percentage < self.spec.low_percentage else 'OK'
+
+    @property
+    def percentage(self) -> float:
+        return self.state.percentage
+
+    @property
+    def voltage(self) -> float:
+        return self.state.voltage
+
+    @property
+    def current(self) -> float:
+        return self.state.current
+
+    @property
+    def temperature(self) -> float:
+        return self.state.temperature
+
+    @property
+    def cutoff(self) -> str | None:
+        return self.state.cutoff
+
+    @property
+    def books(self) -> Books:
+        return self.state.books
+
+    @property
+    def docked(self) -> bool:
+        return self.state.docked
+
+    @docked.setter
+    def docked(self, docked: bool) -> None:
+        self.state.docked = docked
+
+    @property
+    def ambient(self) -> float:
+        return self.state.ambient
+
+    @ambient.setter
+    def ambient(self, ambient: float) -> None:
+        self.state.ambient = ambient

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from sim_power.battery import model as reasons
+from sim_power.battery import cutoffs
 
 
 @dataclass(frozen=True)
@@ -20,24 +20,24 @@ class Protection:
     def fault(self, current: float | None, voltage: float, temperature: float) -> str | None:
         """Return the limit that is broken. `current` is the discharge; None is a brown-out."""
         if current is None:
-            return reasons.BROWNOUT
+            return cutoffs.BROWNOUT
         if current > self.max_current:
-            return reasons.OVER_CURRENT
+            return cutoffs.OVER_CURRENT
         if current > 0.0 and voltage <= self.cutoff_voltage:
-            return reasons.CUTOFF_VOLTAGE
+            return cutoffs.CUTOFF_VOLTAGE
         if self.min_temperature <= temperature <= self.max_temperature:
             return None
         return self.temperature_fault(temperature, None)
 
     def temperature_fault(self, temperature: float, cutoff: str | None) -> str | None:
         """Return the temperature limit that is broken, with hysteresis on the one that tripped."""
-        hot, cold = reasons.OVER_TEMPERATURE, reasons.UNDER_TEMPERATURE
-        if temperature > self.max_temperature - self.hysteresis * (cutoff == hot):
+        hot, cold = cutoffs.OVER_TEMPERATURE, cutoffs.UNDER_TEMPERATURE
+        if temperature > self.max_temperature - (self.hysteresis if cutoff == hot else 0.0):
             return hot
-        if temperature < self.min_temperature + self.hysteresis * (cutoff == cold):
+        if temperature < self.min_temperature + (self.hysteresis if cutoff == cold else 0.0):
             return cold
         return None
 
     def retries(self, cutoff: str | None, off_for: float) -> bool:
         """Tell whether a cut-off may end without a charger. A flat pack's never does."""
-        return off_for >= self.retry_delay and cutoff not in (reasons.EMPTY, reasons.CUTOFF_VOLTAGE)
+        return off_for >= self.retry_delay and cutoff not in (cutoffs.EMPTY, cutoffs.CUTOFF_VOLTAGE)

@@ -17,7 +17,7 @@ WINDOW_SAMPLES = 50
 
 
 class Bus:
-    def __init__(self, battery: Battery[Any], start: float) -> None:
+    def __init__(self, battery: Battery[Any, Any], start: float) -> None:
         self.battery = battery
         self.ledger = Ledger(start, math.inf)
         self.window = 10.0
@@ -66,7 +66,7 @@ class Bus:
         self.battery.step(0.0, sum(loads), supply=sum(watts for watts in loads if watts < 0.0))
         self._remember_demand()
 
-    def restart(self, battery: Battery[Any]) -> None:
+    def restart(self, battery: Battery[Any, Any]) -> None:
         """Swap in a fresh battery. What is plugged in stays plugged in."""
         battery.docked = self.battery.docked
         self.battery = battery

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from sim_power.battery.settings import BatterySettings
-from sim_power.battery.spec import circuit
+from sim_power.battery.modes.open_circuit.settings import OpenCircuitSettings
+from sim_power.battery.modes.open_circuit.spec import circuit
 from sim_power.figures import plain, saved_figure
 from sim_power.fit.fitting import Fit
 
@@ -16,7 +16,7 @@ MOST_LOGS = 12
 
 def plot_fit(fit: Fit, path: str | Path) -> None:
     replays = fit.replays[:MOST_LOGS]
-    pack = circuit(BatterySettings.from_values(fit.values))
+    pack = circuit(OpenCircuitSettings.from_values(fit.values))
     with saved_figure(path, (11.0, 2.4 * (len(replays) + 1))) as figure:
         (ocv, ohms), *rows = figure.subplots(len(replays) + 1, 2)
         shares = np.linspace(0.0, 1.0, 401)

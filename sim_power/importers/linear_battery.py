@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from sim_power.battery.model import BROWNOUT, Battery
-from sim_power.battery.settings import BatterySettings
-from sim_power.battery.spec import make_battery
+from sim_power.battery.cutoffs import BROWNOUT
+from sim_power.battery.model import Battery
+from sim_power.battery.settings import BatterySettings, make_battery
 from sim_power.errors import InputError
 from sim_power.importers.draft import Draft, Tags
 from sim_power.params.declaration import SettingError
@@ -137,14 +137,14 @@ def remark_on_run_time(battery: Draft, watts: float) -> None:
     )
 
 
-def _pack(battery: Draft, values: dict[str, Any]) -> Battery[Any]:
+def _pack(battery: Draft, values: dict[str, Any]) -> Battery[Any, Any]:
     try:
         return make_battery(BatterySettings.from_values(values))
     except SettingError as error:
         raise InputError(f'{battery.tags.place()}: {error}') from None
 
 
-def _run_time(pack: Battery[Any], watts: float) -> str:
+def _run_time(pack: Battery[Any, Any], watts: float) -> str:
     seconds = pack.advance(LONGEST_RUN, watts)
     asides = [f'{seconds / 3600:.3g} h'] * (seconds >= 3600)
     asides += ['to a brown-out'] * (pack.cutoff == BROWNOUT)

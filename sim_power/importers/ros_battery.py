@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from sim_power.battery.settings import TECHNOLOGIES
+from sim_power.battery.shared_settings import TECHNOLOGIES
 from sim_power.importers.draft import Draft, Tags, ros_name
 from sim_power.importers.linear_battery import carry_slope
 from sim_power.importers.tree import Element

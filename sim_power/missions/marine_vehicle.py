@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sim_power.battery.settings import BatterySettings
-from sim_power.battery.spec import make_battery
+from sim_power.battery.settings import BatterySettings, make_battery
 from sim_power.consumers.mechanics import with_idle_floor
 from sim_power.consumers.thruster import ThrusterSettings
 from sim_power.consumers.thruster_physics import hull_drag, top_speed

@@ -6,12 +6,11 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from sim_power.battery.spec import make_battery
+from sim_power.battery.settings import make_battery, mode_of
 from sim_power.consumers.metered import MeteredConsumer
 from sim_power.consumers.thruster import ThrusterSettings
 from sim_power.errors import InputError
 from sim_power.missions.marine_vehicle import Vehicle
-from sim_power.missions.stepping import SELF_DRAINING
 from sim_power.system.robot import Robot
 
 MOST_ROWS = 15
@@ -22,8 +21,8 @@ def vehicle_of(
 ) -> Vehicle:
     """Describe a file's vehicle. `drag` (quadratic) and `hotel` replace the file's, if given."""
     pack = robot.settings
-    if pack.mode in SELF_DRAINING:
-        raise InputError(f'{path}: mode {pack.mode} ignores the load; set mode: open_circuit')
+    if not (mode := mode_of(pack)).follows_load:
+        raise InputError(f'{path}: mode {mode.name} ignores the load; set mode: open_circuit')
     thrusters, standing = [], 0.0
     for node in robot.consumers.values():
         assert node.kind.consumer
@@ -87,7 +86,7 @@ def range_table(vehicle: Vehicle, speeds: Sequence[float] = ()) -> dict[str, Any
             'power_coefficient is measured at rest, and gives less than drag × speed here; '
             'remove it, and give propeller_diameter and efficiency'
         )
-    if vehicle.battery.compute_temperature:
+    if mode_of(vehicle.battery).warms_itself:
         warnings.append('the pack is held at its starting temperature; for its heat, use simulate')
     return {
         'best': None if why_none else best._asdict(),

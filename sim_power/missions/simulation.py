@@ -5,20 +5,16 @@ from __future__ import annotations
 import dataclasses
 import math
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
-from sim_power.battery.settings import BatterySettings
+from sim_power.battery.settings import BatterySettings, mode_of
 from sim_power.errors import InputError, quoted
 from sim_power.logs.csv_table import MAX_LINES
 from sim_power.logs.profile import Floats, Profile
 from sim_power.missions.results import Result
-from sim_power.missions.stepping import SELF_DRAINING, Stepper
-from sim_power.params.declaration import UNSET
+from sim_power.missions.stepping import Stepper
 from sim_power.progress import Progress
-
-__all__ = ['Result', 'run_profile']
 
 DRIVES = ('auto', 'power', 'current')
 PROFILE = 'profile'  # what ends a run with no cut-off, and the name of an unnamed load
@@ -47,11 +43,9 @@ def run_profile(
     (the power columns, else measured voltage times current). `past_cutoff` lifts the pack's
     limits and goes on to the last row, so that the result has exactly the profile's rows.
     """
-    standing = standing or {}
+    standing, mode = standing or {}, mode_of(settings)
     if past_cutoff:
-        limits = {'max_discharge_current', 'min_temperature', 'max_temperature'}
-        lifted: dict[str, Any] = dict.fromkeys(limits, UNSET)
-        settings = dataclasses.replace(settings, cutoff_voltage=0.0, **lifted)
+        settings = dataclasses.replace(settings, **mode.without_limits())
     watts, amps = _load(profile, drive)
     extra = sum(standing.values())
     stepper = Stepper(settings, profile, (watts, amps), extra, past_cutoff)
@@ -66,9 +60,9 @@ def run_profile(
         joules[PROFILE] = books.demand - extra * duration
     for name, load in standing.items():
         joules[name] = joules.get(name, 0.0) + load * duration
-    if settings.mode in SELF_DRAINING:
+    if not mode.follows_load:
         joules = {}
-        warnings.append(f'mode {settings.mode} ignores the load; set mode to energy to count it')
+        warnings.append(f'mode {mode.name} ignores the load; set mode to energy to count it')
     result.summary = {
         'ended_by': stepper.ended_by or PROFILE,
         'duration_s': duration,
@@ -92,7 +86,7 @@ def run_profile(
     if reserve is not None:
         _judge_reserve(result, reserve)
     _compare_voltage(result)
-    if -books.unserved > 0.01 * abs(books.demand) and not settings.smooth_current_tau:
+    if -books.unserved > 0.01 * abs(books.demand) and not mode.smooths_load:
         warnings.append(
             f'{-books.unserved / 3600.0:.3g} Wh of charge was turned away, as the pack was full '
             'or may not charge; set initial_percentage, or check the signs: power_w is positive '

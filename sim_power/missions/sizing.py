@@ -7,9 +7,8 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from sim_power.battery import model as reasons
-from sim_power.battery.settings import BatterySettings
-from sim_power.battery.spec import battery_spec, circuit, make_battery
+from sim_power.battery import cutoffs
+from sim_power.battery.settings import BatterySettings, battery_spec, make_battery, mode_of
 from sim_power.errors import InputError
 from sim_power.logs.profile import Profile
 from sim_power.missions.simulation import PROFILE, run_profile
@@ -21,24 +20,13 @@ RANGE = 1e6  # the search goes this many times above and below the file's capaci
 GUESSES = 8  # from the charge that was used, before the search falls back on halving
 LIMITS = {
     PROFILE: 'energy',
-    reasons.EMPTY: 'energy',
-    reasons.CUTOFF_VOLTAGE: 'voltage sag',
-    reasons.BROWNOUT: 'voltage sag',
-    reasons.OVER_CURRENT: 'current',
-    reasons.OVER_TEMPERATURE: 'heat',
-    reasons.UNDER_TEMPERATURE: 'cold',
+    cutoffs.EMPTY: 'energy',
+    cutoffs.CUTOFF_VOLTAGE: 'voltage sag',
+    cutoffs.BROWNOUT: 'voltage sag',
+    cutoffs.OVER_CURRENT: 'current',
+    cutoffs.OVER_TEMPERATURE: 'heat',
+    cutoffs.UNDER_TEMPERATURE: 'cold',
 }
-# With more cells side by side, these grow and these shrink.
-GROWING = (
-    'capacity',
-    'initial_charge',
-    'design_capacity',
-    'max_discharge_current',
-    'charge_termination_current',
-)
-GROWING_WITH_HEAT = ('heat_capacity', 'heat_dissipation_rate')
-GROWING_IN_JOULES = ('total_capacity', 'capacity_on_start', 'design_capacity')
-SHRINKING = ('resistance', 'rc_resistances', 'resistance_temperature_coeffs')
 
 Summary = dict[str, Any]
 
@@ -50,12 +38,11 @@ def rated_capacity(s: BatterySettings) -> float:
 
 def resized(s: BatterySettings, capacity: float, holds_charger: bool) -> dict[str, Any]:
     """Return the parameters that change when the same cells make a pack of `capacity` Ah."""
-    scale = capacity / rated_capacity(s)
-    factors = dict.fromkeys(GROWING_IN_JOULES, scale)
-    if s.mode == 'open_circuit':
-        growing = [*GROWING, *GROWING_WITH_HEAT * s.compute_temperature]
-        growing += ['charge_current'] * (not holds_charger)
-        factors = dict.fromkeys(growing, scale) | dict.fromkeys(SHRINKING, 1.0 / scale)
+    scale, scaling = capacity / rated_capacity(s), mode_of(s).scaling()
+    factors = dict.fromkeys(scaling.growing, scale)
+    if scaling.charge_current is not None and not holds_charger:
+        factors['charge_current'] = scale
+    factors |= dict.fromkeys(scaling.shrinking, 1.0 / scale)
     changes: dict[str, Any] = {}
     for name, factor in factors.items():
         value = getattr(s, name)
@@ -84,9 +71,10 @@ def size_pack(
 
     A charger that the user states is the dock's. One from a preset goes with the cells.
     """
-    holds_charger = states_charger and not math.isnan(settings.charge_current)
-    if settings.mode == 'voltage_ramp':
-        raise InputError("a voltage_ramp's run time has no capacity in it; set mode: open_circuit")
+    mode = mode_of(settings)
+    scaling = mode.scaling()
+    amps = UNSET if scaling.charge_current is None else scaling.charge_current
+    holds_charger = states_charger and not math.isnan(amps)
     start = make_battery(settings).percentage
     docks = profile.docked is not None and bool(profile.docked.any())
     if start < reserve or (start == reserve and not docks):
@@ -94,7 +82,7 @@ def size_pack(
             f'the pack starts at {start:.0%}, which leaves nothing above the reserve of '
             f'{reserve:.0%}; raise initial_percentage, or lower --reserve'
         )
-    if settings.compute_temperature:
+    if mode.warms_itself:
         # What was measured is the heat of another pack.
         profile = dataclasses.replace(profile, temperature_c=None)
     chilled = dataclasses.replace(profile, temperature_c=None, ambient_c=None)
@@ -122,12 +110,9 @@ def size_pack(
         return _describe(settings, capacity, limit, holds_charger)
 
     new, aged = case('New', {}, profile), case('Aged', age, profile)
-    limits = (settings.min_temperature, settings.max_temperature)
-    feels_cold = settings.mode == 'open_circuit' and (
-        circuit(settings).depends_on_temperature or not all(map(math.isnan, limits))
-    )
-    charges = docks and settings.mode == 'open_circuit'
-    dock_amps = settings.charge_current * settings.parallel if charges and holds_charger else None
+    feels_cold = mode.feels_temperature
+    charges = docks and scaling.charge_current is not None
+    dock_amps = amps * scaling.parallel if charges and holds_charger else None
     return {
         **new,
         'reserve': reserve,
@@ -135,7 +120,7 @@ def size_pack(
         'depends_on_temperature': feels_cold,
         'charger_grows': charges and not holds_charger,
         'dock_current_a': dock_amps,
-        'given_parallel': settings.parallel,
+        'given_parallel': scaling.parallel,
         'cold': case('Cold', chill, chilled) if feels_cold else new,
         'aged': aged,
         'cold_and_aged': case('Cold and aged', chill | age, chilled) if feels_cold else aged,
@@ -151,11 +136,12 @@ def _describe(
     changes = resized(s, capacity, holds_charger)
     full = dataclasses.replace(s, **changes, initial_percentage=1.0, capacity_loss=0.0)
     found = {'capacity_ah': capacity, 'energy_wh': make_battery(full).energy_wh}
-    if s.mode == 'open_circuit' and (s.preset or s.series * s.parallel > 1):
-        found['parallel'] = count = math.ceil(capacity / s.capacity - 1e-9)
+    scaling = mode_of(s).scaling()
+    if scaling.string_capacity:
+        found['parallel'] = count = math.ceil(capacity / scaling.string_capacity - 1e-9)
         changes = {'parallel': count}
-        if holds_charger:
-            changes['charge_current'] = _rounded(s.charge_current * s.parallel / count)
+        if holds_charger and scaling.charge_current is not None:
+            changes['charge_current'] = _rounded(scaling.charge_current * scaling.parallel / count)
     return {**found, 'limited_by': limit, 'parameters': changes}
 
 

@@ -8,16 +8,12 @@ from array import array
 
 import numpy as np
 
-from sim_power.battery.cell import current_for_power
-from sim_power.battery.open_circuit import OpenCircuitBattery
-from sim_power.battery.settings import BatterySettings
-from sim_power.battery.spec import make_battery
+from sim_power.battery.settings import BatterySettings, make_battery, mode_of
 from sim_power.logs.profile import Floats, Profile
 
 # A row that is longer than both is carried in pieces, so that its course can be drawn.
 FINEST_PIECE = 10.0  # seconds
 PIECES = 500  # of the whole profile
-SELF_DRAINING = ('voltage_ramp', 'simple_discharge')
 
 # Its index, time, seconds, watts and amps, and whether its surroundings differ from the last's.
 Row = tuple[int, float, float, float, float, bool]
@@ -43,11 +39,10 @@ class Stepper:
         if self._ambient is not None:
             settings = dataclasses.replace(settings, ambient_temperature=float(self._ambient[0]))
         if self._measured is not None:
-            settings = dataclasses.replace(
-                settings, temperature=float(self._measured[0]), compute_temperature=False
-            )
+            held = mode_of(settings).held_at(float(self._measured[0]))
+            settings = dataclasses.replace(settings, **held)
         self.battery = make_battery(settings)
-        self._self_draining = settings.mode in SELF_DRAINING
+        self._self_draining = not mode_of(settings).follows_load
         self._longest = max(profile.duration_s / PIECES, FINEST_PIECE)
         self._changes = np.zeros(len(profile.time_s), dtype=bool)
         for column in (self._measured, self._ambient, profile.docked, profile.allow_charging):
@@ -85,25 +80,25 @@ class Stepper:
                 if changed or watts != last_watts or amps != last_amps:
                     advance(0.0, watts, amps)
                     last_watts, last_amps = watts, amps
-                if battery.cutoff and self._stops(time, watts, amps):
+                state = battery.state
+                if state.cutoff and self._stops(time, watts, amps):
                     return False
-                b = battery
-                record([time, b.voltage, b.current, b.percentage, b.temperature])
-            if span > longest or battery.cutoff:
+                record([time, state.voltage, state.current, state.percentage, state.temperature])
+            if span > longest or battery.state.cutoff:
                 if not self._carry(time if starts else time - span, span, watts, amps):
                     return False
             else:
                 passed = advance(span, watts, amps)
-                if battery.cutoff:
+                if battery.state.cutoff:
                     now = time + passed if starts else time - span + passed
                     if not self._carry(now, span - passed, watts, amps):
                         return False
+            state = battery.state
             if not starts:
-                b = battery
-                record([time, b.voltage, b.current, b.percentage, b.temperature])
-            elif battery.voltage < self.lowest_voltage or battery.current < self.lowest_current:
-                self.lowest_voltage = min(self.lowest_voltage, battery.voltage)
-                self.lowest_current = min(self.lowest_current, battery.current)
+                record([time, state.voltage, state.current, state.percentage, state.temperature])
+            elif state.voltage < self.lowest_voltage or state.current < self.lowest_current:
+                self.lowest_voltage = min(self.lowest_voltage, state.voltage)
+                self.lowest_current = min(self.lowest_current, state.current)
         return True
 
     def _surround(self, index: int) -> None:
@@ -139,21 +134,6 @@ class Stepper:
         if self._past_cutoff or battery.docked or not draws:
             return False
         self.ended_by = battery.cutoff
-        voltage, current = self._as_it_tripped()
+        voltage, current = battery.as_it_tripped()
         self.states.extend((time, voltage, current, battery.percentage, battery.temperature))
         return True
-
-    def _as_it_tripped(self) -> tuple[float, float]:
-        """Return voltage and current under the load, which the battery has already shed."""
-        battery = self.battery
-        if not isinstance(battery, OpenCircuitBattery):
-            return battery.voltage, battery.current
-        (watts, amps), emf, ohms = battery.load, battery.cell.emf, battery.cell.resistance
-        drawn = current_for_power(emf, ohms, watts, amps)
-        if drawn is None:
-            # A step far beyond the pack's greatest power was never carried. A rising load was.
-            left = emf - amps * ohms
-            if left <= 0.0 or not math.isclose(4.0 * ohms * watts, left * left, rel_tol=1e-3):
-                return battery.voltage, battery.current
-            drawn = amps + left / (2.0 * ohms)
-        return emf - drawn * ohms, -drawn

@@ -75,9 +75,9 @@ def to_reading(message: Float64MultiArray) -> Reading:
 
 
 def battery_state(
-    battery: Battery[Any], settings: BatterySettings, percentage: float, time: float
+    battery: Battery[Any, Any], settings: BatterySettings, percentage: float, time: float
 ) -> BatteryState:
-    cells, spec = settings.num_cells * settings.series, battery.spec
+    cells, spec = settings.num_cells * battery.spec.series, battery.spec
     voltage = battery.voltage / max(cells, 1) if settings.report_cell_voltage else math.nan
     temperature = battery.temperature if settings.report_cell_temperature else math.nan
     technology = settings.technology or 'UNKNOWN'

@@ -6,8 +6,7 @@ import math
 import pytest
 from pytest import approx
 
-from sim_power.battery.settings import BatterySettings
-from sim_power.battery.spec import battery_spec
+from sim_power.battery.settings import BatterySettings, battery_spec
 from sim_power.battery.thermal import Thermal
 from support.packs import SLOPED, P, imbalance, pack
 

@@ -6,8 +6,7 @@ import random
 import pytest
 from pytest import approx
 
-from sim_power.battery.settings import MODES, BatterySettings
-from sim_power.battery.spec import battery_spec, make_battery
+from sim_power.battery.settings import MODES, BatterySettings, battery_spec, make_battery
 from sim_power.errors import InputError
 from sim_power.params.declaration import params_of
 from support.packs import imbalance

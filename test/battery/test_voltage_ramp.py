@@ -3,7 +3,7 @@
 import pytest
 from pytest import approx
 
-from sim_power.battery.spec import make_battery
+from sim_power.battery.settings import make_battery
 from sim_power.files import shipped_file
 from sim_power.system.configuration import read_system
 from support.packs import pack

@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from sim_power.battery.spec import make_battery
+from sim_power.battery.settings import make_battery
 from sim_power.errors import InputError
 from support.sources import AIRSIM, YARP, imported
 

@@ -7,8 +7,7 @@ import functools
 from collections.abc import Sequence
 from typing import Any
 
-from sim_power.battery.settings import BatterySettings
-from sim_power.battery.spec import make_battery
+from sim_power.battery.settings import BatterySettings, make_battery, mode_of
 from sim_power.cli.output import duration, print_json, warn
 from sim_power.consumers.metered import MeteredConsumer
 from sim_power.errors import printable
@@ -70,7 +69,7 @@ def describe(system: SystemConfig, node: NodeConfig) -> dict[str, Any]:
     start = make_battery(node.settings)
     full, empty = (make_battery(node.settings.changed({'initial_percentage': p})) for p in (1, 0))
     pack = {
-        'mode': node.settings.mode,
+        'mode': mode_of(node.settings).name,
         'capacity_ah': full.spec.capacity,
         'energy_wh': full.energy_wh,
         'full_voltage_v': full.voltage,

@@ -6,8 +6,7 @@ import argparse
 from typing import Any
 
 from sim_power.battery.presets import FOLDER, preset_names, preset_notes, preset_values
-from sim_power.battery.settings import BatterySettings
-from sim_power.battery.spec import make_battery
+from sim_power.battery.settings import BatterySettings, make_battery
 from sim_power.cli.output import print_json
 
 

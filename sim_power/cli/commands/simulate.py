@@ -8,7 +8,7 @@ import os
 from contextlib import ExitStack
 from typing import Any
 
-from sim_power.battery import model as reasons
+from sim_power.battery import cutoffs
 from sim_power.cli.mission_flags import add_mission_arguments, mission_options
 from sim_power.cli.output import duration, print_json, warn
 from sim_power.cli.progress import progress_bar
@@ -16,12 +16,12 @@ from sim_power.errors import InputError, printable
 from sim_power.files import whole_file
 
 ENDINGS = {
-    reasons.EMPTY: 'The pack was empty',
-    reasons.CUTOFF_VOLTAGE: 'The pack cut off at its cutoff_voltage',
-    reasons.BROWNOUT: 'The pack could not deliver the power (a brown-out)',
-    reasons.OVER_CURRENT: 'The pack cut off above its max_discharge_current',
-    reasons.OVER_TEMPERATURE: 'The pack cut off above its max_temperature',
-    reasons.UNDER_TEMPERATURE: 'The pack cut off under its min_temperature',
+    cutoffs.EMPTY: 'The pack was empty',
+    cutoffs.CUTOFF_VOLTAGE: 'The pack cut off at its cutoff_voltage',
+    cutoffs.BROWNOUT: 'The pack could not deliver the power (a brown-out)',
+    cutoffs.OVER_CURRENT: 'The pack cut off above its max_discharge_current',
+    cutoffs.OVER_TEMPERATURE: 'The pack cut off above its max_temperature',
+    cutoffs.UNDER_TEMPERATURE: 'The pack cut off under its min_temperature',
     'row_limit': 'The run stopped at the limit of rows',
 }
 

@@ -12,8 +12,7 @@ from std_msgs.msg import Bool, Float32, Float64, String
 from std_srvs.srv import Trigger
 
 from sim_power.battery.cell import COLDEST, HOTTEST
-from sim_power.battery.settings import BatterySettings
-from sim_power.battery.spec import battery_spec, make_battery
+from sim_power.battery.settings import BatterySettings, battery_spec, make_battery
 from sim_power.bus.bus import Bus
 from sim_power.messages import BadMessage, finite
 from sim_power.noise import draws_at

@@ -1,0 +1,19 @@
+"""The reasons for a cut-off, and the BatteryState health that each one reports."""
+
+EMPTY = 'empty'
+CUTOFF_VOLTAGE = 'cutoff_voltage'
+BROWNOUT = 'brownout'
+OVER_CURRENT = 'over_current'
+OVER_TEMPERATURE = 'over_temperature'
+UNDER_TEMPERATURE = 'under_temperature'
+HEALTH = {
+    None: 'GOOD',
+    EMPTY: 'DEAD',
+    CUTOFF_VOLTAGE: 'DEAD',
+    BROWNOUT: 'UNSPEC_FAILURE',
+    OVER_CURRENT: 'UNSPEC_FAILURE',
+    OVER_TEMPERATURE: 'OVERHEAT',
+    UNDER_TEMPERATURE: 'COLD',
+}
+# With a source that revives it at once, a pack would otherwise switch endlessly in no time.
+SHORTEST_CUTOFF = 0.1  # seconds

@@ -1,0 +1,102 @@
+"""Checks of the `open_circuit` mode's parameters against each other."""
+
+from __future__ import annotations
+
+import math
+from itertools import pairwise
+
+from sim_power.battery.modes.open_circuit.settings import OpenCircuitSettings
+from sim_power.battery.modes.open_circuit.spec import charger, circuit
+from sim_power.params.declaration import SettingError
+
+MAX_RC_PAIRS = 10
+MAX_POLYNOMIAL_TERMS = 10
+
+
+def check(s: OpenCircuitSettings) -> None:
+    _check_voltages(s)
+    _check_resistances(s)
+    if s.max_temperature - s.min_temperature <= s.temperature_hysteresis:
+        raise SettingError(
+            'max_temperature',
+            'must be more than temperature_hysteresis above min_temperature; widen the range',
+        )
+
+
+def cautions(s: OpenCircuitSettings) -> list[str]:
+    found, pack = [], circuit(s)
+    if s.preset and not s.ocv_voltages:
+        found.append(
+            f'constant_coef and linear_coef replace the voltages of the preset {s.preset}, '
+            'and series multiplies them; remove both to use its own'
+        )
+    dock = charger(s, pack)
+    reach = dock.voltage - dock.drop
+    if reach <= pack.ocv(0.5) and not math.isnan(s.charge_voltage):
+        found.append(
+            f'charge_voltage ({s.charge_voltage:g} V) is no higher than the half-full pack; '
+            'raise it, or leave it out'
+        )
+    if s.resistance_temperature_coeffs and not s.compute_resistance:
+        found.append('resistance_temperature_coeffs needs compute_resistance: true to act')
+    return found
+
+
+def _check_length(s: OpenCircuitSettings, name: str, wanted: int, per: str, optional: bool) -> None:
+    count = len(getattr(s, name))
+    if count != wanted and (count or not optional):
+        raise SettingError(name, f'has {count} entries; give {wanted}, one for each {per}')
+
+
+def _check_axis(s: OpenCircuitSettings, name: str) -> None:
+    points = getattr(s, name)
+    if len(points) == 1 or any(b - a < 1e-9 for a, b in pairwise(points)):
+        raise SettingError(name, 'must rise from entry to entry; give two or more, lowest first')
+
+
+def _check_voltages(s: OpenCircuitSettings) -> None:
+    _check_axis(s, 'ocv_percentages')
+    _check_length(s, 'ocv_voltages', len(s.ocv_percentages), 'of ocv_percentages', False)
+    if any(b < a for a, b in pairwise(s.ocv_voltages)):
+        raise SettingError('ocv_voltages', 'falls as the charge rises; list it from empty to full')
+    if not s.ocv_voltages and s.constant_coef + s.linear_coef <= 0:
+        raise SettingError(
+            'linear_coef',
+            f'{s.linear_coef:g} V takes the voltage to zero at '
+            f'{1 + s.constant_coef / s.linear_coef:.0%} charge; '
+            'write the empty voltage minus the full voltage',
+        )
+    full = s.ocv_voltages[-1] if s.ocv_voltages else s.constant_coef
+    if s.cutoff_voltage >= full:
+        per_cell = ''
+        if s.series > 1:
+            per_cell = f' (it is per cell, and series multiplies it by {s.series})'
+        raise SettingError(
+            'cutoff_voltage',
+            f'{s.cutoff_voltage:g} V is not under the full voltage, {full:g} V; lower it{per_cell}',
+        )
+
+
+def _check_resistances(s: OpenCircuitSettings) -> None:
+    pairs, points = len(s.rc_resistances), len(s.resistance_percentages)
+    if pairs > MAX_RC_PAIRS:
+        raise SettingError('rc_resistances', f'has {pairs} pairs; give {MAX_RC_PAIRS} at most')
+    _check_length(s, 'rc_time_constants', pairs, 'of rc_resistances', False)
+    _check_length(s, 'rc_activations', pairs, 'of rc_resistances', True)
+    _check_axis(s, 'resistance_percentages')
+    _check_length(s, 'resistance_factors', points, 'of resistance_percentages', True)
+    _check_length(
+        s, 'rc_resistance_factors', pairs * points, 'pair at each of resistance_percentages', True
+    )
+    if not s.compute_resistance:
+        return
+    name = 'resistance_temperature_coeffs'
+    if not 0 < len(s.resistance_temperature_coeffs) <= MAX_POLYNOMIAL_TERMS:
+        raise SettingError(
+            name, f'compute_resistance needs it; give 1 to {MAX_POLYNOMIAL_TERMS} coefficients'
+        )
+    start = s.ambient_temperature if math.isnan(s.temperature) else s.temperature
+    if circuit(s).temperature_factors(start)[0] <= 0:
+        raise SettingError(
+            name, f'gives no positive resistance at {start:g} °C; list the constant term first'
+        )

@@ -1,0 +1,23 @@
+"""The state of an `open_circuit` battery."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+
+from sim_power.battery.modes.open_circuit.load_filter import Load
+from sim_power.battery.state import State
+
+
+@dataclass(slots=True)
+class CircuitState(State):
+    polarization: list[float] = field(default_factory=list)  # each RC pair's voltage
+    load: Load = (0.0, 0.0)  # the watts and amps that the cell is asked for, after smoothing
+    is_charged: bool = False  # the charger has finished, and stays off until the next docking
+    off_for: float = 0.0  # seconds since the last cut-off began
+    revived_at: float = 0.0  # the charge at which a negative load ends that cut-off
+
+    @property
+    def cell_temperature(self) -> float:
+        """The temperature that resistances and limits go by: ambient, where none is known."""
+        return self.ambient if math.isnan(self.temperature) else self.temperature

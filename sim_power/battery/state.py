@@ -1,0 +1,51 @@
+"""Everything about a battery that changes as it runs, as one value."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
+from typing import Any, TypeVar
+
+S = TypeVar('S', bound='State')
+
+
+@dataclass
+class Books:
+    """Joules at the terminals: demand = pack + charger + unserved.
+
+    `pack` falls while charging, and `unserved` falls when a negative load is turned away.
+    """
+
+    demand: float = 0.0
+    pack: float = 0.0
+    charger: float = 0.0
+    unserved: float = 0.0
+
+
+@dataclass(slots=True)
+class State:
+    """A mode that has more to remember adds fields, whose values are never changed in place."""
+
+    percentage: float
+    temperature: float  # °C; NaN where none is known
+    ambient: float
+    docked: bool = False
+    cutoff: str | None = None
+    voltage: float = 0.0
+    current: float = 0.0  # negative while discharging
+    books: Books = field(default_factory=Books)
+
+    def copy(self: S) -> S:
+        """Return a state that nothing done to this one will change."""
+        kind: Any = type(self)
+        twin: S = kind(*values_getter(kind)(self))
+        twin.books = Books(**vars(self.books))
+        return twin
+
+
+@functools.cache
+def values_getter(state_type: Any) -> Callable[[Any], tuple[Any, ...]]:
+    """Return a function that gives all of a state's values, in its constructor's order."""
+    return attrgetter(*(each.name for each in fields(state_type)))
