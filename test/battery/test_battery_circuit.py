@@ -100,7 +100,7 @@ def test_seven_by_three_behaves_as_one_cell_under_a_twenty_first_of_the_load():
         ({'series': 7, 'cutoff_voltage': 21}, 'per cell'),
     ],
 )
-def test_tables_that_do_not_fit_together_are_refused_with_the_cure(values, words):
+def test_tables_that_do_not_fit_together_are_refused_with_the_fix(values, words):
     with pytest.raises(InputError, match=words):
         pack(CELL, **values)
 

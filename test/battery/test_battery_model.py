@@ -19,7 +19,7 @@ def run_until_cutoff(battery, watts, dt):
     return steps * dt
 
 
-def test_case_1_an_hour_at_one_amp_takes_a_tenth():
+def test_an_hour_at_one_amp_takes_a_tenth():
     battery = pack()
     battery.step(3600, 24)
     assert battery.percentage == approx(0.9, abs=1e-12)
@@ -28,13 +28,13 @@ def test_case_1_an_hour_at_one_amp_takes_a_tenth():
 
 
 @pytest.mark.parametrize('dt', [0.001, 0.1, 10])
-def test_case_2_empty_at_the_same_time_for_any_step(dt):
+def test_it_is_empty_at_the_same_time_for_any_step(dt):
     battery = pack()
     assert run_until_cutoff(battery, 240, dt) == approx(3600, abs=dt * 1.001)
     assert (battery.percentage, battery.current, battery.health) == (0, 0, 'DEAD')
 
 
-def test_case_3_current_is_solved_from_power_and_too_much_is_a_brownout():
+def test_current_is_solved_from_power_and_too_much_is_a_brownout():
     battery = pack(resistance=0.1)
     battery.step(1, 240)
     assert (battery.current, battery.voltage) == approx((-10.455, 22.954), abs=1e-3)
@@ -46,7 +46,7 @@ def test_case_3_current_is_solved_from_power_and_too_much_is_a_brownout():
 
 
 @pytest.mark.parametrize('dt', [0.1, 10, 1000])
-def test_case_4_heating_does_not_depend_on_the_step(dt):
+def test_heating_does_not_depend_on_the_step(dt):
     thermal, temperature = Thermal(1000, 1), 25
     battery = pack(resistance=0.1, compute_temperature=True, heat_dissipation_rate=1)
     for _ in range(round(1000 / dt)):
@@ -55,7 +55,7 @@ def test_case_4_heating_does_not_depend_on_the_step(dt):
     assert (temperature, battery.temperature) == approx((31.32, 31.32), abs=0.005)
 
 
-def test_case_5_matches_gazebos_linear_battery(data):
+def test_a_discharge_matches_gazebos_linear_battery(data):
     battery = pack(
         constant_coef=12.6,
         linear_coef=-3.0,
@@ -77,7 +77,7 @@ def test_case_5_matches_gazebos_linear_battery(data):
     assert compared > 80
 
 
-def test_case_7_constant_current_charging():
+def test_a_dock_charges_at_the_set_current():
     battery = pack(initial_percentage=0.5, charge_current=5)
     battery.docked = True
     battery.step(360, 0)
@@ -85,7 +85,7 @@ def test_case_7_constant_current_charging():
     assert (battery.status, battery.current) == ('CHARGING', 5)
 
 
-def test_case_8_full_stays_exactly_full_under_load():
+def test_a_full_pack_on_the_dock_stays_exactly_full_under_load():
     battery = pack(initial_percentage=0.99)
     battery.docked = True
     battery.step(40, 24)
@@ -98,7 +98,7 @@ def test_case_8_full_stays_exactly_full_under_load():
     assert battery.books.charger == approx(24 * 3640 + 0.1 * 24 * 3600)
 
 
-def test_case_9_time_scale_speeds_the_charge_but_not_the_current():
+def test_time_scale_speeds_the_charge_but_not_the_current():
     battery = pack(time_scale=80)
     battery.step(0, 24)
     assert (battery.current, battery.time_remaining(24)) == approx((-1, 450))

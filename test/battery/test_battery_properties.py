@@ -103,7 +103,7 @@ def limit_work(battery):
 
 @pytest.mark.parametrize('seed', range(15))
 @pytest.mark.parametrize('mode', MODES)
-def test_the_state_stays_sound_and_the_books_balance(mode, seed):
+def test_the_state_stays_sound_and_the_energy_balances(mode, seed):
     rng = random.Random(seed)
     battery = make_battery(BatterySettings.from_values(usual_values(rng, mode)))
     for seconds, watts, battery.docked in usual_mission(rng):

@@ -17,7 +17,7 @@ def level(battery):
 
 
 @pytest.mark.parametrize('values', [SIMPLE, ENERGY], ids=['simple_discharge', 'energy'])
-def test_case_21_it_passes_through_every_level(values):
+def test_a_discharge_passes_through_every_level(values):
     battery = pack(values)
     assert battery.percentage == approx(0.8333, abs=5e-5)
     assert (battery.time_remaining(4), level(battery)) == (approx(7500), 'OK')

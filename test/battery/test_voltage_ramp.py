@@ -21,7 +21,7 @@ def run(battery, seconds, step):
 
 @pytest.mark.parametrize('step', [0.02, 1, 100])
 @pytest.mark.parametrize('make', [mower, lambda: pack({}, mode='voltage_ramp')])
-def test_case_20_it_falls_off_the_dock_and_rises_on_it(make, step):
+def test_the_voltage_falls_off_the_dock_and_rises_on_it(make, step):
     battery = make()
     run(battery, 700, step)
     assert (battery.voltage, battery.percentage) == approx((25.2, 0.5))
@@ -34,7 +34,7 @@ def test_case_20_it_falls_off_the_dock_and_rises_on_it(make, step):
     assert (battery.status, battery.health) == ('FULL', 'GOOD')
 
 
-def test_case_20_from_29_volts_it_is_overvoltage_until_it_falls():
+def test_from_29_volts_it_is_overvoltage_until_it_falls():
     battery = mower(initial_voltage=29)
     battery.step(59, 0)
     assert (battery.voltage, battery.percentage) == (approx(28.705), 1)
@@ -43,7 +43,7 @@ def test_case_20_from_29_volts_it_is_overvoltage_until_it_falls():
     assert (battery.voltage, battery.health) == (approx(28.695), 'GOOD')
 
 
-def test_case_20_it_is_dead_at_the_minimum_until_it_is_charged():
+def test_it_is_dead_at_the_minimum_until_it_is_charged():
     battery = mower()
     battery.step(1399, 0)
     assert battery.health == 'GOOD'

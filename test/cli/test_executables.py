@@ -25,7 +25,7 @@ def refusal(graph, name, *args):
         ('ocv_percentages: [0, 0.5]', ['ocv_percentages: [0.0, 0.5]']),
     ],
 )
-def test_case_6_a_bad_parameter_is_one_line(graph, name, values, words):
+def test_a_bad_parameter_is_refused_in_one_line(graph, name, values, words):
     path = graph.folder / 'bad.yaml'
     path.write_text(f'/**/battery:\n  ros__parameters:\n    kind: battery\n    {values}\n')
     line = refusal(graph, name, '--ros-args', '--params-file', path)

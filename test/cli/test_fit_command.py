@@ -103,7 +103,7 @@ def test_a_bad_log_is_named_with_its_cause_and_nothing_is_lost(log, tmp_path, ca
         (['-o', 'x.yaml', '--capacity', 'nan'], 'out of range'),
     ],
 )
-def test_bad_flags_are_refused_with_the_cure(log, tmp_path, capsys, flags, words):
+def test_bad_flags_are_refused_with_the_fix(log, tmp_path, capsys, flags, words):
     assert main(['fit', log, *flags]) == 2
     assert words in capsys.readouterr().err
     assert [path.name for path in tmp_path.iterdir()] == ['drive.csv']

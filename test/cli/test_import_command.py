@@ -93,7 +93,7 @@ def test_xml_that_gazebo_reads_is_read(old, new):
     ],
     ids=lambda value: value[-20:],
 )
-def test_templates_and_broken_files_get_the_cure(text, message):
+def test_templates_and_broken_files_get_the_fix(text, message):
     with pytest.raises(InputError, match=message):
         imported(text)
 

@@ -73,7 +73,7 @@ def test_a_head_current_calls_for_more_speed_and_a_following_one_for_less(table,
     assert best['range_m'] == approx((v - current) * JOULES / (16 + 8 * v**3))
 
 
-def test_case_23_is_the_last_row(table):
+def test_the_last_row_is_the_top_speed_at_full_thrust(table):
     last = table('--drag', 6.2282, '--hotel', 5, thruster=DISC)['rows'][-1]
     assert (last['speed_m_s'], last['thrust_n']) == approx((2.231, 31), abs=0.0005)
     assert (last['propulsion_w'], last['power_w']) == approx((75.4, 80.4), abs=0.05)
@@ -138,7 +138,7 @@ def test_a_curve_that_beats_physics_gets_a_warning(table):
 
 
 @pytest.mark.parametrize(
-    ('nodes', 'flags', 'cure'),
+    ('nodes', 'flags', 'fix'),
     [
         ({'thruster': None}, [], 'kind: thruster_consumer'),
         ({'battery': None}, [], 'kind: battery'),
@@ -153,8 +153,8 @@ def test_a_curve_that_beats_physics_gets_a_warning(table):
         ({}, ['--plot', 'range.txt'], '.png'),
     ],
 )
-def test_bad_input_gets_one_line_with_the_cure(capsys, write, nodes, flags, cure):
-    assert cure in refusal(capsys, 'range', write(**nodes), *flags)
+def test_bad_input_gets_one_line_with_the_fix(capsys, write, nodes, flags, fix):
+    assert fix in refusal(capsys, 'range', write(**nodes), *flags)
 
 
 def test_the_table_and_the_plot_name_the_best_speed(capsys, write, tmp_path):

@@ -89,7 +89,7 @@ def test_set_reaches_the_battery_and_named_nodes(summary):
         (['--plot', 'run.txt'], 'end the name in .png'),
     ],
 )
-def test_bad_flags_get_the_cure(capsys, files, flags, message):
+def test_bad_flags_get_the_fix(capsys, files, flags, message):
     assert message in refusal(capsys, 'simulate', *files, *flags)
 
 

@@ -124,7 +124,7 @@ def test_a_broken_joint_state_is_refused_and_changes_nothing(message):
 
 
 @pytest.mark.parametrize('floor', [0.0, -5.0, -1.0])
-def test_case_12_lifting_costs_the_same_at_any_height(floor):
+def test_lifting_costs_the_same_at_any_height(floor):
     lift = consumer('mechanical_energy_consumer', mass=10, efficiency=0.5)
     for i in range(240):
         lift.feed(0, body(floor + min(max(i - 20, 0), 200) / 100), i / 10)

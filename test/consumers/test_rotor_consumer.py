@@ -45,7 +45,7 @@ class Rig:
 
 
 @pytest.mark.parametrize('efforts', [[0.1] * 4, [0.1, 0.1, -0.1, -0.1]])
-def test_case_22_reversed_rotors_add_up(efforts):
+def test_reversed_rotors_add_to_the_power(efforts):
     assert Rig().spin(500, efforts=efforts) == approx(200)
     rig = Rig(constant_power=15)
     assert rig.spin(500, 10, efforts) == approx(215)
@@ -93,7 +93,7 @@ def test_a_misspelt_joint_is_named():
 
 
 @pytest.mark.parametrize('efforts', [[], [0.0] * 4, [math.nan] * 4])
-def test_turning_with_no_torque_gets_a_warning_with_the_cure(efforts):
+def test_turning_with_no_torque_gets_a_warning_with_the_fix(efforts):
     rig = Rig()
     rig.spin(0, 10, efforts)
     assert rig.spin(500, 4, efforts) == 0

@@ -43,7 +43,7 @@ def thruster(command, **values):
     return metered
 
 
-def test_case_23_on_the_model():
+def test_thrust_power_and_top_speed_match_the_worked_figures():
     assert propeller_thrust(66.19, 1000, 0.004422, 0.2) == approx(31, abs=0.005)
     assert momentum_power(31, 0, 1000, 0.2) == AT_REST
     assert momentum_power(31, 2.231, 1000, 0.2) == UNDER_WAY
@@ -173,13 +173,13 @@ def test_a_bad_parameter_is_named(values):
 
 
 @pytest.mark.parametrize(
-    ('values', 'cure'),
+    ('values', 'fix'),
     [
         ({}, 'set propeller_diameter'),
         ({'power_coefficient': 1, 'efficiency': 0.5}, 'remove one'),
         (TETHYS | {'ocean_current_topic': 'current'}, 'set odometry_topic'),
     ],
 )
-def test_what_is_probably_not_meant_gets_a_caution(values, cure):
+def test_what_is_probably_not_meant_gets_a_caution(values, fix):
     (caution,) = ThrusterSettings.from_values(values).cautions()
-    assert caution.endswith(cure)
+    assert caution.endswith(fix)

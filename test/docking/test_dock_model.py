@@ -13,7 +13,7 @@ def contact(port, docks=ORIGIN, held=None, **values):
     return find_contact(DockSettings.from_values(values).limits, port, docks, held)
 
 
-def test_case_15_wandering_on_the_contacts_is_one_docking():
+def test_wandering_on_the_contacts_is_one_docking():
     held, seen = None, []
     for distance in (0.06, 0.04, 0.06, 0.04, 0.07, 0.08, 0.06):
         held = contact(Pose((distance, 0, 0)), held=held).dock
@@ -21,13 +21,13 @@ def test_case_15_wandering_on_the_contacts_is_one_docking():
     assert seen == [False, True, True, True, True, False, False]
 
 
-def test_case_16_the_offset_turns_with_the_dock():
+def test_the_offset_turns_with_the_dock():
     docks = {'home': Pose.planar(1, 2, math.pi / 2)}
     assert contact(Pose((1, 2.32, 0)), docks, docking_station_offset_x=0.32).dock == 'home'
     assert contact(Pose((1.32, 2, 0)), docks, docking_station_offset_x=0.32).dock is None
 
 
-def test_case_17_a_floor_higher_is_not_docked():
+def test_a_floor_higher_is_not_docked():
     assert contact(Pose((0, 0, 3))) == (None, '300.0 cm above the contacts, limit 25.0')
 
 

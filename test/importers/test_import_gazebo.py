@@ -171,7 +171,7 @@ def test_two_batteries_get_two_buses_and_a_thruster_draws_from_the_one_it_names(
         (ros_battery(compute_resistance=1), 'compute_resistance needs it'),
     ],
 )
-def test_what_cannot_be_imported_gets_its_line_and_the_cure(text, message):
+def test_what_cannot_be_imported_gets_its_line_and_the_fix(text, message):
     with pytest.raises(InputError, match=message):
         imported(text)
 

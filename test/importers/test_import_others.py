@@ -110,6 +110,6 @@ def test_other_spellings_of_the_ini_mean_the_same(old, new):
     ],
     ids=lambda value: value[:20],
 )
-def test_what_cannot_be_imported_gets_its_line_and_the_cure(text, old, new, message):
+def test_what_cannot_be_imported_gets_its_line_and_the_fix(text, old, new, message):
     with pytest.raises(InputError, match=message):
         imported(text.replace(old, new))

@@ -1,4 +1,4 @@
-"""Load cells against the worked cases, statics and an exhaustive search."""
+"""Load cells against the worked examples, statics and an exhaustive search."""
 
 import itertools
 import math
@@ -40,14 +40,14 @@ def layouts(seed, count):
         yield rng, rng.permutation(grid)[:size] if i % 2 else rng.uniform(-1, 1, (size, 2))
 
 
-def test_case_24_a_load_between_the_cells():
+def test_a_load_between_the_cells_weighs_most_on_the_nearest():
     cells = LoadCellArray(settings().cells)
     forces = cells.forces(Wrench((0, 0, 100), (0, -5, 0)))
     assert forces == approx([37.5, 37.5, 12.5, 12.5])
     assert cells.center_of_pressure(forces) == approx((0.05, 0, 0))
 
 
-def test_case_25_a_load_near_a_corner():
+def test_a_load_near_a_corner_pulls_on_the_far_cell_unless_compression_only():
     cells, load = LoadCellArray(settings().cells), pressing(100, 0.09, 0.045)
     assert cells.forces(load) == approx([70, 25, 25, -20])
     forces = cells.forces(load, compression_only=True)
@@ -176,7 +176,7 @@ def write(folder, **values):
         ({'period': 0.0}, 'period: 0.0 is out of range'),
     ],
 )
-def test_a_bad_array_is_refused_with_the_cure(capsys, tmp_path, values, problem):
+def test_a_bad_array_is_refused_with_the_fix(capsys, tmp_path, values, problem):
     assert problem in refusal(capsys, 'check', write(tmp_path, **values))
 
 

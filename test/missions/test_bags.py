@@ -208,7 +208,7 @@ def test_a_bag_of_another_robot_names_the_flag_and_can_then_be_sized(capsys, bag
     assert api.size(*files, 0.5, robot='r1')['energy_wh'] == approx(220 / 3600, rel=1e-3)
 
 
-def test_what_is_no_bag_is_refused_with_the_cure(capsys, bag, tmp_path, monkeypatch):
+def test_what_is_no_bag_is_refused_with_the_fix(capsys, bag, tmp_path, monkeypatch):
     drive(bag)
     params, path = robot_file(tmp_path, P, drive=DRIVE), bag.save(tmp_path / 'bag')
     (tmp_path / 'old.bag').touch()

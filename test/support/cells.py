@@ -1,4 +1,4 @@
-"""The load cells of the worked cases."""
+"""The load cells of the worked examples."""
 
 CORNERS = {
     'load_cell_names': ['lf', 'rf', 'lr', 'rr'],

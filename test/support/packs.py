@@ -1,4 +1,4 @@
-"""The packs of the worked cases."""
+"""The packs of the worked examples."""
 
 from sim_power.battery.settings import BatterySettings, make_battery
 

@@ -107,7 +107,7 @@ def test_a_value_takes_its_parameters_type(line, value):
         ('capacity: {{ amp_hours }}', 'expand any template'),
     ],
 )
-def test_a_bad_value_is_refused_with_its_line_and_the_cure(line, message):
+def test_a_bad_value_is_refused_with_its_line_and_the_fix(line, message):
     error = error_of(block('/**/battery', line, 'resistance: 0.1'))
     assert error.startswith('f.yaml:3: ') and message in error
 

@@ -30,7 +30,7 @@ def dock(graph, charger=None, present=True):
 
 
 @both_ways
-def test_case_1_an_hour_standing_still(graph, composed):
+def test_an_hour_standing_still_takes_a_tenth(graph, composed):
     states = start(graph, composed=composed)
     first = states[0]
     assert (first.voltage, first.charge, first.capacity, first.design_capacity) == (24, 10, 10, 10)
@@ -76,7 +76,7 @@ def test_every_output_and_reported_detail(graph):
     assert graph.record(Bool, 'power/powered', latched=True).first().data
 
 
-def test_case_3_a_brownout_cuts_the_power(graph):
+def test_a_brownout_cuts_the_power(graph):
     states = start(graph, watts=240, resistance=0.1)
     assert (states.now().current, states[-1].voltage) == approx((-10.455, 22.954), abs=1e-3)
     assert graph.set('computer', power_load=2000).successful
@@ -85,7 +85,7 @@ def test_case_3_a_brownout_cuts_the_power(graph):
     graph.wait_for_log('brownout')
 
 
-def test_case_7_charging_on_a_dock(graph):
+def test_a_dock_charges_at_the_set_current_until_charging_is_disallowed(graph):
     states = start(graph, watts=0, initial_percentage=0.5, charge_current=5)
     dock(graph)
     graph.play(360, 1)
@@ -99,7 +99,7 @@ def test_case_7_charging_on_a_dock(graph):
     assert graph.get('battery', 'allow_charging') is False
 
 
-def test_case_8_full_on_the_dock_and_discharging_at_once_off_it(graph):
+def test_it_stays_full_on_the_dock_and_discharges_at_once_off_it(graph):
     states = start(graph, initial_percentage=0.99)
     charger = dock(graph)
     graph.play(40, 1)
@@ -116,7 +116,7 @@ def test_case_8_full_on_the_dock_and_discharging_at_once_off_it(graph):
     assert state.current == -1
 
 
-def test_case_9_time_scale(graph):
+def test_time_scale_empties_the_pack_sooner_at_the_same_current(graph):
     states = start(graph, time_scale=80)
     graph.play(449, 1)
     assert (states.now().percentage, states[-1].current) == approx((1 / 450, -1), rel=1e-4)
@@ -125,7 +125,7 @@ def test_case_9_time_scale(graph):
 
 
 @both_ways
-def test_case_13_the_run_after_a_reset_equals_the_first(graph, composed):
+def test_the_run_after_a_reset_equals_the_first(graph, composed):
     states = start(graph, 240, composed, **SLOPED, compute_temperature=True, initial_charge=8)
 
     def run():
@@ -268,7 +268,7 @@ def test_on_wall_time_it_drains_by_its_own_stamps(graph):
     assert drained > 0
 
 
-def test_case_1_the_very_first_message_has_the_load(graph):
+def test_the_very_first_message_has_the_load(graph):
     graph.time = None
     graph.run({'battery': P, 'computer': {'kind': 'constant_consumer', 'power_load': 24}})
     states = graph.record(BatteryState, 'battery_state')

@@ -46,7 +46,7 @@ def test_a_constant_load_obeys_its_topics_and_reports_readings(graph):
 
 
 @pytest.mark.parametrize('stamped', [False, True], ids=['Twist', 'TwistStamped'])
-def test_case_10_cmd_vel_of_either_type(graph, stamped):
+def test_cmd_vel_of_either_type_draws_power_until_it_times_out(graph, stamped):
     power = start(graph, 'cmd_vel_consumer', power_load_rate_x=40, consumer_idle_power=2)
     commands = graph.publisher(TwistStamped if stamped else Twist, 'cmd_vel')
     twist = Twist(linear=Vector3(x=0.5))
@@ -83,7 +83,7 @@ def test_a_publisher_of_a_type_that_it_cannot_read_is_named(graph, topic, wanted
     assert graph.output.count('cannot read') == 1
 
 
-def test_case_11_motor_power_and_its_bad_inputs(graph):
+def test_a_motor_draws_for_its_work_and_warns_of_bad_inputs(graph):
     power = start(graph, 'motor_consumer', efficiency=0.8)
     joints = graph.publisher(JointState, 'joint_states')
     graph.send(joints, joint_state(0, [10.0], [2.0]))
@@ -107,7 +107,7 @@ def test_torque_can_come_from_a_wrench(graph):
     power.becomes(20)
 
 
-def test_case_12_a_lift_through_zero_height(graph):
+def test_a_lift_through_zero_height_costs_its_potential_energy_over_the_efficiency(graph):
     start(graph, 'mechanical_energy_consumer', mass=10, efficiency=0.5)
     poses = graph.publisher(Odometry, 'ground_truth/odom')
     graph.play(22, 0.1, lambda time: poses.publish(odometry(time, z=max(time - 2, 0) / 10 - 1)))

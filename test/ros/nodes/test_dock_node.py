@@ -61,7 +61,7 @@ def place_dock(graph, **where):
 
 
 @either_source
-def test_case_15_one_docking_and_one_release(graph, source):
+def test_wandering_on_the_contacts_is_one_docking_and_one_release(graph, source):
     port = Port(graph, source)
     place_dock(graph)
     for x in (0.04, 0.06, 0.04, 0.06, 0.08):
@@ -71,7 +71,7 @@ def test_case_15_one_docking_and_one_release(graph, source):
 
 
 @either_source
-def test_cases_16_and_17_a_turned_dock_and_a_floor_above_it(graph, source):
+def test_the_offset_turns_with_the_dock_and_a_floor_higher_is_not_docked(graph, source):
     port = Port(graph, source, docking_station_offset_x=0.32)
     place_dock(graph, x=1, y=2, yaw=math.pi / 2)
     assert [port.move(1.32, 2), port.move(1, 2.32), port.move(1, 2.32, 3)] == [False, True, False]
@@ -84,7 +84,7 @@ def test_cases_16_and_17_a_turned_dock_and_a_floor_above_it(graph, source):
         ('tf', 'no transform from map to charging_port'),
     ],
 )
-def test_case_19_what_is_missing_is_named(graph, source, named):
+def test_what_is_missing_is_named(graph, source, named):
     port = Port(graph, source)
     assert 'no dock pose on /model/docking_station/pose' in port.status.next().data
     assert named in graph.wait_for_log('not docked: no dock pose')
@@ -118,7 +118,7 @@ def test_a_broken_pose_is_skipped(graph):
     graph.wait_for_log('skipped a message on /model/docking_station/pose')
 
 
-def test_case_18_one_file_for_two_robots(graph):
+def test_of_two_robots_from_one_file_only_the_docked_one_charges(graph):
     nodes = {
         'battery': P | {'initial_percentage': 0.5},
         'computer': {'kind': 'constant_consumer', 'power_load': 24},

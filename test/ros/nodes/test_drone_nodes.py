@@ -27,7 +27,7 @@ class Gauge:
         return state
 
 
-def test_case_21_a_simple_discharge_goes_from_ok_to_low_to_critical(graph):
+def test_a_simple_discharge_goes_from_ok_to_low_to_critical(graph):
     graph.run({'battery': SIMPLE, 'computer': {'kind': 'constant_consumer', 'power_load': 500}})
     gauge = Gauge(graph)
     assert gauge.shows(30000, 7500, 'OK').percentage == approx(0.8333, abs=5e-5)
@@ -66,7 +66,7 @@ def test_drain_rate_charge_and_health_are_set_while_it_runs(graph):
 
 
 @pytest.mark.parametrize('composed', [True, False], ids=['composed', 'separate'])
-def test_case_22_four_rotors_drain_an_energy_store(graph, composed):
+def test_four_rotors_drain_an_energy_store(graph, composed):
     rotors = {'kind': 'rotor_consumer', 'constant_power': 10, 'input_timeout': 2}
     battery = STORE | {'mode': 'energy', 'time_remaining_window': 1}
     graph.run({'battery': battery, 'rotors': rotors}, composed=composed)

@@ -19,7 +19,7 @@ COMMANDS = {
 
 
 @pytest.mark.parametrize('message_type', COMMANDS, ids=lambda t: t.__name__)
-def test_case_14_a_zero_at_cutoff_and_no_replay_after_it(graph, message_type):
+def test_it_sends_a_zero_at_cutoff_and_replays_nothing_after_it(graph, message_type):
     make, value = COMMANDS[message_type]
     load = {'kind': 'constant_consumer', 'power_load': 240}
     graph.run({'battery': P | {'initial_percentage': 0.01}, 'load': load, 'power_gate': {}})

@@ -16,7 +16,7 @@ from support.packs import P
 from support.processes import executable
 from support.stack import require
 
-CASE_24 = [37.5, 37.5, 12.5, 12.5]
+FRONT_HEAVY = [37.5, 37.5, 12.5, 12.5]
 DETECTOR = {'pose_source': 'odometry', 'dock_poses': [0.0, 0.0, 0.0], 'min_contact_force': 80}
 
 
@@ -36,12 +36,12 @@ def reads(forces, expected):
     return forces.next(lambda message: list(message.data) == approx(expected, abs=1e-6))
 
 
-def test_cases_24_and_25_and_zeros_once_the_wrench_stops(graph):
+def test_a_wrench_is_shared_among_the_cells_which_read_zero_once_it_stops(graph):
     forces, centre = start(graph), graph.record(PointStamped, 'load_cell_array/center_of_pressure')
     assert list(forces.first().data) == [0] * 4
     sensor = graph.publisher(WrenchStamped, 'wrench')
     graph.send(sensor, pressing(100, 0.05))
-    (names,) = reads(forces, CASE_24).layout.dim
+    (names,) = reads(forces, FRONT_HEAVY).layout.dim
     assert (names.label, names.size) == ('lf,rf,lr,rr', 4)
     found = centre.next(lambda message: message.point.x != 0)
     assert (found.point.x, found.point.y, found.header.frame_id) == (approx(0.05), 0, 'sensor')
@@ -78,13 +78,13 @@ def test_it_publishes_once_a_period_and_forgets_when_the_clock_jumps_back(graph)
 def test_bad_changes_and_bad_wrenches_change_nothing(graph):
     forces, sensor = start(graph), graph.publisher(WrenchStamped, 'wrench')
     graph.send(sensor, pressing(100, 0.05))
-    reads(forces, CASE_24)
+    reads(forces, FRONT_HEAVY)
     assert 'has 2 entries; give 4' in graph.set('load_cell_array', load_cell_x=[0.0, 1.0]).reason
     assert 'twice' in graph.set('load_cell_array', load_cell_names=list('abca')).reason
     assert 'read-only' in graph.set('load_cell_array', wrench_topic='other').reason
     graph.send(sensor, pressing(math.nan))
     graph.wait_for_log('the force is nan')
-    assert list(forces.next().data) == approx(CASE_24)
+    assert list(forces.next().data) == approx(FRONT_HEAVY)
 
     pair = {'load_cell_names': ['a', 'b'], 'load_cell_x': [0.0, 0.2], 'load_cell_y': [0.3, 0.3]}
     assert graph.set('load_cell_array', **pair).successful
@@ -98,7 +98,7 @@ def test_a_wrench_of_the_wrong_sign_is_pointed_out(graph):
     graph.wait_for_log('change invert_wrench', each=lambda: graph.set_time(graph.time + 0.1))
     assert list(forces.next().data) == [0] * 4
     assert graph.set('load_cell_array', invert_wrench=True, input_timeout=1e6).successful
-    reads(forces, CASE_24)
+    reads(forces, FRONT_HEAVY)
 
 
 @pytest.mark.parametrize('composed', [True, False], ids=['composed', 'separate'])
@@ -181,9 +181,9 @@ def test_contacts_on_a_moving_link_and_zeros_when_it_lifts(graph):
     graph.send(sensor, touching)
     assert list(forces.next().data) == [0] * 4
     graph.send(foot, odometry(0, x=2, y=1, yaw=math.pi / 2))
-    reads(forces, CASE_24)
+    reads(forces, FRONT_HEAVY)
     graph.send(foot, odometry(0, x=2, y=1.1, yaw=math.pi / 2))
-    reads(forces, CASE_24[::-1])
+    reads(forces, FRONT_HEAVY[::-1])
 
     touching.contacts[0].wrenches = []
     graph.send(sensor, touching)

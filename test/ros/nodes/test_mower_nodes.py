@@ -49,7 +49,7 @@ def tf_port(graph):
 
 
 @pytest.mark.parametrize('source', ['tf', 'odometry'])
-def test_case_20_on_the_mowers_topics(graph, source):
+def test_the_mowers_topics_show_it_discharge_dock_and_leave(graph, source):
     if source == 'tf':
         require('tf2_ros')
     # The long timeouts let the clock take long strides.
@@ -82,7 +82,7 @@ def test_case_20_on_the_mowers_topics(graph, source):
     assert states.next().power_supply_status == BatteryState.POWER_SUPPLY_STATUS_DISCHARGING
 
 
-def test_case_20_overvoltage_then_good_then_dead(graph):
+def test_health_goes_from_overvoltage_to_good_to_dead(graph):
     graph.run(MOWER, '--ros-args', '-p', 'initial_voltage:=29', *WITHOUT_TF)
     states = graph.battery('/power')
     for time, volts, health in (

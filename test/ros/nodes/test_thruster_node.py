@@ -23,7 +23,9 @@ TETHYS = {
     [({}, 'cmd_thrust', 31.0, True), ({'propeller_speed_topic': 'speed'}, 'speed', 66.19, False)],
     ids=['thrust, composed', 'propeller speed, separate'],
 )
-def test_case_23_through_a_node(graph, wiring, topic, command, composed):
+def test_the_power_follows_thrust_speed_through_the_water_and_efficiency(
+    graph, wiring, topic, command, composed
+):
     graph.run({'battery': P, 'thruster': TETHYS | wiring}, composed=composed)
     graph.battery()
     load = graph.record(Float64, 'thruster/power_load')
