@@ -1,11 +1,17 @@
 import os
+import re
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 from support.processes import private_environment
-from support.stack import require
+from support.stack import require, running_markers
+
+ROS_IMPORT = re.compile(
+    r'^(from|import) (rclpy|\w+_(msgs|srvs|interfaces)|support\.graph)\b', re.MULTILINE
+)
 
 
 @pytest.fixture(scope='session')
@@ -19,6 +25,7 @@ def data():
 
 @pytest.fixture
 def env(tmp_path):
+    """The environment for processes on a ROS domain of this test's own."""
     with private_environment(tmp_path) as variables:
         yield variables
 
@@ -26,7 +33,6 @@ def env(tmp_path):
 @pytest.fixture
 def graph(env, tmp_path, monkeypatch):
     """A real ROS graph of this test's own. No node on it may print a traceback."""
-    require('rclpy')
     from support.graph import Graph
 
     for name in ('ROS_AUTOMATIC_DISCOVERY_RANGE', 'ROS_LOG_DIR'):
@@ -39,13 +45,35 @@ def graph(env, tmp_path, monkeypatch):
     assert 'Traceback' not in graph.output, graph.output
 
 
-def pytest_ignore_collect(collection_path):
-    """Leave out test/ros, whose modules import messages, where there is no ROS at all."""
+@cache
+def imports_ros(path):
+    return bool(ROS_IMPORT.search(path.read_text(encoding='utf-8')))
+
+
+class SkippedModule(pytest.Module):
+    """A file that cannot be imported without ROS. The summary names it."""
+
+    def collect(self):
+        pytest.skip(f'{self.nodeid}: rclpy is not installed')
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pycollect_makemodule(module_path, parent):
     optional = os.environ.get('SIM_POWER_REQUIRE_STACK') != '1'
-    if optional and collection_path.parent.name == 'ros' and not find_spec('rclpy'):
-        return True
+    if optional and not find_spec('rclpy') and imports_ros(module_path):
+        return SkippedModule.from_parent(parent, path=module_path)
     return None
 
 
-def pytest_report_header():
-    return None if find_spec('rclpy') else 'test/ros is skipped: rclpy is not installed'
+def pytest_itemcollected(item):
+    """Mark `rclpy` what needs more than rclpy, takes a ROS domain, or is in a file of ROS code."""
+    needs_more = item.get_closest_marker('gazebo') or item.get_closest_marker('full_stack')
+    if needs_more or 'env' in getattr(item, 'fixturenames', ()) or imports_ros(item.path):
+        item.add_marker('rclpy')
+
+
+def pytest_runtest_setup(item):
+    running_markers.clear()
+    running_markers.update(marker.name for marker in item.iter_markers())
+    if 'rclpy' in running_markers:
+        require('rclpy')

@@ -22,7 +22,7 @@ def report(bus, stamp, watts, joules, meter=1.0, started=None, name='/load'):
 
 
 @pytest.mark.parametrize('seed', range(5))
-def test_late_and_lost_readings_book_the_same_energy_and_never_trip_the_pack(seed):
+def test_late_and_lost_readings_total_the_same_energy_and_never_trip_the_pack(seed):
     rng = random.Random(seed)
     bus = make_bus(**SLOPED, max_discharge_current=4.5)  # 100 W takes 4 A
     readings, joules = [], 0.0

@@ -16,7 +16,6 @@ from sim_power.params.reader import parse_blocks
 from sim_power.params.writer import yaml_block, yaml_value
 from sim_power.system.kinds import KINDS
 from support.reading import SCRAPS, damaged
-from support.stack import require
 
 WORDS = ['', 'y', 'no', 'null', '~', '007', '1e3', '.nan', '- a', 'a: b', ' # c ', 'Ω🔋', '\ufeff']
 
@@ -43,8 +42,6 @@ print(json.dumps(answers, default=list))
 
 @pytest.fixture
 def ask_ros(tmp_path, env):
-    require('rclpy')
-
     def ask(texts, namespace='/'):
         paths = [tmp_path / f'{i}.yaml' for i in range(len(texts))]
         for path, text in zip(paths, texts, strict=True):

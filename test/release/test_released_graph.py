@@ -29,6 +29,7 @@ def test_nodes_keep_their_topics_services_and_parameters(graph):
         assert {'kind', 'use_sim_time', *parameters} <= set(listed)
 
 
+@pytest.mark.full_stack
 @pytest.mark.parametrize('name', LAUNCH)
 def test_launch_files_keep_their_arguments(name):
     require('launch_ros')

@@ -8,6 +8,8 @@ from pytest import approx
 from support.packs import P
 from support.world import ros2
 
+pytestmark = pytest.mark.full_stack
+
 
 @pytest.mark.parametrize('composed', ['true', 'false'])
 def test_the_include_runs_a_file_in_a_namespace_and_is_tuned_by_ros2_param(graph, composed):

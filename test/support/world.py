@@ -12,9 +12,8 @@ from sim_power.files import shipped_file
 from sim_power.ros.gazebo import gazebo_command
 from sim_power.system.kinds import KINDS
 from support.processes import executable
-from support.stack import missing, require
+from support.stack import check_marked, missing, require
 
-PROMISES = ('SIM_POWER_REQUIRE_STACK', 'SIM_POWER_REQUIRE_GAZEBO')
 SPEED = 3  # the real-time factor to aim for
 SLOW = 240  # seconds; only a failing test waits this long for physics
 
@@ -33,6 +32,10 @@ def has_full_stack():
 def ros2(graph, *words):
     """Start a `ros2` command that can find this checkout as the package sim_power."""
     require('launch_ros', 'ros2launch')
+    return _spawn_ros2(graph, *words)
+
+
+def _spawn_ros2(graph, *words):
     env = dict(graph.env)
     if not is_installed('sim_power'):
         prefix = graph.folder / 'prefix'
@@ -62,19 +65,22 @@ def start_world(graph, name, *, world='', bridge='', pilot='', params=None, rela
     `params` replaces config/NAME.yaml. `pilot` is the pilot's file in config/, if it is to drive.
     `relay_args` are --ros-args for the power system where there is no TF or contact message.
     """
+    check_marked('gazebo')
     if not shutil.which('gz'):
-        missing('Gazebo (the gz command)', PROMISES)
+        missing('Gazebo (the gz command)', 'gazebo')
     graph.time, graph.timeout = None, SLOW
     params = params or shipped_file(f'config/{name}.yaml')
     if has_full_stack():
         arguments = [f'params_file:={params}', f'speed:={SPEED}', f'pilot:={bool(pilot)}']
-        return ros2(graph, 'launch', 'sim_power', f'{name}.launch.py', 'headless:=true', *arguments)
+        return _spawn_ros2(
+            graph, 'launch', 'sim_power', f'{name}.launch.py', 'headless:=true', *arguments
+        )
     python = 'python{}.{}'.format(*sys.version_info)
     site = Path(shutil.which('gz')).parents[1] / 'lib' / python / 'site-packages'
     if os.environ.get('SIM_POWER_REQUIRE_STACK') == '1' or not any(site.glob('gz/transport*')):
         missing(
             "ros_gz_bridge with launch_ros and tf2_ros (or else Gazebo's Python transport)",
-            PROMISES,
+            'gazebo',
         )
     config = shipped_file(f'config/{bridge or name}_bridge.yaml')
     graph.spawn(sys.executable, Path(__file__).with_name('relay.py'), site, config)

@@ -53,7 +53,9 @@ class Port:
         return self.present.next().data
 
 
-either_source = pytest.mark.parametrize('source', ['odometry', 'tf'])
+either_source = pytest.mark.parametrize(
+    'source', ['odometry', pytest.param('tf', marks=pytest.mark.full_stack)]
+)
 
 
 def place_dock(graph, **where):
@@ -81,7 +83,7 @@ def test_the_offset_turns_with_the_dock_and_a_floor_higher_is_not_docked(graph, 
     ('source', 'named'),
     [
         ('odometry', 'no odometry on /ground_truth/odom'),
-        ('tf', 'no transform from map to charging_port'),
+        pytest.param('tf', 'no transform from map to charging_port', marks=pytest.mark.full_stack),
     ],
 )
 def test_what_is_missing_is_named(graph, source, named):

@@ -172,6 +172,7 @@ def contacts(time, *points):
     return message
 
 
+@pytest.mark.full_stack
 def test_contacts_on_a_moving_link_and_zeros_when_it_lifts(graph):
     require('ros_gz_interfaces')
     forces = start(graph, contacts_topic='contacts', link_pose_topic='foot')
@@ -192,6 +193,7 @@ def test_contacts_on_a_moving_link_and_zeros_when_it_lifts(graph):
     reads(forces, [0] * 4)
 
 
+@pytest.mark.full_stack
 def test_contacts_that_nothing_publishes_get_a_warning(graph):
     require('ros_gz_interfaces')
     forces = start(graph, contacts_topic='contacts')

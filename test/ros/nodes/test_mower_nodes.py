@@ -48,7 +48,7 @@ def tf_port(graph):
     return move
 
 
-@pytest.mark.parametrize('source', ['tf', 'odometry'])
+@pytest.mark.parametrize('source', [pytest.param('tf', marks=pytest.mark.full_stack), 'odometry'])
 def test_the_mowers_topics_show_it_discharge_dock_and_leave(graph, source):
     if source == 'tf':
         require('tf2_ros')
@@ -100,6 +100,7 @@ def slope(states):
     return (states[-1].voltage - states[0].voltage) / (stamp_of(states[-1]) - stamp_of(states[0]))
 
 
+@pytest.mark.gazebo
 def test_the_mower_runs_down_docks_fills_and_leaves_in_gazebo(graph):
     world = start_world(
         graph,

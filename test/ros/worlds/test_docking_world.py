@@ -1,5 +1,6 @@
 """The docking world in Gazebo's physics."""
 
+import pytest
 from nav_msgs.msg import Odometry
 from pytest import approx
 from sensor_msgs.msg import BatteryState
@@ -7,6 +8,8 @@ from std_msgs.msg import Float64, String
 
 from sim_power.messages import stamp_of
 from support.world import gz_service, start_world
+
+pytestmark = pytest.mark.gazebo
 
 CHARGING = BatteryState.POWER_SUPPLY_STATUS_CHARGING
 

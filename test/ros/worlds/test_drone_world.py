@@ -3,6 +3,7 @@
 import math
 from statistics import fmean
 
+import pytest
 from geometry_msgs.msg import Twist, Vector3
 from nav_msgs.msg import Odometry
 from pytest import approx
@@ -11,6 +12,8 @@ from std_msgs.msg import String
 
 from sim_power.messages import stamp_of
 from support.world import gz_service, start_world
+
+pytestmark = pytest.mark.gazebo
 
 # From worlds/drone.sdf and config/drone.yaml.
 WEIGHT, MOTOR_CONSTANT, MOMENT_CONSTANT = 1.5 * 9.8, 1e-5, 0.016

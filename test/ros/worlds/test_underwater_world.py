@@ -3,6 +3,7 @@
 import math
 from itertools import pairwise
 
+import pytest
 from geometry_msgs.msg import Vector3
 from nav_msgs.msg import Odometry
 from pytest import approx
@@ -11,6 +12,8 @@ from std_msgs.msg import Float64, String
 
 from sim_power.messages import pose, stamp_of
 from support.world import gz_service, start_world
+
+pytestmark = pytest.mark.gazebo
 
 DRAG, EFFICIENCY, DISC = 6.2282, 0.5, math.pi * 0.1**2
 CHARGING = BatteryState.POWER_SUPPLY_STATUS_CHARGING

@@ -2,6 +2,7 @@
 
 from statistics import median
 
+import pytest
 from geometry_msgs.msg import PointStamped
 from nav_msgs.msg import Odometry
 from pytest import approx
@@ -11,6 +12,8 @@ from sim_power.files import shipped_file
 from sim_power.messages import stamp_of
 from support.stack import missing
 from support.world import gz_service, has_full_stack, start_world
+
+pytestmark = pytest.mark.gazebo
 
 WEIGHT = 12 * 9.8
 ON_WHEELS = WEIGHT - 10 * 9.8 * 0.08 / 0.2  # the body's 10 kg is 0.08 m of the 0.2 m to the caster
@@ -94,9 +97,10 @@ def test_the_cells_weigh_the_robot_and_it_charges_only_while_it_stands_on_them(g
     assert world.group_is_gone()
 
 
+@pytest.mark.full_stack
 def test_the_contacts_weigh_it_as_the_wrench_does(graph):
     if not has_full_stack():
-        missing("ros_gz_bridge, which carries Gazebo's contacts,")
+        missing("ros_gz_bridge, which carries Gazebo's contacts,", 'full_stack')
     graph.time = None
     graph.run(shipped_file('config/weighing_contacts.yaml'))
     forces = graph.record(Float64MultiArray, 'contact_cells/forces')
