@@ -16,13 +16,17 @@ OWN_NETWORK := unshare -rn sh -c 'ip link set lo up && exec "$$@"' sh
 ISOLATE = $(if $(shell $(OWN_NETWORK) true 2>/dev/null && echo yes),$(OWN_NETWORK))
 BENCHMARKS ?= node_cost docking_speed week simulate_speed long_profile
 
-.PHONY: demo test docs bench venv
+.PHONY: demo test test-fast docs bench venv
 
 demo: $(READY)
 	$(RUN) -m sim_power demo
 
 test: $(READY_TO_TEST)
 	$(RUN) -m pytest $(PYTEST_ARGS)
+
+# The tests that need neither ROS nor Gazebo. Each core has a worker, so BLAS gets one thread.
+test-fast: $(READY_TO_TEST)
+	OPENBLAS_NUM_THREADS=1 $(RUN) -m pytest -m 'not rclpy' -n auto --dist worksteal $(PYTEST_ARGS)
 
 docs: $(READY)
 	$(RUN) docs/generate.py
