@@ -44,7 +44,14 @@ setup(
         (f'share/{NAME}/config', glob('config/*.*')),
         (f'share/{NAME}/worlds', glob('worlds/*.sdf')),
     ],
-    install_requires=['matplotlib>=3.6', 'numpy>=1.26', 'PyYAML>=6.0', 'rich>=13.7', 'scipy>=1.11'],
+    install_requires=[
+        'beautifulsoup4>=4.12',
+        'matplotlib>=3.6',
+        'numpy>=1.26',
+        'PyYAML>=6.0',
+        'rich>=13.7',
+        'scipy>=1.11',
+    ],
     extras_require={'standalone': STANDALONE, 'bags': ['rosbags'], 'test': ['pytest', 'thevenin']},
     entry_points={
         'console_scripts': [

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import codecs
+import io
+import json
 import os
 import shutil
 import uuid
@@ -12,20 +14,36 @@ from pathlib import Path
 
 from sim_power.errors import InputError
 
+HEAD_BYTES = 2**16
 
-def detect_encoding(head: bytes) -> str:
-    """Name the codec for a file that starts with `head`: UTF-16 if it looks so, else UTF-8."""
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return 'utf-16'
-    if len(head) >= 4 and head[1] == head[3] == 0 and head[0]:
-        return 'utf-16-le'
-    if len(head) >= 4 and head[0] == head[2] == 0 and head[1]:
-        return 'utf-16-be'
-    return 'utf-8-sig'
+# Windows-1252 leaves five bytes undefined, and one of them would send bs4 on to guess. These
+# stand-ins are defined there, and are valid in UTF-8 and UTF-16 just where the five are.
+_DEFINED = bytes.maketrans(b'\x81\x8d\x8f\x90\x9d', b'\x80\x80\x80\x91\x91')
+
+
+def open_text(file: io.BufferedIOBase, whole_size: int = 0) -> io.TextIOWrapper:
+    """Stream UTF-8, UTF-16 or Windows-1252 as text, with any line ending turned into a newline.
+
+    The head of the file decides which, or all of it if its `whole_size` is given. Bytes that do
+    not fit become U+FFFD.
+    """
+    from bs4 import UnicodeDammit  # slow to import, and some processes read no file
+
+    # A buffer over a buffer is filled whole, however little a pipe gives at a time.
+    stream = io.BufferedReader(file, whole_size or HEAD_BYTES)
+    head = stream.peek().translate(_DEFINED)
+    unicode = json.detect_encoding(head)
+    # The head must end on a whole character, and bs4 4.12 logs a warning if it is empty.
+    decoder = codecs.getincrementaldecoder(unicode)('ignore')
+    decoder.decode(head, final=bool(whole_size))
+    head = head.removesuffix(decoder.getstate()[0]) + b'\n\n'
+    found = UnicodeDammit(head, user_encodings=[unicode, 'cp1252'])
+    stream.read(len(head) - len(found.detector.markup))  # the byte-order mark
+    return io.TextIOWrapper(stream, found.original_encoding, errors='replace')
 
 
 def read_text(path: str | Path, max_bytes: int) -> str:
-    """Read UTF-8, UTF-16 or Windows-1252 text, with any line ending turned into a newline."""
+    """Read a whole text file of up to `max_bytes`."""
     try:
         with open(path, 'rb') as file:
             data = file.read(max_bytes + 1)
@@ -36,13 +54,10 @@ def read_text(path: str | Path, max_bytes: int) -> str:
             f'{path}: larger than the limit of {max_bytes / 2**20:g} MiB; '
             'check that it is the right file, or split it'
         )
-    try:
-        text = data.decode(detect_encoding(data[:4]))
-    except UnicodeDecodeError:
-        text = data.removeprefix(codecs.BOM_UTF8).decode('cp1252', errors='replace')
+    text = open_text(io.BytesIO(data), len(data)).read()
     if '\0' in text:
         raise InputError(f'{path}: not a text file; save it as UTF-8 text')
-    return text.replace('\r\n', '\n').replace('\r', '\n')
+    return text
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import csv
 import io
 import os
@@ -13,7 +12,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from sim_power.errors import InputError, quoted
-from sim_power.files import detect_encoding
+from sim_power.files import open_text
 from sim_power.logs import csv_headers
 from sim_power.logs.csv_headers import DATE, LOAD, Column
 
@@ -26,6 +25,7 @@ BATCH_CELLS = 50_000
 SEPARATORS = ',;\t|'
 LOADS = ('power_w', 'current_a', LOAD)
 
+_WORKBOOKS = (b'PK\3\4', b'\xd0\xcf\x11\xe0')  # how .xlsx or .ods, and .xls, start
 # A comment or a code fence, but not a spreadsheet's #N/A or #REF!.
 _REMARK = re.compile(r'\s*(#(?![A-Z/0]+[!?]?\s*$)|```)')
 
@@ -156,29 +156,19 @@ def _split(line: str, separator: str) -> list[str]:
     return next(csv.reader([line.rstrip('\n')], delimiter=separator, skipinitialspace=True), [])
 
 
-def _encoding(source: str, head: bytes) -> str:
-    if head.startswith((b'PK\3\4', b'\xd0\xcf\x11\xe0')):
-        raise InputError(f'{source}: a workbook or an archive; save the sheet as CSV')
-    encoding = detect_encoding(head)
-    try:
-        codecs.getincrementaldecoder(encoding)().decode(head)
-    except UnicodeError:
-        return 'cp1252'
-    return encoding
-
-
 @contextmanager
 def open_table(path: str | Path) -> Iterator[Table]:
     try:
-        with io.BufferedReader(io.FileIO(path), 2**16) as raw:
+        with open(path, 'rb') as raw:
             size = os.fstat(raw.fileno()).st_size if raw.seekable() else 0
             if size > MAX_BYTES:
                 raise InputError(
                     f'{path}: larger than the limit of {MAX_BYTES / 2**30:g} GiB; '
                     'average it to a lower rate, or drop the columns that are not used'
                 )
-            encoding = _encoding(str(path), raw.peek(2**16))
-            with io.TextIOWrapper(raw, encoding, errors='replace') as file:
+            if raw.peek().startswith(_WORKBOOKS):
+                raise InputError(f'{path}: a workbook or an archive; save the sheet as CSV')
+            with open_text(raw) as file:
                 yield Table(str(path), file, size)
     except OSError as error:
         raise InputError(f'{path}: cannot be read ({error.strerror}); check the path') from None
