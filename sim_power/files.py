@@ -7,10 +7,10 @@ import io
 import json
 import os
 import shutil
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from sim_power.errors import InputError
 
@@ -69,24 +69,22 @@ def whole_file(path: str | Path) -> Iterator[Path]:
     is_other = os.path.exists(target) and not os.path.isfile(target)
     if is_stream or is_other or str(path).endswith('/'):
         raise InputError(f'{path}: not a regular file; name a file to write')
-    scratch = target.with_name(f'.{uuid.uuid4().hex[:12]}{target.suffix}')
     try:
-        scratch.touch(exist_ok=False)
-        yield scratch
-        with scratch.open('rb') as file:
-            os.fsync(
-                file.fileno()
-            )  # or a power cut could leave an empty file in the old one's place
-        if target.exists():
-            shutil.copymode(target, scratch)
-        scratch.replace(target)
+        # A folder, as a temporary file would be readable by its owner alone.
+        with TemporaryDirectory(prefix='.', dir=target.parent) as folder:
+            scratch = Path(folder, target.name)
+            scratch.touch()
+            yield scratch
+            # Without this, a power cut could leave an empty file in the old one's place.
+            with scratch.open('rb') as file:
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, scratch)
+            scratch.replace(target)
     except OSError as error:
         raise InputError(
             f'{path}: cannot be written ({error.strerror}); choose an existing, writable folder'
         ) from None
-    finally:
-        if os.path.exists(scratch):
-            scratch.unlink()
 
 
 def shipped_file(relative: str) -> Path:

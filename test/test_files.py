@@ -129,6 +129,14 @@ def test_a_replaced_file_keeps_its_mode_and_its_links(tmp_path):
     assert path.stat().st_mode & 0o777 == 0o640
 
 
+def test_a_new_file_gets_the_usual_mode(tmp_path):
+    (usual := tmp_path / 'usual').touch()
+    with whole_file(path := tmp_path / 'out.yaml') as scratch:
+        scratch.write_text('new')
+    assert path.stat().st_mode == usual.stat().st_mode
+    assert set(tmp_path.iterdir()) == {path, usual}
+
+
 @pytest.mark.parametrize('name', ['', 'new/', 'missing/out.yaml', 'x' * 300])
 def test_a_place_that_cannot_be_written_is_refused(tmp_path, name):
     with pytest.raises(InputError), whole_file(f'{tmp_path}/{name}') as scratch:
