@@ -23,10 +23,8 @@ def import_airsim(root: Element, source: str) -> Findings:
         robots.setdefault(robot, []).append(Tags(sensor, source, last_wins=True))
     if not robots:
         named = [config.text for config in root.below('robot-config') if config.text]
-        cure = (
-            f'import its robot, {quoted(named[0])}' if named else 'import a robot config with one'
-        )
-        raise InputError(f'{source}: has no Project AirSim sensor of "type": "battery"; {cure}')
+        fix = f'import its robot, {quoted(named[0])}' if named else 'import a robot config with one'
+        raise InputError(f'{source}: has no Project AirSim sensor of "type": "battery"; {fix}')
     taken: set[str] = set()
     for robot, sensors in robots.items():
         drafts = [draft for tags in sensors for draft in _battery(tags, robot)]

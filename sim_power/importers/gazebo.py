@@ -91,10 +91,10 @@ def _time_step(root: Element, source: str) -> float:
 def _why_no_battery(root: Element, found: Findings) -> str:
     if found.drafts:
         return 'has consumers but no battery plugin; import a file that has both'
-    cure = 'import the file that has LinearBatteryPlugin or gazebo_ros_battery'
+    fix = 'import the file that has LinearBatteryPlugin or gazebo_ros_battery'
     if uris := [include.text_at('uri') for include in root.below('include')]:
-        cure += f' (included files, such as {quoted(uris[-1])}, are not opened)'
-    return ' '.join([f'has no battery plugin outside comments; {cure}.', *found.remarks[:3]])
+        fix += f' (included files, such as {quoted(uris[-1])}, are not opened)'
+    return ' '.join([f'has no battery plugin outside comments; {fix}.', *found.remarks[:3]])
 
 
 def _models(draft: Draft) -> list[Element]:

@@ -146,7 +146,12 @@ def _pack(battery: Draft, values: dict[str, Any]) -> Battery[Any, Any]:
 
 def _run_time(pack: Battery[Any, Any], watts: float) -> str:
     seconds = pack.advance(LONGEST_RUN, watts)
-    asides = [f'{seconds / 3600:.3g} h'] * (seconds >= 3600)
-    asides += ['to a brown-out'] * (pack.cutoff == BROWNOUT)
     words = f'{seconds:.0f} s' if seconds >= 100 else f'{seconds:.3g} s'
-    return 'over ' * (not pack.cutoff) + words + (f' ({", ".join(asides)})' if asides else '')
+    if not pack.cutoff:
+        words = f'over {words}'
+    asides = []
+    if seconds >= 3600:
+        asides.append(f'{seconds / 3600:.3g} h')
+    if pack.cutoff == BROWNOUT:
+        asides.append('to a brown-out')
+    return f'{words} ({", ".join(asides)})' if asides else words

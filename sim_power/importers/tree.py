@@ -52,7 +52,10 @@ class Element:
         """Return the enclosing elements of these names, outermost first."""
         if not self.parent:
             return []
-        return self.parent.above(*names) + [self.parent] * (self.parent.name in names)
+        found = self.parent.above(*names)
+        if self.parent.name in names:
+            found.append(self.parent)
+        return found
 
 
 class TreeBuilder:

@@ -45,11 +45,11 @@ def read_xml(text: str, source: str) -> Element:
         parser.Parse(f'<file>{_BARE_AMPERSAND.sub("&amp;", text)}</file>', True)
     except expat.ExpatError as error:
         inside = builder.current
-        cure = 'check its brackets and quotes'
+        fix = 'check its brackets and quotes'
         if error.code == expat.errors.codes[expat.errors.XML_ERROR_TAG_MISMATCH] and inside.name:
-            cure = f'close {quoted(inside.name)}, which opens on line {inside.line}'
+            fix = f'close {quoted(inside.name)}, which opens on line {inside.line}'
         raise InputError(
-            f'{source}:{error.lineno}: not valid XML ({expat.ErrorString(error.code)}); {cure}'
+            f'{source}:{error.lineno}: not valid XML ({expat.ErrorString(error.code)}); {fix}'
         ) from None
     return builder.root
 

@@ -31,7 +31,7 @@ _DATE = re.compile(r'(\d{1,4})([-/. ])(\d\d?|[a-z]{3,9})\2(\d{1,4})', re.A)
 
 
 class BadCell(ValueError):
-    """A cell that cannot be read. The text goes on from the cell's value, and has the cure."""
+    """A cell that cannot be read. The text goes on from the cell's value, and has the fix."""
 
 
 def tidy(cell: str) -> str:
@@ -78,7 +78,7 @@ def read_number(cell: str, mark: str | None, unit: str) -> float:
         whole = re.sub("[.,' ]", '', whole)
     try:
         if '.' not in whole:
-            return float(whole + '.' * bool(point) + decimals)
+            return float(f'{whole}.{decimals}' if point else whole)
     except ValueError:
         pass
     kind = 'comma' if mark == ',' else 'point'
@@ -132,7 +132,7 @@ class Clock:
                 )
             hours, minutes, seconds = 0, hours, minutes
         if half:
-            hours = hours % 12 + 12 * (half == 'pm')
+            hours = hours % 12 + (12 if half == 'pm' else 0)
         if zone and zone[0] in '+-':
             offset = 60 * int(zone[1:3]) + int(zone[3:].lstrip(':') or 0)
             minutes -= offset if zone[0] == '+' else -offset
@@ -159,7 +159,7 @@ def _day_numbers(text: str) -> dict[str, int]:
         return {}
     first, last = int(found[1]), int(found[4])
     middle = int(found[3]) if found[3].isdigit() else _MONTHS.index(found[3][:3]) + 1
-    year = last + 2000 * (last < 100)
+    year = last + 2000 if last < 100 else last
     orders = {'dmy': (year, middle, first)}
     if len(found[1]) == 4:
         orders = {'ymd': (first, middle, last)}

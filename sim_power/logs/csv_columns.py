@@ -155,7 +155,9 @@ class _Reader:
                 self._warn(f'{quoted(column.heading)} has no unit; it is read as {column.quantity}')
             found[f'{column.name}_w' if column.quantity == LOAD else column.quantity] = values
         if ignored := [name for name in self.table.ignored if name.lower() != 'percentage']:
-            names = ', '.join(map(quoted, ignored[:8])) + ', ...' * (len(ignored) > 8)
+            names = ', '.join(map(quoted, ignored[:8]))
+            if len(ignored) > 8:
+                names += ', ...'
             self._warn(f'not used: {names}; see docs/planning.md for the names of columns')
         return found
 

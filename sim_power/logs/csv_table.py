@@ -89,11 +89,11 @@ class Table:
             yield lines, rows
 
     def _misshapen(self, line: int, row: list[str]) -> InputError:
-        cure = f'give every row a cell under each heading, with {quoted(self.separator)} between'
+        fix = f'give every row a cell under each heading, with {quoted(self.separator)} between'
         if len(row) > self._width and self.separator == ',':
-            cure = 'write decimal points and no thousands commas, or separate cells by semicolons'
+            fix = 'write decimal points and no thousands commas, or separate cells by semicolons'
         return InputError(
-            f'{self.source}:{line}: has {len(row)} cells under {self._width} headings; {cure}'
+            f'{self.source}:{line}: has {len(row)} cells under {self._width} headings; {fix}'
         )
 
     def _lines(self) -> Iterator[str]:

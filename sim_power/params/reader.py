@@ -226,7 +226,7 @@ def _list(place: str, name: str, node: yaml.SequenceNode) -> list[str]:
     items = [item.value for item in node.value]
     types = [_ros_type(item) for item in node.value]
     if set(types) == {int, float}:
-        floats = (item + '.0' * (kind is int) for item, kind in zip(items, types, strict=True))
+        floats = (f'{item}.0' if _INTEGER.fullmatch(item) else item for item in items)
         raise InputError(
             f'{place}: ROS cannot read a list that mixes integers and floats; '
             f'write {name}: [{", ".join(floats)}]'
