@@ -1,4 +1,8 @@
-"""Reading YARP's configuration files: `key value` lines in [GROUP]s, with lists in brackets."""
+"""Reading YARP's configuration files: `key value` lines in [GROUP]s, with lists in brackets.
+
+configparser gives no key's line, loses a repeated key and joins an indented one to the value above,
+and shlex refuses an apostrophe and knows no // comments.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Reading JSON with comments and trailing commas."""
+"""Reading JSON with comments and trailing commas.
+
+The json5 package gives no value's line, refuses # comments and `False`, and at 30 kB/s would take
+minutes over a file at our limit.
+"""
 
 from __future__ import annotations
 

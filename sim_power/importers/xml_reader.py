@@ -1,4 +1,8 @@
-"""Reading XML as leniently as Gazebo does, and with no entities."""
+"""Reading XML as leniently as Gazebo does, and with no entities.
+
+Strict lxml refuses files that Gazebo reads, and its recovering mode silently reads "R&D" as "R" and
+accepts a file that is cut short, so expat parses a tidied text.
+"""
 
 from __future__ import annotations
 

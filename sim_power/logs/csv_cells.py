@@ -93,7 +93,11 @@ def read_switch(cell: str) -> float:
 
 
 class Clock:
-    """Reads clock times and dates, in order, as seconds from the first."""
+    """Reads clock times and dates, in order, as seconds from the first.
+
+    dateutil takes ten times as long, refuses 25:00:00 and guesses at 01/02/2024, and strptime takes
+    twice as long and refuses 25:00:00 and "1 Sept 2026".
+    """
 
     def __init__(self, unit: str) -> None:
         self.unit = unit

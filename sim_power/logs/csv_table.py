@@ -116,7 +116,10 @@ class Table:
         )
 
     def _find_headings(self, head: list[str]) -> tuple[int, str, list[str]]:
-        """Return the line, separator and cells of the first row that names a time and a load."""
+        """Return the line, separator and cells of the first row that names a time and a load.
+
+        csv.Sniffer finds no separator in a short table that has title lines or a comment.
+        """
         closest: tuple[int, list[Column]] = (0, [])
         for number, line in enumerate(head[: MAX_TITLE_LINES + 1], 1):
             for separator in sorted(SEPARATORS, key=lambda s: (s == ',', -line.count(s))):
