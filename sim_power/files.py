@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import io
 import json
 import os
@@ -11,33 +10,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from sim_power.errors import InputError
 
 HEAD_BYTES = 2**16
 
-# Windows-1252 leaves five bytes undefined, and one of them would send bs4 on to guess. These
-# stand-ins are defined there, and are valid in UTF-8 and UTF-16 just where the five are.
-_DEFINED = bytes.maketrans(b'\x81\x8d\x8f\x90\x9d', b'\x80\x80\x80\x91\x91')
 
-
-def open_text(file: io.BufferedIOBase, whole_size: int = 0) -> io.TextIOWrapper:
-    """Stream UTF-8, UTF-16 or Windows-1252 as text, with any line ending turned into a newline.
-
-    The head of the file decides which, or all of it if its `whole_size` is given. Bytes that do
-    not fit become U+FFFD.
-    """
+def _decoded(data: bytes) -> Any:
+    """Decode UTF-8, UTF-16 or Windows-1252. Windows-1256 takes any other bytes, and has ° too."""
     from bs4 import UnicodeDammit  # slow to import, and some processes read no file
 
+    return UnicodeDammit(data, user_encodings=[json.detect_encoding(data), 'cp1252', 'cp1256'])
+
+
+def open_text(file: io.BufferedIOBase) -> io.TextIOWrapper:
+    """Stream a file as text in the encoding of its head, with any line ending as a newline."""
     # A buffer over a buffer is filled whole, however little a pipe gives at a time.
-    stream = io.BufferedReader(file, whole_size or HEAD_BYTES)
-    head = stream.peek().translate(_DEFINED)
-    unicode = json.detect_encoding(head)
-    # The head must end on a whole character, and bs4 4.12 logs a warning if it is empty.
-    decoder = codecs.getincrementaldecoder(unicode)('ignore')
-    decoder.decode(head, final=bool(whole_size))
-    head = head.removesuffix(decoder.getstate()[0]) + b'\n\n'
-    found = UnicodeDammit(head, user_encodings=[unicode, 'cp1252'])
+    stream = io.BufferedReader(file, HEAD_BYTES)
+    head = stream.peek()
+    # Whole lines of an even length end between two characters, in UTF-16 too.
+    head = head[: (max(map(head.rfind, b'\r\n')) + 1) // 2 * 2] or b'\n'
+    found = _decoded(head)
     stream.read(len(head) - len(found.detector.markup))  # the byte-order mark
     return io.TextIOWrapper(stream, found.original_encoding, errors='replace')
 
@@ -54,7 +48,7 @@ def read_text(path: str | Path, max_bytes: int) -> str:
             f'{path}: larger than the limit of {max_bytes / 2**20:g} MiB; '
             'check that it is the right file, or split it'
         )
-    text = open_text(io.BytesIO(data), len(data)).read()
+    text = io.StringIO(_decoded(data or b'\n').unicode_markup, newline=None).read()
     if '\0' in text:
         raise InputError(f'{path}: not a text file; save it as UTF-8 text')
     return text
