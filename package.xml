@@ -34,6 +34,7 @@
   <exec_depend>tf2_ros_py</exec_depend>
 
   <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-pytest-xdist</test_depend>
   <test_depend>ros2param</test_depend>
   <test_depend>ros2run</test_depend>
 

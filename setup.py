@@ -52,7 +52,11 @@ setup(
         'rich>=13.7',
         'scipy>=1.11',
     ],
-    extras_require={'standalone': STANDALONE, 'bags': ['rosbags'], 'test': ['pytest', 'thevenin']},
+    extras_require={
+        'standalone': STANDALONE,
+        'bags': ['rosbags'],
+        'test': ['pytest', 'pytest-xdist', 'thevenin'],
+    },
     entry_points={
         'console_scripts': [
             f'sim-power = {NAME}.cli.main:main',
