@@ -6,8 +6,9 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sim_power.consumers.base import Consumer, ConsumerSettings, Input
+    from sim_power.consumers.base import Consumer, ConsumerSettings
     from sim_power.errors import InputError
+    from sim_power.inputs import Input
     from sim_power.logs.profile import Profile
     from sim_power.messages import BadMessage, finite
     from sim_power.missions.api import simulate, size
@@ -34,7 +35,7 @@ _MODULES = {
     'BadMessage': 'messages',
     'Consumer': 'consumers.base',
     'ConsumerSettings': 'consumers.base',
-    'Input': 'consumers.base',
+    'Input': 'inputs',
     'InputError': 'errors',
     'Profile': 'logs.profile',
     'Result': 'missions.results',

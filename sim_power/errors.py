@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Iterable
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message is one line naming the cause and the cure."""
+    """Input that cannot be used. The message is one line naming the cause and the fix."""
 
 
 def printable(text: object) -> str:
@@ -19,6 +20,11 @@ def quoted(value: object, longest: int = 60) -> str:
     """Quote a user's value for a message, shortened if it is long."""
     text = repr(value)
     return text if len(text) <= longest else text[: longest - 3] + '...'
+
+
+def without_figures(text: str) -> str:
+    """Return a warning with its numbers left out, to tell whether it only repeats another."""
+    return re.sub(r'(?<![\w/])-?(\d[\d.e+]*|nan|inf)', '', text)
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:

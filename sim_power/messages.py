@@ -8,6 +8,7 @@ from typing import Any
 from sim_power.geometry import Pose, Vector
 
 TWISTS = ('geometry_msgs/msg/Twist', 'geometry_msgs/msg/TwistStamped')
+TF = 'tf2_msgs/msg/TFMessage'
 LARGEST = 1e12  # beyond any physical value, and small enough that products stay finite
 
 
@@ -41,8 +42,9 @@ def pose(position: Any, orientation: Any) -> Pose:
 
 
 def stamp_of(message: Any) -> float | None:
-    """Return the header's stamp in seconds; None if there is no header or it was left at zero."""
+    """Return the stamp in seconds, for TF its first transform's; None if it has none, or zero."""
     header = getattr(message, 'header', None)
     if header is None:
-        return None
+        transforms = getattr(message, 'transforms', None)
+        return stamp_of(transforms[0]) if transforms else None
     return header.stamp.sec + header.stamp.nanosec / 1e9 or None

@@ -85,12 +85,13 @@ def run_system(system: SystemConfig, ros_args: Sequence[str]) -> int:
         for text in system.warnings:
             warn(text)
         require_rclpy()
+        from sim_power.ros.nodes.registry import node_type
         from sim_power.ros.runtime.loop import Runtime
 
         with Runtime(ros_args) as runtime:
             for config in system.nodes:
                 if not signals:
-                    runtime.add(config)
+                    runtime.add(node_type(config), config)
             if not signals:
                 runtime.logger.info(f'running {_summary(system)}')
                 runtime.spin(until=lambda: bool(signals))

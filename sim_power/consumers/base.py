@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
+from sim_power.inputs import Input
 from sim_power.params.declaration import BusSettings, param
 
 
@@ -31,35 +32,6 @@ class ConsumerSettings(BusSettings):
 
 def timeout_param() -> float:
     return param(1.0, 'It falls to idle when its input is silent for this long.', unit='s', above=0)
-
-
-@dataclass(frozen=True)
-class Input:
-    """A topic that a consumer reads.
-
-    `types` is a message class, a name such as 'sensor_msgs/msg/JointState', or several where any
-    of them may be published. `handler` gets each message and its time, in time order; it raises
-    BadMessage to skip one with a warning, and returns False for one that does not concern it. A
-    `required` input gets a warning if it stays silent.
-    """
-
-    types: str | type | Sequence[str | type]
-    topic: str
-    handler: Callable[[Any, float], bool | None]
-    required: bool = True
-
-    @property
-    def type_names(self) -> tuple[str, ...]:
-        types = (self.types,) if isinstance(self.types, str | type) else self.types
-        return tuple(map(_type_name, types))
-
-
-def _type_name(message_type: str | type) -> str:
-    """Spell a type as the graph and bags do: package/msg/Name."""
-    if isinstance(message_type, type):
-        return f'{message_type.__module__.partition(".")[0]}/msg/{message_type.__name__}'
-    parts = message_type.split('/')
-    return '/msg/'.join(parts) if len(parts) == 2 else message_type
 
 
 C = TypeVar('C', bound=ConsumerSettings)

@@ -6,8 +6,9 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from sim_power.consumers.base import Consumer, ConsumerSettings, Input
+from sim_power.consumers.base import Consumer, ConsumerSettings
 from sim_power.consumers.mechanics import speed_power
+from sim_power.inputs import Input
 from sim_power.messages import TWISTS, speeds
 from sim_power.params.declaration import param
 

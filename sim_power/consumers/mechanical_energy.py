@@ -6,9 +6,10 @@ import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sim_power.consumers.base import Consumer, ConsumerSettings, Input, timeout_param
+from sim_power.consumers.base import Consumer, ConsumerSettings, timeout_param
 from sim_power.consumers.mechanics import GRAVITY, kinetic_energy, mechanical_power
 from sim_power.geometry import Vector
+from sim_power.inputs import Input
 from sim_power.messages import finite, vector
 from sim_power.params.declaration import SettingError, param
 

@@ -12,6 +12,9 @@ from sim_power.consumers.mechanics import with_idle_floor
 from sim_power.errors import InputError
 from sim_power.messages import BadMessage, finite
 
+# Told of energy that a consumer measured in hindsight: from when, until when, and how many joules.
+LookBack = Callable[[float, float, float], None]
+
 
 class MeteredConsumer:
     """Feeds a consumer its messages, and integrates what it demands from `start` on."""
@@ -22,7 +25,9 @@ class MeteredConsumer:
         settings: ConsumerSettings,
         start: float,
         warn: Callable[[str], None],
+        on_look_back: LookBack | None = None,
     ) -> None:
+        self._on_look_back = on_look_back
         self.consumer = consumer_type(settings, warn)
         self.inputs = self.consumer.inputs()
         if not isinstance(self.inputs, list | tuple):
@@ -45,8 +50,12 @@ class MeteredConsumer:
             self._heard = time
         self._draw(time)
         if self.consumer.looks_back and index == 0:
-            span = time - max(previous, self._changed)
-            self.meter.add((self._watts - self._idle) * max(span, 0.0))
+            since = max(previous, self._changed)
+            if time > since:
+                joules = (self._watts - self._idle) * (time - since)
+                self.meter.add(joules)
+                if self._on_look_back:
+                    self._on_look_back(since, time, joules)
         return True
 
     def configure(self, settings: ConsumerSettings, time: float) -> None:

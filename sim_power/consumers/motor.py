@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from sim_power.consumers.base import Consumer, ConsumerSettings, Input, timeout_param
+from sim_power.consumers.base import Consumer, ConsumerSettings, timeout_param
 from sim_power.consumers.joints import JOINT_STATE, PATIENCE, JointSet, read_joints
 from sim_power.consumers.mechanics import shaft_power
+from sim_power.inputs import Input
 from sim_power.messages import finite
 from sim_power.params.declaration import SettingError, param
 

@@ -7,10 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from sim_power.consumers.base import Consumer, ConsumerSettings, Input, timeout_param
+from sim_power.consumers.base import Consumer, ConsumerSettings, timeout_param
 from sim_power.consumers.joints import JOINT_STATE, PATIENCE, JointSet, read_joints
 from sim_power.consumers.mechanics import GRAVITY, shaft_power
 from sim_power.consumers.rotor_physics import TURNING, HoverFinder, climbing_power, typical_speed
+from sim_power.inputs import Input
 from sim_power.messages import BadMessage, pose, vector
 from sim_power.params.declaration import UNSET, SettingError, given, param
 

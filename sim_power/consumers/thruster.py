@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from sim_power.consumers.base import Consumer, ConsumerSettings, Input
+from sim_power.consumers.base import Consumer, ConsumerSettings
 from sim_power.consumers.thruster_physics import (
     advance_speed,
     bollard_power,
@@ -14,6 +14,7 @@ from sim_power.consumers.thruster_physics import (
     propeller_thrust,
 )
 from sim_power.geometry import Pose, Vector
+from sim_power.inputs import Input
 from sim_power.messages import finite, pose, vector
 from sim_power.params.declaration import UNSET, SettingError, given, param
 

@@ -16,10 +16,11 @@ from std_msgs.msg import String
 from sim_power.demo.history import History
 from sim_power.demo.robot import KinematicRobot
 from sim_power.demo.scenario import Scenario
+from sim_power.docking import occupancy
 from sim_power.messages import stamp_of
 from sim_power.ros.conversions import to_stamp
-from sim_power.ros.nodes import occupancy
 from sim_power.ros.nodes.battery import BatteryNode
+from sim_power.ros.nodes.registry import node_type
 from sim_power.ros.runtime.dds import Reader, qos
 from sim_power.ros.runtime.loop import Runtime
 
@@ -40,7 +41,7 @@ def run_scenario(scenario: Scenario, progress: Callable[[float], bool]) -> dict[
     os.environ.pop('ROS_LOCALHOST_ONLY', None)
     with Runtime(QUIET) as runtime:
         for config in scenario.system.nodes:
-            runtime.add(config)
+            runtime.add(node_type(config), config)
         node = rclpy.create_node('world', context=runtime.context, start_parameter_services=False)
         world = World(node, scenario)
         _connect(runtime, world)
@@ -51,9 +52,9 @@ def run_scenario(scenario: Scenario, progress: Callable[[float], bool]) -> dict[
             if not progress(i * scenario.step):
                 break
         for battery in (node for node in runtime.nodes if isinstance(node, BatteryNode)):
-            world.histories[battery.config.namespace].consumers_wh = {
+            world.histories[battery.namespace].consumers_wh = {
                 name.rpartition('/')[2]: joules / 3600.0
-                for name, joules in battery.bus.ledger.totals.items()
+                for name, joules in battery.part.bus.ledger.totals.items()
             }
         return world.histories
 
@@ -90,8 +91,8 @@ class World:
 def _connect(runtime: Runtime, world: World) -> None:
     """Hold the clock at zero until every input has found its topic's type."""
     deadline = time.monotonic() + DISCOVERY_PATIENCE
-    inboxes = [inbox for group in runtime.inboxes.values() for inbox in group]
-    while not all(node.has_begun for node in runtime.nodes) or not all(i.reader for i in inboxes):
+    inputs = runtime.topics.all_subscriptions()
+    while not all(node.has_begun for node in runtime.nodes) or not all(i.reader for i in inputs):
         if time.monotonic() > deadline:
             raise RuntimeError('the nodes of the demo did not find each other')
         world.step(0.0, 0.0)

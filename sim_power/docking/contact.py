@@ -1,4 +1,4 @@
-"""Whether a charging port is on a dock's contacts, and who gets a shared dock."""
+"""Whether a charging port is on a dock's contacts."""
 
 from __future__ import annotations
 
@@ -58,28 +58,3 @@ def _why_not(limits: DockLimits, port: Pose, contacts: Pose, held: bool) -> str 
     if turn > limits.yaw_tolerance * slack + ROUNDING:
         return f'turned {turn:.2f} rad from the dock, limit {limits.yaw_tolerance:.2f}'
     return None
-
-
-class Claim(NamedTuple):
-    """A robot's word that it has been on `dock` from `since`, or with None that it has left."""
-
-    robot: str
-    dock: str | None
-    since: float
-
-
-class Occupancy:
-    """The claims on all docks. The earliest wins, and the name breaks a tie."""
-
-    def __init__(self) -> None:
-        self.claims: dict[str, Claim] = {}
-
-    def record(self, claim: Claim) -> None:
-        if claim.dock is None:
-            self.claims.pop(claim.robot, None)
-        else:
-            self.claims[claim.robot] = claim
-
-    def holder(self, dock: str) -> str | None:
-        rivals = [(c.since, c.robot) for c in self.claims.values() if c.dock == dock]
-        return min(rivals)[1] if rivals else None

@@ -96,6 +96,10 @@ class DockSettings(BusSettings):
         return draws.random() < self.contact_bounce
 
     @property
+    def port_topic(self) -> str:
+        return self.tf_topic if self.pose_source == 'tf' else self.odometry_topic
+
+    @property
     def pose_topics(self) -> tuple[str, ...]:
         replaced = self.dock_poses and self.dock_pose_topics == DEFAULT_DOCK_TOPICS
         return () if replaced else self.dock_pose_topics

@@ -23,7 +23,7 @@ def read_battery_states(path: str | Path, rows: str, topic: str | None) -> Profi
         topic = _choose(bag, topic)
         for _, recorded, state in bag.messages([(topic, BATTERY_STATE)]):
             stamp = stamp_of(state) or math.nan
-            values.extend((stamp, recorded, state.current, state.voltage, state.temperature))
+            values.extend((stamp, recorded / 1e9, state.current, state.voltage, state.temperature))
     source, warnings = f'{path} ({topic})', []
     table = np.frombuffer(values).reshape(-1, 5)
     measured = np.isfinite(table[:, 2])

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from sim_power.battery.settings import make_battery, mode_of
-from sim_power.consumers.metered import MeteredConsumer
 from sim_power.consumers.thruster import ThrusterSettings
 from sim_power.errors import InputError
 from sim_power.missions.marine_vehicle import Vehicle
-from sim_power.system.robot import Robot
+from sim_power.system.robot import Robot, resting_watts
 
 MOST_ROWS = 15
 
@@ -25,10 +24,8 @@ def vehicle_of(
         raise InputError(f'{path}: mode {mode.name} ignores the load; set mode: open_circuit')
     thrusters, standing = [], 0.0
     for node in robot.consumers.values():
-        assert node.kind.consumer
         if not isinstance(node.settings, ThrusterSettings):
-            metered = MeteredConsumer(node.kind.consumer, node.settings, 0, robot.warnings.append)
-            standing += metered.watts(0)
+            standing += resting_watts(node, robot.warnings.append)
         elif node.settings.enabled:
             thrusters.append(node.settings)
     if not thrusters:

@@ -1,8 +1,8 @@
-"""Building ROS messages from the models, and meter readings from ROS messages."""
+"""Building ROS messages from the models."""
 
 from __future__ import annotations
 
-import importlib
+import functools
 import math
 from array import array
 from typing import Any
@@ -16,25 +16,6 @@ from sim_power.battery.model import Battery
 from sim_power.battery.settings import BatterySettings
 from sim_power.bus.bus import Bus
 from sim_power.bus.meter import Reading
-from sim_power.errors import InputError, nearest
-from sim_power.messages import BadMessage, finite
-
-MAX_JOULES = 1e18
-
-
-def message_class(type_name: str) -> Any:
-    package, _, name = type_name.replace('/msg/', '/').partition('/')
-    try:
-        module = importlib.import_module(f'{package}.msg')
-    except ImportError:
-        raise InputError(
-            f'the message type {type_name} is not installed; install {package} and source it'
-        ) from None
-    if not hasattr(module, name):
-        guess = nearest(name, (known for known in dir(module) if known[0].isupper()))
-        cure = f'did you mean {guess}?' if guess else 'check the name'
-        raise InputError(f'{package} has no message {name}; {cure}')
-    return getattr(module, name)
 
 
 def to_stamp(time: float) -> Time:
@@ -46,32 +27,14 @@ def header(time: float, frame_id: str = '') -> Header:
     return Header(stamp=to_stamp(time), frame_id=frame_id)
 
 
-def reading_layout(name: str) -> MultiArrayLayout:
-    size = len(Reading._fields) - 1
-    return MultiArrayLayout(dim=[MultiArrayDimension(label=name, size=size, stride=size)])
+@functools.lru_cache(maxsize=4096)
+def layout(label: str, size: int) -> MultiArrayLayout:
+    return MultiArrayLayout(dim=[MultiArrayDimension(label=label, size=size, stride=size)])
 
 
-def reading_message(layout: MultiArrayLayout, *numbers: float) -> Float64MultiArray:
-    return Float64MultiArray(layout=layout, data=array('d', numbers))
-
-
-def reading_stamp(message: Float64MultiArray) -> float | None:
-    return message.data[0] if message.data and math.isfinite(message.data[0]) else None
-
-
-def to_reading(message: Float64MultiArray) -> Reading:
-    data, dimensions = message.data, message.layout.dim
-    if len(data) < 4 or not dimensions or not dimensions[0].label:
-        raise BadMessage(
-            'it is not a reading; send [stamp_s, watts, joules, meter_id], '
-            "with the consumer's name in dim[0].label"
-        )
-    if not (abs(data[2]) < MAX_JOULES and math.isfinite(data[3])):
-        raise BadMessage('its joules or meter_id are not finite; publish finite numbers')
-    stamp, watts = finite(data[0], 'the stamp'), finite(data[1], 'the power')
-    # A fifth entry is the meter's start only where it could be one.
-    started = data[4] if len(data) > 4 and 0.0 <= data[4] <= stamp else None
-    return Reading(dimensions[0].label, stamp, watts, data[2], data[3], started)
+def reading_message(reading: Reading) -> Float64MultiArray:
+    numbers = [number for number in reading[1:] if number is not None]
+    return Float64MultiArray(layout=layout(reading.name, len(numbers)), data=array('d', numbers))
 
 
 def battery_state(

@@ -7,18 +7,24 @@ from importlib import metadata
 from typing import Any, NamedTuple
 
 from sim_power.battery.settings import BatterySettings
-from sim_power.bus.gate import GateSettings
+from sim_power.bus.battery_part import BatteryPart
+from sim_power.bus.gate import Gate, GateSettings
 from sim_power.consumers.base import Consumer
 from sim_power.consumers.cmd_vel import CmdVelConsumer
 from sim_power.consumers.constant import ConstantConsumer
 from sim_power.consumers.mechanical_energy import MechanicalEnergyConsumer
 from sim_power.consumers.motor import MotorConsumer
+from sim_power.consumers.part import ConsumerPart
 from sim_power.consumers.rotor import RotorConsumer
 from sim_power.consumers.thruster import ThrusterConsumer
+from sim_power.docking.detector import DockDetector
 from sim_power.docking.settings import DockSettings
 from sim_power.errors import InputError, nearest, quoted
+from sim_power.load_cells.part import LoadCellPart
 from sim_power.load_cells.settings import LoadCellSettings
 from sim_power.params.declaration import SettingError, Settings
+from sim_power.parts import Host, Part
+from sim_power.pilot.part import PilotPart
 from sim_power.pilot.settings import PilotSettings
 
 PLUGIN_GROUP = 'sim_power.consumers'
@@ -27,8 +33,13 @@ PLUGIN_GROUP = 'sim_power.consumers'
 class Kind(NamedTuple):
     name: str
     settings_type: type[Settings]
-    node: str  # module:class under sim_power.nodes, as text so that this file needs no rclpy
+    part_type: type[Part[Any]]
     consumer: type[Consumer[Any]] | None = None
+
+    def make_part(self, settings: Any, host: Host) -> Any:
+        if self.consumer:
+            return ConsumerPart(self.consumer, settings, host)
+        return self.part_type(settings, host)
 
 
 def consumer_kind(consumer: type[Consumer[Any]]) -> Kind:
@@ -39,23 +50,23 @@ def consumer_kind(consumer: type[Consumer[Any]]) -> Kind:
         raise InputError(
             f'{settings_type.__name__} is not a dataclass; put @dataclass(frozen=True) above it'
         )
-    return Kind(consumer.kind, settings_type, 'consumer:ConsumerNode', consumer)
+    return Kind(consumer.kind, settings_type, ConsumerPart, consumer)
 
 
 KINDS = {
     kind.name: kind
     for kind in (
-        Kind('battery', BatterySettings, 'battery:BatteryNode'),
+        Kind('battery', BatterySettings, BatteryPart),
         consumer_kind(ConstantConsumer),
         consumer_kind(CmdVelConsumer),
         consumer_kind(MotorConsumer),
         consumer_kind(MechanicalEnergyConsumer),
         consumer_kind(RotorConsumer),
         consumer_kind(ThrusterConsumer),
-        Kind('dock_detector', DockSettings, 'dock_detector:DockDetectorNode'),
-        Kind('power_gate', GateSettings, 'power_gate:PowerGateNode'),
-        Kind('load_cell_array', LoadCellSettings, 'load_cell_array:LoadCellArrayNode'),
-        Kind('pilot', PilotSettings, 'pilot:PilotNode'),
+        Kind('dock_detector', DockSettings, DockDetector),
+        Kind('power_gate', GateSettings, Gate),
+        Kind('load_cell_array', LoadCellSettings, LoadCellPart),
+        Kind('pilot', PilotSettings, PilotPart),
     )
 }
 

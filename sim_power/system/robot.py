@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,7 @@ class Robot:
     consumers: dict[str, NodeConfig]  # by name, or by full name where two share one
     detectors: list[NodeConfig]
     warnings: list[str]
+    blocks: Sequence[Block]  # of the file and of its overrides
 
     @property
     def settings(self) -> BatterySettings:
@@ -38,10 +40,24 @@ class Robot:
     def standing_watts(self) -> dict[str, float]:
         """Return what each constant consumer draws."""
         return {
-            name: MeteredConsumer(ConstantConsumer, node.settings, 0, self.warnings.append).watts(0)
+            name: resting_watts(node, self.warnings.append)
             for name, node in self.consumers.items()
             if node.kind.consumer is ConstantConsumer
         }
+
+    def other_detectors(self, topics: Iterable[str]) -> list[NodeConfig]:
+        """Return the detectors that the file gives the robots next to this one in `topics`."""
+        own = self.battery.namespace
+        sibling = re.compile(re.escape(own.rpartition('/')[0]) + r'/[A-Za-z_]\w*(?=/)', re.A)
+        found = {match[0] for match in map(sibling.match, topics) if match and own}
+        system = configure_system(self.blocks, sorted({own, *found}))
+        return [node for node in system.of_kind('dock_detector') if node.bus != self.battery.bus]
+
+
+def resting_watts(consumer: NodeConfig, warn: Callable[[str], None]) -> float:
+    """Return what a consumer draws before any message has come."""
+    assert consumer.kind.consumer
+    return MeteredConsumer(consumer.kind.consumer, consumer.settings, 0.0, warn).watts(0.0)
 
 
 def load_robot(
@@ -57,8 +73,8 @@ def load_robot(
     system = configure_system(blocks, [namespace])
     chosen = _choose(system, str(path), battery)
     if overrides:
-        typed = [_override(system, chosen, key, value) for key, value in overrides.items()]
-        system = configure_system([*blocks, *typed], [namespace])
+        blocks += [_override(system, chosen, key, value) for key, value in overrides.items()]
+        system = configure_system(blocks, [namespace])
         chosen = _choose(system, str(path), chosen.full_name)
     for node in system.unpowered():
         if node.kind.consumer:
@@ -73,6 +89,7 @@ def load_robot(
         {node.name if names[node.name] == 1 else node.full_name: node for node in consumers},
         [node for node in system.of_kind('dock_detector') if node.bus == chosen.bus],
         system.warnings,
+        blocks,
     )
 
 

@@ -2,7 +2,8 @@
 
 import math
 
-from sim_power.docking.contact import Claim, Occupancy, find_contact
+from sim_power.docking.contact import find_contact
+from sim_power.docking.occupancy import Claim, Occupancy
 from sim_power.docking.settings import DockSettings
 from sim_power.geometry import Pose
 

@@ -7,7 +7,7 @@ from rclpy.serialization import deserialize_message
 from std_msgs.msg import Bool, Float64
 
 import sim_power
-from sim_power.ros.conversions import message_class
+from sim_power.ros.runtime.message_types import message_class
 from support import recordings as r
 
 CELLS = {

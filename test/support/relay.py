@@ -108,7 +108,7 @@ def main(site_packages, config):
     gazebo = transport.Node()
     import rclpy
 
-    from sim_power.ros.conversions import message_class
+    from sim_power.ros.runtime.message_types import message_class
 
     rclpy.init(args=[], signal_handler_options=rclpy.SignalHandlerOptions.NO)
     # Gazebo's threads would call into an interpreter that is shutting down.

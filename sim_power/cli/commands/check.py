@@ -9,7 +9,6 @@ from typing import Any
 
 from sim_power.battery.settings import BatterySettings, make_battery, mode_of
 from sim_power.cli.output import duration, print_json, warn
-from sim_power.consumers.metered import MeteredConsumer
 from sim_power.errors import printable
 from sim_power.params.reader import Block, read_blocks
 from sim_power.system.configuration import (
@@ -18,6 +17,7 @@ from sim_power.system.configuration import (
     configure_system,
     named_namespaces,
 )
+from sim_power.system.robot import resting_watts
 
 LONGEST_CHARGE = 1e6  # seconds
 
@@ -61,11 +61,7 @@ def every_namespace(blocks: Sequence[Block]) -> list[str]:
 
 
 def describe(system: SystemConfig, node: NodeConfig) -> dict[str, Any]:
-    standing = sum(
-        MeteredConsumer(consumer.kind.consumer, consumer.settings, 0.0, warn).watts(0.0)
-        for consumer in system.consumers_of(node)
-        if consumer.kind.consumer
-    )
+    standing = sum(resting_watts(consumer, warn) for consumer in system.consumers_of(node))
     start = make_battery(node.settings)
     full, empty = (make_battery(node.settings.changed({'initial_percentage': p})) for p in (1, 0))
     pack = {

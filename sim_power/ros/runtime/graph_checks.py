@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import Any
 
+from sim_power.ros.runtime.node import PowerNode
+from sim_power.ros.runtime.process import Process
 from sim_power.ros.runtime.subscription import Subscription
-
-if TYPE_CHECKING:
-    from sim_power.ros.runtime.loop import Runtime
 
 PERIOD = 0.25  # s of wall time
 TYPE_PERIOD = 0.05
@@ -20,8 +19,8 @@ CLOCK_PATIENCE = 5.0
 
 
 class GraphChecks:
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
+    def __init__(self, process: Process[PowerNode[Any]]) -> None:
+        self._process = process
         self._next = self._next_types = self._next_clashes = 0.0
         self._began: float | None = None
         self._epoch = 1
@@ -32,22 +31,22 @@ class GraphChecks:
         if now >= self._next:
             self._next = now + PERIOD
             self._check_clock(now)
-            inboxes = [inbox for group in self._runtime.inboxes.values() for inbox in group]
-            self._flexible = [inbox for inbox in inboxes if len(inbox.types) > 1]
-            for inbox in inboxes:
-                inbox.match_publishers()
-            for node in self._runtime.nodes:
+            subscriptions = self._process.topics.all_subscriptions()
+            self._flexible = [each for each in subscriptions if len(each.types) > 1]
+            for each in subscriptions:
+                each.match_publishers()
+            for node in self._process.nodes:
                 node.check_inputs()
-                node.survey()
+                node.check_graph()
         if now >= self._next_types:
             self._next_types = now + _run_paced(self._resolve_types, TYPE_PERIOD, CPU_SHARE)
-        if now >= self._next_clashes and self._runtime.nodes:
+        if now >= self._next_clashes and self._process.nodes:
             pause = _run_paced(self._report_clashes, CLASH_PERIOD, CLASH_CPU_SHARE)
             self._next_clashes = now + pause
 
     def _check_clock(self, now: float) -> None:
-        sim = self._runtime.sim
-        node = next((node for node in self._runtime.nodes[::-1] if node.timeline is sim), None)
+        sim = self._process.sim_clock
+        node = next((node for node in self._process.nodes[::-1] if node.clock is sim), None)
         if sim is None or node is None:
             return
         self._began = self._began or now
@@ -58,7 +57,7 @@ class GraphChecks:
             )
         elif sim.epoch > self._epoch:
             self._epoch = sim.epoch
-            self._runtime.logger.info('the clock jumped back, so the power system starts afresh')
+            self._process.logger.info('the clock jumped back, so the power system starts afresh')
 
     def _resolve_types(self) -> None:
         """Subscribe with whichever of its types a topic has. Subscribing with two would fail."""
@@ -66,29 +65,28 @@ class GraphChecks:
         if not unfed:
             return
         graph = dict(unfed[0].node.get_topic_names_and_types())
-        for inbox in unfed:
-            found = graph.get(inbox.name, [])
+        for each in unfed:
+            found = graph.get(each.name, [])
             if len(found) > 1:
-                publishers = inbox.node.get_publishers_info_by_topic(inbox.name)
+                publishers = each.node.get_publishers_info_by_topic(each.name)
                 found = [info.topic_type for info in publishers] or found
-            usable = [name for name in found if name in inbox.types]
-            if usable and not (inbox.reader and inbox.type_name in usable):
-                self._runtime.release(inbox.name, usable[0])
-                inbox.open(usable[0])
+            usable = [name for name in found if name in each.types]
+            if usable and not (each.reader and each.type_name in usable):
+                self._process.topics.release(each.name, usable[0])
+                each.open(usable[0])
 
     def _report_clashes(self) -> None:
         """Warn of a publisher whose type an input cannot read. DDS drops its messages unseen."""
-        graph = dict(self._runtime.nodes[0].get_topic_names_and_types())
-        for topic, inboxes in self._runtime.inboxes.items():
-            for inbox in inboxes:
-                if all(name in inbox.types for name in graph.get(topic, ())):
-                    continue
-                for info in inbox.node.get_publishers_info_by_topic(topic):
-                    if info.topic_type not in inbox.types:
-                        inbox.node.warn(
-                            f'cannot read the {info.topic_type} that is published on {topic}; '
-                            f'publish {" or ".join(inbox.types)}'
-                        )
+        graph = dict(self._process.nodes[0].get_topic_names_and_types())
+        for each in self._process.topics.all_subscriptions():
+            if all(name in each.types for name in graph.get(each.name, ())):
+                continue
+            for info in each.node.get_publishers_info_by_topic(each.name):
+                if info.topic_type not in each.types:
+                    each.node.warn(
+                        f'cannot read the {info.topic_type} that is published on {each.name}; '
+                        f'publish {" or ".join(each.types)}'
+                    )
 
 
 def _run_paced(work: Callable[[], None], period: float, cpu_share: float) -> float:

@@ -1,13 +1,11 @@
-"""What all our nodes share: parameters, inputs in time order, resets and throttled warnings."""
+"""A ROS node around one part: its clock, its parameters, its inputs and its warnings."""
 
 from __future__ import annotations
 
 import math
-import re
 import time
-from collections.abc import Callable, Sequence
-from operator import itemgetter
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, Generic, TypeVar
 
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.node import Node
@@ -15,166 +13,169 @@ from rclpy.parameter import Parameter
 from rclpy.time import Time
 from rclpy.time_source import TimeSource
 
-from sim_power.errors import InputError, printable
-from sim_power.messages import BadMessage
-from sim_power.params.declaration import Settings, params_of
+from sim_power.errors import InputError, printable, without_figures
+from sim_power.params.declaration import params_of
+from sim_power.parts import L, Part
 from sim_power.ros.runtime import parameters
-from sim_power.ros.runtime.clock import Timeline
-from sim_power.ros.runtime.subscription import Subscription
+from sim_power.ros.runtime.inputs import SharedInputs, pump, subscribe
+from sim_power.ros.runtime.process import Process
 from sim_power.system.configuration import NodeConfig
+from sim_power.timing import SECOND, next_update
 
-if TYPE_CHECKING:
-    from sim_power.ros.runtime.loop import Runtime
-
-S = TypeVar('S', bound=Settings)
+P = TypeVar('P', bound=Part[Any])
 
 WARNING_PERIOD = 10.0  # s of wall time
-HEARTBEAT = 400_000_000  # ns of wall time between updates while the clock stands still
-SCALAR_TYPES: dict[type, str] = {bool: 'std_msgs/msg/Bool', float: 'std_msgs/msg/Float64'}
+HEARTBEAT = 4 * SECOND // 10  # of wall time between updates while the clock stands still
 
 
-class PowerNode(Node, Generic[S]):
-    """A node that the runtime drives. All its methods run under the runtime's lock.
+def follow_clocks(process: Process[PowerNode[Any]]) -> None:
+    """Read the clocks, and begin the nodes whose clock has just started or jumped back."""
+    process.wall_clock.poll()
+    if process.sim_clock:
+        process.sim_clock.poll()
+    # All begin before any is served, as beginning empties a node's inputs.
+    for node in process.nodes:
+        if node.clock.epoch != node.epoch:
+            node.restart(node.clock.start)
 
-    A subclass creates its topics in `wire`, its state in `begin`, and publishes in `update`.
+
+class PowerNode(Node, Generic[P]):
+    """The host of a part in a running system. All its methods run under the process's lock.
+
+    A subclass creates its outputs in `wire`, and sends the part's state on them in `publish`.
     """
 
-    def __init__(self, runtime: Runtime, config: NodeConfig) -> None:
-        self.runtime = runtime
-        self.config = config
-        self.settings: S = config.settings
-        self.inboxes: list[Subscription] = []
+    goes_last = False  # in each pass over the nodes
+
+    def __init__(self, process: Process[PowerNode[Any]], config: NodeConfig) -> None:
+        self.process, self.config = process, config
+        self.full_name, self.namespace = config.full_name, config.namespace
+        self.epoch = 0  # of the clock, when the part last began
         self.due = 0.0
         self._started = 0.0
-        self._epoch = 0
         self._served = 0
+        self._shared: list[SharedInputs] = []
         self._warned: dict[str, float] = {}
         # Creating services dominates start-up, and standard types need no describing.
         own = {'start_type_description_service': False} | config.ros_parameters
         super().__init__(
             config.name,
             namespace=config.namespace,
-            context=runtime.context,
+            context=process.context,
             parameter_overrides=[Parameter(name, value=value) for name, value in own.items()],
         )
-        self.timeline: Timeline = runtime.timeline_for(self)
-        parameters.declare(self, config.kind.name, self.settings)
+        self.clock = process.clock_for(self)
+        parameters.declare(self, config.kind.name, config.settings)
+        self.part: P = config.kind.make_part(config.settings, self)
+        self.inputs = subscribe(self, self.part.inputs())
         self.wire()
 
     def wire(self) -> None:
-        """Create inputs and outputs."""
+        """Create the outputs."""
 
-    def begin(self, time: float) -> None:
-        """Take the initial state: at the start, and whenever the clock jumps back."""
+    def publish(self, now: float) -> None:
+        """Send what the part has just worked out."""
 
-    def update(self, now: float) -> bool | None:
-        """Publish. Returning False asks to be called again soon."""
-        return None
-
-    def reconfigure(self, time: float) -> None:
-        """Act on `self.settings`, which changed at `time`."""
-
-    def survey(self) -> None:
+    def check_graph(self) -> None:
         """Look at the graph; called a few times a second of wall time."""
 
-    @property
-    def period(self) -> float:
-        return 1.0 / float(getattr(self.settings, 'update_rate', 10.0))
+    def begin(self, time: float) -> None:
+        self.part.begin(time)
+
+    def update(self, now: float) -> bool:
+        """Update the part and publish. Returning False asks to be called again soon."""
+        for shared in self._shared:
+            shared.refresh()
+        self.part.update(now)
+        self.publish(now)
+        return True
+
+    # What a part asks of its host.
 
     @property
-    def has_begun(self) -> bool:
-        return self._epoch != 0
+    def wall(self) -> int:
+        return self.clock.polled
 
-    def listen(
-        self,
-        types: str | Sequence[str],
-        topic: str,
-        handler: Callable[[Any, float], object],
-        **options: Any,
-    ) -> Subscription:
-        """Have `handler(message, time)` called for each message. Options are Subscription's."""
-        names = (types,) if isinstance(types, str) else tuple(types)
-        self.inboxes.append(Subscription(self, names, topic, handler, **options))
-        return self.inboxes[-1]
+    def is_overdue(self, heard: int, patience: int) -> bool:
+        return self.clock.polled - heard > patience
 
-    def listen_for_parameter(self, topic: str, name: str) -> None:
-        """Let a Bool or Float64 topic write a parameter."""
-
-        def on_command(message: Any, time: float) -> None:
-            if message.data != getattr(self.settings, name):
-                self.write({name: message.data}, time)
-
-        item = params_of(type(self.settings))[name].item
-        self.listen(SCALAR_TYPES[item], topic, on_command, lasting=True)
+    def resolve(self, topic: str) -> str:
+        return str(self.resolve_topic_name(topic))
 
     def warn(self, text: str) -> None:
         """Log a warning, unless one that differs only in its figures was logged just now."""
-        key, now = re.sub(r'(?<![\w/])-?(\d[\d.e+]*|nan|inf)', '', text), time.monotonic()
+        key, now = without_figures(text), time.monotonic()
         if now - self._warned.get(key, -math.inf) >= WARNING_PERIOD:
             if len(self._warned) > 1000:
                 self._warned.clear()
             self._warned[key] = now
             self.get_logger().warning(printable(text))
 
-    def follow_clock(self) -> None:
-        """Begin, if the clock has just started or jumped back."""
-        if self.timeline.epoch != self._epoch:
-            self._restart(self.timeline.start)
+    def inform(self, text: str) -> None:
+        self.get_logger().info(printable(text))
 
-    def serve(self) -> None:
-        """Do whatever is due. The runtime calls this on every pass."""
-        timeline = self.timeline
-        is_due = timeline.now >= self.due
-        if not self._epoch or not (is_due or timeline.polled - self._served > HEARTBEAT):
-            return
-        self._served = timeline.polled
-        self.pump(self.inboxes)
-        # Repeating itself while paused shows late subscribers, and parameter changes, the state.
-        if is_due or timeline.is_paused:
-            now, period = timeline.now, self.period
-            # On a common grid, so that a battery is updated in the same pass as its consumers.
-            self.due = (math.floor(now / period + 1e-4) + 1.0 - 1e-5) * period
-            if self.update(now) is False:
-                self.due = now
+    def shared(self, key: Hashable, make: Callable[[], L]) -> L:
+        if key not in self.process.shared:
+            self.process.shared[key] = SharedInputs(self, make())
+        self._shared.append(self.process.shared[key])
+        listener: L = self.process.shared[key].listener
+        return listener
 
-    def pump(self, inboxes: Sequence[Subscription]) -> None:
-        """Hand the waiting messages to their handlers, oldest first."""
-        deliveries = [delivery for inbox in inboxes for delivery in inbox.due()]
-        deliveries.sort(key=itemgetter(0, 1))
-        for when, _, inbox, message in deliveries:
-            try:
-                inbox.handler(message, when)
-            except (BadMessage, InputError) as error:
-                self.warn(f'skipped a message on {inbox.name}: {error}')
-            except Exception as error:  # a user's handler must not take the other nodes down
-                self.warn(f'skipped a message on {inbox.name}, as its handler raised {error!r}')
+    def write(self, values: Mapping[str, Any], time: float) -> None:
+        part = self.part
+        settings = part.settings.changed(values).in_namespace(self.namespace)
+        declared = params_of(type(settings))
+        self._store([parameters.to_parameter(declared[n], getattr(settings, n)) for n in values])
+        part.settings = settings
+        self.inputs += subscribe(self, part.inputs()[len(self.inputs) :])
+        if self.has_begun:
+            self.due = min(self.due, time + part.period)
+            part.reconfigure(time)
 
-    def check_inputs(self) -> None:
-        for inbox in self.inboxes:
-            inbox.check_silence(self._started)
+    # What the loop asks of a node.
 
-    def _restart(self, start: float) -> None:
-        self._epoch, self._started, self.due = self.timeline.epoch, start, -math.inf
-        for inbox in self.inboxes:
-            inbox.restart()
-        if self._epoch:
+    @property
+    def has_begun(self) -> bool:
+        return self.epoch != 0
+
+    def restart(self, start: float) -> None:
+        self.epoch, self._started, self.due = self.clock.epoch, start, -math.inf
+        for subscription in self.inputs:
+            subscription.restart()
+        if self.has_begun:
             self.begin(start)
 
-    def write(self, values: dict[str, Any], time: float) -> None:
-        """Change parameters together as of `time`, or raise InputError and change none."""
-        settings = self.settings.changed(values).in_namespace(self.config.namespace)
-        declared = params_of(type(settings))
-        stored = [parameters.to_parameter(declared[n], getattr(settings, n)) for n in values]
-        self._store(stored)
-        self.settings = settings
+    def serve(self) -> None:
+        """Do whatever is due."""
+        clock = self.clock
+        is_due = clock.now >= self.due
+        if not self.epoch or not (is_due or clock.polled - self._served > HEARTBEAT):
+            return
+        self._served = clock.polled
+        pump(self.inputs)
+        # Repeating itself while paused shows late subscribers, and parameter changes, the state.
+        if is_due or clock.is_paused:
+            self.due = next_update(clock.now, self.part.period)
+            if not self.update(clock.now):
+                self.due = clock.now
+
+    def check_inputs(self) -> None:
+        for subscription in self.inputs:
+            subscription.check_silence(self._started)
+
+    # What rclpy asks of a node.
+
+    def catch_up(self) -> None:
+        """Come up to this moment, so that a request acts neither early nor late."""
+        follow_clocks(self.process)
+        for neighbour in self.process.nodes:
+            if neighbour.namespace == self.namespace:
+                neighbour.serve()
         if self.has_begun:
-            self.due = min(self.due, time + self.period)
-            self.reconfigure(time)
+            pump(self.inputs)
 
     def _store(self, stored: list[Parameter]) -> None:
-        self.get_clock().set_ros_time_override(
-            Time(nanoseconds=int(max(self.timeline.now, 0) * 1e9))
-        )
+        self.get_clock().set_ros_time_override(Time(nanoseconds=int(max(self.clock.now, 0) * 1e9)))
         result = super().set_parameters_atomically(stored)
         if not result.successful:
             raise InputError(result.reason)
@@ -185,8 +186,8 @@ class PowerNode(Node, Generic[S]):
     def set_parameters_atomically(self, parameter_list: list[Parameter]) -> SetParametersResult:
         """Serve `ros2 param set`: bring the node up to now, then validate, store and act."""
         values = {parameter.name: parameter.value for parameter in parameter_list}
-        with self.runtime.lock:
-            self.runtime.catch_up(self)
+        with self.process.lock:
+            self.catch_up()
             try:
                 self._set(values)
             except InputError as error:
@@ -194,24 +195,17 @@ class PowerNode(Node, Generic[S]):
         return SetParametersResult(successful=True)
 
     def _set(self, values: dict[str, Any]) -> None:
-        declared = params_of(type(self.settings))
-        for name in list(values):
-            is_fixed = declared[name].read_only if name in declared else self.has_parameter(name)
-            if not is_fixed or name == 'use_sim_time':
-                continue
-            # Its own value is let through, so that `ros2 param load` takes a whole dump.
-            if values.pop(name) != self.get_parameter(name).value:
-                raise InputError(f'{name}: is read-only; change it in the file and start again')
+        values = parameters.without_read_only(self, self.part.settings, values)
         sim_time = values.pop('use_sim_time', None)
         if not isinstance(sim_time, bool | None):
             raise InputError('use_sim_time: is a switch; write true or false')
         if values:
-            self.write(values, self.timeline.now)
+            self.write(values, self.clock.now)
         if sim_time not in (None, self.get_parameter('use_sim_time').value):
             self._store([Parameter('use_sim_time', value=sim_time)])
-            self.timeline = self.runtime.timeline_for(self)
-            self.timeline.poll()
-            self._restart(self.timeline.now)
+            self.clock = self.process.clock_for(self)
+            self.clock.poll()
+            self.restart(self.clock.now)
 
     def create_subscription(
         self, msg_type: Any, topic: str, callback: Any, *a: Any, **k: Any

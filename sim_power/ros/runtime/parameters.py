@@ -8,6 +8,7 @@ from typing import Any
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.parameter import Parameter
 
+from sim_power.errors import InputError
 from sim_power.params.declaration import LARGEST, Param, Settings, params_of
 from sim_power.ros.runtime.dds import declare_together
 
@@ -16,7 +17,8 @@ _TYPES = {bool: 'BOOL', int: 'INTEGER', float: 'DOUBLE', str: 'STRING'}
 
 
 def ros_type(param: Param) -> Any:
-    return Parameter.Type[_TYPES[param.item] + '_ARRAY' * param.is_list]
+    name = _TYPES[param.item]
+    return Parameter.Type[f'{name}_ARRAY' if param.is_list else name]
 
 
 def to_parameter(param: Param, value: Any) -> Parameter:
@@ -48,3 +50,15 @@ def declare(node: Any, kind: str, settings: Settings) -> None:
     values = [to_parameter(param, getattr(settings, param.name)) for param in params]
     descriptors = {param.name: descriptor(param) for param in (KIND, *params)}
     declare_together(node, [to_parameter(KIND, kind), *values], descriptors)
+
+
+def without_read_only(node: Any, settings: Settings, values: dict[str, Any]) -> dict[str, Any]:
+    """Refuse a new value for a read-only parameter. Its own is left out, so that a dump loads."""
+    declared, writable = params_of(type(settings)), {}
+    for name, value in values.items():
+        is_fixed = declared[name].read_only if name in declared else node.has_parameter(name)
+        if not is_fixed or name == 'use_sim_time':
+            writable[name] = value
+        elif value != node.get_parameter(name).value:
+            raise InputError(f'{name}: is read-only; change it in the file and start again')
+    return writable

@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rclpy.event_handler import PublisherEventCallbacks
 
 from sim_power.ros.runtime.dds import qos
-
-if TYPE_CHECKING:
-    from sim_power.ros.runtime.node import PowerNode
-    from sim_power.ros.runtime.subscription import Subscription
+from sim_power.ros.runtime.subscription import Subscription
 
 DEPTH = 20  # DDS allocates a queue whole, and a fleet has a thousand of them
 
 
 class Publisher:
-    """A reliable publisher. With `direct`, inboxes in this process get its messages in memory."""
+    """A PowerNode's reliable publisher. With `direct`, this process gets its messages in memory."""
 
     def __init__(
         self,
-        node: PowerNode[Any],
+        node: Any,
         message_type: Any,
         topic: str,
         *,
@@ -28,7 +25,7 @@ class Publisher:
         direct: bool = False,
     ) -> None:
         self.message_type = message_type
-        self.inboxes: list[Subscription] = []
+        self.subscriptions: list[Subscription] = []
         self._node = node
         self._latched = latched
         self._publisher = node.create_publisher(
@@ -40,21 +37,21 @@ class Publisher:
         self._listeners = self._publisher.handle.get_subscription_count
         self.name: str = self._publisher.topic_name
         if direct:
-            node.runtime.add_direct_outlet(self)
+            node.process.topics.add_direct_publisher(self)
 
     @property
     def is_wanted(self) -> bool:
         return self._latched or self._listeners() > 0
 
     def send(self, message: Any) -> None:
-        for inbox in self.inboxes:
-            inbox.hand_over(message, self._node.timeline.now)
-        if self._latched or self._listeners() > len(self.inboxes):
+        for subscription in self.subscriptions:
+            subscription.hand_over(message, self._node.clock.now)
+        if self._latched or self._listeners() > len(self.subscriptions):
             self._publisher.publish(message)
 
     def send_data(self, data: Any) -> None:
         """Send a std_msgs value."""
-        if self.inboxes or self.is_wanted:
+        if self.subscriptions or self.is_wanted:
             self.send(self.message_type(data=data))
 
     def close(self) -> None:

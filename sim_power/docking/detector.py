@@ -1,0 +1,134 @@
+"""The dock detector as a part: from poses and forces to whether a charger is present."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+from sim_power import messages
+from sim_power.docking.contact import Contact, find_contact
+from sim_power.docking.occupancy import Claim, DockBoard
+from sim_power.docking.port import Missing, OdometryPort, TfPort
+from sim_power.docking.settings import DockSettings
+from sim_power.docking.transforms import TIMELESS
+from sim_power.geometry import Pose
+from sim_power.inputs import PartInput
+from sim_power.parts import Host, Part
+from sim_power.timing import SECOND
+
+PATIENCE = 3 * SECOND // 10  # of wall time, for a pose that may only be late
+GRACE = 2 * SECOND  # before a warning, as inputs need a moment to be discovered
+
+
+class DockDetector(Part[DockSettings]):
+    is_charging = False  # whether the robot's charger is present
+    status = ''  # which dock it is on, or why not
+    has_had_poses = False  # of both its port and a dock
+
+    def __init__(self, settings: DockSettings, host: Host) -> None:
+        super().__init__(settings, host)
+        self.port = (TfPort if settings.pose_source == 'tf' else OdometryPort)(settings, host)
+        self.board = host.shared(DockBoard, lambda: DockBoard(host))
+        self._bus = host.resolve(settings.power_bus)
+        self._dock_topics = [host.resolve(topic) for topic in settings.pose_topics]
+        self._forces_topic = host.resolve(settings.contact_force_topic)
+        self._seen_docks: dict[str, Pose] = {}
+
+    def inputs(self) -> list[PartInput]:
+        s, inputs = self.settings, self.port.inputs()
+        # A lone dock's silence is in the status. One of several would go unnoticed.
+        is_lone = len(s.pose_topics) + len(s.fixed_docks) == 1
+        for topic, name in zip(s.pose_topics, self._dock_topics, strict=True):
+            inputs.append(
+                PartInput(
+                    'geometry_msgs/msg/Pose',
+                    topic,
+                    partial(self._on_dock, name),
+                    latest_only=True,
+                    lasting=True,
+                    reports_silence=is_lone,
+                )
+            )
+        if s.min_contact_force:
+            forces, topic = 'std_msgs/msg/Float64MultiArray', s.contact_force_topic
+            inputs.append(PartInput(forces, topic, self._on_forces, reports_silence=True))
+        return inputs
+
+    def begin(self, time: float) -> None:
+        self.port.begin(time)
+        self._dock: str | None = None  # the one that the port is on, live or not
+        self._since = time
+        self._force: tuple[float, float] | None = None  # newtons, and when
+        self._stamps: dict[str, tuple[float, int]] = {}  # each with when it was first seen
+        self._complete = self.host.wall  # when no input was last missing
+        self.reconfigure(time)
+
+    def reconfigure(self, time: float) -> None:
+        self._limits, self._fixed_docks = self.settings.limits, self.settings.fixed_docks
+
+    def _on_dock(self, name: str, message: Any, time: float) -> None:
+        self._seen_docks[name] = messages.pose(message.position, message.orientation)
+
+    def _on_forces(self, message: Any, time: float) -> None:
+        if not len(message.data):
+            raise messages.BadMessage('it is empty; publish a force for each load cell')
+        self._force = (messages.finite(sum(message.data), 'the force'), time)
+
+    def update(self, now: float) -> None:
+        host = self.host
+        try:
+            dock, status = self._find_contact(now)
+            self._complete = host.wall
+        except Missing as missing:
+            dock, status = None, str(missing)
+            if host.wall - self._complete > GRACE:
+                host.warn(f'not docked: {status}')
+        if dock != self._dock:
+            self._dock, self._since = dock, now
+            host.inform(status if dock else f'undocked: {status}')
+        robot = host.namespace or host.full_name
+        served = self.board.claim(Claim(robot, dock, self._since), self.settings.exclusive)
+        fault = self._why_no_power(now, served, robot) if dock else None
+        self.is_charging = self.board.feeds(self._bus, host.full_name, bool(dock and not fault))
+        self.status = f'on {dock}, but {fault}' if fault else status
+
+    def _find_contact(self, now: float) -> Contact:
+        docks = self._fixed_docks | self._seen_docks
+        no_dock = f'no dock pose on {", ".join(self._dock_topics)}; bridge it, or give dock_poses'
+        try:
+            port = self.port.locate(self.settings)
+        except Missing as missing:
+            raise Missing(missing if docks else f'{no_dock}; and {missing}') from None
+        if not docks:
+            raise Missing(no_dock)
+        self.has_had_poses = True
+        if port.time != TIMELESS:
+            self._require_fresh(self.port.source, port.time, now)
+        contact = find_contact(self._limits, port.pose, docks, self._dock)
+        if contact.dock and (least := self.settings.min_contact_force):
+            if self._force is None:
+                raise Missing(f'no forces on {self._forces_topic}; run a load_cell_array there')
+            newtons, stamp = self._force
+            self._require_fresh(self._forces_topic, stamp, now)
+            if newtons < least:
+                return Contact(
+                    None, f'{newtons:.1f} N on the contacts, at least {least:.1f} needed'
+                )
+        return contact
+
+    def _require_fresh(self, source: str, stamp: float, now: float) -> None:
+        known, heard = self._stamps.get(source, (None, 0))
+        if stamp != known:
+            heard = self.host.wall
+            self._stamps[source] = (stamp, heard)
+        age = now - stamp
+        if age > self.settings.pose_timeout and self.host.is_overdue(heard, PATIENCE):
+            raise Missing(f'{source} is stale, {age:.1f} s old; check its publisher')
+
+    def _why_no_power(self, now: float, served: str | None, robot: str) -> str | None:
+        s = self.settings
+        if not s.dock_powered:
+            return 'the dock has no power'
+        if served != robot:
+            return f'it is serving {served}'
+        return 'the contacts bounce' if s.bounces(self.host.full_name, now) else None

@@ -1,0 +1,127 @@
+"""Driving parts with the messages of a bag, as the ROS runtime does with live ones."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from typing import Any
+
+from sim_power.errors import without_figures
+from sim_power.logs.bag import Bag
+from sim_power.logs.bag_clock import RecordedClock
+from sim_power.logs.profile import Floats
+from sim_power.parts import L, Listener, Part
+from sim_power.progress import Progress
+from sim_power.system.configuration import NodeConfig
+from sim_power.timing import Stream, deliver, next_update
+
+LATENESS = 5.0  # seconds for which messages are held back, to be put in the order of their stamps
+ROUNDING = 1e-6  # seconds: as fine as a float holds today's date
+
+Warn = Callable[[str], None]
+
+
+class BagDriver:
+    def __init__(self, bag: Bag, warn: Warn) -> None:
+        self.bag, self.warn = bag, warn
+        self.streams: list[Stream] = []
+        self.shared: dict[Hashable, Any] = {}
+        self.wall = 0
+        self._dues: dict[Part[Any], float] = {}
+        self._skipping: set[str] = set()
+
+    def add(self, config: NodeConfig, warn: Warn, unread: Collection[str] = ()) -> Any:
+        """Return a node's part, which gets the bag's messages on all its inputs but `unread`."""
+        host = BagHost(self, config, warn)
+        self.listen(config, host.part, unread)
+        self._dues[host.part] = -math.inf
+        return host.part
+
+    def listen(self, config: NodeConfig, listener: Listener, unread: Collection[str] = ()) -> None:
+        for source in listener.inputs():
+            if source.topic not in unread:
+                self.streams.append(Stream(source, config.resolve(source.topic), self.warn))
+
+    def play(
+        self, clock: RecordedClock, rows: Floats, progress: Progress | None
+    ) -> Iterator[tuple[int, float]]:
+        """Yield each row's index and time, once the parts have had all messages up to it."""
+        self.wall = clock.reset
+        for listener in (*self.shared.values(), *self._dues):
+            listener.begin(float(rows[0]))
+        reading, read_until = self._read(clock, progress), -math.inf
+        for index, row in enumerate(map(float, rows)):
+            while read_until < row + LATENESS:
+                read_until = next(reading, math.inf)
+            self.wall = clock.wall_at(row + ROUNDING)
+            due = [each for stream in self.streams for each in stream.due(row + ROUNDING, clock)]
+            deliver(due, self._skip)
+            yield index, max([row, *(delivery.time for delivery in due)])
+
+    def update(self, part: Part[Any], now: float) -> bool:
+        """Update a part if it is due at its own rate, and tell whether it was."""
+        if now < self._dues[part]:
+            return False
+        self._dues[part] = next_update(now, part.period)
+        part.update(now)
+        return True
+
+    def _read(self, clock: RecordedClock, progress: Progress | None) -> Iterator[float]:
+        """Put each message in its streams, and yield the time at which it arrived."""
+        readers: dict[tuple[str, str], list[Stream]] = defaultdict(list)
+        for stream in self.streams:
+            for type_name in stream.source.type_names:
+                readers[stream.name, type_name].append(stream)
+        for number, (key, wall, message) in enumerate(self.bag.messages(readers)):
+            arrival = clock.at(wall)
+            for stream in readers[key]:
+                stream.place(message, wall, arrival, clock)
+            if progress and not number % 2000:
+                progress('Replaying', wall / max(self.bag.duration, 1))
+            yield arrival
+
+    def _skip(self, stream: Stream, why: str) -> None:
+        if stream.name not in self._skipping:
+            self._skipping.add(stream.name)
+            self.warn(f'skipped messages on {stream.name}{why}')
+
+
+class BagHost:
+    """The host of one part in a replay."""
+
+    def __init__(self, driver: BagDriver, config: NodeConfig, warn: Warn) -> None:
+        self.full_name, self.namespace = config.full_name, config.namespace
+        self._driver, self._config, self._warn = driver, config, warn
+        self._warned: set[str] = set()
+        self.part: Part[Any] = config.kind.make_part(config.settings, self)
+
+    @property
+    def wall(self) -> int:
+        return self._driver.wall
+
+    def is_overdue(self, heard: int, patience: int) -> bool:
+        return True
+
+    def resolve(self, topic: str) -> str:
+        return self._config.resolve(topic)
+
+    def warn(self, text: str) -> None:
+        if (key := without_figures(text)) not in self._warned:
+            self._warned.add(key)
+            self._warn(text)
+
+    def inform(self, text: str) -> None:
+        """A replay has no log."""
+
+    def write(self, values: Mapping[str, Any], time: float) -> None:
+        self.part.settings = self.part.settings.changed(values)
+        self.part.reconfigure(time)
+
+    def shared(self, key: Hashable, make: Callable[[], L]) -> L:
+        driver = self._driver
+        if key not in driver.shared:
+            driver.shared[key] = make()
+            driver.listen(self._config, driver.shared[key])
+        listener: L = driver.shared[key]
+        return listener

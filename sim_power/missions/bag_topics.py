@@ -1,0 +1,35 @@
+"""Telling which of the topics that a robot reads are not in a bag, and what to do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from sim_power.errors import InputError
+from sim_power.logs.bag import Bag
+from sim_power.timing import Stream
+
+
+def check_topics(
+    bag: Bag, streams: Sequence[Stream], namespace: str, warn: Callable[[str], None]
+) -> None:
+    absent = [s for s in streams if bag.types.get(s.name, set()).isdisjoint(s.source.type_names)]
+    problems = [_missing(bag, stream, namespace) for stream in absent if stream.source.required]
+    if len(absent) == len(streams):
+        if problems:
+            raise InputError(f'{bag.source}: has nothing that the robot reads: {problems[0]}')
+        warn('the robot reads none of its topics; add consumers that do, such as cmd_vel_consumer')
+    for problem in problems:
+        warn(problem)
+
+
+def _missing(bag: Bag, stream: Stream, namespace: str) -> str:
+    types = stream.source.type_names
+    wanted = ' or '.join(name.rpartition('/')[2] for name in types)
+    others = [topic for name in types for topic in bag.topics_of(name)]
+    own = stream.name.removeprefix(namespace)
+    fix = 'record it, or check its name in the parameter file'
+    if spaces := [topic.removesuffix(own) for topic in others if topic.endswith(own)]:
+        fix = f'for {spaces[0]}{own}, give --robot {spaces[0].strip("/") or "/"}'
+    elif others:
+        fix = f'name one of {", ".join(others[:5])} in the parameter file, or with --set'
+    return f'no {wanted} on {stream.name}; {fix}'

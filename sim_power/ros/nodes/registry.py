@@ -1,0 +1,33 @@
+"""Which node runs each type of part."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sim_power.bus.battery_part import BatteryPart
+from sim_power.bus.gate import Gate
+from sim_power.consumers.part import ConsumerPart
+from sim_power.docking.detector import DockDetector
+from sim_power.load_cells.part import LoadCellPart
+from sim_power.pilot.part import PilotPart
+from sim_power.ros.nodes.battery import BatteryNode
+from sim_power.ros.nodes.consumer import ConsumerNode
+from sim_power.ros.nodes.dock_detector import DockDetectorNode
+from sim_power.ros.nodes.load_cell_array import LoadCellArrayNode
+from sim_power.ros.nodes.pilot import PilotNode
+from sim_power.ros.nodes.power_gate import PowerGateNode
+from sim_power.ros.runtime.node import PowerNode
+from sim_power.system.configuration import NodeConfig
+
+NODE_TYPES: dict[type, type[PowerNode[Any]]] = {
+    BatteryPart: BatteryNode,
+    ConsumerPart: ConsumerNode,
+    DockDetector: DockDetectorNode,
+    Gate: PowerGateNode,
+    LoadCellPart: LoadCellArrayNode,
+    PilotPart: PilotNode,
+}
+
+
+def node_type(config: NodeConfig) -> type[PowerNode[Any]]:
+    return NODE_TYPES[config.kind.part_type]

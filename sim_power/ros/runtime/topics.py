@@ -1,0 +1,42 @@
+"""The subscriptions of a process, and the publishers that hand their messages over in memory."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from sim_power.ros.runtime.publisher import Publisher
+from sim_power.ros.runtime.subscription import Subscription
+
+
+class Topics:
+    def __init__(self) -> None:
+        self.urgent: dict[object, list[Subscription]] = defaultdict(list)  # by node
+        self._subscriptions: dict[str, list[Subscription]] = defaultdict(list)
+        self._publishers: dict[str, list[Publisher]] = defaultdict(list)
+
+    def all_subscriptions(self) -> list[Subscription]:
+        return [each for group in self._subscriptions.values() for each in group]
+
+    def add_subscription(self, subscription: Subscription) -> None:
+        self._subscriptions[subscription.name].append(subscription)
+        if subscription.source.urgent:
+            self.urgent[subscription.node].append(subscription)
+        for publisher in self._publishers[subscription.name]:
+            _join(publisher, subscription)
+
+    def add_direct_publisher(self, publisher: Publisher) -> None:
+        self._publishers[publisher.name].append(publisher)
+        for subscription in self._subscriptions[publisher.name]:
+            _join(publisher, subscription)
+
+    def release(self, topic: str, for_type: str) -> None:
+        """Close the readers that could take a topic's new type, as a process can hold only one."""
+        for each in self._subscriptions[topic]:
+            if each.reader and each.type_name != for_type and for_type in each.types:
+                each.close()
+
+
+def _join(publisher: Publisher, subscription: Subscription) -> None:
+    if subscription.reader and subscription.reader.message_type is publisher.message_type:
+        publisher.subscriptions.append(subscription)
+        subscription.local_publishers += 1

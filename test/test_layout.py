@@ -1,0 +1,128 @@
+"""The package's folders: which may import which, and that no imports run in a circle."""
+
+import ast
+import graphlib
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+PACKAGE = ROOT / 'sim_power'
+# From the top down. Each may import those in later rows; those in one row not each other.
+ROWS = [
+    ('__main__',),
+    ('cli',),
+    ('demo', 'testing', 'fit'),
+    ('ros',),
+    ('missions', 'importers'),
+    ('system',),
+    ('consumers', 'logs'),
+    ('bus',),
+    ('battery', 'docking', 'load_cells', 'pilot'),
+    ('parts',),
+    ('params',),
+]
+ROW_OF = {subject: row for row, subjects in enumerate(ROWS) for subject in subjects}
+GROUND = len(ROWS)  # the modules at the package's top, which may import each other
+REACH_ROS = ('ros', 'demo', 'testing', 'cli')
+# These are told the time, and read nothing.
+MODELS = ('bus', 'battery', 'docking', 'load_cells', 'pilot', 'consumers', 'parts', 'timing')
+# Consumer.main() is a user's executable, so it calls up, and imports only when it is called.
+ENTRY_POINT = ('sim_power.consumers.base', 'sim_power.cli.executables')
+
+
+def module_name(path):
+    return '.'.join(path.relative_to(ROOT).with_suffix('').parts).removesuffix('.__init__')
+
+
+MODULES = {module_name(path): path for path in PACKAGE.rglob('*.py')}
+
+
+def imported_by(module):
+    """Yield every module that one imports, in functions and for type checks too."""
+    for node in ast.walk(ast.parse(MODULES[module].read_text(encoding='utf-8'))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f'{module} has a relative import'
+            for name in (f'{node.module}.{alias.name}' for alias in node.names):
+                yield name if name in MODULES else node.module
+
+
+# The package's own __init__ only passes on the public names.
+IMPORTS = {
+    (module, target)
+    for module in MODULES.keys() - {'sim_power'}
+    for target in imported_by(module)
+    if target != 'sim_power'
+} - {ENTRY_POINT}
+OURS = {(module, target) for module, target in IMPORTS if target in MODULES}
+
+
+def subject(module):
+    return module.split('.')[1]
+
+
+def circle(arrows):
+    order = graphlib.TopologicalSorter()
+    for source, target in arrows:
+        order.add(source, target)
+    try:
+        order.prepare()
+    except graphlib.CycleError as error:
+        return error.args[1]
+    return None
+
+
+def test_every_folder_has_a_row_and_a_folder_of_tests():
+    folders = {path.parent.name for path in PACKAGE.glob('*/__init__.py')}
+    assert folders <= ROW_OF.keys()
+    assert folders <= {path.parent.name for path in ROOT.glob('test/*/test_*.py')}
+
+
+def test_imports_run_one_way():
+    wrong = []
+    for module, target in OURS:
+        above, below = (ROW_OF.get(subject(name), GROUND) for name in (module, target))
+        if not (subject(module) == subject(target) or above < below or below == GROUND):
+            wrong.append((module, target))
+    assert wrong == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    assert circle(OURS) is None
+    assert circle([*OURS, ENTRY_POINT]) is not None  # or the exception is no longer needed
+
+
+def test_the_runtime_knows_no_node():
+    from_runtime = {target for module, target in OURS if module.startswith('sim_power.ros.runtime')}
+    assert [target for target in from_runtime if target.startswith('sim_power.ros.nodes')] == []
+
+
+def test_only_the_ros_side_reaches_rclpy():
+    wrong = []
+    for module, target in IMPORTS:
+        top = target.partition('.')[0]
+        is_ros = top in ('rclpy', 'tf2_ros', 'launch', 'launch_ros')
+        is_ros = is_ros or top.endswith(('_msgs', '_srvs', '_interfaces'))
+        if (is_ros or target.startswith('sim_power.ros')) and subject(module) not in REACH_ROS:
+            wrong.append((module, target))
+    assert wrong == []
+
+
+def test_models_use_no_clock_no_files_and_no_other_library():
+    allowed = sys.stdlib_module_names - {'time', 'datetime', 'os', 'io', 'pathlib'} | {'sim_power'}
+    wrong = [
+        (module, target)
+        for module, target in IMPORTS
+        if subject(module) in MODELS and target.partition('.')[0] not in allowed
+    ]
+    assert wrong == [('sim_power.battery.presets', 'pathlib')]
+
+
+def test_starting_a_node_imports_no_heavy_library():
+    code = (
+        'import sys, sim_power.cli.main as m; m.make_parser("run");'
+        'print(sorted({"scipy", "matplotlib", "rich"} & set(sys.modules)))'
+    )
+    assert subprocess.check_output([sys.executable, '-c', code], text=True).strip() == '[]'
