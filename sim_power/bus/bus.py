@@ -35,7 +35,7 @@ class Bus:
         return self.ledger.time
 
     def schedule(self, time: float, action: Callable[[], None]) -> None:
-        """Have `action` happen once the books reach `time`."""
+        """Have `action` happen once the bus reaches `time`."""
         heapq.heappush(self._events, (time, next(self._order), action))
 
     def hear_charger(self, present: bool, time: float) -> None:

@@ -27,7 +27,7 @@ class Account:
     def __init__(self, reading: Reading, booked: float) -> None:
         self.last = reading
         self.booked = booked
-        self.waiting: deque[Reading] = deque(maxlen=MAX_WAITING)  # stamped ahead of the books
+        self.waiting: deque[Reading] = deque(maxlen=MAX_WAITING)  # stamped ahead of the ledger
         self.replaced = False
         self.overlap = 0.0  # joules forgiven because its predecessor was billed for the same time
         self.low = self.high = reading.watts  # the range of power seen since the last bill
@@ -128,7 +128,7 @@ class Ledger:
             account.overlap = 0.0
 
     def bill(self, time: float) -> Bill:
-        """Close the books up to `time`.
+        """Bill the load up to `time`.
 
         The bill's power stays within what was really drawn, so that a late reading cannot look
         like a surge and trip the pack. What that leaves over is in the arrears.

@@ -158,7 +158,7 @@ class RotorConsumer(Consumer[RotorSettings]):
     def _calibrated_watts(self) -> float:
         s = self.settings
         # Until a hover has been seen, rotors that turn are taken to be hovering.
-        seen = self.hover.speed or self.joint_speed * (self.joint_speed >= TURNING)
+        seen = self.hover.speed or (self.joint_speed if self.joint_speed >= TURNING else 0.0)
         hover = given(s.hover_speed / s.rotor_velocity_slowdown, seen)
         return (
             (s.hover_power - s.constant_power) * (self.joint_speed / hover) ** 3 if hover else 0.0

@@ -22,7 +22,8 @@ def plot_robot(history: History, path: str) -> None:
             axes.plot(history.time, values, color=LINE, linewidth=1.2)
             axes.set_ylabel(label)
             for i, span in enumerate(history.spans(served=True)):
-                axes.axvspan(*span, color=DOCKED, alpha=0.15, lw=0, label='docked' * (i == 0))
+                name = 'docked' if i == 0 else ''
+                axes.axvspan(*span, color=DOCKED, alpha=0.15, lw=0, label=name)
         rows[0].set(ylim=(0, 102), title='Patrol, run low, dock, charge, leave')
         if history.stays:
             rows[0].legend(loc='lower left')

@@ -102,7 +102,7 @@ def _probe(regression: Regression, knots: int) -> Shape:
         activations: tuple[float, ...] = (MILD_ACTIVATION, STEEP_ACTIVATION) * 2
     else:
         warms = np.ptp(np.concatenate([run.celsius for run in runs])) >= SOME_WARMING
-        activations = (MILD_ACTIVATION,) * bool(warms)
+        activations = (MILD_ACTIVATION,) if warms else ()
     time_constants = _usual_time_constants(regression)
     return Shape(_knots(layout, knots), time_constants, activations, layout.offsets)
 

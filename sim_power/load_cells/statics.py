@@ -129,7 +129,10 @@ def _shares_without_tension(columns: Sequence[Vector], load: Vector) -> list[flo
 def _deflection(bearing: Sequence[Vector], load: Vector) -> Vector:
     """Solve stiffness × deflection = load for the cells that bear, by Gauss-Jordan elimination."""
     rows = [
-        [*(sum(c[i] * c[j] for c in bearing) + SOFTNESS * (i == j) for j in range(3)), load[i]]
+        [
+            *(sum(c[i] * c[j] for c in bearing) + (SOFTNESS if i == j else 0.0) for j in range(3)),
+            load[i],
+        ]
         for i in range(3)
     ]
     for i in range(3):

@@ -47,7 +47,7 @@ def plot_result(
             style = 'o' if len(at) < FEW_POINTS else '-'
             voltage.plot(at, volts, style, color=MEASURED, ms=4, zorder=1.9, label='measured')
         for number, span in enumerate(_docked_spans(profile, summary)):
-            label = '_' * number + 'docked'  # matplotlib leaves such names out of the legend
+            label = 'docked' if number == 0 else ''
             charge.axvspan(*span / unit, color=DOCK, alpha=0.15, lw=0, label=label)
         if 'reserve' in summary:
             charge.axhline(summary['reserve'] * 100, color=ALARM, ls='--', lw=1, label='reserve')

@@ -65,7 +65,7 @@ class Param:
         return ' and '.join(f'{word} {bound:g}' for word, bound in bounds if math.isfinite(bound))
 
     def parse(self, value: Any) -> Any:
-        """Turn a value, or its text, into this parameter's type; refuse it with the cure."""
+        """Turn a value, or its text, into this parameter's type; refuse it with the fix."""
         if not self.is_list:
             return self._parse_item(value)
         if isinstance(value, str):
@@ -112,24 +112,24 @@ class Param:
 
     def _parse_number(self, value: Any) -> float:
         wanted = 'a whole number' if self.item is int else 'a number'
-        cure = ' '.join(filter(None, ['write', wanted, self.allowed]))
-        cure += f' (in {self.unit})' if self.unit else ''
+        fix = ' '.join(filter(None, ['write', wanted, self.allowed]))
+        fix += f' (in {self.unit})' if self.unit else ''
         text = str(value).strip()
         if not NUMBER.fullmatch(text):
             if re.fullmatch(r'[+-]?\d+,\d+', text):
-                cure += ', with a decimal point and no comma'
-            raise SettingError(self.name, f'{quoted(value)} is not a number; {cure}')
+                fix += ', with a decimal point and no comma'
+            raise SettingError(self.name, f'{quoted(value)} is not a number; {fix}')
         number = float(re.sub(r'\.(?=nan|inf)', '', text.lower()))
         if math.isnan(number) and self.is_optional:
             return UNSET
         if not (self.minimum <= number <= self.maximum and number > self.above):
             if self.maximum == 1 and 1 < number <= 100:
-                cure += f': {number:g}% is {number / 100:g}'
-            raise SettingError(self.name, f'{text[:40]} is out of range; {cure}')
+                fix += f': {number:g}% is {number / 100:g}'
+            raise SettingError(self.name, f'{text[:40]} is out of range; {fix}')
         if abs(number) > LARGEST or (self.above == 0 and number < SMALLEST):
-            raise SettingError(self.name, f'{text[:40]} is beyond any physical size; {cure}')
+            raise SettingError(self.name, f'{text[:40]} is beyond any physical size; {fix}')
         if self.item is int and not number.is_integer():
-            raise SettingError(self.name, f'{text[:40]} is not whole; {cure}')
+            raise SettingError(self.name, f'{text[:40]} is not whole; {fix}')
         number = number if abs(number) >= SMALLEST else 0.0
         return int(number) if self.item is int else number
 
@@ -210,8 +210,8 @@ class Settings:
         for name in values:
             if name not in params:
                 guess = nearest(name, params)
-                cure = f'did you mean {guess}?' if guess else 'remove it, or see docs/nodes.md'
-                raise SettingError(name[:80], f'no such parameter; {cure}')
+                fix = f'did you mean {guess}?' if guess else 'remove it, or see docs/nodes.md'
+                raise SettingError(name[:80], f'no such parameter; {fix}')
         return {name: params[name].parse(value) for name, value in values.items()}
 
     def validate(self) -> None:

@@ -162,10 +162,10 @@ def check_flags_are_used(system: SystemConfig, blocks: Sequence[Block]) -> None:
         for key, entry in block.entries.items():
             if key not in {*known, 'kind', *ROS_SWITCHES} and not key.startswith('qos_overrides.'):
                 guess = nearest(key, [*known, *ROS_SWITCHES])
-                cure = f'did you mean {guess}?' if guess else 'see docs/nodes.md for the names'
+                fix = f'did you mean {guess}?' if guess else 'see docs/nodes.md for the names'
                 if not guess and any(node.kind.name not in KINDS for node in system.nodes):
-                    cure = "remove it, or declare it in your consumer's settings_type"
-                raise InputError(f'{entry.place}: {key}: no such parameter; {cure}')
+                    fix = "remove it, or declare it in your consumer's settings_type"
+                raise InputError(f'{entry.place}: {key}: no such parameter; {fix}')
 
 
 def named_namespaces(blocks: Sequence[Block]) -> list[str]:
@@ -204,8 +204,8 @@ def _kind_of(blocks: Sequence[Block], full_name: str) -> Kind | None:
 def _no_kind(full_name: str, system: SystemConfig) -> str:
     ours = dict.fromkeys(node.name for node in system.nodes[:MAX_GUESSES])
     guess = nearest(full_name.rpartition('/')[2], [*ours, *KINDS])
-    cure = 'give it one if it is ours' + (f', or did you mean {guess}?' if guess else '')
-    return f'{full_name} has no kind, so it is not run; {cure}'
+    fix = 'give it one if it is ours' + (f', or did you mean {guess}?' if guess else '')
+    return f'{full_name} has no kind, so it is not run; {fix}'
 
 
 def _is_shadowed(earlier: Block, later: Block) -> bool:

@@ -78,5 +78,5 @@ def find_kind(name: str) -> Kind:
     for plugin in metadata.entry_points(group=PLUGIN_GROUP, name=name):
         return consumer_kind(plugin.load())
     guess = nearest(name, KINDS)
-    cure = f'did you mean {guess}?' if guess else f'write one of {", ".join(KINDS)}'
-    raise SettingError('kind', f'{quoted(name)} is unknown; {cure}')
+    fix = f'did you mean {guess}?' if guess else f'write one of {", ".join(KINDS)}'
+    raise SettingError('kind', f'{quoted(name)} is unknown; {fix}')

@@ -39,8 +39,8 @@ def preset_values(name: str) -> dict[str, Any]:
     names = preset_names()
     if name not in names:
         guess = nearest(name, names)
-        cure = f'did you mean {guess}?' if guess else f'write one of {", ".join(names)}'
-        raise SettingError('preset', f'{quoted(name)} is unknown; {cure}')
+        fix = f'did you mean {guess}?' if guess else f'write one of {", ".join(names)}'
+        raise SettingError('preset', f'{quoted(name)} is unknown; {fix}')
     (block,) = read_blocks(FOLDER / f'{name}.yaml')
     return {key: entry.value for key, entry in block.entries.items() if key != 'kind'}
 

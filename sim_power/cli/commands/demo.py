@@ -131,7 +131,8 @@ def _show(result: dict[str, Any]) -> None:
     )
     energy, total = table('Consumer', 'Wh', 'Share'), sum(result['consumers_wh'].values())
     for name, wh in [*result['consumers_wh'].items(), ('total', total)]:
-        energy.add_row(name, f'{wh:.3f}', f'{wh / total:.0%}', style='bold' * (name == 'total'))
+        style = 'bold' if name == 'total' else ''
+        energy.add_row(name, f'{wh:.3f}', f'{wh / total:.0%}', style=style)
     console.print(energy)
     if 'robots' not in result:
         return

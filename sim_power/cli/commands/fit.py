@@ -110,7 +110,9 @@ def in_words(fit: Fit) -> str:
     pack = f'{values["capacity"]:g} Ah, {values["ocv_voltages"][-1]:.4g} V full'
     if 'cutoff_voltage' in values:
         pack += f', cut-off at {values["cutoff_voltage"]:g} V'
-    model = f'{1e3 * values["resistance"]:.3g} mΩ and {pairs} RC pair{"s" * (pairs != 1)}'
+    model = (
+        f'{1e3 * values["resistance"]:.3g} mΩ and {pairs} RC {"pair" if pairs == 1 else "pairs"}'
+    )
     laws = {'resistance_percentages': 'charge', 'resistance_activation': 'temperature'}
     if varies := [word for name, word in laws.items() if name in values]:
         model += ', varying with ' + ' and '.join(varies)

@@ -57,14 +57,16 @@ def in_words(found: dict[str, Any]) -> str:
 def _about_the_charger(found: dict[str, Any]) -> list[str]:
     strings, amps = found['given_parallel'], found['dock_current_a']
     if found['charger_grows']:
-        share = f', divided by parallel ({strings})' * (strings > 1)
+        share = f', divided by parallel ({strings})' if strings > 1 else ''
         return [
             f"The charger is taken to grow with the pack; set charge_current to your dock's{share}."
         ]
     if amps is None:
         return []
-    product = f': charge_current is for each of the {strings} strings in parallel' * (strings > 1)
-    return [f'The dock gives {amps:.4g} A to any pack{product}.']
+    gives = f'The dock gives {amps:.4g} A to any pack'
+    if strings > 1:
+        gives += f': charge_current is for each of the {strings} strings in parallel'
+    return [f'{gives}.']
 
 
 def _case(case: dict[str, Any]) -> str:

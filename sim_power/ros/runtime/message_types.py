@@ -18,6 +18,6 @@ def message_class(type_name: str) -> Any:
         ) from None
     if not hasattr(module, name):
         guess = nearest(name, (known for known in dir(module) if known[0].isupper()))
-        cure = f'did you mean {guess}?' if guess else 'check the name'
-        raise InputError(f'{package} has no message {name}; {cure}')
+        fix = f'did you mean {guess}?' if guess else 'check the name'
+        raise InputError(f'{package} has no message {name}; {fix}')
     return getattr(module, name)
