@@ -19,6 +19,7 @@ from sim_power.inputs import PartInput
 from sim_power.messages import BadMessage
 
 SECOND = 1_000_000_000  # of wall time
+ROUNDING = 1e-6  # s: as fine as a float holds today's date
 OTHER_CLOCK = 60.0  # s between stamp and arrival that only another clock explains
 REWIND = 3.0  # s by which stamps must fall, or lead the clock, to be from another run
 TRANSIT = SECOND  # how long a message may be on its way

@@ -102,9 +102,9 @@ class Battery(ABC, Generic[Spec, S]):
         books.pack += served
         books.unserved += joules - served
 
+    @abstractmethod
     def _withdraw(self, joules: float) -> float:
         """Take energy out at once, and return how much there was to take."""
-        return 0.0
 
     def configure(self, spec: Spec) -> None:
         """Take new parameters, keeping the percentage."""

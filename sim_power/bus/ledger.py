@@ -7,8 +7,8 @@ from collections import defaultdict, deque
 from typing import NamedTuple
 
 from sim_power.bus.meter import Reading
+from sim_power.timing import ROUNDING
 
-STAMP_ROUNDING = 1e-6
 MAX_WAITING = 1000
 
 
@@ -34,7 +34,7 @@ class Account:
         self._lowest = self._highest = reading.watts  # and ever reported
 
     def catch_up(self, time: float) -> None:
-        while self.waiting and self.waiting[0].stamp <= time + STAMP_ROUNDING:
+        while self.waiting and self.waiting[0].stamp <= time + ROUNDING:
             watts = self.waiting[0].watts
             self._lowest, self._highest = min(self._lowest, watts), max(self._highest, watts)
             self._see(watts)
@@ -52,13 +52,11 @@ class Account:
         return 0.0 if self.is_over(time, timeout) else self.last.watts
 
     def is_over(self, time: float, timeout: float) -> bool:
-        return not self.waiting and (
-            self.replaced or time > self.last.stamp + timeout + STAMP_ROUNDING
-        )
+        return not self.waiting and (self.replaced or time > self.last.stamp + timeout + ROUNDING)
 
     def _see_mean(self, reading: Reading) -> float:
         span = reading.stamp - self.last.stamp
-        if span <= STAMP_ROUNDING:
+        if span <= ROUNDING:
             return 0.0
         mean = (reading.joules - self.last.joules) / span
         # Input that reached the consumer late lands between two readings all at once.

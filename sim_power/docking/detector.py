@@ -14,7 +14,7 @@ from sim_power.docking.transforms import TIMELESS
 from sim_power.geometry import Pose
 from sim_power.inputs import PartInput
 from sim_power.parts import Host, Part
-from sim_power.timing import SECOND
+from sim_power.timing import ROUNDING, SECOND
 
 PATIENCE = 3 * SECOND // 10  # of wall time, for a pose that may only be late
 GRACE = 2 * SECOND  # before a warning, as inputs need a moment to be discovered
@@ -122,7 +122,7 @@ class DockDetector(Part[DockSettings]):
             heard = self.host.wall
             self._stamps[source] = (stamp, heard)
         age = now - stamp
-        if age > self.settings.pose_timeout and self.host.is_overdue(heard, PATIENCE):
+        if age > self.settings.pose_timeout + ROUNDING and self.host.is_overdue(heard, PATIENCE):
             raise Missing(f'{source} is stale, {age:.1f} s old; check its publisher')
 
     def _why_no_power(self, now: float, served: str | None, robot: str) -> str | None:

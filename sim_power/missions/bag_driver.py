@@ -14,10 +14,9 @@ from sim_power.logs.profile import Floats
 from sim_power.parts import L, Listener, Part
 from sim_power.progress import Progress
 from sim_power.system.configuration import NodeConfig
-from sim_power.timing import Stream, deliver, next_update
+from sim_power.timing import ROUNDING, Stream, deliver, next_update
 
 LATENESS = 5.0  # seconds for which messages are held back, to be put in the order of their stamps
-ROUNDING = 1e-6  # seconds: as fine as a float holds today's date
 
 Warn = Callable[[str], None]
 

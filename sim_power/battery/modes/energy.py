@@ -52,14 +52,6 @@ class EnergyStore(LinearStore[EnergySpec]):
         if self.spec.drain_rate is None:
             super().settle(joules, regenerating)
 
-    def _withdraw(self, joules: float) -> float:
-        per_joule = self.spec.drain / self.spec.nominal_voltage
-        if not per_joule:
-            return joules
-        start = self.state.level
-        self.state.percentage = self.state.level = min(max(start - joules * per_joule, 0.0), 1.0)
-        return (start - self.state.level) / per_joule
-
 
 S = TypeVar('S', bound=EnergySettings)
 

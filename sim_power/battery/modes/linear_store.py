@@ -85,6 +85,14 @@ class LinearStore(Battery[Spec, LinearState]):
         state.voltage = self._voltage_at(state.level)
         state.percentage = min(state.level, 1.0)
 
+    def _withdraw(self, joules: float) -> float:
+        state, start = self.state, self.state.level
+        per_joule = self.spec.drain / self._voltage_at(start)
+        if not per_joule:
+            return joules
+        state.percentage = state.level = min(max(start - joules * per_joule, 0.0), 1.0)
+        return (start - state.level) / per_joule
+
     def time_remaining(self, watts: float) -> float:
         state, rate = self.state, self._load_amps(watts, 0.0) * self.spec.drain
         if state.cutoff and not state.docked:
