@@ -127,9 +127,11 @@ def test_a_consumer_that_starts_late_is_killed_and_restarts(graph):
 
 def test_two_consumers_of_one_name_are_both_billed_with_a_warning(graph):
     graph.run({'battery': P, **LOAD})
-    graph.run(LOAD)
-    readings = graph.record(Float64MultiArray, 'power/loads')
-    graph.wait_for(lambda: len({reading.data[3] for reading in readings}) == 2)
+    # The twin starts on other watts, which show when the battery has discovered it.
+    graph.run({'load': LOAD['load'] | {'power_load': 1}})
+    hears(graph, 1)
+    graph.send(graph.publisher(Float64, 'load/power_load_cmd', listeners=2), Float64(data=24.0))
+    hears(graph, 24)
     graph.play(100, 1, speed=100)
     graph.wait_for_log('two consumers share the name /load')
     hears(graph, 48)
