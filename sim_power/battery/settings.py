@@ -33,7 +33,12 @@ else:
 
 @dataclass(frozen=True)
 class BatterySettings(EveryMode):
-    mode: str = param(MODES[0], 'How the charge is modelled.', choices=MODES, read_only=True)
+    mode: str = param(
+        MODES[0],
+        'This selects the battery model. Each mode has parameters of its own.',
+        choices=MODES,
+        read_only=True,
+    )
 
     @classmethod
     def from_values(cls, values: Mapping[str, Any]) -> BatterySettings:

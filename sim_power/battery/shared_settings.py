@@ -21,56 +21,116 @@ def celsius(default: float, description: str) -> float:
 class CommonSettings(BusSettings):
     """In every mode."""
 
-    state_topic: str = param('battery_state', 'Where BatteryState is published.', topic=True)
+    state_topic: str = param(
+        'battery_state', 'The battery publishes BatteryState on this topic.', topic=True
+    )
     load_topics: tuple[str, ...] = param(
-        (), 'Float64 topics of plain watts, each held until its next value.', topic=True
+        (),
+        'Each of these Float64 topics adds a load in watts. '
+        'A value holds until the next one arrives.',
+        topic=True,
     )
     ambient_temperature_topic: str = param(
-        '', 'A Temperature topic that updates the ambient temperature.', topic=True
+        '', 'If set, Temperature messages on this topic update the ambient temperature.', topic=True
     )
-    update_rate: float = param(10.0, 'How often it publishes.', unit='Hz', above=0, maximum=1000)
+    update_rate: float = param(
+        10.0, 'The battery publishes its state at this rate.', unit='Hz', above=0, maximum=1000
+    )
     initial_percentage: float = fraction(
-        UNSET, "Charge at the start and after a reset. It beats the mode's own initial value."
+        UNSET,
+        'The battery has this state of charge at the start and after a reset. '
+        'If set, it overrides initial_charge, initial_voltage and capacity_on_start.',
     )
     set_percentage: float = param(
         -1.0,
-        'Moves the charge there now and ends a cut-off, then reads back as -1 (no action).',
+        'Setting this on a running node changes the state of charge at once and ends any cut-off. '
+        'It then returns to -1, which does nothing.',
         minimum=-1,
         maximum=1,
     )
     time_scale: float = param(
-        1.0, 'How many times faster it drains and charges; 0 freezes it.', minimum=0, maximum=1e6
+        1.0,
+        'The battery drains and charges this many times faster than normal. '
+        'At 0 its charge does not change.',
+        minimum=0,
+        maximum=1e6,
     )
-    allow_charging: bool = param(True, 'Whether docks and negative loads may charge it.')
-    healthy: bool = param(True, 'False reports a failed pack; it still gives power.')
-    low_percentage: float = fraction(0.2, 'The level is LOW under this.')
-    critical_percentage: float = fraction(0.05, 'The level is CRITICAL under this.')
-    recovery_percentage: float = fraction(0.05, 'Charging to this ends a cut-off.')
+    allow_charging: bool = param(
+        True, 'If false, neither a dock nor a negative load charges the battery.'
+    )
+    healthy: bool = param(True, 'If false, the battery reports a failure but still supplies power.')
+    low_percentage: float = fraction(
+        0.2, 'The ~/level topic reports LOW below this state of charge.'
+    )
+    critical_percentage: float = fraction(
+        0.05, 'The ~/level topic reports CRITICAL below this state of charge.'
+    )
+    recovery_percentage: float = fraction(
+        0.05,
+        'After a cut-off, the battery must be charged to this state of charge before it supplies '
+        'power again.',
+    )
     consumer_timeout: float = param(
-        5.0, 'A consumer that is silent for this long stops drawing.', unit='s', above=0
+        5.0,
+        'The battery drops the load of a consumer that has not reported for this long.',
+        unit='s',
+        above=0,
     )
     charger_timeout: float = param(
-        1.0, 'Charging stops when a dock detector is silent for this long.', unit='s', above=0
+        1.0,
+        'Charging stops when a dock detector has not published for this long.',
+        unit='s',
+        above=0,
     )
     time_remaining_window: float = param(
-        10.0, 'The time remaining goes by the mean load over this.', unit='s', above=0, maximum=3600
+        10.0,
+        'The estimate on ~/time_remaining uses the mean load over this much recent time.',
+        unit='s',
+        above=0,
+        maximum=3600,
     )
     design_capacity: float = param(
-        UNSET, 'Capacity when new, as reported. Unset: the capacity.', unit='Ah', above=0
+        UNSET,
+        'BatteryState reports this as the capacity when new. '
+        'If unset, it reports the capacity before any capacity_loss.',
+        unit='Ah',
+        above=0,
     )
     temperature: float = celsius(
-        UNSET, "The pack's temperature; with compute_temperature, its starting value."
+        UNSET,
+        'The battery stays at this temperature, or starts at it if compute_temperature is true. '
+        'If unset, the model uses the ambient temperature.',
     )
-    ambient_temperature: float = celsius(25.0, 'The surroundings, and a pack with no temperature.')
-    frame_id: str = param('', 'The frame of BatteryState.')
-    location: str = param('', 'The location that it reports.')
-    serial_number: str = param('', 'The serial number that it reports.')
-    technology: str = param('', 'The chemistry that it reports.', choices=TECHNOLOGIES)
+    ambient_temperature: float = celsius(
+        25.0,
+        'This is the temperature of the air around the battery. '
+        'The model also uses it for the battery itself if temperature is unset.',
+    )
+    frame_id: str = param('', 'BatteryState carries this frame in its header.')
+    location: str = param('', 'BatteryState carries this text in its location field.')
+    serial_number: str = param('', 'BatteryState carries this text in its serial_number field.')
+    technology: str = param(
+        '',
+        'BatteryState reports this chemistry in power_supply_technology. '
+        'It does not affect the model.',
+        choices=TECHNOLOGIES,
+    )
     num_cells: int = param(
-        0, 'Cells in series, for the per-cell arrays; 0 leaves them empty.', minimum=0, maximum=1000
+        0,
+        'The per-cell arrays of BatteryState have this many entries, multiplied by series. '
+        'At 0 they are empty.',
+        minimum=0,
+        maximum=1000,
     )
-    report_cell_voltage: bool = param(False, 'Fill cell_voltage with equal shares, not NaN.')
-    report_cell_temperature: bool = param(False, 'Fill cell_temperature, not NaN.')
+    report_cell_voltage: bool = param(
+        False,
+        'If true, each entry of cell_voltage is an equal share of the pack voltage. '
+        'Otherwise it is NaN.',
+    )
+    report_cell_temperature: bool = param(
+        False,
+        'If true, each entry of cell_temperature is the pack temperature. Otherwise it is NaN.',
+    )
 
 
 @dataclass(frozen=True)
@@ -78,12 +138,26 @@ class FaultSettings(BusSettings):
     """Faults to inject, in every mode."""
 
     capacity_loss: float = param(
-        0.0, 'Share of the capacity that is lost; the percentage is kept.', minimum=0, maximum=0.99
+        0.0,
+        'The battery loses this fraction of its capacity. Its state of charge stays the same.',
+        minimum=0,
+        maximum=0.99,
     )
-    gauge_bias: float = param(0.0, 'Added to the reported percentage.', minimum=-1, maximum=1)
-    gauge_noise: float = fraction(0.0, 'Standard deviation of noise on the reported percentage.')
-    reporting: bool = param(True, 'False silences its reports; it goes on giving power.')
-    fault_seed: int = param(0, 'The same seed gives the same noise.', minimum=0)
+    gauge_bias: float = param(
+        0.0,
+        'This error is added to the reported percentage. The true charge does not change.',
+        minimum=-1,
+        maximum=1,
+    )
+    gauge_noise: float = fraction(
+        0.0, 'Gaussian noise with this standard deviation is added to the reported percentage.'
+    )
+    reporting: bool = param(
+        True, 'If false, the battery stops publishing its state but still supplies power.'
+    )
+    fault_seed: int = param(
+        0, 'This seeds gauge_noise. The same seed gives the same noise.', minimum=0
+    )
 
 
 @dataclass(frozen=True)
@@ -95,4 +169,6 @@ class SharedSettings(FaultSettings, CommonSettings):
 class RatedSettings(SharedSettings):
     """For the modes whose pack is rated in ampere-hours."""
 
-    capacity: float = param(10.0, 'The charge that it holds when full.', unit='Ah', above=0)
+    capacity: float = param(
+        10.0, 'The battery holds this much charge when full.', unit='Ah', above=0
+    )

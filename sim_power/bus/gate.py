@@ -16,8 +16,17 @@ COMMANDS = (*TWISTS, 'std_msgs/msg/Float64')
 
 @dataclass(frozen=True)
 class GateSettings(BusSettings):
-    input_topic: str = param('cmd_vel_in', 'Twist, TwistStamped or Float64 commands.', topic=True)
-    output_topic: str = param('cmd_vel', 'Where they go on to, in the same type.', topic=True)
+    input_topic: str = param(
+        'cmd_vel_in',
+        'The gate reads Twist, TwistStamped or Float64 commands from this topic.',
+        topic=True,
+    )
+    output_topic: str = param(
+        'cmd_vel',
+        'The gate republishes the commands on this topic, in the same type, while the battery '
+        'supplies power.',
+        topic=True,
+    )
 
     def validate(self) -> None:
         if self.input_topic == self.output_topic:

@@ -16,14 +16,20 @@ from sim_power.params.declaration import BusSettings, param
 class ConsumerSettings(BusSettings):
     """The parameters that every consumer has."""
 
-    enabled: bool = param(True, 'False draws nothing, not even the idle power.')
+    enabled: bool = param(True, 'If false, the consumer draws nothing, not even its idle power.')
     consumer_idle_power: float = param(
-        0.0, 'A floor under any demand that is not negative.', unit='W', minimum=0
+        0.0,
+        'The consumer draws at least this much power, unless its load is negative.',
+        unit='W',
+        minimum=0,
     )
-    publish_ros_topic: bool = param(True, 'Whether to publish ~/power_load.')
+    publish_ros_topic: bool = param(
+        True, 'If true, the consumer publishes its power on ~/power_load.'
+    )
     update_rate: float = param(
         10.0,
-        'How often it reports. Energy does not depend on it.',
+        'The consumer reports to the battery at this rate. '
+        'The energy that it uses does not depend on the rate.',
         unit='Hz',
         minimum=1,
         maximum=1000,
@@ -31,7 +37,12 @@ class ConsumerSettings(BusSettings):
 
 
 def timeout_param() -> float:
-    return param(1.0, 'It falls to idle when its input is silent for this long.', unit='s', above=0)
+    return param(
+        1.0,
+        'The consumer falls back to its idle power when no input has arrived for this long.',
+        unit='s',
+        above=0,
+    )
 
 
 C = TypeVar('C', bound=ConsumerSettings)

@@ -14,12 +14,19 @@ from sim_power.params.declaration import param
 
 
 def rate(component: str, unit: str) -> float:
-    return param(0.0, f'Watts for each unit of {component}.', unit=f'W per {unit}', minimum=0)
+    return param(
+        0.0,
+        f'The consumer draws this many watts for each {unit} of {component}, in either direction.',
+        unit=f'W per {unit}',
+        minimum=0,
+    )
 
 
 @dataclass(frozen=True)
 class CmdVelSettings(ConsumerSettings):
-    cmd_vel_topic: str = param('cmd_vel', 'Twist or TwistStamped commands.', topic=True)
+    cmd_vel_topic: str = param(
+        'cmd_vel', 'The consumer reads Twist or TwistStamped commands from this topic.', topic=True
+    )
     power_load_rate_x: float = rate('linear.x', 'm/s')
     power_load_rate_y: float = rate('linear.y', 'm/s')
     power_load_rate_z: float = rate('linear.z', 'm/s')
@@ -27,7 +34,10 @@ class CmdVelSettings(ConsumerSettings):
     power_load_rate_pitch: float = rate('angular.y', 'rad/s')
     power_load_rate_yaw: float = rate('angular.z', 'rad/s')
     command_duration: float = param(
-        0.1, 'How long a command draws; 0 holds it until the next.', unit='s', minimum=0
+        0.1,
+        'Each command draws power for this long, or until the next one. At 0 it never times out.',
+        unit='s',
+        minimum=0,
     )
 
 

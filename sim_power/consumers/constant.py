@@ -11,10 +11,14 @@ from sim_power.params.declaration import param
 @dataclass(frozen=True)
 class ConstantSettings(ConsumerSettings):
     power_load: float = param(
-        0.0, 'The load; a negative one charges.', unit='W', minimum=-1e12, maximum=1e12
+        0.0,
+        'The consumer draws this much power. A negative value charges the battery.',
+        unit='W',
+        minimum=-1e12,
+        maximum=1e12,
     )
     subscribe_ros_topic: bool = param(
-        True, 'Whether ~/power_load_cmd sets power_load.', read_only=True
+        True, 'If true, Float64 messages on ~/power_load_cmd set power_load.', read_only=True
     )
 
 

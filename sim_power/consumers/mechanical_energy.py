@@ -22,23 +22,49 @@ LONGEST_GLITCH = 0.2  # s
 @dataclass(frozen=True)
 class MechanicalEnergySettings(ConsumerSettings):
     odometry_topic: str = param(
-        'ground_truth/odom', 'Odometry with a true height, which wheel odometry lacks.', topic=True
+        'ground_truth/odom',
+        'The consumer reads Odometry from this topic. '
+        'Climbing counts only if it has the true height, which wheel odometry lacks.',
+        topic=True,
     )
-    mass: float = param(1.0, "The robot's mass.", unit='kg', above=0)
+    mass: float = param(1.0, 'The robot has this mass.', unit='kg', above=0)
     inertia: tuple[float, ...] = param(
-        (), 'ixx, iyy, izz, then optionally ixy, ixz, iyz. Empty leaves out turning.', unit='kg·m²'
+        (),
+        "Give the robot's inertia as ixx, iyy, izz, optionally followed by ixy, ixz, iyz. "
+        'If empty, rotation costs no energy.',
+        unit='kg·m²',
     )
-    gravity: float = param(GRAVITY, "The world's gravity.", unit='m/s²', minimum=0)
-    efficiency: float = param(1.0, 'Mechanical power over electrical power.', above=0, maximum=1)
-    friction: float = param(0.0, 'Watts for each joule of kinetic energy.', unit='1/s', minimum=0)
+    gravity: float = param(
+        GRAVITY,
+        'Set this to the gravitational acceleration of the simulated world.',
+        unit='m/s²',
+        minimum=0,
+    )
+    efficiency: float = param(
+        1.0,
+        'The drive turns this fraction of its electrical power into mechanical power.',
+        above=0,
+        maximum=1,
+    )
+    friction: float = param(
+        0.0,
+        'Friction costs this many watts for each joule of kinetic energy.',
+        unit='1/s',
+        minimum=0,
+    )
     regeneration_efficiency: float = param(
         0.0,
-        'Share of braking and descent that is won back. At 0 they cost as much as driving.',
+        'Braking and descending return this fraction of their energy to the battery. '
+        'At 0 they cost as much as accelerating and climbing.',
         minimum=0,
         maximum=1,
     )
     ignore_first_duration: float = param(
-        1.0, 'Ignores this much of the first odometry, while it settles.', unit='s', minimum=0
+        1.0,
+        'The consumer ignores motion for this long after the first odometry message, while the '
+        'robot settles.',
+        unit='s',
+        minimum=0,
     )
     input_timeout: float = timeout_param()
 

@@ -19,16 +19,33 @@ TURNING = 1e-3
 
 @dataclass(frozen=True)
 class MotorSettings(ConsumerSettings):
-    joint_states_topic: str = param('joint_states', 'JointState input.', topic=True)
-    joints: tuple[str, ...] = param((), 'The joints to count; empty is all.', read_only=True)
+    joint_states_topic: str = param(
+        'joint_states', 'The consumer reads JointState messages from this topic.', topic=True
+    )
+    joints: tuple[str, ...] = param(
+        (), 'Only these joints draw power. If empty, all joints do.', read_only=True
+    )
     wrench_topics: tuple[str, ...] = param(
-        (), 'WrenchStamped topics that give the torque, one for each of joints.', topic=True
+        (),
+        'If set, the torques come from these WrenchStamped topics instead of the joint efforts. '
+        'List one topic for each entry of joints.',
+        topic=True,
     )
     wrench_axis: str = param(
-        'z', "The joint's axis in the wrench's frame.", choices=('x', 'y', 'z')
+        'z', "The joints turn about this axis of the wrench's frame.", choices=('x', 'y', 'z')
     )
-    efficiency: float = param(1.0, 'Shaft power over electrical power.', above=0, maximum=1)
-    default_effort: float = param(1.0, 'Effort where it is absent or NaN.', unit='N·m', minimum=0)
+    efficiency: float = param(
+        1.0,
+        'The motors turn this fraction of their electrical power into shaft power.',
+        above=0,
+        maximum=1,
+    )
+    default_effort: float = param(
+        1.0,
+        'This effort is used for a joint whose effort is missing or NaN.',
+        unit='N·m',
+        minimum=0,
+    )
     input_timeout: float = timeout_param()
 
     def validate(self) -> None:

@@ -20,44 +20,73 @@ FASTEST = 1e5  # rad/s, about a million turns a minute
 
 @dataclass(frozen=True)
 class RotorSettings(ConsumerSettings):
-    joint_states_topic: str = param('joint_states', 'JointState input.', topic=True)
-    joints: tuple[str, ...] = param((), "The rotors' joints; empty is all.", read_only=True)
+    joint_states_topic: str = param(
+        'joint_states',
+        'The consumer reads the rotor speeds from this JointState topic.',
+        topic=True,
+    )
+    joints: tuple[str, ...] = param(
+        (), 'These joints are the rotors. If empty, all joints are.', read_only=True
+    )
     rotor_velocity_slowdown: float = param(
         1.0,
-        "True speed over the joint's: Gazebo's rotorVelocitySlowdownSim, often 10.",
+        'The true rotor speed is the joint speed times this. '
+        "Copy Gazebo's rotorVelocitySlowdownSim, which is often 10.",
         above=0,
         maximum=1000,
     )
     torque_coefficient: float = param(
         0.0,
-        "Torque over true speed²: Gazebo's motorConstant × momentConstant. 0 reads the effort.",
+        "A rotor's torque is this times its true speed squared; in Gazebo it is motorConstant × "
+        'momentConstant. At 0 the joint effort is used instead.',
         unit='N·m·s²',
         minimum=0,
         maximum=100,
     )
     rotor_power_coefficient: float = param(
-        1.0, 'Electrical power over shaft power: 1 / efficiency.', minimum=0
+        1.0,
+        'The electrical power is the shaft power times this. Set it to 1 / efficiency.',
+        minimum=0,
     )
     constant_power: float = param(
-        0.0, 'Drawn besides, even with the rotors still or silent.', unit='W', minimum=0
+        0.0,
+        'This power is added to that of the rotors. '
+        'It is drawn even when they are still or no joint states arrive.',
+        unit='W',
+        minimum=0,
     )
     hover_power: float = param(
         UNSET,
-        'The draw in a hover, constant_power included. If set, no torque is needed.',
+        'The drone draws this much in a hover, including constant_power. '
+        'If set, power follows from rotor speed alone and no torque is needed.',
         unit='W',
         above=0,
     )
     hover_speed: float = param(
         UNSET,
-        'True rotor speed at hover_power. Unset: the first speed that holds for 3 s.',
+        'The drone draws hover_power at this true rotor speed. '
+        'If unset, the first speed that stays steady for 3 s is used.',
         unit='rad/s',
         minimum=TURNING,
     )
     odometry_topic: str = param(
-        '', "Odometry, to add the work of climbing, which Gazebo's rotors omit.", topic=True
+        '',
+        "If set, the climb rate on this Odometry topic adds the power of climbing, which Gazebo's "
+        'rotor speeds do not show.',
+        topic=True,
     )
-    mass: float = param(UNSET, 'The flying mass; needed with odometry_topic.', unit='kg', above=0)
-    gravity: float = param(GRAVITY, "The world's gravity.", unit='m/s²', minimum=0)
+    mass: float = param(
+        UNSET,
+        'The drone has this mass in flight. It is required with odometry_topic.',
+        unit='kg',
+        above=0,
+    )
+    gravity: float = param(
+        GRAVITY,
+        'Set this to the gravitational acceleration of the simulated world.',
+        unit='m/s²',
+        minimum=0,
+    )
     input_timeout: float = timeout_param()
 
     @property

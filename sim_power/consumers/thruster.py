@@ -24,51 +24,90 @@ GAZEBO_DIAMETER = 0.02
 
 @dataclass(frozen=True)
 class ThrusterSettings(ConsumerSettings):
-    thrust_topic: str = param('cmd_thrust', 'Float64 newtons, held until the next.', topic=True)
+    thrust_topic: str = param(
+        'cmd_thrust',
+        'The consumer reads the thrust in newtons from this Float64 topic. '
+        'A value holds until the next one arrives.',
+        topic=True,
+    )
     propeller_speed_topic: str = param(
-        '', 'Float64 rad/s, held until the next. It replaces thrust_topic.', topic=True
+        '',
+        'If set, the consumer reads the propeller speed in rad/s from this Float64 topic instead '
+        'of thrust_topic. A value holds until the next one arrives.',
+        topic=True,
     )
     odometry_topic: str = param(
-        '', 'Odometry, for the speed through the water. Empty: always at rest.', topic=True
+        '',
+        'The speed through the water comes from this Odometry topic. '
+        'If empty, the vehicle is assumed to be at rest.',
+        topic=True,
     )
     ocean_current_topic: str = param(
-        '', "Vector3 m/s in the odometry's world frame, held until the next.", topic=True
+        '',
+        "If set, this Vector3 topic gives the ocean current in m/s, in the odometry's world "
+        'frame. A value holds until the next one arrives.',
+        topic=True,
     )
     default_current: tuple[float, ...] = param(
-        (0.0, 0.0, 0.0), 'The current until ocean_current_topic gives one.', unit='m/s'
+        (0.0, 0.0, 0.0),
+        'This ocean current (x, y, z) applies until a message arrives on ocean_current_topic.',
+        unit='m/s',
     )
     thrust_axis: tuple[float, ...] = param(
-        (1.0, 0.0, 0.0), "Where a positive thrust pushes the vehicle, in the vehicle's frame."
+        (1.0, 0.0, 0.0),
+        "A positive thrust pushes the vehicle in this direction (x, y, z), in the vehicle's frame.",
     )
-    max_thrust_cmd: float = param(1000.0, 'Thrust is clamped to this at most.', unit='N', minimum=0)
+    max_thrust_cmd: float = param(
+        1000.0, 'Forward thrust is clamped to this value.', unit='N', minimum=0
+    )
     min_thrust_cmd: float = param(
-        -1000.0, 'Thrust is clamped to this at least.', unit='N', maximum=0
+        -1000.0, 'Reverse thrust is clamped to this negative value.', unit='N', maximum=0
     )
-    deadband: float = param(0.0, 'A smaller thrust counts as none.', unit='N', minimum=0)
+    deadband: float = param(
+        0.0, 'A thrust of smaller magnitude than this counts as zero.', unit='N', minimum=0
+    )
     thrust_coefficient: float = param(
-        1.0, 'Thrust over density × diameter⁴ × (rad/s)². Negative for a left-handed propeller.'
+        1.0,
+        'With propeller_speed_topic, the thrust is this × fluid density × diameter⁴ × speed². '
+        'It is negative for a left-handed propeller.',
     )
     propeller_diameter: float = param(
-        GAZEBO_DIAMETER, "The propeller's diameter.", unit='m', above=0
+        GAZEBO_DIAMETER, 'The propeller has this diameter.', unit='m', above=0
     )
-    fluid_density: float = param(1000.0, "The water's density.", unit='kg/m³', above=0)
+    fluid_density: float = param(1000.0, 'The water has this density.', unit='kg/m³', above=0)
     efficiency: float = param(
-        1.0, "Momentum theory's ideal power over electrical power.", above=0, maximum=1
+        1.0,
+        'The electrical power is the ideal power from momentum theory divided by this.',
+        above=0,
+        maximum=1,
     )
     power_coefficient: float = param(
         UNSET,
-        "A maker's k in watts = k × thrust^1.5. It replaces momentum theory and efficiency.",
+        "If set, the power is this × thrust^1.5, as fitted to a manufacturer's data. "
+        'It replaces momentum theory and efficiency.',
         unit='W/N^1.5',
         above=0,
     )
     reverse_power_coefficient: float = param(
-        UNSET, 'The k for negative thrust. Unset: power_coefficient.', unit='W/N^1.5', above=0
+        UNSET,
+        'This replaces power_coefficient for negative thrust. '
+        'If unset, both directions use power_coefficient.',
+        unit='W/N^1.5',
+        above=0,
     )
     xUabsU: float = param(
-        0.0, "For sim-power range: the hull's quadratic drag, negative.", unit='kg/m', maximum=0
+        0.0,
+        "This is the hull's quadratic drag coefficient, negative as in Gazebo. "
+        'Only sim-power range uses it.',
+        unit='kg/m',
+        maximum=0,
     )
     xU: float = param(
-        0.0, "For sim-power range: the hull's linear drag, negative.", unit='kg/s', maximum=0
+        0.0,
+        "This is the hull's linear drag coefficient, negative as in Gazebo. "
+        'Only sim-power range uses it.',
+        unit='kg/s',
+        maximum=0,
     )
 
     def validate(self) -> None:

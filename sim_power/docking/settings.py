@@ -15,65 +15,139 @@ DEFAULT_RELEASE = 0.07
 
 
 def contacts_offset(axis: str) -> float:
-    return param(0.0, f"The contacts' {axis} in the dock's frame.", unit='m')
+    return param(0.0, f"The charging contacts are at this {axis} in the dock's frame.", unit='m')
 
 
 def port_offset(axis: str) -> float:
-    return param(0.0, f"With odometry, the port's {axis} in the robot's frame.", unit='m')
+    return param(
+        0.0,
+        f"With pose_source odometry, the charging port is at this {axis} in the robot's frame.",
+        unit='m',
+    )
 
 
 @dataclass(frozen=True)
 class DockSettings(BusSettings):
     dock_pose_topics: tuple[str, ...] = param(
-        DEFAULT_DOCK_TOPICS, 'A Pose topic for each dock.', topic=True
+        DEFAULT_DOCK_TOPICS, 'Each of these Pose topics gives the pose of one dock.', topic=True
     )
     dock_poses: tuple[float, ...] = param(
-        (), 'Fixed docks, as x, y, yaw for each. They replace the default topic.', unit='m, m, rad'
+        (),
+        'List x, y and yaw for each fixed dock. '
+        'If any are given, the default of dock_pose_topics is not used.',
+        unit='m, m, rad',
     )
     docking_station_offset_x: float = contacts_offset('x')
     docking_station_offset_y: float = contacts_offset('y')
     docking_station_offset_z: float = contacts_offset('z')
     pose_source: str = param(
-        'tf', "Where the port's pose comes from.", choices=('tf', 'odometry'), read_only=True
+        'tf',
+        'This selects whether the pose of the charging port comes from TF or from odometry.',
+        choices=('tf', 'odometry'),
+        read_only=True,
     )
-    world_frame: str = param('map', "With tf, the frame of the docks' poses.", read_only=True)
-    charging_port_frame: str = param('charging_port', "With tf, the port's frame.", read_only=True)
-    tf_topic: str = param('/tf', 'With tf, its topic; static frames add _static.', topic=True)
+    world_frame: str = param(
+        'map',
+        'With pose_source tf, the charging port is looked up in this frame. '
+        'The dock poses must be in it too.',
+        read_only=True,
+    )
+    charging_port_frame: str = param(
+        'charging_port',
+        "With pose_source tf, this frame is the robot's charging port.",
+        read_only=True,
+    )
+    tf_topic: str = param(
+        '/tf',
+        'With pose_source tf, transforms come from this topic. '
+        'Static ones come from the same name with _static appended.',
+        topic=True,
+    )
     odometry_topic: str = param(
-        'ground_truth/odom', "With odometry, its topic, in the docks' frame.", topic=True
+        'ground_truth/odom',
+        "With pose_source odometry, the robot's pose comes from this Odometry topic. "
+        'It must be in the same frame as the dock poses.',
+        topic=True,
     )
     charging_port_offset_x: float = port_offset('x')
     charging_port_offset_y: float = port_offset('y')
     charging_port_offset_z: float = port_offset('z')
-    tolerance: float = param(0.05, 'Docked within this horizontal distance.', unit='m', above=0)
-    release_tolerance: float = param(
-        DEFAULT_RELEASE,
-        'Released beyond this. Left at its default, it is at least 1.4 × tolerance.',
+    tolerance: float = param(
+        0.05,
+        "The robot docks when its charging port is within this horizontal distance of the dock's "
+        'contacts.',
         unit='m',
         above=0,
     )
-    height_tolerance: float = param(0.25, 'Docked within this height.', unit='m', above=0)
-    yaw_tolerance: float = param(
-        UNSET, 'Docked within this heading. Unset: any heading.', unit='rad', above=0
+    release_tolerance: float = param(
+        DEFAULT_RELEASE,
+        'A docked robot undocks beyond this horizontal distance. '
+        'If left at its default, it is raised to at least 1.4 × tolerance.',
+        unit='m',
+        above=0,
     )
-    yaw_offset: float = param(0.0, "The docked port's heading in the dock's frame.", unit='rad')
+    height_tolerance: float = param(
+        0.25,
+        "To dock, the charging port must be within this height of the dock's contacts.",
+        unit='m',
+        above=0,
+    )
+    yaw_tolerance: float = param(
+        UNSET,
+        'To dock, the heading of the charging port must be within this angle of yaw_offset. '
+        'If unset, any heading will do.',
+        unit='rad',
+        above=0,
+    )
+    yaw_offset: float = param(
+        0.0, "A correctly docked charging port has this heading in the dock's frame.", unit='rad'
+    )
     min_contact_force: float = param(
-        0.0, 'Docked only while the load cells add up to this; 0 is off.', unit='N', minimum=0
+        0.0,
+        'The robot counts as docked only while the load cell forces add up to at least this. '
+        'At 0 the forces are not checked.',
+        unit='N',
+        minimum=0,
     )
     contact_force_topic: str = param(
-        'load_cell_array/forces', "A load-cell array's forces, for min_contact_force.", topic=True
+        'load_cell_array/forces',
+        'The forces for min_contact_force come from this topic of a load_cell_array.',
+        topic=True,
     )
     pose_timeout: float = param(
-        1.0, 'An older port pose or force is not docked.', unit='s', above=0
+        1.0,
+        'The robot counts as undocked when its latest pose or contact force is older than this.',
+        unit='s',
+        above=0,
     )
-    update_rate: float = param(15.0, 'How often it publishes.', unit='Hz', minimum=2, maximum=1000)
-    exclusive: bool = param(False, 'A dock serves only the robot that came first.')
-    dock_powered: bool = param(True, 'False makes the docks dead.')
+    update_rate: float = param(
+        15.0,
+        'The detector checks for a dock and publishes the result at this rate.',
+        unit='Hz',
+        minimum=2,
+        maximum=1000,
+    )
+    exclusive: bool = param(
+        False, 'If true, a dock charges one robot at a time, in order of arrival.'
+    )
+    dock_powered: bool = param(
+        True, 'If false, the docks have no power and do not charge this robot.'
+    )
     contact_bounce: float = param(
-        0.0, 'Share of the time that bouncing contacts are open.', minimum=0, maximum=1
+        0.0,
+        'The contacts are open at random for this fraction of the time, which interrupts charging.',
+        minimum=0,
+        maximum=1,
     )
-    contact_bounce_period: float = param(0.2, 'How long a bounce lasts.', unit='s', above=0)
-    fault_seed: int = param(0, 'The same seed gives the same bounces.', minimum=0)
+    contact_bounce_period: float = param(
+        0.2,
+        'With contact_bounce, the contacts stay open or closed for at least this long.',
+        unit='s',
+        above=0,
+    )
+    fault_seed: int = param(
+        0, 'This seeds contact_bounce. The same seed gives the same bounces.', minimum=0
+    )
 
     def validate(self) -> None:
         if len(self.dock_poses) % 3:

@@ -22,49 +22,78 @@ FOR_CONTACTS = ('link_pose', 'link_pose_topic')
 
 
 def coordinates(axis: str, note: str = '') -> tuple[float, ...]:
-    return param((), f"Each cell's {axis} in the link's frame.{note}", unit='m')
+    return param(
+        (), f"List the {axis} position of each load cell in the link's frame.{note}", unit='m'
+    )
 
 
 @dataclass(frozen=True)
 class LoadCellSettings(Settings):
-    load_cell_names: tuple[str, ...] = param((), 'The cells, in the order of the forces. Required.')
+    load_cell_names: tuple[str, ...] = param(
+        (),
+        'This required list names the load cells, in the order in which their forces are '
+        'published.',
+    )
     load_cell_x: tuple[float, ...] = coordinates('x')
     load_cell_y: tuple[float, ...] = coordinates('y')
-    load_cell_z: tuple[float, ...] = coordinates('z', ' Empty: all 0.')
-    compression_only: bool = param(False, 'A cell lifts off instead of reading a negative force.')
-    period: float = param(0.02, 'Time between readings.', unit='s', minimum=0.001, maximum=3600)
-    frame_id: str = param('', "The link's frame, for the centre of pressure. Empty: the wrench's.")
+    load_cell_z: tuple[float, ...] = coordinates('z', ' If empty, all are at 0.')
+    compression_only: bool = param(
+        False, 'If true, a load cell lifts off and reads zero instead of reading a negative force.'
+    )
+    period: float = param(
+        0.02,
+        'The node publishes its readings at this interval.',
+        unit='s',
+        minimum=0.001,
+        maximum=3600,
+    )
+    frame_id: str = param(
+        '',
+        "The centre of pressure is stamped with this frame, which should be the link's. "
+        "If empty, the wrench's frame is used.",
+    )
     input_timeout: float = param(
         UNSET,
-        'The cells read zero when the input is older. Unset: 0.5 for a wrench, 0.1 for contacts.',
+        'The load cells read zero when the latest input is older than this. '
+        'If unset, it is 0.5 s for a wrench and 0.1 s for contacts.',
         unit='s',
         above=0,
     )
     wrench_topic: str = param(
         DEFAULT_WRENCH_TOPIC,
-        "The WrenchStamped that the cells carry, in the link's axes; a positive force z presses.",
+        "This WrenchStamped topic gives the load on the cells, in the link's axes. "
+        'A positive force.z presses on them.',
         topic=True,
     )
     wrench_origin: tuple[float, ...] = param(
-        ZERO, "Where the wrench is measured, as x, y, z in the link's frame.", unit='m'
+        ZERO, "The wrench is measured at this point (x, y, z) in the link's frame.", unit='m'
     )
     invert_wrench: bool = param(
-        False, "Negate the wrench, as Gazebo's default measure_direction needs under a plate."
+        False,
+        'If true, the wrench is negated. '
+        'A Gazebo sensor under a plate needs this with its default measure_direction.',
     )
-    tare_force: float = param(0.0, "The empty plate's weight, taken off the wrench.", unit='N')
+    tare_force: float = param(
+        0.0, 'This weight of the empty plate is subtracted from the wrench.', unit='N'
+    )
     tare_position: tuple[float, ...] = param(
-        (0.0, 0.0), "Where that weight acts, as x, y in the link's frame.", unit='m'
+        (0.0, 0.0), "The tare_force acts at this point (x, y) in the link's frame.", unit='m'
     )
     contacts_topic: str = param(
-        '', "Gazebo's Contacts on the link, to use instead of a wrench.", topic=True
+        '',
+        "If set, the load comes from Gazebo's Contacts messages on this topic instead of a wrench.",
+        topic=True,
     )
     link_pose: tuple[float, ...] = param(
         ZERO + ZERO,
-        "With contacts, a fixed link's x, y, z, roll, pitch, yaw in the world.",
+        'With contacts_topic, a fixed link has this pose in the world (x, y, z, roll, pitch, yaw).',
         unit='m, rad',
     )
     link_pose_topic: str = param(
-        '', "With contacts, a moving link's Pose, PoseStamped or Odometry in the world.", topic=True
+        '',
+        'With contacts_topic, this Pose, PoseStamped or Odometry topic gives the world pose of a '
+        'moving link.',
+        topic=True,
     )
 
     def validate(self) -> None:

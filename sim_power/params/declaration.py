@@ -247,7 +247,9 @@ class BusSettings(Settings):
     """The parameters of a node that is wired to a battery."""
 
     power_bus: str = param(
-        'power', 'Prefix of the topics that join one battery to its nodes.', topic=True
+        'power',
+        'A battery and its consumers, dock detectors and gates talk on topics under this prefix.',
+        topic=True,
     )
 
     def bus_topic(self, name: str) -> str:

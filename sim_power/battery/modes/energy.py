@@ -14,19 +14,37 @@ from sim_power.params.declaration import UNSET, SettingError, given, param
 
 @dataclass(frozen=True)
 class EnergySettings(SharedSettings):
-    total_capacity: float = param(36000.0, 'Energy when full.', unit='J', above=0)
+    total_capacity: float = param(
+        36000.0, 'The battery holds this much energy when full.', unit='J', above=0
+    )
     capacity_on_start: float = param(
-        UNSET, 'Energy at the start. Unset: full.', unit='J', minimum=0
+        UNSET,
+        'The battery starts with this much energy. If unset, it starts full.',
+        unit='J',
+        minimum=0,
     )
     charge_rate: float = param(
-        UNSET, 'Charge on a dock. Unset: full in an hour.', unit='J/s', minimum=0
+        UNSET,
+        'A dock charges the battery at this rate. If unset, a full charge takes one hour.',
+        unit='J/s',
+        minimum=0,
     )
-    nominal_voltage: float = param(12.0, 'Turns joules into amps and Ah.', unit='V', above=0)
+    nominal_voltage: float = param(
+        12.0,
+        'The battery reports this constant voltage, and uses it to work out current and charge.',
+        unit='V',
+        above=0,
+    )
 
 
 @dataclass(frozen=True)
 class SimpleDischargeSettings(EnergySettings):
-    drain_rate: float = param(1.0, 'Drain in simple_discharge mode.', unit='J/s', minimum=0)
+    drain_rate: float = param(
+        1.0,
+        'In simple_discharge mode the battery drains at this rate, whatever the consumers draw.',
+        unit='J/s',
+        minimum=0,
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,11 +13,23 @@ from sim_power.params.declaration import UNSET, SettingError, given, param
 
 @dataclass(frozen=True)
 class RampSettings(RatedSettings):
-    min_voltage: float = param(21.7, 'Voltage when empty.', unit='V', above=0)
-    max_voltage: float = param(28.7, 'Voltage when full.', unit='V', above=0)
-    initial_voltage: float = param(UNSET, 'Voltage at the start. Unset: full.', unit='V', above=0)
-    voltage_drop_per_second: float = param(0.005, 'Fall off the dock.', unit='V/s', minimum=0)
-    voltage_charge_per_second: float = param(0.01, 'Rise on the dock.', unit='V/s', minimum=0)
+    min_voltage: float = param(21.7, 'The battery is empty at this voltage.', unit='V', above=0)
+    max_voltage: float = param(28.7, 'The battery is full at this voltage.', unit='V', above=0)
+    initial_voltage: float = param(
+        UNSET, 'The battery starts at this voltage. If unset, it starts full.', unit='V', above=0
+    )
+    voltage_drop_per_second: float = param(
+        0.005,
+        'The voltage falls at this rate while the robot is not docked.',
+        unit='V/s',
+        minimum=0,
+    )
+    voltage_charge_per_second: float = param(
+        0.01,
+        'The voltage rises at this rate while the robot charges on a dock.',
+        unit='V/s',
+        minimum=0,
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

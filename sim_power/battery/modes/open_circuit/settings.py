@@ -13,76 +13,195 @@ class OpenCircuitSettings(RatedSettings):
     """Values are one cell's or one pack's, which `series` and `parallel` scale."""
 
     preset: str = param(
-        '', 'A shipped cell or pack to start from; other parameters override it.', read_only=True
+        '',
+        'The battery starts from the values of this cell or pack, and other parameters override '
+        'them. The command sim-power presets lists the names.',
+        read_only=True,
     )
-    series: int = param(1, 'How many are in series.', minimum=1, maximum=1000)
-    parallel: int = param(1, 'How many are in parallel.', minimum=1, maximum=100_000)
-    initial_charge: float = param(UNSET, 'Charge at the start. Unset: full.', unit='Ah', minimum=0)
-    constant_coef: float = param(24.0, 'Open-circuit voltage when full.', unit='V', above=0)
+    series: int = param(
+        1, 'The battery has this many cells or packs in series.', minimum=1, maximum=1000
+    )
+    parallel: int = param(
+        1, 'The battery has this many cells or packs in parallel.', minimum=1, maximum=100_000
+    )
+    initial_charge: float = param(
+        UNSET,
+        'The battery starts with this much charge. If unset, it starts full.',
+        unit='Ah',
+        minimum=0,
+    )
+    constant_coef: float = param(
+        24.0, 'A full battery has this open-circuit voltage.', unit='V', above=0
+    )
     linear_coef: float = param(
-        0.0, 'Change of the open-circuit voltage from full to empty.', unit='V', maximum=0
+        0.0,
+        'The open-circuit voltage changes by this much, in a straight line, from full to empty.',
+        unit='V',
+        maximum=0,
     )
     ocv_percentages: tuple[float, ...] = param(
-        (), 'Rising states of charge of a table that replaces both coefs.', minimum=0, maximum=1
+        (),
+        'The open-circuit voltage table has a point at each of these states of charge, in rising '
+        'order. The table replaces constant_coef and linear_coef.',
+        minimum=0,
+        maximum=1,
     )
     ocv_voltages: tuple[float, ...] = param(
-        (), 'Open-circuit voltage at each of ocv_percentages.', unit='V', above=0
+        (),
+        'These are the open-circuit voltages, one for each entry of ocv_percentages.',
+        unit='V',
+        above=0,
     )
-    resistance: float = param(0.0, 'Series resistance.', unit='Ω', minimum=0)
-    rc_resistances: tuple[float, ...] = param((), "Each RC pair's resistance.", unit='Ω', minimum=0)
-    rc_time_constants: tuple[float, ...] = param((), "Each RC pair's R × C.", unit='s', above=0)
+    resistance: float = param(
+        0.0, 'The battery has this internal series resistance.', unit='Ω', minimum=0
+    )
+    rc_resistances: tuple[float, ...] = param(
+        (),
+        'These are the resistances of the RC pairs, which model slow voltage sag and recovery.',
+        unit='Ω',
+        minimum=0,
+    )
+    rc_time_constants: tuple[float, ...] = param(
+        (),
+        'These are the time constants (R × C) of the RC pairs, one for each entry of '
+        'rc_resistances.',
+        unit='s',
+        above=0,
+    )
     resistance_percentages: tuple[float, ...] = param(
-        (), 'Rising states of charge at which the factors below apply.', minimum=0, maximum=1
+        (),
+        'The values of resistance_factors and rc_resistance_factors apply at these states of '
+        'charge, in rising order.',
+        minimum=0,
+        maximum=1,
     )
     resistance_factors: tuple[float, ...] = param(
-        (), 'Multiplies the series resistance at each of resistance_percentages.', above=0
+        (),
+        'These multiply the series resistance, one for each entry of resistance_percentages.',
+        above=0,
     )
     rc_resistance_factors: tuple[float, ...] = param(
-        (), "The same for the RC pairs: all of the first pair's, then the next's.", minimum=0
+        (),
+        'These multiply the resistances of the RC pairs. List one for each entry of '
+        'resistance_percentages for the first pair, then for the second, and so on.',
+        minimum=0,
     )
-    reference_temperature: float = celsius(25.0, 'Where the resistances have their stated values.')
+    reference_temperature: float = celsius(
+        25.0, 'The resistances have their stated values at this temperature.'
+    )
     resistance_activation: float = param(
-        0.0, 'Arrhenius Ea/R of the series resistance.', unit='K', minimum=0, maximum=20_000
+        0.0,
+        'This Arrhenius coefficient (Ea/R) sets how fast the series resistance rises in the cold. '
+        'At 0 it has no effect.',
+        unit='K',
+        minimum=0,
+        maximum=20_000,
     )
     rc_activations: tuple[float, ...] = param(
-        (), "Arrhenius Ea/R of each RC pair's resistance.", unit='K', minimum=0, maximum=20_000
+        (),
+        'These Arrhenius coefficients (Ea/R) set how fast the resistance of each RC pair rises in '
+        'the cold.',
+        unit='K',
+        minimum=0,
+        maximum=20_000,
     )
-    compute_resistance: bool = param(False, 'Take the series resistance from the polynomial.')
+    compute_resistance: bool = param(
+        False,
+        'If true, the series resistance comes from resistance_temperature_coeffs instead of '
+        'resistance.',
+    )
     resistance_temperature_coeffs: tuple[float, ...] = param(
-        (), 'c0, c1, ... of the polynomial c0 + c1 T + ..., T in °C.', unit='Ω'
+        (),
+        'With compute_resistance, the series resistance is c0 + c1 T + c2 T² and so on, with T in '
+        '°C. List the coefficients starting from c0.',
+        unit='Ω',
     )
     smooth_current_tau: float = param(
-        0.0, 'Time constant of a low-pass filter on the load; 0 is off.', unit='s', minimum=0
+        0.0,
+        'A low-pass filter with this time constant smooths the load. At 0 the filter is off.',
+        unit='s',
+        minimum=0,
     )
-    compute_temperature: bool = param(False, 'Warm the pack by its resistive heat.')
-    heat_capacity: float = param(1000.0, 'Heat that warms it by 1 K.', unit='J/K', above=0)
-    heat_dissipation_rate: float = param(1.0, 'Heat lost to ambient.', unit='W/K', minimum=0)
-    charge_current: float = param(UNSET, "The charger's current. Unset: 1C.", unit='A', minimum=0)
+    compute_temperature: bool = param(
+        False,
+        'If true, the battery warms up from its resistive losses and cools towards the ambient '
+        'temperature.',
+    )
+    heat_capacity: float = param(
+        1000.0,
+        'With compute_temperature, this much heat warms the battery by 1 K.',
+        unit='J/K',
+        above=0,
+    )
+    heat_dissipation_rate: float = param(
+        1.0,
+        'With compute_temperature, the battery loses this much heat for each kelvin above the '
+        'ambient temperature.',
+        unit='W/K',
+        minimum=0,
+    )
+    charge_current: float = param(
+        UNSET,
+        'The charger supplies this current until it reaches its voltage limit. '
+        'If unset, it charges at 1C.',
+        unit='A',
+        minimum=0,
+    )
     charge_voltage: float = param(
-        UNSET, "The charger's voltage. Unset: the full open-circuit voltage.", unit='V', above=0
+        UNSET,
+        'The charger limits its voltage to this. If unset, the limit is chosen to fill the '
+        'battery, usually its full open-circuit voltage.',
+        unit='V',
+        above=0,
     )
     charge_voltage_drop: float = param(
         0.0,
-        "How far under charge_voltage a charge leaves it: a cell's hysteresis, or a diode.",
+        'Charging holds the battery this far below charge_voltage. '
+        'Use it for a diode drop or for cell hysteresis.',
         unit='V',
         minimum=0,
     )
     charge_termination_current: float = param(
-        UNSET, 'Charging ends when it has tapered to this. Unset: C/20.', unit='A', above=0
+        UNSET,
+        'Charging ends when the current has fallen to this. If unset, it ends at C/20.',
+        unit='A',
+        above=0,
     )
     cutoff_voltage: float = param(
-        0.0, 'It cuts off when a load pulls it down to this; 0 is off.', unit='V', minimum=0
+        0.0,
+        'The battery cuts off when a load pulls its voltage down to this. '
+        'At 0 there is no voltage limit.',
+        unit='V',
+        minimum=0,
     )
-    max_discharge_current: float = param(UNSET, 'It cuts off above this.', unit='A', above=0)
-    min_temperature: float = celsius(UNSET, 'It cuts off, and takes no charge, under this.')
-    max_temperature: float = celsius(UNSET, 'It cuts off, and takes no charge, above this.')
+    max_discharge_current: float = param(
+        UNSET,
+        'The battery cuts off when the discharge current exceeds this. '
+        'If unset, there is no limit.',
+        unit='A',
+        above=0,
+    )
+    min_temperature: float = celsius(
+        UNSET,
+        'Below this temperature the battery cuts off and does not charge. '
+        'If unset, there is no limit.',
+    )
+    max_temperature: float = celsius(
+        UNSET,
+        'Above this temperature the battery cuts off and does not charge. '
+        'If unset, there is no limit.',
+    )
     temperature_hysteresis: float = param(
-        5.0, 'How far inside a temperature limit it must come to recover.', unit='K', minimum=0.1
+        5.0,
+        'After a temperature cut-off, the battery must be this far back inside the limit to '
+        'recover.',
+        unit='K',
+        minimum=0.1,
     )
     protection_retry_delay: float = param(
         UNSET,
-        'After this, a current or temperature cut-off ends once its cause has gone, with no '
-        'charger. Unset: only charging ends it.',
+        'After this delay, a brownout, current or temperature cut-off ends by itself once its '
+        'cause is gone. If unset, the battery needs charging to recover.',
         unit='s',
         minimum=0.1,
     )
