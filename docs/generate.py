@@ -1,41 +1,67 @@
-"""Rewrite the parameter tables of nodes.md from the parameters' declarations: `make docs`."""
+"""Rewrite the parameter tables of nodes.md from the parameters' declarations: `make docs`.
+
+A table stands between `<!-- parameters: NAME -->` and `<!-- end -->`. NAME is a kind of node, a
+battery mode, or one of the shared groups in `tables`.
+"""
 
 from __future__ import annotations
 
 import re
 from pathlib import Path
 
-from sim_power.battery import settings as battery
+from sim_power.battery.modes import REGISTERED
+from sim_power.battery.settings import BatterySettings
+from sim_power.battery.shared_settings import CommonSettings, FaultSettings
 from sim_power.consumers.base import ConsumerSettings
-from sim_power.params.declaration import BusSettings, Param, params_of
+from sim_power.params.declaration import BusSettings, Param, Settings, params_of
 from sim_power.params.writer import yaml_value
 from sim_power.system.kinds import KINDS
 
 PAGE = Path(__file__).with_name('nodes.md')
 MARKED = re.compile(r'(<!-- parameters: (\w+) -->\n).*?(<!-- end -->)', re.S)
-GROUPS = {
-    **{name: kind.settings_type for name, kind in KINDS.items()},
-    **{group.__name__: group for group in (BusSettings, ConsumerSettings, *battery.GROUPS)},
-}
+HEADING = '| Parameter | Type | Default | Unit | Range | Description |\n|---|---|---|---|---|---|\n'
+ROS_TYPES = {bool: 'bool', int: 'integer', float: 'double', str: 'string'}
+
+
+def own_params(group: type[Settings], documented: list[type[Settings]]) -> list[Param]:
+    """Return a group's parameters, less those that it inherits from a documented group."""
+    bases = [base for base in documented if base is not group and issubclass(group, base)]
+    inherited = {name for base in bases for name in params_of(base)}
+    return [param for name, param in params_of(group).items() if name not in inherited]
+
+
+def tables() -> dict[str, list[Param]]:
+    """Return the parameters of every table that the page must have, by its marker's name."""
+    groups: dict[str, type[Settings]] = {
+        'every_node': BusSettings,
+        'every_mode': CommonSettings,
+        'battery_faults': FaultSettings,
+        'every_consumer': ConsumerSettings,
+        **{mode.name: mode.settings_type for mode in REGISTERED},
+        **{name: kind.settings_type for name, kind in KINDS.items() if name != 'battery'},
+    }
+    documented = list(groups.values())
+    found = {name: own_params(group, documented) for name, group in groups.items()}
+    found['every_mode'] = own_params(BatterySettings, documented) + found['every_mode']
+    return found
 
 
 def row(param: Param) -> str:
+    ros_type = ROS_TYPES[param.item]
+    if param.is_list:
+        ros_type += ' array'
     default = 'unset' if param.is_optional else f'`{yaml_value(param.default)}`'
-    about = param.description + ' Read-only.' * param.read_only
-    return f'| `{param.name}` | {default} | {param.unit} | {param.allowed} | {about} |\n'
-
-
-def table(name: str) -> str:
-    """List a group's parameters, less those that a shared table has listed."""
-    group = GROUPS[name]
-    shared = [b for b in (ConsumerSettings, BusSettings) if b is not group and issubclass(group, b)]
-    listed = params_of(shared[0]) if shared else {}
-    rows = (row(param) for param in params_of(group).values() if param.name not in listed)
-    return '| Parameter | Default | Unit | Range | |\n|---|---|---|---|---|\n' + ''.join(rows)
+    about = param.description
+    if param.read_only:
+        about += ' Read-only.'
+    return (
+        f'| `{param.name}` | {ros_type} | {default} | {param.unit} | {param.allowed} | {about} |\n'
+    )
 
 
 def generated(text: str) -> str:
-    return MARKED.sub(lambda match: match[1] + table(match[2]) + match[3], text)
+    bodies = {name: HEADING + ''.join(map(row, params)) for name, params in tables().items()}
+    return MARKED.sub(lambda match: match[1] + bodies[match[2]] + match[3], text)
 
 
 if __name__ == '__main__':

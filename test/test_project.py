@@ -14,11 +14,22 @@ from sim_power.system.kinds import KINDS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / 'README.md', *sorted(ROOT.glob('docs/*.md'))]
+GENERATOR = runpy.run_path(ROOT / 'docs/generate.py')
+
+
+@pytest.mark.parametrize('name', GENERATOR['tables']())
+def test_every_battery_mode_and_kind_of_node_has_a_parameter_table(name):
+    marker = f'<!-- parameters: {name} -->'
+    if marker not in (ROOT / 'docs/nodes.md').read_text(encoding='utf-8'):
+        pytest.fail(
+            f'docs/nodes.md has no table for {name}; add a section with the lines "{marker}" '
+            'and "<!-- end -->", then run: make docs'
+        )
 
 
 def test_the_parameter_tables_are_current_and_complete():
     page = (ROOT / 'docs/nodes.md').read_text(encoding='utf-8')
-    assert runpy.run_path(ROOT / 'docs/generate.py')['generated'](page) == page, 'run: make docs'
+    assert GENERATOR['generated'](page) == page, 'run: make docs'
     for kind in KINDS.values():
         assert f'## `{kind.name}`' in page
         for name, param in params_of(kind.settings_type).items():
