@@ -51,7 +51,7 @@ def test_the_public_api_is_named_in_the_docs():
 
 @pytest.mark.parametrize('page', PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    links = re.findall(r'\]\((?!https?:)([^)#]+)', page.read_text(encoding='utf-8'))
+    links = re.findall(r'(?:\]\(|src=")(?!https?:)([^)#"]+)', page.read_text(encoding='utf-8'))
     assert [link for link in links if not (page.parent / link).exists()] == []
     assert page.name == 'README.md' or f'docs/{page.name}' in PAGES[0].read_text(encoding='utf-8')
 
