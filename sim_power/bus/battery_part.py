@@ -116,6 +116,6 @@ class BatteryPart(Part[BatterySettings]):
             )
         while ledger.shared_names:
             self.host.warn(
-                f'two consumers share the name {ledger.shared_names.pop()}, and both are billed; '
+                f'two consumers share the name {ledger.shared_names.pop()}, and both are counted; '
                 'give each its own node name'
             )

@@ -127,6 +127,7 @@ def test_a_consumer_that_starts_late_is_killed_and_restarts(graph):
 
 def test_two_consumers_of_one_name_are_both_billed_with_a_warning(graph):
     graph.run({'battery': P, **LOAD})
+    hears(graph, 24)
     # The twin starts on other watts, which show when the battery has discovered it.
     graph.run({'load': LOAD['load'] | {'power_load': 1}})
     hears(graph, 1)
