@@ -46,5 +46,5 @@ def stamp_of(message: Any) -> float | None:
     header = getattr(message, 'header', None)
     if header is None:
         transforms = getattr(message, 'transforms', None)
-        return stamp_of(transforms[0]) if transforms else None
+        return stamp_of(transforms[0]) if isinstance(transforms, list) and transforms else None
     return header.stamp.sec + header.stamp.nanosec / 1e9 or None

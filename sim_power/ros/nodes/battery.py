@@ -20,7 +20,7 @@ RIVAL_CHECK_PERIOD = 3 * SECOND
 
 
 class BatteryNode(PowerNode[BatteryPart]):
-    goes_last = True  # so that it bills what the others reported in the same pass
+    goes_last = True  # so that it counts what the others reported in the same pass
 
     def wire(self) -> None:
         s = self.part.settings

@@ -32,9 +32,9 @@ class GraphChecks:
             self._next = now + PERIOD
             self._check_clock(now)
             subscriptions = self._process.topics.all_subscriptions()
-            self._flexible = [each for each in subscriptions if len(each.types) > 1]
-            for each in subscriptions:
-                each.match_publishers()
+            self._flexible = [s for s in subscriptions if len(s.types) > 1]
+            for subscription in subscriptions:
+                subscription.match_publishers()
             for node in self._process.nodes:
                 node.check_inputs()
                 node.check_graph()
@@ -61,31 +61,31 @@ class GraphChecks:
 
     def _resolve_types(self) -> None:
         """Subscribe with whichever of its types a topic has. Subscribing with two would fail."""
-        unfed = [i for i in self._flexible if not (i.reader and i.reader.publisher_count())]
+        unfed = [s for s in self._flexible if not (s.reader and s.reader.publisher_count())]
         if not unfed:
             return
         graph = dict(unfed[0].node.get_topic_names_and_types())
-        for each in unfed:
-            found = graph.get(each.name, [])
+        for subscription in unfed:
+            found = graph.get(subscription.name, [])
             if len(found) > 1:
-                publishers = each.node.get_publishers_info_by_topic(each.name)
+                publishers = subscription.node.get_publishers_info_by_topic(subscription.name)
                 found = [info.topic_type for info in publishers] or found
-            usable = [name for name in found if name in each.types]
-            if usable and not (each.reader and each.type_name in usable):
-                self._process.topics.release(each.name, usable[0])
-                each.open(usable[0])
+            usable = [name for name in found if name in subscription.types]
+            if usable and not (subscription.reader and subscription.type_name in usable):
+                self._process.topics.release(subscription.name, usable[0])
+                subscription.open(usable[0])
 
     def _report_clashes(self) -> None:
         """Warn of a publisher whose type an input cannot read. DDS drops its messages unseen."""
         graph = dict(self._process.nodes[0].get_topic_names_and_types())
-        for each in self._process.topics.all_subscriptions():
-            if all(name in each.types for name in graph.get(each.name, ())):
+        for subscription in self._process.topics.all_subscriptions():
+            if all(name in subscription.types for name in graph.get(subscription.name, ())):
                 continue
-            for info in each.node.get_publishers_info_by_topic(each.name):
-                if info.topic_type not in each.types:
-                    each.node.warn(
-                        f'cannot read the {info.topic_type} that is published on {each.name}; '
-                        f'publish {" or ".join(each.types)}'
+            for info in subscription.node.get_publishers_info_by_topic(subscription.name):
+                if info.topic_type not in subscription.types:
+                    subscription.node.warn(
+                        f'cannot read the {info.topic_type} that is published on {subscription.name}; '
+                        f'publish {" or ".join(subscription.types)}'
                     )
 
 
