@@ -96,14 +96,15 @@ class Cell:
         self._factors = [1.0] * len(self._curves)
         inner = {x for curve in (circuit.ocv, *self._curves) for x in curve.xs if 0 < x < 1}
         self._knots = [0.0, *sorted(inner), 1.0]
-        self._low = self._high = self.temperature = self._dt = math.nan
+        self._low, self._high = math.inf, -math.inf  # the segment that it is in
+        self.temperature = self._dt = math.nan
         self._sloped = False
         self.move_to(percentage, temperature, [0.0] * len(circuit.pairs))
 
     def move_to(self, percentage: float, temperature: float, polarization: list[float]) -> None:
         """Set the state. `polarization` holds each pair's voltage and is never changed in place."""
         stale = self._sloped
-        if not (self._low <= percentage and percentage <= self._high):
+        if percentage < self._low or percentage > self._high:
             self._enter_segment(percentage)
             stale = True
         if self._heat_matters and temperature != self.temperature:

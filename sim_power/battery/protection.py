@@ -25,9 +25,9 @@ class Protection:
             return cutoffs.OVER_CURRENT
         if current > 0.0 and voltage <= self.cutoff_voltage:
             return cutoffs.CUTOFF_VOLTAGE
-        if self.min_temperature <= temperature <= self.max_temperature:
-            return None
-        return self.temperature_fault(temperature, None)
+        if temperature < self.min_temperature or temperature > self.max_temperature:
+            return self.temperature_fault(temperature, None)
+        return None
 
     def temperature_fault(self, temperature: float, cutoff: str | None) -> str | None:
         """Return the temperature limit that is broken, with hysteresis on the one that tripped."""

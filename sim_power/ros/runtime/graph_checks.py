@@ -84,8 +84,8 @@ class GraphChecks:
             for info in subscription.node.get_publishers_info_by_topic(subscription.name):
                 if info.topic_type not in subscription.types:
                     subscription.node.warn(
-                        f'cannot read the {info.topic_type} that is published on {subscription.name}; '
-                        f'publish {" or ".join(subscription.types)}'
+                        f'cannot read the {info.topic_type} that is published on '
+                        f'{subscription.name}; publish {" or ".join(subscription.types)}'
                     )
 
 

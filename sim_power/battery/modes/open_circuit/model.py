@@ -104,11 +104,12 @@ class OpenCircuitBattery(Battery[OpenCircuitSpec, CircuitState]):
             longest = min(max(self.spec.smoothing / 20.0, FIRST_STRIDE / 100.0), FIRST_STRIDE)
         else:
             state.load = (watts, amps)
-        if state.temperature != self.cell.temperature != state.ambient:
+        if state.temperature != self.cell.temperature and self.cell.temperature != state.ambient:
             self._move_cell()  # it follows a new ambient
         if (state.docked or not (eases and dt)) and (event := self._operate(supply)):
             self._handle(event, supply)
-        if (rate := abs(state.current) * self._drain) * longest > MAX_PERCENTAGE_STRIDE:
+        rate = abs(state.current) * self._drain
+        if rate * longest > MAX_PERCENTAGE_STRIDE:
             longest = MAX_PERCENTAGE_STRIDE / rate
         while left > 0.0 and not (powered and state.cutoff):
             powered, start = state.cutoff is None, state.percentage
@@ -212,7 +213,9 @@ class OpenCircuitBattery(Battery[OpenCircuitSpec, CircuitState]):
         if state.cutoff:
             watts, amps = min(supply, watts, 0.0), min(amps, 0.0)
         current = current_for_power(emf, resistance, watts, amps)
-        return current if current is None or current >= 0.0 or self._accepts_charge() else 0.0
+        if current is not None and current < 0.0 and not self._accepts_charge():
+            return 0.0
+        return current
 
     def _operate(self, supply: float) -> str | None:
         """Find voltage and current in the present state, and return any event that is due."""
