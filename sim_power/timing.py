@@ -84,6 +84,7 @@ class Stream:
     ) -> None:
         self.source, self.name, self.warn = source, name, warn
         self.waiting: list[Delivery] = []  # in time order; `limit` bounds those that are not due
+        self.lateness = 0.0  # the most by which a message came after its time, if over REWIND
         self._limit = limit
         self._doubted: int | None = None  # when a stamp of another clock came
 
@@ -93,19 +94,20 @@ class Stream:
         Its time is its stamp. That of its arrival stands in if it has none, if it is lasting, or
         if the stamp is from another clock. What belongs to the run before a reset is dropped.
         """
-        time = arrival
+        stamp = None
         if not self.source.lasting:
             if wall < clock.reset:
                 return
             stamp = self.source.stamp(message)
-            if stamp is not None:
-                off = abs(stamp - arrival)
-                if off > REWIND and _is_left_over(stamp, wall, arrival, clock):
-                    return
-                if off <= OTHER_CLOCK or off <= clock.slack(wall):
-                    time = stamp
-                elif self._doubted is None:
+        time = arrival if stamp is None else stamp
+        if abs(time - arrival) > REWIND:
+            if _is_left_over(time, wall, arrival, clock):
+                return
+            if abs(time - arrival) > clock.slack(wall):
+                time = arrival
+                if self._doubted is None:
                     self._doubted = wall
+            self.lateness = max(self.lateness, arrival - time)
         delivery, waiting = Delivery(time, wall, self, message), self.waiting
         if waiting and time < waiting[-1].time:
             insort(waiting, delivery, key=_TIME)
@@ -125,8 +127,9 @@ class Stream:
         if not waiting:
             return []
         count = bisect_right(waiting, until, key=_TIME)
-        self.waiting = waiting[count:][-self._limit :]
-        return waiting[:count]
+        due = waiting[:count]
+        del waiting[: max(count, len(waiting) - self._limit)]
+        return due
 
 
 def _is_left_over(stamp: float, wall: int, arrival: float, clock: ClockHistory) -> bool:

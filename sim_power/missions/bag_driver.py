@@ -16,14 +16,14 @@ from sim_power.progress import Progress
 from sim_power.system.configuration import NodeConfig
 from sim_power.timing import ROUNDING, Stream, deliver, next_update
 
-LATENESS = 5.0  # seconds for which messages are held back, to be put in the order of their stamps
-
 Warn = Callable[[str], None]
 
 
 class BagDriver:
-    def __init__(self, bag: Bag, warn: Warn) -> None:
-        self.bag, self.warn = bag, warn
+    """It reads `read_ahead` seconds ahead, to put messages in the order of their stamps."""
+
+    def __init__(self, bag: Bag, warn: Warn, read_ahead: float) -> None:
+        self.bag, self.warn, self._read_ahead = bag, warn, read_ahead
         self.streams: list[Stream] = []
         self.shared: dict[Hashable, Any] = {}
         self.wall = 0
@@ -51,7 +51,7 @@ class BagDriver:
             listener.begin(float(rows[0]))
         reading, read_until = self._read(clock, progress), -math.inf
         for index, row in enumerate(map(float, rows)):
-            while read_until < row + LATENESS:
+            while read_until <= row + ROUNDING + self._read_ahead:
                 read_until = next(reading, math.inf)
             self.wall = clock.wall_at(row + ROUNDING)
             due = [each for stream in self.streams for each in stream.due(row + ROUNDING, clock)]

@@ -26,6 +26,7 @@ from sim_power.system.robot import Robot
 STEP = 0.1  # seconds a row, as the live battery is updated by default
 MOST_ROWS = 1_000_000  # a longer recording gets longer rows
 MOST_WARNINGS = 40
+READ_AHEAD = 5.0  # seconds; it takes memory, so it is only raised for a bag that needs more
 
 
 def replay(robot: Robot, path: str | Path, progress: Progress | None = None) -> Profile:
@@ -37,8 +38,13 @@ def replay(robot: Robot, path: str | Path, progress: Progress | None = None) -> 
             warnings.append(line)
 
     with open_bag(path) as bag:
-        run = _Replay(BagDriver(bag, warn), robot)
+        driver = BagDriver(bag, warn, READ_AHEAD)
+        run = _Replay(driver, robot)
         run.play(progress)
+        if (lateness := max(stream.lateness for stream in driver.streams)) > READ_AHEAD:
+            warnings.clear()
+            run = _Replay(BagDriver(bag, warn, lateness), robot)
+            run.play(progress)
     watts = {name: np.diff(joules) / np.diff(run.rows) for name, joules in run.joules.items()}
     return Profile(
         time_s=np.round(run.rows - run.rows[0], 6),

@@ -97,8 +97,21 @@ def test_a_pose_that_stops_is_named_once(bag, tmp_path):
     assert seconds == 4.1 and '/ground_truth/odom is stale' in warning
 
 
-def test_a_transform_that_comes_too_late_does_not_move_the_port(bag, tmp_path):
+@pytest.mark.parametrize(
+    'arrival',
+    [lambda time: time + 7, lambda time: time + 45, lambda time: 9 if 1 < time < 9 else time],
+    ids=['7 s late', '45 s late', 'a stall and then its backlog'],
+)
+def test_very_late_messages_neither_lose_a_docking_nor_make_a_surge(tmp_path, arrival):
+    bag = r.Recorder()
+    for tick in range(601):
+        bag.clock(tick / 10, 100 + tick / 10)
     for time in TENTHS:
-        bag.add(time, '/tf', r.TF, transforms=[r.link(time, 'map', 'charging_port')])
-    bag.add(9.05, '/tf', r.TF, transforms=[r.link(1, 'map', 'charging_port', x=4)])
-    assert replay(bag, tmp_path, dock_detector=DOCK | {'pose_source': 'tf'}) == (10, [])
+        pose = r.odometry(100 + time, x=0.0 if 2 <= time < 8 else 5.0)
+        bag.add(arrival(time), '/ground_truth/odom', r.ODOMETRY, **pose)
+        state = {'name': ['wheel'], 'velocity': [10.0], 'effort': [2.0 if time < 10 else 0.0]}
+        bag.add(arrival(time), '/joint_states', r.JOINTS, header=r.header(100 + time), **state)
+    params = robot_file(tmp_path, P, dock_detector=DOCK, motor={'kind': 'motor_consumer'})
+    profile = sim_power.simulate(params, bag.save(tmp_path / 'bag')).profile
+    assert profile.spans() @ profile.docked == pytest.approx(6)
+    assert profile.loads_w['motor'][:101] == pytest.approx([20] * 100 + [0], abs=1e-6)

@@ -155,7 +155,7 @@ def test_both_drivers_give_the_same_energy_and_the_same_dockings(graph, tmp_path
     live, summary = graph.books(), replay.summary
 
     assert live_dockings == dockings(replay.profile.time_s + 0.1, replay.profile.docked) == DOCKINGS
-    assert len(summary['consumers_wh']) == 7
+    assert set(summary['consumers_wh']) == {'/arm', *NODES} - {'battery', 'dock_detector'}
     for name, used in summary['consumers_wh'].items():
         assert used > 0.005 and live[f'/{name.lstrip("/")} (Wh)'] == approx(used, rel=1e-3), name
     assert live['from charger (Wh)'] == approx(summary['charger_wh'], rel=1e-3)
