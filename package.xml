@@ -36,7 +36,6 @@
   <test_depend>python3-pytest-xdist</test_depend>
   <test_depend>ros2param</test_depend>
   <test_depend>ros2run</test_depend>
-  <test_depend>tf2_ros_py</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -70,7 +70,7 @@ def real_time_factor(ours: bool) -> float:
 
 def main() -> None:
     if not (has_full_stack() and shutil.which('gz')):
-        print('The docking world: skipped, as it needs Gazebo, ros_gz_bridge and tf2_ros')
+        print('The docking world: skipped, as it needs Gazebo, ros_gz_bridge and tf2_msgs')
         return
     rounds = [(real_time_factor(True), real_time_factor(False)) for _ in range(ROUNDS)]
     ours, theirs = (statistics.median(factors) for factors in zip(*rounds, strict=True))

@@ -152,8 +152,8 @@ def main() -> None:
     idle = idle_node()
     print(f'One idle rclpy node on a 1 kHz clock: {idle:.1%} of a core')
     for source in ('odometry', 'tf'):
-        if source == 'tf' and not find_spec('tf2_ros'):
-            print('One robot, dock on tf: skipped, as tf2_ros is not installed')
+        if source == 'tf' and not find_spec('tf2_msgs'):
+            print('One robot, dock on tf: skipped, as tf2_msgs is not installed')
             continue
         cpu, memory, lost = one_robot(source)
         print(

@@ -25,7 +25,7 @@ def is_installed(package):
 
 
 def has_full_stack():
-    modules = all(find_spec(name) for name in ('launch_ros', 'ros2launch', 'tf2_ros'))
+    modules = all(find_spec(name) for name in ('launch_ros', 'ros2launch', 'tf2_msgs'))
     return modules and is_installed('ros_gz_bridge')
 
 
@@ -79,7 +79,7 @@ def start_world(graph, name, *, world='', bridge='', pilot='', params=None, rela
     site = Path(shutil.which('gz')).parents[1] / 'lib' / python / 'site-packages'
     if os.environ.get('SIM_POWER_REQUIRE_STACK') == '1' or not any(site.glob('gz/transport*')):
         missing(
-            "ros_gz_bridge with launch_ros and tf2_ros (or else Gazebo's Python transport)",
+            "ros_gz_bridge with launch_ros and tf2_msgs (or else Gazebo's Python transport)",
             'gazebo',
         )
     config = shipped_file(f'config/{bridge or name}_bridge.yaml')

@@ -20,7 +20,7 @@ class Port:
     def __init__(self, graph, source, **values):
         self.graph, self.source = graph, source
         if source == 'tf':
-            require('tf2_ros')
+            require('tf2_msgs')
         graph.run({'dock_detector': {'pose_source': source, **values}}, composed=False)
         self.status = graph.record(String, 'dock_detector/status')
         self.present = graph.record(Bool, 'power/charger_present')

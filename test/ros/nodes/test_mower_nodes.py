@@ -51,7 +51,7 @@ def tf_port(graph):
 @pytest.mark.parametrize('source', [pytest.param('tf', marks=pytest.mark.full_stack), 'odometry'])
 def test_the_mowers_topics_show_it_discharge_dock_and_leave(graph, source):
     if source == 'tf':
-        require('tf2_ros')
+        require('tf2_msgs')
     # The long timeouts let the clock take long strides.
     patient = ['-p', 'pose_timeout:=1000', '-p', 'charger_timeout:=1000']
     graph.run(MOWER, '--ros-args', *patient, *(WITHOUT_TF if source == 'odometry' else []))
