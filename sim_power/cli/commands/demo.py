@@ -11,9 +11,9 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from sim_power.cli.executables import require_rclpy, stop_signals
 from sim_power.cli.output import INTERRUPTED, duration, print_json
 from sim_power.cli.progress import progress_bar
+from sim_power.cli.running import require_rclpy, stop_signals
 from sim_power.demo.history import History
 from sim_power.demo.plot import plot_fleet, plot_robot
 from sim_power.errors import InputError, printable

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import argparse
 
-from sim_power.cli.executables import run_system
 from sim_power.cli.ros_args import split_ros_args
+from sim_power.cli.running import run_system
 from sim_power.errors import InputError
 from sim_power.params.reader import read_blocks
 from sim_power.system.configuration import configure_system

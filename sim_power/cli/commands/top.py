@@ -15,8 +15,8 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
-from sim_power.cli.executables import require_rclpy, stop_signals
 from sim_power.cli.output import duration, print_json
+from sim_power.cli.running import require_rclpy, stop_signals
 from sim_power.errors import InputError, printable
 
 if TYPE_CHECKING:

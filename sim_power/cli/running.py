@@ -1,0 +1,79 @@
+"""Running nodes as a process, until it is told to stop."""
+
+from __future__ import annotations
+
+import os
+import signal
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import Any
+
+from sim_power.cli.output import warn
+from sim_power.errors import InputError
+from sim_power.system.configuration import SystemConfig
+
+SHUTDOWN_PATIENCE = 3.0  # s; `ros2 launch` escalates after 5
+
+
+def require_rclpy() -> None:
+    # Messages import numpy, whose idle worker threads would only cost memory.
+    os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
+    try:
+        import rclpy  # noqa: F401
+    except ImportError:
+        raise InputError(
+            'this needs ROS 2 (rclpy); source /opt/ros/jazzy/setup.bash, or install sim_power '
+            'with its [standalone] extra'
+        ) from None
+    if not find_spec('rclpy.event_handler'):  # as on Humble
+        raise InputError('this ROS 2 is too old; sim_power needs Jazzy or later')
+
+
+@contextmanager
+def stop_signals(afterwards: Any = None) -> Iterator[list[int]]:
+    """Collect SIGINT and SIGTERM in a list, as an exception raised by one could land inside DDS."""
+    signals: list[int] = []
+    before = {
+        number: signal.signal(number, lambda number, frame: signals.append(number))
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield signals
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, afterwards or handler)
+
+
+def run_system(system: SystemConfig, ros_args: Sequence[str]) -> int:
+    """Run a system's nodes until SIGINT or SIGTERM."""
+    # Ctrl-C reaches a launched node twice, and the second must not kill it as it exits.
+    with stop_signals(afterwards=signal.SIG_IGN) as signals:
+        for text in system.warnings:
+            warn(text)
+        require_rclpy()
+        from sim_power.ros.nodes.registry import node_type
+        from sim_power.ros.runtime.loop import Runtime
+
+        with Runtime(ros_args) as runtime:
+            for config in system.nodes:
+                if not signals:
+                    runtime.add(node_type(config), config)
+            if not signals:
+                runtime.logger.info(f'running {_summary(system)}')
+                runtime.spin(until=lambda: bool(signals))
+            _exit_within(SHUTDOWN_PATIENCE)
+    return 0
+
+
+def _exit_within(seconds: float) -> None:
+    """Cut short a large fleet's shutdown, as DDS announces each endpoint's end to all the rest."""
+    timer = threading.Timer(seconds, os._exit, [0])
+    timer.daemon = True
+    timer.start()
+
+
+def _summary(system: SystemConfig) -> str:
+    names = [node.full_name for node in system.nodes]
+    return ', '.join(names) if len(names) <= 12 else f'{len(names)} nodes'
