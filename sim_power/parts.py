@@ -73,6 +73,9 @@ class Part(Listener, Generic[S]):
     def period(self) -> float:
         return 1.0 / float(getattr(self.settings, 'update_rate', 10.0))
 
+    def vet(self, settings: S) -> None:
+        """Raise InputError if it could not run on `settings`. Nothing may change."""
+
     def reconfigure(self, time: float) -> None:
         """Act on `self.settings`, which changed at `time`."""
 

@@ -88,6 +88,10 @@ class Stream:
         self._limit = limit
         self._doubted: int | None = None  # when a stamp of another clock came
 
+    def restart(self) -> None:
+        """Forget the run that a reset has ended."""
+        self.waiting.clear()
+
     def place(self, message: Any, wall: int, arrival: float, clock: ClockHistory) -> None:
         """Take a message that came at `wall`, when the clock showed `arrival`.
 

@@ -114,7 +114,9 @@ class BagHost:
         """A replay has no log."""
 
     def write(self, values: Mapping[str, Any], time: float) -> None:
-        self.part.settings = self.part.settings.changed(values)
+        settings = self.part.settings.changed(values)
+        self.part.vet(settings)
+        self.part.settings = settings
         self.part.reconfigure(time)
 
     def shared(self, key: Hashable, make: Callable[[], L]) -> L:

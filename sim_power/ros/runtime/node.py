@@ -124,6 +124,7 @@ class PowerNode(Node, Generic[P]):
     def write(self, values: Mapping[str, Any], time: float) -> None:
         part = self.part
         settings = part.settings.changed(values).in_namespace(self.namespace)
+        part.vet(settings)
         declared = params_of(type(settings))
         self._store([parameters.to_parameter(declared[n], getattr(settings, n)) for n in values])
         part.settings = settings

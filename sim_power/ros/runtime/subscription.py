@@ -88,7 +88,7 @@ class Subscription:
         return due
 
     def restart(self) -> None:
-        self._stream.waiting.clear()
+        self._stream.restart()
         self._heard = None if self._heard is None else self.node.clock.start
 
     def check_silence(self, started: float) -> None:
