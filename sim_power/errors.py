@@ -4,11 +4,23 @@ from __future__ import annotations
 
 import difflib
 import re
+import traceback
 from collections.abc import Iterable
+from pathlib import Path
+
+USER_ERRORS = (Exception, SystemExit)  # what a user's own code may raise without ending ours
 
 
 class InputError(ValueError):
     """Input that cannot be used. The message is one line naming the cause and the fix."""
+
+
+def raised(error: BaseException) -> str:
+    """Say what a user's code raised and where, in place of a traceback."""
+    frames = traceback.extract_tb(error.__traceback__)
+    ours = str(Path(__file__).parent)
+    frame = next((f for f in frames if not f.filename.startswith((ours, '<'))), frames[-1])
+    return f'{frame.name}() raised {error!r} at {Path(frame.filename).name}:{frame.lineno}'
 
 
 def printable(text: object) -> str:

@@ -37,7 +37,10 @@ class PartInput(Input):
     _: KW_ONLY
     stamp: Callable[[Any], float | None] = stamp_of
     lasting: bool = False  # it holds from its arrival, whatever its stamp, and across a reset
+    pooled: bool = False  # many nodes publish it, each with a delay of its own
+    post_dated: bool = False  # if pooled: a stamp in the future says how long it holds, from now
     # The rest concern running nodes alone.
+    on_delay: Callable[[float, float], None] | None = None  # told a message's time and lateness
     steady: bool = False  # if required, it gets a warning whenever it stops
     reports_silence: bool = False  # if required, the part itself says when it is missing
     latched: bool = False

@@ -2,9 +2,10 @@
 
 import pytest
 
+from sim_power.clock_follower import ClockFollower
 from sim_power.inputs import PartInput
 from sim_power.messages import BadMessage
-from sim_power.timing import SECOND, ClockHistory, Stream, deliver, next_update
+from sim_power.timing import SECOND, Stream, deliver, next_update
 
 LATER = 10**6  # seconds
 
@@ -13,7 +14,7 @@ class Rig:
     """A clock and one stream, whose messages are their own stamps. Walls are given in seconds."""
 
     def __init__(self, **options):
-        self.clock, self.warnings, self.handled = ClockHistory(), [], []
+        self.clock, self.warnings, self.handled = ClockFollower(), [], []
         source = PartInput('a/msg/B', 'topic', self.handle, stamp=lambda stamp: stamp, **options)
         self.stream = Stream(source, '/topic', self.warnings.append)
 
@@ -22,7 +23,21 @@ class Rig:
 
     def run(self, wall, start, seconds, speed=1):
         for i in range(round(seconds * 10) + 1):
-            self.clock.tick(round((wall + i / 10) * SECOND), start + speed * i / 10)
+            self.tick(wall + i / 10, start + speed * i / 10)
+
+    def tick(self, wall, time):
+        epoch = self.clock.epoch
+        self.clock.tick(round(wall * SECOND), time)
+        if self.clock.epoch != epoch:
+            self.stream.restart()
+
+    def follow(self, stamp, seconds=5, start=100):
+        """Run the clock from `start` with a message at each tick. Return the ticks' times."""
+        times = [start + i / 10 for i in range(seconds * 10)]
+        for time in times:
+            self.tick(time, time)
+            self.receive(time, stamp(time))
+        return times
 
     def receive(self, wall, stamp=None):
         wall = round(wall * SECOND)
@@ -62,16 +77,63 @@ def test_a_stamp_of_another_clock_gives_way_to_arrival_with_a_warning(offset):
 def test_a_stamp_that_a_fast_clock_or_its_long_steps_explain_is_kept():
     fast, coarse = Rig(), Rig()
     fast.run(0, 0, 5, speed=1000)
+    fast.receive(2, 2000)
     fast.receive(3, 2500)
     for wall in range(3):
         coarse.clock.tick(wall * SECOND, wall * 900)
     coarse.receive(2.5, 2700)
     assert (fast.times(), coarse.times(), fast.warnings, coarse.warnings) == (
-        [2500],
+        [2000, 2500],
         [2700],
         [],
         [],
     )
+
+
+@pytest.mark.parametrize(
+    ('stamp', 'fault'),
+    [
+        (lambda time: time - 0.3, 'are 0.3 s behind the clock'),
+        (lambda time: time - 30, 'are 30 s behind the clock'),
+        (lambda time: time + 0.5, 'are 0.5 s ahead of the clock'),
+        (lambda time: time + 45, 'are 45 s ahead of the clock'),
+        (lambda time: 100, 'do not advance'),
+    ],
+)
+def test_stamps_that_stay_off_give_way_to_arrival_with_one_warning(stamp, fault):
+    rig = Rig()
+    arrivals = rig.follow(stamp)
+    assert rig.times() == pytest.approx(arrivals)
+    assert len(rig.warnings) == 1 and f'/topic {fault}' in rig.warnings[0]
+
+
+def test_stamps_that_are_a_little_late_are_kept_with_no_warning():
+    rig = Rig()
+    arrivals = rig.follow(lambda time: time - 0.15)
+    assert (rig.times(), rig.warnings) == (pytest.approx([t - 0.15 for t in arrivals]), [])
+
+
+def test_stamps_that_go_wrong_in_the_middle_of_a_run_are_found_too():
+    rig = Rig()
+    arrivals = rig.follow(lambda time: time - (time >= 102), seconds=8)
+    assert rig.times() == pytest.approx(arrivals) and 'are 1 s behind' in rig.warnings[0]
+
+
+def test_a_backlog_after_a_stall_keeps_its_stamps_with_no_warning():
+    rig, stamps = Rig(), [100 + i / 10 for i in range(100)]
+    rig.run(100, 100, 12)
+    for stamp in stamps:
+        rig.receive(max(stamp, 109 + (stamp - 101) / 10 if stamp > 101 else 0), stamp)
+    assert (rig.times(), rig.warnings) == (stamps, [])
+
+
+def test_a_fault_that_a_reset_might_explain_is_told_once_the_new_run_shows_it():
+    rig = Rig()
+    rig.follow(lambda time: time - 1, seconds=1)
+    for i in range(50):
+        rig.tick(101 + i / 10, 2 + i / 10)
+        rig.receive(101 + i / 10, 1 + i / 10)
+    assert rig.times() and len(rig.warnings) == 1
 
 
 @pytest.mark.parametrize('ended', [10, 1000])

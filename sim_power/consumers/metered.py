@@ -2,22 +2,30 @@
 
 from __future__ import annotations
 
+import copy
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from sim_power.bus.meter import Meter
 from sim_power.consumers.base import Consumer, ConsumerSettings
+from sim_power.consumers.gaps import Gaps
 from sim_power.consumers.mechanics import with_idle_floor
-from sim_power.errors import InputError
+from sim_power.errors import USER_ERRORS, InputError, quoted, raised
+from sim_power.inputs import Input
 from sim_power.messages import BadMessage, finite
 
 # Told of energy that a consumer measured in hindsight: from when, until when, and how many joules.
 LookBack = Callable[[float, float, float], None]
+DELAY_MEMORY = 2.0  # s for which the longest delay of an input is expected again
 
 
 class MeteredConsumer:
-    """Feeds a consumer its messages, and integrates what it demands from `start` on."""
+    """Feeds a consumer its messages, and integrates what it demands from `start` on.
+
+    What the consumer's own code raises comes out as an InputError.
+    """
 
     def __init__(
         self,
@@ -28,27 +36,42 @@ class MeteredConsumer:
         on_look_back: LookBack | None = None,
     ) -> None:
         self._on_look_back = on_look_back
-        self.consumer = consumer_type(settings, warn)
-        self.inputs = self.consumer.inputs()
-        if not isinstance(self.inputs, list | tuple):
-            raise InputError(
-                f'{consumer_type.__name__}.inputs() gives no list; return [Input(...)]'
-            )
+        self.gaps: Gaps | None = None
+        with reporting(consumer_type):
+            self.consumer = consumer_type(settings, warn)
+            self.inputs = self.consumer.inputs()
+            if not (
+                isinstance(self.inputs, list | tuple)
+                and all(isinstance(source, Input) for source in self.inputs)
+            ):
+                raise InputError(
+                    f'{consumer_type.__name__}.inputs() gives no list; return [Input(...)]'
+                )
+            self._watts, self._idle, self._hold = _ask(self.consumer)
+        self.restart(start)
+
+    def restart(self, start: float) -> None:
+        """Meter afresh, with the consumer as it is."""
         self.meter = Meter(start)
-        self._heard = self._changed = start
-        self._draw(start)
+        self._heard = self._changed = self._latest = start
+        self._has_heard = False
+        self._delay, self._delayed = 0.0, start
+        self._draw(start, self._watts, self._idle, self._hold)
 
     def feed(self, index: int, message: Any, time: float) -> bool:
         """Hand over a message of `inputs[index]`, and tell whether it concerned the consumer.
 
         Raises BadMessage, having metered nothing, if it cannot be used.
         """
+        time = self._latest = max(time, self._latest)  # one that was overtaken counts from now
         if self.inputs[index].handler(message, time) is False:
             return False
-        previous = self._heard
+        asked, previous = _ask(self.consumer), self._heard
         if index == 0:
-            self._heard = time
-        self._draw(time)
+            if self.gaps and self._has_heard:
+                self.gaps.note(time - previous, self._hold, abs(self._watts - self._idle))
+            self._heard, self._has_heard = time, True
+        self._draw(time, *asked)
         if self.consumer.looks_back and index == 0:
             since = max(previous, self._changed)
             if time > since:
@@ -58,34 +81,72 @@ class MeteredConsumer:
                     self._on_look_back(since, time, joules)
         return True
 
+    def note_delay(self, time: float, delay: float) -> None:
+        """Expect the first input's next messages to come as late as that of `time` did."""
+        if delay >= self._delay or time - self._delayed > DELAY_MEMORY:
+            self._delay, self._delayed = delay, time
+
+    def vet(self, settings: ConsumerSettings) -> None:
+        """Raise InputError if the consumer fails on `settings`, as it is now or after a reset."""
+        trial = copy.copy(self.consumer)
+        trial.settings = settings
+        with reporting(type(trial)):
+            _ask(trial)
+        MeteredConsumer(type(trial), settings, 0.0, lambda text: None)
+
     def configure(self, settings: ConsumerSettings, time: float) -> None:
         if settings.enabled != self.consumer.settings.enabled:
-            self._changed = time
+            self._changed, self._has_heard = time, False
         self.consumer.settings = settings
         try:
-            self._draw(time)
-        except (BadMessage, InputError) as error:
+            with reporting(type(self.consumer)):
+                self._draw(time, *_ask(self.consumer))
+        except InputError as error:
             self.consumer.warn(f'kept its last power under the new parameters, as {error}')
 
     def watts(self, time: float) -> float:
+        """Return the power to report. It outlasts a demand while the next may be on its way."""
+        delay = self._delay if self._heard - self._delayed <= DELAY_MEMORY else 0.0
         # A command repeated exactly as the last one ends must not flicker on rounding.
-        return self._watts if time <= self._until + 1e-9 else self._idle
+        return self._watts if time <= self._heard + self._hold + delay + 1e-9 else self._idle
 
     def joules(self, time: float) -> float:
         return self.meter.joules(time)
 
-    def _draw(self, time: float) -> None:
-        consumer = self.consumer
-        settings = consumer.settings
-        if settings.enabled:
-            if (demand := consumer.demand()) is None:
-                raise InputError(f'{type(consumer).__name__}.demand() gives None; return the watts')
-            demand = finite(demand, 'the power that it leads to')
-            self._idle = consumer.idle()
-            self._watts = with_idle_floor(demand, self._idle)
-        else:
-            self._watts = self._idle = 0.0
-        self._until = self._heard + consumer.hold()
+    def _draw(self, time: float, watts: float, idle: float, hold: float) -> None:
+        self._watts, self._idle, self._hold = watts, idle, hold
         # What looks back is added once it is measured: it is never extrapolated.
-        until = -math.inf if consumer.looks_back else self._until
-        self.meter.draw(time, self._watts, until, self._idle)
+        until = -math.inf if self.consumer.looks_back else self._heard + hold
+        self.meter.draw(time, watts, until, idle)
+
+
+@contextmanager
+def reporting(consumer_type: type) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except BadMessage as error:
+        raise InputError(f'{consumer_type.__name__}: {error}') from None
+    except USER_ERRORS as error:
+        raise InputError(f'{consumer_type.__name__}: {raised(error)}; correct it there') from None
+
+
+def _ask(consumer: Consumer[Any]) -> tuple[float, float, float]:
+    """Return a consumer's watts, its idle watts, and how long the first last."""
+    hold = _number(consumer, 'hold', consumer.hold(), 'seconds')
+    if not hold >= 0.0:
+        raise InputError(f'{type(consumer).__name__}.hold() gives {hold:g}; return 0 or more')
+    if not consumer.settings.enabled:
+        return 0.0, 0.0, hold
+    demand = _number(consumer, 'demand', consumer.demand(), 'watts')
+    idle = finite(_number(consumer, 'idle', consumer.idle(), 'watts'), 'the idle power')
+    return with_idle_floor(finite(demand, 'the power that it leads to'), idle), idle, hold
+
+
+def _number(consumer: Consumer[Any], method: str, value: Any, unit: str) -> float:
+    try:
+        return float(value + 0.0)
+    except TypeError:
+        name = f'{type(consumer).__name__}.{method}()'
+        raise InputError(f'{name} gives {quoted(value)}; return the {unit}') from None

@@ -6,7 +6,9 @@ from functools import partial
 from typing import Any
 
 from sim_power.consumers.base import Consumer, ConsumerSettings
-from sim_power.consumers.metered import LookBack, MeteredConsumer
+from sim_power.consumers.gaps import TIMEOUTS, Gaps
+from sim_power.consumers.metered import LookBack, MeteredConsumer, reporting
+from sim_power.errors import InputError
 from sim_power.inputs import PartInput
 from sim_power.parts import Host, Part
 
@@ -18,8 +20,9 @@ class ConsumerPart(Part[ConsumerSettings]):
         super().__init__(settings, host)
         self._consumer_type = consumer_type
         self.on_look_back: LookBack | None = None
-        self.begin(0.0)  # only an instance can tell its inputs
-        self._inputs = self._declare_inputs()
+        self.metered = self._make(0.0)  # only an instance can tell its inputs
+        with reporting(consumer_type):
+            self._inputs = self._declare_inputs()
 
     def _declare_inputs(self) -> list[PartInput]:
         commands = self.metered.consumer.commands()
@@ -31,6 +34,7 @@ class ConsumerPart(Part[ConsumerSettings]):
                 source.required,
                 # A stream with a timeout should never stop, whereas commands come and go.
                 steady=hasattr(self.settings, 'input_timeout'),
+                on_delay=None if index else self._on_delay,
                 # A user's consumer gets whole messages.
                 common_fields=self._consumer_type.__module__.startswith(f'{__package__}.'),
             )
@@ -42,12 +46,29 @@ class ConsumerPart(Part[ConsumerSettings]):
         return self._inputs
 
     def begin(self, time: float) -> None:
-        self.metered = MeteredConsumer(
-            self._consumer_type, self.settings, time, self.host.warn, self.on_look_back
-        )
+        try:
+            self.metered = self._make(time)
+        except InputError as error:
+            self.host.warn(f'goes on from its last state, as it could not start afresh: {error}')
+            self.metered.restart(time)
+        timeout = next((name for name in TIMEOUTS if hasattr(self.settings, name)), None)
+        if timeout and self.metered.inputs and not self._consumer_type.looks_back:
+            topic = self.host.resolve(self.metered.inputs[0].topic)
+            self.metered.gaps = Gaps(topic, timeout, self.host.warn)
+
+    def vet(self, settings: ConsumerSettings) -> None:
+        self.metered.vet(settings)
 
     def reconfigure(self, time: float) -> None:
         self.metered.configure(self.settings, time)
+
+    def _make(self, time: float) -> MeteredConsumer:
+        return MeteredConsumer(
+            self._consumer_type, self.settings, time, self.host.warn, self.on_look_back
+        )
+
+    def _on_delay(self, time: float, delay: float) -> None:
+        self.metered.note_delay(time, delay)
 
     def _on_input(self, index: int, message: Any, time: float) -> None:
         self.metered.feed(index, message, time)

@@ -81,7 +81,7 @@ class DockDetector(Part[DockSettings]):
             self._complete = host.wall
         except Missing as missing:
             dock, status = None, str(missing)
-            if host.wall - self._complete > GRACE:
+            if self._dock or host.wall - self._complete > GRACE:
                 host.warn(f'not docked: {status}')
         if dock != self._dock:
             self._dock, self._since = dock, now
@@ -123,7 +123,9 @@ class DockDetector(Part[DockSettings]):
             self._stamps[source] = (stamp, heard)
         age = now - stamp
         if age > self.settings.pose_timeout + ROUNDING and self.host.is_overdue(heard, PATIENCE):
-            raise Missing(f'{source} is stale, {age:.1f} s old; check its publisher')
+            raise Missing(
+                f'{source} is stale, {age:.1f} s old; check its publisher, or raise pose_timeout'
+            )
 
     def _why_no_power(self, now: float, served: str | None, robot: str) -> str | None:
         s = self.settings

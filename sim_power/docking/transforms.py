@@ -13,6 +13,7 @@ from sim_power import messages
 from sim_power.geometry import Pose
 from sim_power.inputs import PartInput
 from sim_power.parts import Listener
+from sim_power.timing import OTHER_CLOCK, REWIND
 
 TIMELESS = math.inf  # the time of what cannot grow old
 
@@ -30,7 +31,14 @@ class Transforms(Listener):
     def inputs(self) -> list[PartInput]:
         topic, static = self._topic, f'{self._topic}_static'
         return [
-            PartInput(messages.TF, topic, self._on_moving, reports_silence=True),
+            PartInput(
+                messages.TF,
+                topic,
+                self._on_moving,
+                reports_silence=True,
+                pooled=True,
+                post_dated=True,
+            ),
             PartInput(
                 messages.TF, static, self._on_static, required=False, latched=True, lasting=True
             ),
@@ -47,9 +55,10 @@ class Transforms(Listener):
         for link in message.transforms:
             pose = messages.pose(link.transform.translation, link.transform.rotation)
             frame = link.child_frame_id.lstrip('/')
-            known = self._links.get(frame)
-            if not (known and time < known[1].time < TIMELESS):  # else it came late
-                self._links[frame] = (link.header.frame_id.lstrip('/'), Sighting(pose, time))
+            known, stamp = self._links.get(frame), messages.stamp_of(link)
+            when = stamp if stamp and time - OTHER_CLOCK <= stamp <= time + REWIND else time
+            if not (known and when < known[1].time < TIMELESS):  # else it came late
+                self._links[frame] = (link.header.frame_id.lstrip('/'), Sighting(pose, when))
 
     def locate(self, frame: str, world: str) -> Sighting | None:
         """Return a frame's pose in another, with the time of the oldest link between them."""

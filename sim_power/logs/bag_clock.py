@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import sys
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 import numpy as np
 
+from sim_power.clock_follower import ClockFollower, second_clock_warning
 from sim_power.logs.bag import Bag
 from sim_power.messages import TF, stamp_of
-from sim_power.timing import OTHER_CLOCK, REWIND, ClockHistory
+from sim_power.timing import OTHER_CLOCK, REWIND, WITNESSES
 
 CLOCK = 'rosgraph_msgs/msg/Clock'
 # Small messages whose stamps tell the time where no clock was recorded, the most trusted first.
@@ -25,12 +27,8 @@ TIMEKEEPERS = (
 )
 
 
-class RecordedClock(ClockHistory):
+class RecordedClock(ClockFollower):
     """A /clock that is known to its end. Its wall times are nanoseconds into the recording."""
-
-    def __init__(self, tolerance: float = 0.0) -> None:
-        super().__init__(tolerance)
-        self.polled = sys.maxsize
 
     def wall_at(self, time: float) -> int:
         """Return when it went past a time."""
@@ -66,9 +64,13 @@ def _along(xs: Sequence[float], ys: Sequence[float], x: float, outer_slope: floa
 def read_clock(bag: Bag, preferred: Collection[str], warn: Callable[[str], None]) -> RecordedClock:
     """Return the clock since it last jumped back. With no /clock, `preferred` topics tell it."""
     if CLOCK in bag.types.get('/clock', ()):
-        clock = RecordedClock()
+        clock, lag = RecordedClock(), 0.0
         for _, wall, message in bag.messages([('/clock', CLOCK)]):
             clock.tick(wall, message.clock.sec + message.clock.nanosec / 1e9)
+            lag = max(lag, clock.lag)
+        clock.settle(sys.maxsize)
+        if lag:
+            warn(second_clock_warning(lag))
     else:
         clock = stamps = _from_stamps(bag, preferred)
         if (leap := stamps.largest_leap()) > OTHER_CLOCK:
@@ -85,10 +87,10 @@ def _from_stamps(bag: Bag, preferred: Collection[str]) -> StampClock:
     keepers = [(topic, kind) for kind in TIMEKEEPERS for topic in bag.topics_of(kind)]
     keepers = [key for key in keepers if not key[0].endswith('_static')]
     for key in sorted(keepers, key=lambda key: key[0] not in preferred):
-        clock = StampClock(tolerance=REWIND)
-        for _, wall, message in bag.messages([key]):
-            if (stamp := stamp_of(message)) is not None:
-                clock.tick(wall, stamp)
+        clock = StampClock(jitter=REWIND, witnesses=WITNESSES)
+        for wall, stamp in _stamps(bag, key):
+            clock.tick(wall, stamp)
+        clock.settle(sys.maxsize)
         if len(clock.times) > 1:
             first, recorded = clock.walls[0], clock.walls[-1] - clock.walls[0]
             # A simulation is taken to keep its mean pace.
@@ -99,3 +101,23 @@ def _from_stamps(bag: Bag, preferred: Collection[str]) -> StampClock:
     clock.walls.extend((0, bag.duration))
     clock.times.extend((0.0, bag.duration / 1e9))
     return clock
+
+
+def _stamps(bag: Bag, key: tuple[str, str]) -> Iterator[tuple[int, float]]:
+    """Yield a topic's wall times and stamps. Of TF it takes one link, as their delays differ."""
+    links: dict[tuple[str, str], list[tuple[int, float]]] = defaultdict(list)
+    for _, wall, message in bag.messages([key]):
+        if key[1] != TF:
+            if (stamp := stamp_of(message)) is not None:
+                yield wall, stamp
+            continue
+        for link in message.transforms:
+            if (stamp := stamp_of(link)) is not None:
+                links[link.header.frame_id, link.child_frame_id].append((wall, stamp))
+
+    def trust(link: tuple[str, str]) -> tuple[bool, int]:
+        is_localiser = link[0].rpartition('/')[2] == 'map'  # which stamps ahead of time
+        return not is_localiser and len(links[link]) > 1, len(links[link])
+
+    if links:
+        yield from links[max(links, key=trust)]

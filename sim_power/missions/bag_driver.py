@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from typing import Any
@@ -73,12 +74,13 @@ class BagDriver:
             for type_name in stream.source.type_names:
                 readers[stream.name, type_name].append(stream)
         for number, (key, wall, message) in enumerate(self.bag.messages(readers)):
-            arrival = clock.at(wall)
+            arrival, clock.polled = clock.at(wall), wall
             for stream in readers[key]:
                 stream.place(message, wall, arrival, clock)
             if progress and not number % 2000:
                 progress('Replaying', wall / max(self.bag.duration, 1))
             yield arrival
+        clock.polled = sys.maxsize
 
     def _skip(self, stream: Stream, why: str) -> None:
         if stream.name not in self._skipping:

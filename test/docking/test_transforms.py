@@ -6,12 +6,14 @@ from types import SimpleNamespace as Fields
 from pytest import approx
 
 from sim_power.docking.transforms import Transforms
+from support.recordings import stamp
 
 
 def send(source, time, parent, child, x=0.0, yaw=0.0):
     turn = Fields(x=0.0, y=0.0, z=math.sin(yaw / 2), w=math.cos(yaw / 2))
     transform = Fields(translation=Fields(x=x, y=0.0, z=0.0), rotation=turn)
-    link = Fields(header=Fields(frame_id=parent), child_frame_id=child, transform=transform)
+    header = Fields(frame_id=parent, stamp=Fields(**stamp(time)))
+    link = Fields(header=header, child_frame_id=child, transform=transform)
     source.handler(Fields(transforms=[link]), time)
 
 

@@ -98,11 +98,15 @@ def test_a_pose_that_stops_is_named_once(bag, tmp_path):
 
 
 @pytest.mark.parametrize(
-    'arrival',
-    [lambda time: time + 7, lambda time: time + 45, lambda time: 9 if 1 < time < 9 else time],
+    ('arrival', 'delay'),
+    [
+        (lambda time: time + 7, 7),
+        (lambda time: time + 45, 45),
+        (lambda time: 9 if 1 < time < 9 else time, 0),
+    ],
     ids=['7 s late', '45 s late', 'a stall and then its backlog'],
 )
-def test_very_late_messages_neither_lose_a_docking_nor_make_a_surge(tmp_path, arrival):
+def test_very_late_messages_neither_lose_a_docking_nor_make_a_surge(tmp_path, arrival, delay):
     bag = r.Recorder()
     for tick in range(601):
         bag.clock(tick / 10, 100 + tick / 10)
@@ -114,4 +118,6 @@ def test_very_late_messages_neither_lose_a_docking_nor_make_a_surge(tmp_path, ar
     params = robot_file(tmp_path, P, dock_detector=DOCK, motor={'kind': 'motor_consumer'})
     profile = sim_power.simulate(params, bag.save(tmp_path / 'bag')).profile
     assert profile.spans() @ profile.docked == pytest.approx(6)
-    assert profile.loads_w['motor'][:101] == pytest.approx([20] * 100 + [0], abs=1e-6)
+    watts = [0] * 10 * delay + [20] * 100 + [0]
+    assert profile.loads_w['motor'][: len(watts)] == pytest.approx(watts, abs=1e-6)
+    assert any('s behind the clock' in line for line in profile.warnings) == bool(delay)

@@ -7,12 +7,14 @@ import struct
 import time
 from abc import ABC, abstractmethod
 from bisect import bisect_right
+from collections.abc import Callable
 from typing import Any
 
 from rosgraph_msgs.msg import Clock
 
+from sim_power.clock_follower import ClockFollower, second_clock_warning
 from sim_power.ros.runtime.dds import Reader, qos
-from sim_power.timing import SECOND, ClockHistory
+from sim_power.timing import SECOND
 
 CLOCK_DEPTH = 5000
 HISTORY = 5 * SECOND  # of wall time, for which arrivals can be placed
@@ -21,12 +23,12 @@ RATE_SPAN = 0.25  # s of wall time over which the clock's rate is measured
 _STAMP = {0: struct.Struct('>4xiI'), 1: struct.Struct('<4xiI')}  # by CDR's byte-order flag
 
 
-class LiveClock(ClockHistory, ABC):
+class LiveClock(ClockFollower, ABC):
     """Its wall times are on the system clock, as those of DDS are."""
 
     @property
     def is_paused(self) -> bool:
-        return self.polled - self.moved > PAUSED_AFTER
+        return self.polled - self.moved > PAUSED_AFTER and not self.is_in_doubt
 
     @abstractmethod
     def poll(self) -> None: ...
@@ -56,6 +58,7 @@ class SimClock(LiveClock):
         super().__init__()
         self.reader = Reader(node, Clock, '/clock', qos(CLOCK_DEPTH, reliable=False))
         self.is_quiet = True  # nothing came in the last poll
+        self._warn: Callable[[str], None] | None = node.warn
 
     def poll(self) -> None:
         self.polled = time.time_ns()
@@ -65,6 +68,10 @@ class SimClock(LiveClock):
             # Unpacking two integers is several times cheaper than building a message.
             seconds, nanoseconds = _STAMP[data[1] & 1].unpack_from(data)
             self.tick(wall, seconds + nanoseconds / 1e9)
+        self.settle(self.polled)
+        if self.lag and self._warn:
+            self._warn(second_clock_warning(self.lag))
+            self._warn = None
         if batch and self.walls[0] < self.polled - 2 * HISTORY:
             old = bisect_right(self.walls, self.polled - HISTORY) - 1
             del self.walls[:old], self.times[:old]

@@ -78,8 +78,8 @@ class Subscription:
             due = [Delivery(clock.now, wall, stream, message) for message, wall in batch]
         else:
             for message, wall in batch:
-                if wall > clock.polled:
-                    self._taken.append((message, wall))  # the clock is not known that far yet
+                if not clock.is_known_at(wall):
+                    self._taken.append((message, wall))
                 else:
                     stream.place(message, wall, clock.at(wall), clock)
             due = stream.due(clock.now + 1e-9, clock)
