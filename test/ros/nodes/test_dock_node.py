@@ -32,11 +32,11 @@ class Port:
 
         self.poses, self._wrap = graph.publisher(TFMessage, '/tf'), TFMessage
         fixed = graph.publisher(TFMessage, '/tf_static', latched=True)
-        graph.send(fixed, self._transform('base_link', 'charging_port', z=0.5))
+        graph.send(fixed, self.transform('base_link', 'charging_port', z=0.5))
 
-    def _transform(self, parent, child, x=0, y=0, z=0):
+    def transform(self, parent, child, x=0, y=0, z=0, ahead=0):
         message = TransformStamped(child_frame_id=child)
-        message.header.stamp, message.header.frame_id = stamp(self.graph.time), parent
+        message.header.stamp, message.header.frame_id = stamp(self.graph.time + ahead), parent
         place = message.transform.translation
         place.x, place.y, place.z = float(x), float(y), float(z)
         return self._wrap(transforms=[message])
@@ -45,7 +45,7 @@ class Port:
         graph = self.graph
         graph.set_time(graph.time + 0.1)
         if self.source == 'tf':
-            graph.send(self.poses, self._transform('map', 'base_link', x, y, z - 0.5))
+            graph.send(self.poses, self.transform('map', 'base_link', x, y, z - 0.5))
         else:
             graph.send(self.poses, odometry(graph.time, x=x, y=y, z=z))
         self.present.next()
@@ -133,3 +133,13 @@ def test_of_two_robots_from_one_file_only_the_docked_one_charges(graph):
     one.next(lambda state: state.current > 0)
     graph.play(360, 1)
     assert (one.now().percentage, two.now().percentage) == approx((0.6, 0.49), abs=1e-6)
+
+
+@pytest.mark.full_stack
+def test_a_transform_that_is_stamped_ahead_as_amcls_is_counts_at_once(graph):
+    port = Port(graph, 'tf', dock_poses=[0, 0, 0])
+    for x, is_docked in [(1, False), (0, True), (1, False)]:
+        graph.send(port.poses, port.transform('map', 'odom', x=x, ahead=1))
+        graph.send(port.poses, port.transform('odom', 'base_link', z=-0.5))
+        graph.play(graph.time + 0.1, 0.1)
+        port.present.becomes(is_docked)

@@ -11,6 +11,7 @@ from sim_power.files import shipped_file
 from support.packs import P
 
 TYPE = "'sensor_msgs/msg/Temperature'"
+COLD = Temperature(temperature=-2.0)
 
 
 def start_heater(graph, old, new, *flags):
@@ -53,3 +54,30 @@ def test_a_slip_in_the_class_is_one_line(graph, old, new, words):
     assert heater.wait() == 2
     (line,) = heater.output.splitlines()
     assert words in line
+
+
+def test_a_value_that_demand_fails_on_is_refused_and_a_reset_is_survived(graph):
+    graph.run({'battery': P})
+    heater = start_heater(
+        graph, 'self.settings.watts_per_kelvin *', '4 / self.settings.watts_per_kelvin *'
+    )
+    states, cabin = graph.battery(), graph.publisher(Temperature, 'cabin_temperature')
+    refusal = graph.set('heater', watts_per_kelvin=0)
+    assert not refusal.successful and 'demand() raised ZeroDivisionError' in refusal.reason
+    assert graph.get('heater', 'watts_per_kelvin') == 2
+    graph.play(10, 1)
+    states.now()
+    graph.set_time(0)
+    states.now()
+    states.next(lambda state: state.current == -1, lambda: cabin.publish(COLD))
+    assert heater.is_running
+
+
+def test_a_handler_that_raises_is_reported_and_the_next_message_counts(graph):
+    graph.run({'battery': P})
+    start_heater(graph, "finite(message.temperature, 'the temperature')", '4 / message.temperature')
+    states, cabin = graph.battery(), graph.publisher(Temperature, 'cabin_temperature')
+    graph.send(cabin, Temperature(temperature=0.0))
+    assert 'heater.py' in graph.wait_for_log('on_temperature() raised ZeroDivisionError')
+    graph.send(cabin, COLD)
+    states.next(lambda state: state.current == -1)
