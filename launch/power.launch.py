@@ -1,11 +1,11 @@
 """The power system of one robot. Include this beside your simulation."""
 
 from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction
+from launch.actions import DeclareLaunchArgument, LogInfo
 from launch.substitutions import LaunchConfiguration
 
 from sim_power.files import shipped_file
-from sim_power.ros.launch import is_on, power_nodes, switch
+from sim_power.ros.launch import is_on, power_nodes, scoped, switch, was_given
 
 EXAMPLE = str(shipped_file('config/robot.yaml'))
 
@@ -19,13 +19,14 @@ def start(context: LaunchContext) -> list[object]:
         context,
         params_file=params_file,
         namespace=LaunchConfiguration('namespace').perform(context),
-        use_sim_time=is_on(context, 'use_sim_time'),
+        use_sim_time=is_on(context, 'use_sim_time') if was_given(context, 'use_sim_time') else None,
         composed=is_on(context, 'composed'),
+        minimal_graph=is_on(context, 'minimal_graph'),
     )
 
 
 def generate_launch_description() -> LaunchDescription:
-    return LaunchDescription(
+    return scoped(
         [
             DeclareLaunchArgument(
                 'params_file',
@@ -35,6 +36,7 @@ def generate_launch_description() -> LaunchDescription:
             DeclareLaunchArgument('namespace', default_value='', description="The robot's."),
             switch('use_sim_time', True, 'Follow /clock.'),
             switch('composed', True, 'Run all nodes in one process, which is far cheaper.'),
-            OpaqueFunction(function=start),
-        ]
+            switch('minimal_graph', False, 'Be one ROS node with few topics, for large fleets.'),
+        ],
+        start,
     )

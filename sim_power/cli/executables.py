@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+import os
 import sys
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from sim_power.cli.output import exit_code_of
-from sim_power.cli.ros_args import split_ros_args
+from sim_power.cli.ros_args import RosArgs, split_ros_args
 from sim_power.cli.running import run_system
 from sim_power.consumers.base import Consumer
-from sim_power.system.configuration import (
-    COMMAND_LINE,
-    SystemConfig,
-    check_flags_are_used,
-    configure_node,
-)
+from sim_power.params.reader import COMMAND_LINE, Block
+from sim_power.system.configuration import NodeConfig, SystemConfig, configure_node
 from sim_power.system.kinds import KINDS, Kind, consumer_kind
+from sim_power.system.launching import ALREADY_WARNED
+from sim_power.system.ownership import Vocabulary
+from sim_power.system.unused import check_unused_values
 
 
 def run_kind(name: str) -> int:
@@ -31,14 +32,35 @@ def run_node(kind: Kind) -> int:
     if sys.argv[1:2] in (['-h'], ['--help']):
         print(f'usage: {kind.name} [--ros-args [--params-file FILE] [-p NAME:=VALUE] [-r A:=B]]')
         return 0
-    args = split_ros_args(sys.argv[1:])
-    full_name, system = f'{args.namespace}/{args.name or kind.name}', SystemConfig()
+    args = split_ros_args(sys.argv[1:], kind.name)
+    system = configure_alone(kind, args)
+    if os.environ.get(ALREADY_WARNED):
+        system.warnings.clear()
+    return run_system(system, args.others)
+
+
+def configure_alone(kind: Kind, args: RosArgs) -> SystemConfig:
+    name = args.name or kind.name
+    full_name, system = f'{args.namespace}/{name}', SystemConfig()
     configure_node(system, args.blocks, full_name, kind)
-    check_flags_are_used(system, args.blocks)
-    named = [b for b in args.blocks if b.place != COMMAND_LINE and not b.is_for_all]
-    if named and not any(block.matches(full_name) for block in named):
+    for text in check_unused_values(args.blocks, {full_name: kind}):
+        system.warn(text)
+    if _misses_its_block(system.nodes[0], args.blocks):
         system.warn(
             f'{full_name} matches no block of its parameter file, so it runs on defaults; '
-            f'name a block /**/{args.name or kind.name}, or rename the node with -r __node:=NAME'
+            f'name a block /**/{name}, or rename the node with -r __node:=NAME'
         )
-    return run_system(system, args.others)
+    return system
+
+
+def _misses_its_block(node: NodeConfig, blocks: Sequence[Block]) -> bool:
+    """Tell a file that was meant for this node from one that a launch file hands to all."""
+    in_files = [block for block in blocks if block.place != COMMAND_LINE]
+    named = [block for block in in_files if not block.is_for_all]
+    # The file that launch_ros writes always names the node, if only to give it use_sim_time.
+    named = [block for block in named if node.stated or not block.lenient]
+    if any(block.matches(node.full_name) for block in named):
+        return False
+    if not node.stated and (named or any(not block.entries for block in in_files)):
+        return True
+    return any(map(Vocabulary({node.full_name: node.kind}).looks_ours, named))

@@ -10,10 +10,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from sim_power.errors import InputError, quoted
-from sim_power.params.reader import Block, parse_assignment, read_blocks
-from sim_power.system.configuration import COMMAND_LINE, clean_namespace
+from sim_power.params.reader import Block
+from sim_power.params.ros_sources import parameter_file, parameter_rule
+from sim_power.system.names import NAME, NAMESPACE, NameRule, first_rule, name_rule
 
 TAKEN = ('--params-file', '-p', '--param', '-r', '--remap')
+WHOLE_SYSTEM = 'power_system'
 
 
 @dataclass
@@ -21,11 +23,14 @@ class RosArgs:
     blocks: list[Block] = field(default_factory=list)
     name: str | None = None
     namespace: str = ''
+    rules: list[NameRule] = field(default_factory=list)  # for single nodes of a whole system
     others: list[str] = field(default_factory=list)  # for rclpy
 
 
-def split_ros_args(words: Sequence[str]) -> RosArgs:
+def split_ros_args(words: Sequence[str], node: str = WHOLE_SYSTEM) -> RosArgs:
+    """Read the arguments of a process. A remap's prefix knows it by the name `node`."""
     args, inside, rest = RosArgs(others=['--ros-args']), False, iter(words)
+    rules = []
     for word in rest:
         if word in ('--ros-args', '--'):
             inside = word == '--ros-args'
@@ -39,24 +44,36 @@ def split_ros_args(words: Sequence[str]) -> RosArgs:
         elif (value := next(rest, None)) is None:
             raise InputError(f'{word} has no value; write one after it')
         elif word == '--params-file':
-            args.blocks += read_blocks(value)
+            args.blocks += parameter_file(value)
         elif word in ('-p', '--param'):
-            target, entry = parse_assignment(value, ':=', word)
-            node, _, name = target.rpartition(':')
-            args.blocks.append(Block(f'/**/{node}' if node else '/**', COMMAND_LINE, {name: entry}))
+            args.blocks.append(parameter_rule(value, word))
+        elif rule := name_rule(value):
+            rules.append(rule)
         else:
-            _remap(args, value)
+            args.others += ['-r', value]
+    _apply_rules(args, rules, node)
+    if node == WHOLE_SYSTEM:
+        _share_own_blocks(args)
     return args
 
 
-def _remap(args: RosArgs, rule: str) -> None:
-    source, _, target = rule.partition(':=')
-    special = source.rpartition(':')[2]
-    if special == '__ns':
-        args.namespace = clean_namespace(target)
-    elif special in ('__node', '__name'):
-        if not (target.isascii() and target.isidentifier()):
-            raise InputError(f'{quoted(target)} is not a node name; use letters, digits and _')
-        args.name = target
-    else:
-        args.others += ['-r', rule]
+def _apply_rules(args: RosArgs, rules: Sequence[NameRule], node: str) -> None:
+    """As in rcl, the first rule wins, and a namespace's prefix is the name after its remap."""
+    if rule := first_rule(rules, NAME, node):
+        args.name = rule.value
+    if rule := first_rule(rules, NAMESPACE, args.name or node):
+        args.namespace = rule.value
+    settled = set()
+    for rule in rules:
+        if not rule.node:
+            settled.add(rule.part)
+        elif rule.part not in settled:
+            args.rules.append(rule)
+
+
+def _share_own_blocks(args: RosArgs) -> None:
+    """Give every node what launch_ros, or a -p, addresses to the process by its name."""
+    for block in args.blocks:
+        own_name = f'{args.namespace}/{args.name or WHOLE_SYSTEM}'
+        if block.lenient and not block.is_for_all and block.matches(own_name):
+            block.pattern = '/**'

@@ -5,11 +5,12 @@ from __future__ import annotations
 import dataclasses
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from sim_power.errors import InputError, nearest, quoted
+from sim_power.errors import USER_ERRORS, InputError, nearest, quoted, raised
 
 T = TypeVar('T')
 S = TypeVar('S', bound='Settings')
@@ -30,6 +31,18 @@ class SettingError(InputError):
     def __init__(self, name: str, problem: str) -> None:
         super().__init__(f'{name}: {problem}')
         self.name = name
+
+
+@contextmanager
+def refusing_errors(settings_type: type) -> Iterator[None]:
+    """Turn whatever the code of a settings class raises, which may be a user's, into a refusal."""
+    try:
+        yield
+    except InputError:
+        raise
+    except USER_ERRORS as error:
+        problem = f'{raised(error)}; give other values, or mend that code'
+        raise SettingError(settings_type.__name__, problem) from None
 
 
 @dataclass(frozen=True)
@@ -70,6 +83,8 @@ class Param:
             return self._parse_item(value)
         if isinstance(value, str):
             text = value.strip().removeprefix('[').removesuffix(']')
+            if text.startswith('(') and text.endswith(')'):
+                text = text[1:-1].removesuffix(',')  # SetParameter sends a list as Python's tuple
             # Between semicolons a comma is a decimal one, which must not split a number in two.
             parts = text.split(';' if ';' in text else ',') if text.strip() else []
             value = [part.strip().strip('\'"') for part in parts]
@@ -179,8 +194,14 @@ def params_of(settings_type: type[Settings]) -> dict[str, Param]:
 
 
 def _declared(field: dataclasses.Field[Any]) -> Param:
-    item = next(t for t in (bool, str, float, int) if t.__name__ in str(field.type))
+    item = next((t for t in (bool, str, float, int) if t.__name__ in str(field.type)), None)
     default: Any = field.default
+    if item is None or default is dataclasses.MISSING:
+        raise SettingError(
+            field.name,
+            'is not a parameter; annotate it as bool, int, float, str or a tuple of one, '
+            'and give it a default with param()',
+        )
     if item is float:
         default = tuple(map(float, default)) if isinstance(default, tuple) else float(default)
     return Param(field.name, default, item, **{'description': '', **field.metadata})
@@ -193,15 +214,17 @@ class Settings:
     @classmethod
     def from_values(cls: type[S], values: Mapping[str, Any]) -> S:
         """Build settings from the values that a user gave, refusing the first bad one."""
-        settings = cls(**cls._parsed(values))
-        settings.validate()
-        settings.validate_start()
+        with refusing_errors(cls):
+            settings = cls(**cls._parsed(values))
+            settings.validate()
+            settings.validate_start()
         return settings
 
     def changed(self: S, values: Mapping[str, Any]) -> S:
         """Return a copy with some values replaced together, refusing a bad combination."""
-        settings = dataclasses.replace(self, **self._parsed(values))
-        settings.validate()
+        with refusing_errors(type(self)):
+            settings = dataclasses.replace(self, **self._parsed(values))
+            settings.validate()
         return settings
 
     @classmethod
@@ -239,7 +262,8 @@ class Settings:
                 changes[name] = declared.parse(
                     tuple(map(expand, value)) if declared.is_list else expand(value)
                 )
-        return dataclasses.replace(self, **changes)
+        with refusing_errors(type(self)):
+            return dataclasses.replace(self, **changes)
 
 
 @dataclass(frozen=True)

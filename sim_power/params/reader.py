@@ -1,7 +1,8 @@
 """Reading ROS 2 parameter files into blocks that remember their lines.
 
 Scalars stay text here. Each parameter parses its own, so `1e3` is a number and a serial number
-keeps its leading zeros.
+keeps its leading zeros. A fault in a value is recorded, not raised: the file may be shared, and
+only the node that takes the value can tell whether it is ours.
 """
 
 from __future__ import annotations
@@ -17,25 +18,25 @@ import yaml
 from sim_power.errors import InputError, nearest, quoted
 from sim_power.files import read_text
 from sim_power.params.declaration import NUMBER
+from sim_power.params.yaml_tree import ALIAS, BARE_BRACE, documents, place_of
 
 MAX_BYTES = 2**20
-MAX_DEPTH = 20
 MAX_BLOCKS = 2000
 PARAMETERS = 'ros__parameters'
+COMMAND_LINE = 'command line'  # the place of a block of values that were typed as flags
 
-_BARE_BRACE = 'YAML takes { for the start of a map; put a name with {namespace} in quotes'
-_TOO_DEEP = f'nested deeper than {MAX_DEPTH} levels; flatten it'
-_NO_BREAK_SPACE = 'there are no-break spaces here, as from a web page; type plain ones'
+_NO_ALIASES = 'ROS cannot read YAML aliases; write the value out'
 _QUOTES = ('"', "'")
-_Loader = getattr(yaml, 'CSafeLoader', yaml.SafeLoader)
 _INTEGER = re.compile(r'[+-]?\d+', re.A)
 _SWITCH = re.compile('[YyNn]|[Yy]es|YES|[Nn]o|NO|[Tt]rue|TRUE|[Ff]alse|FALSE|[Oo]n|ON|[Oo]ff|OFF')
+_NAME = re.compile(r'[A-Za-z_/][\w./-]*')
 _SEGMENT = re.compile(r'\*\*?|[A-Za-z_]\w{0,199}', re.A)
 
 
 class Entry(NamedTuple):
     value: Any
     place: str  # file and line, or the flag that gave it
+    fault: str = ''  # the error for a node that takes this value
 
 
 @dataclass
@@ -45,6 +46,7 @@ class Block:
     pattern: str
     place: str
     entries: dict[str, Entry] = field(default_factory=dict)
+    lenient: bool = False  # a name that no node knows gets a warning, not an error
 
     @property
     def segments(self) -> list[str]:
@@ -73,13 +75,24 @@ def read_blocks(path: str | Path) -> list[Block]:
 
 
 def parse_blocks(text: str, source: str) -> list[Block]:
+    blocks = parse_any_blocks(text, source)
+    if not blocks:
+        raise InputError(
+            f"{source}: holds no parameters; add a block such as '/**/battery:' with "
+            f"'{PARAMETERS}: {{kind: battery}}' under it"
+        )
+    return blocks
+
+
+def parse_any_blocks(text: str, source: str) -> list[Block]:
+    """Like `parse_blocks`, for a file that may have none."""
     blocks: list[Block] = []
-    for root in _documents(text, source):
+    for root in documents(text, source):
         if not isinstance(root, yaml.MappingNode):
             if root.value == '':
                 continue
             raise InputError(
-                f'{_place(source, root)}: not a parameter file; start with a node name, '
+                f'{place_of(source, root)}: not a parameter file; start with a node name, '
                 f"such as '/**/battery:', and put '{PARAMETERS}:' under it"
             )
         blocks += _blocks(source, root, '')
@@ -87,11 +100,6 @@ def parse_blocks(text: str, source: str) -> list[Block]:
         raise InputError(
             f'{source}: {len(blocks)} blocks are more than the limit of {MAX_BLOCKS}; '
             "let robots share blocks, as in '/**/battery:'"
-        )
-    if not blocks:
-        raise InputError(
-            f"{source}: holds no parameters; add a block such as '/**/battery:' with "
-            f"'{PARAMETERS}: {{kind: battery}}' under it"
         )
     return blocks
 
@@ -107,69 +115,30 @@ def parse_assignment(text: str, separator: str, flag: str) -> tuple[str, Entry]:
     return name.strip(), Entry(value, flag)
 
 
-def _place(source: str, node: Any) -> str:
-    return f'{source}:{node.start_mark.line + 1}'
-
-
-def _documents(text: str, source: str) -> list[yaml.Node]:
-    if space := re.search('^ *\xa0', text, re.M):
-        number = text.count('\n', 0, space.start()) + 1
-        raise InputError(f'{source}:{number}: {_NO_BREAK_SPACE}')
-    try:
-        depth = 0
-        for event in yaml.parse(text, Loader=_Loader):
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            depth -= isinstance(event, yaml.CollectionEndEvent)
-            if depth > MAX_DEPTH:
-                raise InputError(f'{_place(source, event)}: {_TOO_DEEP}')
-            if isinstance(event, yaml.AliasEvent):
-                raise InputError(
-                    f'{_place(source, event)}: ROS cannot read YAML aliases; write the value out'
-                )
-        return list(yaml.compose_all(text, Loader=_Loader))
-    except yaml.MarkedYAMLError as error:
-        number = error.problem_mark.line if error.problem_mark else 0
-        lines = text.split('\n')
-        line = ''.join(lines[number : number + 1])
-        if 'nesting' in str(error.problem):  # some builds of libyaml have a limit of their own
-            problem = _TOO_DEEP
-        elif '\t' in line:
-            problem = 'YAML allows no tab here; indent with spaces'
-        elif '\xa0' in ''.join(lines[max(number - 1, 0) : number + 1]):
-            problem = _NO_BREAK_SPACE
-        elif line.lstrip().startswith('*'):
-            problem = 'YAML takes a leading * for an alias; start the name with a slash'
-        elif '{namespace}' in line and not re.search('[\'"]', line):
-            problem = _BARE_BRACE
-        else:
-            problem = f'not valid YAML ({error.problem}); check indentation, colons and brackets'
-        raise InputError(f'{source}:{number + 1}: {problem}') from None
-    except yaml.YAMLError:
-        raise InputError(f'{source}: holds control characters; save it as plain text') from None
-
-
 def _pairs(source: str, mapping: yaml.MappingNode) -> Iterator[tuple[str, str, yaml.Node]]:
     for key, value in mapping.value:
         if not isinstance(key, yaml.ScalarNode):
             raise InputError(
-                f'{_place(source, key)}: a key must be a plain name; expand any template first'
+                f'{place_of(source, key)}: a key must be a plain name; expand any template first'
             )
-        yield key.value, _place(source, key), value
+        yield key.value, place_of(source, key), value
 
 
 def _blocks(source: str, mapping: yaml.MappingNode, prefix: str) -> Iterator[Block]:
     for key, place, value in _pairs(source, mapping):
+        if value.tag == ALIAS:
+            raise InputError(f'{place}: {_NO_ALIASES}')
         if key == PARAMETERS:
             if not prefix:
                 raise InputError(
                     f"{place}: {PARAMETERS} has no node name; put it under one, like '/**/battery:'"
                 )
-            block = Block(prefix, _place(source, mapping))
             if not isinstance(value, yaml.MappingNode):
                 raise InputError(
                     f"{place}: {PARAMETERS} has no 'name: value' lines; indent them under it, "
                     'with a space after each colon'
                 )
+            block = Block(prefix, place_of(source, mapping))
             _collect(source, value, '', block.entries)
             yield block
         elif _is_misspelt(key, value):
@@ -199,25 +168,40 @@ def _is_misspelt(key: str, value: yaml.Node) -> bool:
 def _collect(source: str, mapping: yaml.MappingNode, prefix: str, into: dict[str, Entry]) -> None:
     for key, place, node in _pairs(source, mapping):
         name = prefix + key
-        if name in into:
-            raise InputError(f'{place}: {name} is also given at {into[name].place}; keep one')
         if key == PARAMETERS:
             raise InputError(
                 f"{place}: {PARAMETERS} is inside another node's parameters; indent its node less"
             )
-        if isinstance(node, yaml.MappingNode):
+        if name == '<<':  # it could bring in a kind, or any of our names
+            raise InputError(f'{place}: {_NO_ALIASES}')
+        if name in into:
+            fault = f'{place}: {name} is also given at {into[name].place}; keep one'
+            into[name] = Entry('', place, fault)
+        elif isinstance(node, yaml.MappingNode):
             _collect(source, node, name + '.', into)
-        elif isinstance(node, yaml.SequenceNode):
-            into[name] = Entry(_list(place, name, node), place)
-        elif node.value == '' and node.style not in _QUOTES:  # type: ignore[attr-defined]
-            if key == 'namespace' and mapping.flow_style:
-                raise InputError(f'{place}: {_BARE_BRACE}')
-            raise InputError(
-                f"{place}: {name} has no value; write 'name: value', with a space after the colon "
-                'and a decimal point in numbers'
-            )
         else:
-            into[name] = Entry(node.value, place)
+            try:
+                into[name] = Entry(_value(place, name, node, mapping), place)
+            except InputError as error:
+                if mapping.flow_style and not _NAME.fullmatch(key):
+                    raise  # a piece of the value before it, as in {capacity: 10,5}
+                into[name] = Entry('', place, str(error))
+
+
+def _value(place: str, name: str, node: Any, parent: yaml.MappingNode) -> str | list[str]:
+    items = node.value if isinstance(node, yaml.SequenceNode) else [node]
+    if any(item.tag == ALIAS for item in items):
+        raise InputError(f'{place}: {_NO_ALIASES}')
+    if isinstance(node, yaml.SequenceNode):
+        return _list(place, name, node)
+    if node.value or node.style in _QUOTES:
+        return str(node.value)
+    if name.endswith('.namespace') and parent.flow_style:
+        raise InputError(f'{place}: {BARE_BRACE}')
+    raise InputError(
+        f"{place}: {name} has no value; write 'name: value', with a space after the colon "
+        'and a decimal point in numbers'
+    )
 
 
 def _list(place: str, name: str, node: yaml.SequenceNode) -> list[str]:

@@ -3,10 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
+from launch.actions import (
+    DeclareLaunchArgument,
+    ExecuteProcess,
+    GroupAction,
+    OpaqueFunction,
+    Shutdown,
+)
 from launch.conditions import IfCondition
 from launch.logging import get_logger
 from launch.substitutions import LaunchConfiguration
@@ -15,9 +22,10 @@ from launch_ros.actions import Node
 from sim_power.errors import InputError, printable
 from sim_power.files import shipped_file
 from sim_power.ros.gazebo import gazebo_command
-from sim_power.system.configuration import SystemConfig, read_system
 from sim_power.system.kinds import KINDS
+from sim_power.system.launching import ALREADY_WARNED, plan_launch
 
+GIVEN = 'sim_power_given'  # a launch configuration: the names that were set before our defaults
 SWITCH = ['true', 'false', 'True', 'False']
 
 
@@ -31,55 +39,79 @@ def is_on(context: Any, name: str) -> bool:
     return bool(IfCondition(LaunchConfiguration(name)).evaluate(context))
 
 
+def was_given(context: Any, name: str) -> bool:
+    return name in context.launch_configurations[GIVEN].split()
+
+
+def scoped(arguments: Sequence[Any], start: Callable[[Any], list[Any]]) -> Any:
+    """Describe a launch file whose defaults do not reach the files that are included after it."""
+
+    def note_given(context: Any) -> None:
+        given = [each.name for each in arguments if each.name in context.launch_configurations]
+        context.launch_configurations[GIVEN] = ' '.join(given)
+
+    actions = [OpaqueFunction(function=note_given), *arguments, OpaqueFunction(function=start)]
+    return LaunchDescription([GroupAction(actions)])
+
+
 def power_nodes(
-    context: Any, params_file: str, namespace: str, use_sim_time: bool, composed: bool
+    context: Any,
+    params_file: str,
+    namespace: str,
+    use_sim_time: bool | None,
+    composed: bool,
+    minimal_graph: bool = False,
 ) -> list[Any]:
-    """Return the actions that run a parameter file, in one process or in one for each node."""
+    """Return the actions that run a parameter file, in one process or in one for each node.
+
+    A `use_sim_time` of None leaves it to the including file.
+    """
+    if minimal_graph and not composed:
+        raise InputError(
+            'minimal_graph:=true makes one node of one process; leave it out, or use composed:=true'
+        )
     params_file = os.path.expanduser(params_file)  # a shell leaves ~ alone after :=
-    # A namespace that the including file pushed decides which blocks match, too.
-    pushed = (
-        '' if namespace.startswith('/') else context.launch_configurations.get('ros_namespace', '')
-    )
     # Read here in either case: launch exits with 0 when a process dies of a bad file.
-    system = read_system(params_file, [f'{pushed.rstrip("/")}/{namespace.strip("/")}'])
+    plan = plan_launch(params_file, namespace, use_sim_time, context.launch_configurations)
     common = {
         'package': 'sim_power',
-        'parameters': [{'use_sim_time': use_sim_time}],
+        'parameters': [{'use_sim_time': plan.use_sim_time}],
         'output': 'screen',
     }
+    _log(plan.warnings)
     if composed:
+        flags = ['--minimal-graph'] if minimal_graph else []
         return [
             Node(
                 executable='power_system',
-                arguments=[params_file],
-                namespace=namespace or None,
+                arguments=[params_file, *flags],
+                namespace=plan.namespace,
                 **common,
             )
         ]
-    for node in system.nodes:
+    for node in plan.system.nodes:
         if node.kind.name not in KINDS:
             raise InputError(
                 f'{node.full_name} is a plug-in, with no executable; use composed:=true'
             )
-    _warn_of_the_whole_file(system)
+    # A process that plans its own node alone cannot tell what another one takes.
+    _log(plan.system.warnings)
     return [
         Node(
             executable=node.kind.name,
             name=node.name,
             namespace=node.namespace or '/',
             ros_arguments=['--params-file', params_file],
+            additional_env={ALREADY_WARNED: '1'},
             **common,
         )
-        for node in system.nodes
+        for node in plan.system.nodes
     ]
 
 
-def _warn_of_the_whole_file(system: SystemConfig) -> None:
-    """Log the warnings that no process would, as each of them plans its own node alone."""
-    left_to_nodes = {text for node in system.nodes for text in node.warnings}
-    for text in system.warnings:
-        if text not in left_to_nodes:
-            get_logger('sim_power').warning(printable(text))
+def _log(warnings: Sequence[str]) -> None:
+    for text in warnings:
+        get_logger('sim_power').warning(printable(text))
 
 
 def example(name: str, *, world: str = '', bridge: str = '', pilot: str = '') -> Any:
@@ -112,7 +144,7 @@ def example(name: str, *, world: str = '', bridge: str = '', pilot: str = '') ->
             actions += power_nodes(context, str(shipped_file(f'config/{pilot}')), '', True, False)
         return actions
 
-    return LaunchDescription(
+    return scoped(
         [
             switch('headless', False, 'Run Gazebo without its window.'),
             switch('composed', True, 'Run the power system in one process.'),
@@ -125,6 +157,6 @@ def example(name: str, *, world: str = '', bridge: str = '', pilot: str = '') ->
                 default_value=str(shipped_file(f'config/{name}.yaml')),
                 description="The power system's parameter file.",
             ),
-            OpaqueFunction(function=start),
-        ]
+        ],
+        start,
     )

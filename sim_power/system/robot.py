@@ -22,6 +22,7 @@ from sim_power.system.configuration import (
     configure_system,
     named_namespaces,
 )
+from sim_power.system.ownership import our_blocks
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,8 @@ def load_robot(
 def _only_namespace(blocks: Sequence[Block]) -> str:
     """Return the namespace of a file that is all about one robot, else the root."""
     spaces = named_namespaces(blocks)
-    own = (b.is_for_all or b.pattern.startswith(f'{spaces[0]}/') for b in blocks if spaces)
+    ours = our_blocks(blocks) if spaces else []
+    own = (b.is_for_all or b.pattern.startswith(f'{spaces[0]}/') for b in ours)
     return spaces[0] if len(spaces) == 1 and all(own) else ''
 
 

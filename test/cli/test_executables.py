@@ -35,7 +35,7 @@ def test_a_bad_parameter_is_refused_in_one_line(graph, name, values, words):
 def test_bad_arguments_are_one_line(graph):
     path = graph.write({'battery': P})
     assert 'same name' in refusal(graph, 'power_system', path, '--ros-args', '-r', '__node:=x')
-    assert 'did you mean capacity' in refusal(graph, 'battery', '--ros-args', '-p', 'capasity:=1')
+    assert 'not a number' in refusal(graph, 'battery', '--ros-args', '-p', 'capacity:=ten')
     assert '--ros-args' in refusal(graph, 'battery', path)
     assert '--frobnicate' in refusal(graph, 'battery', '--ros-args', '--frobnicate')
 

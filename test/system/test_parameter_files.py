@@ -8,6 +8,7 @@ from sim_power.params import reader as blocks
 from sim_power.params.declaration import LONGEST_LIST
 from sim_power.params.reader import Block, parse_assignment, parse_blocks
 from sim_power.system.configuration import COMMAND_LINE, MAX_NODES, configure_system, read_system
+from support.parameter_files import block, error_of, plan_of
 from support.reading import SAVINGS, damaged
 
 ROBOT = """\
@@ -26,26 +27,12 @@ ROBOT = """\
 """
 
 
-def block(pattern, *lines):
-    return f'{pattern}:\n  ros__parameters:\n' + ''.join(f'    {line}\n' for line in lines)
-
-
-def plan_of(text, *namespaces):
-    return configure_system(parse_blocks(text, 'f.yaml'), namespaces or ('',))
-
-
 def settings_of(text, *namespaces):
     return {node.full_name: node.settings for node in plan_of(text, *namespaces).nodes}
 
 
 def battery(*lines):
     return settings_of(block('/**/battery', *lines))['/battery']
-
-
-def error_of(text, *namespaces):
-    with pytest.raises(InputError) as caught:
-        plan_of(text, *namespaces)
-    return str(caught.value)
 
 
 @pytest.mark.parametrize(
@@ -187,7 +174,7 @@ def test_names_under_a_bare_wildcard_and_ros_own_names_are_let_be():
 def test_other_packages_nodes_may_share_the_file():
     plan = plan_of(ROBOT + block('rosapi_params', 'topics_glob: "[*]"'))
     assert len(plan.nodes) == 2
-    assert plan.warnings[0].startswith('/rosapi_params has no kind')
+    assert plan.warnings == []
 
 
 def test_an_override_for_a_misspelt_node_gets_a_warning():
@@ -254,9 +241,9 @@ def test_a_refused_change_leaves_the_settings_as_they_were():
     assert settings.capacity == 2
 
 
-LAUGHS = 'a0: &a0 [x, x]\n' + ''.join(f'a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n' for i in range(60))
+LAUGHS = ['a0: &a0 [x, x]', *(f'a{i + 1}: &a{i + 1} [*a{i}, *a{i}]' for i in range(60))]
 BEYOND_LIMITS = {
-    'aliases': LAUGHS,
+    'aliases': block('battery', *LAUGHS),
     'deeper than 20': 'a: ' + '[' * 500_000,
     'larger than the limit of 1 MiB': '#' * (blocks.MAX_BYTES + 1),
     'blocks are more than': block('battery', 'a: 1') * (blocks.MAX_BLOCKS + 1),

@@ -1,0 +1,21 @@
+"""Writing a parameter file as text, and planning it."""
+
+import pytest
+
+from sim_power.errors import InputError
+from sim_power.params.reader import parse_blocks
+from sim_power.system.configuration import configure_system
+
+
+def block(pattern, *lines):
+    return f'{pattern}:\n  ros__parameters:\n' + ''.join(f'    {line}\n' for line in lines)
+
+
+def plan_of(text, *namespaces):
+    return configure_system(parse_blocks(text, 'f.yaml'), namespaces or ('',))
+
+
+def error_of(text, *namespaces):
+    with pytest.raises(InputError) as caught:
+        plan_of(text, *namespaces)
+    return str(caught.value)
