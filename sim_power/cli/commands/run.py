@@ -33,4 +33,4 @@ def run(args: argparse.Namespace) -> int:
     if len(robots) > 1 and not all(robots):
         raise InputError('--robots has an empty name; write it like r1,r2')
     spaces = [f'{ros.namespace}/{robot.lstrip("/")}' for robot in robots]
-    return run_system(configure_system(blocks, spaces), ros.others)
+    return run_system(configure_system(blocks, spaces, ros.rules), ros.others)
