@@ -9,10 +9,10 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from sim_power.errors import InputError
+from sim_power.scratch import scratch_folder
 
 HEAD_BYTES = 2**16
 
@@ -65,8 +65,8 @@ def whole_file(path: str | Path) -> Iterator[Path]:
         raise InputError(f'{path}: not a regular file; name a file to write')
     try:
         # A folder, as a temporary file would be readable by its owner alone.
-        with TemporaryDirectory(prefix='.', dir=target.parent) as folder:
-            scratch = Path(folder, target.name)
+        with scratch_folder(target.parent) as folder:
+            scratch = folder / target.name
             scratch.touch()
             yield scratch
             # Without this, a power cut could leave an empty file in the old one's place.

@@ -11,13 +11,17 @@ from typing import NoReturn
 
 from sim_power import __version__
 from sim_power.cli import commands
-from sim_power.cli.output import exit_code_of
+from sim_power.cli.output import exit_code_of, say
 from sim_power.errors import InputError
+from sim_power.scratch import tidy_termination
 
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f'{message}; see {self.prog} --help')
+
+    def _print_message(self, message: str, file: object = None) -> None:
+        say(message.removesuffix('\n'))  # argparse would hide a failure to write
 
 
 def make_parser(only: str = '') -> Parser:
@@ -47,4 +51,5 @@ def main(argv: Sequence[str] | None = None) -> int:
             return 2
         return int(args.run(args))
 
-    return exit_code_of(dispatch)
+    with tidy_termination():
+        return exit_code_of(dispatch)

@@ -6,8 +6,9 @@ import json
 import math
 import os
 import sys
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, TextIO
 
 from sim_power.errors import InputError, printable
 
@@ -16,25 +17,55 @@ INTERRUPTED = 130
 
 
 def exit_code_of(action: Callable[[], int]) -> int:
-    """Run a command, turning bad input into one line on stderr."""
+    """Run a command, turning bad input and output that cannot be written into a line on stderr."""
+    # A stream that was closed is None, and `print` would put stderr's lines on stdout.
+    sys.stdout = sys.stdout or open(os.devnull, 'w')  # noqa: SIM115
+    sys.stderr = sys.stderr or open(os.devnull, 'w')  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, 'reconfigure'):
             stream.reconfigure(errors='backslashreplace')
     try:
-        return action()
-    except InputError as error:
-        print(f'error: {printable(error)}', file=sys.stderr)
+        code = action()
+        with _writing(sys.stdout):
+            sys.stdout.flush()
+        return code
+    except BrokenPipeError:
+        return 0  # a command that prints until its reader has had enough
+    except (InputError, OSError) as error:
+        with suppress(InputError):
+            say(f'error: {printable(error)}', sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:
-        # The reader, such as `head`, has gone. Python would complain again as it flushes.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+    finally:
+        # Python would try what is left again as it exits, complain, and change the exit code.
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(InputError), _writing(stream):
+                stream.flush()
+
+
+def say(text: str, stream: TextIO | None = None) -> None:
+    """Print a line. If the reader has gone, as `head` does, the command goes on to its verdict."""
+    stream = stream or sys.stdout
+    with _writing(stream):
+        print(text, file=stream, flush=True)
+
+
+@contextmanager
+def _writing(stream: TextIO) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        with open(os.devnull, 'w') as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(
+                f'the output cannot be written ({error.strerror}); send it somewhere else'
+            ) from None
 
 
 def warn(text: str) -> None:
-    print(f'warning: {printable(text)}', file=sys.stderr)
+    say(f'warning: {printable(text)}', sys.stderr)
 
 
 def print_json(result: dict[str, Any]) -> None:
@@ -47,7 +78,7 @@ def print_json(result: dict[str, Any]) -> None:
             return [clean(item) for item in value]
         return None if isinstance(value, float) and not math.isfinite(value) else value
 
-    print(json.dumps(clean(result), indent=2))
+    say(json.dumps(clean(result), indent=2))
 
 
 def duration(seconds: float) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sim_power.battery.settings import BatterySettings, make_battery, mode_of
-from sim_power.cli.output import duration, print_json, warn
+from sim_power.cli.output import duration, print_json, say, warn
 from sim_power.errors import printable
 from sim_power.params.reader import Block, read_blocks
 from sim_power.system.configuration import (
@@ -41,12 +41,12 @@ def run(args: argparse.Namespace) -> int:
         kinds = {node.full_name: node.kind.name for node in system.nodes}
         print_json({'nodes': kinds, 'batteries': packs, 'warnings': system.warnings})
         return 0
-    print(f'{printable(args.params)} is valid.')
+    say(f'{printable(args.params)} is valid.')
     width = max(len(node.full_name) for node in system.nodes)
     for node in system.nodes:
-        print(f'  {node.full_name:{width}}  {node.kind.name}')
+        say(f'  {node.full_name:{width}}  {node.kind.name}')
     for name, pack in packs.items():
-        print(f'\n{name} ({pack["mode"]})\n{in_words(pack)}')
+        say(f'\n{name} ({pack["mode"]})\n{in_words(pack)}')
     return 0
 
 

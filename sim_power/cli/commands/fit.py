@@ -8,7 +8,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sim_power.cli.output import print_json, warn
+from sim_power.cli.output import print_json, say, warn
 from sim_power.errors import InputError, printable
 from sim_power.files import whole_file
 from sim_power.params.writer import yaml_block
@@ -70,7 +70,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print_json(summary(fit) | {'warnings': warnings})
     else:
-        print(f'Wrote {printable(args.output)}.\n{in_words(fit)}')
+        say(f'Wrote {printable(args.output)}.\n{in_words(fit)}')
     return 0
 
 

@@ -7,9 +7,12 @@ robot configs, and the .ini files of YARP's gazebo_contactloadcellarray.
 from __future__ import annotations
 
 import argparse
+import io
 import os
 import sys
+from typing import cast
 
+from sim_power.cli.output import say
 from sim_power.errors import InputError, printable
 from sim_power.files import whole_file
 from sim_power.importers.document import import_file
@@ -22,18 +25,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     imported = import_file(args.file)
-    report = ''.join(f'{printable(line)}\n' for line in imported.report)
+    report = [printable(line) for line in imported.report]
     if args.output is None:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(imported.text.encode())  # YAML is UTF-8 in any locale
-        sys.stdout.buffer.flush()
+        cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding='utf-8')  # as YAML is in any locale
+        say(imported.text.removesuffix('\n'))
         if not sys.stdout.isatty():  # a terminal has just shown the same in the comments
-            print(report, end='', file=sys.stderr)
+            for line in report:
+                say(line, sys.stderr)
         return 0
     if os.path.exists(args.output) and os.path.samefile(args.file, args.output):
         raise InputError(f'{args.output}: is the file being imported; give -o another name')
     with whole_file(args.output) as scratch:
         scratch.write_text(imported.text, encoding='utf-8')
     names = ', '.join(node.full_name for node in imported.system.nodes)
-    print(f'Wrote {printable(args.output)} with {names}.\n{report}', end='')
+    say('\n'.join([f'Wrote {printable(args.output)} with {names}.', *report]))
     return 0

@@ -7,7 +7,7 @@ from typing import Any
 
 from sim_power.battery.presets import FOLDER, preset_names, preset_notes, preset_values
 from sim_power.battery.settings import BatterySettings, make_battery
-from sim_power.cli.output import print_json
+from sim_power.cli.output import print_json, say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,16 +22,16 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print_json(presets)
     elif args.name:
-        print((FOLDER / f'{args.name}.yaml').read_text(encoding='utf-8'), end='')
+        say((FOLDER / f'{args.name}.yaml').read_text(encoding='utf-8').removesuffix('\n'))
     else:
         width = max(map(len, presets))
-        print(f'{"preset":{width}}  {"Ah":>5}  {"Wh":>6}  full V  {"basis":9}  pack')
+        say(f'{"preset":{width}}  {"Ah":>5}  {"Wh":>6}  full V  {"basis":9}  pack')
         for name, about in presets.items():
-            print(
+            say(
                 f'{name:{width}}  {about["capacity_ah"]:5.3g}  {about["energy_wh"]:6.1f}  '
                 f'{about["full_voltage_v"]:6.2f}  {about["basis"]:9}  {about["pack"]}'
             )
-        print("\nSet a battery's preset to one, and scale it with series and parallel.")
+        say("\nSet a battery's preset to one, and scale it with series and parallel.")
     return 0
 
 

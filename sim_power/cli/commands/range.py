@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sim_power.cli.mission_flags import add_robot_arguments
-from sim_power.cli.output import duration, print_json, warn
+from sim_power.cli.output import duration, print_json, say, warn
 from sim_power.params.declaration import Param
 from sim_power.params.reader import parse_assignment
 
@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print_json(table)
     else:
-        print(in_words(table))
+        say(in_words(table))
     return 0 if table['best'] else 1
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from sim_power.battery import cutoffs
 from sim_power.cli.mission_flags import add_mission_arguments, mission_options
-from sim_power.cli.output import duration, print_json, warn
+from sim_power.cli.output import duration, print_json, say, warn
 from sim_power.cli.progress import progress_bar
 from sim_power.errors import InputError, printable
 from sim_power.files import whole_file
@@ -71,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print_json({**result.summary, 'warnings': result.warnings})
     else:
-        print(in_words(result.summary))
+        say(in_words(result.summary))
     return 0 if result.summary.get('reserve_kept', True) else 1
 
 

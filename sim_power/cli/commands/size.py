@@ -6,7 +6,7 @@ import argparse
 from typing import Any
 
 from sim_power.cli.mission_flags import add_mission_arguments, mission_options
-from sim_power.cli.output import print_json, warn
+from sim_power.cli.output import print_json, say, warn
 from sim_power.cli.progress import progress_bar
 
 
@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print_json(found)
     else:
-        print(in_words(found))
+        say(in_words(found))
     return 1 if found['capacity_ah'] is None else 0
 
 
