@@ -1,105 +1,168 @@
-"""Reading a ROS 2 bag through rosbags."""
+"""Reading a ROS 2 bag: all that was recorded on the topics that are asked for, or a refusal.
+
+The files say what a bag holds, and its metadata only what it should hold. rosbags' own reader of
+folders trusts the metadata, and silently drops a topic whose QoS differs there.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from sim_power.errors import InputError
+from sim_power.logs.bag_metadata import NAME, REINDEX, Key, Metadata, read_metadata
+from sim_power.logs.bag_storage import Storage, blaming, open_storage
 
 MAX_MESSAGES = 20_000_000  # of the topics that are read at once
-MAX_METADATA_BYTES = 2**22
-SUFFIXES = ('.mcap', '.db3', '.bag')
+STORAGE_NAME = re.compile(r'(.*\.(?:mcap|db3))(\.zstd?)?', re.IGNORECASE | re.DOTALL)
+SAME_DURATION = 0.001  # the share by which the metadata's duration may differ from the files'
 
 
 def is_bag(path: str | Path) -> bool:
     path = Path(path)
-    return path.suffix.lower() in SUFFIXES or path.name == 'metadata.yaml' or path.is_dir()
+    is_named_so = STORAGE_NAME.fullmatch(path.name) or path.suffix.lower() == '.bag'
+    return bool(is_named_so) or path.name == NAME or path.is_dir()
 
 
 class Bag:
-    def __init__(self, source: str, reader: Any, store: Any) -> None:
-        self.source, self._reader, self._store = source, reader, store
-        self.connections = [c for c in reader.connections if c.msgcount]
+    def __init__(self, source: str, storages: Sequence[Storage], metadata: Metadata | None) -> None:
+        self.source = source
+        self.warnings: list[str] = []
+        self._storages = [storage for storage in storages if storage.counts.total()]
+        self._held: Counter[Key] = sum((storage.counts for storage in storages), Counter())
+        self._recorded = self._held | metadata.counts if metadata else self._held
         self.types: dict[str, set[str]] = {}
-        for connection in self.connections:
-            self.types.setdefault(connection.topic, set()).add(connection.msgtype)
-        if not self.connections:
+        for topic, type_name in self._recorded:
+            self.types.setdefault(topic, set()).add(type_name)
+        if not self._storages:
+            self._require_whole(self._recorded)
             raise InputError(f'{source}: holds no messages; record it again')
-        self.start = reader.start_time / 1e9
-        self.duration: int = reader.end_time - 1 - reader.start_time  # ns
+        for earlier, later in pairwise(self._storages):
+            if later.first < earlier.first:
+                raise InputError(
+                    f'{source}: {later.path.name} starts before {earlier.path.name}; put the files '
+                    f'in order in {NAME}, or if the clock was reset, name the last one'
+                )
+        self._first = self._storages[0].first
+        self.start = self._first / 1e9
+        self.duration: int = max(storage.last for storage in self._storages) - self._first  # ns
+        if metadata and abs(metadata.duration - self.duration) > SAME_DURATION * self.duration:
+            self._require_whole(self._recorded)  # a loss on any topic can shorten the run
+            self.warnings.append(
+                f'its messages span {self.duration / 1e9:g} s, but {NAME} says '
+                f'{metadata.duration / 1e9:g} s; if the messages are right, {REINDEX}'
+            )
+
+    @cached_property
+    def _store(self) -> Any:
+        from rosbags.typesys import Stores, get_typestore
+
+        return get_typestore(Stores.ROS2_JAZZY)
 
     def topics_of(self, type_name: str) -> list[str]:
         return sorted(topic for topic, types in self.types.items() if type_name in types)
 
     def count(self, topic: str) -> int:
-        return sum(c.msgcount for c in self.connections if c.topic == topic)
+        return sum(count for key, count in self._held.items() if key[0] == topic)
 
-    def messages(self, wanted: Collection[tuple[str, str]]) -> Iterator[tuple[Any, int, Any]]:
-        """Yield topic and type, nanoseconds into the recording, and message, as recorded."""
-        chosen = [c for c in self.connections if (c.topic, c.msgtype) in wanted]
-        if sum(c.msgcount for c in chosen) > MAX_MESSAGES:
+    def messages(self, wanted: Collection[Key]) -> Iterator[tuple[Any, int, Any]]:
+        """Yield topic and type, nanoseconds into the recording, and message, as recorded.
+
+        Some damage shows only after the last message, so read to the end.
+        """
+        self._require_whole(wanted)
+        if sum(self._held[key] for key in wanted) > MAX_MESSAGES:
             raise InputError(
                 f'{self.source}: has more than the limit of {MAX_MESSAGES:,} messages to read; '
                 'split it with ros2 bag convert'
             )
-        if not chosen:
-            return
-        start, decode = self._reader.start_time, self._store.deserialize_cdr
-        with _blaming(self.source):
-            for connection in chosen:
-                self._learn(connection)
-            for connection, nanoseconds, data in self._reader.messages(chosen):
-                key = (connection.topic, connection.msgtype)
-                yield key, nanoseconds - start, decode(data, connection.msgtype)
+        decode = self._store.deserialize_cdr
+        for storage in self._storages:
+            with blaming(storage.path):
+                for key in wanted:
+                    if storage.counts[key]:
+                        self._learn(key[1], storage.definitions[key[1]])
+                for key, nanoseconds, data in storage.messages(wanted):
+                    yield key, nanoseconds - self._first, decode(data, key[1])
 
-    def _learn(self, connection: Any) -> None:
+    def _require_whole(self, keys: Collection[Key]) -> None:
+        for key in keys:
+            if self._held[key] < self._recorded[key]:
+                raise InputError(
+                    f'{self.source}: holds {self._held[key]:,} of the {self._recorded[key]:,} '
+                    f'messages that {NAME} counts on {key[0]}; copy it again, or to use what is '
+                    f'left, {REINDEX}'
+                )
+
+    def _learn(self, type_name: str, definition: str) -> None:
         """Take a type that is not a standard one from the bag's own definition."""
         from rosbags.typesys import get_types_from_msg
 
-        if connection.msgtype not in self._store.fielddefs:
-            found = get_types_from_msg(connection.msgdef.data, connection.msgtype)
-            known = self._store.fielddefs
+        known = self._store.fielddefs
+        if type_name not in known:
+            found = get_types_from_msg(definition, type_name)
             self._store.register({name: d for name, d in found.items() if name not in known})
 
 
 @contextmanager
-def _blaming(source: str) -> Iterator[None]:
-    # A damaged bag surfaces as the errors of rosbags, SQLite, YAML, struct or a decompressor.
-    try:
-        yield
-    except Exception as error:
-        raise InputError(
-            f'{source}: not a readable bag ({str(error)[:200] or type(error).__name__}); '
-            'if its recording was cut short, mend it with ros2 bag reindex or mcap recover'
-        ) from None
-
-
-@contextmanager
 def open_bag(path: str | Path) -> Iterator[Bag]:
-    place = Path(path).parent if Path(path).name == 'metadata.yaml' else Path(path)
-    metadata = place / 'metadata.yaml'
-    if not place.exists():
-        raise InputError(f'{path}: cannot be read (No such file or directory); check the path')
-    if place.is_dir() and not metadata.is_file():
+    place = Path(path).parent if Path(path).name == NAME else Path(path)
+    try:
+        place.stat()
+        files, metadata, warnings = _in_folder(place) if place.is_dir() else _lone_file(place)
+    except OSError as error:
+        raise InputError(f'{path}: cannot be read ({error.strerror}); check the path') from None
+    with ExitStack() as stack:
+        bag = Bag(str(path), [stack.enter_context(open_storage(file)) for file in files], metadata)
+        bag.warnings += warnings
+        yield bag
+
+
+def _in_folder(folder: Path) -> tuple[list[Path], Metadata | None, list[str]]:
+    """Return the files to read, the metadata that they must live up to, and any warnings."""
+    metadata = read_metadata(folder)
+    for file in metadata.files:
+        if not file.is_file():
+            raise InputError(
+                f'{folder}: {file.name} is missing; copy the bag again, or to use what is left, '
+                f'{REINDEX}'
+            )
+    listed = set(map(_stem, metadata.files))
+    warnings = [
+        f'{file.name} is not listed in {NAME}, so it is left out; if it belongs, {REINDEX}'
+        for file in sorted(folder.iterdir())
+        if _stem(file) and _stem(file) not in listed and not file.name.startswith('.')
+    ]
+    return metadata.files, metadata, warnings
+
+
+def _lone_file(file: Path) -> tuple[list[Path], Metadata | None, list[str]]:
+    if file.suffix.lower() == '.bag':
+        raise InputError(f'{file}: a ROS 1 bag; turn it into a ROS 2 bag with rosbags-convert')
+    metadata = None
+    with suppress(InputError):  # naming the file is the way round a bad metadata.yaml
+        metadata = read_metadata(file.parent)
+    stems = [_stem(listed) for listed in metadata.files] if metadata else []
+    if stems == [_stem(file)]:
+        return [file], metadata, []
+    log = file.with_name(f'{file.name}-wal')
+    if log.is_file() and log.stat().st_size:
         raise InputError(
-            f'{path}: a folder with no metadata.yaml; name a CSV file, a bag, or its .mcap or .db3'
+            f'{file}: its last messages are still in {log.name}; stop the recorder, or if it '
+            'crashed, run PRAGMA wal_checkpoint on the file in sqlite3'
         )
-    if place.is_dir() and metadata.stat().st_size > MAX_METADATA_BYTES:
-        raise InputError(f'{metadata}: larger than the limit of 4 MiB; name the .mcap or .db3')
-    if place.is_file() and place.suffix.lower() == '.bag':
-        raise InputError(f'{path}: a ROS 1 bag; turn it into a ROS 2 bag with rosbags-convert')
-    try:
-        from rosbags.rosbag2 import Reader
-        from rosbags.typesys import Stores, get_typestore
-    except ImportError:
-        raise InputError(f'{path}: reading a bag needs rosbags; run pip install rosbags') from None
-    with _blaming(str(path)):
-        reader = Reader(place)
-        reader.open()
-    try:
-        yield Bag(str(path), reader, get_typestore(Stores.ROS2_JAZZY))
-    finally:
-        reader.close()
+    if _stem(file) in stems:
+        return [file], None, [f'it is one of {len(stems)} files; for them all, name their folder']
+    return [file], None, []
+
+
+def _stem(file: Path) -> str | None:
+    """Return the name that a storage file has whether it is compressed or not."""
+    match = STORAGE_NAME.fullmatch(file.name)
+    return match[1] if match else None

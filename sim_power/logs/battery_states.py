@@ -24,7 +24,7 @@ def read_battery_states(path: str | Path, rows: str, topic: str | None) -> Profi
         for _, recorded, state in bag.messages([(topic, BATTERY_STATE)]):
             stamp = stamp_of(state) or math.nan
             values.extend((stamp, recorded / 1e9, state.current, state.voltage, state.temperature))
-    source, warnings = f'{path} ({topic})', []
+    source, warnings = f'{path} ({topic})', [f'{path}: {text}' for text in bag.warnings]
     table = np.frombuffer(values).reshape(-1, 5)
     measured = np.isfinite(table[:, 2])
     if measured.sum() < 2:

@@ -18,7 +18,7 @@ def check_topics(
         if problems:
             raise InputError(f'{bag.source}: has nothing that the robot reads: {problems[0]}')
         warn('the robot reads none of its topics; add consumers that do, such as cmd_vel_consumer')
-    for problem in problems:
+    for problem in (*bag.warnings, *problems):
         warn(problem)
 
 
