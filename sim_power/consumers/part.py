@@ -20,6 +20,7 @@ class ConsumerPart(Part[ConsumerSettings]):
         super().__init__(settings, host)
         self._consumer_type = consumer_type
         self.on_look_back: LookBack | None = None
+        self.is_fed = False  # whether a message has had a say in its load
         self.metered = self._make(0.0)  # only an instance can tell its inputs
         with reporting(consumer_type):
             self._inputs = self._declare_inputs()
@@ -71,4 +72,9 @@ class ConsumerPart(Part[ConsumerSettings]):
         self.metered.note_delay(time, delay)
 
     def _on_input(self, index: int, message: Any, time: float) -> None:
-        self.metered.feed(index, message, time)
+        if self.metered.feed(index, message, time) and self.settings.enabled:
+            self.is_fed |= index == 0 or not self.metered.inputs[0].required
+
+    def _on_command(self, name: str, message: Any, time: float) -> None:
+        super()._on_command(name, message, time)
+        self.is_fed |= name != 'enabled' and self.settings.enabled
