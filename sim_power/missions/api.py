@@ -43,7 +43,7 @@ def simulate(
     """
     reserve = None if reserve is None else RESERVE.parse(reserve)
     machine = load_robot(params, overrides, robot, battery)
-    load, standing, warnings = _read(machine, profile, rows, drive, progress)
+    load, standing, warnings = _read(machine, profile, rows, drive, reserve, progress)
     result = run_profile(
         machine.settings,
         load,
@@ -72,7 +72,7 @@ def size(
     """Find the smallest pack that keeps a reserve, and return what `size --json` prints."""
     reserve, cold = RESERVE.parse(reserve), COLD.parse(cold)
     machine = load_robot(params, overrides, robot, battery)
-    load, standing, warnings = _read(machine, profile, rows, 'auto', progress)
+    load, standing, warnings = _read(machine, profile, rows, 'auto', reserve, progress)
     states_charger = 'charge_current' in machine.battery.stated
     found = size_pack(machine.settings, load, reserve, standing, cold, states_charger, progress)
     found['warnings'][:0] = warnings
@@ -80,14 +80,19 @@ def size(
 
 
 def _read(
-    robot: Robot, source: str | Path | Profile, rows: str, drive: str, progress: Progress | None
+    robot: Robot,
+    source: str | Path | Profile,
+    rows: str,
+    drive: str,
+    reserve: float | None,
+    progress: Progress | None,
 ) -> tuple[Profile, dict[str, float], list[str]]:
     """Return the profile, the watts to add to it, and the warnings so far."""
     standing = robot.standing_watts()
     if isinstance(source, Profile):
         profile = source if rows == 'start' else dataclasses.replace(source, rows=rows)
     elif is_bag(source):
-        profile, standing = replay(robot, source, progress), {}
+        profile, standing = replay(robot, source, progress, needs_input=reserve is not None), {}
     else:
         profile = read_log(source, rows, progress=progress)
     doubts = [

@@ -19,6 +19,7 @@ from sim_power.logs.bag_clock import RecordedClock, read_clock
 from sim_power.logs.profile import Floats, Profile
 from sim_power.missions.bag_docking import Docking
 from sim_power.missions.bag_driver import BagDriver
+from sim_power.missions.bag_loads import Loads
 from sim_power.missions.bag_topics import check_topics
 from sim_power.progress import Progress
 from sim_power.system.robot import Robot
@@ -29,7 +30,9 @@ MOST_WARNINGS = 40
 READ_AHEAD = 5.0  # seconds; it takes memory, so it is only raised for a bag that needs more
 
 
-def replay(robot: Robot, path: str | Path, progress: Progress | None = None) -> Profile:
+def replay(
+    robot: Robot, path: str | Path, progress: Progress | None = None, needs_input: bool = False
+) -> Profile:
     """Return a profile with a load for each consumer: its mean watts over each row."""
     warnings: list[str] = []
 
@@ -45,6 +48,10 @@ def replay(robot: Robot, path: str | Path, progress: Progress | None = None) -> 
             warnings.clear()
             run = _Replay(BagDriver(bag, warn, lateness), robot)
             run.play(progress)
+        loads = run.loads()
+        loads.warn_of_unused(bag, warn)
+        if needs_input:
+            loads.require_input(bag, warnings)
     watts = {name: np.diff(joules) / np.diff(run.rows) for name, joules in run.joules.items()}
     return Profile(
         time_s=np.round(run.rows - run.rows[0], 6),
@@ -105,6 +112,9 @@ class _Replay:
             columns['allow_charging'][row] = battery.settings.allow_charging
             self._filled = row + 1
         self._docking.finish()
+
+    def loads(self) -> Loads:
+        return Loads(self._robot, self._consumers, self._battery.bus.ledger.watts(), self.rows[-1])
 
     def surroundings(self) -> dict[str, Any]:
         """Return the columns other than loads that the bag had a say in."""

@@ -1,0 +1,53 @@
+"""Telling whether a replay gave the robot's loads any input, without which it says nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+
+from sim_power.battery.settings import mode_of
+from sim_power.consumers.part import ConsumerPart
+from sim_power.errors import InputError
+from sim_power.logs.bag import Bag
+from sim_power.system.robot import Robot
+
+
+class Loads:
+    """A robot's loads at the `end` of a replay. `heard` has the load_topics that gave a value."""
+
+    def __init__(
+        self, robot: Robot, parts: Mapping[str, ConsumerPart], heard: Collection[str], end: float
+    ) -> None:
+        plain = [robot.battery.resolve(topic) for topic in robot.settings.load_topics]
+        # By name, the topic of each load that waited in vain.
+        self._unfed = {topic: topic for topic in plain if topic not in heard}
+        for name, part in parts.items():
+            config, inputs = robot.consumers[name], part.metered.inputs
+            is_on = config.settings.enabled or part.settings.enabled
+            if is_on and inputs and inputs[0].required and not part.is_fed:
+                self._unfed[name] = config.resolve(inputs[0].topic)
+        is_fed = bool(heard) or any(part.is_fed for part in parts.values())
+        draws = any(part.metered.joules(end) for part in parts.values())
+        is_constant = draws and not self._unfed
+        self._are_known = is_fed or is_constant or not mode_of(robot.settings).follows_load
+
+    def warn_of_unused(self, bag: Bag, warn: Callable[[str], None]) -> None:
+        for name, topic in self._unfed.items():
+            if count := bag.count(topic):
+                warn(
+                    f'{name} used none of the {count:,} messages on {topic}; check that they '
+                    'concern it, as by the names in joints, and follow any reset of the clock'
+                )
+
+    def require_input(self, bag: Bag, warnings: Sequence[str]) -> None:
+        """Refuse a run in which only idle power was counted. `warnings` hold the reason."""
+        if self._are_known:
+            return
+        reasons = (
+            text.removeprefix(f'{bag.source}: ')
+            for text in warnings
+            if any(f' on {topic}' in text for topic in self._unfed.values())
+        )
+        reason = next(reasons, 'add or enable a consumer that reads it, such as cmd_vel_consumer')
+        raise InputError(
+            f'{bag.source}: gives no consumer any input, so no reserve can be judged: {reason}'
+        )
