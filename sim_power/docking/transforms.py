@@ -57,8 +57,14 @@ class Transforms(Listener):
             frame = link.child_frame_id.lstrip('/')
             known, stamp = self._links.get(frame), messages.stamp_of(link)
             when = stamp if stamp and time - OTHER_CLOCK <= stamp <= time + REWIND else time
-            if not (known and when < known[1].time < TIMELESS):  # else it came late
+            if frame and not (known and when < known[1].time < TIMELESS):  # else it came late
                 self._links[frame] = (link.header.frame_id.lstrip('/'), Sighting(pose, when))
+        if not all(link.child_frame_id for link in message.transforms):
+            raise messages.BadMessage(
+                "its transforms have no frame names, as Gazebo's bridged world poses do; bridge "
+                "the model's PosePublisher instead, or its OdometryPublisher with pose_source: "
+                'odometry'
+            )
 
     def locate(self, frame: str, world: str) -> Sighting | None:
         """Return a frame's pose in another, with the time of the oldest link between them."""
