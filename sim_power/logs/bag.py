@@ -6,18 +6,23 @@ folders trusts the metadata, and silently drops a topic whose QoS differs there.
 
 from __future__ import annotations
 
+import heapq
 import re
+from array import array
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
-from itertools import pairwise
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from sim_power.errors import InputError
 from sim_power.logs.bag_metadata import NAME, REINDEX, Key, Metadata, read_metadata
 from sim_power.logs.bag_storage import Storage, blaming, open_storage
+from sim_power.logs.profile import Floats
 
 MAX_MESSAGES = 20_000_000  # of the topics that are read at once
 STORAGE_NAME = re.compile(r'(.*\.(?:mcap|db3))(\.zstd?)?', re.IGNORECASE | re.DOTALL)
@@ -43,13 +48,8 @@ class Bag:
         if not self._storages:
             self._require_whole(self._recorded)
             raise InputError(f'{source}: holds no messages; record it again')
-        for earlier, later in pairwise(self._storages):
-            if later.first < earlier.first:
-                raise InputError(
-                    f'{source}: {later.path.name} starts before {earlier.path.name}; put the files '
-                    f'in order in {NAME}, or if the clock was reset, name the last one'
-                )
-        self._first = self._storages[0].first
+        self.is_split = len(self._storages) > 1
+        self._first = min(storage.first for storage in self._storages)
         self.start = self._first / 1e9
         self.duration: int = max(storage.last for storage in self._storages) - self._first  # ns
         if metadata and abs(metadata.duration - self.duration) > SAME_DURATION * self.duration:
@@ -82,14 +82,25 @@ class Bag:
                 f'{self.source}: has more than the limit of {MAX_MESSAGES:,} messages to read; '
                 'split it with ros2 bag convert'
             )
-        decode = self._store.deserialize_cdr
+        files = (self._decoded(storage, wanted) for storage in self._storages)
+        yield from heapq.merge(*files, key=itemgetter(1))
+
+    def stored_times(self, wanted: Collection[Key]) -> dict[Key, Floats]:
+        """Return the seconds into the recording of each topic's messages, in the order written."""
+        times = {key: array('d') for key in wanted}
         for storage in self._storages:
-            with blaming(storage.path):
-                for key in wanted:
-                    if storage.counts[key]:
-                        self._learn(key[1], storage.definitions[key[1]])
-                for key, nanoseconds, data in storage.messages(wanted):
-                    yield key, nanoseconds - self._first, decode(data, key[1])
+            for key, nanoseconds in storage.stored_times(times):
+                times[key].append((nanoseconds - self._first) / 1e9)
+        return {key: np.array(values) for key, values in times.items()}
+
+    def _decoded(self, storage: Storage, wanted: Collection[Key]) -> Iterator[tuple[Key, int, Any]]:
+        decode = self._store.deserialize_cdr
+        with blaming(storage.path):
+            for key in wanted:
+                if storage.counts[key]:
+                    self._learn(key[1], storage.definitions[key[1]])
+            for key, nanoseconds, data in storage.messages(wanted):
+                yield key, nanoseconds - self._first, decode(data, key[1])
 
     def _require_whole(self, keys: Collection[Key]) -> None:
         for key in keys:

@@ -53,6 +53,17 @@ class Storage:
                         f'it counts {self.counts[key]:,} messages on {key[0]} but yields {count:,}'
                     )
 
+    def stored_times(self, wanted: Collection[Key]) -> Iterator[tuple[Key, int]]:
+        """Yield topic and type, and when it was recorded, in the order of the file."""
+        chosen = [c for c in self._reader.connections if self._keys[c.id] in wanted]
+        keys, file = {c.id: self._keys[c.id] for c in chosen}, self._reader.storage
+        with blaming(self.path):
+            if self._reader.path.suffix == '.db3':
+                rows = file.dbconn.execute('SELECT topic_id, timestamp FROM messages ORDER BY id')
+            else:
+                rows = ((c.id, nanoseconds) for c, nanoseconds, _ in file.messages_scan(chosen))
+            yield from ((keys[number], int(time)) for number, time in rows if number in keys)
+
 
 @contextmanager
 def blaming(path: Path) -> Iterator[None]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from sim_power.errors import InputError, quoted
 from sim_power.logs.bag import Bag, open_bag
+from sim_power.logs.bag_resets import check_one_run
 from sim_power.logs.plausibility import is_reversed, note_doubts
 from sim_power.logs.profile import Floats, Profile
 from sim_power.messages import stamp_of
@@ -21,6 +22,7 @@ def read_battery_states(path: str | Path, rows: str, topic: str | None) -> Profi
     values = array('d')
     with open_bag(path) as bag:
         topic = _choose(bag, topic)
+        check_one_run(bag)
         for _, recorded, state in bag.messages([(topic, BATTERY_STATE)]):
             stamp = stamp_of(state) or math.nan
             values.extend((stamp, recorded / 1e9, state.current, state.voltage, state.temperature))

@@ -16,6 +16,7 @@ from sim_power.docking import occupancy
 from sim_power.errors import InputError
 from sim_power.logs.bag import Bag, open_bag
 from sim_power.logs.bag_clock import RecordedClock, read_clock
+from sim_power.logs.bag_resets import check_one_run
 from sim_power.logs.profile import Floats, Profile
 from sim_power.missions.bag_docking import Docking
 from sim_power.missions.bag_driver import BagDriver
@@ -41,6 +42,7 @@ def replay(
             warnings.append(line)
 
     with open_bag(path) as bag:
+        check_one_run(bag)
         driver = BagDriver(bag, warn, READ_AHEAD)
         run = _Replay(driver, robot)
         run.play(progress)

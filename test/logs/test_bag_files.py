@@ -167,7 +167,7 @@ def test_a_split_that_is_missing_empty_or_out_of_order_is_named(bag, cost, tmp_p
     assert 'one of 3 files' in cost(second)[1][0]
     assert 'one of 3 files' in read_log(second).warnings[0]
     for files, message in [
-        ((first, third, second), f'{second.name} starts before {third.name}'),
+        ((first, third, second), 'if its files are only out of order, sort them'),
         ((first, third), 'holds 134 of the 201'),
         ((first, second, third, tmp_path / 'gone.mcap'), 'gone.mcap is missing'),
     ]:

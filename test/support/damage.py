@@ -19,11 +19,11 @@ def storage_files(folder):
     return sorted(path for path in folder.iterdir() if path.name != 'metadata.yaml')
 
 
-def save_split(bag, folder, storage, parts):
+def save_split(bag, folder, storage, parts, order=lambda message: message[0]):
     """Save a recording in several files, as `ros2 bag record --max-bag-size` does."""
     whole = storage_files(bag.save(folder, storage))[0]
     whole.unlink()
-    messages, part = sorted(bag.messages, key=lambda message: message[0]), Recorder()
+    messages, part = sorted(bag.messages, key=order), Recorder()
     size = -(-len(messages) // parts)
     for i in range(parts):
         part.messages = messages[i * size : (i + 1) * size]

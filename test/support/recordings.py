@@ -50,7 +50,7 @@ class Recorder:
     def clock(self, moment, seconds):
         self.add(moment, '/clock', CLOCK, clock=stamp(seconds))
 
-    def save(self, path, storage='MCAP'):
+    def save(self, path, storage='MCAP', epoch=EPOCH, order=lambda message: message[0]):
         from rosbags.rosbag2 import StoragePlugin, Writer
 
         with Writer(path, version=9, storage_plugin=StoragePlugin[storage]) as writer:
@@ -58,9 +58,9 @@ class Recorder:
                 key: writer.add_connection(*key, typestore=self.store)
                 for key in dict.fromkeys(message[1:3] for message in self.messages)
             }
-            for moment, topic, type_name, data in sorted(self.messages, key=lambda m: m[0]):
+            for moment, topic, type_name, data in sorted(self.messages, key=order):
                 writer.write(
-                    connections[topic, type_name], EPOCH * 10**9 + round(moment * 1e9), data
+                    connections[topic, type_name], epoch * 10**9 + round(moment * 1e9), data
                 )
         return path
 
