@@ -38,7 +38,7 @@ def play_recording(graph, bag, speed):
 
 @pytest.mark.parametrize(
     ('seed', 'world'),
-    enumerate([World(), World(resets=True), World(0.0, resets=True, second_clock=0.5)]),
+    [(0, World()), (1, World(resets=True)), (2, World(0.0, resets=True, second_clock=0.5))],
     ids=['one run', 'a reset', 'a reset and a second clock'],
 )
 def test_the_energy_is_within_two_percent_or_a_warning_names_the_input(graph, seed, world):
@@ -137,7 +137,7 @@ def test_commands_that_are_stamped_late_sag_the_voltage(graph):
 
 def test_commands_that_are_stamped_late_trip_the_current_limit(graph):
     assert drive_late(graph, max_discharge_current=4.0)[-1].current == 0
-    assert 'max_discharge_current' in graph.output
+    assert 'over_current' in graph.wait_for_log('cut off')
 
 
 def test_commands_that_are_lost_stalled_or_slow_are_exact_or_named(graph):
