@@ -2,6 +2,7 @@
 # with the `standalone` extra, which holds rclpy as wheels.
 PYTHON ?= python3
 VENV ?= .venv
+KILTED ?= .venv-kilted
 
 ifeq ($(shell $(PYTHON) -c 'import rclpy' 2>/dev/null && echo found),found)
   RUN := PYTHONPATH="$(CURDIR)$${PYTHONPATH:+:$$PYTHONPATH}" $(PYTHON)
@@ -16,7 +17,7 @@ OWN_NETWORK := unshare -rn sh -c 'ip link set lo up && exec "$$@"' sh
 ISOLATE = $(if $(shell $(OWN_NETWORK) true 2>/dev/null && echo yes),$(OWN_NETWORK))
 BENCHMARKS ?= node_cost docking_speed week simulate_speed long_profile
 
-.PHONY: demo test test-fast docs bench venv
+.PHONY: demo test test-fast test-kilted docs bench venv
 
 demo: $(READY)
 	$(RUN) -m sim_power demo
@@ -27,6 +28,11 @@ test: $(READY_TO_TEST)
 # The tests that need neither ROS nor Gazebo. Each core has a worker, so BLAS gets one thread.
 test-fast: $(READY_TO_TEST)
 	OPENBLAS_NUM_THREADS=1 $(RUN) -m pytest -m 'not rclpy' -n auto --dist worksteal $(PYTEST_ARGS)
+
+# The node tests on Kilted's wheels, which must not meet a sourced ROS 2.
+UNSOURCED := env -u PYTHONPATH -u LD_LIBRARY_PATH -u AMENT_PREFIX_PATH -u SIM_POWER_REQUIRE_STACK
+test-kilted: $(KILTED)/.ready
+	$(UNSOURCED) $(KILTED)/bin/python -m pytest -m 'rclpy and not gazebo and not full_stack' $(PYTEST_ARGS)
 
 docs: $(READY)
 	$(RUN) docs/generate.py
@@ -45,4 +51,9 @@ $(VENV)/.ready: setup.py
 
 $(VENV)/.ready-to-test: $(VENV)/.ready
 	$(VENV)/bin/python -m pip install --quiet --editable '.[standalone,bags,test]'
+	touch $@
+
+$(KILTED)/.ready: setup.py .ci/kilted.txt
+	$(UNSOURCED) $(PYTHON) -m venv $(KILTED)
+	$(UNSOURCED) $(KILTED)/bin/python -m pip install --quiet -r .ci/kilted.txt --editable '.[bags,test]'
 	touch $@

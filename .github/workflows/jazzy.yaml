@@ -35,3 +35,11 @@ jobs:
           colcon build
           colcon test --event-handlers console_direct+ --return-code-on-test-failure
           colcon test-result --verbose
+
+  kilted:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - name: Run the node tests on Kilted's wheels
+        run: make test-kilted
