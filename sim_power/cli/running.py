@@ -7,7 +7,6 @@ import signal
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from importlib.util import find_spec
 from typing import Any
 
 from sim_power.cli.output import warn
@@ -21,14 +20,14 @@ def require_rclpy() -> None:
     # Messages import numpy, whose idle worker threads would only cost memory.
     os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
     try:
-        import rclpy  # noqa: F401
-    except ImportError:
+        import rclpy.event_handler  # noqa: F401
+    except ImportError as error:
+        if error.name == 'rclpy.event_handler':  # as on Humble
+            raise InputError('this ROS 2 is too old; sim_power needs Jazzy or later') from None
         raise InputError(
             'this needs ROS 2 (rclpy); source /opt/ros/jazzy/setup.bash, or install sim_power '
             'with its [standalone] extra'
         ) from None
-    if not find_spec('rclpy.event_handler'):  # as on Humble
-        raise InputError('this ROS 2 is too old; sim_power needs Jazzy or later')
 
 
 @contextmanager

@@ -129,7 +129,10 @@ def reporting(consumer_type: type) -> Iterator[None]:
     except BadMessage as error:
         raise InputError(f'{consumer_type.__name__}: {error}') from None
     except USER_ERRORS as error:
-        raise InputError(f'{consumer_type.__name__}: {raised(error)}; correct it there') from None
+        fix = 'correct it there'
+        if isinstance(error, AttributeError) and isinstance(error.obj, ConsumerSettings):
+            fix = f"remove {error.name}, or declare it in your consumer's settings_type"
+        raise InputError(f'{consumer_type.__name__}: {raised(error)}; {fix}') from None
 
 
 def _ask(consumer: Consumer[Any]) -> tuple[float, float, float]:

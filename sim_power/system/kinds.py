@@ -6,7 +6,7 @@ import functools
 from contextlib import suppress
 from dataclasses import Field
 from importlib import metadata
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 from sim_power.battery.settings import BatterySettings
 from sim_power.bus.battery_part import BatteryPart
@@ -54,14 +54,6 @@ def consumer_kind(consumer: type[Consumer[Any]]) -> Kind:
         raise InputError(
             f'{settings_type.__name__} is not a dataclass; put @dataclass(frozen=True) above it'
         )
-    for base in vars(consumer).get('__orig_bases__', ()):
-        for meant in get_args(base):
-            is_settings = isinstance(meant, type) and issubclass(meant, Settings)
-            if is_settings and not issubclass(settings_type, meant):
-                raise InputError(
-                    f"{name} does not use {meant.__name__}; declare it in your consumer's "
-                    f'settings_type, as in settings_type = {meant.__name__}'
-                )
     with refusing_errors(settings_type):
         params_of(settings_type)
     return Kind(consumer.kind, settings_type, ConsumerPart, consumer)

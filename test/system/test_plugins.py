@@ -4,15 +4,19 @@ import sys
 
 import pytest
 
+import sim_power
 from sim_power.errors import InputError
 from sim_power.system.kinds import find_kind, installed_kinds
+from support import recordings as r
+from support.missions import robot_file
+from support.packs import P
 from support.parameter_files import block, plan_of
 from support.reading import refusal
 
 HEATER = """\
 from dataclasses import dataclass
 
-from sim_power import Consumer, ConsumerSettings, param
+from sim_power import Consumer, ConsumerSettings, Input, param
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,16 @@ class Heater(Consumer):
     def demand(self):
         return 24**2 / self.settings.ohms
 """
+SWITCHED = """\
+    volts = 0.0
+
+    def inputs(self):
+        return [Input('std_msgs/msg/Float64', 'amps', self.on_amps)]
+
+    def on_amps(self, message, time):
+        self.volts = 24 / message.data
+
+    def demand(self):"""
 
 
 @pytest.fixture
@@ -83,6 +97,19 @@ def test_a_broken_plugin_does_not_harm_a_file_that_does_not_name_it(register):
     register('raise RuntimeError')
     plan = plan_of(block('battery', 'capacity: 4') + block('amcl', 'max_particles: 2000'))
     assert (len(plan.nodes), plan.warnings) == (1, [])
+
+
+def test_a_handler_that_raises_in_replay_is_a_warning_and_the_rest_counts(register, tmp_path):
+    register(HEATER.replace('    def demand(self):', SWITCHED).replace('24**2', 'self.volts**2'))
+    bag = r.Recorder()
+    for time, amps in enumerate([1.0, 0.0, 2.0, 2.0]):
+        bag.clock(time, time)
+        bag.add(time, '/amps', r.FLOAT, data=amps)
+    robot = robot_file(tmp_path, battery=P, cabin={'kind': 'heater'})
+    result = sim_power.simulate(robot, bag.save(tmp_path / 'bag'))
+    assert result.summary['consumers_wh']['cabin'] * 3600 == pytest.approx(24**2 + 12**2 / 2)
+    (warning,) = result.warnings
+    assert '/amps' in warning and 'ZeroDivisionError' in warning and 'my_heater.py' in warning
 
 
 def test_a_node_refuses_a_value_for_which_validate_raises_and_runs_on(graph):

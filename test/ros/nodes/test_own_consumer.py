@@ -50,7 +50,7 @@ def test_the_manuals_own_consumer_runs(graph, spelling):
     ],
 )
 def test_a_slip_in_the_class_is_one_line(graph, old, new, words):
-    heater = start_heater(graph, old, new, '-p', 'watts_per_kelvin:=3')
+    heater = start_heater(graph, old, new)
     assert heater.wait() == 2
     (line,) = heater.output.splitlines()
     assert words in line
