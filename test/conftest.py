@@ -37,8 +37,9 @@ def graph(env, tmp_path, monkeypatch):
 
     for name in ('ROS_AUTOMATIC_DISCOVERY_RANGE', 'ROS_LOG_DIR'):
         monkeypatch.setenv(name, env[name])
-    profiles = Path(__file__).parent / 'support/quick_acks.xml'
-    monkeypatch.setenv('FASTRTPS_DEFAULT_PROFILES_FILE', str(profiles))
+    for library in ('fastrtps', 'fastdds'):
+        profiles = Path(__file__).parent / f'support/quick_acks_{library}.xml'
+        monkeypatch.setenv(f'{library.upper()}_DEFAULT_PROFILES_FILE', str(profiles))
     graph = Graph(env, tmp_path)
     yield graph
     graph.close()
