@@ -132,9 +132,10 @@ def test_ros_picks_the_same_blocks_in_the_same_order(ask_ros):
 def test_ros_accepts_the_damaged_files_that_we_accept(ask_ros):
     def is_accepted(text):
         try:
-            return bool(parse_blocks(text, 'f.yaml'))
+            blocks = parse_blocks(text, 'f.yaml')
         except InputError:
             return False
+        return not any(entry.fault for block in blocks for entry in block.entries.values())
 
     text = '/**/battery:\n  ros__parameters:\n    a: [0.0, 1.5]\n    b: [x, z]\n    c: {d: 1}\n'
     accepted = list(filter(is_accepted, dict.fromkeys(damaged(text, 2000, seed=3))))
