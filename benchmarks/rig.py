@@ -16,7 +16,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / 'test'))
 from support.graph import Graph, odometry, stamp
 from support.processes import private_environment
 
-__all__ = ['CpuMeter', 'megabytes', 'odometry', 'private_graph', 'stamp']
+__all__ = ['CpuMeter', 'cpu_seconds', 'megabytes', 'odometry', 'private_graph', 'stamp']
 
 
 @contextmanager
@@ -35,15 +35,18 @@ class CpuMeter:
     """The share of one core that a process, with all its threads, uses from now on."""
 
     def __init__(self, process: Any) -> None:
-        self._stat = Path(f'/proc/{process.popen.pid}/stat')
-        self._began = (self._seconds(), time.monotonic())
-
-    def _seconds(self) -> float:
-        user, system = self._stat.read_text().rpartition(')')[2].split()[11:13]
-        return (int(user) + int(system)) / os.sysconf('SC_CLK_TCK')
+        self._process = process
+        self._began = (cpu_seconds(process), time.monotonic())
 
     def share(self) -> float:
-        return (self._seconds() - self._began[0]) / (time.monotonic() - self._began[1])
+        return (cpu_seconds(self._process) - self._began[0]) / (time.monotonic() - self._began[1])
+
+
+def cpu_seconds(process: Any) -> float:
+    """Return the CPU time that a process has used, with all its threads."""
+    stat = Path(f'/proc/{process.popen.pid}/stat').read_text()
+    user, system = stat.rpartition(')')[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf('SC_CLK_TCK')
 
 
 def megabytes(process: Any) -> float:

@@ -45,8 +45,8 @@ def stop_signals(afterwards: Any = None) -> Iterator[list[int]]:
             signal.signal(number, afterwards or handler)
 
 
-def run_system(system: SystemConfig, ros_args: Sequence[str]) -> int:
-    """Run a system's nodes until SIGINT or SIGTERM."""
+def run_system(system: SystemConfig, ros_args: Sequence[str], one_node: str | None = None) -> int:
+    """Run a system until SIGINT or SIGTERM; in a minimal graph, as the ROS node `one_node`."""
     # Ctrl-C reaches a launched node twice, and the second must not kill it as it exits.
     with stop_signals(afterwards=signal.SIG_IGN) as signals:
         for text in system.warnings:
@@ -56,6 +56,8 @@ def run_system(system: SystemConfig, ros_args: Sequence[str]) -> int:
         from sim_power.ros.runtime.loop import Runtime
 
         with Runtime(ros_args) as runtime:
+            if one_node:
+                runtime.use_one_node(one_node, system.nodes)
             for config in system.nodes:
                 if not signals:
                     runtime.add(node_type(config), config)

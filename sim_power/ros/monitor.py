@@ -41,6 +41,7 @@ class BatteryMonitor:
         self._states: dict[str, Reader] = {}
         self._docks: dict[str, Reader] = {}  # by bus
         self._buses: dict[str, str] = {}  # by state topic
+        self._told_docks: set[str] = set()  # buses whose diagnostics have the dock's status
         self._views: dict[str, BatteryView] = {}
         self._heard: dict[str, float] = {}
 
@@ -74,7 +75,7 @@ class BatteryMonitor:
             if is_new and self._node.count_publishers(topic):
                 self._states[topic] = self._reader(BatteryState, topic)
                 self._views[topic] = BatteryView(topic)
-        for bus in set(self._buses.values()) - self._docks.keys():
+        for bus in set(self._buses.values()) - self._docks.keys() - self._told_docks:
             try:
                 for info in self._node.get_publishers_info_by_topic(f'{bus}/charger_present')[:1]:
                     detector = f'{info.node_namespace.rstrip("/")}/{info.node_name}'
@@ -107,5 +108,8 @@ class BatteryMonitor:
         if len(view.consumers_w) < len(watts):
             view.consumers_w = watts
         view.level = status.message
-        if self._buses[view.topic] not in self._docks:
+        if 'dock status' in values:
+            self._told_docks.add(values['bus'])
+            view.dock = values['dock status']
+        elif values['bus'] not in self._docks:
             view.dock = 'docked' if values.get('docked') == 'True' else ''

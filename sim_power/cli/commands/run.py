@@ -12,16 +12,24 @@ from sim_power.cli.running import run_system
 from sim_power.errors import InputError
 from sim_power.params.reader import read_blocks
 from sim_power.system.configuration import configure_system
+from sim_power.system.names import remapped
+
+FLEET_NODE = 'power_fleet'
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('params', metavar='PARAMS', nargs='?', help='a ROS 2 parameter file')
     parser.add_argument('--robots', metavar='R1,R2', help='run the file once for each namespace')
+    parser.add_argument(
+        '--minimal-graph',
+        action='store_true',
+        help=f'be one ROS node, /{FLEET_NODE}, with few topics; for large fleets',
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     ros = split_ros_args(args.ros_args)
-    if ros.name:
+    if ros.name and not args.minimal_graph:
         raise InputError(
             'a __node remap would give every node the same name; remove it (in a launch file, '
             'name=), and name the nodes in the parameter file'
@@ -33,4 +41,5 @@ def run(args: argparse.Namespace) -> int:
     if len(robots) > 1 and not all(robots):
         raise InputError('--robots has an empty name; write it like r1,r2')
     spaces = [f'{ros.namespace}/{robot.lstrip("/")}' for robot in robots]
-    return run_system(configure_system(blocks, spaces, ros.rules), ros.others)
+    one_node = remapped(f'{ros.namespace}/{FLEET_NODE}', ros.rules) if args.minimal_graph else None
+    return run_system(configure_system(blocks, spaces, ros.rules), ros.others, one_node)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import cached_property
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
@@ -12,8 +13,9 @@ from std_srvs.srv import Trigger
 
 from sim_power.bus.battery_part import BatteryPart
 from sim_power.ros import conversions
+from sim_power.ros.nodes.dock_detector import DockDetectorNode
 from sim_power.ros.runtime.node import PowerNode
-from sim_power.ros.runtime.publisher import Publisher
+from sim_power.ros.runtime.publisher import Publisher, common_publisher
 from sim_power.timing import SECOND
 
 RIVAL_CHECK_PERIOD = 3 * SECOND
@@ -24,16 +26,16 @@ class BatteryNode(PowerNode[BatteryPart]):
 
     def wire(self) -> None:
         s = self.part.settings
-        self.state = Publisher(self, BatteryState, s.state_topic)
+        self.state = Publisher(self, BatteryState, s.state_topic, essential=True)
         self.energy = Publisher(self, Float64, 'charge_level_wh')
         self.discharge_power = Publisher(self, Float64, '~/discharge_power')
         self.charge_power = Publisher(self, Float64, '~/charge_power')
         self.time_remaining = Publisher(self, Float64, '~/time_remaining')
         self.level = Publisher(self, String, '~/level')
-        self.powered = Publisher(self, Bool, s.bus_topic('powered'), latched=True)
+        self.powered = Publisher(self, Bool, s.bus_topic('powered'), latched=True, essential=True)
         self.charge_voltage = Publisher(self, Float32, s.bus_topic('charge_voltage'))
-        self.diagnostics = Publisher(self, DiagnosticArray, '/diagnostics')
-        self.create_service(Trigger, '~/reset', self.on_reset)
+        self.diagnostics = common_publisher(self, DiagnosticArray, '/diagnostics')
+        self.ros.offer(Trigger, '~/reset', self.on_reset)
         self._rivals_checked = 0
 
     def begin(self, time: float) -> None:
@@ -63,21 +65,28 @@ class BatteryNode(PowerNode[BatteryPart]):
     def check_graph(self) -> None:
         if self.process.wall_clock.polled - self._rivals_checked > RIVAL_CHECK_PERIOD:
             self._rivals_checked = self.process.wall_clock.polled
-            if self.count_publishers(self.powered.name) > 1:
-                self.get_logger().error(
+            if self.ros.count_publishers(self.powered.name) > 1:
+                self.logger.error(
                     f'a second battery is on the bus {self.config.bus}, and both are drained; '
                     'stop one, or give it its own power_bus and state_topic',
                     throttle_duration_sec=30.0,
                 )
+
+    @cached_property
+    def _detectors(self) -> list[DockDetectorNode]:
+        """Those of this process on its bus. Their status topics are not in a minimal graph."""
+        topic = self.resolve(self.part.settings.bus_topic('charger_present'))
+        nodes = (publisher.node for publisher in self.process.topics.direct_publishers(topic))
+        return [node for node in nodes if isinstance(node, DockDetectorNode)]
 
     def _publish_power(self) -> None:
         battery = self.part.bus.battery
         powered = battery.cutoff is None
         if powered != self._was_powered:
             if not powered:
-                self.get_logger().warning(f'cut off at {battery.percentage:.1%}: {battery.cutoff}')
+                self.logger.warning(f'cut off at {battery.percentage:.1%}: {battery.cutoff}')
             elif self._was_powered is not None:
-                self.get_logger().info(f'power is back at {battery.percentage:.1%}')
+                self.logger.info(f'power is back at {battery.percentage:.1%}')
             self._was_powered = powered
             self.powered.send_data(powered)
         self.charge_voltage.send_data(float(battery.charger_voltage) if battery.docked else 0.0)
@@ -100,4 +109,6 @@ class BatteryNode(PowerNode[BatteryPart]):
             self._diagnosed = math.floor(bus.time)
             name, serial = self.full_name, s.serial_number
             wiring = {'state topic': self.state.name, 'bus': str(self.config.bus)}
+            if self._detectors:
+                wiring['dock status'] = '; '.join(node.part.status for node in self._detectors)
             self.diagnostics.send(conversions.diagnostics(name, serial, wiring, bus, percentage))

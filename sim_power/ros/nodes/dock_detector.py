@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from importlib.util import find_spec
-from typing import Any
 
 from std_msgs.msg import Bool, String
 
@@ -11,26 +10,27 @@ from sim_power.docking import occupancy
 from sim_power.docking.detector import DockDetector
 from sim_power.errors import InputError
 from sim_power.ros.runtime.node import PowerNode
-from sim_power.ros.runtime.process import Process
-from sim_power.ros.runtime.publisher import Publisher
+from sim_power.ros.runtime.publisher import FLEET_DEPTH, Publisher
+from sim_power.ros.runtime.ros_node import RosNode
 from sim_power.system.configuration import NodeConfig
 
 
 class DockDetectorNode(PowerNode[DockDetector]):
-    def __init__(self, process: Process[Any], config: NodeConfig) -> None:
+    def __init__(self, ros: RosNode, config: NodeConfig) -> None:
         if config.settings.pose_source == 'tf' and not find_spec('tf2_msgs'):
             raise InputError(
                 f"{config.full_name}: pose_source: tf needs tf2_ros's messages, tf2_msgs, which "
                 'are not installed; source a full ROS 2, or set pose_source: odometry'
             )
-        super().__init__(process, config)
+        super().__init__(ros, config)
 
     def wire(self) -> None:
-        present, claims = self.part.settings.bus_topic('charger_present'), occupancy.TOPIC
+        present = self.part.settings.bus_topic('charger_present')
         self.present = Publisher(self, Bool, present, direct=True)
         self.status = Publisher(self, String, '~/status')
         if not self.part.board.post:
-            self.part.board.post = Publisher(self, String, claims).send_data
+            claims = Publisher(self, String, occupancy.TOPIC, essential=True, depth=FLEET_DEPTH)
+            self.part.board.post = claims.send_data
 
     def publish(self, now: float) -> None:
         self.present.send_data(self.part.is_charging)

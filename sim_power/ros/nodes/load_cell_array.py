@@ -18,7 +18,7 @@ GRACE = 5 * SECOND  # of wall time, as a publisher needs a moment to be discover
 
 class LoadCellArrayNode(PowerNode[LoadCellPart]):
     def wire(self) -> None:
-        self.forces = Publisher(self, Float64MultiArray, '~/forces', direct=True)
+        self.forces = Publisher(self, Float64MultiArray, '~/forces', direct=True, essential=True)
         self.center = Publisher(self, PointStamped, '~/center_of_pressure')
         self.input = self.inputs[0]
         self._wired: int | None = None  # when the contacts last had a publisher

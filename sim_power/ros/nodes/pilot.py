@@ -13,8 +13,8 @@ from sim_power.ros.runtime.publisher import Publisher
 class PilotNode(PowerNode[PilotPart]):
     def wire(self) -> None:
         s = self.part.settings
-        self.cmd_vel = Publisher(self, Twist, s.cmd_vel_topic)
-        self.tool = Publisher(self, Float64, s.tool_topic) if s.tool_topic else None
+        self.cmd_vel = Publisher(self, Twist, s.cmd_vel_topic, essential=True)
+        self.tool = Publisher(self, Float64, s.tool_topic, essential=True) if s.tool_topic else None
         self.phase = Publisher(self, String, '~/phase')
 
     def publish(self, now: float) -> None:

@@ -36,7 +36,9 @@ class PowerGateNode(PowerNode[Gate]):
             return
         self.process.topics.release(topic, type_name)
         try:
-            self.output = Publisher(self, message_type, self.part.settings.output_topic)
+            self.output = Publisher(
+                self, message_type, self.part.settings.output_topic, essential=True
+            )
         except TypeClash:
             self.warn(f'cannot pass {type_name} on, as {topic} has another type; publish that one')
 

@@ -42,15 +42,6 @@ def qos(depth: int, *, reliable: bool = True, latched: bool = False) -> QoSProfi
     )
 
 
-def declare_together(node: Any, parameters: list[Any], descriptors: dict[str, Any]) -> None:
-    """Declare parameters in one event. The public call sends one each, and mistypes empty lists."""
-    result = node._set_parameters_atomically_common(
-        parameters, descriptors, allow_not_set_type=True
-    )
-    if not result.successful:
-        raise RuntimeError(result.reason)
-
-
 class _NeverReady(ReentrantCallbackGroup):
     """Keeps its subscriptions from any executor that spins their node."""
 

@@ -6,8 +6,10 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from sim_power.ros.runtime.dds import TypeClash
 from sim_power.ros.runtime.node import PowerNode
 from sim_power.ros.runtime.process import Process
+from sim_power.ros.runtime.publisher import Publisher
 from sim_power.ros.runtime.subscription import Subscription
 
 PERIOD = 0.25  # s of wall time
@@ -15,13 +17,15 @@ TYPE_PERIOD = 0.05
 CPU_SHARE = 0.01  # the most that listing a large graph may take
 CLASH_PERIOD = 2.0
 CLASH_CPU_SHARE = 0.002
+DEMAND_PERIOD = 0.5
+DEMAND_CPU_SHARE = 0.005
 CLOCK_PATIENCE = 5.0
 
 
 class GraphChecks:
     def __init__(self, process: Process[PowerNode[Any]]) -> None:
         self._process = process
-        self._next = self._next_types = self._next_clashes = 0.0
+        self._next = self._next_types = self._next_clashes = self._next_demand = 0.0
         self._began: float | None = None
         self._epoch = 1
         self._flexible: list[Subscription] = []
@@ -43,10 +47,13 @@ class GraphChecks:
         if now >= self._next_clashes and self._process.nodes:
             pause = _run_paced(self._report_clashes, CLASH_PERIOD, CLASH_CPU_SHARE)
             self._next_clashes = now + pause
+        if now >= self._next_demand and self._process.topics.dormant:
+            pause = _run_paced(self._open_needed_outputs, DEMAND_PERIOD, DEMAND_CPU_SHARE)
+            self._next_demand = now + pause
 
     def _check_clock(self, now: float) -> None:
         sim = self._process.sim_clock
-        node = next((node for node in self._process.nodes[::-1] if node.clock is sim), None)
+        node = next((node.ros for node in self._process.nodes[::-1] if node.clock is sim), None)
         if sim is None or node is None:
             return
         self._began = self._began or now
@@ -64,11 +71,11 @@ class GraphChecks:
         unfed = [s for s in self._flexible if not (s.reader and s.reader.publisher_count())]
         if not unfed:
             return
-        graph = dict(unfed[0].node.get_topic_names_and_types())
+        graph = dict(unfed[0].node.ros.get_topic_names_and_types())
         for subscription in unfed:
             found = graph.get(subscription.name, [])
             if len(found) > 1:
-                publishers = subscription.node.get_publishers_info_by_topic(subscription.name)
+                publishers = subscription.node.ros.get_publishers_info_by_topic(subscription.name)
                 found = [info.topic_type for info in publishers] or found
             usable = [name for name in found if name in subscription.types]
             if usable and not (subscription.reader and subscription.type_name in usable):
@@ -77,16 +84,40 @@ class GraphChecks:
 
     def _report_clashes(self) -> None:
         """Warn of a publisher whose type an input cannot read. DDS drops its messages unseen."""
-        graph = dict(self._process.nodes[0].get_topic_names_and_types())
+        for ros_node in self._process.ros_nodes:
+            ros_node.check_graph()
+        graph = dict(self._process.ros_nodes[0].get_topic_names_and_types())
         for subscription in self._process.topics.all_subscriptions():
             if all(name in subscription.types for name in graph.get(subscription.name, ())):
                 continue
-            for info in subscription.node.get_publishers_info_by_topic(subscription.name):
+            for info in subscription.node.ros.get_publishers_info_by_topic(subscription.name):
                 if info.topic_type not in subscription.types:
                     subscription.node.warn(
                         f'cannot read the {info.topic_type} that is published on '
                         f'{subscription.name}; publish {" or ".join(subscription.types)}'
                     )
+
+    def _open_needed_outputs(self) -> None:
+        topics = self._process.topics
+        graph = dict(self._process.ros_nodes[0].get_topic_names_and_types())
+        for publisher in [each for each in topics.dormant if _is_needed(each, graph)]:
+            topics.dormant.remove(publisher)
+            try:
+                publisher.open()
+            except TypeClash:
+                publisher.node.warn(
+                    f'cannot publish {publisher.name}, as this process uses it with another type; '
+                    'give one of the two another topic'
+                )
+
+
+def _is_needed(publisher: Publisher, graph: dict[str, list[str]]) -> bool:
+    """Tell whether an output has a subscriber that it cannot reach in memory."""
+    in_memory = len(publisher.subscriptions)
+    if publisher.is_direct and not in_memory:
+        return True  # its battery is in another process, which should not have to wait
+    name = publisher.name
+    return name in graph and publisher.node.ros.count_subscribers(name) > in_memory
 
 
 def _run_paced(work: Callable[[], None], period: float, cpu_share: float) -> float:

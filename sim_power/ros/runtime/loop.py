@@ -11,10 +11,12 @@ from typing import Any
 
 from sim_power.ros.runtime.clock import LiveClock
 from sim_power.ros.runtime.dds import Services, Waiter
+from sim_power.ros.runtime.fleet_node import FleetNode
 from sim_power.ros.runtime.graph_checks import GraphChecks
 from sim_power.ros.runtime.inputs import pump
 from sim_power.ros.runtime.node import PowerNode, follow_clocks
 from sim_power.ros.runtime.process import Process
+from sim_power.ros.runtime.ros_node import RosNode
 from sim_power.system.configuration import NodeConfig
 
 SHORTEST_WAIT, LONGEST_WAIT = 0.004, 0.1  # s of wall time between passes
@@ -25,6 +27,7 @@ class Runtime(Process[PowerNode[Any]]):
     def __init__(self, ros_args: Sequence[str] = ()) -> None:
         super().__init__(ros_args)
         self._graph_checks = GraphChecks(self)
+        self._fleet: FleetNode | None = None
 
     def __enter__(self) -> Runtime:
         return self
@@ -34,12 +37,17 @@ class Runtime(Process[PowerNode[Any]]):
             subscription.close()
         if self.sim_clock:
             self.sim_clock.reader.close()
-        for node in self.nodes:
-            node.destroy_node()
+        for ros_node in self.ros_nodes:
+            ros_node.destroy_node()
         self.context.try_shutdown()
 
+    def use_one_node(self, full_name: str, configs: Sequence[NodeConfig]) -> None:
+        """Make the graph minimal: `configs`, which are yet to be added, will share one ROS node."""
+        self._fleet = FleetNode(self, full_name, configs)
+
     def add(self, node_type: type[PowerNode[Any]], config: NodeConfig) -> None:
-        self.nodes.append(node_type(self, config))
+        ros = self._fleet or RosNode(self, config.name, config.namespace, config.ros_parameters)
+        self.nodes.append(node_type(ros, config))
         self.nodes.sort(key=lambda node: node.goes_last)
 
     def spin_once(self) -> None:
@@ -95,7 +103,7 @@ class Runtime(Process[PowerNode[Any]]):
 
     @contextmanager
     def _answering_requests(self) -> Iterator[None]:
-        services, done = Services(self.context, self.nodes), threading.Event()
+        services, done = Services(self.context, self.ros_nodes), threading.Event()
 
         def answer() -> None:
             while not done.is_set():

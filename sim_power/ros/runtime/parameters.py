@@ -2,18 +2,52 @@
 
 from __future__ import annotations
 
-import functools
-from typing import Any
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Protocol
 
-from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from rcl_interfaces.msg import (
+    FloatingPointRange,
+    IntegerRange,
+    ListParametersResult,
+    ParameterDescriptor,
+)
 from rclpy.parameter import Parameter
 
 from sim_power.errors import InputError
 from sim_power.params.declaration import LARGEST, Param, Settings, params_of
-from sim_power.ros.runtime.dds import declare_together
+from sim_power.ros.runtime.clock import LiveClock
+from sim_power.system.configuration import NodeConfig
 
 KIND = Param('kind', '', str, 'What this node is.', read_only=True)
 _TYPES = {bool: 'BOOL', int: 'INTEGER', float: 'DOUBLE', str: 'STRING'}
+
+
+class Owner(Protocol):
+    """What a ROS node needs of a host whose parameters it serves."""
+
+    config: NodeConfig
+    part: Any
+
+    def catch_up(self) -> None:
+        """Come up to this moment, so that a request acts neither early nor late."""
+
+    def vetted(self, values: Mapping[str, Any]) -> Settings:
+        """Return the settings with `values` in them, or raise InputError. Nothing changes."""
+
+    def adopt(self, settings: Settings, names: Iterable[str], time: float) -> None:
+        """Run on vetted settings as of `time`. `names` are those that were set."""
+
+    def follow(self, clock: LiveClock) -> None:
+        """Start afresh on another clock."""
+
+
+def declared(owner: Owner) -> dict[str, Param]:
+    return {KIND.name: KIND} | params_of(owner.config.kind.settings_type)
+
+
+def value_of(owner: Owner, param: Param) -> Any:
+    return owner.config.kind.name if param is KIND else getattr(owner.part.settings, param.name)
 
 
 def ros_type(param: Param) -> Any:
@@ -21,16 +55,16 @@ def ros_type(param: Param) -> Any:
     return Parameter.Type[f'{name}_ARRAY' if param.is_list else name]
 
 
-def to_parameter(param: Param, value: Any) -> Parameter:
-    return Parameter(param.name, ros_type(param), list(value) if param.is_list else value)
+def to_parameter(name: str, owner: Owner, param: Param) -> Parameter:
+    value = value_of(owner, param)
+    return Parameter(name, ros_type(param), list(value) if param.is_list else value)
 
 
-@functools.cache
-def descriptor(param: Param) -> ParameterDescriptor:
+def descriptor(name: str, param: Param) -> ParameterDescriptor:
     unit = f' In {param.unit}.' if param.unit else ''
     allowed = f' Must be {param.allowed}.' if param.allowed else ''
     described = ParameterDescriptor(
-        name=param.name,
+        name=name,
         type=ros_type(param).value,
         description=param.description + unit + allowed,
         read_only=param.read_only,
@@ -45,20 +79,32 @@ def descriptor(param: Param) -> ParameterDescriptor:
     return described
 
 
-def declare(node: Any, kind: str, settings: Settings) -> None:
-    params = params_of(type(settings)).values()
-    values = [to_parameter(param, getattr(settings, param.name)) for param in params]
-    descriptors = {param.name: descriptor(param) for param in (KIND, *params)}
-    declare_together(node, [to_parameter(KIND, kind), *values], descriptors)
+def listing(names: Sequence[str], prefixes: Sequence[str], depth: int) -> ListParametersResult:
+    """Answer a request for the names that are at most `depth` levels under one of `prefixes`."""
+    starts = [f'{prefix}.' for prefix in prefixes] or ['']
+
+    def is_under(name: str, start: str) -> bool:
+        return name.startswith(start) and (not depth or name.count('.', len(start)) < depth)
+
+    chosen = [n for n in names if n in prefixes or any(is_under(n, start) for start in starts)]
+    groups = dict.fromkeys(name.rpartition('.')[0] for name in chosen if '.' in name)
+    return ListParametersResult(names=chosen, prefixes=list(groups))
 
 
-def without_read_only(node: Any, settings: Settings, values: dict[str, Any]) -> dict[str, Any]:
+def without_read_only(owner: Owner, values: Mapping[str, Any]) -> dict[str, Any]:
     """Refuse a new value for a read-only parameter. Its own is left out, so that a dump loads."""
-    declared, writable = params_of(type(settings)), {}
+    params, writable = declared(owner), {}
     for name, value in values.items():
-        is_fixed = declared[name].read_only if name in declared else node.has_parameter(name)
-        if not is_fixed or name == 'use_sim_time':
+        if name in params and params[name].read_only:
+            is_array = isinstance(value, list | array)
+            require_unchanged(
+                name, tuple(value) if is_array else value, value_of(owner, params[name])
+            )
+        else:
             writable[name] = value
-        elif value != node.get_parameter(name).value:
-            raise InputError(f'{name}: is read-only; change it in the file and start again')
     return writable
+
+
+def require_unchanged(name: str, value: Any, present: Any) -> None:
+    if value != present:
+        raise InputError(f'{name}: is read-only; change it in the file and start again')

@@ -19,6 +19,7 @@ N = TypeVar('N')
 
 class Process(Generic[N]):
     def __init__(self, ros_args: Sequence[str] = ()) -> None:
+        self.ros_args = ros_args
         self.context = rclpy.Context()
         try:
             rclpy.init(
@@ -32,6 +33,7 @@ class Process(Generic[N]):
         self.logger = get_logger('sim_power')
         self.lock = threading.RLock()
         self.nodes: list[N] = []
+        self.ros_nodes: list[Any] = []  # one for each of `nodes`, or one for all
         self.topics = Topics()
         self.wall_clock = WallClock()
         self.sim_clock: SimClock | None = None

@@ -10,10 +10,14 @@ from sim_power.ros.runtime.dds import qos
 from sim_power.ros.runtime.subscription import Subscription
 
 DEPTH = 20  # DDS allocates a queue whole, and a fleet has a thousand of them
+FLEET_DEPTH = 1000  # for a publisher on which every robot may speak in one pass
 
 
 class Publisher:
-    """A PowerNode's reliable publisher. With `direct`, this process gets its messages in memory."""
+    """A PowerNode's reliable publisher. With `direct`, this process gets its messages in memory.
+
+    In a minimal graph it has no endpoint until it is needed, unless it is `essential`.
+    """
 
     def __init__(
         self,
@@ -23,36 +27,67 @@ class Publisher:
         *,
         latched: bool = False,
         direct: bool = False,
+        essential: bool = False,
+        depth: int = DEPTH,
     ) -> None:
-        self.message_type = message_type
-        self.subscriptions: list[Subscription] = []
-        self._node = node
-        self._latched = latched
-        self._publisher = node.create_publisher(
-            message_type,
-            topic,
-            qos(1 if latched else DEPTH, latched=latched),
-            event_callbacks=PublisherEventCallbacks(use_default_callbacks=False),
-        )
-        self._listeners = self._publisher.handle.get_subscription_count
-        self.name: str = self._publisher.topic_name
+        self.node, self.message_type = node, message_type
+        self.name: str = node.resolve(topic)
+        self.is_direct = direct
+        self.subscriptions: list[Subscription] = []  # those that it hands its messages to
+        self._topic, self._latched, self._depth = topic, latched, depth
+        self._publisher: Any = None
+        if essential or not node.ros.is_minimal:
+            self.open()
+        else:
+            node.process.topics.dormant.append(self)
         if direct:
             node.process.topics.add_direct_publisher(self)
 
+    def open(self) -> None:
+        self._publisher = self.node.ros.create_publisher(
+            self.message_type,
+            self.node.address(self._topic),
+            qos(1 if self._latched else self._depth, latched=self._latched),
+            event_callbacks=PublisherEventCallbacks(use_default_callbacks=False),
+        )
+        self._listeners = self._publisher.handle.get_subscription_count
+        for subscription in self.subscriptions:
+            subscription.local_publishers += 1
+
+    def join(self, subscription: Subscription) -> None:
+        self.subscriptions.append(subscription)
+        if self._publisher:
+            subscription.local_publishers += 1
+
     @property
     def is_wanted(self) -> bool:
-        return self._latched or self._listeners() > 0
+        return bool(self.subscriptions) or self._is_wanted_on_dds()
 
     def send(self, message: Any) -> None:
         for subscription in self.subscriptions:
-            subscription.hand_over(message, self._node.clock.now)
-        if self._latched or self._listeners() > len(self.subscriptions):
+            subscription.hand_over(message, self.node.clock.now)
+        if self._is_wanted_on_dds():
             self._publisher.publish(message)
 
     def send_data(self, data: Any) -> None:
         """Send a std_msgs value."""
-        if self.subscriptions or self.is_wanted:
+        if self.is_wanted:
             self.send(self.message_type(data=data))
 
     def close(self) -> None:
-        self._node.destroy_publisher(self._publisher)
+        self.node.ros.destroy_publisher(self._publisher)
+
+    def _is_wanted_on_dds(self) -> bool:
+        if self._publisher is None:
+            return False
+        return self._latched or self._listeners() > len(self.subscriptions)
+
+
+def common_publisher(node: Any, message_type: Any, topic: str) -> Publisher:
+    """Return the one publisher of a topic that all the hosts of a ROS node speak on."""
+    shared, key = node.process.shared, (node.ros, node.resolve(topic))
+    if key not in shared:
+        depth = FLEET_DEPTH if node.ros.is_minimal else DEPTH
+        shared[key] = Publisher(node, message_type, topic, essential=True, depth=depth)
+    publisher: Publisher = shared[key]
+    return publisher

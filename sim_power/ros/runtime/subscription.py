@@ -41,7 +41,8 @@ class Subscription:
         strict = not self._is_lenient
         profile = qos(self._depth, reliable=strict, latched=strict and self.source.latched)
         try:
-            self.reader = Reader(self.node, message_class(type_name), self.source.topic, profile)
+            address = self.node.address(self.source.topic)
+            self.reader = Reader(self.node.ros, message_class(type_name), address, profile)
             self.type_name = type_name
         except TypeClash:
             self.node.warn(

@@ -11,11 +11,15 @@ from sim_power.ros.runtime.subscription import Subscription
 class Topics:
     def __init__(self) -> None:
         self.urgent: dict[object, list[Subscription]] = defaultdict(list)  # by node
+        self.dormant: list[Publisher] = []  # those of a minimal graph that have no endpoint yet
         self._subscriptions: dict[str, list[Subscription]] = defaultdict(list)
         self._publishers: dict[str, list[Publisher]] = defaultdict(list)
 
     def all_subscriptions(self) -> list[Subscription]:
         return [each for group in self._subscriptions.values() for each in group]
+
+    def direct_publishers(self, topic: str) -> list[Publisher]:
+        return self._publishers[topic]
 
     def add_subscription(self, subscription: Subscription) -> None:
         self._subscriptions[subscription.name].append(subscription)
@@ -38,5 +42,4 @@ class Topics:
 
 def _join(publisher: Publisher, subscription: Subscription) -> None:
     if subscription.reader and subscription.reader.message_type is publisher.message_type:
-        publisher.subscriptions.append(subscription)
-        subscription.local_publishers += 1
+        publisher.join(subscription)
