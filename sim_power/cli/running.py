@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import threading
@@ -62,6 +63,7 @@ def run_system(system: SystemConfig, ros_args: Sequence[str], one_node: str | No
                 if not signals:
                     runtime.add(node_type(config), config)
             if not signals:
+                gc.freeze()  # a full collection over a fleet would stall the loop
                 runtime.logger.info(f'running {_summary(system)}')
                 runtime.spin(until=lambda: bool(signals))
             _exit_within(SHUTDOWN_PATIENCE)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import math
 from array import array
+from types import SimpleNamespace as Fields
 from typing import Any
 
 from builtin_interfaces.msg import Time
@@ -16,10 +17,15 @@ from sim_power.battery.model import Battery
 from sim_power.battery.settings import BatterySettings
 from sim_power.bus.bus import Bus
 from sim_power.bus.meter import Reading
+from sim_power.ros.runtime.cdr import battery_state_bytes
+
+
+def _split(time: float) -> tuple[int, int]:
+    return divmod(round(time * 1e9), 1_000_000_000)
 
 
 def to_stamp(time: float) -> Time:
-    seconds, nanoseconds = divmod(round(time * 1e9), 1_000_000_000)
+    seconds, nanoseconds = _split(time)
     return Time(sec=seconds, nanosec=nanoseconds)
 
 
@@ -39,13 +45,15 @@ def reading_message(reading: Reading) -> Float64MultiArray:
 
 def battery_state(
     battery: Battery[Any, Any], settings: BatterySettings, percentage: float, time: float
-) -> BatteryState:
+) -> bytes:
+    """Return it serialized, as building rclpy's object is much of what a fleet costs."""
+    seconds, nanoseconds = _split(time)
     cells, spec = settings.num_cells * battery.spec.series, battery.spec
     voltage = battery.voltage / max(cells, 1) if settings.report_cell_voltage else math.nan
     temperature = battery.temperature if settings.report_cell_temperature else math.nan
     technology = settings.technology or 'UNKNOWN'
-    return BatteryState(
-        header=header(time, settings.frame_id),
+    state = Fields(
+        header=Fields(stamp=Fields(sec=seconds, nanosec=nanoseconds), frame_id=settings.frame_id),
         voltage=float(battery.voltage),
         temperature=float(battery.temperature),
         current=float(battery.current),
@@ -57,11 +65,12 @@ def battery_state(
         power_supply_health=getattr(BatteryState, f'POWER_SUPPLY_HEALTH_{battery.health}'),
         power_supply_technology=getattr(BatteryState, f'POWER_SUPPLY_TECHNOLOGY_{technology}'),
         present=True,
-        cell_voltage=array('f', [voltage] * cells),
-        cell_temperature=array('f', [temperature] * cells),
+        cell_voltage=[voltage] * cells,
+        cell_temperature=[temperature] * cells,
         location=settings.location,
         serial_number=settings.serial_number,
     )
+    return battery_state_bytes(state)
 
 
 def diagnostics(

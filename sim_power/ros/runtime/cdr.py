@@ -1,4 +1,4 @@
-"""Reading the fields that we need straight from the bytes of the three fastest inputs.
+"""Reading the three fastest inputs straight from their bytes, and writing a battery's state.
 
 Building rclpy's message objects is most of the cost of a 1 kHz topic. These stand-ins have the
 same attribute names, for the fields that our own nodes read.
@@ -7,7 +7,8 @@ same attribute names, for the fields that our own nodes read.
 from __future__ import annotations
 
 import struct
-from collections.abc import Callable
+from array import array
+from collections.abc import Callable, Sequence
 from types import SimpleNamespace as Fields
 from typing import Any
 
@@ -19,6 +20,7 @@ _STAMP_AND_LENGTH = struct.Struct('<iII').unpack_from
 _COUNT = struct.Struct('<I').unpack_from
 _POSE = struct.Struct('<7d').unpack_from
 _TWIST = struct.Struct('<6d').unpack_from
+_START_AND_STAMP = struct.Struct('<4siI').pack
 
 
 def _header(data: bytes) -> tuple[Fields, int]:
@@ -65,6 +67,38 @@ def joint_state(data: bytes) -> Fields:
     _, at = _doubles(data, at)
     velocity, at = _doubles(data, at)
     return Fields(header=header, name=names, velocity=velocity, effort=_doubles(data, at)[0])
+
+
+def _text(text: str) -> bytes:
+    data = text.encode() + b'\0'
+    return struct.pack('<I', len(data)) + data
+
+
+def _aligned(data: bytes) -> bytes:
+    return data + bytes(-len(data) % 4)
+
+
+def _floats(values: Sequence[float]) -> bytes:
+    return array('f', values).tobytes()  # struct would refuse what a float32 cannot hold
+
+
+def battery_state_bytes(state: Any) -> bytes:
+    stamp, cells, temperatures = state.header.stamp, state.cell_voltage, state.cell_temperature
+    readings = (state.voltage, state.temperature, state.current)
+    charges = (state.charge, state.capacity, state.design_capacity, state.percentage)
+    codes = (state.power_supply_status, state.power_supply_health, state.power_supply_technology)
+    pieces = (
+        _START_AND_STAMP(LITTLE_ENDIAN_CDR, stamp.sec, stamp.nanosec),
+        _aligned(_text(state.header.frame_id)),
+        _floats(readings + charges),
+        struct.pack('<3B?I', *codes, state.present, len(cells)),
+        _floats(cells),
+        struct.pack('<I', len(temperatures)),
+        _floats(temperatures),
+        _aligned(_text(state.location)),
+        _text(state.serial_number),
+    )
+    return b''.join(pieces)
 
 
 DECODERS: dict[str, Callable[[bytes], Any]] = {

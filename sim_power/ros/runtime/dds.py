@@ -53,6 +53,8 @@ class Reader:
     def __init__(self, node: Any, message_type: Any, topic: str, profile: QoSProfile) -> None:
         self.message_type = message_type
         self.unreadable = 0  # messages that rclpy could not convert, such as broken UTF-8
+        self.is_idle = False  # while set, it is known to be empty; see IdleWatch
+        self.on_close: Callable[[], None] | None = None
         self._node = node
         self._depth = profile.depth
         self._subscription = node.create_subscription(
@@ -109,23 +111,46 @@ class Reader:
             self._mismatches.destroy_when_not_in_use()
             self._mismatches = None
         self._node.destroy_subscription(self._subscription)
+        self.is_idle = False
+        if self.on_close:
+            self.on_close()
+
+
+class Alarm:
+    """Ends another thread's wait."""
+
+    def __init__(self, context: Any) -> None:
+        self._guard = GuardCondition(None, None, context=context)
+        self.handle = self._guard.handle
+
+    def ring(self) -> None:
+        self._guard.trigger()
+
+    def close(self) -> None:
+        self._guard.destroy()
 
 
 class Waiter:
-    """Sleeps until one of a few readers has a message. Make it while nothing can close them."""
+    """Sleeps until one of some readers has a message. Make it while nothing can close them."""
 
-    def __init__(self, context: Any, readers: Sequence[Reader]) -> None:
+    def __init__(self, context: Any, readers: Sequence[Reader], alarm: Alarm | None = None) -> None:
         self._in_use = ExitStack()
-        self._wait_set = _rclpy.WaitSet(len(readers), 0, 0, 0, 0, 0, context.handle)
+        self._readers = {reader.handle.pointer: reader for reader in readers}
+        self._wait_set = _rclpy.WaitSet(len(readers), 1, 0, 0, 0, 0, context.handle)
         self._wait_set.clear_entities()
+        if alarm:
+            self._wait_set.add_guard_condition(alarm.handle)
         for reader in readers:
             self._in_use.enter_context(reader.handle)
             self._wait_set.add_subscription(reader.handle)
 
-    def wait(self, seconds: float) -> None:
+    def wait(self, seconds: float | None) -> list[Reader]:
+        """Return the readers that have a message."""
         with self._in_use:
-            self._wait_set.wait(int(seconds * 1e9))
+            self._wait_set.wait(-1 if seconds is None else int(seconds * 1e9))
+            ready = self._wait_set.get_ready_entities('subscription')
             self._wait_set.destroy_when_not_in_use()
+        return [self._readers[pointer] for pointer in ready]
 
 
 class Services:
@@ -133,14 +158,14 @@ class Services:
 
     def __init__(self, context: Any, nodes: Sequence[Any]) -> None:
         self._services = {s.handle.pointer: s for node in nodes for s in node.services}
-        self._guard = GuardCondition(None, None, context=context)
+        self.alarm = Alarm(context)
         self._wait_set = _rclpy.WaitSet(0, 1, 0, 0, len(self._services), 0, context.handle)
 
     def answer_next(self) -> None:
-        """Wait for requests, or for `wake`, and answer them."""
+        """Wait for requests, or for the alarm, and answer them."""
         wait_set = self._wait_set
         wait_set.clear_entities()
-        wait_set.add_guard_condition(self._guard.handle)
+        wait_set.add_guard_condition(self.alarm.handle)
         for service in self._services.values():
             wait_set.add_service(service.handle)
         wait_set.wait(-1)
@@ -150,12 +175,9 @@ class Services:
             if header is not None:
                 _respond(service, service.callback(request, service.srv_type.Response()), header)
 
-    def wake(self) -> None:
-        self._guard.trigger()
-
     def close(self) -> None:
         self._wait_set.destroy_when_not_in_use()
-        self._guard.destroy()
+        self.alarm.close()
 
 
 def _respond(service: Any, response: Any, header: Any) -> None:

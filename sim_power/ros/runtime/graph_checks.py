@@ -14,7 +14,7 @@ from sim_power.ros.runtime.subscription import Subscription
 
 PERIOD = 0.25  # s of wall time
 TYPE_PERIOD = 0.05
-CPU_SHARE = 0.01  # the most that listing a large graph may take
+CPU_SHARE = 0.01  # the most of a core that each look at a large graph may take
 CLASH_PERIOD = 2.0
 CLASH_CPU_SHARE = 0.002
 DEMAND_PERIOD = 0.5
@@ -33,15 +33,8 @@ class GraphChecks:
     def run(self) -> None:
         now = time.monotonic()
         if now >= self._next:
-            self._next = now + PERIOD
             self._check_clock(now)
-            subscriptions = self._process.topics.all_subscriptions()
-            self._flexible = [s for s in subscriptions if len(s.types) > 1]
-            for subscription in subscriptions:
-                subscription.match_publishers()
-            for node in self._process.nodes:
-                node.check_inputs()
-                node.check_graph()
+            self._next = now + _run_paced(self._check_nodes, PERIOD, CPU_SHARE)
         if now >= self._next_types:
             self._next_types = now + _run_paced(self._resolve_types, TYPE_PERIOD, CPU_SHARE)
         if now >= self._next_clashes and self._process.nodes:
@@ -50,6 +43,15 @@ class GraphChecks:
         if now >= self._next_demand and self._process.topics.dormant:
             pause = _run_paced(self._open_needed_outputs, DEMAND_PERIOD, DEMAND_CPU_SHARE)
             self._next_demand = now + pause
+
+    def _check_nodes(self) -> None:
+        subscriptions = self._process.topics.all_subscriptions()
+        self._flexible = [s for s in subscriptions if len(s.types) > 1]
+        for subscription in subscriptions:
+            subscription.match_publishers()
+        for node in self._process.nodes:
+            node.check_inputs()
+            node.check_graph()
 
     def _check_clock(self, now: float) -> None:
         sim = self._process.sim_clock

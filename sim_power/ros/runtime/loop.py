@@ -5,14 +5,16 @@ from __future__ import annotations
 import math
 import threading
 import time
+from bisect import insort
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from sim_power.ros.runtime.clock import LiveClock
 from sim_power.ros.runtime.dds import Services, Waiter
 from sim_power.ros.runtime.fleet_node import FleetNode
 from sim_power.ros.runtime.graph_checks import GraphChecks
+from sim_power.ros.runtime.idle_watch import IdleWatch
 from sim_power.ros.runtime.inputs import pump
 from sim_power.ros.runtime.node import PowerNode, follow_clocks
 from sim_power.ros.runtime.process import Process
@@ -28,6 +30,7 @@ class Runtime(Process[PowerNode[Any]]):
         super().__init__(ros_args)
         self._graph_checks = GraphChecks(self)
         self._fleet: FleetNode | None = None
+        self._ranks: dict[str, int] = {}  # of the nodes' names, in the order of the file
 
     def __enter__(self) -> Runtime:
         return self
@@ -47,8 +50,10 @@ class Runtime(Process[PowerNode[Any]]):
 
     def add(self, node_type: type[PowerNode[Any]], config: NodeConfig) -> None:
         ros = self._fleet or RosNode(self, config.name, config.namespace, config.ros_parameters)
-        self.nodes.append(node_type(ros, config))
-        self.nodes.sort(key=lambda node: node.goes_last)
+        node = node_type(ros, config)
+        # A fleet's pass is faster if nodes that run the same code follow each other.
+        self._ranks.setdefault(config.name, len(self._ranks))
+        insort(self.nodes, node, key=lambda each: (each.goes_last, self._ranks[each.config.name]))
 
     def spin_once(self) -> None:
         """Make one pass over all nodes. A request can get the lock between any two."""
@@ -62,7 +67,7 @@ class Runtime(Process[PowerNode[Any]]):
             self._pump_urgent()
 
     def spin(self, until: Callable[[], bool]) -> None:
-        with self._answering_requests():
+        with self._watching_idle_inputs(), self._answering_requests():
             while not until():
                 began = time.monotonic()
                 self.spin_once()
@@ -101,6 +106,13 @@ class Runtime(Process[PowerNode[Any]]):
         for subscriptions in self.topics.urgent.values():
             pump(subscriptions)
 
+    def _watching_idle_inputs(self) -> AbstractContextManager[None]:
+        if not self._fleet:
+            return nullcontext()
+        inputs = self.topics.all_subscriptions()
+        readers = [each.reader for each in inputs if each.reader and each.is_occasional]
+        return IdleWatch(self.context, self.lock, readers)
+
     @contextmanager
     def _answering_requests(self) -> Iterator[None]:
         services, done = Services(self.context, self.ros_nodes), threading.Event()
@@ -118,6 +130,6 @@ class Runtime(Process[PowerNode[Any]]):
             yield
         finally:
             done.set()
-            services.wake()
+            services.alarm.ring()
             thread.join()
             services.close()

@@ -74,6 +74,10 @@ class Publisher:
         if self.is_wanted:
             self.send(self.message_type(data=data))
 
+    def send_bytes(self, data: bytes) -> None:
+        """Send a serialized message, which only DDS can carry."""
+        self._publisher.publish(data)
+
     def close(self) -> None:
         self.node.ros.destroy_publisher(self._publisher)
 

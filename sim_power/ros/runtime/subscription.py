@@ -36,6 +36,11 @@ class Subscription:
         if len(self.types) == 1:
             self.open(self.types[0])
 
+    @property
+    def is_occasional(self) -> bool:
+        """Whether it may well stay silent, and can wait for another thread to notice a message."""
+        return len(self.types) == 1 and not (self.source.required or self.source.urgent)
+
     def open(self, type_name: str) -> None:
         self.close()
         strict = not self._is_lenient
@@ -71,7 +76,7 @@ class Subscription:
 
     def due(self) -> list[Delivery]:
         """Return the messages whose time has come."""
-        if self.reader:
+        if self.reader and not self.reader.is_idle:
             self._take(self.reader)
         clock, stream = self.node.clock, self._stream
         batch, self._taken = self._taken, []
