@@ -20,11 +20,11 @@ MOST_START_RATIO, MOST_CPU_RATIO, MOST_MEGABYTES = 15.0, 1.0, 400.0
 PERIOD = 50  # ticks between a robot's commands, and between its poses
 STATE_PERIOD = 0.1
 SPEED = 0.5
-# Each command runs out before the next, so one that is lost leaves exactly its joules out. The
-# 10 ms between them keeps jitter in their arrival from cutting them short.
-DURATION = 0.01
+# A command outlasts the next by half a period, so one that is lost leaves that much undriven.
+OVERLAP = PERIOD * TICK / 2
+DURATION = PERIOD * TICK + OVERLAP
 ROBOT = SMALL_ROBOT | {'drive': SMALL_ROBOT['drive'] | {'command_duration': DURATION}}
-COMMAND_JOULES = ROBOT['drive']['power_load_rate_x'] * SPEED * DURATION
+DRIVE_WATTS = ROBOT['drive']['power_load_rate_x'] * SPEED
 
 
 def start(graph: Any, count: int) -> tuple[Any, list[str]]:
@@ -33,7 +33,7 @@ def start(graph: Any, count: int) -> tuple[Any, list[str]]:
 
 
 def start_up(count: int) -> tuple[float, float]:
-    """Return the CPU until all inputs are open and the last battery speaks, and the time to stop."""
+    """Return the CPU until all inputs are open and the last battery speaks, and its stop time."""
     with private_graph() as graph:
         process, robots = start(graph, count)
         commands = [graph.publisher(Twist, f'{robot}/cmd_vel', listeners=0) for robot in robots]
@@ -94,16 +94,17 @@ def running() -> tuple[float, float, list[str]]:
         lost = error = 0.0
         for sent, values in zip(traffic.sent, books(graph, robots), strict=True):
             (drive,) = (float(v) * 3600 for k, v in values.items() if k.endswith('/drive (Wh)'))
-            lost += abs(sent - drive / COMMAND_JOULES)
-            expected = standing + sent * COMMAND_JOULES
+            driving = DRIVE_WATTS * (sent * PERIOD * TICK + OVERLAP)
+            lost += round(abs(driving - drive) / (DRIVE_WATTS * OVERLAP))
+            expected = standing + driving
             error = max(error, abs(float(values['from pack (Wh)']) * 3600 / expected - 1.0))
         updates = min(len({stamp_of(state) for state in each}) for each in states)
         print(
-            f'  {lost:.1f} of {sum(traffic.sent)} commands lost; energy within {error:.1e} of the '
+            f'  {lost:.0f} of {sum(traffic.sent)} commands lost; energy within {error:.1e} of the '
             f'closed form; {updates} or more states from each battery in {driven:.0f} s'
         )
         checks = {
-            'commands were lost': lost >= 0.5,
+            'commands were lost': lost > 0,
             'the energy is wrong': error > 1e-4,
             'batteries skipped updates': updates < driven / STATE_PERIOD,
         }
