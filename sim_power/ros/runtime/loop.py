@@ -69,12 +69,12 @@ class Runtime(Process[PowerNode[Any]]):
     def spin(self, until: Callable[[], bool]) -> None:
         with self._watching_idle_inputs(), self._answering_requests():
             while not until():
-                began = time.monotonic()
+                cpu = time.thread_time()
                 self.spin_once()
-                ended = time.monotonic()
-                # Resting as long as the pass took leaves the simulator its share of the machine.
+                ended, worked = time.monotonic(), time.thread_time() - cpu
+                # Resting as long as the pass worked leaves the simulator its share of the machine.
                 with self.lock:
-                    pause = max(self._until_due(), ended - began, SHORTEST_WAIT)
+                    pause = max(self._until_due(), worked, SHORTEST_WAIT)
                 self._rest(ended + pause)
 
     def _until_due(self) -> float:
