@@ -12,6 +12,7 @@ from sim_power.cli.running import run_system
 from sim_power.errors import InputError
 from sim_power.params.reader import read_blocks
 from sim_power.system.configuration import configure_system
+from sim_power.system.fleet_blocks import spread_over_nodes
 from sim_power.system.names import remapped
 
 FLEET_NODE = 'power_fleet'
@@ -28,7 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    ros = split_ros_args(args.ros_args)
+    # The first rule for a name wins, so this one is a default.
+    naming = ['--ros-args', '-r', f'__node:={FLEET_NODE}'] if args.minimal_graph else []
+    ros = split_ros_args([*args.ros_args, *naming])
     if ros.name and not args.minimal_graph:
         raise InputError(
             'a __node remap would give every node the same name; remove it (in a launch file, '
@@ -41,5 +44,7 @@ def run(args: argparse.Namespace) -> int:
     if len(robots) > 1 and not all(robots):
         raise InputError('--robots has an empty name; write it like r1,r2')
     spaces = [f'{ros.namespace}/{robot.lstrip("/")}' for robot in robots]
-    one_node = remapped(f'{ros.namespace}/{FLEET_NODE}', ros.rules) if args.minimal_graph else None
+    one_node = remapped(f'{ros.namespace}/{ros.name}', ros.rules) if ros.name else None
+    if one_node:
+        blocks = list(spread_over_nodes(blocks, one_node))
     return run_system(configure_system(blocks, spaces, ros.rules), ros.others, one_node)

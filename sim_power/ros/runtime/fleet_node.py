@@ -22,7 +22,7 @@ class FleetNode(RosNode):
         self, process: Process[Any], full_name: str, configs: Sequence[NodeConfig]
     ) -> None:
         self._space, _, name = full_name.rpartition('/')
-        self._remaps = Remaps(process.ros_args)
+        self._remaps = Remaps(process.ros_args, name)
         # The hosts' topics come remapped, so rcl must not apply the process's rules once more.
         own_rules = ['--ros-args']
         for topic in OWN_TOPICS:

@@ -16,8 +16,9 @@ _TOPIC_RULE = re.compile(r'(?:(\w+):)?(?:rostopic://)?(?!__(?:ns|node|name):=)([
 
 
 class Remaps:
-    def __init__(self, ros_args: Sequence[str]) -> None:
-        """Take the rules out of arguments that rcl has accepted."""
+    def __init__(self, ros_args: Sequence[str], ros_node: str) -> None:
+        """Take the rules out of arguments that rcl has accepted. Those for `ros_node` fit all."""
+        self._ros_node = ros_node
         rules = (rule for flag, rule in pairwise(ros_args) if flag in ('-r', '--remap'))
         self._rules = [match.groups() for match in map(_TOPIC_RULE.fullmatch, rules) if match]
 
@@ -29,6 +30,6 @@ class Remaps:
 
         full_name = expand(topic)
         for only_node, source, target in self._rules:
-            if only_node in (None, node) and expand(source) == full_name:
+            if only_node in (None, self._ros_node, node) and expand(source) == full_name:
                 return expand(target)
         return full_name
