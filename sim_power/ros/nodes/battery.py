@@ -95,7 +95,7 @@ class BatteryNode(PowerNode[BatteryPart]):
         s, bus, battery = self.part.settings, self.part.bus, self.part.bus.battery
         percentage = self.part.gauge()
         if self.state.is_wanted:
-            self.state.send_bytes(conversions.battery_state(battery, s, percentage, bus.time))
+            self.state.post(conversions.battery_state(battery, s, percentage, bus.time))
         if self.energy.is_wanted:
             self.energy.send_data(float(battery.energy_wh))
         if self.time_remaining.is_wanted:

@@ -64,6 +64,7 @@ class Runtime(Process[PowerNode[Any]]):
             with self.lock:
                 node.serve()
         with self.lock:
+            self.topics.flush()
             self._pump_urgent()
 
     def spin(self, until: Callable[[], bool]) -> None:

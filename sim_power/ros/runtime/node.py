@@ -153,6 +153,7 @@ class PowerNode(Generic[P]):
         for neighbour in self.process.nodes:
             if neighbour.namespace == self.namespace:
                 neighbour.serve()
+        self.process.topics.flush()
         if self.has_begun:
             pump(self.inputs)
 

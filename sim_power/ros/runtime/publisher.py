@@ -74,9 +74,9 @@ class Publisher:
         if self.is_wanted:
             self.send(self.message_type(data=data))
 
-    def send_bytes(self, data: bytes) -> None:
-        """Send a serialized message, which only DDS can carry."""
-        self._publisher.publish(data)
+    def post(self, data: bytes) -> None:
+        """Send a serialized message, which only DDS can carry, when this pass ends."""
+        self.node.process.topics.outbox.append((self._publisher, data))
 
     def close(self) -> None:
         self.node.ros.destroy_publisher(self._publisher)

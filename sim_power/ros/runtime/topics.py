@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from typing import Any
 
 from sim_power.ros.runtime.publisher import Publisher
 from sim_power.ros.runtime.subscription import Subscription
@@ -12,6 +13,7 @@ class Topics:
     def __init__(self) -> None:
         self.urgent: dict[object, list[Subscription]] = defaultdict(list)  # by node
         self.dormant: list[Publisher] = []  # those of a minimal graph that have no endpoint yet
+        self.outbox: list[tuple[Any, bytes]] = []  # each with its rclpy publisher
         self._subscriptions: dict[str, list[Subscription]] = defaultdict(list)
         self._publishers: dict[str, list[Publisher]] = defaultdict(list)
 
@@ -32,6 +34,12 @@ class Topics:
         self._publishers[publisher.name].append(publisher)
         for subscription in self._subscriptions[publisher.name]:
             _join(publisher, subscription)
+
+    def flush(self) -> None:
+        """Send the outbox. One burst costs less than waking its listeners for every message."""
+        batch, self.outbox = self.outbox, []
+        for publisher, data in batch:
+            publisher.publish(data)
 
     def release(self, topic: str, for_type: str) -> None:
         """Close the readers that could take a topic's new type, as a process can hold only one."""

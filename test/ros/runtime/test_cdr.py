@@ -1,4 +1,4 @@
-"""Our CDR decoders against rclpy's own serialisation."""
+"""Our CDR decoders and encoder against rclpy's own serialisation."""
 
 import random
 from types import SimpleNamespace
@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import pytest
 from geometry_msgs.msg import Quaternion, Twist, Vector3
 from nav_msgs.msg import Odometry
-from rclpy.serialization import serialize_message
-from sensor_msgs.msg import JointState
+from rclpy.serialization import deserialize_message, serialize_message
+from sensor_msgs.msg import BatteryState, JointState
 from std_msgs.msg import Header
 
 from sim_power.ros.runtime import cdr
@@ -54,3 +54,27 @@ def test_every_field_survives_any_alignment(seed):
         (cdr.joint_state, joints),
     ):
         assert_same(decode(serialize_message(message)), message)
+
+
+@pytest.mark.parametrize('seed', range(30))
+def test_rclpy_reads_back_every_field_of_an_encoded_battery_state(seed):
+    rng = random.Random(seed)
+
+    def text():
+        return ''.join(rng.choices('aé/_', k=rng.randrange(8)))
+
+    def numbers(count):
+        return [rng.randrange(-999, 999) / 8 for _ in range(count)]  # exact in a float32
+
+    types = BatteryState.get_fields_and_field_types()
+    state = BatteryState(
+        header=Header(stamp=stamp(rng.uniform(0, 2e9)), frame_id=text()),
+        present=rng.random() < 0.5,
+        cell_voltage=numbers(rng.randrange(4)),
+        cell_temperature=numbers(rng.randrange(4)),
+        location=text(),
+        serial_number=text(),
+        **{name: numbers(1)[0] for name in types if types[name] == 'float'},
+        **{name: rng.randrange(9) for name in types if types[name] == 'uint8'},
+    )
+    assert deserialize_message(cdr.battery_state_bytes(state), BatteryState) == state
