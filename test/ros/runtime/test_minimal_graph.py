@@ -1,0 +1,260 @@
+"""Fleets that run as one ROS node, with --minimal-graph."""
+
+import json
+import signal
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from geometry_msgs.msg import Twist, Vector3, Wrench, WrenchStamped
+from nav_msgs.msg import Odometry
+from pytest import approx
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Bool, Float64, Float64MultiArray, String
+
+from sim_power.files import shipped_file
+from sim_power.system.kinds import KINDS
+from support.cells import CORNERS
+from support.graph import odometry, stamp
+from support.packs import SLOPED, P
+from support.processes import executable
+
+FLEET = shipped_file('config/fleet.yaml')
+COMPUTER = {'kind': 'constant_consumer', 'power_load': 24}
+DRIVE = {'kind': 'cmd_vel_consumer', 'power_load_rate_x': 48, 'command_duration': 0}
+DETECTOR = {'pose_source': 'odometry', 'dock_poses': [0, 0, 0]}
+ROBOT = {'battery': P, 'computer': COMPUTER}
+CONSUMERS = {
+    'computer': COMPUTER,
+    'drive': DRIVE,
+    'wheels': {'kind': 'motor_consumer', 'joints': ['wheel']},
+    'body': {'kind': 'mechanical_energy_consumer', 'mass': 20, 'ignore_first_duration': 0},
+    'rotors': {'kind': 'rotor_consumer', 'joints': ['rotor'], 'torque_coefficient': 1e-6},
+    'thruster': {'kind': 'thruster_consumer', 'propeller_diameter': 0.1},
+}
+
+
+def start(graph, nodes, robots, *ros_args):
+    return graph.run(nodes, '--robots', robots, '--minimal-graph', '--ros-args', *ros_args)
+
+
+def forward(speed):
+    return Twist(linear=Vector3(x=float(speed)))
+
+
+def draws(states, amps):
+    return states.next(lambda state: state.current == approx(-amps))
+
+
+def published_topics(graph, node='power_fleet'):
+    return {topic for topic, _ in graph.node.get_publisher_names_and_types_by_node(node, '/')}
+
+
+def test_a_fleet_is_one_node_whose_other_outputs_open_for_a_subscriber(graph):
+    start(graph, ROBOT | {'dock_detector': DETECTOR}, 'r1,r2')
+    graph.battery('r2/battery_state')
+    own = {f'/{r}/{topic}' for r in ('r1', 'r2') for topic in ('battery_state', 'power/powered')}
+    common = {'/diagnostics', '/docks/occupancy', '/parameter_events', '/rosout'}
+    graph.wait_for(lambda: 'power_fleet' in graph.node.get_node_names())
+    graph.wait_for(lambda: published_topics(graph) >= own | common)
+    assert sorted(graph.node.get_node_names()) == ['power_fleet', 'tester']
+    assert [graph.node.count_publishers(topic) for topic in own] == [1] * 4
+    assert graph.node.count_publishers('/diagnostics') == 1
+    assert graph.node.count_publishers('/docks/occupancy') == 1
+
+    assert graph.record(Float64, 'r2/computer/power_load').first().data == 24
+    graph.wait_for(lambda: '/r2/computer/power_load' in published_topics(graph))
+    assert published_topics(graph) == own | common | {'/r2/computer/power_load'}
+
+
+def test_every_consumer_is_billed_as_without_the_flag(graph):
+    nodes = CONSUMERS | {'battery': SLOPED}
+    start(graph, nodes, 'one')
+    graph.run(nodes, '--robots', 'many', '--ros-args', *shared_inputs('one'))
+    states = [graph.battery(f'{robot}/battery_state') for robot in ('one', 'many')]
+    commands = graph.publisher(Twist, 'one/cmd_vel', 2)
+    joints = graph.publisher(JointState, 'one/joint_states', 4)
+    poses = graph.publisher(Odometry, 'one/ground_truth/odom', 2)
+    thrusts = graph.publisher(Float64, 'one/cmd_thrust', 2)
+    for step in range(1, 11):
+        now, pose = step / 10, odometry(step / 10, x=step / 10)
+        pose.twist.twist = forward(step / 10)
+        state = JointState(name=['wheel', 'rotor'], velocity=[now, 300.0], effort=[2.0, 0.0])
+        state.header.stamp = stamp(now)
+        graph.send(joints, state)
+        graph.send(poses, pose)
+        graph.set_time(now)
+        for each in states:
+            each.first(lambda message, now=now: message.header.stamp == stamp(now))
+        graph.send(commands, forward(step % 3))
+        graph.send(thrusts, Float64(data=float(step)))
+
+    one, many = graph.books('/one/battery'), graph.books('/many/battery')
+    for name in CONSUMERS:
+        assert 0 < one[f'/one/{name} (Wh)'] == approx(many[f'/many/{name} (Wh)'], rel=1e-9)
+    assert one['/one/drive (Wh)'] * 3600 == approx(48 * 0.1 * 9)
+    assert one['from pack (Wh)'] == approx(many['from pack (Wh)'], rel=1e-9)
+
+
+def shared_inputs(robot):
+    topics = ('cmd_vel', 'joint_states', 'ground_truth/odom', 'cmd_thrust')
+    return [word for topic in topics for word in ('-r', f'{topic}:=/{robot}/{topic}')]
+
+
+def test_a_pilot_drives_through_the_gate_and_load_cells_close_the_dock(graph):
+    others = {
+        'battery': P | {'initial_percentage': 0.5},
+        'pilot': {'steady_command': [0.5, 0, 0]},
+        'power_gate': {},
+        'load_cell_array': CORNERS,
+        'dock_detector': DETECTOR | {'min_contact_force': 80},
+    }
+    assert {*others, *(each['kind'] for each in CONSUMERS.values())} == set(KINDS)
+    start(graph, others | {'drive': DRIVE}, 'r1,r2')
+    first, second = graph.battery('r1/battery_state'), graph.battery('r2/battery_state')
+    assert graph.record(Twist, 'r2/cmd_vel').first().linear.x == 0.5
+    draws(second, 1)
+
+    forces = graph.record(Float64MultiArray, 'r1/load_cell_array/forces')
+    graph.send(graph.publisher(Odometry, 'r1/ground_truth/odom', 2), odometry(0))
+    pressing = WrenchStamped(wrench=Wrench(force=Vector3(z=100.0)))
+    graph.send(graph.publisher(WrenchStamped, 'r1/wrench'), pressing)
+    forces.first(lambda message: list(message.data) == approx([25] * 4))
+    first.next(lambda state: state.current > 0)
+
+    powered = graph.record(Bool, 'r2/power/powered', latched=True)
+    passed = graph.record(Twist, 'r2/cmd_vel')
+    passed.first()
+    assert graph.set('power_fleet', **{'r2.battery.set_percentage': 0.0}).successful
+    graph.set_time(0.1)
+    passed.first(lambda command: command.linear.x == 0)
+    powered.first(lambda message: not message.data)
+
+
+def test_a_remap_applies_to_each_robot_or_to_the_node_that_it_names(graph):
+    rules = (
+        'arm:cmd_vel:=arm_vel',
+        'cmd_vel:=wheel_vel',
+        '/yard/r2/battery_state:=/second',
+        'power_fleet:power/powered:=alive',
+        'computer:__node:=brain',
+        '/diagnostics:=/health',
+        '__ns:=/yard',
+    )
+    flags = [word for rule in rules for word in ('-r', rule)]
+    start(graph, ROBOT | {'drive': DRIVE, 'arm': DRIVE}, 'r1,r2', *flags)
+    first, second = graph.battery('yard/r1/battery_state'), graph.battery('second')
+    graph.send(graph.publisher(Twist, 'yard/r1/wheel_vel'), forward(1))
+    graph.send(graph.publisher(Twist, 'yard/r2/arm_vel'), forward(2))
+    draws(first, 3)
+    draws(second, 5)
+    assert graph.record(Bool, 'yard/r1/alive', latched=True).first().data
+    assert graph.get('yard/power_fleet', 'r2.brain.power_load') == 24
+    assert [graph.node.count_publishers(topic) for topic in ('health', 'diagnostics')] == [1, 0]
+
+
+def test_consumers_and_batteries_may_be_in_another_process(graph):
+    start(graph, {'/r1/battery': P, '/r1/computer': COMPUTER, '/r2/computer': COMPUTER}, 'r1,r2')
+    graph.run({'/r1/lamp': COMPUTER, '/r2/battery': P}, '--robots', 'r1,r2')
+    draws(graph.battery('r1/battery_state'), 2)
+    draws(graph.battery('r2/battery_state'), 1)
+    graph.play(3, 1)
+    assert graph.books('/r1/battery')['from pack (Wh)'] * 3600 == approx(48 * 3)
+    assert graph.books('/r2/battery')['from pack (Wh)'] * 3600 == approx(24 * 3)
+
+
+def test_a_second_battery_feeds_only_its_own_bus(graph):
+    spare = P | {'kind': 'battery', 'power_bus': 'aux', 'state_topic': 'spare_state'}
+    lamp = COMPUTER | {'power_load': 72, 'power_bus': 'aux'}
+    start(graph, ROBOT | {'spare': spare, 'lamp': lamp}, 'r1,r2')
+    draws(graph.battery('r2/battery_state'), 1)
+    draws(graph.battery('r2/spare_state'), 3)
+    graph.play(2, 1)
+    assert graph.books('/r1/spare')['from pack (Wh)'] * 3600 == approx(72 * 2)
+    assert graph.books('/r1/battery')['from pack (Wh)'] * 3600 == approx(24 * 2)
+
+
+def test_a_command_topic_acts_however_long_it_was_silent(graph):
+    start(graph, ROBOT, 'r1,r2')
+    first, second = graph.battery('r1/battery_state'), graph.battery('r2/battery_state')
+    graph.play(5, 1)
+    graph.send(graph.publisher(Float64, 'r1/computer/power_load_cmd'), Float64(data=48.0))
+    draws(first, 2)
+    switch = graph.publisher(Bool, 'r2/computer/enable', reliable=False)
+    second.next(lambda state: state.current == 0, each=lambda: switch.publish(Bool(data=False)))
+
+
+@pytest.mark.parametrize('groups', [['r1,r2'], ['r1', 'r2']], ids=['one process', 'two processes'])
+def test_an_exclusive_dock_serves_one_robot_after_the_other(graph, groups):
+    for index, robots in enumerate(groups):
+        start(graph, FLEET, robots, '-r', f'__node:=fleet_{index}')
+    claims = graph.record(String, '/docks/occupancy')
+    first, second = graph.battery('r2/battery_state'), graph.battery('r1/battery_state')
+    poses = {r: graph.publisher(Odometry, f'{r}/ground_truth/odom') for r in ('r1', 'r2')}
+    graph.wait_for(lambda: claims.reader.publisher_count() == len(groups))
+    status = graph.record(String, 'r1/dock_detector/status')
+
+    graph.set_time(0.2)
+    graph.send(poses['r2'], odometry(0.2, x=2))
+    first.next(lambda state: state.current > 0)
+    claims.next()
+    graph.set_time(0.4)
+    graph.send(poses['r1'], odometry(0.4, x=2))
+    status.becomes('on (2, 0), but it is serving /r2')
+    assert second.next().current < 0
+
+    graph.send(poses['r2'], odometry(0.4, x=1))
+    second.next(lambda state: state.current > 0)
+    assert first.next().current < 0
+    assert 'a second node' not in graph.output
+
+
+def test_two_fleets_of_one_name_both_run_and_say_how_to_name_them(graph):
+    for robots in ('r1', 'r2'):
+        start(graph, ROBOT, robots)
+    for robot in ('r1', 'r2'):
+        draws(graph.battery(f'{robot}/battery_state'), 1)
+    assert '-r __node:=NAME' in graph.wait_for_log('a second node is called /power_fleet')
+
+
+def test_top_shows_each_robots_loads_and_dock(graph):
+    start(graph, ROBOT | {'dock_detector': DETECTOR}, 'r1,r2')
+    graph.send(graph.publisher(Odometry, 'r1/ground_truth/odom'), odometry(0))
+    graph.send(graph.publisher(Odometry, 'r2/ground_truth/odom'), odometry(0, x=0.072))
+    top = graph.spawn(sys.executable, '-m', 'sim_power', 'top', '--json')
+    graph.wait_for(lambda: not top.is_running)
+    views = {view['topic']: view for view in json.loads(top.output)['batteries']}
+    first, second = views['/r1/battery_state'], views['/r2/battery_state']
+    assert first['consumers_w'] == second['consumers_w'] == {'computer': 24}
+    assert first['dock'].startswith('docked')
+    assert second['dock'] == '7.2 cm from the contacts, limit 5.0'
+
+
+def test_a_world_reset_starts_every_robot_afresh_with_its_parameters(graph):
+    start(graph, ROBOT, 'r1,r2')
+    states = graph.battery('r2/battery_state')
+    assert graph.set('power_fleet', **{'r2.computer.power_load': 48.0}).successful
+    graph.play(100, 10)
+    assert states.now().percentage == approx(1 - 48 * 100 / 3600 / 240)
+    graph.set_time(0)
+    assert states.now().percentage == 1
+    graph.play(10, 1)
+    joules = [graph.books(f'/{r}/battery')['from pack (Wh)'] * 3600 for r in ('r1', 'r2')]
+    assert joules == approx([240, 480])
+
+
+@pytest.mark.parametrize('number', [signal.SIGINT, signal.SIGTERM], ids=lambda n: n.name)
+@pytest.mark.parametrize('is_starting', [True, False], ids=['while starting', 'while running'])
+def test_a_large_fleet_stops_promptly(graph, number, is_starting):
+    robots = ','.join(f'r{i}' for i in range(200 if is_starting else 30))
+    fleet = graph.spawn(*executable('power_system'), FLEET, '--robots', robots, '--minimal-graph')
+    if is_starting:
+        threads = Path(f'/proc/{fleet.popen.pid}/task')
+        graph.wait_for(lambda: len(list(threads.iterdir())) > 5)  # DDS is up
+    else:
+        graph.wait_for_log('running')
+    began = time.monotonic()
+    assert fleet.stop(number) == 0
+    assert time.monotonic() - began < 4  # `ros2 launch` escalates after 5 s
+    assert ('running' not in fleet.output) == is_starting
