@@ -29,6 +29,7 @@ class GraphChecks:
         self._began: float | None = None
         self._epoch = 1
         self._flexible: list[Subscription] = []
+        self._needed: list[Publisher] = []
 
     def run(self) -> None:
         now = time.monotonic()
@@ -41,8 +42,9 @@ class GraphChecks:
             pause = _run_paced(self._report_clashes, CLASH_PERIOD, CLASH_CPU_SHARE)
             self._next_clashes = now + pause
         if now >= self._next_demand and self._process.topics.dormant:
-            pause = _run_paced(self._open_needed_outputs, DEMAND_PERIOD, DEMAND_CPU_SHARE)
+            pause = _run_paced(self._find_needed_outputs, DEMAND_PERIOD, DEMAND_CPU_SHARE)
             self._next_demand = now + pause
+            self._open_needed_outputs()  # done once for each, so it need not delay the next look
 
     def _check_nodes(self) -> None:
         subscriptions = self._process.topics.all_subscriptions()
@@ -99,11 +101,13 @@ class GraphChecks:
                         f'{subscription.name}; publish {" or ".join(subscription.types)}'
                     )
 
-    def _open_needed_outputs(self) -> None:
-        topics = self._process.topics
+    def _find_needed_outputs(self) -> None:
         graph = dict(self._process.ros_nodes[0].get_topic_names_and_types())
-        for publisher in [each for each in topics.dormant if _is_needed(each, graph)]:
-            topics.dormant.remove(publisher)
+        self._needed = [each for each in self._process.topics.dormant if _is_needed(each, graph)]
+
+    def _open_needed_outputs(self) -> None:
+        for publisher in self._needed:
+            self._process.topics.dormant.remove(publisher)
             try:
                 publisher.open()
             except TypeClash:
