@@ -109,6 +109,6 @@ class BatteryNode(PowerNode[BatteryPart]):
             self._diagnosed = math.floor(bus.time)
             name, serial = self.full_name, s.serial_number
             wiring = {'state topic': self.state.name, 'bus': str(self.config.bus)}
-            if self._detectors:
+            if self.ros.is_minimal and self._detectors:
                 wiring['dock status'] = '; '.join(node.part.status for node in self._detectors)
             self.diagnostics.send(conversions.diagnostics(name, serial, wiring, bus, percentage))
