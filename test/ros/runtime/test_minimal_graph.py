@@ -1,6 +1,6 @@
 """Fleets that run as one ROS node, with --minimal-graph."""
 
-import json
+import os
 import signal
 import sys
 import time
@@ -33,6 +33,12 @@ CONSUMERS = {
     'rotors': {'kind': 'rotor_consumer', 'joints': ['rotor'], 'torque_coefficient': 1e-6},
     'thruster': {'kind': 'thruster_consumer', 'propeller_diameter': 0.1},
 }
+
+
+@pytest.fixture(autouse=True)
+def quick_discovery(graph):
+    """Let the processes find each other as soon as they find the test's node."""
+    graph.env['FASTRTPS_DEFAULT_PROFILES_FILE'] = os.environ['FASTRTPS_DEFAULT_PROFILES_FILE']
 
 
 def start(graph, nodes, robots, *ros_args):
@@ -187,8 +193,8 @@ def test_a_command_topic_acts_however_long_it_was_silent(graph):
 
 @pytest.mark.parametrize('groups', [['r1,r2'], ['r1', 'r2']], ids=['one process', 'two processes'])
 def test_an_exclusive_dock_serves_one_robot_after_the_other(graph, groups):
-    for index, robots in enumerate(groups):
-        start(graph, FLEET, robots, '-r', f'__node:=fleet_{index}')
+    for robots in groups:
+        start(graph, FLEET, robots)
     claims = graph.record(String, '/docks/occupancy')
     first, second = graph.battery('r2/battery_state'), graph.battery('r1/battery_state')
     poses = {r: graph.publisher(Odometry, f'{r}/ground_truth/odom') for r in ('r1', 'r2')}
@@ -207,28 +213,21 @@ def test_an_exclusive_dock_serves_one_robot_after_the_other(graph, groups):
     graph.send(poses['r2'], odometry(0.4, x=1))
     second.next(lambda state: state.current > 0)
     assert first.next().current < 0
-    assert 'a second node' not in graph.output
-
-
-def test_two_fleets_of_one_name_both_run_and_say_how_to_name_them(graph):
-    for robots in ('r1', 'r2'):
-        start(graph, ROBOT, robots)
-    for robot in ('r1', 'r2'):
-        draws(graph.battery(f'{robot}/battery_state'), 1)
-    assert '-r __node:=NAME' in graph.wait_for_log('a second node is called /power_fleet')
+    if len(groups) > 1:
+        assert '-r __node:=NAME' in graph.wait_for_log('a second node is called /power_fleet')
+    else:
+        assert 'a second node' not in graph.output
 
 
 def test_top_shows_each_robots_loads_and_dock(graph):
+    graph.spawn(sys.executable, '-m', 'sim_power', 'top', '--interval', 0.2)
     start(graph, ROBOT | {'dock_detector': DETECTOR}, 'r1,r2')
     graph.send(graph.publisher(Odometry, 'r1/ground_truth/odom'), odometry(0))
     graph.send(graph.publisher(Odometry, 'r2/ground_truth/odom'), odometry(0, x=0.072))
-    top = graph.spawn(sys.executable, '-m', 'sim_power', 'top', '--json')
-    graph.wait_for(lambda: not top.is_running)
-    views = {view['topic']: view for view in json.loads(top.output)['batteries']}
-    first, second = views['/r1/battery_state'], views['/r2/battery_state']
-    assert first['consumers_w'] == second['consumers_w'] == {'computer': 24}
-    assert first['dock'].startswith('docked')
-    assert second['dock'] == '7.2 cm from the contacts, limit 5.0'
+    docked = graph.wait_for_log('dock: docked at (0, 0)  computer 24.0 W')
+    near = graph.wait_for_log('dock: 7.2 cm from the contacts, limit 5.0  computer 24.0 W')
+    assert docked.startswith('/r1/battery_state  100.0%')
+    assert near.startswith('/r2/battery_state  100.0%  24.00 V  -1.00 A')
 
 
 def test_a_world_reset_starts_every_robot_afresh_with_its_parameters(graph):
