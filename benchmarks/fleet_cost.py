@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 import time
 from typing import Any
@@ -112,6 +113,7 @@ def running() -> tuple[float, float, list[str]]:
 
 
 def main() -> int:
+    gc.disable()  # a collection over the recorded states would stall the clock
     (few, _), (many, stop) = start_up(FEW), start_up(MANY)
     print(
         f'Starting {FEW} robots: {few:.1f} s of CPU; {MANY}: {many:.1f} s, {many / few:.1f} times '
