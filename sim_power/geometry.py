@@ -43,6 +43,8 @@ class Pose(NamedTuple):
 
     def shifted(self, offset: Vector) -> Pose:
         """Return the pose of a point that lies at `offset` in this pose's axes."""
+        if not any(offset):
+            return self
         (x, y, z), (dx, dy, dz) = self.position, self.rotate(offset)
         return Pose((x + dx, y + dy, z + dz), self.orientation)
 

@@ -46,7 +46,7 @@ class PartInput(Input):
     latched: bool = False
     latest_only: bool = False  # earlier messages may be dropped
     urgent: bool = False  # handled at once, whatever the clock does
-    common_fields: bool = False  # the handler reads only what sim_power.ros.runtime.cdr decodes
+    common_fields: bool = False  # the handler takes a stand-in, as from sim_power.ros.runtime.cdr
 
 
 def _type_name(message_type: str | type) -> str:

@@ -23,7 +23,10 @@ def finite(value: float, name: str) -> float:
 
 
 def vector(field: Any, name: str) -> Vector:
-    return (finite(field.x, name), finite(field.y, name), finite(field.z, name))
+    x, y, z = field.x, field.y, field.z
+    if abs(x) + abs(y) + abs(z) <= LARGEST:
+        return (x, y, z)
+    return (finite(x, name), finite(y, name), finite(z, name))
 
 
 def speeds(message: Any) -> tuple[float, ...]:

@@ -23,7 +23,15 @@ class BatteryPart(Part[BatterySettings]):
         s = self.settings
         loads, charger = s.bus_topic('loads'), s.bus_topic('charger_present')
         inputs = [
-            PartInput(READING, loads, self._on_reading, False, stamp=reading_stamp, pooled=True),
+            PartInput(
+                READING,
+                loads,
+                self._on_reading,
+                required=False,
+                stamp=reading_stamp,
+                pooled=True,
+                common_fields=True,
+            ),
             PartInput('std_msgs/msg/Bool', charger, self._on_charger, required=False),
             self.command('~/allow_charging', 'allow_charging'),
         ]

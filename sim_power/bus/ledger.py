@@ -36,7 +36,8 @@ class Account:
     def catch_up(self, time: float) -> None:
         while self.waiting and self.waiting[0].stamp <= time + ROUNDING:
             watts = self.waiting[0].watts
-            self._lowest, self._highest = min(self._lowest, watts), max(self._highest, watts)
+            if not self._lowest <= watts <= self._highest:
+                self._lowest, self._highest = min(self._lowest, watts), max(self._highest, watts)
             self._see(watts)
             self._see_mean(self.waiting[0])
             self.last = self.waiting.popleft()
@@ -64,7 +65,10 @@ class Account:
         return mean
 
     def _see(self, watts: float) -> None:
-        self.low, self.high = min(self.low, watts), max(self.high, watts)
+        if watts < self.low:
+            self.low = watts
+        elif watts > self.high:
+            self.high = watts
 
 
 class Ledger:
@@ -77,6 +81,7 @@ class Ledger:
         self.shared_names: set[str] = set()  # seen on two meters at once
         self._accounts: dict[str, dict[float, Account]] = defaultdict(dict)
         self._plain: dict[str, float] = {}
+        self._latest: dict[str, float] = {}  # by consumer, the newest stamp of its readings
 
     def hold(self, name: str, watts: float) -> None:
         """Draw plain watts, with no meter behind them, from the ledger's time on."""
@@ -84,6 +89,8 @@ class Ledger:
 
     def record(self, reading: Reading) -> None:
         meters = self._accounts[reading.name]
+        if reading.stamp > self._latest.get(reading.name, -math.inf):
+            self._latest[reading.name] = reading.stamp
         account = meters.get(reading.meter_id)
         if account is None:
             meters[reading.meter_id] = self._open(reading, meters)
@@ -167,9 +174,7 @@ class Ledger:
 
     def covered_until(self, name: str) -> float:
         """Return the time at which a consumer times out unless it reports again."""
-        accounts = self._accounts.get(name, {}).values()
-        stamps = ((a.waiting[-1] if a.waiting else a.last).stamp for a in accounts)
-        return max(stamps, default=math.inf) + self.timeout
+        return self._latest.get(name, math.inf) + self.timeout
 
     def restart(self) -> None:
         """Count from the ledger's time on, as if the battery had just started."""

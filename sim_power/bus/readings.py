@@ -13,10 +13,14 @@ MAX_JOULES = 1e18
 
 
 def reading_stamp(message: Any) -> float | None:
+    if isinstance(message, Reading):
+        return message.stamp
     return message.data[0] if len(message.data) and math.isfinite(message.data[0]) else None
 
 
 def to_reading(message: Any) -> Reading:
+    if isinstance(message, Reading):  # from a consumer in this process
+        return message
     data, dimensions = message.data, message.layout.dim
     if len(data) < 4 or not dimensions or not dimensions[0].label:
         raise BadMessage(

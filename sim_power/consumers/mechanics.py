@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterable, Sequence
 
 from sim_power.geometry import Vector
@@ -15,7 +16,7 @@ def with_idle_floor(watts: float, idle: float) -> float:
 
 
 def speed_power(rates: Sequence[float], speeds: Sequence[float]) -> float:
-    return sum(rate * abs(speed) for rate, speed in zip(rates, speeds, strict=True))
+    return float(sum(map(operator.mul, rates, map(abs, speeds))))
 
 
 def shaft_power(speeds_and_torques: Iterable[tuple[float, float]]) -> float:

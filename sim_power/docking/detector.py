@@ -31,6 +31,8 @@ class DockDetector(Part[DockSettings]):
         self.board = host.shared(DockBoard, lambda: DockBoard(host))
         self._bus = host.resolve(settings.power_bus)
         self._dock_topics = [host.resolve(topic) for topic in settings.pose_topics]
+        topics = ', '.join(self._dock_topics)
+        self._no_dock = f'no dock pose on {topics}; bridge it, or give dock_poses'
         self._forces_topic = host.resolve(settings.contact_force_topic)
         self._seen_docks: dict[str, Pose] = {}
 
@@ -94,13 +96,12 @@ class DockDetector(Part[DockSettings]):
 
     def _find_contact(self, now: float) -> Contact:
         docks = self._fixed_docks | self._seen_docks
-        no_dock = f'no dock pose on {", ".join(self._dock_topics)}; bridge it, or give dock_poses'
         try:
             port = self.port.locate(self.settings)
         except Missing as missing:
-            raise Missing(missing if docks else f'{no_dock}; and {missing}') from None
+            raise Missing(missing if docks else f'{self._no_dock}; and {missing}') from None
         if not docks:
-            raise Missing(no_dock)
+            raise Missing(self._no_dock)
         self.has_had_poses = True
         if port.time != TIMELESS:
             self._require_fresh(self.port.source, port.time, now)

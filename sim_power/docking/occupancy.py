@@ -64,11 +64,13 @@ class DockBoard(Listener):
         """Post where one of our robots is, and return who is served by that dock."""
         wall = self._host.wall
         self._forget_the_silent(wall)
+        said, when = self._said.get(claim.robot, (None, 0))
+        if said and not (claim.dock or said['dock']):
+            return None  # it is still on its way, as most of a fleet is
         self._occupancy.record(claim)
         holder = self._occupancy.holder(claim.dock) if claim.dock else None
         served = claim.robot if claim.dock and not exclusive else holder
         word = {**claim._asdict(), 'served': served == claim.robot}
-        said, when = self._said.get(claim.robot, (None, 0))
         if claim.dock:
             is_news = word != said or wall - when > REPEAT_PERIOD
         else:

@@ -27,6 +27,6 @@ class ConsumerNode(PowerNode[ConsumerPart]):
         metered = self.part.metered
         watts, joules = float(metered.watts(now)), metered.joules(now)
         reading = Reading(self.full_name, now, watts, joules, self._meter_id, metered.meter.started)
-        self.loads.send(conversions.reading_message(reading))
+        self.loads.send_stand_in(reading, conversions.reading_message)
         if self.part.settings.publish_ros_topic:
             self.power_load.send_data(watts)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from rclpy.event_handler import PublisherEventCallbacks
@@ -36,6 +37,7 @@ class Publisher:
         self.subscriptions: list[Subscription] = []  # those that it hands its messages to
         self._topic, self._latched, self._depth = topic, latched, depth
         self._publisher: Any = None
+        self._data = self._message = None  # the last value sent, and its message
         if essential or not node.ros.is_minimal:
             self.open()
         else:
@@ -69,10 +71,20 @@ class Publisher:
         if self._is_wanted_on_dds():
             self._publisher.publish(message)
 
+    def send_stand_in(self, value: Any, to_message: Callable[[Any], Any]) -> None:
+        """Send a value whose message is built only for those who need the real one."""
+        for subscription in self.subscriptions:
+            message = value if subscription.source.common_fields else to_message(value)
+            subscription.hand_over(message, self.node.clock.now)
+        if self._is_wanted_on_dds():
+            self._publisher.publish(to_message(value))
+
     def send_data(self, data: Any) -> None:
         """Send a std_msgs value."""
-        if self.is_wanted:
-            self.send(self.message_type(data=data))
+        if self.subscriptions or (self._publisher and self._is_wanted_on_dds()):
+            if data is not self._data:
+                self._data, self._message = data, self.message_type(data=data)
+            self.send(self._message)
 
     def post(self, data: bytes) -> None:
         """Send a serialized message, which only DDS can carry, when this pass ends."""

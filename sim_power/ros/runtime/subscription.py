@@ -31,7 +31,7 @@ class Subscription:
         self._stream = Stream(source, self.name, node.warn, limit=2 * DEPTH)
         self._heard: float | None = None
         self._heard_wall = time.time_ns()
-        self._is_missed = self._is_lenient = self._has_taken = False
+        self._is_missed = self._is_lenient = self._has_taken = self._is_handed = False
         self._taken: list[tuple[Any, int]] = []
         if len(self.types) == 1:
             self.open(self.types[0])
@@ -72,12 +72,15 @@ class Subscription:
 
     def hand_over(self, message: Any, when: float) -> None:
         """Accept a message from this process, without DDS."""
+        self._is_handed = True
         self._stream.place(message, time.time_ns(), when, self.node.clock)
 
     def due(self) -> list[Delivery]:
         """Return the messages whose time has come."""
         if self.reader and not self.reader.is_idle:
             self._take(self.reader)
+        elif not (self._has_taken or self._is_handed):
+            return []
         clock, stream = self.node.clock, self._stream
         batch, self._taken = self._taken, []
         if self.source.urgent:
