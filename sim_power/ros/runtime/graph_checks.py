@@ -13,22 +13,22 @@ from sim_power.ros.runtime.publisher import Publisher
 from sim_power.ros.runtime.subscription import Subscription
 
 PERIOD = 0.25  # s of wall time
-TYPE_PERIOD = 0.05
-CPU_SHARE = 0.01  # the most of a core that each look at a large graph may take
+UNFED_PERIOD = 0.05
+CPU_SHARE = 0.003  # the most of a core that a look at all of a large graph may take
+UNFED_CPU_SHARE = 0.01  # and one at the inputs that are still waiting for a publisher
 CLASH_PERIOD = 2.0
-CLASH_CPU_SHARE = 0.002
+CLASH_CPU_SHARE = 0.001
 DEMAND_PERIOD = 0.5
-DEMAND_CPU_SHARE = 0.005
 CLOCK_PATIENCE = 5.0
 
 
 class GraphChecks:
     def __init__(self, process: Process[PowerNode[Any]]) -> None:
         self._process = process
-        self._next = self._next_types = self._next_clashes = self._next_demand = 0.0
+        self._next = self._next_unfed = self._next_clashes = self._next_demand = 0.0
         self._began: float | None = None
         self._epoch = 1
-        self._flexible: list[Subscription] = []
+        self._unfed: list[Subscription] = []
         self._needed: list[Publisher] = []
 
     def run(self) -> None:
@@ -36,19 +36,19 @@ class GraphChecks:
         if now >= self._next:
             self._check_clock(now)
             self._next = now + _run_paced(self._check_nodes, PERIOD, CPU_SHARE)
-        if now >= self._next_types:
-            self._next_types = now + _run_paced(self._resolve_types, TYPE_PERIOD, CPU_SHARE)
+        if now >= self._next_unfed:
+            self._next_unfed = now + _run_paced(self._connect_unfed, UNFED_PERIOD, UNFED_CPU_SHARE)
         if now >= self._next_clashes and self._process.nodes:
             pause = _run_paced(self._report_clashes, CLASH_PERIOD, CLASH_CPU_SHARE)
             self._next_clashes = now + pause
         if now >= self._next_demand and self._process.topics.dormant:
-            pause = _run_paced(self._find_needed_outputs, DEMAND_PERIOD, DEMAND_CPU_SHARE)
+            pause = _run_paced(self._find_needed_outputs, DEMAND_PERIOD, CPU_SHARE)
             self._next_demand = now + pause
             self._open_needed_outputs()  # done once for each, so it need not delay the next look
 
     def _check_nodes(self) -> None:
         subscriptions = self._process.topics.all_subscriptions()
-        self._flexible = [s for s in subscriptions if len(s.types) > 1]
+        self._unfed = [s for s in subscriptions if not (s.is_occasional or s.is_connected)]
         for subscription in subscriptions:
             subscription.match_publishers()
         for node in self._process.nodes:
@@ -70,11 +70,15 @@ class GraphChecks:
             self._epoch = sim.epoch
             self._process.logger.info('the clock jumped back, so the power system starts afresh')
 
-    def _resolve_types(self) -> None:
+    def _connect_unfed(self) -> None:
+        self._unfed = [each for each in self._unfed if not each.is_connected]
+        for subscription in self._unfed:
+            subscription.match_publishers()
+        if flexible := [each for each in self._unfed if len(each.types) > 1]:
+            self._resolve_types(flexible)
+
+    def _resolve_types(self, unfed: list[Subscription]) -> None:
         """Subscribe with whichever of its types a topic has. Subscribing with two would fail."""
-        unfed = [s for s in self._flexible if not (s.reader and s.reader.publisher_count())]
-        if not unfed:
-            return
         graph = dict(unfed[0].node.ros.get_topic_names_and_types())
         for subscription in unfed:
             found = graph.get(subscription.name, [])

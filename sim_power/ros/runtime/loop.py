@@ -30,6 +30,7 @@ class Runtime(Process[PowerNode[Any]]):
         super().__init__(ros_args)
         self._graph_checks = GraphChecks(self)
         self._fleet: FleetNode | None = None
+        self._dues: dict[LiveClock, float] = {}  # when the first node on each clock is due again
         self._ranks: dict[str, int] = {}  # of the nodes' names, in the order of the file
 
     def __enter__(self) -> Runtime:
@@ -60,9 +61,12 @@ class Runtime(Process[PowerNode[Any]]):
         with self.lock:
             follow_clocks(self)
             self._graph_checks.run()
+        dues = self._dues = {}
         for node in self.nodes:
             with self.lock:
                 node.serve()
+                if node.epoch and node.due < dues.get(node.clock, math.inf):
+                    dues[node.clock] = node.due
         with self.lock:
             self.topics.flush()
             self._pump_urgent()
@@ -79,11 +83,7 @@ class Runtime(Process[PowerNode[Any]]):
                 self._rest(ended + pause)
 
     def _until_due(self) -> float:
-        dues: dict[LiveClock, float] = {}
-        for node in self.nodes:
-            if node.has_begun and node.due < dues.get(node.clock, math.inf):
-                dues[node.clock] = node.due
-        waits = (clock.wall_seconds_until(due) + OVERSLEEP for clock, due in dues.items())
+        waits = (clock.wall_seconds_until(due) + OVERSLEEP for clock, due in self._dues.items())
         return min([LONGEST_WAIT, *waits])
 
     def _rest(self, until: float) -> None:

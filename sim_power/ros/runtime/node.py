@@ -28,6 +28,10 @@ def follow_clocks(process: Process[PowerNode[Any]]) -> None:
     process.wall_clock.poll()
     if process.sim_clock:
         process.sim_clock.poll()
+    epochs = (len(process.nodes), process.sim_clock.epoch if process.sim_clock else 0)
+    if epochs == process.followed:
+        return
+    process.followed = epochs
     # All begin before any is served, as beginning empties a node's inputs.
     for node in process.nodes:
         if node.clock.epoch != node.epoch:

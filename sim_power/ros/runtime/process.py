@@ -37,6 +37,7 @@ class Process(Generic[N]):
         self.topics = Topics()
         self.wall_clock = WallClock()
         self.sim_clock: SimClock | None = None
+        self.followed = (0, 0)  # the count of nodes and the sim clock's epoch, when all last began
         self.shared: dict[Hashable, Any] = {}  # such as the listener of a TF topic
 
     def clock_for(self, node: Any) -> LiveClock:

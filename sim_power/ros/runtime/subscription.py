@@ -41,6 +41,10 @@ class Subscription:
         """Whether it may well stay silent, and can wait for another thread to notice a message."""
         return len(self.types) == 1 and not (self.source.required or self.source.urgent)
 
+    @property
+    def is_connected(self) -> bool:
+        return bool(self.reader and self.reader.publisher_count())
+
     def open(self, type_name: str) -> None:
         self.close()
         strict = not self._is_lenient
