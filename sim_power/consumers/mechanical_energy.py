@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sim_power.consumers.base import Consumer, ConsumerSettings, timeout_param
+from sim_power.consumers.chatter import Chatter
 from sim_power.consumers.mechanics import GRAVITY, kinetic_energy, mechanical_power
 from sim_power.geometry import Vector
 from sim_power.inputs import Input
@@ -82,6 +84,14 @@ class Motion(NamedTuple):
     angular: Vector
 
 
+class Step(NamedTuple):
+    """From one message to the next: the joules that the body gained, and that friction took."""
+
+    seconds: float
+    gained: float
+    friction: float
+
+
 class MechanicalEnergyConsumer(Consumer[MechanicalEnergySettings]):
     kind = 'mechanical_energy_consumer'
     settings_type = MechanicalEnergySettings
@@ -90,6 +100,10 @@ class MechanicalEnergyConsumer(Consumer[MechanicalEnergySettings]):
     # Motions are kept, not energies, so that a new mass is not mistaken for a climb.
     before: Motion | None = None
     latest: Motion | None = None
+
+    def __init__(self, settings: MechanicalEnergySettings, warn: Callable[[str], None]) -> None:
+        super().__init__(settings, warn)
+        self._chatter = Chatter(settings.odometry_topic, warn)
 
     def inputs(self) -> list[Input]:
         return [Input('nav_msgs/msg/Odometry', self.settings.odometry_topic, self.on_odometry)]
@@ -106,6 +120,8 @@ class MechanicalEnergyConsumer(Consumer[MechanicalEnergySettings]):
             return False
         self.first_time = min(self.first_time, time)
         self.before, self.latest = self.latest, self._without_glitch(motion)
+        if self.settings.enabled and (step := self._step()):
+            self._chatter.note(step.gained, step.friction)
         return True
 
     def _without_glitch(self, motion: Motion) -> Motion:
@@ -116,18 +132,26 @@ class MechanicalEnergyConsumer(Consumer[MechanicalEnergySettings]):
         self.glitch_time = math.inf
         return motion
 
-    def demand(self) -> float:
+    def _step(self) -> Step | None:
         s, before, latest = self.settings, self.before, self.latest
         if not (before and latest):
-            return 0.0
+            return None
         if before.time < self.first_time + s.ignore_first_duration - 1e-9:
-            return 0.0
+            return None
         inertia = (*s.inertia, *(0.0,) * 6)[:6]
         old, new = (kinetic_energy(s.mass, inertia, m.linear, m.angular) for m in (before, latest))
         gained = new - old + s.mass * s.gravity * (latest.height - before.height)
-        rate = gained / (latest.time - before.time)
-        friction = s.friction * (old + new) / 2.0
-        return mechanical_power(rate, s.efficiency, s.regeneration_efficiency) + friction
+        seconds = latest.time - before.time
+        return Step(seconds, gained, s.friction * (old + new) / 2.0 * seconds)
+
+    def demand(self) -> float:
+        s, step = self.settings, self._step()
+        if not step:
+            return 0.0
+        moving = mechanical_power(
+            step.gained / step.seconds, s.efficiency, s.regeneration_efficiency
+        )
+        return moving + step.friction / step.seconds
 
     def hold(self) -> float:
         return self.settings.input_timeout
