@@ -19,8 +19,10 @@ def raised(error: BaseException) -> str:
     """Say what a user's code raised and where, in place of a traceback."""
     frames = traceback.extract_tb(error.__traceback__)
     ours = str(Path(__file__).parent)
-    frame = next((f for f in frames if not f.filename.startswith((ours, '<'))), frames[-1])
-    return f'{frame.name}() raised {error!r} at {Path(frame.filename).name}:{frame.lineno}'
+    for frame in frames:
+        if not frame.filename.startswith((ours, '<')):
+            return f'{frame.name}() raised {error!r} at {Path(frame.filename).name}:{frame.lineno}'
+    return f'calling it raised {error!r}'  # as for a method with the wrong arguments
 
 
 def printable(text: object) -> str:

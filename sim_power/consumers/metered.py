@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import inspect
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -47,6 +48,10 @@ class MeteredConsumer:
                 raise InputError(
                     f'{consumer_type.__name__}.inputs() gives no list; return [Input(...)]'
                 )
+            if any(inspect.iscoroutinefunction(source.handler) for source in self.inputs):
+                raise InputError(f'{consumer_type.__name__} has an async handler; use a plain def')
+            if not self.inputs and callable(getattr(self.consumer, 'input', None)):
+                warn(f'{consumer_type.__name__} reads no topic; did you mean inputs for its input?')
             self._watts, self._idle, self._hold = _ask(self.consumer)
         self.restart(start)
 

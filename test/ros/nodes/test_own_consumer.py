@@ -46,6 +46,8 @@ def test_the_manuals_own_consumer_runs(graph, spelling):
         ('settings_type = HeaterSettings', '', "declare it in your consumer's settings_type"),
         ('return self.settings', 'self.settings', 'Heater.demand() gives None'),
         ('self.on_temperature)]', 'self.on_temperature)][0]', 'Heater.inputs() gives no list'),
+        ('def on_temperature', 'async def on_temperature', 'Heater has an async handler'),
+        ('def demand', 'def demnad', 'Heater: calling it raised TypeError'),
         ('msg/Temperature', 'msg/Temprature', 'did you mean Temperature?'),
     ],
 )
@@ -54,6 +56,11 @@ def test_a_slip_in_the_class_is_one_line(graph, old, new, words):
     assert heater.wait() == 2
     (line,) = heater.output.splitlines()
     assert words in line
+
+
+def test_a_consumer_whose_inputs_method_lacks_its_s_is_warned(graph):
+    start_heater(graph, 'def inputs', 'def input')
+    assert 'did you mean inputs' in graph.wait_for_log('Heater reads no topic')
 
 
 def test_a_value_that_demand_fails_on_is_refused_and_a_reset_is_survived(graph):
