@@ -7,7 +7,7 @@ that falls far behind that only raises a doubt: it was a reset if the old run th
 from __future__ import annotations
 
 from sim_power.clock_history import ClockHistory
-from sim_power.timing import LEFTOVERS, SECOND
+from sim_power.timing import LEFTOVERS, SECOND, WITNESSES
 
 JITTER = 1.0  # s that a tick may fall behind with no doubt, or half of the time if that is less
 LEAST_RESET = 0.1  # s
@@ -48,7 +48,9 @@ class ClockFollower(ClockHistory):
             self._reset(wall)
             self.tick(wall, time)
         else:
-            if self._fall:
+            if self._has_come_back(wall, time):
+                self.lag, self._fell = time - self.now, wall
+            elif self._fall:
                 self._note_second_clock(wall, time)
             elif self.lag and wall - self._fell > LEFTOVERS:
                 self.lag = 0.0
@@ -80,6 +82,13 @@ class ClockFollower(ClockHistory):
     def _has_run_again(self, time: float) -> bool:
         """Tell whether a fast run from near zero has caught up with the old one."""
         return self._fall > self.now / 2.0 and time - self._climbed <= self._fall / 2.0
+
+    def _has_come_back(self, wall: int, time: float) -> bool:
+        """Tell whether the run before a reset goes on after all, on a clock that ticks rarely."""
+        if self.epoch == 1 or wall - self.reset > LEFTOVERS or len(self.times) <= WITNESSES:
+            return False
+        fall, leap = self.ended - self.start, time - self.now
+        return time > self.ended and abs(leap - fall) <= min(self._jitter, fall / 2.0)
 
     def _note_second_clock(self, wall: int, time: float) -> None:
         """The old run goes on. If it only repeats itself, it may yet follow a reset."""

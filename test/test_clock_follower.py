@@ -56,3 +56,9 @@ def test_a_world_that_is_reset_and_stays_paused_counts(ended):
     paused = [(1 + i / 100, 0.0) for i in range(1, 50)]
     clock = follow(ticks(0.5, ended - 0.5, 0.5) + paused)
     assert (clock.epoch, clock.now) == (2, 0)
+
+
+@pytest.mark.parametrize(('lead', 'step'), [(2, 0.5), (30, 1), (1.5, 0.3), (500, 4)])
+def test_a_slow_second_clock_that_is_ahead_is_noticed_at_its_next_tick(lead, step):
+    clock = follow(ticks(0, 100, 19.99) + ticks(0.005, 100 + lead, 20, step=step))
+    assert clock.epoch <= 2 and clock.lag == pytest.approx(lead, abs=1)

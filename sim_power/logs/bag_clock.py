@@ -12,7 +12,7 @@ import numpy as np
 from sim_power.clock_follower import ClockFollower, second_clock_warning
 from sim_power.logs.bag import Bag
 from sim_power.messages import TF, stamp_of
-from sim_power.timing import OTHER_CLOCK, REWIND, WITNESSES
+from sim_power.timing import OTHER_CLOCK, REWIND, SECOND, WITNESSES
 
 CLOCK = 'rosgraph_msgs/msg/Clock'
 # Small messages whose stamps tell the time where no clock was recorded, the most trusted first.
@@ -29,6 +29,8 @@ TIMEKEEPERS = (
 
 class RecordedClock(ClockFollower):
     """A /clock that is known to its end. Its wall times are nanoseconds into the recording."""
+
+    heard = (0, sys.maxsize)  # the wall times between which it tells the time
 
     def wall_at(self, time: float) -> int:
         """Return when it went past a time."""
@@ -65,10 +67,14 @@ def read_clock(bag: Bag, preferred: Collection[str], warn: Callable[[str], None]
     """Return the clock since it last jumped back. With no /clock, `preferred` topics tell it."""
     if CLOCK in bag.types.get('/clock', ()):
         clock, lag = RecordedClock(), 0.0
-        for _, wall, message in bag.messages([('/clock', CLOCK)]):
-            clock.tick(wall, message.clock.sec + message.clock.nanosec / 1e9)
+        first = last = -1
+        for _, last, message in bag.messages([('/clock', CLOCK)]):
+            first = last if first < 0 else first
+            clock.tick(last, message.clock.sec + message.clock.nanosec / 1e9)
             lag = max(lag, clock.lag)
         clock.settle(sys.maxsize)
+        slack = max(SECOND, 2 * (last - first) // max(bag.count('/clock') - 1, 1))
+        clock.heard = (first - slack, last + slack)
         if lag:
             warn(second_clock_warning(lag))
     else:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from typing import Any
 
@@ -15,7 +15,7 @@ from sim_power.logs.profile import Floats
 from sim_power.parts import L, Listener, Part
 from sim_power.progress import Progress
 from sim_power.system.configuration import NodeConfig
-from sim_power.timing import ROUNDING, Stream, deliver, next_update
+from sim_power.timing import ROUNDING, WITNESSES, Stream, deliver, next_update
 
 Warn = Callable[[str], None]
 
@@ -73,14 +73,24 @@ class BagDriver:
         for stream in self.streams:
             for type_name in stream.source.type_names:
                 readers[stream.name, type_name].append(stream)
+        (first, last), timeless = clock.heard, Counter[str]()
         for number, (key, wall, message) in enumerate(self.bag.messages(readers)):
             arrival, clock.polled = clock.at(wall), wall
             for stream in readers[key]:
                 stream.place(message, wall, arrival, clock)
+            if not first <= wall <= last and not readers[key][0].source.lasting:
+                timeless[key[0]] += 1
             if progress and not number % 2000:
                 progress('Replaying', wall / max(self.bag.duration, 1))
             yield arrival
         clock.polled = sys.maxsize
+        for topic, count in timeless.items():
+            if count >= WITNESSES:
+                self.warn(
+                    f'{count:,} of the {self.bag.count(topic):,} messages on {topic} came before '
+                    '/clock started or after it ended, so they are not costed; record /clock '
+                    'throughout, or leave it out of the bag'
+                )
 
     def _skip(self, stream: Stream, why: str) -> None:
         if stream.name not in self._skipping:

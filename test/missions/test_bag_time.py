@@ -1,5 +1,6 @@
 """Replays of other people's clocks, stamps and links: the energy is right, or a warning says so."""
 
+import math
 import random
 
 import pytest
@@ -13,6 +14,7 @@ from support.packs import P
 
 DRIVE = {'kind': 'cmd_vel_consumer', 'power_load_rate_x': 100.0}
 MOTOR = {'kind': 'motor_consumer'}
+BODY = {'kind': 'mechanical_energy_consumer', 'mass': 10, 'gravity': 10, 'ignore_first_duration': 0}
 TF_DOCK = {'kind': 'dock_detector', 'dock_poses': [0.0, 0.0, 0.0], 'world_frame': 'map'}
 
 
@@ -131,3 +133,60 @@ def test_one_late_transform_is_no_reset(replay):
         bag.add(time, '/cmd_vel', r.TWIST, linear={'x': 0.18})
     result = replay(bag, drive=DRIVE)
     assert (result.profile.time_s[-1], joules(result), result.warnings) == (40, approx(720), [])
+
+
+@pytest.mark.parametrize('clock_from', [0, 10])
+def test_messages_that_the_clock_does_not_cover_are_counted_in_a_warning(replay, clock_from):
+    bag = r.Recorder()
+    for time in (tick / 20 for tick in range(401)):
+        if clock_from <= time <= clock_from + 10:
+            bag.clock(time, 1000 + time)
+        bag.add(time, '/cmd_vel', r.TWIST, linear={'x': 1.0})
+    (warning,) = replay(bag, drive=DRIVE).warnings
+    assert '180 of the 401 messages on /cmd_vel' in warning and 'record /clock' in warning
+
+
+def climb(bag, time, stamp=0.0, height=0.0, speed=1.0):
+    """Add odometry of a 10 kg body that gains 100 W."""
+    pose = {'pose': r.place() | {'position': {'z': time + height}}}
+    twist = {'twist': {'linear': {'x': speed}}}
+    header = r.header(1000 + time + stamp)
+    bag.add(time, '/ground_truth/odom', r.ODOMETRY, header=header, pose=pose, twist=twist)
+
+
+@pytest.mark.parametrize(
+    'second', [{'height': 0.1}, {'speed': 2.0}, {'height': -0.12}], ids=['z', 'speed', 'a relay']
+)
+@pytest.mark.parametrize('every', [1, 10])
+def test_a_second_source_of_odometry_gets_a_warning(replay, second, every):
+    bag = clocked(10)
+    for tick in range(200):
+        climb(bag, tick / 20)
+        if tick % every == 0:
+            climb(bag, tick / 20 + 0.02, **second)
+    (warning,) = replay(bag, body=BODY).warnings
+    assert 'ground_truth/odom goes up and down' in warning
+
+
+@pytest.mark.parametrize('rate', [20, 100])
+@pytest.mark.parametrize('periods', [0, 0.8, 1.1, 1.3, 2, 4])
+def test_odometry_with_jittering_stamps_is_within_two_percent_or_named(replay, rate, periods):
+    bag, rng = clocked(20), random.Random(rate)
+    for tick in range(20 * rate + 1):
+        climb(bag, tick / rate, stamp=-rng.uniform(0, periods / rate))
+    result = replay(bag, body=BODY)
+    assert joules(result) == approx(2000, rel=0.02) or 'goes up and down' in result.warnings[0]
+    assert periods > 1 or not result.warnings
+
+
+@pytest.mark.parametrize(
+    'speed',
+    [lambda t: math.sin(5 * t), lambda t: t % 1, lambda t: float(t % 1 < 0.5)],
+    ids=['swinging', 'hard stops', 'no inertia'],
+)
+def test_lively_motion_is_not_taken_for_a_second_source(replay, speed):
+    bag = clocked(20)
+    for time in (tick / 20 for tick in range(401)):
+        climb(bag, time, height=-time, speed=speed(time))
+    result = replay(bag, body=BODY)
+    assert joules(result) > 100 and not result.warnings

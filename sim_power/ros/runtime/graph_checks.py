@@ -26,7 +26,7 @@ class GraphChecks:
     def __init__(self, process: Process[PowerNode[Any]]) -> None:
         self._process = process
         self._next = self._next_unfed = self._next_clashes = self._next_demand = 0.0
-        self._began: float | None = None
+        self._had_clock: float | None = None
         self._epoch = 1
         self._unfed: list[Subscription] = []
         self._needed: list[Publisher] = []
@@ -60,8 +60,9 @@ class GraphChecks:
         node = next((node.ros for node in self._process.nodes[::-1] if node.clock is sim), None)
         if sim is None or node is None:
             return
-        self._began = self._began or now
-        if not sim.epoch and now - self._began > CLOCK_PATIENCE:
+        if self._had_clock is None or (sim.epoch and sim.reader.publisher_count()):
+            self._had_clock = now
+        if now - self._had_clock > CLOCK_PATIENCE:
             node.warn(
                 'use_sim_time is on but nothing publishes /clock, so no time passes; '
                 'start the simulator and bridge its clock, or set use_sim_time to false'
