@@ -148,10 +148,8 @@ class MechanicalEnergyConsumer(Consumer[MechanicalEnergySettings]):
         s, step = self.settings, self._step()
         if not step:
             return 0.0
-        moving = mechanical_power(
-            step.gained / step.seconds, s.efficiency, s.regeneration_efficiency
-        )
-        return moving + step.friction / step.seconds
+        rate, friction = step.gained / step.seconds, step.friction / step.seconds
+        return mechanical_power(rate, s.efficiency, s.regeneration_efficiency) + friction
 
     def hold(self) -> float:
         return self.settings.input_timeout

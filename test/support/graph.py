@@ -171,6 +171,10 @@ class Graph:
         self._clock = self._clock or self.node.create_publisher(Clock, '/clock', qos(10))
         self._clock.publish(Clock(clock=stamp(seconds)))
 
+    def remove_clock(self):
+        self.node.destroy_publisher(self._clock)
+        self.time = self._clock = None
+
     def play(self, until, step, each=None, speed=None):
         """Step the clock, calling `each(time)` after every tick, at `speed` times real time."""
         start, began = self.time, time.monotonic()

@@ -168,8 +168,7 @@ def test_commands_that_are_lost_stalled_or_slow_are_exact_or_named(graph):
 
 def test_a_clock_whose_publisher_has_gone_is_reported(graph):
     graph.run({'battery': P})
-    states, clock = graph.record(BatteryState, 'battery_state'), graph.publisher(Clock, '/clock')
-    graph.wait_for(lambda: states, each=lambda: clock.publish(Clock(clock=stamp(1))))
+    graph.battery()
     assert not warnings(graph, 'no time passes')
-    graph.node.destroy_publisher(clock)
+    graph.remove_clock()
     assert 'no time passes' in graph.wait_for_log('nothing publishes /clock')
