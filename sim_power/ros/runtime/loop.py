@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import math
 import threading
 import time
@@ -22,6 +23,7 @@ from sim_power.ros.runtime.ros_node import RosNode
 from sim_power.system.configuration import NodeConfig
 
 SHORTEST_WAIT, LONGEST_WAIT = 0.004, 0.1  # s of wall time between passes
+YOUNG_OBJECTS = 50_000  # between garbage collections
 OVERSLEEP = 0.001  # waking just early would cost a second pass
 
 
@@ -72,6 +74,9 @@ class Runtime(Process[PowerNode[Any]]):
             self._pump_urgent()
 
     def spin(self, until: Callable[[], bool]) -> None:
+        # A pass leaves next to no cycles, and a full collection would walk the whole fleet.
+        gc.freeze()
+        gc.set_threshold(YOUNG_OBJECTS)
         with self._watching_idle_inputs(), self._answering_requests():
             while not until():
                 cpu = time.thread_time()
