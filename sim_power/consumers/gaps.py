@@ -41,7 +41,7 @@ class Gaps:
                 f'messages on {self._topic} came up to {self._longest:.3g} s apart, but each '
                 f'draws power for {hold:g} s, so {share:.0%} of their energy so far may be '
                 f'missing; set {self._parameter} to {_rounded_up(HEADROOM * self._longest):g}, '
-                'or publish them more steadily'
+                'or publish them steadily and end each move with a zero'
             )
 
 
