@@ -1,6 +1,7 @@
 """A test's own node on a real ROS graph. It owns the clock, and starts our nodes as processes."""
 
 import time
+from contextlib import ExitStack
 
 import rclpy
 from builtin_interfaces.msg import Time
@@ -89,8 +90,9 @@ class Graph:
         self._clock = None
 
     def close(self):
-        for process in reversed(self.processes):
-            process.close()
+        with ExitStack() as stack:  # one that hangs must not leave the others running
+            for process in self.processes:
+                stack.callback(process.close)
         for recording in self._recordings:
             recording.reader.close()
         self.executor.shutdown()
