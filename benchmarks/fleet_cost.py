@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import statistics
 import sys
 import time
 from typing import Any
@@ -21,6 +22,7 @@ MOST_START_RATIO, MOST_CPU_RATIO, MOST_MEGABYTES = 15.0, 1.0, 400.0
 PERIOD = 50  # ticks between a robot's commands, and between its poses
 STATE_PERIOD = 0.1
 SPEED = 0.5
+ROUNDS = 3
 # A command outlasts the next by half a period, so one that is lost leaves that much undriven.
 OVERLAP = PERIOD * TICK / 2
 DURATION = PERIOD * TICK + OVERLAP
@@ -119,13 +121,17 @@ def main() -> int:
         f'Starting {FEW} robots: {few:.1f} s of CPU; {MANY}: {many:.1f} s, {many / few:.1f} times '
         f'that; the {MANY} stop in {stop:.1f} s'
     )
-    idle = idle_node()
-    print(f'One idle rclpy node on a 1 kHz clock: {idle:.1%} of a core')
-    cpu, memory, faults = running()
-    print(f'{RUNNING} robots: {cpu:.1%}, {cpu / idle:.2f} of the idle node; {memory:.0f} MB')
+    ratios, memory, faults = [], 0.0, []
+    for _ in range(ROUNDS):  # in turns, as the machine's speed drifts
+        idle, (cpu, resident, wrong) = idle_node(), running()
+        print(f'  {cpu:.1%} of a core, and one idle rclpy node on a 1 kHz clock {idle:.1%}')
+        ratios.append(cpu / idle)
+        memory, faults = max(memory, resident), faults + wrong
+    ratio = statistics.median(ratios)
+    print(f'{RUNNING} robots: {ratio:.2f} of the idle node, as a median; {memory:.0f} MB')
     targets = {
         f'starting takes over {MOST_START_RATIO:g} times the CPU': many / few > MOST_START_RATIO,
-        'running takes more CPU than the idle node': cpu / idle > MOST_CPU_RATIO,
+        'running takes more CPU than the idle node': ratio > MOST_CPU_RATIO,
         f'running takes over {MOST_MEGABYTES:g} MB': memory > MOST_MEGABYTES,
     }
     faults += [target for target, missed in targets.items() if missed]
