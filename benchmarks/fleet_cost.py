@@ -88,6 +88,7 @@ def running() -> tuple[float, float, list[str]]:
         states = [graph.record(BatteryState, f'{robot}/battery_state') for robot in robots]
         graph.wait_for(lambda: all(states))
         traffic = Traffic(graph, robots)
+        graph.play(graph.time + 0.5, TICK, traffic, speed=1)  # until then, poses are missed
         quiet_from = len(process.output)
         cpu, memory = measure(graph, process, traffic), megabytes(process)
         warnings = [line for line in process.output[quiet_from:].splitlines() if 'WARN' in line]

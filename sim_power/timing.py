@@ -105,6 +105,10 @@ class Stream:
             stamp = self._thawed(stamp, wall, arrival)
             self._place_in_series(Delivery(stamp, wall, self, message, arrival), clock)
 
+    def place_at(self, message: Any, wall: int, time: float) -> None:
+        """Take a message whose time is beyond doubt."""
+        self._queue(Delivery(time, wall, self, message, time))
+
     def due(self, until: float, clock: ClockHistory) -> list[Delivery]:
         """Hand out the messages whose time is `until` or earlier."""
         if self._complaint and clock.polled - self._complaint[0] > RESET_LAG:

@@ -35,7 +35,7 @@ def find_contact(
 ) -> Contact:
     """Test `port` against one or more docks. `held` is the dock that it was on last time."""
     misses = []
-    for name in sorted(docks, key=lambda name: name != held):
+    for name in sorted(docks, key=lambda name: name != held) if held else docks:
         contacts = docks[name].shifted(limits.contacts_offset)
         why_not = _why_not(limits, port, contacts, name == held)
         if why_not is None:

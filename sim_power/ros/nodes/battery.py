@@ -101,9 +101,10 @@ class BatteryNode(PowerNode[BatteryPart]):
         if self.time_remaining.is_wanted:
             self.time_remaining.send_data(battery.time_remaining(bus.recent_watts))
         watts = battery.voltage * battery.current
-        self.discharge_power.send_data(max(0.0, -watts))
-        self.charge_power.send_data(max(0.0, watts))
-        self.level.send_data(battery.level(percentage))
+        self.discharge_power.send_data(-watts if watts < 0.0 else 0.0)
+        self.charge_power.send_data(watts if watts > 0.0 else 0.0)
+        if self.level.is_wanted:
+            self.level.send_data(battery.level(percentage))
         is_due = self.clock.is_paused or bus.time >= self._diagnosed + 1.0
         if is_due and self.diagnostics.is_wanted:
             self._diagnosed = math.floor(bus.time)

@@ -65,10 +65,12 @@ class Runtime(Process[PowerNode[Any]]):
             self._graph_checks.run()
         dues = self._dues = {}
         for node in self.nodes:
-            with self.lock:
-                node.serve()
-                if node.epoch and node.due < dues.get(node.clock, math.inf):
-                    dues[node.clock] = node.due
+            clock = node.clock
+            if clock.now >= node.due or clock.polled >= node.next_heartbeat:
+                with self.lock:
+                    node.serve()
+            if node.epoch and node.due < dues.get(clock, math.inf):
+                dues[clock] = node.due
         with self.lock:
             self.topics.flush()
             self._pump_urgent()

@@ -53,8 +53,8 @@ class PowerNode(Generic[P]):
         self.full_name, self.namespace = config.full_name, config.namespace
         self.epoch = 0  # of the clock, when the part last began
         self.due = 0.0
+        self.next_heartbeat = 0
         self._started = 0.0
-        self._served = 0
         self._shared: list[SharedInputs] = []
         self._throttle = Throttle()
         self.part: P = config.kind.make_part(config.settings, self)
@@ -136,9 +136,9 @@ class PowerNode(Generic[P]):
         """Do whatever is due."""
         clock = self.clock
         is_due = clock.now >= self.due
-        if not self.epoch or not (is_due or clock.polled - self._served > HEARTBEAT):
+        if not self.epoch or not (is_due or clock.polled >= self.next_heartbeat):
             return
-        self._served = clock.polled
+        self.next_heartbeat = clock.polled + HEARTBEAT
         pump(self.inputs)
         # Repeating itself while paused shows late subscribers, and parameter changes, the state.
         if is_due or clock.is_paused:

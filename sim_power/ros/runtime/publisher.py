@@ -63,11 +63,11 @@ class Publisher:
 
     @property
     def is_wanted(self) -> bool:
-        return bool(self.subscriptions) or self._is_wanted_on_dds()
+        return bool(self.subscriptions or (self._publisher and self._is_wanted_on_dds()))
 
     def send(self, message: Any) -> None:
         for subscription in self.subscriptions:
-            subscription.hand_over(message, self.node.clock.now)
+            subscription.hand_over(message, self.node.clock)
         if self._is_wanted_on_dds():
             self._publisher.publish(message)
 
@@ -75,13 +75,13 @@ class Publisher:
         """Send a value whose message is built only for those who need the real one."""
         for subscription in self.subscriptions:
             message = value if subscription.source.common_fields else to_message(value)
-            subscription.hand_over(message, self.node.clock.now)
+            subscription.hand_over(message, self.node.clock)
         if self._is_wanted_on_dds():
             self._publisher.publish(to_message(value))
 
     def send_data(self, data: Any) -> None:
         """Send a std_msgs value."""
-        if self.subscriptions or (self._publisher and self._is_wanted_on_dds()):
+        if self.is_wanted:
             if data is not self._data:
                 self._data, self._message = data, self.message_type(data=data)
             self.send(self._message)

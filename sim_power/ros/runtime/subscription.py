@@ -8,6 +8,7 @@ from typing import Any
 
 from sim_power.inputs import PartInput
 from sim_power.ros.runtime.cdr import DECODERS
+from sim_power.ros.runtime.clock import LiveClock
 from sim_power.ros.runtime.dds import Reader, TypeClash, qos
 from sim_power.ros.runtime.message_types import message_class
 from sim_power.timing import SECOND, Delivery, Stream
@@ -74,10 +75,13 @@ class Subscription:
             self._is_lenient = True
             self.open(self.type_name)
 
-    def hand_over(self, message: Any, when: float) -> None:
-        """Accept a message from this process, without DDS."""
+    def hand_over(self, message: Any, clock: LiveClock) -> None:
+        """Accept a message without DDS, from a node of this process that runs on `clock`."""
         self._is_handed = True
-        self._stream.place(message, time.time_ns(), when, self.node.clock)
+        if clock is self.node.clock:
+            self._stream.place_at(message, clock.polled, clock.now)
+        else:
+            self._stream.place(message, time.time_ns(), clock.now, self.node.clock)
 
     def due(self) -> list[Delivery]:
         """Return the messages whose time has come."""
