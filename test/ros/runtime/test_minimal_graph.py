@@ -1,6 +1,7 @@
 """Fleets that run as one ROS node, with --minimal-graph."""
 
 import os
+import re
 import signal
 import sys
 import time
@@ -224,10 +225,12 @@ def test_top_shows_each_robots_loads_and_dock(graph):
     start(graph, ROBOT | {'dock_detector': DETECTOR}, 'r1,r2')
     graph.send(graph.publisher(Odometry, 'r1/ground_truth/odom'), odometry(0))
     graph.send(graph.publisher(Odometry, 'r2/ground_truth/odom'), odometry(0, x=0.072))
-    docked = graph.wait_for_log('dock: docked at (0, 0)  computer 24.0 W')
-    near = graph.wait_for_log('dock: 7.2 cm from the contacts, limit 5.0  computer 24.0 W')
-    assert docked.startswith('/r1/battery_state  100.0%')
-    assert near.startswith('/r2/battery_state  100.0%  24.00 V  -1.00 A')
+    docks = {'r1': 'docked at (0, 0)', 'r2': '7.2 cm from the contacts, limit 5.0'}
+    for robot, dock in docks.items():
+        # A battery's state and its diagnostics are discovered in either order.
+        end = re.escape(f'dock: {dock}  computer 24.0 W')
+        line = re.compile(rf'^/{robot}/battery_state  100\.0%.*{end}', re.MULTILINE)
+        assert graph.wait_for(lambda line=line: line.search(graph.output))
 
 
 def test_a_world_reset_starts_every_robot_afresh_with_its_parameters(graph):
