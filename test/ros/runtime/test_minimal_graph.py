@@ -225,11 +225,15 @@ def test_top_shows_each_robots_loads_and_dock(graph):
     start(graph, ROBOT | {'dock_detector': DETECTOR}, 'r1,r2')
     graph.send(graph.publisher(Odometry, 'r1/ground_truth/odom'), odometry(0))
     graph.send(graph.publisher(Odometry, 'r2/ground_truth/odom'), odometry(0, x=0.072))
-    docks = {'r1': 'docked at (0, 0)', 'r2': '7.2 cm from the contacts, limit 5.0'}
-    for robot, dock in docks.items():
+    shown = [
+        ('r1', '', 'docked at (0, 0)'),
+        ('r2', '-1.00 A', '7.2 cm from the contacts, limit 5.0'),
+    ]
+    for robot, amps, dock in shown:
         # A battery's state and its diagnostics are discovered in either order.
+        begin = re.escape(f'/{robot}/battery_state  100.0%  24.00 V  {amps}')
         end = re.escape(f'dock: {dock}  computer 24.0 W')
-        line = re.compile(rf'^/{robot}/battery_state  100\.0%.*{end}', re.MULTILINE)
+        line = re.compile(f'^{begin}.*{end}', re.MULTILINE)
         assert graph.wait_for(lambda line=line: line.search(graph.output))
 
 
