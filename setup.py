@@ -8,6 +8,8 @@ EXECUTABLES = [
     'battery',
     'constant_consumer',
     'cmd_vel_consumer',
+    'drive_consumer',
+    'multirotor_consumer',
     'motor_consumer',
     'mechanical_energy_consumer',
     'rotor_consumer',

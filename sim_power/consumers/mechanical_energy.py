@@ -9,16 +9,12 @@ from typing import Any, NamedTuple
 
 from sim_power.consumers.base import Consumer, ConsumerSettings, timeout_param
 from sim_power.consumers.chatter import Chatter
+from sim_power.consumers.glitches import SPIN_GLITCH, GlitchFilter
 from sim_power.consumers.mechanics import GRAVITY, kinetic_energy, mechanical_power
 from sim_power.geometry import Vector
 from sim_power.inputs import Input
 from sim_power.messages import finite, vector
 from sim_power.params.declaration import SettingError, param
-
-# Gazebo's OdometryPublisher reports hundreds of rad/s for ten steps whenever the robot's
-# quaternion changes sign. So a jump this large is believed only once it has lasted.
-SPIN_GLITCH = 20.0  # rad/s
-LONGEST_GLITCH = 0.2  # s
 
 
 @dataclass(frozen=True)
@@ -96,7 +92,7 @@ class MechanicalEnergyConsumer(Consumer[MechanicalEnergySettings]):
     kind = 'mechanical_energy_consumer'
     settings_type = MechanicalEnergySettings
     looks_back = True
-    first_time = glitch_time = math.inf
+    first_time = math.inf
     # Motions are kept, not energies, so that a new mass is not mistaken for a climb.
     before: Motion | None = None
     latest: Motion | None = None
@@ -104,6 +100,7 @@ class MechanicalEnergyConsumer(Consumer[MechanicalEnergySettings]):
     def __init__(self, settings: MechanicalEnergySettings, warn: Callable[[str], None]) -> None:
         super().__init__(settings, warn)
         self._chatter = Chatter(settings.odometry_topic, warn)
+        self._spin = GlitchFilter(SPIN_GLITCH)
 
     def inputs(self) -> list[Input]:
         return [Input('nav_msgs/msg/Odometry', self.settings.odometry_topic, self.on_odometry)]
@@ -119,18 +116,11 @@ class MechanicalEnergyConsumer(Consumer[MechanicalEnergySettings]):
         if self.latest and time <= self.latest.time:
             return False
         self.first_time = min(self.first_time, time)
-        self.before, self.latest = self.latest, self._without_glitch(motion)
+        motion = motion._replace(angular=self._spin.believed(motion.angular, time))
+        self.before, self.latest = self.latest, motion
         if self.settings.enabled and (step := self._step()):
             self._chatter.note(step.gained, step.friction)
         return True
-
-    def _without_glitch(self, motion: Motion) -> Motion:
-        if self.latest and math.dist(motion.angular, self.latest.angular) > SPIN_GLITCH:
-            self.glitch_time = min(self.glitch_time, motion.time)
-            if motion.time - self.glitch_time < LONGEST_GLITCH:
-                return motion._replace(angular=self.latest.angular)
-        self.glitch_time = math.inf
-        return motion
 
     def _step(self) -> Step | None:
         s, before, latest = self.settings, self.before, self.latest

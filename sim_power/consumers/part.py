@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,7 +10,7 @@ from sim_power.consumers.base import Consumer, ConsumerSettings
 from sim_power.consumers.gaps import TIMEOUTS, Gaps
 from sim_power.consumers.metered import LookBack, MeteredConsumer, reporting
 from sim_power.errors import InputError
-from sim_power.inputs import PartInput
+from sim_power.inputs import Input, PartInput
 from sim_power.parts import Host, Part
 
 
@@ -27,21 +28,24 @@ class ConsumerPart(Part[ConsumerSettings]):
 
     def _declare_inputs(self) -> list[PartInput]:
         commands = self.metered.consumer.commands()
-        inputs = [
-            PartInput(
-                source.types,
-                source.topic,
-                partial(self._on_input, index),
-                source.required,
-                # A stream with a timeout should never stop, whereas commands come and go.
-                steady=hasattr(self.settings, 'input_timeout'),
-                on_delay=None if index else self._on_delay,
-                # A user's consumer gets whole messages.
-                common_fields=self._consumer_type.__module__.startswith(f'{__package__}.'),
-            )
-            for index, source in enumerate(self.metered.inputs)
-        ]
+        inputs = [self._wired(index, source) for index, source in enumerate(self.metered.inputs)]
         return inputs + [self.command(topic, name) for topic, name in commands.items()]
+
+    def _wired(self, index: int, source: Input) -> PartInput:
+        handler = partial(self._on_input, index)
+        if isinstance(source, PartInput):
+            return replace(source, handler=handler)
+        return PartInput(
+            source.types,
+            source.topic,
+            handler,
+            source.required,
+            # A stream with a timeout should never stop, whereas commands come and go.
+            steady=hasattr(self.settings, 'input_timeout'),
+            on_delay=None if index else self._on_delay,
+            # A user's consumer gets whole messages.
+            common_fields=self._consumer_type.__module__.startswith(f'{__package__}.'),
+        )
 
     def inputs(self) -> list[PartInput]:
         return self._inputs

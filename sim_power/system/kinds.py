@@ -14,8 +14,10 @@ from sim_power.bus.gate import Gate, GateSettings
 from sim_power.consumers.base import Consumer
 from sim_power.consumers.cmd_vel import CmdVelConsumer
 from sim_power.consumers.constant import ConstantConsumer
+from sim_power.consumers.drive import DriveConsumer
 from sim_power.consumers.mechanical_energy import MechanicalEnergyConsumer
 from sim_power.consumers.motor import MotorConsumer
+from sim_power.consumers.multirotor import MultirotorConsumer
 from sim_power.consumers.part import ConsumerPart
 from sim_power.consumers.rotor import RotorConsumer
 from sim_power.consumers.thruster import ThrusterConsumer
@@ -65,6 +67,8 @@ KINDS = {
         Kind('battery', BatterySettings, BatteryPart),
         consumer_kind(ConstantConsumer),
         consumer_kind(CmdVelConsumer),
+        consumer_kind(DriveConsumer),
+        consumer_kind(MultirotorConsumer),
         consumer_kind(MotorConsumer),
         consumer_kind(MechanicalEnergyConsumer),
         consumer_kind(RotorConsumer),

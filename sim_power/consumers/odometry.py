@@ -1,0 +1,125 @@
+"""What the consumers that need only odometry share: their parameters, and reading the topic."""
+
+from __future__ import annotations
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from sim_power.consumers.base import Consumer, ConsumerSettings, timeout_param
+from sim_power.consumers.glitches import SPEED_GLITCH, SPIN_GLITCH, GlitchFilter
+from sim_power.consumers.mechanics import GRAVITY
+from sim_power.consumers.smoothing import Smoother
+from sim_power.consumers.twist_check import TwistCheck
+from sim_power.geometry import Pose, Quaternion, Vector
+from sim_power.inputs import Input
+from sim_power.messages import BadMessage, vector
+from sim_power.params.declaration import UNSET, SettingError, param
+from sim_power.timing import ROUNDING
+
+FASTEST = 1e3  # m/s or rad/s
+
+
+@dataclass(frozen=True)
+class OdometrySettings(ConsumerSettings):
+    odometry_topic: str = param('odom', 'The consumer reads Odometry from this topic.', topic=True)
+    twist_frame: str = param(
+        'child',
+        "The odometry's linear velocity is in this frame: child for child_frame_id, as the "
+        'message specifies, or parent for header.frame_id.',
+        choices=('child', 'parent'),
+        read_only=True,
+    )
+    mass: float = param(
+        UNSET,
+        'The robot has this mass, with its battery and without its payload. It is required.',
+        unit='kg',
+        above=0,
+    )
+    payload: float = param(
+        0.0,
+        'The robot carries this much more. Set it whenever a load is picked up or put down.',
+        unit='kg',
+        minimum=0,
+    )
+    gravity: float = param(
+        GRAVITY,
+        'Set this to the gravitational acceleration of the simulated world.',
+        unit='m/s²',
+        above=0,
+    )
+    input_timeout: float = timeout_param()
+
+    def validate(self) -> None:
+        if math.isnan(self.mass):
+            raise SettingError('mass', "is required; write the robot's mass in kg")
+
+
+S = TypeVar('S', bound=OdometrySettings)
+
+
+class OdometryConsumer(Consumer[S]):
+    """Follows some figures of the robot's motion in `smoothed`, one for each of `measure`.
+
+    Speeds come from the twist alone, so a jump of the pose costs nothing.
+    """
+
+    figures: int
+    heard = -math.inf
+    place = Pose()
+    _has_warned = False
+
+    def __init__(self, settings: S, warn: Callable[[str], None]) -> None:
+        super().__init__(settings, warn)
+        self.smoothed = [Smoother() for _ in range(self.figures)]
+        self._linear, self._angular = GlitchFilter(SPEED_GLITCH), GlitchFilter(SPIN_GLITCH)
+        self._check = TwistCheck(settings.odometry_topic, settings.twist_frame, warn)
+
+    @abstractmethod
+    def measure(self, linear: Vector, angular: Vector) -> Sequence[float]:
+        """Return the figures to follow, from `self.place` and a twist in `twist_frame`."""
+
+    def inputs(self) -> list[Input]:
+        return [Input('nav_msgs/msg/Odometry', self.settings.odometry_topic, self.on_odometry)]
+
+    def hold(self) -> float:
+        return self.settings.input_timeout
+
+    def on_odometry(self, message: Any, time: float) -> bool:
+        twist, pose = message.twist.twist, message.pose.pose
+        linear, angular = vector(twist.linear, 'a speed'), vector(twist.angular, 'a speed')
+        seconds = time - self.heard
+        if seconds < ROUNDING:
+            return False
+        linear, angular = self._linear.believed(linear, time), self._angular.believed(angular, time)
+        if math.hypot(*linear, *angular) > FASTEST:
+            raise BadMessage('a speed is beyond any robot; publish it in m/s and rad/s')
+        position = pose.position
+        self.heard = time
+        self.place = Pose((position.x, position.y, position.z), self._attitude(pose.orientation))
+        if time >= self._check.due:
+            self._check.look(self.place, linear, time)
+        # How the robot came to its first speed, or to that after a silence, is not known.
+        is_fresh = seconds > self.settings.input_timeout + ROUNDING
+        for smoother, value in zip(self.smoothed, self.measure(linear, angular), strict=True):
+            if is_fresh:
+                smoother.restart(value)
+            else:
+                smoother.add(value, seconds)
+        return True
+
+    def _attitude(self, orientation: Any) -> Quaternion:
+        """Return a unit quaternion. Without one the twist is still worth having."""
+        x, y, z, w = orientation.x, orientation.y, orientation.z, orientation.w
+        norm = math.hypot(x, y, z, w)
+        if 1e-6 < norm < math.inf:
+            return (x / norm, y / norm, z / norm, w / norm)
+        if not self._has_warned:
+            self._has_warned = True
+            self.warn(
+                f'the orientation on {self.settings.odometry_topic} is all zeros or not finite, so '
+                'the robot is taken to be level, or as it last was; publish a unit quaternion'
+            )
+        return self.place.orientation
