@@ -53,7 +53,7 @@ class BatteryPart(Part[BatterySettings]):
         spec, percentage = battery_spec(s), s.set_percentage
         bus.schedule(time, lambda: bus.battery.configure(spec))
         if percentage >= 0.0:
-            bus.schedule(time, lambda: bus.battery.set_percentage(percentage))
+            bus.schedule(time, partial(bus.set_percentage, percentage))
             self.host.write({'set_percentage': -1.0}, time)
         bus.ledger.timeout, bus.charger_timeout = s.consumer_timeout, s.charger_timeout
         bus.window = s.time_remaining_window

@@ -11,6 +11,7 @@ from typing import Any
 
 from sim_power.battery.model import Battery
 from sim_power.bus.ledger import Ledger
+from sim_power.bus.logbook import Logbook
 
 STREAM_LENGTH = 3  # repeats that tell a detector from one message sent by hand
 WINDOW_SAMPLES = 50
@@ -20,6 +21,8 @@ class Bus:
     def __init__(self, battery: Battery[Any, Any], start: float) -> None:
         self.battery = battery
         self.ledger = Ledger(start, math.inf)
+        self.logbook = Logbook(battery, start)
+        self.restarts = 0
         self.window = 10.0
         self.charger_timeout = math.inf
         self.watts: dict[str, float] = {}  # by consumer, at `time`
@@ -60,17 +63,26 @@ class Bus:
             if when > self.time:
                 self._carry(when)
             action()
+            self.logbook.note(self.battery, self.time)
         self._carry(max(time, self.time))
         self.watts = self.ledger.watts()
         loads = self.watts.values()
         self.battery.step(0.0, sum(loads), supply=sum(watts for watts in loads if watts < 0.0))
+        self.logbook.note(self.battery, self.time)
         self._remember_demand()
+
+    def set_percentage(self, percentage: float) -> None:
+        if percentage > self.battery.percentage:
+            self.logbook.refills += 1
+        self.battery.set_percentage(percentage)
 
     def restart(self, battery: Battery[Any, Any]) -> None:
         """Swap in a fresh battery. What is plugged in stays plugged in."""
         battery.docked = self.battery.docked
         self.battery = battery
         self.ledger.restart()
+        self.logbook = Logbook(battery, self.time)
+        self.restarts += 1
         self._demands = deque([(self.time, 0.0)])
 
     @property
@@ -83,12 +95,14 @@ class Bus:
         return watts if abs(watts) > 1e-6 else 0.0
 
     def _carry(self, time: float) -> None:
-        dt = time - self.time
+        left = time - self.time
         bill = self.ledger.bill(time)
-        if dt:
-            self.battery.step(dt, bill.watts, supply=bill.supply)
+        while left > 0.0:  # it stops at a cut-off, which may be over again by `time`
+            left -= self.battery.advance(left, bill.watts, supply=bill.supply)
+            self.logbook.note(self.battery, time - left)
         if bill.arrears:
             self.battery.settle(bill.arrears, bill.regenerating)
+            self.logbook.note(self.battery, time)
 
     def _remember_demand(self) -> None:
         demands = self._demands

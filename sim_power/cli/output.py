@@ -1,4 +1,4 @@
-"""What every command prints alike: errors, warnings, JSON and durations."""
+"""What every command prints alike: errors, warnings, JSON, durations and a run's figures."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import json
 import math
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, TextIO
 
@@ -89,3 +89,40 @@ def duration(seconds: float) -> str:
     if minutes >= 60:
         return '{} h {} min'.format(*divmod(round(seconds / 60), 60))
     return f'{minutes} min {whole} s' if minutes else f'{seconds:.3g} s'
+
+
+def print_table(headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """Print names and their figures. A cell is a rich Text, or a string that is shown as it is."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD)
+    for i, heading in enumerate(headings):
+        table.add_column(heading, justify='right' if i else 'left', overflow='fold')
+    for row in rows:
+        table.add_row(*(printable(cell) if isinstance(cell, str) else cell for cell in row))
+    console = Console(highlight=False, markup=False, emoji=False)
+    with console.capture() as capture:
+        console.print(table)
+    say(capture.get().removesuffix('\n'))
+
+
+def print_run(opening: str, figures: Mapping[str, Any], decimals: int = 0) -> None:
+    """Print a run's dockings, its charge, any cut-off and each consumer's energy."""
+    from rich.text import Text
+
+    count, used = figures['dockings'], figures['consumers_wh']
+    say(f'{opening}: {count} docking{"" if count == 1 else "s"}.')
+    say(
+        f'Lowest charge {figures["min_percentage"]:.{decimals}%}, '
+        f'final charge {figures["final_percentage"]:.{decimals}%}.'
+    )
+    if figures.get('cutoff'):
+        say(f'Cut off after {duration(figures["cutoff_at_s"])}: {printable(figures["cutoff"])}.')
+    total = sum(used.values())
+    *rows, last = (
+        (name, f'{wh:.3f}', f'{wh / total:.0%}' if total > 0.0 else '-')
+        for name, wh in [*used.items(), ('total', total)]
+    )
+    print_table(('Consumer', 'Wh', 'Share'), [*rows, [Text(cell, 'bold') for cell in last]])

@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from itertools import groupby
+
+COLUMNS = 1000  # finer than a plot's pixels
+MAX_POINTS = 8 * COLUMNS
 
 
 @dataclass
@@ -29,6 +33,8 @@ class History:
         self.percentage.append(percentage)
         self.voltage.append(voltage)
         self.current.append(current)
+        if len(self.time) > MAX_POINTS:
+            self._thin()
 
     def note_dock(self, time: float, dock: str | None, served: bool) -> None:
         if stay := self.present_stay:
@@ -37,6 +43,31 @@ class History:
             stay.end = time
         if dock:
             self.stays.append(Stay(dock, served, time))
+
+    def _thin(self) -> None:
+        """Drop what a plot could not show, so that a run of any length fits in memory."""
+        width = (self.time[-1] - self.time[0]) / COLUMNS or 1.0
+        kept = {0, len(self.time) - 1}
+        for _, group in groupby(range(len(self.time)), lambda i: self.time[i] // width):
+            column = list(group)
+            for values in (self.percentage, self.current):
+                kept |= {pick(column, key=values.__getitem__) for pick in (min, max)}
+        order = sorted(kept)
+        for values in (self.time, self.percentage, self.voltage, self.current):
+            values[:] = [values[i] for i in order]
+        if len(self.stays) > COLUMNS:
+            self._join_stays(width)
+
+    def _join_stays(self, gap: float) -> None:
+        joined = self.stays[:1]
+        for stay in self.stays[1:]:
+            last = joined[-1]
+            is_alike = (stay.dock, stay.served) == (last.dock, last.served)
+            if is_alike and last.end is not None and stay.start - last.end < gap:
+                last.end = stay.end
+            else:
+                joined.append(stay)
+        self.stays = joined
 
     @property
     def present_stay(self) -> Stay | None:

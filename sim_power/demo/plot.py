@@ -1,16 +1,20 @@
-"""The demo's plots."""
+"""The plots of `demo` and `monitor`."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import Any
 
 from sim_power.demo.history import History
-from sim_power.figures import saved_figure
+from sim_power.figures import plain, saved_figure
 
 LINE, DOCKED, WAITING, FLAT = 'tab:blue', 'tab:green', 'tab:orange', 'tab:red'
+SIMULATED = 'Simulated time (s)'
 
 
-def plot_robot(history: History, path: str) -> None:
+def plot_robot(
+    history: History, path: str, title: str, reserve: float | None = None, xlabel: str = SIMULATED
+) -> None:
     with saved_figure(path) as figure:
         panels = {
             'Charge (%)': [100.0 * percentage for percentage in history.percentage],
@@ -24,19 +28,26 @@ def plot_robot(history: History, path: str) -> None:
             for i, span in enumerate(history.spans(served=True)):
                 name = 'docked' if i == 0 else ''
                 axes.axvspan(*span, color=DOCKED, alpha=0.15, lw=0, label=name)
-        rows[0].set(ylim=(0, 102), title='Patrol, run low, dock, charge, leave')
-        if history.stays:
-            rows[0].legend(loc='lower left')
-        rows[-1].set(xlabel='Simulated time (s)', xlim=(0, history.time[-1]))
+        rows[0].set(ylim=(0, 102), title=plain(title))
+        _draw_reserve(rows[0], reserve)
+        if history.stays or reserve is not None:
+            rows[0].legend(loc='best')
+        rows[-1].set(xlabel=xlabel, xlim=(0, max(history.time, default=0.0) or 1.0))
 
 
-def plot_fleet(histories: Mapping[str, History], path: str) -> None:
+def plot_fleet(
+    histories: Mapping[str, History],
+    path: str,
+    title: str,
+    reserve: float | None = None,
+    xlabel: str = SIMULATED,
+) -> None:
     from matplotlib.patches import Patch
 
     with saved_figure(path, (9.0, 4.0 + 0.17 * len(histories))) as figure:
         ratios = {'height_ratios': [2.5, 1.0 + 0.17 * len(histories)]}
         charge, lanes = figure.subplots(2, sharex=True, gridspec_kw=ratios)
-        end = max(history.time[-1] for history in histories.values())
+        end = max(history.time[-1] for history in histories.values()) or 1.0
         for row, history in enumerate(histories.values()):
             stranded = history.stranded_at
             color, alpha = (LINE, 0.45) if stranded is None else (FLAT, 1.0)
@@ -46,13 +57,21 @@ def plot_fleet(histories: Mapping[str, History], path: str) -> None:
             bars[FLAT] = [] if stranded is None else [(stranded, end)]
             for color, spans in bars.items():
                 lanes.broken_barh([(a, b - a) for a, b in spans], (row - 0.4, 0.8), color=color)
-        charge.set(
-            ylabel='Charge (%)', ylim=(-2, 102), title=f'{len(histories)} robots share docks'
-        )
-        lanes.set_yticks(range(len(histories)), [name.strip('/') for name in histories])
-        lanes.set(xlabel='Simulated time (s)', xlim=(0, end), ylim=(len(histories) - 0.4, -0.6))
+        charge.set(ylabel='Charge (%)', ylim=(-2, 102), title=plain(title))
+        _draw_reserve(charge, reserve)
+        if reserve is not None:
+            charge.legend(loc='best')
+        lanes.set_yticks(range(len(histories)), [plain(name.strip('/')) for name in histories])
+        lanes.set(xlabel=xlabel, xlim=(0, end), ylim=(len(histories) - 0.4, -0.6))
         names = {DOCKED: 'charging', WAITING: 'in the queue', FLAT: 'stranded'}
+        if not any(history.spans(served=False) for history in histories.values()):
+            del names[WAITING]
         handles = [Patch(color=color, label=name) for color, name in names.items()]
         lanes.legend(
             handles=handles, loc='lower center', bbox_to_anchor=(0.5, 1), ncol=3, frameon=False
         )
+
+
+def _draw_reserve(axes: Any, reserve: float | None) -> None:
+    if reserve is not None:
+        axes.axhline(100.0 * reserve, color=FLAT, linestyle='--', linewidth=1.0, label='reserve')

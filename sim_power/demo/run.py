@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import os
 import time
@@ -40,11 +41,7 @@ def run_scenario(scenario: Scenario, progress: Callable[[float], bool]) -> dict[
     os.environ['ROS_AUTOMATIC_DISCOVERY_RANGE'] = 'OFF'
     os.environ.pop('ROS_LOCALHOST_ONLY', None)
     with Runtime(QUIET) as runtime:
-        for config in scenario.system.nodes:
-            runtime.add(node_type(config), config)
-        node = rclpy.create_node('world', context=runtime.context, start_parameter_services=False)
-        world = World(node, scenario)
-        _connect(runtime, world)
+        world = _start(runtime, scenario)
         for i in range(1, round(scenario.duration / scenario.step) + 1):
             world.step(i * scenario.step, scenario.step)
             runtime.spin_once()
@@ -57,6 +54,35 @@ def run_scenario(scenario: Scenario, progress: Callable[[float], bool]) -> dict[
                 for name, joules in battery.part.bus.ledger.totals.items()
             }
         return world.histories
+
+
+def serve_scenario(scenario: Scenario, speed: float, until: Callable[[], bool]) -> None:
+    """Run it with no end at up to `speed` times real time, for others on this machine to see."""
+    os.environ['ROS_AUTOMATIC_DISCOVERY_RANGE'] = 'LOCALHOST'
+    with Runtime() as runtime:
+        world = _start(runtime, scenario)
+
+        def play() -> bool:
+            for i in itertools.count(1):
+                due = time.monotonic() + scenario.step / speed
+                world.step(i * scenario.step, scenario.step)
+                runtime.spin_once()
+                if until():
+                    break
+                time.sleep(max(due - time.monotonic(), 0.0))
+            return True
+
+        # The world and the nodes take turns inside one call, while `spin` answers their services.
+        runtime.spin(until=play)
+
+
+def _start(runtime: Runtime, scenario: Scenario) -> World:
+    for config in scenario.system.nodes:
+        runtime.add(node_type(config), config)
+    node = rclpy.create_node('world', context=runtime.context, start_parameter_services=False)
+    world = World(node, scenario)
+    _connect(runtime, world)
+    return world
 
 
 class World:

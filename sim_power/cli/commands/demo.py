@@ -11,7 +11,7 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from sim_power.cli.output import INTERRUPTED, duration, print_json
+from sim_power.cli.output import INTERRUPTED, duration, print_json, print_run, print_table, say
 from sim_power.cli.progress import progress_bar
 from sim_power.cli.running import require_rclpy, stop_signals
 from sim_power.demo.history import History
@@ -45,9 +45,9 @@ def run(args: argparse.Namespace) -> int:
     if not args.json:
         _show(result)
     if plot and len(histories) > 1:
-        plot_fleet(histories, plot)
+        plot_fleet(histories, plot, f'{len(histories)} robots share docks')
     elif plot:
-        plot_robot(histories[''], plot)
+        plot_robot(histories[''], plot, 'Patrol, run low, dock, charge, leave')
     if args.json:
         print_json(result)
     else:
@@ -113,43 +113,28 @@ def summary(histories: Mapping[str, History]) -> dict[str, Any]:
 
 
 def _show(result: dict[str, Any]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
+    from rich.text import Text
 
-    def table(*headers: str) -> Table:
-        made = Table(*headers, box=box.SIMPLE_HEAD)
-        for column in made.columns[1:]:
-            column.justify = 'right'
-        return made
-
-    console = Console(highlight=False)
-    console.print(
-        f'Simulated {duration(result["duration_s"])} in {duration(result["wall_time_s"])}: '
-        f'{result["dockings"]} dockings.\nLowest charge {result["min_percentage"]:.0%}, '
-        f'final charge {result["final_percentage"]:.0%}.'
-    )
-    energy, total = table('Consumer', 'Wh', 'Share'), sum(result['consumers_wh'].values())
-    for name, wh in [*result['consumers_wh'].items(), ('total', total)]:
-        style = 'bold' if name == 'total' else ''
-        energy.add_row(name, f'{wh:.3f}', f'{wh / total:.0%}', style=style)
-    console.print(energy)
+    times = duration(result['duration_s']), duration(result['wall_time_s'])
+    print_run('Simulated {} in {}'.format(*times), result)
     if 'robots' not in result:
         return
-    fleet = table('Robot', 'Dockings', 'Queued', 'Lowest', 'Final', 'Fate')
+    rows = []
     for name, robot in result['robots'].items():
         stranded = robot['stranded_at_s']
         fate = 'flat in the queue' if robot['min_percentage'] == 0 else ''
-        fleet.add_row(
-            name,
-            str(robot['dockings']),
-            f'{robot["waited_s"]:.0f} s',
-            f'{robot["min_percentage"]:.0%}',
-            f'{robot["final_percentage"]:.0%}',
-            fate if stranded is None else f'[red]stranded at {stranded:.0f} s',
+        rows.append(
+            (
+                name,
+                str(robot['dockings']),
+                f'{robot["waited_s"]:.0f} s',
+                f'{robot["min_percentage"]:.0%}',
+                f'{robot["final_percentage"]:.0%}',
+                fate if stranded is None else Text(f'stranded at {stranded:.0f} s', 'red'),
+            )
         )
-    console.print(fleet)
-    console.print(
+    print_table(('Robot', 'Dockings', 'Queued', 'Lowest', 'Final', 'Fate'), rows)
+    say(
         f'Longest queue at a dock: {result["longest_queue"]}. '
         f'Stranded: {", ".join(result["stranded"]) or "none"}.'
     )

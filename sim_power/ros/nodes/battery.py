@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import uuid
 from functools import cached_property
 from typing import Any
 
@@ -11,14 +12,16 @@ from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Bool, Float32, Float64, String
 from std_srvs.srv import Trigger
 
+from sim_power.bus import logbook
 from sim_power.bus.battery_part import BatteryPart
 from sim_power.ros import conversions
 from sim_power.ros.nodes.dock_detector import DockDetectorNode
-from sim_power.ros.runtime.node import PowerNode
-from sim_power.ros.runtime.publisher import Publisher, common_publisher
+from sim_power.ros.runtime.node import HEARTBEAT, PowerNode
+from sim_power.ros.runtime.publisher import DEPTH, FLEET_DEPTH, Publisher, common_publisher
 from sim_power.timing import SECOND
 
 RIVAL_CHECK_PERIOD = 3 * SECOND
+ON_A_DOCK = ('docked at ', 'on ')  # how a detector's status starts then, with or without power
 
 
 class BatteryNode(PowerNode[BatteryPart]):
@@ -35,13 +38,25 @@ class BatteryNode(PowerNode[BatteryPart]):
         self.powered = Publisher(self, Bool, s.bus_topic('powered'), latched=True, essential=True)
         self.charge_voltage = Publisher(self, Float32, s.bus_topic('charge_voltage'))
         self.diagnostics = common_publisher(self, DiagnosticArray, '/diagnostics')
+        self.logbook = self._logbook_publisher()
         self.ros.offer(Trigger, '~/reset', self.on_reset)
         self._rivals_checked = 0
+
+    def _logbook_publisher(self) -> Publisher:
+        """Return its ROS node's one. In a minimal graph it waits for a subscriber."""
+        shared, key = self.process.shared, (self.ros, logbook.TOPIC)
+        if key not in shared:
+            depth = FLEET_DEPTH if self.ros.is_minimal else DEPTH
+            shared[key] = Publisher(self, String, logbook.TOPIC, depth=depth)
+        publisher: Publisher = shared[key]
+        return publisher
 
     def begin(self, time: float) -> None:
         super().begin(time)
         self._was_powered: bool | None = None
         self._diagnosed = -math.inf
+        self._run, self._logged = uuid.uuid4().hex, 0
+        self._note_whereabouts()
 
     def on_reset(self, request: Any, response: Any) -> Any:
         with self.process.lock:
@@ -59,10 +74,15 @@ class BatteryNode(PowerNode[BatteryPart]):
 
     def publish(self, now: float) -> None:
         self._publish_power()
+        self._note_whereabouts()
         if self.part.settings.reporting:
             self._report()
 
     def check_graph(self) -> None:
+        # However slow its updates are, a monitor must be able to tell that it is alive.
+        is_quiet = self.has_begun and self.wall - self._logged > 2 * HEARTBEAT
+        if is_quiet and self.part.settings.reporting:
+            self._log()
         if self.process.wall_clock.polled - self._rivals_checked > RIVAL_CHECK_PERIOD:
             self._rivals_checked = self.process.wall_clock.polled
             if self.ros.count_publishers(self.powered.name) > 1:
@@ -78,6 +98,47 @@ class BatteryNode(PowerNode[BatteryPart]):
         topic = self.resolve(self.part.settings.bus_topic('charger_present'))
         nodes = (publisher.node for publisher in self.process.topics.direct_publishers(topic))
         return [node for node in nodes if isinstance(node, DockDetectorNode)]
+
+    def _note_whereabouts(self) -> None:
+        """Tell the logbook if the robot stands on a dock with no charger, or is not located yet."""
+        is_located = is_on_dock = False
+        for node in self._detectors:
+            is_located |= node.part.has_had_poses
+            is_on_dock |= node.part.status.startswith(ON_A_DOCK)
+        is_lost = bool(self._detectors) and not is_located
+        self.part.bus.logbook.may_be_docked = is_on_dock or is_lost
+
+    def _log(self) -> None:
+        self._logged = self.wall
+        if not self.logbook.is_wanted:
+            return
+        bus = self.part.bus
+        battery, book = bus.battery, bus.logbook
+        entry = logbook.Entry(
+            topic=self.state.name,
+            node=self.full_name,
+            fleet_node=self.ros.get_fully_qualified_name() if self.ros.is_minimal else '',
+            run=f'{self._run}.{bus.restarts}',
+            number=book.number,
+            time=bus.time,
+            sim_time=self.clock is self.process.sim_clock,
+            time_scale=battery.spec.time_scale,
+            percentage=battery.percentage,
+            voltage=battery.voltage,
+            current=battery.current,
+            docked=battery.docked,
+            cutoff=battery.cutoff,
+            joules=bus.ledger.totals,
+            lows=book.lows,
+            forgotten=book.forgotten,
+            dockings=book.dockings,
+            contacts=book.contacts,
+            refills=book.refills,
+            cutoffs=book.cutoffs,
+            last_cutoff=book.last_cutoff,
+        )
+        self.logbook.send(String(data=entry.encode()))
+        book.number += 1
 
     def _publish_power(self) -> None:
         battery = self.part.bus.battery
@@ -105,6 +166,7 @@ class BatteryNode(PowerNode[BatteryPart]):
         self.charge_power.send_data(watts if watts > 0.0 else 0.0)
         if self.level.is_wanted:
             self.level.send_data(battery.level(percentage))
+        self._log()
         is_due = self.clock.is_paused or bus.time >= self._diagnosed + 1.0
         if is_due and self.diagnostics.is_wanted:
             self._diagnosed = math.floor(bus.time)

@@ -1,0 +1,206 @@
+"""Follow the running batteries, and tell whether the robots got home.
+
+It ends after --duration of the batteries' own time, or on Ctrl-C. It exits 1 if the reserve was
+broken or there were too few dockings, and if a battery was not heard, fell silent or was reset.
+"""
+
+from __future__ import annotations
+
+import argparse
+import csv
+import math
+import os
+import re
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext
+from typing import TYPE_CHECKING, Any
+
+from sim_power.cli.output import duration, print_json, print_run, say, warn
+from sim_power.cli.running import require_rclpy, stop_signals
+from sim_power.demo.history import History
+from sim_power.demo.plot import plot_fleet, plot_robot
+from sim_power.errors import InputError, printable
+from sim_power.figures import check_plot_path
+from sim_power.files import whole_file
+from sim_power.ros.watched import Watched, check_demands
+
+if TYPE_CHECKING:
+    from sim_power.ros.watch import Watch
+
+HEADINGS = ('time_s', 'battery', 'percentage', 'voltage_v', 'current_a', 'docked')
+PAUSE_NOTICE = 5.0  # s of wall time
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add('--robot', metavar='NS', help='follow only the batteries in this namespace')
+    add('--duration', type=float, metavar='S', help='seconds of their time (until Ctrl-C)')
+    add(
+        '--reserve',
+        type=float,
+        metavar='X',
+        help='exit 1 unless every charge stays at or above X (0 to 1), with no cut-off',
+    )
+    add(
+        '--dockings',
+        type=int,
+        default=0,
+        metavar='N',
+        help='exit 1 unless every battery arrives at a dock N times or more',
+    )
+    add('-o', '--output', metavar='CSV', help='write every state that was heard')
+    add('--plot', metavar='F', help='draw the run, as .png, .svg or .pdf')
+    add('--json', action='store_true', help='print one JSON object')
+    add(
+        '--timeout',
+        type=float,
+        default=15.0,
+        metavar='S',
+        help='seconds of wall time to wait for a battery that is not heard (15)',
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    _check(args)
+    require_rclpy()
+    from sim_power.ros.watch import Watch
+
+    histories: dict[str, History] = defaultdict(History)
+    # A second Ctrl-C, as from a launch that passes the first one on, must not cost the report.
+    with stop_signals() as signals:
+        # Opening the outputs first refuses a bad path before the run, and not after it.
+        with whole_file(args.plot) if args.plot else nullcontext() as picture:
+            with _table(args.output) as write_row:
+                watch = Watch(args.robot, args.timeout, args.duration or math.inf, args.ros_args)
+                with closing(watch):
+
+                    def record(battery: Watched) -> None:
+                        if battery.last is battery.first:
+                            say(f'watching {printable(battery.topic)}', sys.stderr)
+                        write_row(battery)
+                        if picture:
+                            _remember(histories[battery.topic], battery)
+
+                    watch.on_entry = record
+                    _follow(watch, signals)
+                    result = _verdict(watch, args)
+            if picture:
+                _draw(histories, str(picture), args.reserve, result['passed'])
+        for text in result['warnings']:
+            warn(text)
+        if args.json:
+            print_json(result)
+        else:
+            _show(result, args)
+    return 0 if result['passed'] else 1
+
+
+def _check(args: argparse.Namespace) -> None:
+    check_demands(args.reserve, args.dockings, '--')
+    if args.duration is not None and not 0.0 < args.duration < math.inf:
+        raise InputError(f'--duration {args.duration:g} is out of range; give seconds above 0')
+    if not args.timeout >= 2.0:
+        raise InputError(f'--timeout {args.timeout:g} is out of range; give 2 s or more')
+    if args.plot:
+        check_plot_path(args.plot)
+        if args.output and os.path.realpath(args.output) == os.path.realpath(args.plot):
+            raise InputError(f'{args.plot}: is also the other output; name another file')
+
+
+@contextmanager
+def _table(path: str | None) -> Iterator[Callable[[Watched], None]]:
+    """Yield what writes a battery's latest state to the CSV. A paused one's is written once."""
+    if not path:
+        yield lambda battery: None
+        return
+    written: dict[str, list[str]] = {}
+
+    def write_row(battery: Watched) -> None:
+        entry = battery.last
+        numbers = (entry.percentage, entry.voltage, entry.current, entry.docked)
+        row = [f'{battery.duration:.3f}', printable(entry.topic), *(f'{n:.9g}' for n in numbers)]
+        if row != written.get(entry.topic):
+            written[entry.topic] = row
+            writer.writerow(row)
+
+    with whole_file(path) as scratch, open(scratch, 'w', encoding='utf-8', newline='') as file:
+        writer = csv.writer(file, lineterminator='\n')
+        writer.writerow(HEADINGS)
+        yield write_row
+
+
+def _remember(history: History, battery: Watched) -> None:
+    entry, (when, lowest) = battery.last, battery.lowest
+    if history.time and history.time[-1] < when < battery.duration:  # between two entries
+        history.note(when, lowest, history.voltage[-1], history.current[-1])
+    history.note(battery.duration, entry.percentage, entry.voltage, entry.current)
+    history.note_dock(battery.duration, 'dock' if entry.docked else None, served=True)
+
+
+def _follow(watch: Watch, signals: list[int]) -> None:
+    from sim_power.ros.watch import POLL
+
+    elapsed, notice_due = 0.0, math.inf
+    while not watch.is_over:
+        if signals:
+            watch.stop()
+            return
+        time.sleep(POLL)
+        watch.poll()
+        running = [battery.duration for battery in watch.batteries.values() if not battery.is_over]
+        if sum(running) != elapsed or not running:
+            elapsed, notice_due = sum(running), time.monotonic() + PAUSE_NOTICE
+        elif time.monotonic() > notice_due:
+            notice_due = math.inf
+            say('no time is passing; waiting for the simulation, or for Ctrl-C', sys.stderr)
+
+
+def _verdict(watch: Watch, args: argparse.Namespace) -> dict[str, Any]:
+    # r2 comes before r10.
+    topics = sorted(watch.batteries, key=lambda t: re.sub(r'\d+', lambda m: m[0].zfill(9), t))
+    batteries = [watch.batteries[topic] for topic in topics]
+    failures, warnings = watch.failures(), watch.warnings()
+    for battery in batteries:
+        failures += battery.failures(args.reserve, args.dockings)
+        if args.duration and not battery.is_over:
+            warnings.append(
+                f'{battery.topic} was watched for only {battery.duration:.1f} of the '
+                f'{args.duration:g} s asked for'
+            )
+        if battery.cutoff and args.reserve is None:
+            warnings.append(f'{battery.topic} cut off; give --reserve 0 to make that a failure')
+    return {
+        'passed': not failures,
+        'failures': failures,
+        'warnings': warnings,
+        'batteries': {battery.topic: battery.figures() for battery in batteries},
+    }
+
+
+def _draw(histories: dict[str, History], path: str, reserve: float | None, passed: bool) -> None:
+    verdict, xlabel = 'passed' if passed else 'FAILED', 'Time watched (s)'
+    if len(histories) > 1:
+        robots = {t.removesuffix('/battery_state') or t: h for t, h in sorted(histories.items())}
+        plot_fleet(robots, path, f'{len(robots)} batteries: {verdict}', reserve, xlabel)
+    else:
+        topic, history = next(iter(histories.items()), ('No battery', History()))
+        plot_robot(history, path, f'{topic}: {verdict}', reserve, xlabel)
+
+
+def _show(result: dict[str, Any], args: argparse.Namespace) -> None:
+    for topic, figures in result['batteries'].items():
+        opening = f'Watched {printable(topic)} for {duration(figures["duration_s"])}'
+        print_run(opening, figures, decimals=1)
+    for label, path in (('Table', args.output), ('Plot', args.plot)):
+        if path:
+            say(f'{label}: {printable(path)}')
+    for text in result['failures']:
+        say(f'FAILED: {printable(text)}')
+    if result['passed']:
+        met = [] if args.reserve is None else [f'the reserve of {args.reserve * 100:.4g}% is kept']
+        if args.dockings:
+            met.append(f'at least {args.dockings} docking{"s" if args.dockings > 1 else ""}')
+        say(f'Passed: {", with ".join(met)}.' if met else 'No --reserve or --dockings was checked.')

@@ -1,0 +1,142 @@
+"""One battery's figures over the span that it was watched, and the verdict on them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sim_power.bus.logbook import AWAY, Entry
+from sim_power.errors import InputError, quoted
+from sim_power.timing import ROUNDING
+
+
+def check_demands(reserve: float | None, dockings: int, prefix: str = '') -> None:
+    """Refuse what no run could be judged by. `prefix` is what the names start with."""
+    if reserve is not None and not 0.0 <= reserve <= 1.0:
+        hint = f', so {reserve:g}% is {reserve / 100:g}' if 1.0 < reserve <= 100.0 else ''
+        raise InputError(f'{prefix}reserve {reserve:g} is out of range; give 0 to 1{hint}')
+    if dockings < 0:
+        raise InputError(f'{prefix}dockings {quoted(dockings)} is negative; give 0 or more')
+
+
+class Watched:
+    """Times count from its `first` entry."""
+
+    def __init__(self, first: Entry, duration: float) -> None:
+        self.first = self.last = first
+        self.wanted = duration
+        self.lowest = (0.0, first.percentage)  # when, and how low
+        self.cutoff = (0.0, first.cutoff) if first.cutoff else None  # the first one: when, and why
+        self.fault = ''  # why it could not be followed any further
+        self.has_stopped = False  # whether it gave no last word when the watch was ended
+        self._time_scale = first.time_scale  # the last that was not 1
+        self._may_have_missed_a_low = False
+
+    @property
+    def topic(self) -> str:
+        return self.first.topic
+
+    @property
+    def duration(self) -> float:
+        return self.last.time - self.first.time
+
+    @property
+    def dockings(self) -> int:
+        return self.last.dockings - self.first.dockings
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self.fault) or self.duration >= self.wanted - ROUNDING
+
+    @property
+    def consumers_wh(self) -> dict[str, float]:
+        """By the consumers' own names, or by their full names if two of those are alike."""
+        before = self.first.joules
+        used = {
+            name: (joules - before.get(name, 0.0)) / 3600.0
+            for name, joules in self.last.joules.items()
+        }
+        short = {name.rpartition('/')[2]: wh for name, wh in used.items()}
+        return short if len(short) == len(used) else used
+
+    def add(self, entry: Entry) -> None:
+        last, start = self.last, self.first.time
+        if entry.node != last.node:
+            self.fault = (
+                f'has two batteries on it, {last.node} and {entry.node}; '
+                'give each its own state_topic'
+            )
+        elif entry.run != last.run:
+            self.fault = (
+                f'was reset or restarted after {self.duration:.1f} s, so its figures end there; '
+                'start watching after the reset'
+            )
+        if self.fault:
+            return
+        lows = [(low.time, low.percentage) for low in entry.lows if low.number > last.number]
+        for time, percentage in [*lows, (entry.time, entry.percentage)]:
+            if percentage < self.lowest[1]:
+                self.lowest = (time - start, percentage)
+        self._may_have_missed_a_low |= entry.forgotten > last.number
+        if not self.cutoff and entry.last_cutoff and entry.cutoffs > last.cutoffs:
+            self.cutoff = (entry.last_cutoff[0] - start, entry.last_cutoff[1])
+        if entry.time_scale != 1.0:
+            self._time_scale = entry.time_scale
+        self.last, self.has_stopped = entry, False
+
+    def figures(self) -> dict[str, Any]:
+        return {
+            'min_percentage': self.lowest[1],
+            'final_percentage': self.last.percentage,
+            'dockings': self.dockings,
+            'consumers_wh': self.consumers_wh,
+            'docked': self.last.docked,
+            'cutoff': self.cutoff[1] if self.cutoff else None,
+            'cutoff_at_s': self.cutoff[0] if self.cutoff else None,
+            'start_time_s': self.first.time,
+            'duration_s': self.duration,
+        }
+
+    def failures(self, reserve: float | None, dockings: int) -> list[str]:
+        found = [self.fault] if self.fault else []
+        if reserve is not None and (broken := self._why_not_kept(reserve)):
+            found.append(broken)
+        if self.dockings < dockings:
+            text = f'had {self.dockings} of the {dockings} dockings asked for'
+            if self.first.docked:
+                text += '; it was on a dock at the start, which does not count'
+            found.append(text)
+        return [f'{self.topic} {text}' for text in found]
+
+    def _why_not_kept(self, reserve: float) -> str:
+        when, lowest = self.lowest
+        wanted = f'the reserve of {reserve * 100:.4g}%'
+        if lowest < reserve - ROUNDING:
+            return f'fell to {lowest * 100:.4g}% after {when:.1f} s, under {wanted}'
+        if self.cutoff:
+            return f'cut off after {self.cutoff[0]:.1f} s ({self.cutoff[1]}), which breaks {wanted}'
+        if self._may_have_missed_a_low:
+            return f'was unheard for too long to tell that it kept {wanted}; slow the simulation'
+        return ''
+
+    def warnings(self) -> list[str]:
+        """Return what makes the figures mean less than they seem to."""
+        first, last, found = self.first, self.last, []
+        if last.refills > first.refills:
+            found.append('had its charge raised by set_percentage, which may hide a lower one')
+        if self._time_scale != 1.0:
+            found.append(
+                f'ran with time_scale {self._time_scale:g}, which '
+                'multiplies the charge that the way home takes, but not the Wh'
+            )
+        if uncounted := last.contacts - first.contacts - self.dockings:
+            found.append(
+                f'met a charger {uncounted} more time{"s" if uncounted > 1 else ""}, as in a '
+                f'bounce; a docking counts only after {AWAY:g} s away from the dock'
+            )
+        if self._may_have_missed_a_low:
+            found.append('was unheard for so long that its lowest charge may have been missed')
+        if self.has_stopped:
+            found.append('stopped just before the watch did, so its figures end there')
+        if not self.duration and not self.fault:
+            found.append('saw no time pass; check that the simulation was not paused')
+        return [f'{self.topic} {text}' for text in found]
