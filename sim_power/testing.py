@@ -99,7 +99,8 @@ class Probe:
         __tracebackhide__ = True
         from sim_power.ros.remote_parameters import set_parameters
 
-        entry = self._live().last
+        battery = self._live()
+        entry = battery.last
         space = '' if node.startswith('/') else entry.node.rpartition('/')[0]
         name = space + clean_namespace(node)
         if refusal := set_parameters(self._watch, name, values, entry.fleet_node, self._timeout):
@@ -107,6 +108,7 @@ class Probe:
         # The first entry may have been on its way already.
         self._watch.catch_up()
         self._watch.catch_up()
+        battery.known_refills += battery.last.refills - entry.refills
 
     def wait(self, seconds: float) -> None:
         """Let `seconds` of the battery's time pass."""

@@ -170,7 +170,7 @@ class Watch:
             return [f'{topic} was never heard; {hint}' for topic in unheard]
         if self._others:
             names = ', '.join(sorted(self._others)[:10])
-            hint = f'none is in {self._robot or "/"}; name the namespace of one of {names}'
+            hint = f'none is in {self._robot or "/"}; give the namespace or the name of: {names}'
         elif unheard:
             hint = f'{unheard[0]} has a publisher, so {hint}'
         elif foreign:

@@ -28,6 +28,7 @@ class Watched:
         self.cutoff = (0.0, first.cutoff) if first.cutoff else None  # the first one: when, and why
         self.fault = ''  # why it could not be followed any further
         self.has_stopped = False  # whether it gave no last word when the watch was ended
+        self.known_refills = first.refills  # those that need no warning
         self._time_scale = first.time_scale  # the last that was not 1
         self._may_have_missed_a_low = False
 
@@ -121,7 +122,7 @@ class Watched:
     def warnings(self) -> list[str]:
         """Return what makes the figures mean less than they seem to."""
         first, last, found = self.first, self.last, []
-        if last.refills > first.refills:
+        if last.refills > self.known_refills:
             found.append('had its charge raised by set_percentage, which may hide a lower one')
         if self._time_scale != 1.0:
             found.append(
