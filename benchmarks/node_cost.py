@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 import statistics
 import sys
 import threading
@@ -89,6 +90,25 @@ def one_robot(pose_source: str) -> tuple[float, float, float]:
         return cpu, memory, abs(round(sent * (sent - 1) / 2 - joules / TICK))
 
 
+def driving_robot() -> tuple[float, float]:
+    """Return the CPU and memory of a battery and a drive_consumer on noisy odometry at 50 Hz."""
+    nodes = {'battery': SMALL_ROBOT['battery'], 'drive': {'kind': 'drive_consumer', 'mass': 10}}
+    with private_graph() as graph:
+        process = graph.run(nodes)
+        graph.battery()
+        poses, noise = graph.publisher(Odometry, 'odom'), random.Random(0)
+
+        def each(now: float) -> None:
+            if round(now / TICK) % 20 == 0:
+                message = odometry(now, x=0.5 * now)
+                message.twist.twist.linear.x = noise.gauss(0.5, 0.02)
+                poses.publish(message)
+
+        cpu, memory = measure(graph, process, each), megabytes(process)
+        assert graph.books()['/drive (Wh)'] > 0
+        return cpu, memory
+
+
 def transforms(graph: Any) -> Callable[[float], None]:
     from tf2_msgs.msg import TFMessage
 
@@ -160,6 +180,11 @@ def main() -> None:
             f'One robot, dock on {source}: {cpu:.1%}, {cpu / idle:.2f} of the idle node; '
             f'{memory:.0f} MB; {lost} joint states lost'
         )
+    cpu, memory = driving_robot()
+    print(
+        f'One robot with a drive_consumer: {cpu:.1%}, {cpu / idle:.2f} of the idle node; '
+        f'{memory:.0f} MB'
+    )
     cpu, memory, latency, start_up = fleet()
     print(
         f'{len(ROBOTS)} robots: {cpu:.1%}, {cpu / idle:.2f} of the idle node; {memory:.0f} MB; '

@@ -18,6 +18,9 @@ class GlitchFilter:
 
     def __init__(self, largest: float) -> None:
         self._largest = largest
+        self.forget()
+
+    def forget(self) -> None:
         self._believed: Vector | None = None
         self._since = math.inf
 

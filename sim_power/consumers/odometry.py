@@ -69,6 +69,7 @@ class OdometryConsumer(Consumer[S]):
     figures: int
     heard = -math.inf
     place = Pose()
+    _speed = 0.0  # linear and angular together
     _has_warned = False
 
     def __init__(self, settings: S, warn: Callable[[str], None]) -> None:
@@ -93,16 +94,21 @@ class OdometryConsumer(Consumer[S]):
         seconds = time - self.heard
         if seconds < ROUNDING:
             return False
+        was_silent = seconds > self.settings.input_timeout + ROUNDING
+        if was_silent:
+            self._linear.forget()
+            self._angular.forget()
         linear, angular = self._linear.believed(linear, time), self._angular.believed(angular, time)
-        if math.hypot(*linear, *angular) > FASTEST:
+        speed = math.hypot(*linear, *angular)
+        if speed > FASTEST:
             raise BadMessage('a speed is beyond any robot; publish it in m/s and rad/s')
-        position = pose.position
-        self.heard = time
+        # How the robot came to its speed is not known after a silence. A dead stop is a crash or
+        # the end of a false speed, and returns no energy.
+        is_fresh = was_silent or self._speed - speed > SPEED_GLITCH
+        self.heard, self._speed, position = time, speed, pose.position
         self.place = Pose((position.x, position.y, position.z), self._attitude(pose.orientation))
         if time >= self._check.due:
             self._check.look(self.place, linear, time)
-        # How the robot came to its first speed, or to that after a silence, is not known.
-        is_fresh = seconds > self.settings.input_timeout + ROUNDING
         for smoother, value in zip(self.smoothed, self.measure(linear, angular), strict=True):
             if is_fresh:
                 smoother.restart(value)

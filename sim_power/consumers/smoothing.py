@@ -7,11 +7,12 @@ import math
 from sim_power.timing import ROUNDING
 
 BLOCK = 0.1  # s; a robot does not speed up, slow down and speed up again in three of these
-MEMORY = 50  # blocks
+MEMORY = 100  # blocks
+GROWTH = 0.05  # the first blocks are this share of the time so far, to find noise early
 ZIGZAG_PER_SIGMA = 0.3  # the mean zigzag of white Gaussian noise, in standard deviations
 RATE_NOISE = 0.025  # m/s² of noise left in an acceleration: an eighth of usual rolling resistance
 SHORTEST_LAG, LONGEST_LAG = 0.05, 1.0  # s
-SIGMAS = 3.5  # by which a value must differ from zero
+SIGMAS = 5.0  # by which a value must differ from zero
 CREEP = 1e-3  # m/s or rad/s; a simulated robot at rest is never quite still
 
 
@@ -20,7 +21,7 @@ class NoiseGauge:
 
     def __init__(self) -> None:
         self.density = 0.0  # a sample's variance times the seconds between samples
-        self._sum = self._seconds = self._zigzag = 0.0
+        self._sum = self._seconds = self._block = self._zigzag = 0.0
         self._means: tuple[float, ...] = ()
         self._count = 0
 
@@ -28,9 +29,10 @@ class NoiseGauge:
         """Take a sample, and tell whether `density` is new."""
         self._sum += value * seconds
         self._seconds += seconds
-        if self._seconds < BLOCK - ROUNDING:
+        if self._seconds < self._block - ROUNDING:
             return False
         length = self._seconds
+        self._block = min(self._block + GROWTH * length, BLOCK)
         self._means = (*self._means[-3:], self._sum / length)
         self._sum = self._seconds = 0.0
         if len(self._means) < 4:
@@ -38,8 +40,8 @@ class NoiseGauge:
         a, b, c, d = self._means
         zigzag = max(min(b - a, b - c, d - c), min(a - b, c - b, c - d), 0.0)
         self._count = min(self._count + 1, MEMORY)
-        self._zigzag += (zigzag - self._zigzag) / self._count
-        self.density = (self._zigzag / ZIGZAG_PER_SIGMA) ** 2 * length
+        self._zigzag += (zigzag * math.sqrt(length) - self._zigzag) / self._count
+        self.density = (self._zigzag / ZIGZAG_PER_SIGMA) ** 2
         return True
 
 

@@ -10,7 +10,7 @@ from sim_power.geometry import Pose, Vector
 INTERVAL = 0.5  # s between looks
 SLOWEST = 0.1  # m/s of the pose, under which its drift could mislead
 MISMATCH = 0.3  # share of the pose's speed
-WITNESSES = 6  # looks in a row; a teleport or a sharp turn spoils only one or two
+WITNESSES = 10  # looks in a row; a teleport or a sharp turn spoils only one or two
 
 
 class TwistCheck:
@@ -21,7 +21,8 @@ class TwistCheck:
         self._other = 'parent' if frame == 'child' else 'child'
         self.due = -math.inf  # the time of the next look
         self._last: tuple[float, Vector, dict[str, Vector]] | None = None
-        self._misses = self._other_fits = 0
+        self._misses = self._other_fits = 0  # in a row
+        self._credit = 0  # looks that fitted, less those that did not
 
     def look(self, place: Pose, linear: Vector, time: float) -> None:
         readings = {'child': place.rotate(linear), 'parent': linear}
@@ -36,21 +37,26 @@ class TwistCheck:
             mean = [(a + b) / 2.0 for a, b in zip(earlier[frame], readings[frame], strict=True)]
             return math.dist(mean, moved) <= MISMATCH * speed
 
-        if not speed > SLOWEST or fits(self._frame):
+        is_moving, is_fit = speed > SLOWEST, fits(self._frame)
+        if is_moving:
+            self._credit += 1 if is_fit else -1
+        if is_fit or not is_moving:
             self._misses = self._other_fits = 0
             return
         self._misses += 1
         self._other_fits += fits(self._other)
-        if self._misses == WITNESSES:
+        if self._misses >= WITNESSES and (complaint := self._complaint()):
             self.due = math.inf
-            self._warn(self._complaint())
+            self._warn(complaint)
 
-    def _complaint(self) -> str:
-        if self._other_fits > WITNESSES / 2:
+    def _complaint(self) -> str | None:
+        if self._other_fits > self._misses / 2:
             return (
                 f'the twist on {self._topic} seems to be in the {self._other} frame, so the power '
                 f'may be wrong; set twist_frame to {self._other}'
             )
+        if self._credit >= 0:  # it has mostly fitted, so this is a passing drift
+            return None
         return (
             f'the pose on {self._topic} does not move as its twist says, and the power follows '
             'the twist; use odometry from one publisher that fills in both'

@@ -35,6 +35,14 @@ NODES = {
     'drive': {'kind': 'cmd_vel_consumer', 'power_load_rate_x': 60.0},
     'wheels': {'kind': 'motor_consumer', 'joints': ['wheel'], 'wrench_topics': ['wrench']},
     'body': {'kind': 'mechanical_energy_consumer', 'mass': 20.0, 'friction': 1.0},
+    'base': {'kind': 'drive_consumer', 'odometry_topic': 'ground_truth/odom', 'mass': 50.0},
+    'airframe': {
+        'kind': 'multirotor_consumer',
+        'odometry_topic': 'ground_truth/odom',
+        'armed_topic': 'armed',
+        'mass': 0.3,
+        'rotor_diameter': 0.15,
+    },
     'rotors': {'kind': 'rotor_consumer', 'joints': ['rotor'], 'torque_coefficient': 1e-6},
     'thruster': {
         'kind': 'thruster_consumer',
@@ -97,8 +105,10 @@ EVENTS = {
     1: [('/dock', 'geometry_msgs/msg/Pose', r.place()), ('/cmd_thrust', r.FLOAT, {'data': 20.0})],
     20: [('/arm', r.FLOAT, {'data': 30.0}), ('/computer/power_load_cmd', r.FLOAT, {'data': 25.0})],
     30: [('/current', 'geometry_msgs/msg/Vector3', {'x': -0.5})],
+    60: [('/armed', r.BOOL, {'data': True})],
     70: [('/battery/allow_charging', r.BOOL, {'data': False})],
     80: [('/battery/allow_charging', r.BOOL, {'data': True})],
+    100: [('/armed', r.BOOL, {'data': False})],
     130: [('/computer/enable', r.BOOL, {'data': False}), ('/arm', r.FLOAT, {'data': 5.0})],
     150: [('/computer/enable', r.BOOL, {'data': True}), ('/cmd_thrust', r.FLOAT, {'data': -9.0})],
 }
@@ -151,7 +161,7 @@ def test_both_drivers_give_the_same_energy_and_the_same_dockings(graph, tmp_path
     replay = sim_power.simulate(params, bag.save(tmp_path / 'bag'))
     graph.time = 0.1
     graph.run(params)
-    live_dockings = play_live(graph, bag, odometry_readers=3 if source == 'odometry' else 2)
+    live_dockings = play_live(graph, bag, odometry_readers=5 if source == 'odometry' else 4)
     live, summary = graph.books(), replay.summary
 
     assert live_dockings == dockings(replay.profile.time_s + 0.1, replay.profile.docked) == DOCKINGS

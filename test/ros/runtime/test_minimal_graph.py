@@ -31,6 +31,13 @@ CONSUMERS = {
     'drive': DRIVE,
     'wheels': {'kind': 'motor_consumer', 'joints': ['wheel']},
     'body': {'kind': 'mechanical_energy_consumer', 'mass': 20, 'ignore_first_duration': 0},
+    'base': {'kind': 'drive_consumer', 'odometry_topic': 'ground_truth/odom', 'mass': 20},
+    'airframe': {
+        'kind': 'multirotor_consumer',
+        'odometry_topic': 'ground_truth/odom',
+        'mass': 0.3,
+        'rotor_diameter': 0.15,
+    },
     'rotors': {'kind': 'rotor_consumer', 'joints': ['rotor'], 'torque_coefficient': 1e-6},
     'thruster': {'kind': 'thruster_consumer', 'propeller_diameter': 0.1},
 }
@@ -82,7 +89,7 @@ def test_every_consumer_is_billed_as_without_the_flag(graph):
     states = [graph.battery(f'{robot}/battery_state') for robot in ('one', 'many')]
     commands = graph.publisher(Twist, 'one/cmd_vel', 2)
     joints = graph.publisher(JointState, 'one/joint_states', 4)
-    poses = graph.publisher(Odometry, 'one/ground_truth/odom', 2)
+    poses = graph.publisher(Odometry, 'one/ground_truth/odom', 6)
     thrusts = graph.publisher(Float64, 'one/cmd_thrust', 2)
     for step in range(1, 11):
         now, pose = step / 10, odometry(step / 10, x=step / 10)
