@@ -25,6 +25,13 @@ class Pose(NamedTuple):
     def planar(cls, x: float, y: float, yaw: float) -> Pose:
         return cls((x, y, 0.0), (0.0, 0.0, math.sin(yaw / 2.0), math.cos(yaw / 2.0)))
 
+    @classmethod
+    def from_angles(cls, position: Vector, roll: float, pitch: float, yaw: float) -> Pose:
+        """Return a pose from the angles of URDF and SDF, which turn about the parent's axes."""
+        rolled = cls(orientation=(math.sin(roll / 2.0), 0.0, 0.0, math.cos(roll / 2.0)))
+        pitched = cls(orientation=(0.0, math.sin(pitch / 2.0), 0.0, math.cos(pitch / 2.0)))
+        return cls(position, cls.planar(0.0, 0.0, yaw).orientation).compose(pitched).compose(rolled)
+
     @property
     def yaw(self) -> float:
         x, y, z, w = self.orientation

@@ -12,11 +12,20 @@ MAX_DEPTH = 64
 MAX_ELEMENTS = 500_000
 
 _TEMPLATES = (
-    ('ERB', '<%', 'erb FILE'),
-    ('Jinja', r'\{\{|\{%', 'jinja2 FILE'),
-    ('xacro', r'<xacro:|\$\{|\$\((?:arg|eval|env|optenv)\s', 'xacro FILE'),
-    ('EmPy', r'@[({\[]', 'empy FILE'),
+    ('ERB', '<%', 'erb'),
+    ('Jinja', r'\{\{|\{%', 'jinja2'),
+    ('xacro', r'<xacro:|\$\{|\$\((?:arg|eval|env|optenv)\s', 'xacro'),
+    ('EmPy', r'@[({\[]', 'empy'),
 )
+
+
+class TemplateError(InputError):
+    def __init__(self, place: str, language: str, program: str) -> None:
+        self.problem = f'{place}: this is an unexpanded {language} template'
+        self.program = program  # that expands it
+        super().__init__(
+            f"{self.problem}; expand it, as with '{program} FILE > expanded', and import the result"
+        )
 
 
 @dataclass(eq=False, slots=True)
@@ -94,9 +103,6 @@ def line_of(text: str, position: int) -> int:
 
 
 def refuse_templates(text: str, source: str) -> None:
-    for language, marks, command in _TEMPLATES:
+    for language, marks, program in _TEMPLATES:
         if found := re.search(marks, text):
-            raise InputError(
-                f'{source}:{line_of(text, found.start())}: this is an unexpanded {language} '
-                f"template; expand it, as with '{command} > expanded', and import the result"
-            )
+            raise TemplateError(f'{source}:{line_of(text, found.start())}', language, program)

@@ -42,8 +42,9 @@ def yaml_block(
     values: Mapping[str, Any],
     notes: Mapping[str, str] | None = None,
     header: Sequence[str] = (),
+    notes_beside: bool = False,
 ) -> str:
-    """Write one node's block, with `header` above it and each note above its parameter."""
+    """Write one node's block, with `header` above it and each note above or beside its value."""
     body = ''
     for name, value in values.items():
         if isinstance(value, tuple | list) and not value:
@@ -51,6 +52,10 @@ def yaml_block(
         line = f'    {name}: {yaml_value(value)}'
         if isinstance(value, tuple | list) and not isinstance(value[0], str):
             line = textwrap.fill(line, WIDTH, subsequent_indent=' ' * 6, break_on_hyphens=False)
-        body += comment((notes or {}).get(name, ''), '    ') + line + '\n'
+        note = (notes or {}).get(name, '')
+        if note and notes_beside:
+            body += f'{line}  # {printable(note)}\n'
+        else:
+            body += comment(note, '    ') + line + '\n'
     body = '\n' + body if body else ' {}\n'  # ROS refuses a key with nothing under it
     return ''.join(map(comment, header)) + f'{pattern}:\n  ros__parameters:{body}'

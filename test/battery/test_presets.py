@@ -14,6 +14,7 @@ from support.packs import pack
 # Wh, volts when full and at the end, hours of running, and hours of charging.
 ROBOTS = {
     'turtlebot3_burger': (11.1 * 1.8, 12.6, 11.0, [2.5], 2.5),
+    'turtlebot3_waffle': (11.1 * 1.8, 12.6, 11.0, [2], 2.5),
     'turtlebot4': (26, 16.8, 12.0, [2.5, 4], 2.5),
     'jackal': (270, 29.4, 21.0, [2, 8], 4),
     'husky': (24 * 20, 25.4, 23.2, [3, 8], 10),

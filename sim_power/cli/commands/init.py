@@ -1,0 +1,82 @@
+"""Write a first parameter file for your robot.
+
+It takes the mass, the drive and the sensors from a URDF or SDF, and the pack and the run time from
+the robot that --like names. What neither gives is guessed, and marked as a guess.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shlex
+
+from sim_power.battery.settings import make_battery
+from sim_power.cli.output import duration, say, warn
+from sim_power.errors import InputError, printable
+from sim_power.files import whole_file
+from sim_power.importers.description.robot import read_robot
+from sim_power.importers.known_robots import KNOWN_ROBOTS
+from sim_power.importers.starter import Starter, plan
+from sim_power.importers.starter_file import starter_system, starter_text
+from sim_power.system.configuration import SystemConfig
+from sim_power.system.robot import resting_watts
+
+MOST_NAMED = 12
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('description', metavar='DESCRIPTION', nargs='?', help='a URDF or SDF file')
+    parser.add_argument('--like', metavar='PRESET', help=f'one of {", ".join(KNOWN_ROBOTS)}')
+    parser.add_argument('--model', metavar='NAME', help='the robot, in a world that has several')
+    parser.add_argument('-o', '--output', metavar='PARAMS', required=True, help='the file to write')
+    parser.add_argument('--force', action='store_true', help='replace PARAMS if it exists')
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.model is not None and args.description is None:
+        raise InputError('--model chooses from a description; give the SDF file too')
+    described = None if args.description is None else read_robot(args.description, args.model)
+    starter = plan(described, args.like)
+    text = starter_text(starter)
+    system = starter_system(text, args.output)
+    if os.path.isfile(args.output):
+        if described and os.path.samefile(args.description, args.output):
+            raise InputError(f'{args.output}: is the description; give -o another name')
+        if not args.force:
+            raise InputError(
+                f'{args.output}: exists; give -o another name, or --force to replace it'
+            )
+    with whole_file(args.output) as scratch:
+        scratch.write_text(text, encoding='utf-8')
+    for doubt in [*starter.doubts, *system.warnings]:
+        warn(doubt)
+    model = (described.name if described else args.like) or 'NAME'
+    say('\n'.join(map(printable, _summary(starter, system, args.output, model))))
+    return 0
+
+
+def _summary(starter: Starter, system: SystemConfig, path: str, model: str) -> list[str]:
+    names = [node.name for node in starter.nodes]
+    more = f' and {len(names) - MOST_NAMED} more' if names[MOST_NAMED:] else ''
+    guesses = sum(figure.is_guess for node in starter.nodes for figure in node.figures.values())
+    launch = [f'params_file:={path}', f'model_name:={model}']
+    return [
+        f'Wrote {path} with {", ".join(names[:MOST_NAMED])}{more}.',
+        *starter.about,
+        _run_time(system),
+        f'The file has {guesses} guesses, each marked "guess". Correct those that you know.',
+        'Next, with the robot running in Gazebo under this model_name:',
+        f'  ros2 launch sim_power gazebo.launch.py {shlex.join(launch)}',
+    ]
+
+
+def _run_time(system: SystemConfig) -> str:
+    (battery,) = system.of_kind('battery')
+    pack = make_battery(battery.settings)
+    watts = sum(resting_watts(consumer, warn) for consumer in system.consumers_of(battery))
+    rotors = system.of_kind('multirotor_consumer')
+    watts += sum(node.settings.multirotor.watts() for node in rotors)
+    return (
+        f'{"Hovering" if rotors else "At rest"}, it draws {watts:.4g} W from '
+        f'{pack.energy_wh:.4g} Wh, and lasts {duration(pack.time_remaining(watts))}.'
+    )

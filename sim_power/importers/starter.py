@@ -1,0 +1,115 @@
+"""The nodes of a first parameter file, from a description, a known robot, both or neither."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from sim_power.battery.settings import BatterySettings, make_battery
+from sim_power.consumers.drive import TRACK_OF_ONE_KG
+from sim_power.errors import InputError, quoted
+from sim_power.importers.description.robot import USUAL_MASS, Described
+from sim_power.importers.description.topics import USUAL_ODOMETRY
+from sim_power.importers.draft import unique
+from sim_power.importers.known_robots import KnownRobot, known_robot
+from sim_power.importers.run_time import fit_loads
+from sim_power.importers.sketch import Figure, Sketch, constant, guess, rounded
+from sim_power.system.kinds import KINDS
+
+DRIVES = {
+    'drive_consumer': ('drive', 'wheels'),
+    'multirotor_consumer': ('rotors', 'rotors'),
+    'thruster_consumer': ('thruster', 'thrusters'),
+}  # each with its node's name, and what a robot then has
+SERIES = ((0.2, 1), (1.0, 3), (10.0, 4), (100.0, 7))  # cells, for a robot of up to so many kg
+MOST_SERIES, MOST_PARALLEL = 13, 100_000
+
+
+class Starter(NamedTuple):
+    about: list[str]  # sentences on what the file is
+    doubts: list[str]
+    nodes: list[Sketch]
+
+
+def plan(described: Described | None, like: str | None) -> Starter:
+    robot = None if like is None else known_robot(like)
+    drive = _drive(described, robot)
+    sensors = described.sensors if described else []
+    doubts = list(dict.fromkeys(described.doubts)) if described else []
+    about = []
+    if described:
+        about.append(f'The power system of {quoted(described.name)}, from {described.where}.')
+        if not described.drive:
+            taken = f'that of the {robot.title}' if robot else 'a guess'
+            doubts.append(f'No wheels, rotors or thrusters were found, so the drive is {taken}.')
+        if robot and 'mass' in robot.figures and described.mass.is_guess:
+            doubts.append(f'The mass is taken to be that of the {robot.title} instead.')
+        if not sensors:
+            about.append('It has no <sensor>, so the computer stands for the sensors too.')
+    if like and robot:
+        about += _promise(robot)
+        pack = {'preset': Figure(like, f'the pack and its charger: sim-power presets {like}')}
+        computer = fit_loads(like, drive, sensors)
+    else:
+        mass = (described.mass if described else USUAL_MASS).value
+        pack = _guessed_pack(mass, drive[0].kind == 'multirotor_consumer')
+        watts = rounded(min(4.0 * mass**0.5, 50.0), 2)
+        computer = constant('computer', guess(watts, 'the computer and all else that is always on'))
+    nodes = [Sketch('battery', 'battery', pack), computer, *drive, *sensors]
+    taken_names = set(KINDS)  # launch files add nodes by these names
+    for node in nodes[1:]:
+        node.name = unique(node.name, taken_names)
+    return Starter(about or ['The power system of a small wheeled robot.'], doubts, nodes)
+
+
+def _drive(described: Described | None, robot: KnownRobot | None) -> list[Sketch]:
+    """Return the drive. What was read wins over what is published, and that over a guess."""
+    kind = robot.kind if robot else 'drive_consumer'
+    drive = described.drive if described else []
+    if robot and drive and drive[0].kind != kind:
+        raise InputError(
+            f'the description has {DRIVES[drive[0].kind][1]}, but the {robot.title} has '
+            f'{DRIVES[kind][1]}; leave out --like'
+        )
+    published = robot.figures if robot else {}
+    if not drive:
+        drive = [Sketch(DRIVES[kind][0], kind, {'odometry_topic': USUAL_ODOMETRY, **published})]
+    if drive[0].kind == 'thruster_consumer':
+        return drive
+    figures = drive[0].figures
+    if figures['odometry_topic'] == USUAL_ODOMETRY:
+        del figures['odometry_topic']  # the default, which leaves gazebo.launch.py the choice
+    figures['mass'] = described.mass if described else USUAL_MASS
+    for name, figure in published.items():
+        if not figure.is_guess and (name not in figures or figures[name].is_guess):
+            figures[name] = figure
+    if drive[0].kind == 'drive_consumer':
+        track = rounded(TRACK_OF_ONE_KG * figures['mass'].value ** (1 / 3), 2)
+        figures.setdefault('track_width', guess(track, 'usual for this mass'))
+        figures['rolling_resistance'] = guess(0.02, 'a hard floor')
+        figures['efficiency'] = guess(0.7, 'motors and gears')
+    return drive
+
+
+def _promise(robot: KnownRobot) -> list[str]:
+    use = 'cruising' if robot.kind == 'thruster_consumer' else 'driving on the flat'
+    times = f'{robot.hours:g} h {use} at {robot.speed:g} m/s'
+    if robot.standing_hours:
+        times += f', or {robot.standing_hours:g} h standing'
+    return [
+        f'Like the {robot.title}, it lasts {times}.',
+        f'The hours are from {robot.source}, and the loads are set to give them.',
+    ]
+
+
+def _guessed_pack(mass: float, flies: bool) -> dict[str, Figure]:
+    """Return a pack of about a quarter of a drone's mass, or a tenth of another robot's."""
+    preset, wh = ('generic_lipo', 35.0 * mass) if flies else ('generic_li_ion', 15.0 * mass)
+    series = next((cells for heaviest, cells in SERIES if mass <= heaviest), MOST_SERIES)
+    row = make_battery(BatterySettings.from_values({'preset': preset, 'series': series}))
+    parallel = min(max(round(wh / row.energy_wh), 1), MOST_PARALLEL)
+    size = f'{row.spec.capacity * parallel:g} Ah and {row.energy_wh * parallel:.0f} Wh'
+    return {
+        'preset': guess(preset, 'sim-power presets lists the cells'),
+        'series': guess(series, f'{row.voltage:.3g} V when full'),
+        'parallel': guess(parallel, f'{size}, for a robot of {mass:g} kg'),
+    }

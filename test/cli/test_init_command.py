@@ -1,0 +1,222 @@
+"""`sim-power init`: the file that it writes, its run times, and what it refuses."""
+
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+import yaml
+from pytest import approx
+
+from sim_power import simulate
+from sim_power.errors import InputError
+from sim_power.importers.description.robot import read_robot
+from sim_power.importers.document import MAX_BYTES
+from sim_power.importers.known_robots import KNOWN_ROBOTS
+from sim_power.importers.starter import plan
+from sim_power.importers.starter_file import starter_system, starter_text
+from support.descriptions import DIFF_DRIVE, ROVER, drone, link, model, sdf, sensor, urdf, urdf_link
+from support.reading import SAVINGS, damaged, refusal, sim_power
+from support.recordings import FLOAT, ODOMETRY, Recorder, odometry
+
+WORLDS = Path(__file__).parents[2] / 'worlds'
+# m/s, hours at that speed, hours standing, and hours of charging.
+PUBLISHED = {
+    'turtlebot3_burger': (0.22, 2.5, 2.5, 2.5),
+    'turtlebot3_waffle': (0.26, 2, 2, 2.5),
+    'turtlebot4': (0.31, 2.5, 4, 2.5),
+    'jackal': (2, 2, 8, 4),
+    'husky': (1, 3, 8, 10),
+    'tethys': (1, 200, None, None),
+}
+TETHYS_DRAG = 6.2282  # N at 1 m/s
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def saved(text, name='robot.sdf'):
+    Path(name).write_text(text, encoding='utf-8')
+    return name
+
+
+def init(capsys, *words):
+    """Write power.yaml, which `check` must pass in silence; return its nodes and what was said."""
+    code, out, err = sim_power(capsys, 'init', *words, '-o', 'power.yaml', '--force')
+    assert code == 0, err
+    assert sim_power(capsys, 'check', 'power.yaml', '--robots', 'r1,r2')[::2] == (0, '')
+    blocks = yaml.safe_load(Path('power.yaml').read_text(encoding='utf-8'))
+    nodes = {key.removeprefix('/**/'): block['ros__parameters'] for key, block in blocks.items()}
+    return nodes, out, err
+
+
+def hours_to_cut_off(speed):
+    """Replay a steady run through the consumers, and keep up its load until the pack cuts off."""
+    bag = Recorder()
+    for tick in range(201):
+        bag.add(tick / 2, '/odom', ODOMETRY, **odometry(tick / 2, speed, x=speed * tick / 2))
+        bag.add(tick / 2, '/cmd_thrust', FLOAT, data=TETHYS_DRAG * speed**2)
+    used = simulate('power.yaml', bag.save(Path(f'run_{speed}'))).summary
+    drive = sum(used['consumers_wh'].get(name, 0) for name in ('drive', 'thruster'))
+    watts = drive * 3600 / used['duration_s']
+    ended = simulate('power.yaml', saved(f'time_s,moving_w\n0,{watts}\n2e6,{watts}\n', 'run.csv'))
+    assert ended.summary['ended_by'] != 'profile'
+    return ended.summary['duration_s'] / 3600
+
+
+def test_every_known_robot_is_tested_here():
+    assert sorted(PUBLISHED) == sorted(KNOWN_ROBOTS)
+
+
+@pytest.mark.parametrize('name', PUBLISHED)
+def test_a_known_robot_runs_and_charges_for_its_published_times(capsys, name):
+    speed, hours, standing, charging = PUBLISHED[name]
+    _, out, err = init(capsys, '--like', name)
+    assert err == '' and f'{hours} h' in out and f'at {speed} m/s' in Path('power.yaml').read_text()
+    assert hours_to_cut_off(speed) == approx(hours, rel=0.01)
+    report = json.loads(sim_power(capsys, 'check', 'power.yaml', '--json')[1])
+    (pack,) = report['batteries'].values()
+    if standing:
+        assert hours_to_cut_off(0) == approx(standing, rel=0.02)
+        assert pack['standing_time_s'] / 3600 == approx(standing, rel=0.02)
+        assert pack['charge_time_s'] / 3600 == approx(charging, rel=0.1)
+    assert pack['charges_to'] > 0.95
+
+
+@pytest.mark.parametrize('name', ['turtlebot3_burger', 'turtlebot4'])
+def test_a_description_gives_the_body_and_a_known_robot_the_pack_and_the_time(capsys, name):
+    cameras = ''.join(sensor(f'eye{index}', 'depth') for index in range(8))
+    text = sdf(model(link('base', 6, cameras), DIFF_DRIVE.replace('wheel_odom', 'odom')))
+    nodes, _, _ = init(capsys, saved(text), '--like', name)
+    assert (nodes['battery']['preset'], len(nodes)) == (name, 11)
+    assert (nodes['drive']['mass'], nodes['drive']['track_width']) == (6, 0.4)
+    assert nodes['computer']['power_load'] > 0
+    assert hours_to_cut_off(PUBLISHED[name][0]) == approx(2.5, rel=0.01)
+
+
+def test_a_published_mass_replaces_one_in_doubt_and_says_so(capsys):
+    text = sdf(model(link('base', 1), link('footprint'), DIFF_DRIVE))
+    nodes, _, err = init(capsys, saved(text), '--like', 'turtlebot3_waffle')
+    assert nodes['drive']['mass'] == 1.8 and 'that of the TurtleBot3 Waffle' in err
+
+
+def test_a_robot_that_cannot_be_like_the_known_one_is_refused(capsys):
+    flags = ('--like', 'turtlebot3_burger', '-o', 'power.yaml')
+    assert 'has rotors, but' in refusal(capsys, 'init', saved(drone()), *flags)
+    heavy = sdf(model(link('base', 500), DIFF_DRIVE))
+    assert 'leave out --like' in refusal(capsys, 'init', saved(heavy), *flags)
+
+
+@pytest.mark.parametrize('name', ['generic_lipo', 'turtlebot3_wafle', '', '../husky'])
+def test_a_cell_or_a_slip_for_like_gets_the_list_of_robots(capsys, name):
+    assert ', '.join(KNOWN_ROBOTS) in refusal(capsys, 'init', '--like', name, '-o', 'power.yaml')
+    assert not Path('power.yaml').exists()
+
+
+def test_from_nothing_every_figure_is_a_guess_and_the_summary_counts_them(capsys):
+    nodes, out, err = init(capsys)
+    assert list(nodes) == ['battery', 'computer', 'drive'] and err == ''
+    figures = re.findall(r'^    (?!kind)\w+: .*', Path('power.yaml').read_text(), re.M)
+    assert all('guess' in line for line in figures)
+    assert f'has {len(figures)} guesses' in out and 'params_file:=power.yaml' in out
+
+
+def test_a_figure_that_was_read_names_its_line_and_is_no_guess(capsys):
+    nodes, out, err = init(capsys, saved(ROVER))
+    assert (list(nodes), err) == (['battery', 'computer', 'drive', 'front'], '')
+    text = Path('power.yaml').read_text()
+    assert 'track_width: 0.4  # m, from wheel_separation, robot.sdf:6\n' in text
+    assert 'mass: 6.0  # kg, from the sum of the links, robot.sdf:3\n' in text
+    assert out.endswith('model_name:=rover\n')
+
+
+@pytest.mark.parametrize(
+    ('name', 'kind'),
+    [('docking', 'drive'), ('drone', 'multirotor'), ('underwater', 'thruster')],
+)
+def test_each_shipped_world_gives_its_drive(capsys, name, kind):
+    nodes, _, _ = init(capsys, WORLDS / f'{name}.sdf')
+    assert list(nodes.values())[2]['kind'] == f'{kind}_consumer'
+
+
+def test_a_warning_is_both_said_and_kept_in_the_file(capsys):
+    _, _, err = init(capsys, saved(urdf(urdf_link('base', 6))))
+    assert err.startswith('warning: No wheels')
+    assert '# Warning: No wheels' in Path('power.yaml').read_text()
+
+
+def test_no_file_is_replaced_unasked_and_never_the_description(capsys):
+    saved('mine', 'power.yaml')
+    assert '--force' in refusal(capsys, 'init', '-o', 'power.yaml')
+    refusal(capsys, 'init', saved('<robot>'), '-o', 'power.yaml', '--force')
+    assert 'is the description' in refusal(
+        capsys, 'init', saved(ROVER), '-o', 'robot.sdf', '--force'
+    )
+    assert (Path('power.yaml').read_text(), Path('robot.sdf').read_text('utf-8')) == ('mine', ROVER)
+
+
+@pytest.mark.parametrize('name', ['my rover.urdf.xacro', 'my rover.urdf'])
+def test_xacro_gets_the_command_that_expands_it(capsys, name):
+    error = refusal(capsys, 'init', saved(urdf(urdf_link('base', '${m}')), name), '-o', 'p.yaml')
+    assert shlex.split(error.split('"')[1]) == ['xacro', name, '>', 'my rover.expanded.urdf']
+
+
+def test_what_expanding_leaves_behind_is_not_xacro(capsys):
+    text = urdf('<!-- <xacro:include filename="${x}"/> -->', urdf_link('base', 6))
+    text = text.replace('<robot', '<robot xmlns:xacro="http://ros.org/wiki/xacro"')
+    assert init(capsys, saved(text))[0]['drive']['mass'] == 6
+
+
+def test_odd_names_stay_text_and_every_sensor_gets_a_node(capsys):
+    nasty = 'a&#10;/x:&#10;  ros__parameters: {kind: battery}&#x9b;$(reboot)'
+    names = ['battery', 'drive', 'dock_detector', 'eye', 'eye', 'eye_2', '3d', '', 'камера', nasty]
+    sensors = ''.join(sensor(name, nasty) for name in names)
+    text = sdf(model(link('base', 6, sensors), link(nasty), DIFF_DRIVE, name=nasty))
+    nodes, out, err = init(capsys, saved(text, 'new\nline: 1'))
+    kinds = [node['kind'] for node in nodes.values()]
+    assert (kinds.count('battery'), kinds.count('constant_consumer')) == (1, len(names) + 1)
+    assert 'dock_detector' not in nodes and nodes['drive']['kind'] == 'drive_consumer'
+    assert (out + err + Path('power.yaml').read_text('utf-8')).replace('\n', '').isprintable()
+    assert len(shlex.split(out.splitlines()[-1])) == 6
+
+
+@pytest.mark.parametrize('saving', SAVINGS)
+def test_a_description_reads_the_same_however_it_was_saved(capsys, saving):
+    expected = init(capsys, saved(ROVER))[0]
+    Path('robot.sdf').write_bytes(SAVINGS[saving](ROVER))
+    assert init(capsys, 'robot.sdf')[0] == expected
+
+
+@pytest.mark.parametrize(
+    ('text', 'said'),
+    [
+        ('', 'is empty'),
+        ('mass: 6', 'is not XML'),
+        ('<launch/>', 'has no <robot> or <model>'),
+        (' ' * (MAX_BYTES + 1), 'larger than the limit'),
+        (sdf(model(link('base', 6, sensor('eye', 'camera') * 501))), 'limit of 500 sensors'),
+    ],
+    ids=['empty', 'yaml', 'launch', 'huge', 'sensors'],
+)
+def test_a_wrong_or_huge_file_is_refused(capsys, text, said):
+    assert said in refusal(capsys, 'init', saved(text), '-o', 'power.yaml')
+
+
+@pytest.mark.parametrize(
+    'source',
+    [ROVER, drone(), (WORLDS / 'underwater.sdf').read_text('utf-8')],
+    ids=['rover', 'drone', 'underwater'],
+)
+def test_a_damaged_description_is_refused_or_gives_a_file_with_no_warnings(source):
+    written = 0
+    for text in damaged(source, 150, seed=1):
+        try:
+            starter = starter_text(plan(read_robot(saved(text)), None))
+        except InputError:
+            continue
+        assert starter_system(starter, 'power.yaml').warnings == []
+        written += 1
+    assert written > 5

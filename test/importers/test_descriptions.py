@@ -1,0 +1,257 @@
+"""What is read from a robot's URDF or SDF."""
+
+import math
+import os
+
+import pytest
+from pytest import approx
+
+from sim_power.errors import InputError
+from sim_power.importers.description import loading
+from sim_power.importers.description.robot import read_robot
+from support.descriptions import (
+    DIFF_DRIVE,
+    drone,
+    link,
+    model,
+    plugin,
+    sdf,
+    sensor,
+    spinning,
+    tags,
+    urdf,
+    urdf_link,
+    world,
+)
+
+BASE = link('base', 6)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_text(text, name=None):
+        (tmp_path / 'robot.xml').write_text(text, encoding='utf-8')
+        return read_robot(str(tmp_path / 'robot.xml'), name)
+
+    return read_text
+
+
+def include(uri, merge=False, **more):
+    return f'<include merge="{str(merge).lower()}">{tags(uri=uri, **more)}</include>\n'
+
+
+def save_model(folder, text, file='model.sdf'):
+    folder.mkdir(parents=True)
+    (folder / file).write_text(text)
+
+
+def test_the_mass_is_that_of_all_links_at_any_depth(read):
+    mention = plugin('lift', link='base')
+    robot = read(sdf(model(BASE, mention, model(link('base', 2), model(link('tip', 0.25))))))
+    assert (robot.mass.value, robot.mass.is_guess, robot.doubts) == (8.25, False, [])
+
+
+def test_a_link_with_no_mass_has_one_kilogram_in_sdf_with_a_warning(read):
+    robot = read(sdf(model(BASE, link('footprint'))))
+    assert (robot.mass.value, robot.mass.is_guess) == (7, True)
+    assert "'footprint'" in robot.doubts[0] and 'add up to 6 kg' in robot.doubts[0]
+
+
+def test_a_urdfs_frames_weigh_nothing_but_a_shape_with_no_mass_gets_a_warning(read):
+    frame = read(urdf(urdf_link('base', 6), '<link name="footprint"/>'))
+    assert (frame.mass.value, frame.mass.is_guess, frame.doubts) == (6, False, [])
+    shape = read(urdf(urdf_link('base', 6), '<link name="mast"><collision/></link>'))
+    assert (shape.mass.value, shape.mass.is_guess) == (6, True) and "'mast'" in shape.doubts[0]
+
+
+@pytest.mark.parametrize(
+    ('text', 'said'),
+    [
+        (sdf(model(BASE, '<link name="hull"><inertial auto="true"/></link>')), 'computes'),
+        (sdf(model(BASE, BASE)), 'share a name'),
+        (sdf(model(link('base', 2e6))), 'cannot be'),
+        (urdf('<link name="base"/>'), 'add up to 0 kg'),
+        (sdf(model(BASE, include('model://absent'))), 'GZ_SIM_RESOURCE_PATH'),
+        (sdf(model(BASE, include('https://example.invalid/arm'))), 'downloads nothing'),
+    ],
+)
+def test_a_mass_in_doubt_is_a_guess_with_the_reason(read, text, said):
+    robot = read(text)
+    assert robot.mass.is_guess and said in robot.doubts[0]
+
+
+@pytest.mark.parametrize('mass', ['6,5', '6 kg', '-1', 'nan', 'inf', ''])
+def test_a_mass_that_is_no_mass_is_refused_with_its_line(read, mass):
+    with pytest.raises(InputError, match=r'robot.xml:4: <mass> .*; write'):
+        read(sdf(model(link('base', mass))))
+
+
+def test_includes_are_found_beside_the_file_and_on_gazebos_path(read, tmp_path, monkeypatch):
+    save_model(
+        tmp_path / 'chassis', sdf(model(BASE, spinning('wheel_l', '0 0.3 0 0 0 0', '0 1 0')))
+    )
+    far = tmp_path / 'far/away'
+    save_model(far / 'pod', sdf(model(link('pod', 2, sensor('eye', 'camera')))), 'pod.sdf')
+    (far / 'pod/model.config').write_text(
+        '<model><sdf version="1.10">pod.sdf</sdf><sdf version="1.4">old.sdf</sdf></model>'
+    )
+    monkeypatch.setenv('GZ_SIM_RESOURCE_PATH', str(far))
+    pods = [include('model://pod', name=name) for name in 'ab']
+    wheel = spinning('wheel_r', '0 -0.3 0 0 0 0', '0 1 0')
+    robot = read(sdf(model(include('model://chassis', merge=True), *pods, wheel)))
+    assert (robot.mass.value, robot.doubts, len(robot.sensors)) == (11, [], 2)
+    assert robot.drive[0].values['track_width'] == 0.6
+    assert 'pod.sdf:4' in robot.sensors[0].figures['power_load'].note
+
+
+def test_an_include_that_is_damaged_or_no_file_gets_a_warning(read, tmp_path):
+    save_model(tmp_path / 'torn', '<sdf><model>')
+    os.mkfifo(tmp_path / 'pipe')
+    robot = read(sdf(model(BASE, include('torn'), include('pipe'))))
+    assert 'not valid XML' in robot.doubts[0] and 'not found' in robot.doubts[1]
+
+
+def test_includes_without_end_or_past_the_limit_are_refused(read, tmp_path):
+    with pytest.raises(InputError, match='includes itself'):
+        read(sdf(model(BASE, include('robot.xml'))))
+    save_model(tmp_path / 'pod', sdf(model(BASE)))
+    with pytest.raises(InputError, match='more than the limit'):
+        read(sdf(model(include('pod') * (loading.MAX_INCLUDES + 1))))
+
+
+def test_a_worlds_only_robot_is_taken_and_one_of_several_must_be_named(read):
+    scenery = model(link('floor'), tags(static='true'), name='floor') + model(BASE, name='crate')
+    first, second = (model(link('base', m), DIFF_DRIVE, name=f'r{m}') for m in (3, 4))
+    assert read(world(scenery, first)).mass.value == 3
+    with pytest.raises(InputError, match=r"has 2 models .* --model from 'r3', 'r4'"):
+        read(world(scenery, first, second))
+    with pytest.raises(InputError, match='has no models with wheels'):
+        read(world(scenery))
+    assert read(world(scenery, first, second), 'r4').mass.value == 4
+    with pytest.raises(InputError, match="no models named 'r5'; it has 'floor', 'crate', 'r3'"):
+        read(world(scenery, first), 'r5')
+    assert 'other robots' in read(world(first, include('model://absent'))).doubts[0]
+
+
+@pytest.mark.parametrize(
+    ('library', 'tag', 'skids'),
+    [
+        ('gz-sim-diff-drive-system', 'wheel_separation', False),
+        ('libignition-gazebo-diff-drive-system.so', 'wheel_separation', False),
+        ('gz-sim-ackermann-steering-system', 'wheel_separation', False),
+        ('gz-sim-mecanum-drive-system', 'wheel_separation', False),
+        ('gz-sim-tracked-vehicle-system', 'tracks_separation', True),
+        ('libgazebo_ros_diff_drive.so', 'wheelSeparation', False),
+        ('libgazebo_ros_skid_steer_drive.so', 'wheelSeparation', True),
+    ],
+)
+def test_a_drive_plugin_gives_the_track_in_sdf_and_in_urdf(read, library, tag, skids):
+    drive = plugin(library, **{tag: 0.45})
+    for text in (sdf(model(BASE, drive)), urdf(urdf_link('base', 6), tags(gazebo=drive))):
+        (node,) = read(text).drive
+        assert (node.kind, node.values['track_width']) == ('drive_consumer', 0.45)
+        assert ('scrub_resistance' in node.values) == skids
+
+
+def test_a_urdfs_track_follows_turned_mounts_and_leaves_out_casters(read):
+    mount = urdf_link('mount', 1, 'base', '0 0.1 0', f'0 0 {math.pi / 2}', kind='fixed')
+    left = urdf_link('left_wheel', 1, 'mount', '0.15 0 0', axis='1 0 0')
+    right = urdf_link('right_wheel', 1, 'base', '0 -0.25 0', f'{math.pi / 2} 0 0', '0 0 1')
+    caster = urdf_link('caster_wheel', 1, 'base', '-0.3 0.6 0')
+    (node,) = read(urdf(urdf_link('base', 6), mount, left, right, caster)).drive
+    assert node.values == {'odometry_topic': 'odom', 'track_width': approx(0.5)}
+
+
+def test_an_sdfs_track_follows_frames_degrees_and_quaternions(read):
+    frame = '<frame name="side"><pose degrees="true">0 0.1 0 0 0 90</pose></frame>'
+    left = spinning('wheel_l', '0.2 0 0 0 0 0', '1 0 0').replace(
+        '<pose', '<pose relative_to="side"'
+    )
+    right = spinning('wheel_r', '0 -0.3 0 1 0 0 1', '0 0 1')
+    right = right.replace('<pose', '<pose rotation_format="quat_xyzw"')
+    assert read(sdf(model(BASE, frame, left, right))).drive[0].values['track_width'] == approx(0.6)
+
+
+def test_four_fixed_wheels_skid_unless_ros2_control_drives_only_two(read):
+    wheels = [
+        urdf_link(f'wheel_{x}{side}', 1, 'base', f'{x} {y * (x + 1)} 0')
+        for x in (0, 1)
+        for side, y in (('l', 0.2), ('r', -0.2))
+    ]
+    (node,) = read(urdf(urdf_link('base', 6), *wheels)).drive
+    assert node.values['track_width'] == 0.8 and node.values['scrub_resistance'] > 0
+    joints = ''.join(
+        f'<joint name="wheel_0{side}_joint"><command_interface name="velocity"/></joint>'
+        for side in 'lr'
+    )
+    control = tags(ros2_control=joints + '<sensor name="imu"/>')
+    robot = read(urdf(urdf_link('base', 6), *wheels, control))
+    assert robot.drive[0].values == {'odometry_topic': 'odom', 'track_width': 0.4}
+    assert 'CONTROLLER/odom' in robot.drive[0].figures['odometry_topic'].note
+    assert robot.sensors == []
+
+
+def test_an_arm_has_no_wheels(read):
+    joints = [urdf_link('upper', 1, 'base', '0 0.1 0'), urdf_link('lower', 1, 'upper', '0 0.2 0')]
+    assert read(urdf(urdf_link('base', 6), *joints)).drive == []
+
+
+def test_joints_in_a_circle_are_refused_and_a_long_chain_is_read(read):
+    with pytest.raises(InputError, match='relative to itself'):
+        read(urdf(urdf_link('a', 1, 'b'), urdf_link('b', 1, 'a')))
+    chain = [urdf_link(f'n{i + 1}', 1, f'n{i}') for i in reversed(range(2000))]
+    assert read(urdf(urdf_link('n0', 1), *chain)).mass.value == 2001
+
+
+@pytest.mark.parametrize(
+    ('settings', 'topic', 'warning'),
+    [
+        ({'odom_topic': '/wheel_odom'}, 'wheel_odom', ''),
+        ({'odometryTopic': 'base/odom'}, 'base/odom', ''),
+        ({'ros': tags(remapping='odom:=raw', namespace='/demo')}, 'raw', "namespace '/demo'"),
+        ({'odom_topic': '/model/rover/odometry'}, 'model/rover/odometry', 'relative name'),
+        ({'odom_topic': 'my-odom'}, 'odom', 'no ROS name'),
+    ],
+)
+def test_the_odometry_topic_is_the_stated_one_made_relative(read, settings, topic, warning):
+    robot = read(sdf(model(BASE, plugin('libgazebo_ros_diff_drive.so', **settings))))
+    assert robot.drive[0].values['odometry_topic'] == topic
+    assert warning in ''.join(robot.doubts) and bool(robot.doubts) == bool(warning)
+
+
+def test_rotors_are_counted_by_their_discs_and_measured_by_their_shape(read):
+    (node,) = read(drone()).drive
+    assert node.kind == 'multirotor_consumer'
+    assert (node.values['rotor_count'], node.values['rotor_diameter']) == (4, 0.3)
+    stacked = [f'{x} 0 {z}' for x in (-0.4, 0, 0.4) for z in (0, 0.1)]
+    assert read(drone(stacked)).drive[0].values['rotor_count'] == 3
+
+
+def test_a_rotors_hub_is_not_taken_for_its_diameter(read):
+    hub = tags(collision=tags(geometry=tags(cylinder=tags(radius=0.01))))
+    diameter = read(drone(shape=hub)).drive[0].figures['rotor_diameter']
+    assert diameter.is_guess and 0.2 < diameter.value < 0.4
+
+
+def test_a_pusher_a_wing_and_flat_odometry_get_warnings(read):
+    pusher = spinning('nose', '0.5 0 0 0 0 0', '1 0 0')
+    pusher += plugin('gz-sim-multicopter-motor-model-system', jointName='nose_joint')
+    more = pusher + plugin('gz-sim-lift-drag-system') + plugin('gz-sim-odometry-publisher-system')
+    robot = read(drone(more=more))
+    assert robot.drive[0].values['rotor_count'] == 4
+    for said, doubt in zip(('point up', 'wing', 'dimensions'), robot.doubts, strict=True):
+        assert said in doubt
+
+
+def test_each_thruster_has_its_own_topic_axis_and_propeller(read):
+    parts = [
+        spinning('aft', '0 0 0 0 0 0', '1 0 0'),
+        plugin('gz-sim-thruster-system', joint_name='aft_joint', propeller_diameter=0.2),
+        spinning('side', f'0 0 0 0 0 {math.pi / 2}', '1 0 0'),
+        plugin('gz-sim-thruster-system', joint_name='side_joint', use_angvel_cmd='true', topic='w'),
+    ]
+    aft, side = (node.values for node in read(sdf(model(BASE, *parts))).drive)
+    assert (aft['thrust_topic'], aft['propeller_diameter']) == ('aft/cmd_thrust', 0.2)
+    assert (side['propeller_speed_topic'], side['thrust_axis']) == ('w', [0, 1, 0])
+    # Gazebo's default propeller gives this thrust at any speed.
+    assert side['thrust_coefficient'] * side['propeller_diameter'] ** 4 == approx(0.02**4)
