@@ -29,6 +29,7 @@ STANDALONE = [
     'ros-jazzy-sensor-msgs==5.3.6',
     'ros-jazzy-std-msgs==5.3.6',
     'ros-jazzy-std-srvs==5.3.6',
+    'ros-jazzy-visualization-msgs==5.3.6',
 ]
 
 setup(
@@ -45,6 +46,7 @@ setup(
         (f'share/{NAME}/launch', glob('launch/*.launch.py')),
         (f'share/{NAME}/config', glob('config/*.*')),
         (f'share/{NAME}/worlds', glob('worlds/*.sdf')),
+        (f'share/{NAME}/models/docking_station', glob('models/docking_station/*')),
     ],
     install_requires=[
         'beautifulsoup4>=4.12',

@@ -82,7 +82,7 @@ def whole_file(path: str | Path) -> Iterator[Path]:
 
 
 def shipped_file(relative: str) -> Path:
-    """Find a file of config/, launch/ or worlds/, in a checkout or under the install prefix."""
+    """Find a file of the package, such as config/robot.yaml, in a checkout or as installed."""
     package = Path(__file__).resolve().parent
     for folder in (package.parent, *(prefix / 'share/sim_power' for prefix in package.parents)):
         if (folder / 'package.xml').is_file() and (folder / relative).is_file():

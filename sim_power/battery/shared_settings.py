@@ -107,6 +107,10 @@ class CommonSettings(BusSettings):
         'The model also uses it for the battery itself if temperature is unset.',
     )
     frame_id: str = param('', 'BatteryState carries this frame in its header.')
+    marker_frame: str = param('base_link', 'The charge bar in RViz stands over this frame.')
+    marker_height: float = param(
+        0.4, 'The charge bar in RViz starts this far above marker_frame.', unit='m'
+    )
     location: str = param('', 'BatteryState carries this text in its location field.')
     serial_number: str = param('', 'BatteryState carries this text in its serial_number field.')
     technology: str = param(

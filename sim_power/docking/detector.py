@@ -7,10 +7,11 @@ from typing import Any
 
 from sim_power import messages
 from sim_power.docking.contact import Contact, find_contact
+from sim_power.docking.detection import detect
 from sim_power.docking.occupancy import Claim, DockBoard
 from sim_power.docking.port import Missing, OdometryPort, TfPort
 from sim_power.docking.settings import DockSettings
-from sim_power.docking.transforms import TIMELESS
+from sim_power.docking.transforms import TIMELESS, Sighting
 from sim_power.geometry import Pose
 from sim_power.inputs import PartInput
 from sim_power.parts import Host, Part
@@ -24,6 +25,7 @@ class DockDetector(Part[DockSettings]):
     is_charging = False  # whether the robot's charger is present
     status = ''  # which dock it is on, or why not
     has_had_poses = False  # of both its port and a dock
+    detection: Sighting | None = None  # of the nearest dock's tag, from the robot's base
 
     def __init__(self, settings: DockSettings, host: Host) -> None:
         super().__init__(settings, host)
@@ -78,6 +80,7 @@ class DockDetector(Part[DockSettings]):
 
     def update(self, now: float) -> None:
         host = self.host
+        self.detection = None
         try:
             dock, status = self._find_contact(now)
             self._complete = host.wall
@@ -94,8 +97,26 @@ class DockDetector(Part[DockSettings]):
         self.is_charging = self.board.feeds(self._bus, host.full_name, bool(dock and not fault))
         self.status = f'on {dock}, but {fault}' if fault else status
 
+    @property
+    def docks(self) -> dict[str, Pose]:
+        return self._fixed_docks | self._seen_docks
+
+    @property
+    def dock(self) -> str | None:
+        """The dock that the port is on, whether or not it gives power."""
+        return self._dock
+
+    def _detect(self, port: Sighting, now: float) -> None:
+        try:
+            base = self.port.locate_base(self.settings)
+        except Missing as missing:
+            self.host.warn(f'cannot publish detected_dock_pose: {missing}')
+            return
+        if tag := detect(self.settings, base.pose, port.pose, self.docks.values()):
+            self.detection = Sighting(tag, min(base.time, now))
+
     def _find_contact(self, now: float) -> Contact:
-        docks = self._fixed_docks | self._seen_docks
+        docks = self.docks
         try:
             port = self.port.locate(self.settings)
         except Missing as missing:
@@ -105,6 +126,8 @@ class DockDetector(Part[DockSettings]):
         self.has_had_poses = True
         if port.time != TIMELESS:
             self._require_fresh(self.port.source, port.time, now)
+        if self.settings.publish_detected_pose:
+            self._detect(port, now)
         contact = find_contact(self._limits, port.pose, docks, self._dock)
         if contact.dock and (least := self.settings.min_contact_force):
             if self._force is None:

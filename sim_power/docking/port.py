@@ -18,10 +18,15 @@ class Missing(Exception):
 
 class Port(Listener, ABC):
     source: str  # what tells its pose, in words
+    world = ''  # the name of the docks' frame
 
     @abstractmethod
     def locate(self, settings: DockSettings) -> Sighting:
         """Return the port's pose in the docks' frame, or raise Missing."""
+
+    @abstractmethod
+    def locate_base(self, settings: DockSettings) -> Sighting:
+        """Return the pose of the robot's base in the docks' frame, or raise Missing."""
 
 
 class OdometryPort(Port):
@@ -47,26 +52,37 @@ class OdometryPort(Port):
     def _on_odometry(self, message: Any, time: float) -> None:
         pose = message.pose.pose
         self._base = Sighting(messages.pose(pose.position, pose.orientation), time)
+        self.world = message.header.frame_id
 
     def locate(self, settings: DockSettings) -> Sighting:
+        base = self.locate_base(settings)
+        return Sighting(base.pose.shifted(settings.port_offset), base.time)
+
+    def locate_base(self, settings: DockSettings) -> Sighting:
         if self._base is None:
             raise Missing(f'no odometry on {self.source}; publish it, or set odometry_topic')
-        return Sighting(self._base.pose.shifted(settings.port_offset), self._base.time)
+        return self._base
 
 
 class TfPort(Port):
     def __init__(self, settings: DockSettings, host: Host) -> None:
-        self._world = settings.world_frame.lstrip('/')
+        self.world = settings.world_frame.lstrip('/')
         self._frame = settings.charging_port_frame.lstrip('/')
         self._topic = host.resolve(settings.tf_topic)
         key = (Transforms, self._topic)
         self._transforms = host.shared(key, lambda: Transforms(settings.tf_topic))
-        self.source = f'the transform from {self._world} to {self._frame}'
+        self.source = f'the transform from {self.world} to {self._frame}'
 
     def locate(self, settings: DockSettings) -> Sighting:
-        if found := self._transforms.locate(self._frame, self._world):
+        return self._locate(self._frame, 'charging_port_frame')
+
+    def locate_base(self, settings: DockSettings) -> Sighting:
+        return self._locate(settings.base_frame.lstrip('/'), 'base_frame')
+
+    def _locate(self, frame: str, parameter: str) -> Sighting:
+        if found := self._transforms.locate(frame, self.world):
             return found
         raise Missing(
-            f'no transform from {self._world} to {self._frame} on {self._topic}; '
-            'publish it, or set world_frame and charging_port_frame'
+            f'no transform from {self.world} to {frame} on {self._topic}; '
+            f'publish it, or set world_frame and {parameter}'
         )

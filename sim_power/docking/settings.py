@@ -114,6 +114,33 @@ class DockSettings(BusSettings):
         'The forces for min_contact_force come from this topic of a load_cell_array.',
         topic=True,
     )
+    publish_detected_pose: bool = param(
+        False,
+        "If true, the nearest dock's tag is published on detected_dock_pose, as a camera on the "
+        "robot would see it. Nav2's docking server steers by it.",
+    )
+    detection_range: float = param(
+        2.0,
+        "With publish_detected_pose, a dock is seen within this distance of the robot's base.",
+        unit='m',
+        above=0,
+    )
+    detection_offset: float = param(
+        0.21,
+        "The tag is this far beyond the base of a docked robot. Nav2's stock file aims 0.18 m "
+        'before the tag and stops up to 0.05 m short of that.',
+        unit='m',
+    )
+    base_frame: str = param(
+        'base_link',
+        'detected_dock_pose is in this frame of the robot. '
+        "With pose_source odometry, it must be where the odometry's child frame is.",
+    )
+    markers_in_base_frame: bool = param(
+        False,
+        "If true, the docks' markers are in base_frame. "
+        'Use it when the frame of the dock poses is not in TF.',
+    )
     pose_timeout: float = param(
         1.0,
         'The robot counts as undocked when its latest pose or contact force is older than this.',

@@ -15,11 +15,12 @@ COMMON_NAMES = frozenset(
     {
         *('kind', 'mode', 'preset', 'enabled', 'exclusive', 'parallel', 'series', 'reporting'),
         *('update_rate', 'period', 'time_scale', 'input_timeout', 'pose_timeout'),
-        *('frame_id', 'world_frame', 'location', 'serial_number', 'pose_source'),
+        *('frame_id', 'base_frame', 'world_frame', 'location', 'serial_number', 'pose_source'),
         *('input_topic', 'output_topic', 'state_topic', 'tf_topic', 'wrench_topic'),
         *('cmd_vel_topic', 'odometry_topic', 'joint_states_topic'),
         *('joints', 'mass', 'inertia', 'gravity', 'friction', 'deadband', 'fluid_density'),
         *('temperature', 'min_temperature', 'max_temperature', 'speed', 'waypoints'),
+        *('detection_range', 'marker_frame', 'marker_height'),
         *('tolerance', 'height_tolerance', 'yaw_tolerance', 'yaw_offset'),
     }
 )

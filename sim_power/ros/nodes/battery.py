@@ -14,14 +14,13 @@ from std_srvs.srv import Trigger
 
 from sim_power.bus import logbook
 from sim_power.bus.battery_part import BatteryPart
-from sim_power.ros import conversions
+from sim_power.ros import conversions, markers
 from sim_power.ros.nodes.dock_detector import DockDetectorNode
 from sim_power.ros.runtime.node import HEARTBEAT, PowerNode
 from sim_power.ros.runtime.publisher import DEPTH, FLEET_DEPTH, Publisher, common_publisher
 from sim_power.timing import SECOND
 
 RIVAL_CHECK_PERIOD = 3 * SECOND
-ON_A_DOCK = ('docked at ', 'on ')  # how a detector's status starts then, with or without power
 
 
 class BatteryNode(PowerNode[BatteryPart]):
@@ -38,6 +37,7 @@ class BatteryNode(PowerNode[BatteryPart]):
         self.powered = Publisher(self, Bool, s.bus_topic('powered'), latched=True, essential=True)
         self.charge_voltage = Publisher(self, Float32, s.bus_topic('charge_voltage'))
         self.diagnostics = common_publisher(self, DiagnosticArray, '/diagnostics')
+        self.markers = markers.MarkerOutput(self)
         self.logbook = self._logbook_publisher()
         self.ros.offer(Trigger, '~/reset', self.on_reset)
         self._rivals_checked = 0
@@ -104,7 +104,7 @@ class BatteryNode(PowerNode[BatteryPart]):
         is_located = is_on_dock = False
         for node in self._detectors:
             is_located |= node.part.has_had_poses
-            is_on_dock |= node.part.status.startswith(ON_A_DOCK)
+            is_on_dock |= node.part.dock is not None
         is_lost = bool(self._detectors) and not is_located
         self.part.bus.logbook.may_be_docked = is_on_dock or is_lost
 
@@ -166,6 +166,8 @@ class BatteryNode(PowerNode[BatteryPart]):
         self.charge_power.send_data(watts if watts > 0.0 else 0.0)
         if self.level.is_wanted:
             self.level.send_data(battery.level(percentage))
+        if self.markers.is_due:
+            self.markers.send(markers.charge_bar(self.part, percentage))
         self._log()
         is_due = self.clock.is_paused or bus.time >= self._diagnosed + 1.0
         if is_due and self.diagnostics.is_wanted:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from importlib.util import find_spec
 
+from geometry_msgs.msg import PoseStamped
 from std_msgs.msg import Bool, String
 
 from sim_power.docking import occupancy
 from sim_power.docking.detector import DockDetector
 from sim_power.errors import InputError
+from sim_power.ros import conversions, markers
 from sim_power.ros.runtime.node import PowerNode
 from sim_power.ros.runtime.publisher import FLEET_DEPTH, Publisher
 from sim_power.ros.runtime.ros_node import RosNode
@@ -28,6 +30,8 @@ class DockDetectorNode(PowerNode[DockDetector]):
         present = self.part.settings.bus_topic('charger_present')
         self.present = Publisher(self, Bool, present, direct=True)
         self.status = Publisher(self, String, '~/status')
+        self.detections: Publisher | None = None
+        self.markers = markers.MarkerOutput(self)
         if not self.part.board.post:
             claims = Publisher(self, String, occupancy.TOPIC, essential=True, depth=FLEET_DEPTH)
             self.part.board.post = claims.send_data
@@ -35,3 +39,17 @@ class DockDetectorNode(PowerNode[DockDetector]):
     def publish(self, now: float) -> None:
         self.present.send_data(self.part.is_charging)
         self.status.send_data(self.part.status)
+        if self.part.settings.publish_detected_pose:
+            self._publish_detection()
+        if self.markers.is_due:
+            self.markers.send(markers.docks(self.part))
+
+    def _publish_detection(self) -> None:
+        # Made only when asked for, so that a real camera's detector can own the topic.
+        self.detections = self.detections or Publisher(
+            self, PoseStamped, 'detected_dock_pose', essential=True
+        )
+        if self.part.detection and self.detections.is_wanted:
+            tag, time = self.part.detection
+            header = conversions.header(time, self.part.settings.base_frame)
+            self.detections.send(PoseStamped(header=header, pose=markers.pose_message(tag)))

@@ -48,6 +48,7 @@ def twist(data: bytes, at: int = START) -> Fields:
 
 def odometry(data: bytes) -> Fields:
     header, at = _header(data)
+    header.frame_id = data[START + 12 : at - 1].decode(errors='replace')
     length, at = _count(data, at)
     at += length + (START - at - length) % 8
     x, y, z, qx, qy, qz, qw = _POSE(data, at)
