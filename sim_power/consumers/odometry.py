@@ -9,7 +9,12 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from sim_power.consumers.base import Consumer, ConsumerSettings, timeout_param
-from sim_power.consumers.glitches import SPEED_GLITCH, SPIN_GLITCH, GlitchFilter
+from sim_power.consumers.glitches import (
+    SPEED_GLITCH,
+    SPIN_GLITCH,
+    GlitchFilter,
+    may_be_leap_from_origin,
+)
 from sim_power.consumers.mechanics import GRAVITY
 from sim_power.consumers.smoothing import Smoother
 from sim_power.consumers.twist_check import TwistCheck
@@ -91,22 +96,23 @@ class OdometryConsumer(Consumer[S]):
     def on_odometry(self, message: Any, time: float) -> bool:
         twist, pose = message.twist.twist, message.pose.pose
         linear, angular = vector(twist.linear, 'a speed'), vector(twist.angular, 'a speed')
+        position = (pose.position.x, pose.position.y, pose.position.z)
         seconds = time - self.heard
         if seconds < ROUNDING:
             return False
-        was_silent = seconds > self.settings.input_timeout + ROUNDING
-        if was_silent:
-            self._linear.forget()
-            self._angular.forget()
+        if seconds > self.settings.input_timeout + ROUNDING:
+            self._linear.restart(from_rest=may_be_leap_from_origin(position, linear))
+            self._angular.restart(from_rest=True)
+        is_first = not (self._linear.has_believed and self._angular.has_believed)
         linear, angular = self._linear.believed(linear, time), self._angular.believed(angular, time)
         speed = math.hypot(*linear, *angular)
         if speed > FASTEST:
             raise BadMessage('a speed is beyond any robot; publish it in m/s and rad/s')
         # How the robot came to its speed is not known after a silence. A dead stop is a crash or
         # the end of a false speed, and returns no energy.
-        is_fresh = was_silent or self._speed - speed > SPEED_GLITCH
-        self.heard, self._speed, position = time, speed, pose.position
-        self.place = Pose((position.x, position.y, position.z), self._attitude(pose.orientation))
+        is_fresh = is_first or self._speed - speed > SPEED_GLITCH
+        self.heard, self._speed = time, speed
+        self.place = Pose(position, self._attitude(pose.orientation))
         if time >= self._check.due:
             self._check.look(self.place, linear, time)
         for smoother, value in zip(self.smoothed, self.measure(linear, angular), strict=True):

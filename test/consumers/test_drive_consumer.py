@@ -148,6 +148,16 @@ def test_a_teleport_costs_nothing_even_if_the_twist_shows_it():
     assert not rig.warnings
 
 
+def test_the_false_speed_with_which_gazebo_starts_away_from_the_origin_costs_nothing():
+    rig = robot(regeneration_efficiency=0.5)
+    assert rig.move(0.06, x=lambda t: 400 / (1 + 100 * t), turn=90, at=(2, 0, 0)) == 0
+    assert rig.move(1, at=(2, 0, 0)) == 0
+
+
+def test_a_high_speed_from_the_start_is_paid_for_but_reaching_it_is_not():
+    assert robot().move(10.2, x=10, at=lambda t: (10 * t + 0.3, 0, 0)) == approx(1400, rel=0.003)
+
+
 def test_a_high_speed_that_lasts_is_paid_for_and_a_crash_returns_nothing():
     rig = robot(rolling_resistance=0, regeneration_efficiency=0.5)
     rig.move(1)
