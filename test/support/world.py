@@ -32,10 +32,10 @@ def has_full_stack():
 def ros2(graph, *words):
     """Start a `ros2` command that can find this checkout as the package sim_power."""
     require('launch_ros', 'ros2launch')
-    return _spawn_ros2(graph, *words)
+    return spawn_ros2(graph, *words)
 
 
-def _spawn_ros2(graph, *words):
+def spawn_ros2(graph, *words):
     env = dict(graph.env)
     if not is_installed('sim_power'):
         prefix = graph.folder / 'prefix'
@@ -50,7 +50,7 @@ def _make_prefix(prefix):
         (prefix / folder).mkdir(parents=True)
     (prefix / 'share/ament_index/resource_index/packages/sim_power').touch()
     (prefix / 'share/sim_power').mkdir()
-    for folder in ('launch', 'config', 'worlds'):
+    for folder in ('launch', 'config', 'worlds', 'models'):
         source = shipped_file('package.xml').parent / folder
         shutil.copytree(source, prefix / 'share/sim_power' / folder)
     for name in ('power_system', *KINDS):
@@ -59,31 +59,44 @@ def _make_prefix(prefix):
         script.chmod(0o755)
 
 
+def _gazebo_site_packages():
+    python = 'python{}.{}'.format(*sys.version_info)
+    return Path(shutil.which('gz')).parents[1] / 'lib' / python / 'site-packages'
+
+
+def expect_gazebo(graph):
+    """Leave the clock to Gazebo. Skip without it, or without anything to carry its topics."""
+    check_marked('gazebo')
+    if not shutil.which('gz'):
+        missing('Gazebo (the gz command)', 'gazebo')
+    may_relay = os.environ.get('SIM_POWER_REQUIRE_STACK') != '1'
+    if not (has_full_stack() or (may_relay and any(_gazebo_site_packages().glob('gz/transport*')))):
+        missing(
+            "ros_gz_bridge with launch_ros and tf2_msgs (or else Gazebo's Python transport)",
+            'gazebo',
+        )
+    graph.time, graph.timeout = None, SLOW
+
+
+def spawn_relay(graph, bridges):
+    relay = Path(__file__).with_name('relay.py')
+    graph.spawn(sys.executable, relay, _gazebo_site_packages(), bridges)
+
+
 def start_world(graph, name, *, world='', bridge='', pilot='', params=None, relay_args=()):
     """Start the example `name` headless, and return the process that owns Gazebo.
 
     `params` replaces config/NAME.yaml. `pilot` is the pilot's file in config/, if it is to drive.
     `relay_args` are --ros-args for the power system where there is no TF or contact message.
     """
-    check_marked('gazebo')
-    if not shutil.which('gz'):
-        missing('Gazebo (the gz command)', 'gazebo')
-    graph.time, graph.timeout = None, SLOW
+    expect_gazebo(graph)
     params = params or shipped_file(f'config/{name}.yaml')
     if has_full_stack():
         arguments = [f'params_file:={params}', f'speed:={SPEED}', f'pilot:={bool(pilot)}']
-        return _spawn_ros2(
+        return spawn_ros2(
             graph, 'launch', 'sim_power', f'{name}.launch.py', 'headless:=true', *arguments
         )
-    python = 'python{}.{}'.format(*sys.version_info)
-    site = Path(shutil.which('gz')).parents[1] / 'lib' / python / 'site-packages'
-    if os.environ.get('SIM_POWER_REQUIRE_STACK') == '1' or not any(site.glob('gz/transport*')):
-        missing(
-            "ros_gz_bridge with launch_ros and tf2_msgs (or else Gazebo's Python transport)",
-            'gazebo',
-        )
-    config = shipped_file(f'config/{bridge or name}_bridge.yaml')
-    graph.spawn(sys.executable, Path(__file__).with_name('relay.py'), site, config)
+    spawn_relay(graph, shipped_file(f'config/{bridge or name}_bridge.yaml'))
     graph.run(params, '--ros-args', *relay_args)
     if pilot:
         graph.run(shipped_file(f'config/{pilot}'))
