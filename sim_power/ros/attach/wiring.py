@@ -79,7 +79,7 @@ def wire(nodes: list[NodeConfig], robot: Attachment, published: Container[str]) 
         wiring.bridge(enable, f'{space}/{ENABLE}', ('Boolean', 'std_msgs/msg/Bool'), to_gazebo=True)
     elif not any(node.kind.name == 'power_gate' for node in nodes):
         wiring.warnings.append(
-            f'{quoted(robot.model)} has no DiffDrive plugin, so it drives on with an empty battery. '
+            f'{quoted(robot.model)} has no DiffDrive, so an empty battery does not stop it. '
             'Add a power_gate to params_file, last before the drive: its input_topic is the one '
             "that everything commands (Nav2's docking_server and collision_monitor too), and its "
             'output_topic is a new one that only the drive, or its bridge, reads'
