@@ -1,6 +1,5 @@
 """Feeding a consumer with odometry, with no ROS."""
 
-import math
 import random
 from types import SimpleNamespace as Message
 
@@ -12,9 +11,7 @@ ZERO = (0.0, 0.0, 0.0)
 
 def attitude(roll=0.0, pitch=0.0, yaw=0.0):
     """Return a quaternion. As in ROS, a positive pitch lowers the nose."""
-    about_x = Pose(orientation=(math.sin(roll / 2), 0.0, 0.0, math.cos(roll / 2)))
-    about_y = Pose(orientation=(0.0, math.sin(pitch / 2), 0.0, math.cos(pitch / 2)))
-    return Pose.planar(0.0, 0.0, yaw).compose(about_y).compose(about_x).orientation
+    return Pose.from_angles(ZERO, roll, pitch, yaw).orientation
 
 
 def fields(values):
