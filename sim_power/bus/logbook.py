@@ -25,6 +25,14 @@ class Low(NamedTuple):
     percentage: float
 
 
+class Lack(NamedTuple):
+    """An input that a consumer needs and is not getting."""
+
+    consumer: str
+    topic: str
+    has_stopped: bool  # or else it has never come
+
+
 class Entry(NamedTuple):
     topic: str  # of the battery's state
     node: str
@@ -40,6 +48,8 @@ class Entry(NamedTuple):
     docked: bool
     cutoff: str | None
     joules: dict[str, float]  # by consumer
+    neighbours: list[str]  # the consumers in its process, whose lacks it knows
+    lacks: list[Lack]
     lows: list[Low]
     forgotten: int  # the number of the last low that had no room
     dockings: int
@@ -56,7 +66,8 @@ class Entry(NamedTuple):
         """Raise ValueError unless `text` is an entry."""
         try:
             entry = cls(**json.loads(text))
-            return entry._replace(lows=[Low(*low) for low in entry.lows])
+            lows, lacks = [Low(*low) for low in entry.lows], [Lack(*each) for each in entry.lacks]
+            return entry._replace(lows=lows, lacks=lacks)
         except (TypeError, RecursionError) as error:
             raise ValueError(str(error)) from None
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sim_power.bus.logbook import AWAY, Entry
+from sim_power.bus.logbook import AWAY, Entry, Lack
 from sim_power.errors import InputError, quoted
 from sim_power.timing import ROUNDING
 
@@ -31,6 +31,7 @@ class Watched:
         self.known_refills = first.refills  # those that need no warning
         self._time_scale = first.time_scale  # the last that was not 1
         self._may_have_missed_a_low = False
+        self._stoppages: set[Lack] = set()
 
     @property
     def topic(self) -> str:
@@ -80,6 +81,7 @@ class Watched:
         self._may_have_missed_a_low |= entry.forgotten > last.number
         if not self.cutoff and entry.last_cutoff and entry.cutoffs > last.cutoffs:
             self.cutoff = (entry.last_cutoff[0] - start, entry.last_cutoff[1])
+        self._stoppages.update(lack for lack in entry.lacks if lack.has_stopped)
         if entry.time_scale != 1.0:
             self._time_scale = entry.time_scale
         self.last, self.has_stopped = entry, False
@@ -108,6 +110,20 @@ class Watched:
             found.append(text)
         return [f'{self.topic} {text}' for text in found]
 
+    def _missing_loads(self) -> list[str]:
+        last = self.last
+        found = [
+            f'may have been drained too little, as {lack.topic} '
+            f'{"stopped coming" if lack.has_stopped else "never came"} to {lack.consumer}; '
+            'check that topic and its publisher'
+            for lack in sorted(self._stoppages.union(last.lacks))
+        ]
+        return found + [
+            f'may have been drained too little, as {name} has drawn nothing; see its log'
+            for name, joules in last.joules.items()
+            if not joules and name not in last.neighbours
+        ]
+
     def _why_not_kept(self, reserve: float) -> str:
         when, lowest = self.lowest
         wanted = f'the reserve of {reserve * 100:.4g}%'
@@ -121,7 +137,9 @@ class Watched:
 
     def warnings(self) -> list[str]:
         """Return what makes the figures mean less than they seem to."""
-        first, last, found = self.first, self.last, []
+        first, last, found = self.first, self.last, self._missing_loads()
+        if self.cutoff:
+            found.append("cut off, and its consumers' Wh include what they then asked for in vain")
         if last.refills > self.known_refills:
             found.append('had its charge raised by set_percentage, which may hide a lower one')
         if self._time_scale != 1.0:

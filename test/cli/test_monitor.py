@@ -22,6 +22,7 @@ ROBOT = {
     'battery': P | {'capacity': 0.1, 'charge_current': 1.0},
     'computer': {'kind': 'constant_consumer', 'power_load': 24},
 }
+DRIVE = {'kind': 'drive_consumer', 'mass': 10}
 
 
 def watch(graph, *flags, batteries=1):
@@ -92,6 +93,46 @@ def test_a_cut_off_between_two_updates_breaks_the_reserve_and_a_signal_reports_i
     assert (battery['cutoff'], battery['dockings']) == ('empty', 1)
     assert battery['cutoff_at_s'] == approx(360, abs=1)
     assert 'breaks the reserve of 0%' in result['failures'][0]
+    assert 'asked for in vain' in result['warnings'][0]
+
+
+def test_a_watch_that_is_stopped_before_its_duration_fails(graph):
+    graph.run(ROBOT)
+    states, monitor = graph.battery(), watch(graph, '--duration', 500, '--reserve', 0.1, '--json')
+    reach(graph, states, 4)
+    monitor.popen.send_signal(signal.SIGTERM)
+    assert verdict(graph, monitor)['failures'] == [
+        '/battery_state was watched for only 4.0 of the 500 s asked for'
+    ]
+
+
+@pytest.mark.parametrize(
+    ('composed', 'cause'),
+    [(True, '/odom never came to /drive'), (False, '/drive has drawn nothing')],
+)
+def test_a_drive_that_hears_no_odometry_is_a_warning(graph, composed, cause):
+    graph.run(ROBOT | {'drive': DRIVE}, composed=composed)
+    states, monitor = graph.battery(), watch(graph, '--duration', 2, '--json')
+    for time in (1, 2):
+        reach(graph, states, time)
+    (warning,) = verdict(graph, monitor)['warnings']
+    assert cause in warning
+
+
+def test_odometry_that_stops_for_a_while_is_a_warning_but_a_late_start_is_none(graph):
+    late, off = DRIVE | {'odometry_topic': 'late'}, DRIVE | {'enabled': False}
+    system = graph.run(ROBOT | {'drive': DRIVE, 'late': late, 'off': off})
+    first, second = (graph.publisher(Odometry, topic) for topic in ('odom', 'late'))
+    states, monitor = graph.battery(), watch(graph, '--duration', 9, '--json')
+    graph.send(first, odometry(0))
+    reach(graph, states, 7)
+    graph.wait_for(lambda: '[drive]: nothing has come on /odom' in system.output)
+    reach(graph, states, 8)
+    for publisher in (first, second):
+        graph.send(publisher, odometry(8))
+    reach(graph, states, 9)
+    (warning,) = verdict(graph, monitor)['warnings']
+    assert '/odom stopped coming to /drive' in warning
 
 
 def test_in_a_minimal_graph_each_robot_is_judged_and_only_arrivals_are_dockings(graph):

@@ -1,7 +1,8 @@
 """Follow the running batteries, and tell whether the robots got home.
 
 It ends after --duration of the batteries' own time, or on Ctrl-C. It exits 1 if the reserve was
-broken or there were too few dockings, and if a battery was not heard, fell silent or was reset.
+broken or there were too few dockings, if a battery was not heard, fell silent or was reset, and if
+it was stopped before --duration.
 """
 
 from __future__ import annotations
@@ -166,12 +167,12 @@ def _verdict(watch: Watch, args: argparse.Namespace) -> dict[str, Any]:
     for battery in batteries:
         failures += battery.failures(args.reserve, args.dockings)
         if args.duration and not battery.is_over:
-            warnings.append(
+            failures.append(
                 f'{battery.topic} was watched for only {battery.duration:.1f} of the '
                 f'{args.duration:g} s asked for'
             )
         if battery.cutoff and args.reserve is None:
-            warnings.append(f'{battery.topic} cut off; give --reserve 0 to make that a failure')
+            warnings.append(f'give --reserve 0 to make the cut-off of {battery.topic} a failure')
     return {
         'passed': not failures,
         'failures': failures,

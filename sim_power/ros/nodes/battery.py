@@ -15,6 +15,7 @@ from std_srvs.srv import Trigger
 from sim_power.bus import logbook
 from sim_power.bus.battery_part import BatteryPart
 from sim_power.ros import conversions, markers
+from sim_power.ros.nodes.consumer import ConsumerNode
 from sim_power.ros.nodes.dock_detector import DockDetectorNode
 from sim_power.ros.runtime.node import HEARTBEAT, PowerNode
 from sim_power.ros.runtime.publisher import DEPTH, FLEET_DEPTH, Publisher, common_publisher
@@ -99,6 +100,13 @@ class BatteryNode(PowerNode[BatteryPart]):
         nodes = (publisher.node for publisher in self.process.topics.direct_publishers(topic))
         return [node for node in nodes if isinstance(node, DockDetectorNode)]
 
+    @cached_property
+    def _consumers(self) -> list[ConsumerNode]:
+        """Those of this process on its bus."""
+        topic = self.resolve(self.part.settings.bus_topic('loads'))
+        nodes = (publisher.node for publisher in self.process.topics.direct_publishers(topic))
+        return [node for node in nodes if isinstance(node, ConsumerNode)]
+
     def _note_whereabouts(self) -> None:
         """Tell the logbook if the robot stands on a dock with no charger, or is not located yet."""
         is_located = is_on_dock = False
@@ -129,6 +137,8 @@ class BatteryNode(PowerNode[BatteryPart]):
             docked=battery.docked,
             cutoff=battery.cutoff,
             joules=bus.ledger.totals,
+            neighbours=[node.full_name for node in self._consumers],
+            lacks=[lack for node in self._consumers for lack in node.lacks()],
             lows=book.lows,
             forgotten=book.forgotten,
             dockings=book.dockings,

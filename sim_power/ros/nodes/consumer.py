@@ -6,6 +6,7 @@ import secrets
 
 from std_msgs.msg import Float64, Float64MultiArray
 
+from sim_power.bus.logbook import Lack
 from sim_power.bus.meter import Reading
 from sim_power.consumers.part import ConsumerPart
 from sim_power.ros import conversions
@@ -22,6 +23,10 @@ class ConsumerNode(PowerNode[ConsumerPart]):
     def begin(self, time: float) -> None:
         super().begin(time)
         self._meter_id = float(secrets.randbits(48))
+
+    def lacks(self) -> list[Lack]:
+        lacking = (each for each in self.inputs if each.is_lacking and self.part.settings.enabled)
+        return [Lack(self.full_name, each.name, each.has_come) for each in lacking]
 
     def publish(self, now: float) -> None:
         metered = self.part.metered

@@ -46,6 +46,15 @@ class Subscription:
     def is_connected(self) -> bool:
         return bool(self.reader and self.reader.publisher_count())
 
+    @property
+    def has_come(self) -> bool:
+        return self._heard is not None
+
+    @property
+    def is_lacking(self) -> bool:
+        """Whether it is required and has never come, or has stopped for long enough to warn."""
+        return self._is_missed or (self.source.required and not self.has_come)
+
     def open(self, type_name: str) -> None:
         self.close()
         strict = not self._is_lenient
