@@ -39,7 +39,9 @@ def fit_loads(preset: str, drive: list[Sketch], sensors: list[Sketch]) -> Sketch
         for sensor in sensors:
             watts, note, _ = sensor.figures['power_load']
             lowered = rounded(watts * SENSORS_SHARE * standing / sensing, 2)
-            sensor.figures['power_load'] = guess(lowered, f'{note}, lowered to fit the run time')
+            if lowered < watts:
+                note += ', lowered to fit the run time'
+                sensor.figures['power_load'] = guess(lowered, note)
     rest = standing - sum(sensor.values['power_load'] for sensor in sensors)
     hours = robot.standing_hours or robot.hours
     what = 'all else' if sensors else 'all but the drive'

@@ -22,6 +22,7 @@ DRIVES = {
 }  # each with its node's name, and what a robot then has
 SERIES = ((0.2, 1), (1.0, 3), (10.0, 4), (100.0, 7))  # cells, for a robot of up to so many kg
 MOST_SERIES, MOST_PARALLEL = 13, 100_000
+DEFAULT_ODOMETRY = 'The drive reads the true pose under gazebo.launch.py, and otherwise odom.'
 
 
 class Starter(NamedTuple):
@@ -35,7 +36,7 @@ def plan(described: Described | None, like: str | None) -> Starter:
     drive = _drive(described, robot)
     sensors = described.sensors if described else []
     doubts = list(dict.fromkeys(described.doubts)) if described else []
-    about = []
+    about = [] if described or robot else ['The power system of a small wheeled robot.']
     if described:
         about.append(f'The power system of {quoted(described.name)}, from {described.where}.')
         if not described.drive:
@@ -54,11 +55,17 @@ def plan(described: Described | None, like: str | None) -> Starter:
         pack = _guessed_pack(mass, drive[0].kind == 'multirotor_consumer')
         watts = rounded(min(4.0 * mass**0.5, 50.0), 2)
         computer = constant('computer', guess(watts, 'the computer and all else that is always on'))
+    if drive[0].kind != 'thruster_consumer':
+        if 'odometry_topic' not in drive[0].figures:
+            about.append(DEFAULT_ODOMETRY)
+        if described and described.gravity:  # after the loads are set, as makers test on Earth
+            drive[0].figures['gravity'] = described.gravity
+            about += ["Those hours hold under the Earth's gravity."] if robot else []
     nodes = [Sketch('battery', 'battery', pack), computer, *drive, *sensors]
     taken_names = set(KINDS)  # launch files add nodes by these names
     for node in nodes[1:]:
         node.name = unique(node.name, taken_names)
-    return Starter(about or ['The power system of a small wheeled robot.'], doubts, nodes)
+    return Starter(about, doubts, nodes)
 
 
 def _drive(described: Described | None, robot: KnownRobot | None) -> list[Sketch]:

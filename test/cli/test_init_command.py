@@ -16,7 +16,18 @@ from sim_power.importers.document import MAX_BYTES
 from sim_power.importers.known_robots import KNOWN_ROBOTS
 from sim_power.importers.starter import plan
 from sim_power.importers.starter_file import starter_system, starter_text
-from support.descriptions import DIFF_DRIVE, ROVER, drone, link, model, sdf, sensor, urdf, urdf_link
+from support.descriptions import (
+    DIFF_DRIVE,
+    ROVER,
+    drone,
+    link,
+    model,
+    sdf,
+    sensor,
+    urdf,
+    urdf_link,
+    world,
+)
 from support.reading import SAVINGS, damaged, refusal, sim_power
 from support.recordings import FLOAT, ODOMETRY, Recorder, odometry
 
@@ -65,6 +76,27 @@ def hours_to_cut_off(speed):
     ended = simulate('power.yaml', saved(f'time_s,moving_w\n0,{watts}\n2e6,{watts}\n', 'run.csv'))
     assert ended.summary['ended_by'] != 'profile'
     return ended.summary['duration_s'] / 3600
+
+
+@pytest.mark.parametrize(
+    ('stated', 'gravity'),
+    [
+        ('<gravity>0 0 -1.62</gravity>', 1.62),
+        ('<physics><gravity>0 0 -3.71</gravity></physics>', 3.71),
+        ('<gravity>0 0 -9.81</gravity>', None),
+        ('<gravity>0 0 0</gravity>', None),
+    ],
+)
+def test_the_drive_has_the_gravity_of_its_world(capsys, stated, gravity):
+    path = saved(world(stated, model(link('base', 17), DIFF_DRIVE)))
+    nodes, _, warned = init(capsys, path)
+    assert nodes['drive'].get('gravity') == gravity
+    assert ('gravity' in warned) == ('0 0 0' in stated)
+    on_earth = init(
+        capsys, saved(sdf(model(link('base', 17), DIFF_DRIVE)), 'e.sdf'), '--like', 'jackal'
+    )
+    nodes = init(capsys, path, '--like', 'jackal')[0]
+    assert nodes['drive']['rolling_resistance'] == on_earth[0]['drive']['rolling_resistance']
 
 
 def test_every_known_robot_is_tested_here():

@@ -227,10 +227,15 @@ def test_rotors_are_counted_by_their_discs_and_measured_by_their_shape(read):
     assert read(drone(stacked)).drive[0].values['rotor_count'] == 3
 
 
-def test_a_rotors_hub_is_not_taken_for_its_diameter(read):
-    hub = tags(collision=tags(geometry=tags(cylinder=tags(radius=0.01))))
-    diameter = read(drone(shape=hub)).drive[0].figures['rotor_diameter']
-    assert diameter.is_guess and 0.2 < diameter.value < 0.4
+@pytest.mark.parametrize(
+    ('radius', 'has_mesh', 'is_hub'),
+    [(0.01, False, True), (0.06, True, True), (0.06, False, False), (0.13, True, False)],
+)
+def test_a_rotors_hub_is_not_taken_for_its_diameter(read, radius, has_mesh, is_hub):
+    shape = tags(collision=tags(geometry=tags(cylinder=tags(radius=radius))))
+    shape += tags(visual=tags(geometry=tags(mesh='prop.dae'))) * has_mesh
+    diameter = read(drone(shape=shape)).drive[0].figures['rotor_diameter']
+    assert (diameter.is_guess, diameter.value) == (is_hub, 0.31 if is_hub else 2 * radius)
 
 
 def test_a_pusher_a_wing_and_flat_odometry_get_warnings(read):

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
+from sim_power.consumers.mechanics import GRAVITY
 from sim_power.errors import InputError, quoted
 from sim_power.importers.description.frames import Frames
 from sim_power.importers.description.loading import Description
@@ -14,7 +16,7 @@ from sim_power.importers.description.sensors import sensors
 from sim_power.importers.description.thrusters import thruster_drive
 from sim_power.importers.description.wheels import wheeled_drive
 from sim_power.importers.draft import MAX_PARTS
-from sim_power.importers.sketch import Figure, Sketch, guess
+from sim_power.importers.sketch import Figure, Sketch, guess, rounded
 
 USUAL_MASS = guess(10.0, "write your robot's, with its battery")
 MOST_LISTED = 12
@@ -27,6 +29,7 @@ class Described(NamedTuple):
     drive: list[Sketch]  # all of one kind, and without the mass
     sensors: list[Sketch]
     doubts: list[str]
+    gravity: Figure | None  # of its world, unless that is the Earth's
 
 
 def read_robot(path: str, name: str | None = None) -> Described:
@@ -77,7 +80,19 @@ def _read(model: Model) -> Described:
             f'{model.description.path}: more than the limit of {MAX_PARTS} sensors and thrusters; '
             'give the description of one robot'
         )
-    return Described(model.name, model.where(model.root), mass, drives[used], loads, model.doubts)
+    where, gravity = model.where(model.root), None if used == 'thrusters' else _gravity(model)
+    return Described(model.name, where, mass, drives[used], loads, model.doubts, gravity)
+
+
+def _gravity(model: Model) -> Figure | None:
+    for world in model.root.above('world'):
+        for tag in [*world.all('gravity'), *world.at('physics', 'gravity')][:1]:
+            gravity = rounded(math.hypot(*model.numbers(tag, tag.text, 3)))
+            if not gravity:
+                model.doubts.append(f"The gravity at {model.where(tag)} is 0; the Earth's is used.")
+            elif not math.isclose(gravity, GRAVITY, rel_tol=0.01):
+                return Figure(gravity, f'from the world, {model.where(tag)}')
+    return None
 
 
 def _names(models: list[Model] | list[Described]) -> str:

@@ -12,7 +12,8 @@ from sim_power.importers.description.topics import odometry_topic
 from sim_power.importers.sketch import Figure, Sketch, guess, rounded
 
 PLUGINS = ('multicoptermotormodel', 'gazebomotormodel')
-USUAL_LOADING, HIGHEST_LOADING = 100.0, 1000.0  # N of weight on each m² of the rotors' discs
+# N of weight on each m² of the rotors' discs.
+USUAL_LOADING, HIGH_LOADING, HIGHEST_LOADING = 100.0, 250.0, 1000.0
 WIDEST = 20.0  # m
 
 
@@ -65,8 +66,12 @@ def _diameter(model: Model, rotors: list[Spinner], thrust: float) -> Figure:
         return math.sqrt(4.0 * thrust / loading / math.pi)
 
     widest = max((size for rotor in rotors for size in _sizes(model, rotor)), default=None)
-    # A smaller shape is the hub of a propeller that is drawn as a mesh.
-    if widest and at_loading(HIGHEST_LOADING) <= widest.value <= WIDEST:
+    # A smaller shape is a hub, which is likelier where the propeller is drawn as a mesh.
+    has_mesh = any(any(rotor.link.at('visual', 'geometry', 'mesh')) for rotor in rotors)
+    if (
+        widest
+        and at_loading(HIGH_LOADING if has_mesh else HIGHEST_LOADING) <= widest.value <= WIDEST
+    ):
         return widest
     return guess(rounded(min(at_loading(USUAL_LOADING), WIDEST), 2), 'usual for this mass')
 
