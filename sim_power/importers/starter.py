@@ -60,7 +60,8 @@ def plan(described: Described | None, like: str | None) -> Starter:
             about.append(DEFAULT_ODOMETRY)
         if described and described.gravity:  # after the loads are set, as makers test on Earth
             drive[0].figures['gravity'] = described.gravity
-            about += ["Those hours hold under the Earth's gravity."] if robot else []
+            if robot:
+                about.append("Those hours hold under the Earth's gravity.")
     nodes = [Sketch('battery', 'battery', pack), computer, *drive, *sensors]
     taken_names = set(KINDS)  # launch files add nodes by these names
     for node in nodes[1:]:

@@ -112,17 +112,14 @@ class Watched:
 
     def _missing_loads(self) -> list[str]:
         last = self.last
-        found = [
-            f'may have been drained too little, as {lack.topic} '
-            f'{"stopped coming" if lack.has_stopped else "never came"} to {lack.consumer}; '
-            'check that topic and its publisher'
-            for lack in sorted(self._stoppages.union(last.lacks))
-        ]
-        return found + [
-            f'may have been drained too little, as {name} has drawn nothing; see its log'
-            for name, joules in last.joules.items()
-            if not joules and name not in last.neighbours
-        ]
+        causes = []
+        for consumer, topic, has_stopped in sorted(self._stoppages.union(last.lacks)):
+            failed = 'stopped coming' if has_stopped else 'never came'
+            causes.append(f'{topic} {failed} to {consumer}; check that topic and its publisher')
+        for name, joules in last.joules.items():
+            if not joules and name not in last.neighbours:
+                causes.append(f'{name} has drawn nothing; see its log')
+        return [f'may have been drained too little, as {cause}' for cause in causes]
 
     def _why_not_kept(self, reserve: float) -> str:
         when, lowest = self.lowest

@@ -80,7 +80,8 @@ def _read(model: Model) -> Described:
             f'{model.description.path}: more than the limit of {MAX_PARTS} sensors and thrusters; '
             'give the description of one robot'
         )
-    where, gravity = model.where(model.root), None if used == 'thrusters' else _gravity(model)
+    where = model.where(model.root)
+    gravity = None if used == 'thrusters' else _gravity(model)
     return Described(model.name, where, mass, drives[used], loads, model.doubts, gravity)
 
 

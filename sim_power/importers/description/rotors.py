@@ -68,10 +68,8 @@ def _diameter(model: Model, rotors: list[Spinner], thrust: float) -> Figure:
     widest = max((size for rotor in rotors for size in _sizes(model, rotor)), default=None)
     # A smaller shape is a hub, which is likelier where the propeller is drawn as a mesh.
     has_mesh = any(any(rotor.link.at('visual', 'geometry', 'mesh')) for rotor in rotors)
-    if (
-        widest
-        and at_loading(HIGH_LOADING if has_mesh else HIGHEST_LOADING) <= widest.value <= WIDEST
-    ):
+    narrowest = at_loading(HIGH_LOADING if has_mesh else HIGHEST_LOADING)
+    if widest and narrowest <= widest.value <= WIDEST:
         return widest
     return guess(rounded(min(at_loading(USUAL_LOADING), WIDEST), 2), 'usual for this mass')
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import uuid
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import BatteryState
@@ -22,6 +22,8 @@ from sim_power.ros.runtime.publisher import DEPTH, FLEET_DEPTH, Publisher, commo
 from sim_power.timing import SECOND
 
 RIVAL_CHECK_PERIOD = 3 * SECOND
+
+Neighbour = TypeVar('Neighbour')
 
 
 class BatteryNode(PowerNode[BatteryPart]):
@@ -93,19 +95,20 @@ class BatteryNode(PowerNode[BatteryPart]):
                     throttle_duration_sec=30.0,
                 )
 
+    def _neighbours(self, kind: type[Neighbour], bus_topic: str) -> list[Neighbour]:
+        """Return the nodes of a kind in this process that publish on a topic of its bus."""
+        topic = self.resolve(self.part.settings.bus_topic(bus_topic))
+        nodes = (publisher.node for publisher in self.process.topics.direct_publishers(topic))
+        return [node for node in nodes if isinstance(node, kind)]
+
     @cached_property
     def _detectors(self) -> list[DockDetectorNode]:
-        """Those of this process on its bus. Their status topics are not in a minimal graph."""
-        topic = self.resolve(self.part.settings.bus_topic('charger_present'))
-        nodes = (publisher.node for publisher in self.process.topics.direct_publishers(topic))
-        return [node for node in nodes if isinstance(node, DockDetectorNode)]
+        """Read directly, as their status topics are not in a minimal graph."""
+        return self._neighbours(DockDetectorNode, 'charger_present')
 
     @cached_property
     def _consumers(self) -> list[ConsumerNode]:
-        """Those of this process on its bus."""
-        topic = self.resolve(self.part.settings.bus_topic('loads'))
-        nodes = (publisher.node for publisher in self.process.topics.direct_publishers(topic))
-        return [node for node in nodes if isinstance(node, ConsumerNode)]
+        return self._neighbours(ConsumerNode, 'loads')
 
     def _note_whereabouts(self) -> None:
         """Tell the logbook if the robot stands on a dock with no charger, or is not located yet."""

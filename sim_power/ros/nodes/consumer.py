@@ -25,7 +25,9 @@ class ConsumerNode(PowerNode[ConsumerPart]):
         self._meter_id = float(secrets.randbits(48))
 
     def lacks(self) -> list[Lack]:
-        lacking = (each for each in self.inputs if each.is_lacking and self.part.settings.enabled)
+        if not self.part.settings.enabled:
+            return []
+        lacking = (each for each in self.inputs if each.is_lacking)
         return [Lack(self.full_name, each.name, each.has_come) for each in lacking]
 
     def publish(self, now: float) -> None:
