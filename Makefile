@@ -50,7 +50,7 @@ $(VENV)/.ready: setup.py
 	touch $@
 
 $(VENV)/.ready-to-test: $(VENV)/.ready
-	$(VENV)/bin/python -m pip install --quiet --editable '.[standalone,bags,test]'
+	$(VENV)/bin/python -m pip install --quiet --editable '.[standalone,bags,flight,workbooks,test]'
 	touch $@
 
 $(KILTED)/.ready: setup.py .ci/kilted.txt

@@ -59,6 +59,8 @@ setup(
     extras_require={
         'standalone': STANDALONE,
         'bags': ['rosbags'],
+        'flight': ['pyulog', 'pymavlink'],
+        'workbooks': ['openpyxl>=3.1'],
         'test': ['pytest', 'pytest-xdist', 'thevenin'],
     },
     entry_points={

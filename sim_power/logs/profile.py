@@ -14,13 +14,23 @@ from sim_power.messages import LARGEST
 
 Floats = NDArray[np.float64]
 Switches = NDArray[np.bool_]
-MEASURED = ('voltage_v', 'temperature_c', 'ambient_c')  # these may have gaps
+MEASURED = ('voltage_v', 'temperature_c', 'ambient_c')
 RANGES = {
     'voltage_v': (0.0, LARGEST),
     'temperature_c': (COLDEST, HOTTEST),
     'ambient_c': (COLDEST, HOTTEST),
 }
-NUMBERS = ('time_s', 'power_w', 'current_a', *MEASURED)
+MOTION = (
+    'velocity_x_mps',
+    'velocity_y_mps',
+    'velocity_z_mps',
+    'angular_z_radps',
+    'slope_rad',
+    'payload_kg',
+)
+NUMBERS = ('time_s', 'power_w', 'current_a', *MEASURED, *MOTION)
+SWITCHES = ('docked', 'allow_charging', 'flying')
+MAY_HAVE_GAPS = (*MEASURED, *MOTION)
 MAX_DURATION = 1e9  # seconds: over 30 years
 
 
@@ -31,6 +41,8 @@ class Profile:
     A row's load, switches and temperatures start at its time, or with `rows='end'` end there.
     Its voltage is the one at its time under its own load. `current_a` is negative while
     discharging, and `loads_w` holds the NAME_w columns by NAME. What was not measured is NaN.
+    Velocities are east, north and up, or forward, left and up. `angular_z_radps` is positive to
+    the left, and `slope_rad` uphill.
     """
 
     time_s: Floats
@@ -45,11 +57,18 @@ class Profile:
     rows: str = 'start'
     source: str = 'the profile'
     warnings: list[str] = field(default_factory=list)
+    velocity_x_mps: Floats | None = None
+    velocity_y_mps: Floats | None = None
+    velocity_z_mps: Floats | None = None
+    angular_z_radps: Floats | None = None
+    slope_rad: Floats | None = None
+    payload_kg: Floats | None = None
+    flying: Switches | None = None
 
     def __post_init__(self) -> None:
         if self.rows not in ('start', 'end'):
             raise InputError(f"rows is {quoted(self.rows)}; write 'start' or 'end'")
-        for name in (*NUMBERS, 'docked', 'allow_charging'):
+        for name in (*NUMBERS, *SWITCHES):
             if (values := getattr(self, name)) is not None:
                 setattr(self, name, self._column(name, values))
         self.loads_w = {name: self._column(f'{name}_w', w) for name, w in self.loads_w.items()}
@@ -65,7 +84,7 @@ class Profile:
             )
 
     def _column(self, name: str, values: Any) -> Any:
-        is_switch = name in ('docked', 'allow_charging')
+        is_switch = name in SWITCHES
         try:
             if name == 'time_s' and (moments := np.asarray(values)).dtype.kind in 'mM':
                 values = (moments - moments[:1]) / np.timedelta64(1, 's')
@@ -75,7 +94,7 @@ class Profile:
         if not column.size or column.shape != (np.size(self.time_s),):
             raise InputError(f'{self.source}: {name} has the wrong length; give a value a row')
         low, high = RANGES.get(name, (-LARGEST, LARGEST))
-        fits = (low <= column) & (column <= high) | (np.isnan(column) & (name in MEASURED))
+        fits = (low <= column) & (column <= high) | (np.isnan(column) & (name in MAY_HAVE_GAPS))
         if not fits.all():
             raise InputError(
                 f'{self.source}: {name} is {column[fits.argmin()]:g} in row {fits.argmin() + 1}; '

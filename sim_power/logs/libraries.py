@@ -1,0 +1,37 @@
+"""The optional libraries that read logs, and the line that installs each."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sim_power.errors import InputError
+
+IN_UBUNTU = {'openpyxl': 'python3-openpyxl'}
+
+
+def install_line(library: str) -> str:
+    """Return the command that gives this Python the library.
+
+    Ubuntu 24.04 refuses a plain `pip install` outside a virtual environment, and has no pip until
+    asked. A user's own site keeps clear of apt's files.
+    """
+    pip = f'{shlex.quote(sys.executable)} -m pip install --upgrade'
+    if sys.prefix != '/usr':
+        return f'{pip} {library}'
+    if library in IN_UBUNTU:
+        return f'sudo apt install {IN_UBUNTU[library]}'
+    return f'sudo apt install python3-pip && {pip} --user --break-system-packages {library}'
+
+
+@contextmanager
+def needing(library: str, path: object) -> Iterator[None]:
+    """Refuse `path` with the install line if the block fails to import `library`."""
+    try:
+        yield
+    except ImportError:
+        raise InputError(
+            f'{path}: reading it needs {library}; run {install_line(library)}'
+        ) from None
