@@ -1,37 +1,44 @@
-"""Reading a ROS 2 bag: all that was recorded on the topics that are asked for, or a refusal.
+"""Reading a bag: all that was recorded on the topics that are asked for, or a refusal.
 
-The files say what a bag holds, and its metadata only what it should hold. rosbags' own reader of
-folders trusts the metadata, and silently drops a topic whose QoS differs there.
+The files say what a ROS 2 bag holds, and its metadata only what it should hold. rosbags' own reader
+of folders trusts the metadata, and silently drops a topic whose QoS differs there.
 """
 
 from __future__ import annotations
 
 import heapq
+import os
 import re
 from array import array
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property
+from itertools import chain
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from sim_power.errors import InputError
 from sim_power.logs.bag_metadata import NAME, REINDEX, Key, Metadata, read_metadata
-from sim_power.logs.bag_storage import Storage, blaming, open_storage
+from sim_power.logs.bag_ros1 import open_ros1
+from sim_power.logs.bag_ros2 import Types, open_ros2
+from sim_power.logs.bag_storage import Storage
 from sim_power.logs.profile import Floats
 
 MAX_MESSAGES = 20_000_000  # of the topics that are read at once
 STORAGE_NAME = re.compile(r'(.*\.(?:mcap|db3))(\.zstd?)?', re.IGNORECASE | re.DOTALL)
 SAME_DURATION = 0.001  # the share by which the metadata's duration may differ from the files'
+ROS1_ENDINGS = ('.bag', '.bag.active')  # rosbag reindex leaves the name as it was
+REPORTS = 200  # of progress in a pass
+
+T = TypeVar('T')
 
 
 def is_bag(path: str | Path) -> bool:
     path = Path(path)
-    is_named_so = STORAGE_NAME.fullmatch(path.name) or path.suffix.lower() == '.bag'
+    is_named_so = STORAGE_NAME.fullmatch(path.name) or path.name.lower().endswith(ROS1_ENDINGS)
     return bool(is_named_so) or path.name == NAME or path.is_dir()
 
 
@@ -39,6 +46,7 @@ class Bag:
     def __init__(self, source: str, storages: Sequence[Storage], metadata: Metadata | None) -> None:
         self.source = source
         self.warnings: list[str] = []
+        self.on_progress: Callable[[float], None] | None = None  # told the share of each pass
         self._storages = [storage for storage in storages if storage.counts.total()]
         self._held: Counter[Key] = sum((storage.counts for storage in storages), Counter())
         self._recorded = self._held | metadata.counts if metadata else self._held
@@ -49,6 +57,7 @@ class Bag:
             self._require_whole(self._recorded)
             raise InputError(f'{source}: holds no messages; record it again')
         self.is_split = len(self._storages) > 1
+        self.ros_version = self._storages[0].ros_version
         self._first = min(storage.first for storage in self._storages)
         self.start = self._first / 1e9
         self.duration: int = max(storage.last for storage in self._storages) - self._first  # ns
@@ -58,12 +67,6 @@ class Bag:
                 f'its messages span {self.duration / 1e9:g} s, but {NAME} says '
                 f'{metadata.duration / 1e9:g} s; if the messages are right, {REINDEX}'
             )
-
-    @cached_property
-    def _store(self) -> Any:
-        from rosbags.typesys import Stores, get_typestore
-
-        return get_typestore(Stores.ROS2_JAZZY)
 
     def topics_of(self, type_name: str) -> list[str]:
         return sorted(topic for topic, types in self.types.items() if type_name in types)
@@ -82,25 +85,26 @@ class Bag:
                 f'{self.source}: has more than the limit of {MAX_MESSAGES:,} messages to read; '
                 'split it with ros2 bag convert'
             )
-        files = (self._decoded(storage, wanted) for storage in self._storages)
-        yield from heapq.merge(*files, key=itemgetter(1))
+        files = (storage.messages(wanted) for storage in self._storages)
+        merged = heapq.merge(*files, key=itemgetter(1))
+        for key, nanoseconds, message in self._reported(merged, wanted):
+            yield key, nanoseconds - self._first, message
 
     def stored_times(self, wanted: Collection[Key]) -> dict[Key, Floats]:
         """Return the seconds into the recording of each topic's messages, in the order written."""
         times = {key: array('d') for key in wanted}
-        for storage in self._storages:
-            for key, nanoseconds in storage.stored_times(times):
-                times[key].append((nanoseconds - self._first) / 1e9)
-        return {key: np.array(values) for key, values in times.items()}
+        stored = chain.from_iterable(storage.stored_times(times) for storage in self._storages)
+        for key, nanoseconds in self._reported(stored, wanted):
+            times[key].append((nanoseconds - self._first) / 1e9)
+        return {key: np.frombuffer(values) for key, values in times.items()}
 
-    def _decoded(self, storage: Storage, wanted: Collection[Key]) -> Iterator[tuple[Key, int, Any]]:
-        decode = self._store.deserialize_cdr
-        with blaming(storage.path):
-            for key in wanted:
-                if storage.counts[key]:
-                    self._learn(key[1], storage.definitions[key[1]])
-            for key, nanoseconds, data in storage.messages(wanted):
-                yield key, nanoseconds - self._first, decode(data, key[1])
+    def _reported(self, items: Iterable[T], wanted: Collection[Key]) -> Iterator[T]:
+        total = max(sum(self._held[key] for key in wanted), 1)
+        stride = total // REPORTS + 1
+        for done, item in enumerate(items):
+            if self.on_progress and not done % stride:
+                self.on_progress(min(done / total, 1.0))
+            yield item
 
     def _require_whole(self, keys: Collection[Key]) -> None:
         for key in keys:
@@ -111,26 +115,23 @@ class Bag:
                     f'left, {REINDEX}'
                 )
 
-    def _learn(self, type_name: str, definition: str) -> None:
-        """Take a type that is not a standard one from the bag's own definition."""
-        from rosbags.typesys import get_types_from_msg
-
-        known = self._store.fielddefs
-        if type_name not in known:
-            found = get_types_from_msg(definition, type_name)
-            self._store.register({name: d for name, d in found.items() if name not in known})
-
 
 @contextmanager
 def open_bag(path: str | Path) -> Iterator[Bag]:
     place = Path(path).parent if Path(path).name == NAME else Path(path)
+    if place.name.lower().endswith(ROS1_ENDINGS) and not os.path.isdir(place):
+        with open_ros1(place) as storage:
+            yield Bag(str(path), [storage], None)
+        return
     try:
         place.stat()
         files, metadata, warnings = _in_folder(place) if place.is_dir() else _lone_file(place)
     except OSError as error:
         raise InputError(f'{path}: cannot be read ({error.strerror}); check the path') from None
     with ExitStack() as stack:
-        bag = Bag(str(path), [stack.enter_context(open_storage(file)) for file in files], metadata)
+        types = Types()
+        storages = [stack.enter_context(open_ros2(file, types)) for file in files]
+        bag = Bag(str(path), storages, metadata)
         bag.warnings += warnings
         yield bag
 
@@ -154,8 +155,6 @@ def _in_folder(folder: Path) -> tuple[list[Path], Metadata | None, list[str]]:
 
 
 def _lone_file(file: Path) -> tuple[list[Path], Metadata | None, list[str]]:
-    if file.suffix.lower() == '.bag':
-        raise InputError(f'{file}: a ROS 1 bag; turn it into a ROS 2 bag with rosbags-convert')
     metadata = None
     with suppress(InputError):  # naming the file is the way round a bad metadata.yaml
         metadata = read_metadata(file.parent)

@@ -19,7 +19,7 @@ Key = tuple[str, str]  # a topic and its type
 
 
 def key_of(topic: str, type_name: str) -> Key:
-    """A script may write a topic with no slash, which ros2 bag play puts in the root namespace."""
+    """A topic may be recorded with no slash, and playing it puts it in the root namespace."""
     return '/' + topic.removeprefix('/'), type_name
 
 

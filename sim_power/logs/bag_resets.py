@@ -6,6 +6,7 @@ the same times again, and a reader, which goes by those times, would blend the r
 
 from __future__ import annotations
 
+import re
 from array import array
 from collections import defaultdict
 from itertools import pairwise
@@ -17,6 +18,7 @@ from sim_power.errors import InputError
 from sim_power.logs.bag import Bag
 from sim_power.logs.bag_clock import CLOCK, TIMEKEEPERS
 from sim_power.logs.bag_metadata import Key
+from sim_power.logs.bag_ros1_file import REWRITE
 from sim_power.logs.profile import Floats
 from sim_power.messages import TF, stamp_of
 
@@ -25,7 +27,10 @@ DISORDER = 1.0  # s by which messages may be out of order
 SLIGHT = 0.01  # the share of a recording that may overlap with only a warning
 EARLIEST_WALL_TIME = 1e8  # s; a recording that starts before 1973 is on simulated time
 WINDOW = 10  # ticks that are judged together
-CURE = 'record each run in a bag of its own, or without --use-sim-time'
+CURES = {  # by the version of ROS
+    1: 'record each run in a bag of its own, or with /use_sim_time false',
+    2: 'record each run in a bag of its own, or without --use-sim-time',
+}
 
 
 def check_one_run(bag: Bag) -> None:
@@ -63,8 +68,10 @@ def _report_fall(bag: Bag, falls: dict[Key, float], is_alone: bool) -> None:
         f'the times at which {key[0]} was recorded fall back by {falls[key]:.3g} s, '
         'as after a world reset'
     )
-    cure = CURE
-    if bag.is_split:
+    cure = CURES[bag.ros_version]
+    if bag.ros_version == 1:
+        cure += f'; if it is only stored out of order, sort it with {REWRITE}'
+    elif bag.is_split:
         cure += '; if its files are only out of order, sort them in metadata.yaml'
     may_be_by_link = not is_alone and all(kind == TF for _, kind in falls)
     if falls[key] > SLIGHT * bag.duration / 1e9 and not may_be_by_link:
@@ -81,7 +88,7 @@ def _check_sorted_clock(bag: Bag) -> None:
         if forward.size and forward.max() > max(3.0 * DISORDER, 100.0 * np.median(forward)):
             bag.warnings.append(
                 f'/clock leaps {forward.max():.3g} s ahead, which is costed as time that passed; '
-                f'if the world was reset there, {CURE}'
+                f'if the world was reset there, {CURES[bag.ros_version]}'
             )
         return
     # A second publisher doubles the clock alone, whereas a second run doubles every topic.
@@ -93,7 +100,8 @@ def _check_sorted_clock(bag: Bag) -> None:
         raise _blended(bag, '/clock', clock)
     if (steps >= 0.0).all():  # a clock that steps back gets its warning as it is followed
         bag.warnings.append(
-            f'/clock gives each time twice; publish it once, or if the world was reset, {CURE}'
+            '/clock gives each time twice; publish it once, or if the world was reset, '
+            f'{CURES[bag.ros_version]}'
         )
 
 
@@ -106,14 +114,14 @@ def _check_sorted_stamps(bag: Bag) -> None:
     if stamps.doubled and _disagrees(bag, witness):
         bag.warnings.append(
             f'{witness[0]} has differing messages with the same stamp; '
-            f'if the world was reset, two runs are blended: {CURE}'
+            f'if the world was reset, two runs are blended: {CURES[bag.ros_version]}'
         )
 
 
 def _blended(bag: Bag, topic: str, layers: _Layers) -> InputError:
     return InputError(
         f'{bag.source}: the times on {topic} come doubled for {layers.doubled:.3g} s, as after a '
-        f'world reset, so its runs would be blended; {CURE}'
+        f'world reset, so its runs would be blended; {CURES[bag.ros_version]}'
     )
 
 
@@ -181,6 +189,11 @@ def _disagrees(bag: Bag, key: Key) -> bool:
     """Tell whether a sender says two things of one moment, as a topic bridged twice does not."""
     messages = (message for _, _, message in bag.messages([key]))
     return any(
-        stamp_of(a) == stamp_of(b) and _sender(a) == _sender(b) and repr(a) != repr(b)
+        stamp_of(a) == stamp_of(b) and _sender(a) == _sender(b) and _content(a) != _content(b)
         for a, b in pairwise(messages)
     )
+
+
+def _content(message: Any) -> str:
+    """Leave out the `seq` of a ROS 1 header, which each publisher counts for itself."""
+    return re.sub(r'\bseq=\d+', '', repr(message))

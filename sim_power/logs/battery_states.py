@@ -3,41 +3,63 @@
 from __future__ import annotations
 
 import math
+import re
 from array import array
+from collections import Counter
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from sim_power.errors import InputError, quoted
+from sim_power.errors import InputError, printable, quoted
 from sim_power.logs.bag import Bag, open_bag
-from sim_power.logs.bag_resets import check_one_run
+from sim_power.logs.bag_motion import read_motion
+from sim_power.logs.bag_resets import DISORDER, check_one_run
 from sim_power.logs.plausibility import is_reversed, note_doubts
 from sim_power.logs.profile import Floats, Profile
 from sim_power.messages import stamp_of
+from sim_power.progress import Progress
+from sim_power.timing import WITNESSES
 
 BATTERY_STATE = 'sensor_msgs/msg/BatteryState'
+NOT_SENT_AMPS, NOT_SENT_VOLTS = np.float32(0.01), np.float32(65.535)  # see _blank_unknowns
+MOST_PACKS = 16  # on one topic; more values of `location` than this name something else
 
 
-def read_battery_states(path: str | Path, rows: str, topic: str | None) -> Profile:
-    values = array('d')
+def read_battery_states(
+    path: str | Path,
+    rows: str,
+    topic: str | None,
+    progress: Progress | None = None,
+    *,
+    motion: bool = False,
+) -> Profile:
+    """Read one battery. `topic` may end in `:LOCATION`, for one of several packs on a topic.
+
+    With `motion`, the log gets the motion columns from the bag's odometry.
+    """
+    topic, colon, location = (topic or '').partition(':')
+    passes = _Passes(progress, 3 if motion else 2)
     with open_bag(path) as bag:
         topic = _choose(bag, topic)
+        bag.on_progress = passes.report
         check_one_run(bag)
-        for _, recorded, state in bag.messages([(topic, BATTERY_STATE)]):
-            stamp = stamp_of(state) or math.nan
-            values.extend((stamp, recorded / 1e9, state.current, state.voltage, state.temperature))
-    source, warnings = f'{path} ({topic})', [f'{path}: {text}' for text in bag.warnings]
-    table = np.frombuffer(values).reshape(-1, 5)
-    measured = np.isfinite(table[:, 2])
-    if measured.sum() < 2:
-        raise InputError(
-            f'{source}: fewer than two messages have a current, which is NaN where a robot does '
-            'not measure it; log it with a current sensor'
-        )
-    if not measured.all():
-        warnings.append(f'{source}: {(~measured).sum()} messages have no current and are left out')
-    stamps, recorded, amps, volts, celsius = table[measured].T
-    time = _times(stamps, recorded)
+        passes.finish_one()
+        source = f'{path} ({topic}{colon}{location})'
+        table = _one_pack(bag, topic, location if colon else None)
+        passes.finish_one()
+        warnings = [f'{path}: {text}' for text in bag.warnings]
+        table = _with_current(table, source, warnings.append)
+        moments, are_stamps = _moments(table[:, 0], table[:, 1], source)
+        order = moments.argsort(kind='stable')
+        time = moments[order] - moments.min()
+        _, recorded, amps, volts, celsius = table[order].T
+        columns: dict[str, Any] = {}
+        if motion:
+            stamps = moments[order] if are_stamps else None
+            columns = read_motion(bag, (topic, BATTERY_STATE), stamps, recorded, warnings.append)
+            passes.finish_one()
     if is_reversed(time, amps, volts):
         # Gazebo's battery and many drivers do this, and a bag cannot be edited like a sheet.
         amps = -amps
@@ -54,6 +76,7 @@ def read_battery_states(path: str | Path, rows: str, topic: str | None) -> Profi
         rows=rows,
         source=source,
         warnings=warnings,
+        **columns,
     )
     if not profile.duration_s:
         raise InputError(f'{source}: no time passes in it; record while the clock runs')
@@ -61,17 +84,91 @@ def read_battery_states(path: str | Path, rows: str, topic: str | None) -> Profi
     return profile
 
 
-def _times(stamps: Floats, recorded: Floats) -> Floats:
-    """Go by the stamps, unless the driver leaves them unset or frozen."""
+class _Passes:
+    """The passes over a bag, as one share that only grows."""
+
+    def __init__(self, progress: Progress | None, count: int) -> None:
+        self._progress, self._count = progress, count
+        self._finished, self._share = 0, 0.0
+
+    def report(self, share: float) -> None:
+        self._share = max(self._share, (self._finished + share) / self._count)
+        if self._progress:
+            self._progress('Reading', self._share)
+
+    def finish_one(self) -> None:
+        self.report(1.0)
+        self._finished += 1
+
+
+def _one_pack(bag: Bag, topic: str, location: str | None) -> Floats:
+    """Return a row for each message: stamp, time recorded, current, voltage and temperature."""
+    values, turns, previous = array('d'), Counter[str](), None
+    for _, recorded, state in bag.messages([(topic, BATTERY_STATE)]):
+        if state.location != previous and len(turns) <= MOST_PACKS:
+            turns[previous := state.location] += 1
+        if location is None or state.location == location:
+            stamp = stamp_of(state) or math.nan
+            values.extend((stamp, recorded / 1e9, state.current, state.voltage, state.temperature))
+    # MAVROS publishes all packs on one topic. A pack that is swapped does not come back at once.
+    packs = [name for name, count in turns.items() if count >= WITNESSES]
+    if location is None and 1 < len(packs) <= len(turns) <= MOST_PACKS:
+        raise _no_such_pack(bag, topic, 'has several batteries', packs)
+    if location is not None and turns and not values:
+        raise _no_such_pack(bag, topic, f'has no battery at {quoted(location)}', turns)
+    table = np.frombuffer(values).reshape(-1, 5)
+    if 'mavros' in topic.split('/') or any(re.fullmatch(r'id\d+', name) for name in turns):
+        _blank_unknowns(table[:, 2], table[:, 3])
+    return table
+
+
+def _no_such_pack(bag: Bag, topic: str, problem: str, locations: Iterable[str]) -> InputError:
+    names = ', '.join(printable(f'{topic}:{name}') for name in sorted(locations))
+    return InputError(f'{bag.source}: {topic} {problem}; choose one of {names} with --topic')
+
+
+def _blank_unknowns(amps: Floats, volts: Floats) -> None:
+    """MAVROS scales MAVLink's "not sent", -1 cA and 65535 mV, like any value (sys_status.cpp).
+
+    It also negates the current, as BatteryState asks, and sums no cells to 0 V.
+    """
+    amps[amps == NOT_SENT_AMPS] = math.nan
+    volts[(volts == NOT_SENT_VOLTS) | (volts == 0.0)] = math.nan
+
+
+def _with_current(table: Floats, source: str, warn: Callable[[str], None]) -> Floats:
+    measured = np.isfinite(table[:, 2])
+    amps = table[measured, 2]
+    if len(table) < 2:
+        raise InputError(f'{source}: has fewer than two messages; record for longer')
+    # A TurtleBot3 leaves the current at zero, where the message asks for NaN.
+    if len(amps) < 2 or not amps.any() or (amps == NOT_SENT_AMPS).all():
+        seen = f'{amps[0]:g} A throughout' if len(amps) > 1 else 'unknown'
+        raise InputError(
+            f'{source}: this robot measures no current (it is {seen}); log the pack under load '
+            'with a current sensor'
+        )
+    if not measured.all():
+        warn(f'{source}: {(~measured).sum()} messages have no current and are left out')
+    return table[measured]
+
+
+def _moments(stamps: Floats, recorded: Floats, source: str) -> tuple[Floats, bool]:
+    """Go by the stamps, unless the driver leaves them unset or frozen. Tell whether it did."""
     stamps = stamps.copy()
     if np.isnan(stamps[0]) and stamps[1] < 60.0:
         stamps[0] = 0.0  # simulated time starts at a true zero
-    usable = not np.isnan(stamps).any() and stamps[0] != stamps[-1]
-    time: Floats = stamps - stamps[0] if usable else recorded - recorded[0]
-    return time
+    if np.isnan(stamps).any() or stamps[0] == stamps[-1]:
+        return recorded, False
+    if (fall := (np.maximum.accumulate(stamps) - stamps).max()) > DISORDER:
+        raise InputError(
+            f'{source}: time runs backwards by {fall:.3g} s in its stamps, as after a reset or '
+            'with two publishers; record one run of one battery'
+        )
+    return stamps, True
 
 
-def _choose(bag: Bag, topic: str | None) -> str:
+def _choose(bag: Bag, topic: str) -> str:
     topics = bag.topics_of(BATTERY_STATE)
     if not topics:
         raise InputError(f'{bag.source}: holds no BatteryState messages; record battery_state')

@@ -8,7 +8,10 @@ from sim_power.battery.settings import mode_of
 from sim_power.consumers.part import ConsumerPart
 from sim_power.errors import InputError
 from sim_power.logs.bag import Bag
+from sim_power.missions.bag_topics import or_measured
 from sim_power.system.robot import Robot
+
+ADD_ONE = 'add or enable a consumer that reads it, such as cmd_vel_consumer'
 
 
 class Loads:
@@ -38,16 +41,26 @@ class Loads:
                     'concern it, as by the names in joints, and follow any reset of the clock'
                 )
 
+    def point_to_measured(self, bag: Bag, warnings: list[str]) -> None:
+        """If only idle power was counted, add to the reason that the bag has a measured load."""
+        hint = or_measured(bag)
+        if self._are_known or not hint or any(text.endswith(hint) for text in warnings):
+            return
+        if reason := self._reason(warnings):
+            warnings[warnings.index(reason)] += hint
+        else:
+            warnings.append(f'{bag.source}: gives no consumer any input; {ADD_ONE}{hint}')
+
     def require_input(self, bag: Bag, warnings: Sequence[str]) -> None:
         """Refuse a run in which only idle power was counted. `warnings` hold the reason."""
         if self._are_known:
             return
-        reasons = (
-            text.removeprefix(f'{bag.source}: ')
-            for text in warnings
-            if any(f' on {topic}' in text for topic in self._unfed.values())
-        )
-        reason = next(reasons, 'add or enable a consumer that reads it, such as cmd_vel_consumer')
+        reason = self._reason(warnings).removeprefix(f'{bag.source}: ') or ADD_ONE
         raise InputError(
-            f'{bag.source}: gives no consumer any input, so no reserve can be judged: {reason}'
+            f'{bag.source}: gives no consumer any input, so no reserve can be judged: '
+            f'{reason}{or_measured(bag)}'
         )
+
+    def _reason(self, warnings: Sequence[str]) -> str:
+        topics = self._unfed.values()
+        return next((text for text in warnings if any(f' on {t}' in text for t in topics)), '')

@@ -6,7 +6,10 @@ from collections.abc import Callable, Sequence
 
 from sim_power.errors import InputError
 from sim_power.logs.bag import Bag
+from sim_power.logs.battery_states import BATTERY_STATE
 from sim_power.timing import Stream
+
+OR_MEASURED = '; or to run the current in its BatteryState messages, use simulate --drive current'
 
 
 def check_topics(
@@ -16,10 +19,20 @@ def check_topics(
     problems = [_missing(bag, stream, namespace) for stream in absent if stream.source.required]
     if len(absent) == len(streams):
         if problems:
-            raise InputError(f'{bag.source}: has nothing that the robot reads: {problems[0]}')
-        warn('the robot reads none of its topics; add consumers that do, such as cmd_vel_consumer')
+            raise InputError(
+                f'{bag.source}: has nothing that the robot reads: {problems[0]}{or_measured(bag)}'
+            )
+        warn(
+            'the robot reads none of its topics; add consumers that do, such as cmd_vel_consumer'
+            + or_measured(bag)
+        )
     for problem in (*bag.warnings, *problems):
         warn(problem)
+
+
+def or_measured(bag: Bag) -> str:
+    """Return the other way to run a bag that feeds no consumer, to end a message with."""
+    return OR_MEASURED if any(map(bag.count, bag.topics_of(BATTERY_STATE))) else ''
 
 
 def _missing(bag: Bag, stream: Stream, namespace: str) -> str:

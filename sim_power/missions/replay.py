@@ -42,6 +42,7 @@ def replay(
             warnings.append(line)
 
     with open_bag(path) as bag:
+        bag.on_progress = partial(progress, 'Reading') if progress else None
         check_one_run(bag)
         driver = BagDriver(bag, warn, READ_AHEAD)
         run = _Replay(driver, robot)
@@ -54,6 +55,7 @@ def replay(
         loads.warn_of_unused(bag, warn)
         if needs_input:
             loads.require_input(bag, warnings)
+        loads.point_to_measured(bag, warnings)
     watts = {name: np.diff(joules) / np.diff(run.rows) for name, joules in run.joules.items()}
     return Profile(
         time_s=np.round(run.rows - run.rows[0], 6),
@@ -101,6 +103,7 @@ class _Replay:
 
     def play(self, progress: Progress | None) -> None:
         battery, columns = self._battery, self._columns
+        self._driver.bag.on_progress = None  # the driver tells of this pass
         for row, now in self._driver.play(self._clock, self.rows, progress):
             if (present := self._docking.update(now)) is not None:
                 battery.hear_charger(present, now)

@@ -14,6 +14,7 @@ from sim_power import InputError
 from sim_power.geometry import Pose
 from sim_power.logs import bag as bags
 from sim_power.logs.formats import read_log
+from sim_power.logs.libraries import install_line
 from support import recordings as r
 from support.missions import constant, robot_file
 from support.packs import P
@@ -212,13 +213,13 @@ def test_what_is_no_bag_is_refused_with_the_fix(capsys, bag, tmp_path, monkeypat
     drive(bag)
     params, path = robot_file(tmp_path, P, drive=DRIVE), bag.save(tmp_path / 'bag')
     (tmp_path / 'old.bag').touch()
-    assert 'rosbags-convert' in refusal(capsys, 'simulate', params, tmp_path / 'old.bag')
+    assert 'start as a ROS 1 bag' in refusal(capsys, 'simulate', params, tmp_path / 'old.bag')
     assert 'no metadata.yaml' in refusal(capsys, 'simulate', params, tmp_path)
     assert 'check the path' in refusal(capsys, 'simulate', params, tmp_path / 'none.mcap')
     monkeypatch.setattr(bags, 'MAX_MESSAGES', 10)
     assert 'limit of 10 messages' in refusal(capsys, 'simulate', params, path)
     monkeypatch.setitem(sys.modules, 'rosbags.rosbag2', None)
-    assert 'pip install rosbags' in refusal(capsys, 'simulate', params, path)
+    assert install_line('rosbags') in refusal(capsys, 'simulate', params, path)
 
 
 @pytest.mark.parametrize('storage', ['MCAP', 'SQLITE3'])
