@@ -1,0 +1,219 @@
+"""A ground station's record of MAVLink messages. Fields are those of MAVLink's common.xml."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import numpy as np
+
+from sim_power.logs.flight.log_file import Framing, LogFile
+from sim_power.logs.flight.series import (
+    MOTION_STEP,
+    Battery,
+    Collector,
+    Motion,
+    Series,
+    has_current,
+    unless,
+)
+from sim_power.logs.flight.vehicle_clock import VehicleClock
+from sim_power.logs.libraries import needing
+from sim_power.logs.profile import Floats
+
+# Microseconds since 1970 in eight bytes, then the first byte of a MAVLink 2 or 1 packet.
+HEADER = re.compile(rb'\0[\0-\x0f].{6}(?:\xfd.[\0\x01]|\xfe..)', re.DOTALL)
+MAVLINK_1 = 0xFE
+FIELDS = {
+    'HEARTBEAT': ('type', 'autopilot', 'base_mode'),
+    'SYS_STATUS': ('current_battery', 'voltage_battery'),
+    'BATTERY2': ('current_battery', 'voltage'),
+    'BATTERY_STATUS': ('current_battery', 'millivolts', 'temperature', 'current_consumed'),
+    'GLOBAL_POSITION_INT': ('time_boot_ms', 'vx', 'vy', 'vz', 'lat', 'alt'),
+    'ATTITUDE': ('time_boot_ms', 'pitch', 'yaw', 'yawspeed'),
+    'SYSTEM_TIME': ('time_boot_ms',),
+    'EXTENDED_SYS_STATE': ('landed_state',),
+    'EKF_STATUS_REPORT': ('flags',),
+    'ESTIMATOR_STATUS': ('flags',),
+}
+STAMPED = ('GLOBAL_POSITION_INT', 'ATTITUDE', 'SYSTEM_TIME')
+INT16_MAX, UINT16_MAX = 32767, 65535
+NO_AUTOPILOT, PX4 = 8, 12  # MAV_AUTOPILOT
+NOT_VEHICLES = (5, 6, 18, 26, 27)  # MAV_TYPE: tracker, ground station, computer, gimbal, ADS-B
+GROUND_ROVER = 10
+AUTOPILOT_COMPONENT = 1
+ARMED, ON_GROUND = 128, 1
+HORIZONTAL_VELOCITY, VERTICAL_VELOCITY, HELD_IN_PLACE = 2, 4, 128  # in both kinds of flags
+PER_VEHICLE = 1000  # where there are several, battery 1 of system 2 is instance 2001
+CLIMBING = 0.3  # m/s; less may be noise
+
+
+def read_telemetry(log: LogFile) -> dict[int, Battery]:
+    with needing('pymavlink', log.path):
+        from pymavlink.dialects.v20 import ardupilotmega
+    messages, senders = _read(log, ardupilotmega)
+    vehicles: dict[int, dict[int, Battery]] = {}
+    for system, component in sorted(senders, key=lambda pair: pair[1] != AUTOPILOT_COMPONENT):
+        sender = _Sender(messages, system, component)
+        if system not in vehicles and sender.is_autopilot() and (found := sender.batteries()):
+            vehicles[system] = found
+    per_vehicle = PER_VEHICLE if len(vehicles) > 1 else 0
+    return {
+        system * per_vehicle + number: battery
+        for system, batteries in vehicles.items()
+        for number, battery in batteries.items()
+    }
+
+
+def _read(log: LogFile, dialect: Any) -> tuple[Collector, set[tuple[int, int]]]:
+    """Return the messages with the times of their arrival, and the components that sent them."""
+    names = {getattr(dialect, f'MAVLINK_MSG_ID_{name}'): name for name in FIELDS}
+    decode = dialect.MAVLink(None).decode
+    messages, senders = Collector(log.path), set()
+    stamps: dict[tuple[str, int], int] = {}
+    for offset, packet in log.messages(Framing('a MAVLink telemetry log', HEADER, 11, _size)):
+        number = packet[13] if packet[8] == MAVLINK_1 else int.from_bytes(packet[15:18], 'little')
+        if not (name := names.get(number)):
+            continue
+        try:
+            message = decode(bytearray(packet[8:]))
+        except dialect.MAVError:
+            log.lost_bytes += len(packet)
+            continue
+        sender = message.get_srcSystem(), message.get_srcComponent()
+        senders.add(sender)
+        key = name, _source(*sender)
+        if name == 'BATTERY_STATUS':
+            key = name, _source(*sender, message.id)
+            # A pack of over 65.534 V is spread over the first cells, so the sum holds for it too.
+            cells = (*message.voltages, *message.voltages_ext)
+            message.millivolts = sum(cell for cell in cells if cell != UINT16_MAX)
+        elif name in STAMPED:
+            if key in stamps and 0 <= message.time_boot_ms - stamps[key] < 1000 * MOTION_STEP:
+                continue
+            stamps[key] = message.time_boot_ms
+        values = [getattr(message, field) for field in FIELDS[name]]
+        messages.add(key, FIELDS[name], (offset, int.from_bytes(packet[:8], 'big') / 1e6, *values))
+    return messages, senders
+
+
+def _size(data: bytes, at: int) -> int:
+    if data[at + 8] == MAVLINK_1:
+        return 8 + 8 + data[at + 9]
+    return 8 + 12 + data[at + 9] + (13 if data[at + 10] else 0)  # with a signature, or none
+
+
+def _source(system: int, component: int, battery: int = 0) -> int:
+    return system << 16 | component << 8 | battery
+
+
+class _Sender:
+    """The messages of one component, on its own clock."""
+
+    def __init__(self, messages: Collector, system: int, component: int) -> None:
+        self._messages, self._system, self._component = messages, system, component
+        self._source = _source(system, component)
+        self._clock = VehicleClock([messages.series(name, self._source) for name in STAMPED])
+        self._heartbeats = self._series('HEARTBEAT')
+
+    def _series(self, name: str, battery: int = 0) -> Series:
+        return self._clock.placed(self._messages.series(name, self._source + battery))
+
+    def is_autopilot(self) -> bool:
+        beats = self._heartbeats
+        if not beats:
+            return self._component == AUTOPILOT_COMPONENT
+        return bool(
+            ((beats['autopilot'] != NO_AUTOPILOT) & ~np.isin(beats['type'], NOT_VEHICLES)).any()
+        )
+
+    def batteries(self) -> dict[int, Battery]:
+        found = {
+            number: self._readings(status, 'millivolts')
+            for number in range(256)
+            if (status := self._series('BATTERY_STATUS', number))
+        }
+        first = self._readings(self._series('SYS_STATUS'), 'voltage_battery')
+        if not any(map(has_current, found.values())):
+            second = self._readings(self._series('BATTERY2'), 'voltage')
+            found |= {number: series for number, series in enumerate((first, second)) if series}
+        elif found.keys() == {0} and has_current(first) and len(first) > 1.5 * len(found[0]):
+            found[0] = _completed(first, found[0])  # the same battery, at a better rate
+        elif 0 in found and PX4 not in self._heartbeats['autopilot']:
+            found[0] = _completed(
+                found[0], first
+            )  # old ArduPilot gives only cells that it measures
+        motion = self._motion()
+        return {number: Battery(readings, motion) for number, readings in found.items()}
+
+    def _readings(self, status: Series, voltage: str) -> Series:
+        centiamps, millivolts = status['current_battery'], status[voltage]
+        unknown = (centiamps == -1) | (np.abs(centiamps) >= INT16_MAX)  # ArduPilot saturates
+        if PX4 in self._heartbeats['autopilot']:
+            unknown |= centiamps == -100  # its own -1 A for unknown, scaled like any current
+        return status.having(
+            amps=unless(unknown, centiamps / 100),
+            volts=unless((millivolts == 0) | (millivolts == UINT16_MAX), millivolts / 1000),
+            celsius=unless(status['temperature'] == INT16_MAX, status['temperature'] / 100),
+            mah=unless(status['current_consumed'] == -1, status['current_consumed']),
+        )
+
+    def _motion(self) -> Motion:
+        attitude, warnings = self._series('ATTITUDE'), list[str]()
+        return Motion(
+            velocity=self._velocity(warnings),
+            turning=attitude.having(right=attitude['yawspeed']),
+            attitude=attitude.having(pitch=attitude['pitch'], heading=attitude['yaw']),
+            flying=self._flying(),
+            is_on_wheels=GROUND_ROVER in self._heartbeats['type'],
+            vehicle=f'system {self._system}',
+            restarts=self._clock.restarts,
+            warnings=warnings,
+        )
+
+    def _velocity(self, warnings: list[str]) -> Series:
+        position = self._series('GLOBAL_POSITION_INT')
+        if status := self._series('EKF_STATUS_REPORT') or self._series('ESTIMATOR_STATUS'):
+            flags = status.latest('flags', position).astype(int)
+            adrift = flags & (HORIZONTAL_VELOCITY | HELD_IN_PLACE) != HORIZONTAL_VELOCITY
+            no_climb = flags & VERTICAL_VELOCITY == 0
+        else:
+            adrift = no_climb = position['lat'] == 0
+        down = unless(no_climb, position['vz'] / 100)
+        if _points_up(position, down):
+            down = -down
+            warnings.append(
+                'its vertical speed is positive while the altitude rises, as in old ArduPilot '
+                'versions; it is read as positive upwards'
+            )
+        return position.having(
+            north=unless(adrift, position['vx'] / 100),
+            east=unless(adrift, position['vy'] / 100),
+            down=down,
+        )
+
+    def _flying(self) -> Series:
+        beats, states = self._heartbeats, self._series('EXTENDED_SYS_STATE')
+        states = states.where(states['landed_state'] > 0)
+        if states and len(states) >= len(beats) / 10:  # or it was only asked for now and then
+            return states.having(flying=(states['landed_state'] != ON_GROUND).astype(float))
+        return beats.having(flying=(beats['base_mode'] >= ARMED).astype(float))
+
+
+def _completed(readings: Series, other: Series) -> Series:
+    """Fill each column that is wholly unknown from another message about the same battery."""
+    columns = dict(readings.columns)
+    rows = readings.offset.searchsorted(other.offset).clip(max=len(readings) - 1)
+    is_near = np.abs(readings.time[rows] - other.time) < 2.0
+    for name in ('volts', 'celsius', 'mah'):
+        if np.isnan(columns[name]).all():
+            columns[name] = columns[name].copy()
+            columns[name][rows[is_near]] = other[name][is_near]
+    return readings.having(**columns)
+
+
+def _points_up(position: Series, down: Floats) -> bool:
+    climb = np.diff(position['alt']) / 1000 / np.diff(position.time)
+    is_clear = (np.abs(climb) > CLIMBING) & (np.abs(down[1:]) > CLIMBING)
+    alike = (climb * down[1:] > 0)[is_clear]
+    return len(alike) >= 5 and bool(alike.mean() > 0.75)
