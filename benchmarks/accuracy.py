@@ -18,7 +18,7 @@ from sim_power.battery.modes.open_circuit.spec import circuit
 from sim_power.battery.settings import BatterySettings, make_battery
 from sim_power.figures import saved_figure
 from sim_power.fit.fitting import fit_battery
-from sim_power.logs.csv_profile import read_profile
+from sim_power.logs.formats import read_log
 from sim_power.logs.profile import Floats, Profile
 from sim_power.missions.simulation import run_profile
 
@@ -35,7 +35,7 @@ class Trial:
     runs_to_cutoff: bool = True
 
     def log(self, data: Path, name: str) -> Profile:
-        return read_profile(data / self.cell / f'{name}.csv', 'end')
+        return read_log(data / self.cell / f'{name}.csv', 'end')
 
     def fit(self, data: Path) -> BatterySettings:
         logs = [self.log(data, name) for name in self.fitted]

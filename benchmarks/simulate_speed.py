@@ -20,7 +20,7 @@ import numpy as np
 
 from sim_power.battery.cell import ZERO_CELSIUS
 from sim_power.battery.settings import BatterySettings
-from sim_power.logs.csv_profile import read_profile
+from sim_power.logs.formats import read_log
 from sim_power.logs.profile import Floats, Profile
 from sim_power.missions.simulation import run_profile
 
@@ -133,7 +133,7 @@ def timed(solve: Solver) -> tuple[float, Floats]:
 
 def load(data: Path, hours: float) -> Floats:
     """Return the cycle's measured power up to its cut-off, repeated and scaled to the pack."""
-    log = read_profile(data / 'panasonic_18650pf/25c_us06.csv', 'end')
+    log = read_log(data / 'panasonic_18650pf/25c_us06.csv', 'end')
     cycle = np.trim_zeros(-log.voltage_v * log.current_a, 'b')
     mean_watts = USED * AH * (FULL - SLOPE / 2.0) / 8.0
     return np.resize(cycle, round(hours * 3600)) * mean_watts / cycle.mean()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from typing import Any
 
+from sim_power.cli.log_flags import add_log_arguments, log_options
 from sim_power.params.reader import parse_assignment
 
 
@@ -25,13 +26,18 @@ def add_robot_arguments(parser: argparse.ArgumentParser) -> None:
 def add_mission_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add('params', metavar='PARAMS', help='a ROS 2 parameter file')
-    add('profile', metavar='PROFILE', help='a CSV of time_s and a load, or a ROS 2 bag')
+    add(
+        'profile',
+        metavar='PROFILE',
+        help='a CSV or workbook of times and loads, a flight log or a bag',
+    )
     add(
         '--rows',
         choices=('start', 'end'),
         default='start',
         help="whether a row's load starts at its time (the default) or ends there",
     )
+    add_log_arguments(parser)
     add_robot_arguments(parser)
     add('--json', action='store_true', help='print one JSON object')
 
@@ -39,4 +45,5 @@ def add_mission_arguments(parser: argparse.ArgumentParser) -> None:
 def mission_options(args: argparse.Namespace) -> dict[str, Any]:
     assignments = (parse_assignment(text, '=', '--set') for text in args.set)
     overrides = {name: entry.value for name, entry in assignments}
-    return {'overrides': overrides, 'rows': args.rows, 'robot': args.robot, 'battery': args.battery}
+    robot = {'overrides': overrides, 'robot': args.robot, 'battery': args.battery}
+    return {**robot, **log_options(args), 'rows': args.rows, 'topic': args.topic}

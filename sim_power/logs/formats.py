@@ -6,8 +6,10 @@ from pathlib import Path
 
 from sim_power.logs.bag import is_bag
 from sim_power.logs.battery_states import read_battery_states
-from sim_power.logs.csv_profile import read_profile
+from sim_power.logs.flight import is_flight_log, read_flight_log
+from sim_power.logs.options import LogOptions
 from sim_power.logs.profile import Profile
+from sim_power.logs.tables.reader import read_table
 from sim_power.progress import Progress
 
 
@@ -16,8 +18,16 @@ def read_log(
     rows: str = 'start',
     topic: str | None = None,
     progress: Progress | None = None,
+    options: LogOptions | None = None,
 ) -> Profile:
-    """Read a CSV or a bag. `topic` chooses among a bag's BatteryState topics."""
+    """Read a CSV, a workbook, a flight log or a bag, of whose batteries `topic` chooses one."""
+    options = options or LogOptions()
     if is_bag(path):
-        return read_battery_states(path, rows, topic)
-    return read_profile(path, rows, progress)
+        profile = read_battery_states(path, rows, topic, progress)
+        profile.warnings += options.unused(path, 'a bag')
+    elif is_flight_log(path):
+        profile = read_flight_log(path, rows, options.instance, progress)
+        profile.warnings += options.unused(path, 'a flight log', '--instance')
+    else:
+        profile = read_table(path, rows, options, progress)
+    return profile

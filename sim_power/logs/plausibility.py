@@ -5,11 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from sim_power.logs.profile import Floats, Profile
+from sim_power.logs.voltage_signs import sign_by_voltage
 
 ROWS_TOLERANCE = 0.02
-LEAST_SWING = 0.002  # of the voltage; less than this is noise
-CONVINCING = 0.3  # as a share of the voltage's variance, or as a correlation
-MOST_SAMPLES = 100_000
 GAP = 50.0  # times the usual step
 MANY_CHANGES = 10  # of the load, within a gap's own length before and after it
 
@@ -34,28 +32,8 @@ def note_doubts(profile: Profile) -> None:
 
 
 def is_reversed(time: Floats, inflow: Floats, voltage: Floats) -> bool:
-    """Tell whether the voltage shows that `inflow` is really positive while discharging.
-
-    A pack's voltage rises with the charge that has flowed in, and with the flow itself. Each
-    explains a share of the voltage's variance, which counts against the log where it slopes down.
-    """
-    charge = np.cumsum((inflow + np.roll(inflow, 1)) * np.diff(time, prepend=time[0]))
-    known = np.flatnonzero(voltage > 0)
-    known = known[:: len(known) // MOST_SAMPLES + 1]
-    if len(known) < 3 or np.ptp(voltage[known]) < LEAST_SWING * voltage[known].mean():
-        return False
-    volts, stored, flow = (_unit(values[known]) for values in (voltage, charge, inflow))
-    shares = np.array([volts @ stored, volts @ _unit(flow - (flow @ stored) * stored)])
-    # A pack that recovers from a heavy load rises as it drains, but it still steps the right way.
-    steps = _unit(np.diff(voltage[known])) @ _unit(np.diff(inflow[known]))
-    return bool(shares @ np.abs(shares) < -CONVINCING and steps < CONVINCING)
-
-
-def _unit(values: Floats) -> Floats:
-    """Return the variation about the mean, scaled to length 1; zeros if there is none."""
-    centred: Floats = values - values.mean()
-    length = float(np.linalg.norm(centred))
-    return centred / length if length > 1e-9 * max(np.abs(values).max(), 1.0) else centred * 0.0
+    """Tell whether the voltage shows that `inflow` is really positive while discharging."""
+    return sign_by_voltage(time, inflow, voltage) < 0
 
 
 def rows_warning(time: Floats, load: Floats, rows: str, in_watts: bool) -> str | None:

@@ -10,6 +10,7 @@ from typing import Any
 from sim_power.battery.cell import COLDEST, HOTTEST
 from sim_power.logs.bag import is_bag
 from sim_power.logs.formats import read_log
+from sim_power.logs.options import Columns, LogOptions
 from sim_power.logs.profile import Profile
 from sim_power.missions.replay import replay
 from sim_power.missions.results import Result
@@ -35,15 +36,22 @@ def simulate(
     robot: str | None = None,
     battery: str | None = None,
     progress: Progress | None = None,
+    columns: Columns | None = None,
+    sheet: str | None = None,
+    instance: int | None = None,
+    topic: str | None = None,
 ) -> Result:
-    """Run a parameter file's battery over a CSV, a bag or a Profile, until it ends or cuts off.
+    """Run a parameter file's battery over a log, a bag or a Profile, until it ends or cuts off.
 
-    The options are those of `sim-power simulate`, with `overrides` for `--set`. Bad input raises
-    InputError.
+    The options are those of `sim-power simulate`, with `overrides` for `--set` and `columns` for
+    `--column`. Bad input raises InputError.
     """
     reserve = None if reserve is None else RESERVE.parse(reserve)
     machine = load_robot(params, overrides, robot, battery)
-    load, standing, warnings = _read(machine, profile, rows, drive, reserve, progress)
+    options = LogOptions(columns, sheet, instance)
+    load, standing, warnings = _read(
+        machine, profile, rows, drive, reserve, progress, options, topic
+    )
     result = run_profile(
         machine.settings,
         load,
@@ -68,11 +76,18 @@ def size(
     robot: str | None = None,
     battery: str | None = None,
     progress: Progress | None = None,
+    columns: Columns | None = None,
+    sheet: str | None = None,
+    instance: int | None = None,
+    topic: str | None = None,
 ) -> dict[str, Any]:
     """Find the smallest pack that keeps a reserve, and return what `size --json` prints."""
     reserve, cold = RESERVE.parse(reserve), COLD.parse(cold)
     machine = load_robot(params, overrides, robot, battery)
-    load, standing, warnings = _read(machine, profile, rows, 'auto', reserve, progress)
+    options = LogOptions(columns, sheet, instance)
+    load, standing, warnings = _read(
+        machine, profile, rows, 'auto', reserve, progress, options, topic
+    )
     states_charger = 'charge_current' in machine.battery.stated
     found = size_pack(machine.settings, load, reserve, standing, cold, states_charger, progress)
     found['warnings'][:0] = warnings
@@ -86,15 +101,18 @@ def _read(
     drive: str,
     reserve: float | None,
     progress: Progress | None,
+    options: LogOptions,
+    topic: str | None,
 ) -> tuple[Profile, dict[str, float], list[str]]:
     """Return the profile, the watts to add to it, and the warnings so far."""
     standing = robot.standing_watts()
     if isinstance(source, Profile):
         profile = source if rows == 'start' else dataclasses.replace(source, rows=rows)
-    elif is_bag(source):
+    elif is_bag(source) and drive != 'current' and not topic:
         profile, standing = replay(robot, source, progress, needs_input=reserve is not None), {}
+        profile.warnings += options.unused(source, 'a bag')
     else:
-        profile = read_log(source, rows, progress=progress)
+        profile = read_log(source, rows, topic, progress, options)
     doubts = [
         f'{name} is both a column and a constant consumer, and both are counted; '
         f'for the column alone, give --set {name}.enabled=false'

@@ -8,7 +8,7 @@ import pytest
 
 from sim_power.errors import InputError
 from sim_power.files import HEAD_BYTES
-from sim_power.logs.csv_profile import read_profile
+from sim_power.logs.formats import read_log
 
 ROWS = HEAD_BYTES // 4
 LONG = 'time_s,power_w,ambient_c,note\n' + ''.join(f'{t},5,20,\n' for t in range(ROWS))
@@ -16,13 +16,13 @@ LONG = 'time_s,power_w,ambient_c,note\n' + ''.join(f'{t},5,20,\n' for t in range
 
 def test_windows_1252_after_the_head_does_no_harm_in_a_note(tmp_path):
     (path := tmp_path / 'log.csv').write_text(f'{LONG}{ROWS},7,20,café\n', encoding='cp1252')
-    assert read_profile(path).power_w.tolist() == [5] * ROWS + [7]
+    assert read_log(path).power_w.tolist() == [5] * ROWS + [7]
 
 
 def test_windows_1252_after_the_head_is_not_dropped_from_a_number(tmp_path):
     (path := tmp_path / 'log.csv').write_text(f'{LONG}{ROWS},7½,20,\n', encoding='cp1252')
     with pytest.raises(InputError, match=f'log.csv:{ROWS + 2}: power_w: .*write the number alone'):
-        read_profile(path)
+        read_log(path)
 
 
 @pytest.mark.parametrize('encoding', ['utf-8-sig', 'utf-16', 'utf-16-be', 'cp1252'])
@@ -37,4 +37,4 @@ def test_a_pipe_may_start_with_one_byte(tmp_path, encoding):
             file.write(data[1:])
 
     threading.Thread(target=write, daemon=True).start()
-    assert read_profile(pipe).ambient_c == pytest.approx([10, 20])
+    assert read_log(pipe).ambient_c == pytest.approx([10, 20])

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from sim_power import InputError
-from sim_power.logs import csv_columns, csv_table
-from sim_power.logs.csv_profile import read_profile
+from sim_power.logs.tables import csv_file, series, table
+from sim_power.logs.formats import read_log
 from support.reading import SAVINGS, damaged
 
 CLEAN = 'time_s,power_w,docked\n0,120.5,0\n1200,1250.25,1\n3600,-30,0\n'
@@ -20,7 +20,7 @@ def read(tmp_path):
     def run(text, rows='start'):
         path = tmp_path / 'profile.csv'
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        return read_profile(path, rows)
+        return read_log(path, rows)
 
     return run
 
@@ -161,7 +161,7 @@ def test_what_is_passed_over_gets_a_warning(read, text, warning):
 def test_a_pipe_is_read_like_a_file(tmp_path):
     os.mkfifo(pipe := tmp_path / 'pipe')
     threading.Thread(target=pipe.write_text, args=[CLEAN], daemon=True).start()
-    assert_clean(read_profile(pipe, progress=lambda what, done: None))
+    assert_clean(read_log(pipe, progress=lambda what, done: None))
 
 
 def test_limits_are_refused_by_name(read, tmp_path, monkeypatch):
@@ -170,19 +170,19 @@ def test_limits_are_refused_by_name(read, tmp_path, monkeypatch):
     with pytest.raises(InputError, match='limit of 1000 columns'):
         read('time_s' + ',a_w' * 1000)
     with open(tmp_path / 'huge.csv', 'wb') as file:
-        file.truncate(csv_table.MAX_BYTES + 1)
+        file.truncate(csv_file.MAX_BYTES + 1)
     with pytest.raises(InputError, match='limit of 1 GiB'):
-        read_profile(tmp_path / 'huge.csv')
-    monkeypatch.setattr(csv_columns, 'MAX_VALUES', 8)
+        read_log(tmp_path / 'huge.csv')
+    monkeypatch.setattr(series, 'MAX_VALUES', 8)
     with pytest.raises(InputError, match='limit of 8 values'):
         read(CLEAN)
-    monkeypatch.setattr(csv_table, 'MAX_LINES', 3)
+    monkeypatch.setattr(csv_file, 'MAX_LINES', 3)
     with pytest.raises(InputError, match='limit of 3 lines'):
         read(CLEAN)
 
 
 def test_numbers_survive_any_mix_of_conventions(read, monkeypatch):
-    monkeypatch.setattr(csv_table, 'BATCH_CELLS', 24)
+    monkeypatch.setattr(table, 'BATCH_CELLS', 24)
     rng = random.Random(1)
     for _ in range(200):
         times = np.cumsum([rng.randint(1, 9000) / 4 for _ in range(30)])
@@ -226,7 +226,7 @@ def test_every_measured_log_is_read_and_refused_with_its_sign_turned(data, read)
     logs = [path for cell in cells for path in sorted(data.glob(f'{cell}/*.csv'))]
     assert logs
     for path in logs:
-        log = read_profile(path, 'end')
+        log = read_log(path, 'end')
         assert ('--rows start' in ''.join(log.warnings)) == ('hppc' in path.name)
         columns = (log.time_s.tolist(), (-log.current_a).tolist(), log.voltage_v.tolist())
         rows = ''.join(f'{t},{i},{v}\n' for t, i, v in zip(*columns, strict=True))

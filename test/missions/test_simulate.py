@@ -9,7 +9,7 @@ from pytest import approx
 import sim_power
 from sim_power import InputError, Profile
 from sim_power.battery.settings import BatterySettings
-from sim_power.logs.csv_profile import read_profile
+from sim_power.logs.formats import read_log
 from sim_power.missions import simulation
 from support.missions import constant, robot_file
 from support.packs import SLOPED, P
@@ -171,7 +171,7 @@ def test_past_the_cut_off_every_row_is_run():
 
 
 def test_a_pulse_test_gives_its_measured_charge(data):
-    log = read_profile(data / 'panasonic_18650pf/25c_hppc.csv', 'end')
+    log = read_log(data / 'panasonic_18650pf/25c_hppc.csv', 'end')
     settings = BatterySettings.from_values({'capacity': 3.0, 'constant_coef': 4.2})
     result = simulation.run_profile(settings, log)
     assert len(result.time_s) == len(log.time_s)

@@ -8,13 +8,16 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sim_power.cli.log_flags import add_log_arguments, log_options
 from sim_power.cli.output import print_json, say, warn
+from sim_power.cli.progress import progress_bar
 from sim_power.errors import InputError, printable
 from sim_power.files import whole_file
 from sim_power.params.writer import yaml_block
 
 if TYPE_CHECKING:
     from sim_power.fit.fitting import Fit
+    from sim_power.logs.profile import Profile
 
 NOTES = {
     'capacity': 'One logged cell or pack: add series and parallel to scale it.',
@@ -25,7 +28,12 @@ NOTES = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add('logs', metavar='LOG', nargs='+', help='a CSV of time_s, current_a and voltage_v, or a bag')
+    add(
+        'logs',
+        metavar='LOG',
+        nargs='+',
+        help='a CSV, workbook, flight log or bag with a current and a voltage',
+    )
     add('-o', '--output', metavar='PARAMS', required=True, help='the parameter file to write')
     add('--ocv', metavar='LOG', help='a slow discharge from full to empty')
     add(
@@ -34,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="whether a row's current starts or ends at its time (default: whichever fits)",
     )
     add('--capacity', metavar='AH', type=float, help='the capacity, if no log ends empty')
-    add('--topic', help='which BatteryState topic, if a bag has several')
+    add_log_arguments(parser)
     add('--plot', metavar='FILE', help='draw the fit to a .png, .svg or .pdf')
     add('--json', action='store_true', help='print one JSON object')
 
@@ -45,7 +53,6 @@ def run(args: argparse.Namespace) -> int:
     from sim_power.figures import check_plot_path
     from sim_power.fit.fitting import fit_battery
     from sim_power.fit.plot import plot_fit
-    from sim_power.logs.formats import read_log
 
     if args.capacity is not None and not 0.0 < args.capacity < 1e9:
         raise InputError(f'--capacity {args.capacity:g}: out of range; give Ah above 0')
@@ -55,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
     for target in filter(None, (args.output, args.plot)):
         if any(os.path.realpath(target) == os.path.realpath(path) for path in paths):
             raise InputError(f'{target}: is one of the logs; name another file to write')
-    logs = [read_log(path, args.rows or 'start', args.topic) for path in paths]
+    logs = _read(paths, args.rows or 'start', args)
     with whole_file(args.output) as scratch:
         slow = logs[-1] if args.ocv else None
         fit = fit_battery(logs[: len(args.logs)], slow, args.rows, args.capacity)
@@ -63,7 +70,7 @@ def run(args: argparse.Namespace) -> int:
         if args.plot:
             plot_fit(fit, args.plot)
     if fit.rows != logs[0].rows:  # their doubts were about the other reading
-        logs = [read_log(path, fit.rows, args.topic) for path in paths]
+        logs = _read(paths, fit.rows, args)
     warnings = [*(text for log in logs for text in log.warnings), *fit.warnings]
     for text in warnings:
         warn(text)
@@ -72,6 +79,15 @@ def run(args: argparse.Namespace) -> int:
     else:
         say(f'Wrote {printable(args.output)}.\n{in_words(fit)}')
     return 0
+
+
+def _read(paths: list[str], rows: str, args: argparse.Namespace) -> list[Profile]:
+    from sim_power.logs.formats import read_log
+    from sim_power.logs.options import LogOptions
+
+    options = LogOptions(**log_options(args))
+    with progress_bar() as progress:
+        return [read_log(path, rows, args.topic, progress, options) for path in paths]
 
 
 def parameter_file(fit: Fit, slow: str | None) -> str:

@@ -1,95 +1,23 @@
-"""Numbers, switches and times, as people and spreadsheets write them."""
+"""Clock times, dates and durations, as loggers and spreadsheets write them."""
 
 from __future__ import annotations
 
-import math
 import re
-import unicodedata
-from collections.abc import Iterable
 from datetime import date
 
-from sim_power.logs.csv_headers import unit_word
+from sim_power.logs.tables.cells import BadCell, tidy
 
 DAY = 86400.0
-MISSING = frozenset(['', 'nan', '-nan', 'na', 'n/a', '#n/a', 'null', 'none', '-'])
-SWITCHES = {
-    **dict.fromkeys(['1', '1.0', '1,0', 'true', 'yes', 'y', 'on'], 1.0),
-    **dict.fromkeys(['0', '0.0', '0,0', 'false', 'no', 'n', 'off'], 0.0),
-}
-LONGEST_CELL = 100
 
-_NUMBER = re.compile(r"([+-]?[\d.,][\d.,' ]*?(?:e[+-]?\d+)?) ?([^\d.,]*)", re.A)
-_COULD_BE_THOUSANDS = re.compile(r'[+-]?[1-9]\d{0,2}[.,]\d{3}')
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*")
 _MOMENT = re.compile(
-    r'(?:(?P<date>.*?\d)(?:t|,? +))?(?P<a>\d{1,6}):(?P<b>[0-5]\d)(?::(?P<c>[0-5]\d))?'
-    r'(?P<fraction>[.,]\d+)? ?(?P<half>[ap]m)? ?(?P<zone>z|utc|[+-]\d\d(?::?\d\d)?)?',
+    r'(?:(?P<days>\d{1,5})(?: ?d(?:ays?)?,? *|[-.](?=\d+:\d\d:))|(?P<date>.*?\d)(?:t|_|,? +))?'
+    r'(?P<a>\d{1,6}):(?P<b>[0-5]\d)(?::(?P<c>[0-5]?\d|60))?'
+    r'(?P<fraction>[.,]\d+|:\d{3})? ?(?P<half>[ap]m)? ?(?P<zone>z|utc|[+-]\d\d(?::?\d\d)?)?',
     re.A,
 )
+_DAYS_AND_COLON = re.compile(r'^(\d+):(?=\d\d?:\d\d:\d\d(?:[.,]\d+)?$)')
 _MONTHS = ('jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec')
 _DATE = re.compile(r'(\d{1,4})([-/. ])(\d\d?|[a-z]{3,9})\2(\d{1,4})', re.A)
-
-
-class BadCell(ValueError):
-    """A cell that cannot be read. The text goes on from the cell's value, and has the fix."""
-
-
-def tidy(cell: str) -> str:
-    if not cell.isascii():
-        # NFKC would make 10² into 102.
-        cell = ''.join(c if c in '²³¹' else unicodedata.normalize('NFKC', c) for c in cell)
-        cell = cell.replace('\N{MINUS SIGN}', '-').replace('’', "'")
-    cell = cell.strip().lower()
-    if len(cell) > LONGEST_CELL:
-        raise BadCell('is too long; write one number')
-    return cell
-
-
-def decimal_mark(cells: Iterable[str]) -> str | None:
-    """Return the decimal mark that the cells prove, if any does: 1.250 and 1,250 prove nothing."""
-    for cell in cells:
-        found = len(cell) <= LONGEST_CELL and _NUMBER.fullmatch(tidy(cell))
-        if found and not _COULD_BE_THOUSANDS.fullmatch(found[1]):
-            marks = re.findall('[.,]', found[1])
-            if marks:
-                repeated = marks.count(marks[-1]) > 1
-                return {'.': ',', ',': '.'}[marks[-1]] if repeated else str(marks[-1])
-    return None
-
-
-def read_number(cell: str, mark: str | None, unit: str) -> float:
-    """Read a number whose decimal mark is `mark`, or is not known. What is missing is NaN."""
-    text = tidy(cell)
-    if text in MISSING:
-        return math.nan
-    found = _NUMBER.fullmatch(text)
-    if not found:
-        raise BadCell('is not a number; write one, or delete the row')
-    digits, suffix = found.groups()
-    if suffix and unit_word(suffix) != unit:
-        raise BadCell('is not a plain number; write the number alone, and its unit in the heading')
-    if mark is None and _COULD_BE_THOUSANDS.fullmatch(digits):
-        raise BadCell(
-            f'may be {digits.replace(",", ".")} with decimals or {re.sub("[.,]", "", digits)}; '
-            'save it without thousands separators, or with another number of decimals'
-        )
-    whole, point, decimals = digits.partition(mark or '.')
-    if _GROUPED.fullmatch(whole):
-        whole = re.sub("[.,' ]", '', whole)
-    try:
-        if '.' not in whole:
-            return float(f'{whole}.{decimals}' if point else whole)
-    except ValueError:
-        pass
-    kind = 'comma' if mark == ',' else 'point'
-    raise BadCell(f'is not a number with a decimal {kind}, as the others are; write all alike')
-
-
-def read_switch(cell: str) -> float:
-    text = tidy(cell)
-    if text not in SWITCHES and text not in MISSING:
-        raise BadCell('is not a switch; write 1 or 0, or true or false')
-    return SWITCHES.get(text, math.nan)
 
 
 class Clock:
@@ -109,7 +37,10 @@ class Clock:
         self._first_days: dict[str, int] = {}  # by each order of day and month that still fits
 
     def read(self, cell: str) -> float:
-        found = _MOMENT.fullmatch(tidy(cell))
+        text = tidy(cell)
+        if self.unit.startswith('d'):  # as in d:hh:mm:ss
+            text = _DAYS_AND_COLON.sub(r'\1d ', text)
+        found = _MOMENT.fullmatch(text)
         if not found:
             raise BadCell('is not a time like 08:30:00 or 2026-03-01T08:30:00; write all alike')
         seconds = self._time_of_day(found)
@@ -120,15 +51,16 @@ class Clock:
         if found['date']:
             if found['date'] != self._date:
                 self._date, self._days = found['date'], self._days_to(found['date'])
-        elif self._previous - seconds > DAY / 2 and self._previous <= DAY:
+        elif self._previous - seconds > DAY / 2 and self._previous <= DAY and not found['days']:
             self._days, self.passed_midnight = self._days + 1, True
         self._previous = seconds
         return round(self._days * DAY + (seconds - self._first[0]), 9)
 
     def _time_of_day(self, found: re.Match[str]) -> float:
         a, b, c, fraction, half, zone = found.group('a', 'b', 'c', 'fraction', 'half', 'zone')
-        hours, minutes, seconds = int(a), int(b), int(c or 0)
-        if c is None and not (half or zone or found['date'] or self.unit in ('hh:mm', 'h:mm')):
+        hours, minutes, seconds = int(a) + 24 * int(found['days'] or 0), int(b), int(c or 0)
+        is_hours = half or zone or found['date'] or found['days'] or self.unit in ('hh:mm', 'h:mm')
+        if c is None and not is_hours:
             if not (fraction or self.unit in ('mm:ss', 'm:ss')):
                 raise BadCell(
                     'may be hours and minutes, or minutes and seconds; '

@@ -1,0 +1,36 @@
+"""The flags that commands which read a log share."""
+
+from __future__ import annotations
+
+import argparse
+from typing import Any
+
+from sim_power.errors import InputError, quoted
+
+
+def add_log_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        '--column',
+        metavar='NAME=HEADING',
+        action='append',
+        default=[],
+        help='read the column with this heading, or number, as NAME: time_ms, current_ma, '
+        'discharge_current_a, voltage_v, power_w and the like',
+    )
+    add('--sheet', metavar='NAME', help='which sheet, if a workbook has several logs')
+    add('--instance', metavar='N', type=int, help='which battery, if a log numbers several')
+    add('--topic', help='which BatteryState topic, if a bag has several')
+
+
+def log_options(args: argparse.Namespace) -> dict[str, Any]:
+    columns: dict[str, str] = {}
+    for text in args.column:
+        name, is_pair, heading = text.partition('=')
+        if not is_pair:
+            raise InputError(
+                f"--column {quoted(text)}: has no =; write it as --column 'current_ma=I (mA)'"
+            )
+        if columns.setdefault(name, heading) != heading:
+            raise InputError(f'--column: {quoted(name)} is named twice; name one column for it')
+    return {'columns': columns, 'sheet': args.sheet, 'instance': args.instance}

@@ -1,0 +1,1 @@
+"""Logs with rows and columns: CSV files and workbooks."""

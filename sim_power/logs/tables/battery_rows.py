@@ -1,0 +1,67 @@
+"""Keeping the rows of one battery, where a log has those of other topics or packs between."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from sim_power.errors import InputError
+from sim_power.logs.profile import Floats
+from sim_power.logs.tables.headings import OWN
+from sim_power.logs.tables.series import Rows, Series
+from sim_power.logs.tables.vocabulary import CURRENT, INSTANCE, VOLTAGE
+
+MOST_BATTERIES = 16
+UNKNOWN_CURRENT = -1.0  # in PX4's and MAVLink's messages
+
+
+def keep_one_battery(rows: Rows, instance: int | None) -> None:
+    series = rows.one(INSTANCE)
+    numbers = np.unique(series.values[~np.isnan(series.values)]) if series else np.empty(0)
+    if not series or not 0 < len(numbers) <= MOST_BATTERIES:
+        if instance is not None:
+            rows.warn('--instance is not used, as no column numbers the batteries')
+        return
+    listed = ', '.join(f'{number:g}' for number in numbers)
+    if instance is not None:
+        if instance not in numbers:
+            raise InputError(
+                f'{rows.source}: has no battery {instance}; its batteries are {listed}'
+            )
+        rows.keep(series.values == instance)
+    # Batteries take turns in a log. A number that never comes back counts rows or steps.
+    elif np.count_nonzero(np.diff(series.values[~np.isnan(series.values)])) > 2 * len(numbers):
+        raise InputError(
+            f'{rows.source}: {series.heading} shows several batteries ({listed}); choose one with '
+            '--instance N, or if it means something else, give --column instance='
+        )
+
+
+def close_gaps_in_current(rows: Rows) -> None:
+    """Hold a logger's current over the rows that lack it, and drop those before the first."""
+    current, voltage = rows.one(CURRENT), rows.one(VOLTAGE)
+    if not current:
+        return
+    if _is_from_an_autopilot(rows, current):
+        current.values = np.where(current.values == UNKNOWN_CURRENT, np.nan, current.values)
+    gaps = np.isnan(current.values)
+    is_logged = voltage is not None or bool(current.column.battery)
+    if gaps.all() and is_logged and len(gaps) > 1:
+        rows.warn(f'{current.heading} was never measured')
+        rows.series.remove(current)
+    if gaps.all() or not gaps.any() or not is_logged:
+        return
+    if current.column.rank == OWN and not _is_from_an_autopilot(rows, current):
+        return  # in a profile that someone typed, a gap may mean zero
+    rows.warn(f'{current.heading} has no value in {gaps.sum():,} rows, where the last one holds')
+    current.values = held(current.values)
+    measured = ~gaps if not voltage else ~gaps | ~np.isnan(voltage.values)
+    rows.keep(measured & ~np.isnan(current.values))
+
+
+def _is_from_an_autopilot(rows: Rows, current: Series) -> bool:
+    headings = {series.column.heading.lower() for series in rows.series}
+    return current.column.unit == 'ca' or {'timestamp', 'discharged_mah'} <= headings
+
+
+def held(values: Floats) -> Floats:
+    return values[np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))]

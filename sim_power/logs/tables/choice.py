@@ -1,0 +1,189 @@
+"""Which columns are read: those that --column names, and the most trusted for each other use."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+
+from sim_power.errors import InputError, nearest, quoted
+from sim_power.logs.profile import MOTION
+from sim_power.logs.tables import units
+from sim_power.logs.tables.headings import CHOSEN, OWN, Column, read_heading, stated_unit
+from sim_power.logs.tables.headings import tidy_heading as _tidy
+from sim_power.logs.tables.vocabulary import (
+    DATE,
+    EVIDENCE,
+    LOAD,
+    LOADS,
+    POWER,
+    QUANTITIES,
+    STATE,
+    TIME,
+)
+
+MOST_CLOCKS = 4
+MOST_STATES = 3
+STEP_TIME = 'step_time'
+# Names that only --column takes, as a heading in these words may mean something else.
+FLAG_ONLY = {STEP_TIME: ('time', 1.0), 'charge_power': ('power', -1.0)}
+EXAMPLES = 'time_ms, current_ma, discharge_current_a, voltage_mv, power_w, drive_w or state'
+
+
+def read_flags(columns: Mapping[str, str | int]) -> list[Column]:
+    """Return a column for each NAME, with the HEADING as it was given and no position yet."""
+    flags = [
+        _named(str(name).strip())._replace(heading=_tidy(str(h))) for name, h in columns.items()
+    ]
+    for i, flag in enumerate(flags):
+        for other in flags[:i]:
+            if flag.key == other.key and not are_seconds_and_nanoseconds(flag, other):
+                raise InputError(f'--column: {flag.key} is named twice; name one column for it')
+    return flags
+
+
+def _named(name: str) -> Column:
+    stem, _, unit = name.lower().rpartition('_')
+    usual, sign = FLAG_ONLY.get(stem, ('', 1.0))
+    column = read_heading(f'{usual}_{unit}' if usual else name)
+    if not column or column.problem:
+        close = nearest(name, [*QUANTITIES, 'discharge_current_a'])
+        advice = f'did you mean {close}? Other' if close else 'the'
+        raise InputError(
+            f'--column {quoted(name)}: not the name of a column; {advice} names are like {EXAMPLES}'
+        )
+    name = stem if usual else column.name
+    return column._replace(name=name, factor=sign * column.factor, rank=CHOSEN)
+
+
+def are_seconds_and_nanoseconds(a: Column, b: Column) -> bool:
+    """Tell whether two columns are the halves of one ROS stamp."""
+    is_one = a.quantity == b.quantity == TIME and (a.name, a.battery) == (b.name, b.battery)
+    return is_one and bool(a.unit and b.unit) and {a.factor, b.factor} == {1.0, 1e-9}
+
+
+def find(flag: Column, headings: Sequence[str]) -> list[int]:
+    """Return the positions that a flag's HEADING may mean."""
+    if is_numbered(flag):
+        return [int(flag.heading) - 1] if 0 < int(flag.heading) <= len(headings) else []
+    exact = [i for i, heading in enumerate(headings) if heading == flag.heading]
+    return exact or [i for i, h in enumerate(headings) if _folded(h) == _folded(flag.heading)]
+
+
+def is_numbered(flag: Column) -> bool:
+    return bool(re.fullmatch(r'[0-9]{1,6}', flag.heading))
+
+
+def _folded(heading: str) -> str:
+    return ''.join(unicodedata.normalize('NFKC', heading).casefold().split())
+
+
+def with_flags(
+    known: Sequence[Column], flags: Sequence[Column], headings: Sequence[str]
+) -> list[Column] | None:
+    """Put the flags' columns in the place of those that we know; None if a HEADING is absent."""
+    batteries = {column.position: column.battery for column in known}
+    chosen, displaced = [], set()
+    for flag in flags:
+        displaced.add(flag.key)
+        if not flag.heading:
+            continue
+        if not (positions := find(flag, headings)):
+            return None
+        at = positions[0]
+        problem = ''
+        if len(positions) > 1:
+            problem = (
+                f'{len(positions)} columns have this heading; give its number, such as {at + 1}'
+            )
+        heading, battery = headings[at] or f'column {at + 1}', batteries.get(at, '')
+        chosen.append(flag._replace(position=at, heading=heading, battery=battery, problem=problem))
+    taken = {column.position for column in chosen}
+    # A load that is asked for by name is the load, whatever other columns of watts there are.
+    if any(column.quantity in LOADS for column in chosen):
+        displaced.add(POWER)
+        if not any(column.quantity == LOAD for column in chosen):
+            displaced.add(LOAD)
+    left = [c for c in known if c.position not in taken and not displaced & {c.key, c.quantity}]
+    return chosen + left
+
+
+def is_essential(column: Column) -> bool:
+    """Tell whether a fault in this column refuses the file, or only leaves the column out."""
+    if column.rank == CHOSEN or column.quantity in (*LOADS, 'docked'):
+        return True
+    if column.quantity in ('temperature_c', 'ambient_c'):
+        return column.rank == OWN
+    return column.quantity == 'voltage_v'
+
+
+def most_trusted(columns: Sequence[Column], place: str, warnings: list[str]) -> list[Column]:
+    """Keep one column for each use, but several clocks and states, which their values decide."""
+    rivals: dict[str, list[Column]] = {}
+    for column in sorted(columns, key=lambda c: (c.quantity not in LOADS, c.rank, c.position)):
+        rivals.setdefault(column.key, []).append(column)
+    kept: list[Column] = []
+    for key, group in rivals.items():
+        if kept and (same := [c for c in group if c.battery == kept[0].battery]) and key != TIME:
+            group = same if group[0].rank >= 0 else group
+        best = [c for c in group if c.rank == group[0].rank]
+        best = [c for c in best if c.heading.lower() == key] or best
+        if key == TIME:
+            kept += best if best[0].rank < 0 else group[:MOST_CLOCKS]
+        elif key == STATE:
+            kept += group[:MOST_STATES]
+        elif len(best) == 1 or key in (*EVIDENCE, DATE):
+            kept.append(best[0])
+        elif _must_choose(best[0], rivals):
+            raise InputError(f'{place}: {_both(best)}')
+        else:
+            warnings.append(f'{place}: {_both(best)}, as neither is read')
+    for column in kept:
+        if column.problem and is_essential(column):
+            raise InputError(f'{place}: column {quoted(column.heading)}: {column.problem}')
+        if doubt := _other_unit(column):
+            warnings.append(f'{place}: {doubt}')
+    return sorted(kept, key=lambda column: column.position)
+
+
+def _must_choose(column: Column, rivals: Mapping[str, list[Column]]) -> bool:
+    if column.quantity in (POWER, LOAD) and column.rank >= 0:
+        return 'current_a' not in rivals
+    return is_essential(column) and column.quantity != 'voltage_v'
+
+
+def _both(rivals: Sequence[Column]) -> str:
+    first, second = rivals[:2]
+    flag = first.flag(name_of(first))
+    if first.heading == second.heading:
+        flag = first._replace(heading='').flag(name_of(first))
+    return (
+        f'{quoted(first.heading)} and {quoted(second.heading)} are both {first.key}; '
+        f'choose one, as with {flag}'
+    )
+
+
+def name_of(column: Column, unit: str = '', negated: bool | None = None) -> str:
+    """Return the NAME that reads a column as it is read now, or in another unit or sign."""
+    known = units.WATTS if column.quantity == LOAD else QUANTITIES[column.quantity][0]
+    if not known:
+        return column.key
+    stem = column.key.rpartition('_')[0]
+    if column.factor < 0 if negated is None else negated:
+        stem = {'current': 'discharge_current', 'power': 'charge_power'}.get(stem, 'velocity_down')
+    scale = (abs(column.factor), column.offset)
+    return f'{stem}_{unit or next(word for word in known if known[word] == scale)}'
+
+
+def _other_unit(column: Column) -> str | None:
+    """Notice a flag whose unit is not the one in the heading."""
+    if column.rank != CHOSEN or not column.unit or column.quantity in MOTION:
+        return None
+    known = units.WATTS if column.quantity == LOAD else QUANTITIES[column.quantity][0]
+    stated = stated_unit(column.heading)
+    if stated not in known or known[stated] == known.get(column.unit):
+        return None
+    return (
+        f'{quoted(column.heading)} is read as {name_of(column)}, as --column says; '
+        f'for the unit in its heading, give {column.flag(name_of(column, stated))}'
+    )

@@ -1,0 +1,206 @@
+"""Finding the row of headings among a file's first lines, or saying what was found there."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sim_power.errors import InputError, quoted
+from sim_power.logs.tables import choice, units
+from sim_power.logs.tables.headings import (
+    Column,
+    column_flag,
+    is_units_row,
+    read_headings,
+    stated_unit,
+    tidy_heading,
+)
+from sim_power.logs.tables.vocabulary import DATE, LOADS, TIME
+
+MAX_COLUMNS = 1000
+MOST_LISTED = 60
+LOOK_AHEAD = 20  # rows under the headings, within which the numbers start
+
+_NUMERIC = re.compile(r'\s*[+\-\N{MINUS SIGN}]?[.,]?\d')
+
+
+class NoTable(InputError):
+    """No row names both a time and a load."""
+
+
+class HeadingRow(NamedTuple):
+    line: int  # counted from 1
+    above: int  # the lines above the first row of numbers
+    separator: str
+    headings: list[str]  # each is empty in a table that has none
+    columns: list[Column]
+
+
+def split(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line.rstrip('\n')], delimiter=separator, skipinitialspace=True), [])
+
+
+class Head:
+    """The first lines of a file, which may hold titles, settings and other tables."""
+
+    def __init__(self, source: str, lines: list[str], separators: str) -> None:
+        self.source, self._lines, self._separators = source, lines, separators
+
+    def find_table(self, flags: Sequence[Column], warnings: list[str]) -> HeadingRow:
+        """Return the row that names a time and a load, and has the most rows of numbers under it.
+
+        csv.Sniffer finds no separator in a short table that has title lines or a comment.
+        """
+        if any(map(choice.is_numbered, flags)):
+            found = [row for row in [self._with_flags(self._by_shape(), flags)] if row]
+        else:
+            found = list(self._by_names(flags))
+        if not found:
+            raise self._refusal(flags)
+        ends = [*(row.line - 1 for row in found[1:]), len(self._lines)]
+        counts = [self._count_rows(row, end) for row, end in zip(found, ends, strict=True)]
+        best = counts.index(max(counts))
+        warnings += [
+            f'{self.source}:{row.line}: this table is left out, for the longer one at line '
+            f'{found[best].line}'
+            for row, count in zip(found[:best], counts, strict=False)
+            if count > 1
+        ]
+        return found[best]
+
+    def _by_names(self, flags: Sequence[Column]) -> Iterator[HeadingRow]:
+        seen: list[str] = []
+        for number, line in enumerate(self._lines, 1):
+            for separator in self._separators_of(line):
+                cells = self._cells(number, separator)
+                if 2 * sum(map(_is_numeric, cells)) > len(cells) + 2 * len(flags) or cells == seen:
+                    break
+                if row := self._with_flags(self._row_at(number, separator), flags):
+                    if separator != ' ' or self._count_rows(row, number + LOOK_AHEAD):
+                        seen = cells
+                        yield row
+                    break
+
+    def _separators_of(self, line: str) -> list[str]:
+        present = [separator for separator in self._separators if separator in line]
+        # Commas may be decimal marks, and spaces are in every title.
+        return sorted(present, key=lambda s: (s == ' ', s == ',', -line.count(s)))
+
+    def _cells(self, number: int, separator: str) -> list[str]:
+        cells = split(''.join(self._lines[number - 1 : number]), separator)
+        if len(cells) > MAX_COLUMNS and separator != ' ':
+            raise InputError(
+                f'{self.source}:{number}: has more than the limit of {MAX_COLUMNS} '
+                'columns; keep the time and the loads, with one row for each time'
+            )
+        return cells[:MAX_COLUMNS]
+
+    def _row_at(self, number: int, separator: str) -> HeadingRow:
+        cells, below = (self._cells(n, separator) for n in (number, number + 1))
+        has_units = is_units_row(below)
+        columns = read_headings(cells, below if has_units else ())
+        headings = [tidy_heading(cell) for cell in cells]
+        return HeadingRow(number, number + has_units, separator, headings, columns)
+
+    def _with_flags(self, row: HeadingRow | None, flags: Sequence[Column]) -> HeadingRow | None:
+        if not row or not (columns := choice.with_flags(row.columns, flags, row.headings)):
+            return None
+        kinds = {column.quantity for column in columns}
+        return row._replace(columns=columns) if kinds & {TIME, DATE} and kinds & {*LOADS} else None
+
+    def _count_rows(self, row: HeadingRow, end: int) -> int:
+        loads = [column.position for column in row.columns if column.quantity in LOADS]
+        rows = (split(line, row.separator) for line in self._lines[row.above : end])
+        return sum(any(i < len(cells) and _is_numeric(cells[i]) for i in loads) for cells in rows)
+
+    def _by_shape(self) -> HeadingRow | None:
+        """Return the widest and longest block of numbers, with any row of words right above it."""
+        blocks: dict[tuple[str, int], list[int]] = {}
+        for number, line in enumerate(self._lines, 1):
+            for separator in self._separators_of(line):
+                cells = self._cells(number, separator)
+                if sum(map(_is_numeric, cells)) > 1:
+                    blocks.setdefault((separator, len(cells)), []).append(number)
+                    break
+        if not blocks:
+            return None
+        (separator, width), numbers = max(blocks.items(), key=lambda b: b[0][1] * len(b[1]))
+        first, row = numbers[0], None
+        for number in range(first - 1, max(first - LOOK_AHEAD, 0), -1):
+            cells = self._cells(number, separator)
+            if 2 * len(cells) <= width or sum(bool(cell.strip()) for cell in cells) < 2:
+                continue
+            if sum(map(_is_numeric, cells)) > 1 or _is_numeric(cells[0]):
+                first = number  # a row of the table that has gaps, or another width
+            elif row and row.line != number + 1:
+                break
+            else:
+                row = self._row_at(number, separator)
+                if not is_units_row(cells) or row.columns:
+                    break
+        return row or HeadingRow(first, first - 1, separator, [''] * width, [])
+
+    def _refusal(self, flags: Sequence[Column]) -> InputError:
+        if not ''.join(self._lines).strip():
+            return NoTable(f'{self.source}: is empty; write time_s,power_w and rows under it')
+        if not (row := self._by_shape() or self._most_known()):
+            return NoTable(
+                f'{self.source}:1: no row of headings was found; start with one such as '
+                'time_s,power_w, separated by commas, semicolons or tabs'
+            )
+        place, found = f'{self.source}:{row.line}', self._listing(row)
+        for flag in flags:
+            if flag.heading and not choice.find(flag, row.headings):
+                return NoTable(
+                    f'{place}: has no column {quoted(flag.heading)}; {found}; give one of them '
+                    f'after --column {choice.name_of(flag)}=, or its number'
+                )
+        kinds = {c.quantity for c in choice.with_flags(row.columns, flags, row.headings) or ()}
+        lacks = {}
+        if not kinds & {TIME, DATE}:
+            lacks['a time'] = _likely_flag(row, ('time', units.SECONDS))
+        if not kinds & {*LOADS}:
+            lacks['a load'] = _likely_flag(row, ('current', units.AMPS), ('power', units.WATTS))
+            if 'voltage_v' not in kinds:
+                lacks[''] = _likely_flag(row, ('voltage', units.VOLTS))
+        problem = 'the table lacks ' + ' and '.join(filter(None, lacks))
+        return NoTable(
+            f'{place}: {problem if any(row.headings) else "no row of headings was found"}; '
+            f'{found}; say which is which, as in {" ".join(lacks.values())}'
+        )
+
+    def _most_known(self) -> HeadingRow | None:
+        rows = (
+            self._row_at(number, separator)
+            for number, line in enumerate(self._lines[:LOOK_AHEAD], 1)
+            for separator in self._separators_of(line)
+            if separator != ' '
+        )
+        return max((row for row in rows if row.columns), key=lambda r: len(r.columns), default=None)
+
+    def _listing(self, row: HeadingRow) -> str:
+        if any(row.headings):
+            what, names = 'its headings are', [quoted(h, 80) for h in row.headings if h]
+        else:
+            cells = enumerate(self._cells(row.line, row.separator), 1)
+            what, names = 'its first row is', [f'{n}: {quoted(cell, 24)}' for n, cell in cells]
+        more = f' and {len(names) - MOST_LISTED} more' if len(names) > MOST_LISTED else ''
+        return f'{what} {", ".join(names[:MOST_LISTED])}{more}'
+
+
+def _is_numeric(cell: str) -> bool:
+    return bool(_NUMERIC.match(cell))
+
+
+def _likely_flag(row: HeadingRow, *kinds: tuple[str, units.Units]) -> str:
+    """Return a flag for the only heading in a fitting unit, or else one to fill in."""
+    for stem, known in kinds:
+        stated = [(i, stated_unit(heading)) for i, heading in enumerate(row.headings)]
+        fitting = [(i, unit) for i, unit in stated if unit in known and not units.is_clock(unit)]
+        if len(fitting) == 1:
+            position, unit = fitting[0]
+            return column_flag(f'{stem}_{unit}', row.headings[position], position)
+    stem, known = kinds[0]
+    return f'--column {stem}_{next(iter(known))}={"HEADING" if any(row.headings) else "NUMBER"}'

@@ -1,0 +1,165 @@
+"""What a column's heading says: which quantity it holds, and in which unit."""
+
+from __future__ import annotations
+
+import re
+import shlex
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from sim_power.errors import quoted
+from sim_power.logs.tables import units, vocabulary
+from sim_power.logs.tables.units import unit_word
+from sim_power.logs.tables.vocabulary import LOAD, POWER, QUANTITIES, TIME
+
+LONGEST_HEADING = 200
+CHOSEN, OWN = -2, -1  # the ranks of a column that --column names, and of one with our own heading
+
+_BRACKETED = re.compile(r'(.*)[(\[]([^()\[\]]*[^()\[\]\d][^()\[\]]*|)[)\]]')
+_SUFFIXED = re.compile(r'(.*?)(?: in |[ _/,.-]|(?=°))(°? ?[^ _/,.-]+|m?A\.h)')
+_HUMPED = re.compile(r'(.*[a-z])([A-Z][A-Za-z]+|[AVS])')
+_PREFIXED = re.compile(r'(m?ah|ms)(?:[ _]|(?=[A-Z]))(.+)')
+_AMP_HOURS = re.compile(r'amp(ere)?[ _-]?(hr|hour)s?', re.IGNORECASE)
+_FIELD = re.compile(r'(.*?)[./]((?:header[./]stamp)|[^./]+?)(?:[./](?:data|value))?')
+_TOTAL_WATTS = re.compile(r'(total |battery |pack )?power|total( load)?')
+_OWN_LOAD = re.compile(r'[^()\[\]]*_w', re.IGNORECASE)
+
+
+class Column(NamedTuple):
+    position: int
+    heading: str
+    quantity: str  # a key of QUANTITIES, or LOAD
+    name: str  # the heading without its unit, in lower case
+    unit: str  # '' where none is stated
+    factor: float = 1.0
+    offset: float = 0.0
+    problem: str = ''  # why it cannot be read
+    rank: int = 0  # among the columns for one quantity, the lowest is read
+    battery: str = ''  # the topic or the number that tells one battery's columns from another's
+
+    @property
+    def key(self) -> str:
+        """The heading that it would have in a clean file."""
+        return f'{self.name}_w' if self.quantity == LOAD else self.quantity
+
+    def flag(self, name: str) -> str:
+        """Return the flag to type for this column to be read as `name`."""
+        return column_flag(name, self.heading, self.position)
+
+
+def column_flag(name: str, heading: str, position: int) -> str:
+    is_typable = heading.isprintable() and 0 < len(heading) <= 80 and not heading.isdigit()
+    return '--column ' + shlex.quote(f'{name}={heading if is_typable else position + 1}')
+
+
+def tidy_heading(heading: str) -> str:
+    return heading.strip().lstrip('#~\ufeff').strip()[:LONGEST_HEADING]
+
+
+def is_units_row(cells: Sequence[str]) -> bool:
+    """Tell whether the row under the headings gives their units."""
+    return not any(re.match(r'\s*[+-]?\.?\d', cell) for cell in cells) and any(
+        unit_word(cell) in units.ALL for cell in cells
+    )
+
+
+def read_headings(cells: Sequence[str], below: Sequence[str] = ()) -> list[Column]:
+    """Return the columns that we know, given a row of headings and any row of units."""
+    headings = [tidy_heading(cell) for cell in cells]
+    lowered = {heading.lower() for heading in headings}
+    is_rostopic = '%time' in lowered and any(heading.startswith('field') for heading in lowered)
+    columns = []
+    for position, heading in enumerate(headings):
+        unit = below[position] if position < len(below) else ''
+        if is_rostopic and (heading == '%time' or heading.endswith('.stamp')):
+            unit = 'ns'
+        elif heading == '__time':
+            unit = 's'
+        column = read_heading(heading, unit)
+        if column and not (column.quantity == LOAD and _is_quaternion(heading.lower(), lowered)):
+            columns.append(column._replace(position=position))
+    return columns
+
+
+def _is_quaternion(heading: str, row: set[str]) -> bool:
+    return heading.endswith('w') and all(heading[:-1] + axis in row for axis in 'xyz')
+
+
+@lru_cache(maxsize=4096)
+def read_heading(heading: str, unit_below: str = '') -> Column | None:
+    """Return what a heading names, or None for a column that is none of ours."""
+    name, typed, second = _split_unit(unicodedata.normalize('NFKC', heading), unit_below)
+    unit, words, source = unit_word(typed), _words(name), ''
+    if unit in units.WATTS:
+        is_own = bool(_OWN_LOAD.fullmatch(heading))
+        is_total = _TOTAL_WATTS.fullmatch(words) or (words == 'p' and not is_own)
+        if not words:
+            return None
+        quantity, rank = POWER if is_total else LOAD, OWN if is_own else 0
+    else:
+        source, words, unit = _field(name, unit)
+        found = vocabulary.look_up(words, unit)
+        fitting = [(q, rank) for q, rank in found if not unit or _takes(q, unit)]
+        # T (°C) is not a time in a wrong unit, but Power (hp) is a power in one.
+        found = fitting or [f for f in found if len(words) > 1 and unit not in units.ALL]
+        if not found or not vocabulary.is_about_a_battery(source, words):
+            return None
+        quantity, rank = found[0]
+        rank = OWN if heading.lower() == quantity else rank
+    known = QUANTITIES[quantity][0] if quantity != LOAD else units.WATTS
+    factor, offset = known.get(unit, (1.0, 0.0))
+    problem = ''
+    if unit and not _takes(quantity, unit):
+        problem = f'the unit {quoted(typed)} is unknown here; convert it, and name it {quantity}'
+    elif known.get(unit_word(second), (factor, offset)) != (factor, offset):
+        problem = f'it is also said to be in {quoted(second)}; state one unit'
+    elif typed == 'MW':
+        problem = 'MW may be milliwatts or megawatts; write mW, or convert it to kW'
+    if words.endswith(vocabulary.NEGATED):
+        factor = -factor
+    battery = source.lower() + vocabulary.battery_number(words)
+    name = words.replace(' ', '_')
+    return Column(0, heading, quantity, name, unit, factor, offset, problem, rank, battery)
+
+
+def stated_unit(heading: str) -> str:
+    return unit_word(_split_unit(unicodedata.normalize('NFKC', heading), '')[1])
+
+
+def _takes(quantity: str, unit: str) -> bool:
+    known = units.WATTS if quantity == LOAD else QUANTITIES[quantity][0]
+    return not known or unit in known or (quantity == TIME and units.is_clock(unit))
+
+
+def _split_unit(heading: str, below: str) -> tuple[str, str, str]:
+    """Return the name, the unit as it is typed, and any second statement of the unit."""
+    name, unit = heading, ''
+    if found := _BRACKETED.fullmatch(name):
+        name, unit = found[1].strip(), found[2]
+    name = _AMP_HOURS.sub('ah', name)
+    found = _SUFFIXED.fullmatch(name)
+    if found and unit_word(found[2]) in units.ALL:
+        name, unit, below = found[1], found[2], below or unit
+    return name, (unit or below).strip(' ()[]'), below
+
+
+def _words(name: str) -> str:
+    return re.sub(r'[\s_/,-]+', ' ', name.lower()).strip()
+
+
+def _field(name: str, unit: str) -> tuple[str, str, str]:
+    """Return the topic or message that a name starts with, its own words, and its unit."""
+    source = ''
+    if ' ' not in name and (found := _FIELD.fullmatch(name)):
+        source, name = found.groups()
+    name = name.strip('%<>')
+    if not unit and (found := _PREFIXED.fullmatch(name)):
+        unit, name = found.groups()
+    elif not unit and (found := _HUMPED.fullmatch(name)) and found[2].lower() in units.ALL:
+        name, unit = found[1], found[2].lower()
+    words = _words(re.sub(r'(?<=[a-z\d]{2})(?=[A-Z])|(?<=[A-Z][a-z])(?=[A-Z])|\.', ' ', name))
+    if not unit and words in vocabulary.IMPLIED:
+        words, unit = vocabulary.IMPLIED[words]
+    return source, words, unit

@@ -1,0 +1,106 @@
+"""Which of a table's currents and powers are its load, and which way they flow."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from sim_power.errors import InputError
+from sim_power.logs.profile import Floats
+from sim_power.logs.tables.choice import name_of
+from sim_power.logs.tables.headings import OWN
+from sim_power.logs.tables.series import Rows, Series
+from sim_power.logs.tables.signs import settle_sign
+from sim_power.logs.tables.vocabulary import CURRENT, LOAD, POWER
+from sim_power.logs.voltage_signs import sign_by_voltage
+
+SAME_POWER = 0.05  # of the energy that passes
+STEADY_VOLTAGE = 0.25
+
+
+def close_gaps(rows: Rows, series: Series, direction: str) -> None:
+    """Allow a gap only in the row that just marks the end, or the start."""
+    values = series.values
+    marker, neighbour = (-1, -2) if direction == 'start' else (0, 1)
+    gaps = np.isnan(values)
+    if gaps.sum() > gaps[marker]:
+        raise InputError(
+            f'{rows.where(int(gaps.argmax()))}: {series.column.heading} has no value, '
+            'which may mean zero or no change; fill in every row'
+        )
+    values[marker] = values[neighbour] if gaps[marker] else values[marker]
+
+
+def is_stray(rows: Rows, series: Series) -> bool:
+    """Tell whether a column of watts has to agree with a current before it is believed."""
+    return series.column.rank > OWN and rows.one(CURRENT) is not None
+
+
+def read_loads(rows: Rows, time: Floats, voltage: Floats | None) -> dict[str, Any]:
+    """Return a profile's current_a, power_w and loads_w. `voltage` is what may show their sign."""
+    current, power, parts = rows.one(CURRENT), rows.one(POWER), rows.of(LOAD)
+    amps = settle_sign(rows, current, time, voltage) if current else None
+    watts = power.in_our_unit() if power else None
+    if amps is not None:
+        if power and watts is not None and not _agrees(watts, amps, time, voltage):
+            watts = _contradicted(rows, power, watts, amps, time, voltage)
+        strays = [part for part in parts if is_stray(rows, part)]
+        total = sum((part.in_our_unit() for part in parts), np.zeros(len(time)))
+        if strays and (voltage is None or not _agrees(total, amps, time, voltage)):
+            _yield_to_current(rows, strays)
+            parts = [part for part in parts if part not in strays]
+    elif power:
+        watts = 0.0 - settle_sign(rows, power, time, voltage)
+    elif voltage is not None:
+        total = sum((part.in_our_unit() for part in parts), np.zeros(len(time)))
+        if sign_by_voltage(time, -total, voltage) < 0:
+            raise InputError(
+                f"{rows.source}: the power's sign is reversed, as the voltage falls when it says "
+                'charging; make it positive while discharging, or for the whole load, give '
+                + parts[0].column.flag(f'charge_power_{parts[0].column.unit}')
+            )
+    loads = {part.column.name: part.in_our_unit() for part in parts}
+    return {'current_a': amps, 'power_w': watts, 'loads_w': loads}
+
+
+def _agrees(watts: Floats, amps: Floats, time: Floats, voltage: Floats | None) -> bool:
+    """Tell whether watts are the current times the voltage, or times any steady voltage."""
+    if np.isnan(watts).any():
+        return False
+    seconds, tolerance = np.gradient(time), SAME_POWER
+    if voltage is not None and (known := voltage > 0).any():
+        drawn = -amps * np.interp(time, time[known], voltage[known])
+    else:
+        volts = -(watts @ amps) / (amps @ amps) if amps.any() else 0.0
+        drawn, tolerance = -amps * max(volts, 0.5), STEADY_VOLTAGE
+    return bool(np.abs(watts - drawn) @ seconds <= tolerance * (np.abs(drawn) @ seconds))
+
+
+def _contradicted(
+    rows: Rows, power: Series, watts: Floats, amps: Floats, time: Floats, voltage: Floats | None
+) -> Floats | None:
+    """Return the watts to go by, where they are not what the current says."""
+    if is_stray(rows, power):
+        _yield_to_current(rows, [power])
+        return None
+    if power.column.rank == OWN and voltage is not None and _agrees(-watts, amps, time, voltage):
+        rows.warn(
+            f"the power's sign is reversed: by the current, {power.heading} is negative while "
+            'discharging, and it is read so'
+        )
+        return 0.0 - watts
+    if voltage is not None:
+        rows.warn(
+            f'{power.heading} is the load, but it is not the voltage times the current; '
+            'to go by the current, give --drive current'
+        )
+    return watts
+
+
+def _yield_to_current(rows: Rows, strays: list[Series]) -> None:
+    current, first = rows.of(CURRENT)[0], strays[0].column
+    rows.warn(
+        f'the load is {current.heading}, which {", ".join(s.heading for s in strays[:8])} does not '
+        f'match; to go by the watts, give {first.flag(name_of(first))}'
+    )

@@ -1,0 +1,121 @@
+"""A profile from a CSV file or a workbook."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sim_power.errors import InputError, quoted
+from sim_power.logs.options import LogOptions
+from sim_power.logs.plausibility import note_doubts
+from sim_power.logs.profile import MEASURED, MOTION, Floats, Profile
+from sim_power.logs.tables.battery_rows import close_gaps_in_current, keep_one_battery
+from sim_power.logs.tables.choice import is_essential, read_flags
+from sim_power.logs.tables.csv_file import csv_table
+from sim_power.logs.tables.loads import close_gaps, is_stray, read_loads
+from sim_power.logs.tables.scales import settle_units
+from sim_power.logs.tables.series import Rows, Series
+from sim_power.logs.tables.timeline import usable_clocks
+from sim_power.logs.tables.vocabulary import CURRENT, LOAD, LOADS, POWER, VOLTAGE
+from sim_power.logs.tables.workbook import workbook_tables
+from sim_power.progress import Progress
+
+ZIP, OLD_WORKBOOK = b'PK\3\4', b'\xd0\xcf\x11\xe0'
+SWITCHES = ('docked', 'flying')
+CARRIED = (*MEASURED, *MOTION, *SWITCHES)
+MOST_LISTED = 8
+
+
+def read_table(
+    path: str | Path, direction: str, options: LogOptions, progress: Progress | None
+) -> Profile:
+    """Read a profile or a log. `direction` is its `rows`. What would have to be guessed is refused."""
+    rows, ignored = _read_rows(path, options, progress)
+    keep_one_battery(rows, options.instance)
+    close_gaps_in_current(rows)
+    clocks = usable_clocks(rows)
+    _drop_unusable(rows, direction)
+    settle_units(rows, clocks)
+    time = clocks[0].in_our_unit()
+    for series in rows.of(POWER, *MEASURED):
+        if not series.column.unit:
+            rows.warn(f'{series.heading} has no unit; it is read as {series.column.quantity}')
+    columns: dict[str, Any] = {s.column.quantity: s.in_our_unit() for s in rows.of(*CARRIED)}
+    # On a dock the voltage follows the charger, whatever the load.
+    voltage = None if 'docked' in columns and columns['docked'].any() else columns.get(VOLTAGE)
+    columns.update(read_loads(rows, time, voltage))
+    if ignored:
+        names = ', '.join(map(quoted, ignored[:MOST_LISTED]))
+        more = f' and {len(ignored) - MOST_LISTED} more' if len(ignored) > MOST_LISTED else ''
+        rows.warn(f'not used: {names}{more}; --column NAME=HEADING reads one')
+    profile = Profile(time, **columns, rows=direction, source=str(path), warnings=rows.warnings)
+    note_doubts(profile)
+    return profile
+
+
+def _read_rows(
+    path: str | Path, options: LogOptions, progress: Progress | None
+) -> tuple[Rows, list[str]]:
+    source, flags = str(path), read_flags(options.columns or {})
+    try:
+        with open(path, 'rb') as raw:
+            start = raw.peek()
+            if start.startswith(OLD_WORKBOOK):
+                raise InputError(f'{path}: an .xls or a locked workbook; save it as .xlsx or CSV')
+            if start.startswith(ZIP):
+                tables = workbook_tables(source, raw, flags, options.sheet)
+            else:
+                tables = [csv_table(source, raw, flags)]
+            rows = Rows(tables, progress)
+    except OSError as error:
+        raise InputError(f'{path}: cannot be read ({error.strerror}); check the path') from None
+    if options.sheet is not None and not start.startswith(ZIP):
+        rows.warn('--sheet is not used, as this is no workbook')
+    return rows, tables[0].ignored
+
+
+def _drop_unusable(rows: Rows, direction: str) -> None:
+    """Leave out the columns that hold nothing to go by, and check the rest for gaps."""
+    for series in [s for s in rows.series if s.column.quantity in (*LOADS, *CARRIED)]:
+        quantity = series.column.quantity
+        if quantity == VOLTAGE and series.column.rank >= 0:
+            series.values = _measured_volts(series.values)
+        if series.fault:
+            rows.warnings.append(f'{series.fault}; the column is left out')
+        elif np.isnan(series.values).all():
+            if quantity not in MEASURED:
+                rows.warn(f'{series.heading} is empty, so it is left out')
+        elif _is_unplugged(rows, series):
+            rows.warn(f'{series.heading} is 0 throughout, so it is taken as not measured')
+        elif quantity == 'flying' and not is_essential(series.column) and _has_gaps(series):
+            rows.warn(f'{series.heading} has gaps, so it is left out')
+        else:
+            continue
+        rows.series.remove(series)
+    for series in rows.of(*LOADS, *SWITCHES):
+        if series.column.quantity not in (POWER, LOAD) or not is_stray(rows, series):
+            close_gaps(rows, series, direction)
+    if not rows.of(*LOADS):
+        measured = 'its load is empty; fill in power_w, NAME_w or current_a'
+        if rows.one(VOLTAGE):
+            measured = 'its load is empty, as no current was measured; log it with a current sensor'
+        raise InputError(f'{rows.source}: {measured}')
+
+
+def _measured_volts(values: Floats) -> Floats:
+    """A monitor that has not read the pack reports 0 V."""
+    return np.where(values > 0, values, np.nan)
+
+
+def _has_gaps(series: Series) -> bool:
+    return bool(np.isnan(series.values).any())
+
+
+def _is_unplugged(rows: Rows, series: Series) -> bool:
+    """Tell a logger's temperature that no sensor feeds."""
+    is_temperature = series.column.quantity in ('temperature_c', 'ambient_c')
+    is_logged = rows.one(CURRENT) is not None and rows.one(VOLTAGE) is not None
+    is_zero = not np.nan_to_num(series.values).any()
+    return is_temperature and is_logged and series.column.rank >= 0 and is_zero

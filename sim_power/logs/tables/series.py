@@ -1,0 +1,217 @@
+"""From a table's cells to a series of numbers for each column, in the unit that it is written in."""
+
+from __future__ import annotations
+
+import math
+from array import array
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+
+from sim_power.errors import InputError, quoted
+from sim_power.logs.profile import RANGES, Floats
+from sim_power.logs.tables.cells import (
+    BadCell,
+    decimal_mark,
+    read_number,
+    read_state,
+    read_supply_status,
+    read_switch,
+)
+from sim_power.logs.tables.choice import is_essential
+from sim_power.logs.tables.clock import Clock
+from sim_power.logs.tables.headings import Column
+from sim_power.logs.tables.table import Table
+from sim_power.logs.tables.vocabulary import DATE, STATE, TIME, VOLTAGE
+from sim_power.messages import LARGEST
+from sim_power.progress import Progress
+
+MAX_VALUES = 30_000_000
+LATEST = 1e19  # in any unit of time: nanoseconds since 1970 are under it
+
+
+class Series:
+    """A column's numbers, with NaN for a gap. One that cannot be read has a `fault` in their place."""
+
+    def __init__(self, column: Column) -> None:
+        self.column = column
+        self.values: Floats = np.empty(0)
+        self.fault: InputError | None = None
+        self.clock: Clock | None = None
+        self.read = array('d')
+
+    @property
+    def heading(self) -> str:
+        return quoted(self.column.heading)
+
+    def in_our_unit(self) -> Floats:
+        if self.clock or (self.column.factor, self.column.offset) == (1.0, 0.0):
+            return self.values
+        return self.values * self.column.factor + self.column.offset
+
+
+class Rows:
+    """Every series of a log, and where in the file each row is."""
+
+    def __init__(self, tables: Sequence[Table], progress: Progress | None) -> None:
+        first = self._table = tables[0]
+        self.source, self.place = first.source, f'{first.source}:{first.line}'
+        self.warnings = [text for table in tables for text in table.warnings]
+        self.series = [Series(column) for column in first.columns]
+        self._mark: str | None = None
+        self._dated: tuple[Series, Series] | None = None
+        self._sources = [table.source for table in tables]
+        self._parts, self._lines = array('B'), array('I')
+        for part, self._table in enumerate(tables):
+            for lines, cells in self._table.batches():
+                self._parts.extend([part] * len(lines))
+                self._lines.extend(lines)
+                self._add(cells)
+                if progress:
+                    progress('Reading', (part + self._table.progress()) / len(tables))
+        self._numbers = np.arange(len(self._lines), dtype=np.uint32)
+        for series in self.series:
+            series.values = np.frombuffer(series.read)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def of(self, *quantities: str) -> list[Series]:
+        return [s for s in self.series if s.column.quantity in quantities and not s.fault]
+
+    def one(self, quantity: str) -> Series | None:
+        return next(iter(self.of(quantity)), None)
+
+    def where(self, row: int) -> str:
+        return self._where(int(self._numbers[row]))
+
+    def is_first_of_a_sheet(self, row: int) -> bool:
+        return self._parts[self._numbers[row]] != self._parts[self._numbers[row - 1]]
+
+    def keep(self, kept: np.ndarray) -> None:
+        """Drop the rows where `kept` is false."""
+        self._numbers = self._numbers[kept]
+        for series in self.series:
+            if not series.fault:
+                series.values, series.read = series.values[kept], array('d')
+
+    def warn(self, text: str) -> None:
+        if (line := f'{self.source}: {text}') not in self.warnings:
+            self.warnings.append(line)
+
+    def _where(self, number: int) -> str:
+        return f'{self._sources[self._parts[number]]}:{self._lines[number]}'
+
+    def _add(self, rows: list[list[str]]) -> None:
+        live = [series for series in self.series if not series.fault]
+        texts = {series: [row[series.column.position] for row in rows] for series in live}
+        if len(self._lines) == len(rows):
+            self._find_clocks(texts)
+        if self._dated and self._dated[1] in texts:
+            days, times = ([row[s.column.position].strip() for row in rows] for s in self._dated)
+            texts[self._dated[1]] = [f'{d} {t}' for d, t in zip(days, times, strict=True)]
+        if self._mark is None:
+            self._find_mark([cells for s, cells in texts.items() if not _word_reader(s)])
+        for series, cells in texts.items():
+            try:
+                series.read.frombytes(self._read(series, cells).tobytes())
+            except InputError as error:
+                series.fault, series.read = error, array('d')
+                if self._is_needed(series):
+                    raise self._first_fault(series) from None
+        if len(self._lines) * sum(map(self._is_needed, live)) > MAX_VALUES:
+            raise InputError(
+                f'{self.source}: has more than the limit of {MAX_VALUES:,} values; '
+                'add its loads up in one power_w column, or average it to a lower rate'
+            )
+
+    def _is_needed(self, series: Series) -> bool:
+        if series.column.quantity in (TIME, DATE):
+            return not [other for other in self.of(TIME, DATE) if other is not series]
+        return is_essential(series.column)
+
+    def _first_fault(self, series: Series) -> InputError:
+        alike = [s for s in self.series if s.column.quantity in (TIME, DATE) and s.fault]
+        if series in alike:
+            series = min(alike, key=lambda s: (s.column.quantity == DATE, s.column.rank))
+        return series.fault or InputError()
+
+    def _find_clocks(self, texts: dict[Series, list[str]]) -> None:
+        """Give a clock to each column of clock times, and a column of dates to its time of day."""
+        first = {s: next(filter(str.strip, texts[s]), '') for s in self.of(TIME, DATE)}
+        for series, cell in first.items():
+            series.clock = Clock(series.column.unit) if ':' in cell else None
+        date = self.one(DATE)
+        if not date or len(first) == 1:
+            return
+        # A workbook shows no time at midnight, so look at more than the first cell.
+        if any(':' in cell for cell in texts[date]):
+            date.clock = Clock(date.column.unit)
+            return
+        self.series.remove(date)
+        del texts[date]
+        clocks = [s for s in first if s.clock and (s.column.rank < 0 or s.column.name == 'time')]
+        if clocks:
+            self._dated = date, clocks[0]
+
+    def _find_mark(self, columns: list[list[str]]) -> None:
+        marked = [cell for cells in columns for cell in cells if '.' in cell or ',' in cell]
+        self._mark = decimal_mark(marked)
+        # With no proof, go by the separator: semicolons are what decimal commas are saved with.
+        usual = ',' if self._table.separator == ';' else '.'
+        if self._mark is None and marked and all(usual in cell for cell in marked):
+            self._mark = usual
+
+    def _read(self, series: Series, cells: list[str]) -> Floats:
+        column = series.column
+        if column.problem:
+            raise InputError(f'{self.place}: column {series.heading}: {column.problem}')
+        if words := _word_reader(series):
+            return self._each(column, cells, words)
+        numbers = self._numbers_in(column, cells)
+        low, high = RANGES.get(column.quantity, (-LARGEST, LARGEST))
+        if column.quantity == VOLTAGE and column.rank >= 0:
+            low = -LARGEST  # a tester with no cell in it reads a little under zero
+        scaled = numbers * column.factor + column.offset
+        if column.quantity in (TIME, DATE):
+            low, high, scaled = -LATEST, LATEST, numbers
+        if (wild := (scaled < low) | (scaled > high)).any():
+            problem = 'is beyond any physical value; mend it, or state its unit in the heading'
+            raise self._bad(column, cells, int(wild.argmax()), problem)
+        return numbers
+
+    def _numbers_in(self, column: Column, cells: list[str]) -> Floats:
+        joined, mark = ''.join(cells), self._mark
+        if '_' not in joined and (mark == '.' or '.' not in joined):
+            plain = [cell.replace(',', '.') for cell in cells] if mark == ',' else cells
+            with suppress(ValueError):
+                return np.array([float(cell) if cell else math.nan for cell in plain])
+        unit = column.unit or column.quantity.rpartition('_')[2]
+        numbers = self._each(column, cells, partial(read_number, mark=mark, unit=unit))
+        if mark == ',' and '.' in joined:
+            self.warn(f'{quoted(column.heading)} has points, which are read as thousands marks')
+        return numbers
+
+    def _each(self, column: Column, cells: list[str], read: Callable[[str], float]) -> Floats:
+        numbers: list[float] = []
+        try:
+            for cell in cells:
+                numbers.append(read(cell))
+        except BadCell as error:
+            raise self._bad(column, cells, len(numbers), str(error)) from None
+        return np.array(numbers)
+
+    def _bad(self, column: Column, cells: Sequence[str], row: int, problem: str) -> InputError:
+        place = self._where(len(self._lines) - len(cells) + row)
+        return InputError(f'{place}: {column.heading}: {quoted(cells[row])} {problem}')
+
+
+def _word_reader(series: Series) -> Callable[[str], float] | None:
+    column = series.column
+    if column.quantity in ('docked', 'flying'):
+        return read_switch
+    if column.quantity == STATE:
+        return read_supply_status if 'supply' in column.heading.lower() else read_state
+    return series.clock.read if series.clock else None

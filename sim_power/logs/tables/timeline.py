@@ -1,0 +1,83 @@
+"""Choosing the column that tells a log's time, among step times, test times and dates."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from sim_power.errors import InputError
+from sim_power.logs.tables.choice import STEP_TIME, are_seconds_and_nanoseconds
+from sim_power.logs.tables.series import Rows, Series
+from sim_power.logs.tables.vocabulary import DATE, TIME
+
+CROWDED = 0.05  # the share of rows that may repeat the time of the two before
+
+
+def usable_clocks(rows: Rows) -> list[Series]:
+    """Return the columns in which time runs forward throughout, the most trusted first."""
+    clocks = sorted(_joined(rows.of(TIME, DATE)), key=_by_heading)
+    faults = {}
+    for clock in clocks:
+        if clock.column.name == STEP_TIME:
+            clock.values = _across_steps(clock.values)
+        faults[clock] = _fault(rows, clock)
+    usable = sorted((clock for clock in clocks if not faults[clock]), key=_by_values)
+    if not usable:
+        raise faults[clocks[0]] or InputError()
+    return usable
+
+
+def _by_heading(series: Series) -> tuple[bool, int, bool]:
+    column = series.column
+    return column.quantity == DATE, column.rank, not (column.unit or series.clock)
+
+
+def _by_values(series: Series) -> tuple[bool, bool]:
+    """A step's clock that restarts may look like one that passes midnight."""
+    time = series.values
+    is_coarse = (time[2:] == time[:-2]).sum() > CROWDED * len(time)
+    return bool(series.clock and series.clock.passed_midnight), bool(is_coarse)
+
+
+def _joined(clocks: list[Series]) -> list[Series]:
+    """Add a ROS stamp's nanoseconds to its seconds."""
+    for whole in clocks:
+        for part in clocks:
+            is_pair = are_seconds_and_nanoseconds(whole.column, part.column)
+            if is_pair and whole.column.factor == 1.0 and not (part.values >= 1e9).any():
+                whole.values = whole.values + part.in_our_unit()
+                return [clock for clock in clocks if clock is not part]
+    return clocks
+
+
+def _across_steps(time: np.ndarray) -> np.ndarray:
+    """Count on from a step's last row where its clock restarts."""
+    restarts = np.diff(time, prepend=time[:1]) < 0
+    return time + np.cumsum(np.roll(time, 1) * restarts)
+
+
+def _fault(rows: Rows, series: Series) -> InputError | None:
+    time, heading = series.values, series.column.heading
+    if (gaps := np.isnan(time)).any():
+        place = rows.where(int(gaps.argmax()))
+        return InputError(f'{place}: {heading} has no time; fill it in, or delete the row')
+    if (back := np.diff(time) < 0).any():
+        row = int(back.argmax()) + 1
+        if rows.is_first_of_a_sheet(row):
+            return InputError(
+                f'{rows.where(row)}: does not go on from the sheet before; '
+                'choose one with --sheet NAME'
+            )
+        return InputError(
+            f'{rows.where(row)}: {heading} is {time[row - 1] - time[row]:.6g} under the row '
+            'above, so time runs backwards; sort the rows by time, split the file where its clock '
+            'restarts, or if it restarts at each step, give '
+            + series.column.flag(
+                f'{STEP_TIME}_{"s" if series.clock else series.column.unit or "s"}'
+            )
+        )
+    if len(time) < 2 or time[0] == time[-1]:
+        return InputError(
+            f'{rows.source}: no time passes in its {len(time)} row(s); '
+            'give a row for the start and one for the end'
+        )
+    return None
