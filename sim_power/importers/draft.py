@@ -37,6 +37,10 @@ class Tags:
         found = self.element.all(tag) or [self.element]
         return f'{self.source}:{found[self._winner].line}'
 
+    def has(self, tag: str) -> bool:
+        """Tell whether a tag is there and not empty."""
+        return bool(self.text(tag) or any(found.children for found in self.element.all(tag)))
+
     def text(self, tag: str) -> str:
         """Return a tag's text without counting it as carried over."""
         self._asked.add(tag)
@@ -83,6 +87,19 @@ class Tags:
 
     def word(self, tag: str) -> str:
         return self.read(tag, Param(tag, '', str, '')) or ''
+
+    def fill_in(self, defaults: Mapping[str, float]) -> list[str]:
+        """Give missing tags the source's defaults, and return a remark if there were any."""
+        missing = {tag: value for tag, value in defaults.items() if not self.has(tag)}
+        for tag, value in missing.items():
+            self.element.children.insert(0, Element(tag, self.element.line, repr(value)))
+        values = ', '.join(f'{tag} {value:g}' for tag, value in missing.items())
+        return [f"Missing, so taken from the plugin's defaults: {values}."] if missing else []
+
+    def list_only_beyond(self, other: Tags) -> None:
+        """Keep out of the list those tags that are in the list of a like element."""
+        listed = {child.name for child in other.element.children if child not in other._read}
+        self._read.update(child for child in self.element.children if child.name in listed)
 
     def explain(self, reasons: Mapping[str, str]) -> None:
         """Say why tags are not carried over."""
@@ -160,6 +177,10 @@ class Draft:
 class Findings:
     drafts: list[Draft] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)  # about the whole file
+
+    @property
+    def batteries(self) -> list[Draft]:
+        return [draft for draft in self.drafts if draft.kind == 'battery']
 
 
 def check_count(parts: int, source: str) -> None:

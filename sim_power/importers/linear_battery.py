@@ -33,6 +33,14 @@ _REASONS = {
 def linear_battery(tags: Tags, classic: bool) -> list[Draft]:
     """Return the battery, and a consumer for its own power_load."""
     battery = Draft('battery', 'battery', tags, 'LinearBatteryPlugin')
+    carry_pack(battery, classic)
+    _carry_charger(battery)
+    return finish_pack(battery, classic)
+
+
+def carry_pack(battery: Draft, classic: bool) -> None:
+    """Carry the charge, the voltage and the resistance, which the plugin's offshoots share."""
+    tags = battery.tags
     battery.carry('capacity', 'initial_charge')
     battery.require('capacity', 'capacity', "the pack's capacity in Ah")
     battery.limit_start('initial_charge', 'capacity')
@@ -49,7 +57,11 @@ def linear_battery(tags: Tags, classic: bool) -> list[Draft]:
         battery.set('smooth_current_tau', tau)
     elif not classic:
         battery.default('smooth_current_tau', 1.0)
-    _carry_charger(battery)
+
+
+def finish_pack(battery: Draft, classic: bool) -> list[Draft]:
+    """Say what is left out, and return the battery with a consumer for its own power_load."""
+    tags = battery.tags
     tags.explain(_REASONS)
     if not (classic or tags.switch('start_draining')):
         battery.remarks.append('It drains from the start; Gazebo waited for the robot to move.')

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from sim_power.errors import InputError
 
+MAX_BYTES = 16 * 2**20
 MAX_DEPTH = 64
 MAX_ELEMENTS = 500_000
 

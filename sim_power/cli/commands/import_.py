@@ -1,7 +1,8 @@
 """Turn another simulator's configuration into a parameter file.
 
-It reads SDF, URDF and world files with LinearBatteryPlugin or gazebo_ros_battery, Project AirSim
-robot configs, and the .ini files of YARP's gazebo_contactloadcellarray.
+It reads SDF, URDF and world files with LinearBatteryPlugin, gazebo_ros_battery, Space ROS's
+battery, Open-RMF's slotcar or a multicopter's motors; Open-RMF fleet configs; Project AirSim robot
+configs; and the .ini files of YARP's gazebo_contactloadcellarray.
 """
 
 from __future__ import annotations

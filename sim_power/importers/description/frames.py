@@ -7,7 +7,8 @@ import re
 from typing import NamedTuple
 
 from sim_power.geometry import Pose, Vector
-from sim_power.importers.description.model import Model, is_true, name_of
+from sim_power.importers.description.model import Model, name_of
+from sim_power.importers.plugins import is_true
 from sim_power.importers.tree import Element
 
 FREE_TRAVEL = 100.0  # rad; SDF marks a joint that spins freely by a huge limit, or by none

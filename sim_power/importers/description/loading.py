@@ -9,8 +9,7 @@ from pathlib import Path
 
 from sim_power.errors import InputError, quoted
 from sim_power.files import read_text
-from sim_power.importers.document import MAX_BYTES
-from sim_power.importers.tree import Element, TemplateError, refuse_templates
+from sim_power.importers.tree import MAX_BYTES, Element, TemplateError, refuse_templates
 from sim_power.importers.xml_reader import read_xml
 
 MODELS = ('model', 'robot')
@@ -23,17 +22,19 @@ SEARCH_PATHS = ('GZ_SIM_RESOURCE_PATH', 'IGN_GAZEBO_RESOURCE_PATH', 'GAZEBO_MODE
 class Description:
     """A file's tree, in which each <include> that can be read is replaced by its model."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, root: Element | None = None, expand: bool = True) -> None:
+        """`root` is the file's tree, if it has been read already."""
         self.path = path
         self._reasons: dict[Element, str] = {}  # why each <include> that is left was not read
         self._characters = self._includes = 0
-        root = self._read(path)
+        self.root = root = root or self._read(path)
         self._files = {root: path}  # for an element and all under it
         worlds = [*root.at('sdf', 'world'), *root.all('world')]
         self.is_world = bool(worlds)
         self._holders = [root, *root.all('sdf'), *worlds]
-        for holder in self._holders:
-            self._expand(holder, depth=0)
+        if expand:
+            for holder in self._holders:
+                self._expand(holder, depth=0)
 
     @property
     def models(self) -> list[Element]:
@@ -44,6 +45,11 @@ class Description:
     def unread(self) -> list[Element]:
         """The includes outside any model that could not be read."""
         return [include for top in self._holders for include in top.all('include')]
+
+    @property
+    def failed(self) -> list[Element]:
+        """The includes at any depth that could not be read."""
+        return list(self._reasons)
 
     def file_of(self, element: Element) -> str:
         while element not in self._files and element.parent:
@@ -119,7 +125,7 @@ class Description:
     def _model_file(self, uri: str, outer: Path) -> str:
         scheme, _, name = uri.rpartition('://')
         if scheme.startswith('http'):
-            raise InputError('init downloads nothing; save the model, and include that copy')
+            raise InputError('sim-power downloads nothing; save the model, and include that copy')
         for folder in _folders(outer):
             path = folder / name
             if name and os.path.isdir(path):

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter
 
 from sim_power.errors import quoted
-from sim_power.importers.description.model import Model, is_true, name_of
+from sim_power.importers.description.model import Model, name_of
+from sim_power.importers.plugins import is_true
 from sim_power.importers.sketch import Figure, guess, rounded
 from sim_power.importers.tree import Element
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from sim_power.errors import InputError, quoted
 from sim_power.importers.description.loading import MODELS, Description
+from sim_power.importers.plugins import is_like, is_true
 from sim_power.importers.sketch import Figure
 from sim_power.importers.tree import Element
 from sim_power.params.declaration import LARGEST, NUMBER
@@ -48,7 +49,7 @@ class Model:
 
     def plugins_like(self, *words: str) -> list[Element]:
         """Return the plugins whose library or class has one of these words, however it is spelt."""
-        return [plugin for plugin in self.plugins if any(w in _letters(plugin) for w in words)]
+        return [plugin for plugin in self.plugins if is_like(plugin, *words)]
 
     def where(self, element: Element) -> str:
         return self.description.where(element)
@@ -81,17 +82,6 @@ def name_of(element: Element) -> str:
     return element.attributes.get('name', '').strip()
 
 
-def is_true(text: str) -> bool:
-    return text.strip().lower() in ('true', '1')
-
-
 def stated(element: Element, *tags: str) -> Iterator[Element]:
     """Yield the children of these names that are not empty."""
     return (child for tag in tags for child in element.all(tag) if child.text)
-
-
-def _letters(plugin: Element) -> str:
-    library = plugin.attributes.get('filename', '').rpartition('/')[2]
-    # Gazebo Classic's plugins are named freely, so only a class's name tells what one is.
-    name = name_of(plugin) if '::' in name_of(plugin) else ''
-    return ''.join(filter(str.isalpha, (library + name).lower()))

@@ -10,12 +10,13 @@ from sim_power.errors import InputError, quoted
 from sim_power.importers.description.frames import Frames
 from sim_power.importers.description.loading import Description
 from sim_power.importers.description.mass import total_mass
-from sim_power.importers.description.model import Model, is_true
+from sim_power.importers.description.model import Model
 from sim_power.importers.description.rotors import rotor_drive
 from sim_power.importers.description.sensors import sensors
 from sim_power.importers.description.thrusters import thruster_drive
 from sim_power.importers.description.wheels import wheeled_drive
 from sim_power.importers.draft import MAX_PARTS
+from sim_power.importers.plugins import is_true
 from sim_power.importers.sketch import Figure, Sketch, guess, rounded
 
 USUAL_MASS = guess(10.0, "write your robot's, with its battery")

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from sim_power.consumers.thruster import GAZEBO_DIAMETER
 from sim_power.importers.description.frames import Frames, Spinner
-from sim_power.importers.description.model import Model, is_true, name_of
+from sim_power.importers.description.model import Model, name_of
 from sim_power.importers.description.topics import odometry_topic, relative_topic
 from sim_power.importers.draft import ros_name
+from sim_power.importers.plugins import is_true
 from sim_power.importers.sketch import Figure, Sketch, guess, rounded
 from sim_power.importers.tree import Element
 
