@@ -37,8 +37,8 @@ def read_motion(
         return {}
     if not (topic := _choose(topics, battery[0], bag.topics_of(battery[1]))):
         warn(
-            f'{bag.source}: motion is left out, as it is not clear which of {", ".join(topics)} '
-            f"goes with {battery[0]}; keep only that one in the bag, in the battery's namespace"
+            f'{bag.source}: motion is left out, as none of {", ".join(topics[:5])} clearly goes '
+            f"with {battery[0]}; record one odometry topic in the battery's namespace"
         )
         return {}
     try:
@@ -65,13 +65,12 @@ def read_motion(
 
 def _choose(topics: list[str], battery: str, batteries: list[str]) -> str | None:
     """Return the odometry in the battery's namespace, or else in the nearest one around that."""
-    spaces = PurePosixPath(battery).parents
-    others = {PurePosixPath(topic).parent for topic in batteries} - set(spaces)
-    paths = [path for path in map(PurePosixPath, topics) if others.isdisjoint(path.parents)]
+    paths, spaces = list(map(PurePosixPath, topics)), PurePosixPath(battery).parents
     own = [path for path in paths if spaces[0] in (path.parent, _mavros_root(path))]
     nested = ([path for path in paths if space in path.parents] for space in spaces)
     found = own or next(filter(None, nested), [])
-    return str(found[0]) if len(found) == 1 else None
+    other_robots = {PurePosixPath(topic).parent for topic in batteries} - set(spaces)
+    return str(found[0]) if len(found) == 1 and other_robots.isdisjoint(found[0].parents) else None
 
 
 def _mavros_root(path: PurePosixPath) -> PurePosixPath | None:
@@ -81,15 +80,17 @@ def _mavros_root(path: PurePosixPath) -> PurePosixPath | None:
 def _samples(bag: Bag, topic: str, warn: Warn) -> Floats:
     """Return a row for each message: its stamp, when it was recorded, and the columns."""
     values, place, check = array('d'), Pose(), _PoseCheck()
+    lacks_attitude = False
     for _, nanoseconds, message in bag.messages([(topic, ODOMETRY)]):
         twist, pose = message.twist.twist, message.pose.pose
         at, q = pose.position, pose.orientation
         linear = (twist.linear.x, twist.linear.y, twist.linear.z)
         if not math.hypot(*linear, twist.angular.z) <= FASTEST:
             continue
-        attitude = place.orientation  # with none, it is level or as it last was
         if 1e-6 < (norm := math.hypot(q.x, q.y, q.z, q.w)) < math.inf:
             attitude = (q.x / norm, q.y / norm, q.z / norm, q.w / norm)
+        else:
+            attitude, lacks_attitude = place.orientation, True
         place = Pose((at.x, at.y, at.z), attitude)
         (east, north, up), nose = place.rotate(linear), place.rotate((1.0, 0.0, 0.0))
         cos, sin = math.cos(place.yaw), math.sin(place.yaw)
@@ -98,6 +99,11 @@ def _samples(bag: Bag, topic: str, warn: Warn) -> Floats:
         values.extend((stamp or 0.0, recorded, cos * east + sin * north))
         values.extend((cos * north - sin * east, up, twist.angular.z, slope))
         check.look(stamp or recorded, place.position, (east, north, up))
+    if lacks_attitude:
+        warn(
+            f'{bag.source}: the orientation on {topic} is all zeros or not finite, so the robot is '
+            'taken to be level, or as it last was; publish a unit quaternion'
+        )
     if check.misses >= WITNESSES and check.misses > check.fits:
         warn(
             f'{bag.source}: the pose on {topic} does not move as its twist says, and the motion '

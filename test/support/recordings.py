@@ -1,6 +1,7 @@
-"""Writing real MCAP and SQLite bags, with messages given as nested dicts."""
+"""Writing real MCAP, SQLite and ROS 1 bags, with messages given as nested dicts."""
 
 import math
+from functools import cache
 
 import numpy as np
 import pytest
@@ -10,6 +11,8 @@ TWIST, CLOCK = 'geometry_msgs/msg/Twist', 'rosgraph_msgs/msg/Clock'
 ODOMETRY, TF = 'nav_msgs/msg/Odometry', 'tf2_msgs/msg/TFMessage'
 JOINTS, STATE = 'sensor_msgs/msg/JointState', 'sensor_msgs/msg/BatteryState'
 BOOL, FLOAT = 'std_msgs/msg/Bool', 'std_msgs/msg/Float64'
+OLD_TF = 'tf/msg/tfMessage'
+SINCE_NOETIC = ('temperature', 'cell_temperature')  # of BatteryState
 
 
 def stamp(seconds):
@@ -82,3 +85,46 @@ class Recorder:
             if item[0].name == 'NAME' or item[1][0] == 'string'
             else np.array(items, item[1][0])
         )
+
+
+@cache
+def ros1_types(left_out=()):
+    """Return Noetic's types with both kinds of TF message, less some fields of BatteryState."""
+    from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+
+    store = get_typestore(Stores.ROS1_NOETIC)
+    for name in {TF, OLD_TF} - store.fielddefs.keys():
+        store.register(get_types_from_msg('geometry_msgs/TransformStamped[] transforms', name))
+    constants, fields = store.fielddefs.pop(STATE)
+    store.register({STATE: (constants, [field for field in fields if field[0] not in left_out])})
+    return store
+
+
+class Ros1Recorder(Recorder):
+    """Writes a .bag. Each `publisher` and each `store` gets a connection of its own."""
+
+    def __init__(self):
+        super().__init__()
+        self.store, self.publisher = ros1_types(), '/node'
+
+    def add(self, moment, topic, type_name, **fields):
+        data = self.store.serialize_ros1(self._build(type_name, fields), type_name)
+        self.messages.append((moment, topic, type_name, bytes(data), self.publisher, self.store))
+
+    def save(self, path, packing=None, epoch=EPOCH, order=lambda message: message[0], chunk=4096):
+        from rosbags.rosbag1 import Writer
+
+        writer, connections = Writer(path), {}
+        writer.chunk_threshold = chunk
+        if packing:
+            writer.set_compression(Writer.CompressionFormat[packing])
+        with writer:
+            for moment, topic, type_name, data, publisher, store in sorted(
+                self.messages, key=order
+            ):
+                if (key := (topic, type_name, publisher, store)) not in connections:
+                    connections[key] = writer.add_connection(
+                        topic, type_name, typestore=store, callerid=publisher
+                    )
+                writer.write(connections[key], epoch * 10**9 + round(moment * 1e9), data)
+        return path
