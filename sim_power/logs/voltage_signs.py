@@ -11,8 +11,10 @@ CONVINCING = 0.3  # as a share of the voltage's variance
 CLEAR_STEPS = 0.5  # as a correlation
 MANY_STEPS = 6
 MOST_SAMPLES = 100_000
-STRETCHES = 40
-LEAST_TURN = 0.015  # of the voltage
+RECOVERY = 300.0  # seconds
+# A log is averaged over stretches of equal charge: few to find a shallow cycle, many for deep ones.
+LEAST_TURN = {40: 0.015, 400: 0.1}  # by the number of stretches, as a share of the voltage
+SAG = 0.02  # of the voltage: this far under its resting value, a pack is discharging
 
 
 def sign_by_voltage(time: Floats, inflow: Floats, voltage: Floats) -> int:
@@ -31,10 +33,13 @@ def sign_by_voltage(time: Floats, inflow: Floats, voltage: Floats) -> int:
     shares = np.array([volts @ stored, volts @ _unit(flow - (flow @ stored) * stored)])
     share = float(shares @ np.abs(shares))
     trend = int(np.sign(share)) if abs(share) > CONVINCING else 0
-    # A pack that recovers from a heavy load rises as it drains, but it still steps the right way.
-    if steps and (count >= MANY_STEPS or steps != -trend):
-        return steps
-    return 0 if steps else trend
+    if steps:
+        return steps if count >= MANY_STEPS or steps != -trend else 0
+    # A pack that recovers from a heavy load rises as it drains, for a while.
+    rise = voltage[known[-1]] / voltage[known[0]] - 1.0
+    is_brief = rise < SAG and time[-1] - time[0] < RECOVERY
+    follows_a_drop = count > 0 and trend * (volts @ flow) < -CLEAR_STEPS
+    return 0 if rise > 0 and (is_brief or follows_a_drop) else trend
 
 
 def _by_steps(inflow: Floats, voltage: Floats) -> tuple[int, int]:
@@ -56,23 +61,38 @@ def _by_steps(inflow: Floats, voltage: Floats) -> tuple[int, int]:
 def both_rises_and_falls(time: Floats, size: Floats, voltage: Floats) -> bool:
     """Tell whether a current that has one sign throughout hides both a charge and a discharge.
 
-    At one current, the voltage of a pack that only drains does not come back up.
+    At one current, the voltage of a pack that only drains does not come back up, unless it sags
+    less as it warms.
     """
-    known = voltage > 0
+    known = np.flatnonzero(voltage > 0)
+    known = known[:: len(known) // MOST_SAMPLES + 1]
     size, voltage = size[known], voltage[known]
-    if len(size) < 4:
+    if len(size) < 4 or not (weights := size * np.gradient(time[known])).sum() > 0:
         return False
-    weights = size * np.gradient(time[known])
-    if not weights.sum() > 0:
-        return False
-    stretch = (STRETCHES * (np.cumsum(weights) - weights / 2) / weights.sum()).astype(int)
-    total = np.bincount(stretch, weights)
-    amps, volts = (np.bincount(stretch, weights * v)[total > 0] for v in (size, voltage))
-    amps, volts = amps / total[total > 0], volts / total[total > 0]
-    alike = np.triu(np.abs(amps - amps[:, None]) <= 0.1 * amps)
-    changes = (volts - volts[:, None])[alike] / volts.mean()
-    less, more = sorted((changes.max(), -changes.min()))
-    return bool(less > max(LEAST_TURN, 0.25 * more))
+    return any(_turns(size, voltage, weights, count) for count in LEAST_TURN)
+
+
+def _turns(size: Floats, voltage: Floats, weights: Floats, count: int) -> bool:
+    stretch = (count * (np.cumsum(weights) - weights / 2) / weights.sum()).astype(int)
+    _, stretch = np.unique(stretch[weights > 0], return_inverse=True)
+    loaded = np.flatnonzero(weights > 0)
+    amps, volts, middles = (
+        np.bincount(stretch, (weights * values)[loaded]) / np.bincount(stretch, weights[loaded])
+        for values in (size, voltage, np.arange(len(size)))
+    )
+    later = zip(amps, middles.astype(int), strict=True)
+    rested = np.array([_next_resting_voltage(size[at:], voltage[at:], a) for a, at in later])
+    is_alike = np.triu(np.abs(amps - amps[:, None]) <= 0.1 * amps)
+    changes = np.where(is_alike, volts - volts[:, None], 0.0)
+    rise = changes[:, rested < (1 + SAG) * volts].max(initial=0.0)
+    less, more = sorted((rise, -changes.min()))
+    noise = 4.0 * np.median(np.abs(np.diff(volts))) if len(volts) >= 10 else 0.0
+    return bool(more > LEAST_TURN[count] * volts.mean() and less > max(0.25 * more, noise))
+
+
+def _next_resting_voltage(size: Floats, voltage: Floats, amps: float) -> float:
+    resting = np.flatnonzero(size < 0.25 * amps)[:5]
+    return float(np.median(voltage[resting])) if len(resting) else 0.0
 
 
 def _unit(values: Floats) -> Floats:

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from sim_power import InputError
-from sim_power.logs.tables import csv_file, series, table
 from sim_power.logs.formats import read_log
+from sim_power.logs.tables import csv_file, series, table
 from support.reading import SAVINGS, damaged
 
 CLEAN = 'time_s,power_w,docked\n0,120.5,0\n1200,1250.25,1\n3600,-30,0\n'
@@ -221,7 +221,7 @@ def test_a_damaged_file_is_refused_or_gives_a_sound_profile(read, text):
     assert 50 < refused < 500
 
 
-def test_every_measured_log_is_read_and_refused_with_its_sign_turned(data, read):
+def test_every_measured_log_is_read_alike_with_its_sign_turned(data, read):
     cells = ('panasonic_18650pf', 'lg_hg2', 'a123_26650_lfp')
     logs = [path for cell in cells for path in sorted(data.glob(f'{cell}/*.csv'))]
     assert logs
@@ -230,16 +230,18 @@ def test_every_measured_log_is_read_and_refused_with_its_sign_turned(data, read)
         assert ('--rows start' in ''.join(log.warnings)) == ('hppc' in path.name)
         columns = (log.time_s.tolist(), (-log.current_a).tolist(), log.voltage_v.tolist())
         rows = ''.join(f'{t},{i},{v}\n' for t, i, v in zip(*columns, strict=True))
-        with pytest.raises(InputError, match="current's sign is reversed"):
-            read('time_s,current_a,voltage_v\n' + rows)
+        turned = read('time_s,current_a,voltage_v\n' + rows)
+        assert "current's sign is reversed" in turned.warnings[0]
+        assert turned.current_a.tolist() == log.current_a.tolist()
 
 
 def test_a_reversed_sign_is_told_from_a_pack_that_recovers(read):
     falling = ''.join(f'{t},2,{4.1 - t / 1000}\n' for t in range(0, 500, 100))
-    with pytest.raises(InputError, match='discharge_current_a'):
-        read('time_s,current_a,voltage_v\n' + falling)
+    assert read('time_s,current_a,voltage_v\n' + falling).current_a[0] == -2
     assert read('time_s,discharge_current_a,voltage_v\n' + falling).current_a[0] == -2
+    turned = read('time_s,power_w,voltage_v\n' + falling.replace(',2,', ',-8,'))
+    assert turned.power_w[0] == 8 and "power's sign is reversed" in turned.warnings[0]
     with pytest.raises(InputError, match="power's sign is reversed"):
-        read('time_s,power_w,voltage_v\n' + falling.replace(',2,', ',-8,'))
+        read('time_s,drive_w,voltage_v\n' + falling.replace(',2,', ',-8,'))
     rising = ''.join(f'{t},-1,{3.9 - 0.3 / t}\n' for t in range(1, 30))
     assert read('time_s,current_a,voltage_v\n0,-9,3.3\n' + rising).current_a[0] == -9

@@ -59,8 +59,10 @@ def close_gaps_in_current(rows: Rows) -> None:
 
 
 def _is_from_an_autopilot(rows: Rows, current: Series) -> bool:
-    headings = {series.column.heading.lower() for series in rows.series}
-    return current.column.unit == 'ca' or {'timestamp', 'discharged_mah'} <= headings
+    is_px4 = any(s.column.heading.lower().endswith('discharged_mah') for s in rows.series)
+    others_are_positive = not (current.values[current.values != UNKNOWN_CURRENT] < 0).any()
+    has_stamps = any(s.column.heading.lower() in ('timestamp', '__time') for s in rows.series)
+    return current.column.unit == 'ca' or (is_px4 and has_stamps and others_are_positive)
 
 
 def held(values: Floats) -> Floats:

@@ -94,6 +94,21 @@ def read_state(cell: str) -> float:
     return -1.0 if _DISCHARGING.fullmatch(words) else float(bool(_CHARGING.fullmatch(words)))
 
 
+def read_cell_voltages(cell: str) -> float:
+    """Add up MAVLink's list of millivolts, in which 65535 is a cell that is not there."""
+    volts = [float(number) for number in re.findall(r'\d+', cell[: 2 * LONGEST_CELL])]
+    return sum(number for number in volts if number != 65535) or math.nan
+
+
+@lru_cache(maxsize=256)
+def read_instance(cell: str) -> float:
+    """Read a battery's number, which MAVROS writes as id0."""
+    found = re.fullmatch(r'\D*(\d{1,9})(?:[.,]0*)?\D*', cell[:LONGEST_CELL], re.A)
+    if not found and tidy(cell) not in MISSING:
+        raise BadCell("is not a battery's number; write a whole number")
+    return float(found[1]) if found else math.nan
+
+
 def read_supply_status(cell: str) -> float:
     """Read a BatteryState's power_supply_status as `read_state` reads a word."""
     return {'1': 1.0, '2': -1.0}.get(cell.strip().partition('.')[0], 0.0)

@@ -43,9 +43,9 @@ def read_flags(columns: Mapping[str, str | int]) -> list[Column]:
 
 
 def _named(name: str) -> Column:
-    stem, _, unit = name.lower().rpartition('_')
+    stem = next((stem for stem in FLAG_ONLY if name.lower().startswith(stem)), '')
     usual, sign = FLAG_ONLY.get(stem, ('', 1.0))
-    column = read_heading(f'{usual}_{unit}' if usual else name)
+    column = read_heading(usual + name[len(stem) :])
     if not column or column.problem:
         close = nearest(name, [*QUANTITIES, 'discharge_current_a'])
         advice = f'did you mean {close}? Other' if close else 'the'
@@ -83,7 +83,8 @@ def with_flags(
 ) -> list[Column] | None:
     """Put the flags' columns in the place of those that we know; None if a HEADING is absent."""
     batteries = {column.position: column.battery for column in known}
-    chosen, displaced = [], set()
+    chosen: list[Column] = []
+    displaced = set()
     for flag in flags:
         displaced.add(flag.key)
         if not flag.heading:
@@ -96,6 +97,8 @@ def with_flags(
             problem = (
                 f'{len(positions)} columns have this heading; give its number, such as {at + 1}'
             )
+        elif twin := next((column for column in chosen if column.position == at), None):
+            problem = f'{quoted(flag.heading)} is named as both {twin.key} and {flag.key}; choose'
         heading, battery = headings[at] or f'column {at + 1}', batteries.get(at, '')
         chosen.append(flag._replace(position=at, heading=heading, battery=battery, problem=problem))
     taken = {column.position for column in chosen}
@@ -132,12 +135,18 @@ def most_trusted(columns: Sequence[Column], place: str, warnings: list[str]) -> 
             kept += best if best[0].rank < 0 else group[:MOST_CLOCKS]
         elif key == STATE:
             kept += group[:MOST_STATES]
+        elif (
+            best[0].problem
+            and best[0].quantity in (POWER, LOAD)
+            and not _must_choose(best[0], rivals)
+        ):
+            continue
         elif len(best) == 1 or key in (*EVIDENCE, DATE):
             kept.append(best[0])
         elif _must_choose(best[0], rivals):
             raise InputError(f'{place}: {_both(best)}')
         else:
-            warnings.append(f'{place}: {_both(best)}, as neither is read')
+            warnings.append(f'{place}: ' + _both(best, ', so neither is read'))
     for column in kept:
         if column.problem and is_essential(column):
             raise InputError(f'{place}: column {quoted(column.heading)}: {column.problem}')
@@ -152,13 +161,13 @@ def _must_choose(column: Column, rivals: Mapping[str, list[Column]]) -> bool:
     return is_essential(column) and column.quantity != 'voltage_v'
 
 
-def _both(rivals: Sequence[Column]) -> str:
+def _both(rivals: Sequence[Column], so: str = '') -> str:
     first, second = rivals[:2]
     flag = first.flag(name_of(first))
     if first.heading == second.heading:
         flag = first._replace(heading='').flag(name_of(first))
     return (
-        f'{quoted(first.heading)} and {quoted(second.heading)} are both {first.key}; '
+        f'{quoted(first.heading)} and {quoted(second.heading)} are both {first.key}{so}; '
         f'choose one, as with {flag}'
     )
 

@@ -27,8 +27,8 @@ class Clock:
     twice as long and refuses 25:00:00 and "1 Sept 2026".
     """
 
-    def __init__(self, unit: str) -> None:
-        self.unit = unit
+    def __init__(self, unit: str, restarts: bool = False) -> None:
+        self.unit, self._restarts = unit, restarts
         self.passed_midnight = False
         self._first: tuple[float, tuple[bool, bool]] | None = None
         self._previous = 0.0
@@ -50,8 +50,13 @@ class Clock:
             raise BadCell('differs from the first row in having a date or a zone; write all alike')
         if found['date']:
             if found['date'] != self._date:
-                self._date, self._days = found['date'], self._days_to(found['date'])
-        elif self._previous - seconds > DAY / 2 and self._previous <= DAY and not found['days']:
+                is_overnight = self._previous - seconds > DAY - 3600.0
+                self._date, self._days = found['date'], self._days_to(found['date'], is_overnight)
+        elif (
+            self._previous - seconds > DAY / 2
+            and self._previous <= DAY
+            and not (found['days'] or self._restarts)
+        ):
             self._days, self.passed_midnight = self._days + 1, True
         self._previous = seconds
         return round(self._days * DAY + (seconds - self._first[0]), 9)
@@ -76,10 +81,15 @@ class Clock:
             3600 * hours + 60 * minutes + seconds + (float('.' + fraction[1:]) if fraction else 0)
         )
 
-    def _days_to(self, text: str) -> int:
+    def _days_to(self, text: str, is_overnight: bool) -> int:
         days = _day_numbers(text)
         first = self._first_days or days
         self._first_days = {order: day for order, day in first.items() if order in days}
+        next_day = {
+            o: day for o, day in self._first_days.items() if days[o] - day == self._days + 1
+        }
+        if is_overnight and next_day:  # rows minutes apart by the clock are not a month apart
+            self._first_days = next_day
         spans = {days[order] - day for order, day in self._first_days.items()}
         if not spans:
             raise BadCell('has no date like 2026-03-01; write every date that way')

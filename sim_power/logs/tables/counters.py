@@ -22,41 +22,38 @@ def counted(values: Floats) -> Floats:
 
 
 class Tally:
-    """The charge that passed by the counters, beside the integral of the current over the time.
+    """The ampere-hours by each counter that states its unit, beside the integral of the current.
 
-    Both are in the units that they are written in, so they differ by the factor between those.
+    The current and the time are as they are written, so the two differ by their units' factor.
     """
 
     def __init__(self, rows: Rows, time: Floats, current: Floats) -> None:
         self.totals: dict[Series, float] = {}
         for counter in rows.of(*COUNTERS):
             added = counted(counter.values)
-            if added.any() and added.sum() >= FEWEST_COUNTS * added[added > 0].min():
-                self.totals[counter] = float(added.sum())
+            is_fine = added.any() and added.sum() >= FEWEST_COUNTS * added[added > 0].min()
+            if counter.column.unit and is_fine:
+                self.totals[counter] = float(added.sum()) * counter.column.factor
         self._ranges: list[tuple[float, float]] = []
         if self.totals:
-            steps = np.diff(time)
+            hours = np.diff(time) / 3600.0
             # A counter may count one direction or both, and a row may start or end its current.
             for flow in (np.abs(current), current.clip(min=0), -current.clip(max=0)):
-                low, high = sorted((float(flow[:-1] @ steps), float(flow[1:] @ steps)))
+                low, high = sorted((float(flow[:-1] @ hours), float(flow[1:] @ hours)))
                 self._ranges.append((low, high))
 
     @property
-    def with_unit(self) -> list[Series]:
-        return [counter for counter in self.totals if counter.column.unit]
+    def largest(self) -> Series:
+        return max(self.totals, key=self.totals.__getitem__)
 
     def agrees(self, coulombs: float) -> bool:
-        """Tell whether any counter agrees, if one of the current's units times time's is this."""
-        for counter in self.with_unit or self.totals:
-            for low, high in self._ranges:
-                total = self.ampere_hours(counter) * 3600.0 / coulombs
-                if low / TOLERANCE <= total <= high * TOLERANCE:
-                    return True
-        return False
-
-    def ampere_hours(self, counter: Series) -> float:
-        return self.totals[counter] * counter.column.factor
+        """Tell whether any counter agrees, if the current's unit times the time's is this."""
+        return any(
+            low / TOLERANCE <= total / coulombs <= high * TOLERANCE
+            for total in self.totals.values()
+            for low, high in self._ranges
+        )
 
     def passed(self, coulombs: float) -> float:
         """Return the ampere-hours that the current passes in both directions."""
-        return sum(self._ranges[0]) / 2.0 * coulombs / 3600.0
+        return sum(self._ranges[0]) / 2.0 * coulombs

@@ -98,11 +98,15 @@ class Head:
         return cells[:MAX_COLUMNS]
 
     def _row_at(self, number: int, separator: str) -> HeadingRow:
-        cells, below = (self._cells(n, separator) for n in (number, number + 1))
+        filled = (
+            n for n in range(number, len(self._lines)) if self._lines[n].strip(f'{separator} \n')
+        )
+        under = next(filled, number) + 1
+        cells, below = self._cells(number, separator), self._cells(under, separator)
         has_units = is_units_row(below)
         columns = read_headings(cells, below if has_units else ())
         headings = [tidy_heading(cell) for cell in cells]
-        return HeadingRow(number, number + has_units, separator, headings, columns)
+        return HeadingRow(number, under if has_units else number, separator, headings, columns)
 
     def _with_flags(self, row: HeadingRow | None, flags: Sequence[Column]) -> HeadingRow | None:
         if not row or not (columns := choice.with_flags(row.columns, flags, row.headings)):
@@ -128,13 +132,15 @@ class Head:
             return None
         (separator, width), numbers = max(blocks.items(), key=lambda b: b[0][1] * len(b[1]))
         first, row = numbers[0], None
+        filled = len(split(self._lines[first - 1].rstrip(f'{separator}\n'), separator))
         for number in range(first - 1, max(first - LOOK_AHEAD, 0), -1):
             cells = self._cells(number, separator)
-            if 2 * len(cells) <= width or sum(bool(cell.strip()) for cell in cells) < 2:
+            is_narrow = len(cells) < filled and not read_headings(cells)
+            if 2 * len(cells) <= filled or sum(bool(cell.strip()) for cell in cells) < 2:
                 continue
             if sum(map(_is_numeric, cells)) > 1 or _is_numeric(cells[0]):
                 first = number  # a row of the table that has gaps, or another width
-            elif row and row.line != number + 1:
+            elif is_narrow or (row and row.line != self._row_at(number, separator).above):
                 break
             else:
                 row = self._row_at(number, separator)

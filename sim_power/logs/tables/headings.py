@@ -12,7 +12,7 @@ from typing import NamedTuple
 from sim_power.errors import quoted
 from sim_power.logs.tables import units, vocabulary
 from sim_power.logs.tables.units import unit_word
-from sim_power.logs.tables.vocabulary import LOAD, POWER, QUANTITIES, TIME
+from sim_power.logs.tables.vocabulary import DATE, LOAD, POWER, QUANTITIES, TIME, squeezed
 
 LONGEST_HEADING = 200
 CHOSEN, OWN = -2, -1  # the ranks of a column that --column names, and of one with our own heading
@@ -20,9 +20,9 @@ CHOSEN, OWN = -2, -1  # the ranks of a column that --column names, and of one wi
 _BRACKETED = re.compile(r'(.*)[(\[]([^()\[\]]*[^()\[\]\d][^()\[\]]*|)[)\]]')
 _SUFFIXED = re.compile(r'(.*?)(?: in |[ _/,.-]|(?=°))(°? ?[^ _/,.-]+|m?A\.h)')
 _HUMPED = re.compile(r'(.*[a-z])([A-Z][A-Za-z]+|[AVS])')
-_PREFIXED = re.compile(r'(m?ah|ms)(?:[ _]|(?=[A-Z]))(.+)')
+_PREFIXED = re.compile(r'(m?ah|ms)[ _]?(consumed|used|drawn|charged|today)', re.IGNORECASE)
 _AMP_HOURS = re.compile(r'amp(ere)?[ _-]?(hr|hour)s?', re.IGNORECASE)
-_FIELD = re.compile(r'(.*?)[./]((?:header[./]stamp)|[^./]+?)(?:[./](?:data|value))?')
+_FIELD = re.compile(r'(?:(.*?)[./])??(header[./]stamp|[^./]+?)(?:[./](?:data|value))?', re.I)
 _TOTAL_WATTS = re.compile(r'(total |battery |pack )?power|total( load)?')
 _OWN_LOAD = re.compile(r'[^()\[\]]*_w', re.IGNORECASE)
 
@@ -73,9 +73,9 @@ def read_headings(cells: Sequence[str], below: Sequence[str] = ()) -> list[Colum
     columns = []
     for position, heading in enumerate(headings):
         unit = below[position] if position < len(below) else ''
-        if is_rostopic and (heading == '%time' or heading.endswith('.stamp')):
+        if is_rostopic and heading.lower().endswith(('%time', '.stamp')):
             unit = 'ns'
-        elif heading == '__time':
+        elif heading.lower() == '__time':
             unit = 's'
         column = read_heading(heading, unit)
         if column and not (column.quantity == LOAD and _is_quaternion(heading.lower(), lowered)):
@@ -104,7 +104,7 @@ def read_heading(heading: str, unit_below: str = '') -> Column | None:
         fitting = [(q, rank) for q, rank in found if not unit or _takes(q, unit)]
         # T (°C) is not a time in a wrong unit, but Power (hp) is a power in one.
         found = fitting or [f for f in found if len(words) > 1 and unit not in units.ALL]
-        if not found or not vocabulary.is_about_a_battery(source, words):
+        if not (words and found) or not vocabulary.is_about_a_battery(source, words):
             return None
         quantity, rank = found[0]
         rank = OWN if heading.lower() == quantity else rank
@@ -117,7 +117,9 @@ def read_heading(heading: str, unit_below: str = '') -> Column | None:
         problem = f'it is also said to be in {quoted(second)}; state one unit'
     elif typed == 'MW':
         problem = 'MW may be milliwatts or megawatts; write mW, or convert it to kW'
-    if words.endswith(vocabulary.NEGATED):
+    if problem and rank >= 0:
+        rank += 1
+    if any(name in squeezed(words) for name in vocabulary.NEGATED):
         factor = -factor
     battery = source.lower() + vocabulary.battery_number(words)
     name = words.replace(' ', '_')
@@ -130,7 +132,9 @@ def stated_unit(heading: str) -> str:
 
 def _takes(quantity: str, unit: str) -> bool:
     known = units.WATTS if quantity == LOAD else QUANTITIES[quantity][0]
-    return not known or unit in known or (quantity == TIME and units.is_clock(unit))
+    if not known:
+        return quantity in ('docked', DATE) or unit not in units.ALL
+    return unit in known or (quantity == TIME and units.is_clock(unit))
 
 
 def _split_unit(heading: str, below: str) -> tuple[str, str, str]:
@@ -153,13 +157,15 @@ def _field(name: str, unit: str) -> tuple[str, str, str]:
     """Return the topic or message that a name starts with, its own words, and its unit."""
     source = ''
     if ' ' not in name and (found := _FIELD.fullmatch(name)):
-        source, name = found.groups()
+        source, name = found.groups('')
     name = name.strip('%<>')
-    if not unit and (found := _PREFIXED.fullmatch(name)):
-        unit, name = found.groups()
+    if not unit and name.lower() in vocabulary.IMPLIED:
+        name = name.lower()
+    elif not unit and (found := _PREFIXED.fullmatch(name)):
+        unit, name = found[1].lower(), found[2]
     elif not unit and (found := _HUMPED.fullmatch(name)) and found[2].lower() in units.ALL:
         name, unit = found[1], found[2].lower()
     words = _words(re.sub(r'(?<=[a-z\d]{2})(?=[A-Z])|(?<=[A-Z][a-z])(?=[A-Z])|\.', ' ', name))
-    if not unit and words in vocabulary.IMPLIED:
-        words, unit = vocabulary.IMPLIED[words]
+    if not unit and squeezed(words) in vocabulary.IMPLIED:
+        words, unit = vocabulary.IMPLIED[squeezed(words)]
     return source, words, unit

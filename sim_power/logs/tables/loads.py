@@ -81,26 +81,28 @@ def _contradicted(
     rows: Rows, power: Series, watts: Floats, amps: Floats, time: Floats, voltage: Floats | None
 ) -> Floats | None:
     """Return the watts to go by, where they are not what the current says."""
+    is_turned = _agrees(-watts, amps, time, voltage)
     if is_stray(rows, power):
-        _yield_to_current(rows, [power])
+        _yield_to_current(rows, [power], is_turned)
         return None
-    if power.column.rank == OWN and voltage is not None and _agrees(-watts, amps, time, voltage):
+    is_shown = voltage is not None and sign_by_voltage(time, -watts, voltage) < 0
+    if is_turned and power.column.rank == OWN and (is_shown or watts @ np.gradient(time) < 0):
         rows.warn(
-            f"the power's sign is reversed: by the current, {power.heading} is negative while "
-            'discharging, and it is read so'
+            f"the power's sign is reversed: {power.heading} is read as negative while "
+            'discharging, by the current'
         )
         return 0.0 - watts
-    if voltage is not None:
+    if voltage is not None or is_turned:
         rows.warn(
-            f'{power.heading} is the load, but it is not the voltage times the current; '
+            f'{power.heading} is the load, but it does not match the current; '
             'to go by the current, give --drive current'
         )
     return watts
 
 
-def _yield_to_current(rows: Rows, strays: list[Series]) -> None:
+def _yield_to_current(rows: Rows, strays: list[Series], is_turned: bool = False) -> None:
     current, first = rows.of(CURRENT)[0], strays[0].column
-    rows.warn(
-        f'the load is {current.heading}, which {", ".join(s.heading for s in strays[:8])} does not '
-        f'match; to go by the watts, give {first.flag(name_of(first))}'
-    )
+    names = ', '.join(series.heading for series in strays[:8])
+    why = f'{names} is signed like it' if is_turned else f'it does not match {names}'
+    flag = first.flag(name_of(first, negated=is_turned))
+    rows.warn(f'the load is {current.heading}, as {why}; to go by the watts, give {flag}')

@@ -31,7 +31,7 @@ MOST_LISTED = 8
 def read_table(
     path: str | Path, direction: str, options: LogOptions, progress: Progress | None
 ) -> Profile:
-    """Read a profile or a log. `direction` is its `rows`. What would have to be guessed is refused."""
+    """Read a profile with `direction` as its `rows`, and refuse what would have to be guessed."""
     rows, ignored = _read_rows(path, options, progress)
     keep_one_battery(rows, options.instance)
     close_gaps_in_current(rows)
@@ -39,13 +39,13 @@ def read_table(
     _drop_unusable(rows, direction)
     settle_units(rows, clocks)
     time = clocks[0].in_our_unit()
-    for series in rows.of(POWER, *MEASURED):
-        if not series.column.unit:
-            rows.warn(f'{series.heading} has no unit; it is read as {series.column.quantity}')
     columns: dict[str, Any] = {s.column.quantity: s.in_our_unit() for s in rows.of(*CARRIED)}
     # On a dock the voltage follows the charger, whatever the load.
     voltage = None if 'docked' in columns and columns['docked'].any() else columns.get(VOLTAGE)
     columns.update(read_loads(rows, time, voltage))
+    for series in rows.of(POWER, *MEASURED):
+        if not series.column.unit and columns[series.column.quantity] is not None:
+            rows.warn(f'{series.heading} has no unit; it is read as {series.column.quantity}')
     if ignored:
         names = ', '.join(map(quoted, ignored[:MOST_LISTED]))
         more = f' and {len(ignored) - MOST_LISTED} more' if len(ignored) > MOST_LISTED else ''
@@ -81,7 +81,7 @@ def _drop_unusable(rows: Rows, direction: str) -> None:
     for series in [s for s in rows.series if s.column.quantity in (*LOADS, *CARRIED)]:
         quantity = series.column.quantity
         if quantity == VOLTAGE and series.column.rank >= 0:
-            series.values = _measured_volts(series.values)
+            series.values = _measured_volts(rows, series)
         if series.fault:
             rows.warnings.append(f'{series.fault}; the column is left out')
         elif np.isnan(series.values).all():
@@ -97,6 +97,9 @@ def _drop_unusable(rows: Rows, direction: str) -> None:
     for series in rows.of(*LOADS, *SWITCHES):
         if series.column.quantity not in (POWER, LOAD) or not is_stray(rows, series):
             close_gaps(rows, series, direction)
+    current = rows.one(CURRENT)
+    if current and rows.one(VOLTAGE) and len(rows.of(*LOADS)) == 1 and not current.values.any():
+        rows.warn(f'{current.heading} is 0 throughout, as it is where no sensor measures it')
     if not rows.of(*LOADS):
         measured = 'its load is empty; fill in power_w, NAME_w or current_a'
         if rows.one(VOLTAGE):
@@ -104,9 +107,12 @@ def _drop_unusable(rows: Rows, direction: str) -> None:
         raise InputError(f'{rows.source}: {measured}')
 
 
-def _measured_volts(values: Floats) -> Floats:
+def _measured_volts(rows: Rows, series: Series) -> Floats:
     """A monitor that has not read the pack reports 0 V."""
-    return np.where(values > 0, values, np.nan)
+    is_measured = series.values > 0
+    if not is_measured.any() and (series.values <= 0).any():
+        rows.warn(f'{series.heading} is never above 0, so it is left out')
+    return np.where(is_measured, series.values, np.nan)
 
 
 def _has_gaps(series: Series) -> bool:
@@ -114,8 +120,11 @@ def _has_gaps(series: Series) -> bool:
 
 
 def _is_unplugged(rows: Rows, series: Series) -> bool:
-    """Tell a logger's temperature that no sensor feeds."""
+    """Tell a logger's temperature or current that no sensor feeds."""
+    if np.nan_to_num(series.values).any():
+        return False
+    if series.column.quantity == CURRENT:
+        return any(np.nan_to_num(s.values).any() for s in rows.of(POWER) if is_stray(rows, s))
     is_temperature = series.column.quantity in ('temperature_c', 'ambient_c')
     is_logged = rows.one(CURRENT) is not None and rows.one(VOLTAGE) is not None
-    is_zero = not np.nan_to_num(series.values).any()
-    return is_temperature and is_logged and series.column.rank >= 0 and is_zero
+    return is_temperature and is_logged and series.column.rank >= 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,9 +14,10 @@ from sim_power.logs.tables.choice import name_of
 from sim_power.logs.tables.counters import Tally
 from sim_power.logs.tables.headings import CHOSEN
 from sim_power.logs.tables.series import Rows, Series
+from sim_power.logs.tables.timeline import time_flag
 from sim_power.logs.tables.vocabulary import CURRENT, LOADS, POWER, TIME, VOLTAGE
 
-HOUR, DAY = 3600.0, 86400.0
+HOUR, DAY, YEAR = 3600.0, 86400.0, 365 * 86400.0
 UNIX_TIMES = (9.5e8, 4.1e9)  # the years 2000 to 2099
 SERIAL_DAYS = (36_526, 73_051)  # what spreadsheets store for the same years
 TIME_UNITS = ('s', 'ms', 'us', 'ns', 'min', 'h', 'days')
@@ -23,30 +25,47 @@ CURRENT_UNITS = ('a', 'ma', 'ca')
 WHOLE_MINUTES = (60, 120, 300, 600, 900, 1800, 3600)
 LOGGED_ROWS = 100  # with this many, a logger wrote them
 FASTEST_FALL = 1e-3  # of the voltage in a second, under a steady load
+SHORTEST_LOG = 10.0  # seconds, where the unit is in doubt
 MOST_VOLTS = 1000.0
 SAME_DURATION = 0.05
+
+
+class Guess(NamedTuple):
+    """The units that a column may be in, and the reason to give if there is just one."""
+
+    units: list[str]
+    reason: str = ''
+    is_sure: bool = False  # whether not even a counter may overrule it
 
 
 def settle_units(rows: Rows, clocks: Sequence[Series]) -> None:
     """Give a unit to the first clock, the current and the voltage, or refuse the log."""
     time, current, voltage = clocks[0], rows.one(CURRENT), rows.one(VOLTAGE)
-    times, time_reason = _time_units(rows, clocks)
+    times = _time_units(rows, clocks)
     in_millivolts = voltage is not None and _settle_voltage(rows, voltage)
     if current:
-        amps, amps_reason = _current_units(rows, current, in_millivolts)
-        tally = Tally(rows, time.values, current.values)
-        if fits := _by_counter(tally, time, times, current, amps):
-            by_counter = f'as {(tally.with_unit or list(tally.totals))[0].heading} shows'
-            times, amps = (list(dict.fromkeys(fit[i] for fit in fits)) for i in (0, 1))
-            time_reason = amps_reason = by_counter
-    _adopt(rows, time, times, time_reason)
-    if current:
-        _adopt(rows, current, amps, amps_reason)
-        if not fits and tally.with_unit:
-            _doubt_counter(rows, tally, time, current)
-        if voltage and in_millivolts and amps == ['ca'] and amps_reason:
-            _adopt(rows, voltage, ['cv', 'mv'], '')
+        _settle_with_current(rows, time, times, current, in_millivolts)
+    else:
+        _adopt(rows, time, times)
     _compare_clocks(rows, clocks)
+
+
+def _settle_with_current(
+    rows: Rows, time: Series, times: Guess, current: Series, in_millivolts: bool
+) -> None:
+    amps, was_stated = _current_units(rows, current, in_millivolts), bool(current.column.unit)
+    tally = Tally(rows, time.values, current.values)
+    if fits := _by_counter(tally, time, times, current, amps):
+        reason = f'as {tally.largest.heading} shows'
+        times, amps = (Guess(list(dict.fromkeys(fit[i] for fit in fits)), reason) for i in (0, 1))
+    _adopt(rows, time, times)
+    _adopt(rows, current, amps)
+    if tally.totals and not fits:
+        _doubt_counter(rows, tally, time, current)
+    # A logger that counts in hundredths of an ampere may count volts so too.
+    voltage = rows.one(VOLTAGE)
+    if amps.units == ['ca'] and not was_stated and voltage and voltage.column.rank != CHOSEN:
+        _adopt(rows, voltage, Guess(['cv', 'mv'] if np.nanmax(voltage.values) > 100 else ['v']))
 
 
 def _factor(series: Series, unit: str) -> float:
@@ -58,8 +77,8 @@ def _is_stated(series: Series) -> bool:
     return bool(series.clock or (series.column.unit and not units.is_clock(series.column.unit)))
 
 
-def _adopt(rows: Rows, series: Series, candidates: Sequence[str], reason: str) -> None:
-    column = series.column
+def _adopt(rows: Rows, series: Series, guess: Guess) -> None:
+    column, (candidates, reason, _) = series.column, guess
     if column.quantity not in (CURRENT, VOLTAGE):
         column = column._replace(quantity=TIME)
     names = [name_of(column, unit) for unit in candidates]
@@ -73,40 +92,44 @@ def _adopt(rows: Rows, series: Series, candidates: Sequence[str], reason: str) -
         return
     factor = np.copysign(_factor(series, candidates[0]), column.factor)
     series.column = column._replace(unit=candidates[0], factor=float(factor))
-    fault = f'cannot be in {column.unit.upper()}' if column.unit else 'has no unit'
+    fault = 'is not in the unit that it states' if column.unit else 'has no unit'
     rows.warn(f'{series.heading} {fault}; it is read as {names[0]}' + (reason and f', {reason}'))
 
 
-def _time_units(rows: Rows, clocks: Sequence[Series]) -> tuple[list[str], str]:
-    """Return the units in which the time is plausible, and why if that is one."""
+def _time_units(rows: Rows, clocks: Sequence[Series]) -> Guess:
     series, time = clocks[0], clocks[0].values
     if _is_stated(series):
-        return [series.column.unit], ''
-    span, step = time[-1] - time[0], _usual_step(time)
+        return Guess([series.column.unit], is_sure=True)
+    span = time[-1] - time[0]
     for other in clocks[1:]:
         if duration := _known_duration(other):
             for unit in TIME_UNITS:
                 if abs(span * _factor(series, unit) - duration) <= 0.2 * duration:
-                    return [unit], f'as {other.heading} shows'
+                    return Guess([unit], f'as {other.heading} shows', is_sure=True)
+    if unix := _unix_unit(series):
+        return Guess([unix], 'since 1970', is_sure=True)
     is_serial = SERIAL_DAYS[0] < time[0] < time[-1] < min(time[0] + 31, SERIAL_DAYS[1])
     if is_serial or series.column.unit:
-        return ['s', 'days'], ''
-    if unit := _unix_unit(series):
-        return [unit], 'since 1970'
+        return Guess(['s', 'days'])
     if _falls_too_fast(rows, span):
-        return ['s', 'min', 'h'], ''
-    is_logged = len(time) >= LOGGED_ROWS or rows.one(VOLTAGE) is not None
+        return Guess(['s', 'min', 'h'])
+    fitting = _plausible_units(time, rows.one(VOLTAGE) is not None)
+    return Guess(fitting, f'so that the log lasts {span * _factor(series, fitting[0]):.6g} s')
+
+
+def _plausible_units(time: Floats, is_measured: bool) -> list[str]:
+    """Take seconds, unless a logger's whole numbers would then span days or come minutes apart."""
+    span, step, is_long = time[-1] - time[0], _usual_step(time), len(time) >= LOGGED_ROWS
     is_counted = not (time % 1).any() and step not in WHOLE_MINUTES
-    is_slow = span > DAY or (step >= 100 and len(time) >= LOGGED_ROWS)
-    fitting = ['s']
-    if span > 365 * DAY or (is_logged and is_slow and (is_counted or step > HOUR)):
-        fitting = ['s'] if step <= HOUR and span <= 90 * DAY else []
-        for unit in ('ms', 'us', 'ns'):
-            factor = _factor(series, unit)
-            if 5e-4 <= step * factor <= 60.0 and span * factor >= 2.0:
-                fitting.append(unit)
-    fitting = fitting or (['s'] if span <= 365 * DAY else ['s', 'ms', 'us', 'ns'])
-    return fitting, f'so that the log lasts {span * _factor(series, fitting[0]):.6g} s'
+    is_slow = span > DAY or (step >= 100 and is_long)
+    is_odd = (is_measured or is_long) and is_slow and (is_counted or step > HOUR)
+    if not is_odd and span <= YEAR:
+        return ['s']
+    fitting = ['s'] if step <= HOUR and span <= YEAR / 4 else []
+    small = {unit: units.SECONDS[unit][0] for unit in ('ms', 'us', 'ns')}
+    paced = [unit for unit, factor in small.items() if 5e-4 <= step * factor <= 60.0]
+    fitting += [unit for unit in paced if span * small[unit] >= SHORTEST_LOG]
+    return fitting or paced or (['s'] if span <= YEAR else ['s', 'ms', 'us', 'ns'])
 
 
 def _usual_step(time: Floats) -> float:
@@ -146,57 +169,59 @@ def _settle_voltage(rows: Rows, voltage: Series) -> bool:
     column = voltage.column
     is_open = not column.unit or (column.rank >= 0 and column.factor == 1.0)
     if is_open and np.nanmedian(voltage.values) > MOST_VOLTS:
-        _adopt(rows, voltage, ['mv'], f'as its values are over {MOST_VOLTS:g}')
+        _adopt(rows, voltage, Guess(['mv'], f'as its values are over {MOST_VOLTS:g}'))
         return True
-    _adopt(rows, voltage, [column.unit or 'v'], '')
+    _adopt(rows, voltage, Guess([column.unit or 'v']))
     return False
 
 
-def _current_units(rows: Rows, current: Series, in_millivolts: bool) -> tuple[list[str], str]:
+def _current_units(rows: Rows, current: Series, in_millivolts: bool) -> Guess:
     if current.column.unit:
-        return [current.column.unit], ''
+        return Guess([current.column.unit], is_sure=True)
     sizes, voltage, power = np.abs(current.values), rows.one(VOLTAGE), rows.one(POWER)
     if voltage and power and power.column.unit:
         product = np.nansum(sizes * voltage.in_our_unit())
         watts = np.nansum(np.abs(power.in_our_unit()))
         for unit in CURRENT_UNITS:
             if 0.8 * watts < product * _factor(current, unit) < 1.25 * watts:
-                return [unit], f'as {power.heading} shows'
+                return Guess([unit], f'as {power.heading} shows')
     # Only a pack of a car's voltage gives hundreds of amperes for long.
     is_small = voltage is not None and np.nanmedian(voltage.in_our_unit()) < 100.0
     usual = np.percentile(sizes, 90)
     is_whole = not (sizes % 1).any() and usual >= 20 and len(np.unique(sizes[:1000])) > 10
     if usual > (200 if is_small else 1000) or (in_millivolts and usual >= 20) or is_whole:
-        return list(CURRENT_UNITS[: 3 if in_millivolts else 2]), ''
-    return ['a'], ''
+        return Guess(list(CURRENT_UNITS[: 3 if in_millivolts else 2]))
+    return Guess(['a'])
 
 
 def _by_counter(
-    tally: Tally, time: Series, times: list[str], current: Series, amps: list[str]
+    tally: Tally, time: Series, times: Guess, current: Series, amps: Guess
 ) -> list[tuple[str, str]]:
     """Return the units of time and current that a counter allows, the plausible ones if any."""
-    any_time = times if _is_stated(time) else TIME_UNITS
-    any_amps = amps if current.column.unit else CURRENT_UNITS
-    pairs = [(t, a) for t in any_time for a in any_amps]
-    if not tally.with_unit:  # it is in Ah beside A, and in mAh beside mA
-        fits = [t for t in times if len(amps) == 1 and tally.agrees(_factor(time, t))]
-        return [(t, amps[0]) for t in fits if amps == ['a'] and current.column.unit]
-    fits = [(t, a) for t, a in pairs if tally.agrees(_factor(time, t) * _factor(current, a))]
-    in_time = [fit for fit in fits if fit[0] in times] or fits
-    return [fit for fit in in_time if fit[1] in amps] or in_time
+    fits = [
+        (t, a)
+        for t in (times.units if times.is_sure else TIME_UNITS)
+        for a in (amps.units if amps.is_sure else CURRENT_UNITS)
+        if tally.agrees(_factor(time, t) * _factor(current, a))
+    ]
+    fits = [fit for fit in fits if fit[0] in times.units] or fits
+    return [fit for fit in fits if fit[1] in amps.units] or fits
 
 
 def _doubt_counter(rows: Rows, tally: Tally, time: Series, current: Series) -> None:
     coulombs = _factor(time, time.column.unit) * abs(current.column.factor)
-    counter = max(tally.with_unit, key=tally.ampere_hours)
+    counter = tally.largest
     doubt = (
-        f'{counter.heading} counts {tally.ampere_hours(counter):.4g} Ah, but {current.heading} '
+        f'{counter.heading} counts {tally.totals[counter]:.4g} Ah, but {current.heading} '
         f'passes {tally.passed(coulombs):.4g} Ah'
     )
     is_prefix = tally.agrees(coulombs * 1e3) or tally.agrees(coulombs * 1e-3)
     if is_prefix and current.column.rank != CHOSEN:
         flags = ' or '.join(current.column.flag(name_of(current.column, u)) for u in ('a', 'ma'))
-        raise InputError(f'{rows.place}: {doubt}, so a unit is wrong; give {flags}')
+        raise InputError(
+            f'{rows.place}: {doubt}, so a unit is wrong; check that of {time.heading}, '
+            f'and give {flags}'
+        )
     rows.warn(f'{doubt}; check the units, and that no rows are missing')
 
 
@@ -208,8 +233,7 @@ def _compare_clocks(rows: Rows, clocks: Sequence[Series]) -> None:
     for other in clocks[1:]:
         lasts = _known_duration(other)
         if lasts and abs(lasts - duration) > max(SAME_DURATION * duration, 2.0):
-            flag = other.column.flag(f'time_{other.column.unit if _is_stated(other) else "s"}')
             rows.warn(
                 f'{time.heading} is read as the time and spans {duration:.6g} s, but '
-                f'{other.heading} spans {lasts:.6g} s; to go by that, give {flag}'
+                f'{other.heading} spans {lasts:.6g} s; to go by that, give {time_flag(other)}'
             )

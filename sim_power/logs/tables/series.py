@@ -1,4 +1,4 @@
-"""From a table's cells to a series of numbers for each column, in the unit that it is written in."""
+"""From a table's cells to a series of numbers for each column, in its own unit."""
 
 from __future__ import annotations
 
@@ -11,20 +11,22 @@ from functools import partial
 import numpy as np
 
 from sim_power.errors import InputError, quoted
-from sim_power.logs.profile import RANGES, Floats
+from sim_power.logs.profile import RANGES, Floats, Switches
 from sim_power.logs.tables.cells import (
     BadCell,
     decimal_mark,
+    read_cell_voltages,
+    read_instance,
     read_number,
     read_state,
     read_supply_status,
     read_switch,
 )
-from sim_power.logs.tables.choice import is_essential
+from sim_power.logs.tables.choice import STEP_TIME, is_essential
 from sim_power.logs.tables.clock import Clock
 from sim_power.logs.tables.headings import Column
 from sim_power.logs.tables.table import Table
-from sim_power.logs.tables.vocabulary import DATE, STATE, TIME, VOLTAGE
+from sim_power.logs.tables.vocabulary import DATE, INSTANCE, STATE, TIME, VOLTAGE
 from sim_power.messages import LARGEST
 from sim_power.progress import Progress
 
@@ -33,7 +35,7 @@ LATEST = 1e19  # in any unit of time: nanoseconds since 1970 are under it
 
 
 class Series:
-    """A column's numbers, with NaN for a gap. One that cannot be read has a `fault` in their place."""
+    """A column's numbers, with NaN for a gap. One that cannot be read has a `fault` instead."""
 
     def __init__(self, column: Column) -> None:
         self.column = column
@@ -58,7 +60,7 @@ class Rows:
     def __init__(self, tables: Sequence[Table], progress: Progress | None) -> None:
         first = self._table = tables[0]
         self.source, self.place = first.source, f'{first.source}:{first.line}'
-        self.warnings = [text for table in tables for text in table.warnings]
+        self.warnings: list[str] = []
         self.series = [Series(column) for column in first.columns]
         self._mark: str | None = None
         self._dated: tuple[Series, Series] | None = None
@@ -71,6 +73,7 @@ class Rows:
                 self._add(cells)
                 if progress:
                     progress('Reading', (part + self._table.progress()) / len(tables))
+        self.warnings[:0] = [text for table in tables for text in table.warnings]
         self._numbers = np.arange(len(self._lines), dtype=np.uint32)
         for series in self.series:
             series.values = np.frombuffer(series.read)
@@ -88,9 +91,10 @@ class Rows:
         return self._where(int(self._numbers[row]))
 
     def is_first_of_a_sheet(self, row: int) -> bool:
-        return self._parts[self._numbers[row]] != self._parts[self._numbers[row - 1]]
+        before, this = (self._parts[int(number)] for number in self._numbers[row - 1 : row + 1])
+        return before != this
 
-    def keep(self, kept: np.ndarray) -> None:
+    def keep(self, kept: Switches) -> None:
         """Drop the rows where `kept` is false."""
         self._numbers = self._numbers[kept]
         for series in self.series:
@@ -110,8 +114,9 @@ class Rows:
         if len(self._lines) == len(rows):
             self._find_clocks(texts)
         if self._dated and self._dated[1] in texts:
-            days, times = ([row[s.column.position].strip() for row in rows] for s in self._dated)
-            texts[self._dated[1]] = [f'{d} {t}' for d, t in zip(days, times, strict=True)]
+            date, time = self._dated
+            days = (_day(row[date.column.position]) for row in rows)
+            texts[time] = [f'{d} {t.strip()}' for d, t in zip(days, texts[time], strict=True)]
         if self._mark is None:
             self._find_mark([cells for s, cells in texts.items() if not _word_reader(s)])
         for series, cells in texts.items():
@@ -142,13 +147,11 @@ class Rows:
         """Give a clock to each column of clock times, and a column of dates to its time of day."""
         first = {s: next(filter(str.strip, texts[s]), '') for s in self.of(TIME, DATE)}
         for series, cell in first.items():
-            series.clock = Clock(series.column.unit) if ':' in cell else None
+            series.clock = (
+                Clock(series.column.unit, series.column.name == STEP_TIME) if ':' in cell else None
+            )
         date = self.one(DATE)
-        if not date or len(first) == 1:
-            return
-        # A workbook shows no time at midnight, so look at more than the first cell.
-        if any(':' in cell for cell in texts[date]):
-            date.clock = Clock(date.column.unit)
+        if not date or len(first) == 1 or any(':' in _day(cell) for cell in texts[date]):
             return
         self.series.remove(date)
         del texts[date]
@@ -166,7 +169,7 @@ class Rows:
 
     def _read(self, series: Series, cells: list[str]) -> Floats:
         column = series.column
-        if column.problem:
+        if column.problem and not series.clock:
             raise InputError(f'{self.place}: column {series.heading}: {column.problem}')
         if words := _word_reader(series):
             return self._each(column, cells, words)
@@ -208,10 +211,18 @@ class Rows:
         return InputError(f'{place}: {column.heading}: {quoted(cells[row])} {problem}')
 
 
+def _day(cell: str) -> str:
+    return cell.strip().removesuffix(' 00:00:00')  # a workbook holds a date as its midnight
+
+
 def _word_reader(series: Series) -> Callable[[str], float] | None:
     column = series.column
     if column.quantity in ('docked', 'flying'):
         return read_switch
+    if column.quantity == VOLTAGE and column.heading.lower().endswith('voltages'):
+        return read_cell_voltages if column.unit == 'mv' else None
+    if column.quantity == INSTANCE:
+        return read_instance
     if column.quantity == STATE:
         return read_supply_status if 'supply' in column.heading.lower() else read_state
     return series.clock.read if series.clock else None

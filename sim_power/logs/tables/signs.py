@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from sim_power.errors import InputError
@@ -10,12 +12,30 @@ from sim_power.logs.tables.choice import name_of
 from sim_power.logs.tables.counters import counted
 from sim_power.logs.tables.headings import CHOSEN, OWN
 from sim_power.logs.tables.series import Rows, Series
-from sim_power.logs.tables.vocabulary import CHARGED, CURRENT, DISCHARGED, PERCENTAGE, STATE
+from sim_power.logs.tables.vocabulary import (
+    CHARGED,
+    CURRENT,
+    DISCHARGED,
+    LOAD,
+    PERCENTAGE,
+    POWER,
+    STATE,
+)
 from sim_power.logs.voltage_signs import both_rises_and_falls, sign_by_voltage
 
 NEGLIGIBLE = 0.005  # of the charge that passes
-UNLABELLED = 0.02  # the share of it that may pass in rows which say no direction
-CLEAR = 0.6  # how well the signs must follow a witness, from -1 to 1
+UNLABELLED = 0.02  # the share of it that may pass in rows whose state says no direction
+CLEAR = 0.6  # how well the signs must follow a label, from -1 to 1
+VOLTAGE = 'the voltage'
+
+
+class Label(NamedTuple):
+    """A column in which the logger says which way the charge flowed."""
+
+    heading: str
+    inflow: Floats  # at each row, in any unit
+    share: float  # of the charge that passed, which it accounts for
+    is_state: bool
 
 
 def settle_sign(rows: Rows, load: Series, time: Floats, voltage: Floats | None) -> Floats:
@@ -27,6 +47,8 @@ class _Signs:
     def __init__(self, rows: Rows, load: Series, time: Floats, voltage: Floats | None) -> None:
         self._rows, self._load, self._time, self._voltage = rows, load, time, voltage
         self._is_current = load.column.quantity == CURRENT
+        # Our own power_w is what the robot draws, whether or not its state is "charging".
+        self._is_draw = not self._is_current and load.column.rank == OWN
         self._inflow = load.in_our_unit() * (1.0 if self._is_current else -1.0)
         self._passed = np.abs(self._inflow) * np.gradient(time)
         self._total = float(self._passed.sum())
@@ -34,71 +56,73 @@ class _Signs:
     def settled(self) -> Floats:
         if not self._total:
             return self._inflow
-        witnesses = self._witnesses()
-        if self._passed[self._load.values < 0].sum() <= NEGLIGIBLE * self._total and (
-            (signed := self._unsigned(witnesses)) is not None
-        ):
-            return signed
-        votes = {heading: vote for heading, flow in witnesses.items() if (vote := self._vote(flow))}
-        if self._voltage is not None and (
-            vote := sign_by_voltage(self._time, self._inflow, self._voltage)
-        ):
-            votes['the voltage'] = vote
-        return self._inflow * self._verdict(votes or self._by_percentage())
+        labels = [] if self._is_draw else self._labels()
+        is_unsigned = self._passed[self._load.values < 0].sum() <= NEGLIGIBLE * self._total
+        if is_unsigned and not self._is_draw:
+            if label := next(filter(_says_both_ways, labels), None):
+                return self._signed_by(label)
+            self._check_one_way(labels)
+        votes = {label.heading: vote for label in labels if (vote := self._vote(label.inflow))}
+        if self._voltage is not None:
+            votes[VOLTAGE] = sign_by_voltage(self._time, self._inflow, self._voltage)
+        votes = {witness: vote for witness, vote in votes.items() if vote}
+        return self._inflow * self._verdict(votes or self._by_percentage() or self._by_watts())
 
-    def _witnesses(self) -> dict[str, Floats]:
-        """Return the charge that each state or counter says flowed in at each row, by heading."""
-        rows, column = self._rows, self._load.column
-        # Beside a power_w, a state such as "charging" says what the robot does, not the sign.
-        if not self._is_current and column.rank == OWN:
-            return {}
-        found = {s.heading: s.values * self._passed for s in rows.of(STATE) if s.values.any()}
-        if out := rows.one(DISCHARGED):
-            into = rows.one(CHARGED)
-            flow = -counted(out.values) * out.column.factor
+    def _labels(self) -> list[Label]:
+        labels = []
+        for state in self._rows.of(STATE):
+            if (inflow := state.values * self._passed).any():
+                share = float(np.abs(inflow).sum()) / self._total
+                labels.append(Label(state.heading, inflow, share, is_state=True))
+        out, into = self._rows.one(DISCHARGED), self._rows.one(CHARGED)
+        if out:
+            inflow = -counted(out.values) * out.column.factor
+            # A counter that often falls is the net charge, and says nothing by moving.
+            is_net = (np.diff(np.abs(out.values)) < 0).sum() > 0.1 * np.count_nonzero(inflow)
             if into:
-                flow += counted(into.values) * into.column.factor
-            # A lone counter that falls again is the net charge, and says nothing by moving.
-            if flow.any() and (into or (np.diff(out.values) < 0).sum() < 0.1 * (flow != 0).sum()):
-                found[out.heading] = flow
-        return found
+                inflow += counted(into.values) * into.column.factor
+            if inflow.any() and (into or not is_net):
+                share = float(np.abs(inflow).sum()) * 3600.0 / self._total
+                labels.append(Label(out.heading, inflow, 1.0 if into else share, is_state=False))
+        return labels
 
-    def _unsigned(self, witnesses: dict[str, Floats]) -> Floats | None:
-        """Give signs to a column that is never negative, if it flows both ways."""
-        states = {series.heading for series in self._rows.of(STATE)}
-        for heading, flow in witnesses.items():
-            into, out = float(flow.clip(min=0).sum()), float(-flow.clip(max=0).sum())
-            is_whole = heading not in states or into + out >= (1 - UNLABELLED) * self._total
-            if is_whole and min(into, out) > 0 and (heading in states or _both(into, out)):
-                self._rows.warn(f'{self._load.heading} has no sign; it is taken from {heading}')
-                said = np.flatnonzero(flow)
-                # A counter tells of the interval before its row, so a row looks to the next count.
-                following = said[said.searchsorted(np.arange(len(flow))).clip(max=len(said) - 1)]
-                return np.abs(self._inflow) * np.sign(flow[following])
-            if heading in states and is_whole:
-                return None
-            if heading in states and into > NEGLIGIBLE * self._total:
-                self._doubt_unsigned(f'{heading} says that only some rows charge')
-        is_load = not self._is_current and self._load.column.rank == OWN
-        if self._voltage is None or is_load:
-            return None
-        if both_rises_and_falls(self._time, np.abs(self._inflow), self._voltage):
-            self._doubt_unsigned('the voltage both rises and falls under it')
-        return None
+    def _signed_by(self, label: Label) -> Floats:
+        self._rows.warn(f'{self._load.heading} has no sign; it is taken from {label.heading}')
+        said = np.flatnonzero(label.inflow)
+        # A counter tells of the interval before its row, so a row looks to the next count.
+        following = said.searchsorted(np.arange(len(label.inflow))).clip(max=len(said) - 1)
+        signed: Floats = np.abs(self._inflow) * np.sign(label.inflow[said[following]])
+        return signed
 
-    def _doubt_unsigned(self, reason: str) -> None:
-        doubt = f'{self._load.heading} may have no sign, as {reason}'
+    def _check_one_way(self, labels: list[Label]) -> None:
+        """Refuse a column that is never negative, if it seems to flow both ways."""
+        if any(label.share >= (1 - UNLABELLED if label.is_state else 0.8) for label in labels):
+            return
+        reasons = [
+            f'{label.heading} says that only some rows charge'
+            for label in labels
+            if label.is_state and label.inflow.clip(min=0).sum() > NEGLIGIBLE * self._total
+        ]
+        power = self._rows.one(POWER)
+        if self._is_current and power and _flows_both_ways(np.nan_to_num(power.values), UNLABELLED):
+            reasons.append(f'{power.heading} has both signs')
+        size, voltage = np.abs(self._inflow), self._voltage
+        is_open = self._load.column.factor > 0  # a discharge_current says what it holds
+        if is_open and voltage is not None and both_rises_and_falls(self._time, size, voltage):
+            reasons.append('the voltage both rises and falls under it')
+        if not reasons:
+            return
+        doubt = f'{self._load.heading} may have no sign, as {reasons[0]}'
         fix = 'give --column state=HEADING for a column that says C or D in each row'
         if self._load.column.rank != CHOSEN:
             raise InputError(
-                f'{self._rows.place}: {doubt}; {fix}, or if it only discharges, '
-                f'{self._flag(discharges_when_positive=True)}'
+                f'{self._rows.place}: {doubt}; {fix}, or if it only discharges, {self._flag(True)}'
             )
         self._rows.warn(f'{doubt}; if so, {fix}')
 
-    def _vote(self, flow: Floats) -> int:
-        flowing = np.abs(flow) @ (self._inflow != 0)
-        agreement = float(flow @ np.sign(self._inflow) / flowing) if flowing else 0.0
+    def _vote(self, inflow: Floats) -> int:
+        flowing = np.abs(inflow) @ (self._inflow != 0)
+        agreement = float(inflow @ np.sign(self._inflow) / flowing) if flowing else 0.0
         return int(np.sign(agreement)) if abs(agreement) > CLEAR else 0
 
     def _by_percentage(self) -> dict[str, int]:
@@ -106,50 +130,70 @@ class _Signs:
         if not gauge or abs(net) < 0.5 * self._total:
             return {}
         known = gauge.values[gauge.values >= 0]
-        if len(known) < 2 or abs(known[-1] - known[0]) <= max(
-            0.01 * known.max(), np.ptp(known) / 2
-        ):
+        change = known[-1] - known[0] if len(known) else 0.0
+        if not change or abs(change) <= max(0.01 * known.max(), np.ptp(known) / 2):
             return {}
-        return {gauge.heading: int(np.sign((known[-1] - known[0]) * net))}
+        return {gauge.heading: int(np.sign(change * net))}
+
+    def _by_watts(self) -> dict[str, int]:
+        """A load in watts is positive, but a cycler's, beside its voltage, is signed either way."""
+        for watts in self._rows.of(POWER, LOAD) if self._is_current else ():
+            drawn = np.nan_to_num(watts.in_our_unit()) * np.gradient(self._time)
+            is_load = watts.column.rank < 0 or self._rows.one('voltage_v') is None
+            if is_load and drawn.sum() > 0 and (vote := self._vote(-drawn)):
+                return {watts.heading: vote}
+        return {}
 
     def _net(self) -> float:
         return float(self._passed @ np.sign(self._inflow))
 
-    def _verdict(self, votes: dict[str, int]) -> float:
+    def _verdict(self, votes: dict[str, int]) -> int:
         """Return -1 if the column runs the other way from what its name says."""
         rows, load = self._rows, self._load
-        against = ' and '.join(witness for witness, vote in votes.items() if vote < 0)
         as_named = (load.column.factor < 0) == self._is_current  # positive is a discharge
-        named, other = self._flag(as_named), self._flag(not as_named)
-        turned = f'{"negative" if as_named else "positive"} while discharging'
         if load.column.rank == CHOSEN:
-            if against:
-                rows.warn(
-                    f'{load.heading} is read as --column says, but by {against} it is {turned}; '
-                    f'if so, give {other}'
+            sign = 1
+        elif not votes:
+            self._doubt_a_charge(as_named)
+            return 1
+        else:
+            # The logger knows its own convention, even where a poor sensor hides it in the voltage.
+            said = {vote for witness, vote in votes.items() if witness != VOLTAGE}
+            if len(said) > 1:
+                raise InputError(
+                    f'{rows.place}: the sign of {load.heading} is unclear, as '
+                    f'{" and ".join(votes)} disagree; give {self._either()}'
                 )
-            return 1.0
-        if against and max(votes.values()) > 0:
-            raise InputError(
-                f'{rows.place}: the sign of {load.heading} is unclear, as {against} and '
-                f'{max(votes, key=votes.__getitem__)} disagree; give {self._either()}'
-            )
-        if against:
+            sign = said.pop() if said else votes[VOLTAGE]
+        is_positive = as_named == (sign > 0)
+        reading = f'{"positive" if is_positive else "negative"} while discharging'
+        if sign < 0:
             what = 'current' if self._is_current else 'power'
             rows.warn(
-                f"the {what}'s sign is reversed: by {against}, {load.heading} is {turned}, "
-                'and it is read so'
+                f"the {what}'s sign is reversed: {load.heading} is read as {reading}, by "
+                + ' and '.join(witness for witness, vote in votes.items() if vote < 0)
             )
-            return -1.0
-        if not votes and self._net() > 0:
-            doubt = f'nothing shows whether {load.heading} charges or discharges'
-            if self._is_current and load.column.rank != OWN and not as_named:
-                raise InputError(f'{rows.place}: {doubt}; give {self._either()}')
+        elif list(votes) == [VOLTAGE] and load.column.rank > OWN and self._net() > 0:
+            rows.warn(f'{load.heading} is read as {reading}, so as a charge, by the voltage')
+        if against := [witness for witness, vote in votes.items() if vote != sign]:
             rows.warn(
-                f'{doubt}; it is read as a charge on the whole, so if it is a discharge, give '
-                f'{other}, and to confirm it, {named}'
+                f'{load.heading} is read as {reading}, which does not fit {" or ".join(against)}; '
+                f'check the sensor, or for the other sign, give {self._flag(not is_positive)}'
             )
-        return 1.0
+        return sign
+
+    def _doubt_a_charge(self, as_named: bool) -> None:
+        """Most logs drain a pack, so one that fills it on its heading's word alone is in doubt."""
+        load, charging = self._load, (1.0 + self._net() / self._total) / 2.0
+        is_open = self._is_current and load.column.rank != OWN and not as_named
+        doubt = f'nothing shows the sign of {load.heading}'
+        if is_open and charging > 0.75:
+            raise InputError(f'{self._rows.place}: {doubt}; give {self._either()}')
+        if charging > (0.25 if is_open else 0.75):
+            self._rows.warn(
+                f'{doubt}, so {charging:.0%} of it is read as a charge; '
+                f'for the other sign, give {self._flag(not as_named)}'
+            )
 
     def _flag(self, discharges_when_positive: bool) -> str:
         column = self._load.column
@@ -162,5 +206,11 @@ class _Signs:
         )
 
 
-def _both(into: float, out: float) -> bool:
-    return min(into, out) > NEGLIGIBLE * (into + out)
+def _says_both_ways(label: Label) -> bool:
+    least = 0.0 if label.is_state else NEGLIGIBLE
+    return label.share >= 1 - UNLABELLED and _flows_both_ways(label.inflow, least)
+
+
+def _flows_both_ways(inflow: Floats, least_share: float) -> bool:
+    into, out = inflow.clip(min=0).sum(), -inflow.clip(max=0).sum()
+    return bool(min(into, out) > least_share * (into + out))

@@ -9,7 +9,7 @@ from itertools import chain
 
 from sim_power.errors import InputError, quoted
 from sim_power.logs.tables.choice import most_trusted
-from sim_power.logs.tables.heading_row import Head
+from sim_power.logs.tables.heading_row import Head, HeadingRow, split
 from sim_power.logs.tables.headings import Column, is_units_row, tidy_heading
 
 MAX_TITLE_LINES = 2000
@@ -42,6 +42,7 @@ class Table:
         named = [i for i, heading in enumerate(row.headings) if heading]
         self._width = max(*named, *used) + 1 if named else len(row.headings)
         self._skipped = row.above
+        self._indent = _outline_depth(head, row)
         self._reader = csv.reader(
             chain(head[row.above :], lines),
             delimiter=self.separator,
@@ -55,14 +56,19 @@ class Table:
         size = BATCH_CELLS // width
         lines: list[int] = []
         rows: list[list[str]] = []
-        line = skipped
+        line, footer = skipped, None
         try:
             for row in reader:
                 line = skipped + reader.line_num
                 if len(row) != width or not row[0][:1].isdigit():
                     if self._holds_no_values(row):
                         continue
+                    if self._is_footer(row):
+                        footer = footer or (line, row)
+                        continue
                     row = self._fitted(line, row)
+                if footer:
+                    raise self._misshapen(*footer)
                 lines.append(line)
                 rows.append(row)
                 if len(rows) == size:
@@ -75,10 +81,14 @@ class Table:
             ) from None
         if rows:
             yield lines, rows
+        if footer:
+            self.warnings.append(f'{self.source}:{footer[0]}: the text from here on is left out')
 
     def _holds_no_values(self, row: list[str]) -> bool:
-        """Tell an empty row, a remark, or the headings that come again where files were joined."""
+        """Tell an empty row, a remark, an outline's summary, or headings that come again."""
         if not ''.join(row).strip() or _REMARK.match(row[0]):
+            return True
+        if ''.join(row[: self._indent]).strip():
             return True
         first = self.columns[0].position
         if first >= len(row) or row[first].lstrip()[:1].isdigit():
@@ -89,17 +99,26 @@ class Table:
     def _repeats_units(self, row: list[str]) -> bool:
         return self._skipped > self.line and is_units_row(row)
 
+    def _is_footer(self, row: list[str]) -> bool:
+        """Tell words that are too short to be a row, which may stand under the last one."""
+        is_short = len(row) <= self.columns[-1].position
+        return is_short and not re.match(r'\W*\d', row[0])
+
     def _fitted(self, line: int, row: list[str]) -> list[str]:
         """Return a row at the table's width, if no value would land under another heading."""
-        if ''.join(row[self._width :]).strip():
+        if any(self.headings) and ''.join(row[self._width :]).strip():
             row = _with_whole_lists(row)
-        is_short = len(row) <= self.columns[-1].position
-        if not is_short and not (any(self.headings) and ''.join(row[self._width :]).strip()):
-            return row[: self._width]
+            if ''.join(row[self._width :]).strip():
+                raise self._misshapen(line, row)
+        if len(row) <= self.columns[-1].position:
+            raise self._misshapen(line, row)
+        return row[: self._width]
+
+    def _misshapen(self, line: int, row: list[str]) -> InputError:
         fix = f'give every row a cell under each heading, with {quoted(self.separator)} between'
-        if not is_short and self.separator == ',':
+        if len(row) > self._width and self.separator == ',':
             fix = 'write decimal points and no thousands commas, or separate cells by semicolons'
-        raise InputError(
+        return InputError(
             f'{self.source}:{line}: has {len(row)} cells under {self._width} headings; {fix}'
         )
 
@@ -114,12 +133,21 @@ def _first_lines(lines: Iterator[str]) -> list[str]:
     return head
 
 
+def _outline_depth(head: list[str], row: HeadingRow) -> int:
+    """Return by how many cells the rows are set in, under summaries of their cycles and steps."""
+    above = split(next(filter(str.strip, reversed(head[: row.line - 1])), ''), row.separator)
+    depth, outer = (
+        next((i for i, cell in enumerate(cells) if cell.strip()), 0)
+        for cells in (row.headings, above)
+    )
+    return depth if 0 < outer < depth else 0
+
+
 def _with_whole_lists(row: list[str]) -> list[str]:
     """Join the cells of an array that a tool printed as [1, 2, 3], with no quotation marks."""
     cells: list[str] = []
     is_open = False
     for cell in row:
-        if not is_open:
-            cells.append(cell)
+        cells.append(f'{cells.pop()}, {cell}' if is_open else cell)
         is_open = (is_open or cell.startswith(('[', '('))) and not cell.endswith((']', ')'))
     return row if is_open else cells

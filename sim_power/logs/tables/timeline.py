@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from sim_power.errors import InputError
-from sim_power.logs.tables.choice import STEP_TIME, are_seconds_and_nanoseconds
+from sim_power.logs.profile import Floats
+from sim_power.logs.tables.choice import STEP_TIME, are_seconds_and_nanoseconds, name_of
 from sim_power.logs.tables.series import Rows, Series
 from sim_power.logs.tables.vocabulary import DATE, TIME
 
@@ -23,7 +24,17 @@ def usable_clocks(rows: Rows) -> list[Series]:
     usable = sorted((clock for clock in clocks if not faults[clock]), key=_by_values)
     if not usable:
         raise faults[clocks[0]] or InputError()
+    if usable[0] is not clocks[0]:
+        rows.warn(f'{usable[0].heading} is read as the time, as {clocks[0].heading} cannot be it')
     return usable
+
+
+def time_flag(series: Series, stem: str = 'time') -> str:
+    """Return the flag that makes a column the time, in the unit that it states."""
+    column = series.column
+    if series.clock or not column.unit:
+        return column.flag(stem)
+    return column.flag(stem + name_of(column).removeprefix('time'))
 
 
 def _by_heading(series: Series) -> tuple[bool, int, bool]:
@@ -49,10 +60,11 @@ def _joined(clocks: list[Series]) -> list[Series]:
     return clocks
 
 
-def _across_steps(time: np.ndarray) -> np.ndarray:
+def _across_steps(time: Floats) -> Floats:
     """Count on from a step's last row where its clock restarts."""
     restarts = np.diff(time, prepend=time[:1]) < 0
-    return time + np.cumsum(np.roll(time, 1) * restarts)
+    earlier: Floats = np.cumsum(np.roll(time, 1) * restarts)
+    return time + earlier
 
 
 def _fault(rows: Rows, series: Series) -> InputError | None:
@@ -69,11 +81,8 @@ def _fault(rows: Rows, series: Series) -> InputError | None:
             )
         return InputError(
             f'{rows.where(row)}: {heading} is {time[row - 1] - time[row]:.6g} under the row '
-            'above, so time runs backwards; sort the rows by time, split the file where its clock '
-            'restarts, or if it restarts at each step, give '
-            + series.column.flag(
-                f'{STEP_TIME}_{"s" if series.clock else series.column.unit or "s"}'
-            )
+            'above, so time runs backwards; sort the rows by time, or split the file where its '
+            f'clock restarts; if it restarts at each step, give {time_flag(series, STEP_TIME)}'
         )
     if len(time) < 2 or time[0] == time[-1]:
         return InputError(

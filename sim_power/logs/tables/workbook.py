@@ -21,6 +21,7 @@ MAX_UNPACKED = 2**29
 MAX_HELD = 2**24  # of the text and styles, which openpyxl holds in memory
 MAX_SHEETS = 100
 MAX_ROWS = 2**20  # of a sheet, as in Excel
+SEPARATORS = '\t;,'  # between cells, or within the one column that a CSV was pasted into
 SUMMARY = 0.25  # a sheet with other headings that is under this share of the longest
 
 
@@ -91,7 +92,7 @@ class _Sheet:
         sheet.reset_dimensions()  # or openpyxl drops what lies outside those that the file states
 
     def table(self, flags: Sequence[Column]) -> Table:
-        return Table(self._source, self._lines(), '\t', flags, self._progress)
+        return Table(self._source, self._lines(), SEPARATORS, flags, self._progress)
 
     def _progress(self) -> float:
         return min(self._done / self._rows, 1.0)
@@ -120,7 +121,7 @@ def _text(value: object) -> str:
 
         value = timedelta(days=to_excel(value))
     if isinstance(value, timedelta | datetime | time):
-        return str(value).removesuffix(' 00:00:00') if isinstance(value, datetime) else str(value)
+        return str(value)
     return '' if value is None else re.sub(r'[\s"\0]+', ' ', str(value)[:1000])
 
 

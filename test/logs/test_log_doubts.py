@@ -1,0 +1,270 @@
+"""A log's units and signs are settled by its data and said, or the log is refused with the flag."""
+
+import random
+import re
+import shlex
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from sim_power import InputError
+from sim_power.logs.formats import read_log
+from sim_power.logs.voltage_signs import both_rises_and_falls, sign_by_voltage
+from support.reading import damaged
+from support.tables import CYCLE, DRAIN, UNIX, assert_is, cell_rows, clock, read_text, table
+
+DRAINING, CYCLING, STEADY = cell_rows(DRAIN), cell_rows(CYCLE), cell_rows([(3000, -1.2)])
+
+
+def flags_in(message):
+    words = re.findall(r"--column ('[^']*'|[^\s,;]+=[^\s,;]+)", str(message))
+    return [dict([shlex.split(word)[0].split('=', 1)]) for word in words]
+
+
+@pytest.mark.parametrize(
+    ('head', 'line', 'rows', 'said'),
+    [
+        ('time_s,I (A),U (V)', lambda r: f'{r.t},{-r.i},{r.v}', STEADY, 'positive while dis'),
+        ('time_s,I (A),U (V)', lambda r: f'{r.t},{-r.i},{r.v}', CYCLING, 'by the voltage'),
+        ('time_s,I (A),SoC (%)', lambda r: f'{r.t},{-r.i},{r.share}', DRAINING, "by 'SoC (%)'"),
+        ('time_s,I (A),used_mah', lambda r: f'{r.t},{-r.i},{r.out * 1e3}', DRAINING, 'used_mah'),
+        ('time_s,I (A),Mode', lambda r: f'{r.t},{-r.i},{r.state}', CYCLING, "by 'Mode'"),
+        ('time,I (A),Ah', lambda r: f'{r.t / 3600},{r.i},{r.out}', DRAINING, 'time_h, as'),
+        ('time_s,I,mAh', lambda r: f'{r.t},{r.i * 1e3},{r.out * 1e3}', DRAINING, 'current_ma, as'),
+        ('time,I (A)', lambda r: f'{(UNIX + r.t) * 1000},{r.i}', DRAINING, 'time_ms, since 1970'),
+        ('time,I (A),U (V)', lambda r: f'{r.t * 10**6},{r.i},{r.v}', DRAINING, 'time_us, so that'),
+        ('time,Date,I (A)', lambda r: f'{r.t / 60},{r.date},{r.i}', DRAINING, "time_min, as 'Date"),
+        ('time_s,I (A),U', lambda r: f'{r.t},{r.i},{r.v * 1e3}', DRAINING, 'voltage_mv, as its'),
+        (
+            'time_s,I,U (V),P (W)',
+            lambda r: f'{r.t},{r.i * 1e3},{r.v},{-r.i * r.v}',
+            DRAINING,
+            "current_ma, as 'P (W)'",
+        ),
+        (
+            'Time,Date,I (A)',
+            lambda r: f'{clock(r.step_t)},{r.date},{r.i}',
+            DRAINING,
+            "'Date' is read as the time",
+        ),
+        (
+            'time_s,I (A),Capacity (Ah)',
+            lambda r: f'{r.t},{r.i},{r.out * 3}',
+            DRAINING,
+            'counts 1.205 Ah',
+        ),
+        (
+            'time_s,I (A),Charge Capacity (Ah),Discharge Capacity (Ah)',
+            lambda r: f'{r.t},{abs(r.i)},{r.into + max(r.i, 0) / 180},{r.out - min(r.i, 0) / 180}',
+            CYCLING,
+            'has no sign; it is taken from',
+        ),
+    ],
+)
+def test_what_the_data_settles_is_read_right_and_said(tmp_path, head, line, rows, said):
+    log = read_text(tmp_path, table(head, line, rows))
+    assert_is(log, rows, volts='U' in head)
+    assert said in ' '.join(log.warnings)
+
+
+@pytest.mark.parametrize(
+    ('head', 'line', 'rows', 'cause'),
+    [
+        ('time_s,Current (A)', lambda r: f'{r.t},{-r.i}', DRAINING, 'nothing shows the sign'),
+        ('time_s,I (A),U (V)', lambda r: f'{r.t},{-r.i},4.0', DRAINING, 'nothing shows the sign'),
+        ('time_s,I,U (V)', lambda r: f'{r.t},{r.i * 1e3},{r.v}', DRAINING, 'has no unit'),
+        ('time,I (A),U (V)', lambda r: f'{r.t / 3600},{r.i},{r.v}', STEADY, 'has no unit'),
+        (
+            'time,I (A),U (V)',
+            lambda r: f'{r.t * 1000},{r.i},{r.v}',
+            cell_rows([(600, -1.2)], every=1),
+            'has no unit',
+        ),
+        ('time_s,I (A),Ah', lambda r: f'{r.t},{r.i * 1e3},{r.out}', DRAINING, 'a unit is wrong'),
+        ('time_s,I (A),Curr (A)', lambda r: f'{r.t},{r.i},-9', DRAINING, 'are both current_a'),
+        ('Time (s),I (A)', lambda r: f'{r.step_t + 20},{r.i}', DRAINING, 'runs backwards'),
+        ('time_s,Strom (mA)', lambda r: f'{r.t},{r.i * 1e3}', DRAINING, "'time_s', 'Strom (mA)'"),
+    ],
+)
+def test_what_it_cannot_settle_is_refused_with_a_flag_that_does(tmp_path, head, line, rows, cause):
+    text = table(head, line, rows)
+    with pytest.raises(InputError, match=re.escape(cause)) as refusal:
+        read_text(tmp_path, text)
+    truth = [row.i for row in rows]
+    logs = [
+        read_text(tmp_path, text, columns=flag)
+        for flag in flags_in(refusal.value)
+        if 'HEADING' not in flag.values()
+    ]
+    assert any(
+        log.duration_s == approx(rows[-1].t) and log.current_a == approx(truth) for log in logs
+    )
+
+
+@pytest.mark.parametrize('heading', ['current_a', 'Amps'])
+def test_a_current_with_no_sign_and_no_state_is_refused(tmp_path, heading):
+    text = table(
+        f'time_s,{heading},voltage_v,Art', lambda r: f'{r.t},{abs(r.i)},{r.v},{r.state}', CYCLING
+    )
+    with pytest.raises(InputError, match=r'may have no sign.*--column state=HEADING'):
+        read_text(tmp_path, text)
+    assert_is(read_text(tmp_path, text, columns={'state': 'Art'}), CYCLING)
+
+
+def test_a_state_that_names_only_the_charging_rows_does_not_make_all_a_charge(tmp_path):
+    words = {'C': 'charging', 'D': 'driving', 'R': 'idle'}
+    text = table('time_s,I (A),state', lambda r: f'{r.t},{abs(r.i)},{words[r.state]}', CYCLING)
+    with pytest.raises(InputError, match='only some rows charge'):
+        read_text(tmp_path, text)
+
+
+def test_a_flag_is_obeyed_with_a_warning_where_the_data_or_the_heading_says_otherwise(tmp_path):
+    text = table('time_s,I (mA),U (V)', lambda r: f'{r.t},{-r.i},{r.v}', STEADY)
+    log = read_text(tmp_path, text, columns={'current_a': 'I (mA)'})
+    assert log.current_a[0] == 1.2
+    assert [flag for text in log.warnings for flag in flags_in(text)] == [
+        {'current_ma': 'I (mA)'},
+        {'discharge_current_a': 'I (mA)'},
+    ]
+
+
+def test_our_own_current_that_only_charges_is_believed_with_a_warning(tmp_path):
+    log = read_text(tmp_path, 'time_s,current_a\n0,2\n600,2\n')
+    assert log.current_a[0] == 2 and 'discharge_current_a=current_a' in log.warnings[0]
+
+
+@pytest.mark.parametrize('heading', ['Power (W)', 'P/W', 'Fan (W)', 'TX power [mW]', 'power'])
+@pytest.mark.parametrize('watts', [lambda r: 0, lambda r: r.i * r.v, lambda r: 700, lambda r: ''])
+def test_stray_watts_never_override_a_measured_current(tmp_path, heading, watts):
+    text = table(
+        f'time_s,I (A),U (V),{heading}', lambda r: f'{r.t},{r.i},{r.v},{watts(r)}', CYCLING
+    )
+    log = read_text(tmp_path, text)
+    assert log.watts() is None and repr(heading) in ' '.join(log.warnings)
+
+
+def test_watts_that_match_the_current_and_our_own_watts_are_the_load(tmp_path):
+    text = table(
+        'time_s,I (A),U (V),Power (W)', lambda r: f'{r.t},{r.i},{r.v},{-r.i * r.v}', STEADY
+    )
+    assert read_text(tmp_path, text).power_w[0] == approx(1.2 * STEADY[0].v)
+    text = table('time_s,I (A),U (V),POWER_W', lambda r: f'{r.t},{r.i},{r.v},9', STEADY)
+    own = read_text(tmp_path, text)
+    assert own.power_w[0] == 9 and '--drive current' in own.warnings[0]
+    for voltage in ('', ',24'):
+        head = 'time_s,Current (A),power_w' + (voltage and ',voltage_v')
+        log = read_text(tmp_path, f'{head}\n0,2,48{voltage}\n60,2,48{voltage}\n')
+        assert (log.power_w[0], log.current_a[0]) == (48, -2)
+
+
+def test_batteries_that_take_turns_in_one_table_are_not_mixed(tmp_path):
+    text = table(
+        'TimeUS,Inst,Volt,Curr',
+        lambda r: f'{r.t * 10**6 + 5},0,12.5,0.1\n{r.t * 10**6},1,{r.v},{-r.i}',
+        DRAINING,
+    )
+    with pytest.raises(InputError, match=r'several batteries \(0, 1\); choose one with --instance'):
+        read_text(tmp_path, text)
+    assert_is(read_text(tmp_path, text, instance=1), DRAINING)
+    with pytest.raises(InputError, match='has no battery 2'):
+        read_text(tmp_path, text, instance=2)
+
+
+def test_choosing_one_of_two_topics_currents_chooses_its_voltage(tmp_path):
+    head = '__time,/r1/battery/current,/r1/battery/voltage,/r2/battery/current,/r2/battery/voltage'
+    text = table(head, lambda r: f'{r.t},-9,24,{r.i},{r.v}', DRAINING)
+    with pytest.raises(InputError, match='--column current_a=/r1/battery/current'):
+        read_text(tmp_path, text)
+    assert_is(read_text(tmp_path, text, columns={'current_a': '/r2/battery/current'}), DRAINING)
+
+
+def test_an_autopilots_unknown_current_is_no_charge(tmp_path):
+    head = 'timestamp,voltage_v,current_a,discharged_mah'
+    text = table(
+        head, lambda r: f'{r.t * 10**6},{r.v},{-1 if r.n == 9 else -r.i},{r.out * 1e3}', STEADY
+    )
+    log = read_text(tmp_path, text)
+    assert_is(log, STEADY)
+    assert 'no value in 1 rows' in log.warnings[0]
+    with pytest.raises(InputError, match='no current was measured'):
+        read_text(tmp_path, table(head, lambda r: f'{r.t * 10**6},{r.v},-1,-1', STEADY))
+    dead = read_text(tmp_path, table(head, lambda r: f'{r.t * 10**6},{r.v},0,0', STEADY))
+    assert 'is 0 throughout' in dead.warnings[0]
+
+
+def test_hundredths_of_a_volt_are_not_taken_for_millivolts(tmp_path):
+    line = lambda r: f'{r.t * 1000},{r.v * 300:.0f},{-r.i * 100:.0f},{r.out * 1e3}'  # noqa: E731
+    text = table('TimeMS,Volt,Curr,CurrTot', line, DRAINING)
+    with pytest.raises(InputError, match='--column voltage_cv=Volt'):
+        read_text(tmp_path, text)
+    log = read_text(tmp_path, text, columns={'voltage_cv': 'Volt'})
+    assert (log.voltage_v[0], log.current_a[0]) == approx((12.0, -0.3), abs=0.02)
+
+
+def test_no_mix_of_units_signs_and_witnesses_is_misread(tmp_path):
+    rng, read = random.Random(3), 0
+    for _ in range(300):
+        steps = [(rng.choice([200, 400, 600]), -rng.randint(3, 20) / 10) for _ in range(4)]
+        if rng.random() < 0.4:
+            steps[rng.randrange(4)] = (800, 1.5)
+        rows = cell_rows(steps, every=rng.choice([5, 10, 20]))
+        time, per_second = rng.choice([('ms', 1e3), ('s', 1), ('us', 1e6)])
+        amps, per_amp = rng.choice([('A', 1), ('mA', 1e3)])
+        sign = rng.choice([1, -1, 0])
+        columns = {
+            rng.choice(['time', f'Time ({time})']): [round(r.t * per_second) for r in rows],
+            rng.choice(['Current', f'I/{amps}']): [
+                (r.i * sign if sign else abs(r.i)) * per_amp for r in rows
+            ],
+            'Voltage (V)': [round(r.v + rng.gauss(0, 0.002), 3) for r in rows],
+        }
+        extras = {
+            'State': [r.state for r in rows],
+            'Capacity (Ah)': [r.step_ah for r in rows],
+            'Power (W)': [r.i * r.v for r in rows],
+            'Step Time (s)': [r.step_t for r in rows],
+        }
+        columns.update(rng.sample(sorted(extras.items()), rng.randint(0, 3)))
+        order = rng.sample(sorted(columns), len(columns))
+        lines = [order, *zip(*(columns[heading] for heading in order), strict=True)]
+        try:
+            log = read_text(tmp_path, '\n'.join(','.join(map(str, line)) for line in lines))
+        except InputError as error:
+            assert '--column' in str(error)
+        else:
+            assert log.duration_s == approx(rows[-1].t)
+            assert log.current_a == approx([r.i for r in rows])
+            read += 1
+    assert read > 240
+
+
+def test_a_damaged_export_is_refused_or_gives_a_sound_profile(tmp_path):
+    text = table(
+        'Test of 4 March\nRec,Date,TestTime,Amps,Volts,State,mAh,Inst,Temp 1,Power (W),cells',
+        lambda r: (
+            f'{r.n},{r.date},0d {clock(r.t)},{abs(r.i)},{r.v},{r.state},{r.step_ah},0,21,1,[1, 2]'
+        ),
+        CYCLING[::25],
+    )
+    refused = 0
+    for number, copy in enumerate(damaged(text, 600, seed=4)):
+        columns = {'time_s': 3, 'current_a': 4} if number % 3 == 0 else None
+        try:
+            log = read_text(tmp_path, copy, columns=columns)
+        except InputError:
+            refused += 1
+        else:
+            load = log.current_a if log.watts() is None else log.watts()
+            assert np.isfinite(load).all() and log.spans().min() >= 0 < log.duration_s
+    assert 60 < refused < 540
+
+
+def test_the_voltage_of_every_whole_flight_shows_one_discharge(data):
+    index = np.genfromtxt(data / 'm100/index.csv', delimiter=',', names=True)
+    flights = index['flight'][index['whole'] == 1]
+    assert len(flights) > 60
+    for number in flights:
+        log = read_log(data / f'm100/flight_{number:03.0f}.csv')
+        assert sign_by_voltage(log.time_s, log.current_a, log.voltage_v) == 1
+        assert not both_rises_and_falls(log.time_s, np.abs(log.current_a), log.voltage_v)
