@@ -49,7 +49,7 @@ ARMED, DISARMED, LANDED, NOT_LANDED = 10, 11, 18, 28  # LogEvent
 HORIZONTAL_VELOCITY, VERTICAL_VELOCITY, HELD_IN_PLACE = 2, 4, 128  # nav_filter_status
 FIX_3D = 3
 BOAT, BALANCE_BOT = 2, 3  # a rover's FRAME_CLASS
-FIRMWARE = re.compile(rb'(?:Ardu|APM:)(Copter|Rover) V')
+FIRMWARE = re.compile(rb'(?:Ardu|APM:)(Copter|Rover) [Vv]')
 
 
 def read_dataflash(log: LogFile) -> dict[int, Battery]:

@@ -16,7 +16,12 @@ def doubts(profile: Profile, counter: Floats, is_on_wheels: bool) -> list[str]:
     assert profile.current_a is not None
     amps = -profile.current_a
     found = [_gaps(profile.time_s), _counter(profile, amps, counter)]
-    if not is_on_wheels:
+    if (gained := -amps @ profile.spans() / 3.6) > COUNTER_SLACK:
+        found.append(
+            f'says that the battery gains {gained:.0f} mAh; unless it was charging, check the '
+            "direction and the offset of the current's sensor"
+        )
+    elif not is_on_wheels:
         found.append(_too_little(profile, amps))
     return [text for text in found if text]
 

@@ -130,8 +130,9 @@ class _Sender:
     def batteries(self) -> dict[int, Battery]:
         found = {
             number: self._readings(status, 'millivolts')
-            for number in range(256)
-            if (status := self._series('BATTERY_STATUS', number))
+            for source in self._messages.instances('BATTERY_STATUS')
+            if 0 <= (number := source - self._source) < 256
+            and (status := self._series('BATTERY_STATUS', number))
         }
         first = self._readings(self._series('SYS_STATUS'), 'voltage_battery')
         if not any(map(has_current, found.values())):
@@ -203,7 +204,7 @@ class _Sender:
 def _completed(readings: Series, other: Series) -> Series:
     """Fill each column that is wholly unknown from another message about the same battery."""
     columns = dict(readings.columns)
-    rows = readings.offset.searchsorted(other.offset).clip(max=len(readings) - 1)
+    rows = np.interp(other.offset, readings.offset, np.arange(len(readings))).round().astype(int)
     is_near = np.abs(readings.time[rows] - other.time) < 2.0
     for name in ('volts', 'celsius', 'mah'):
         if np.isnan(columns[name]).all():

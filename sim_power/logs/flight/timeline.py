@@ -22,28 +22,44 @@ def gaps(time: Floats) -> Switches:
 
 
 def strays(time: Floats) -> Switches:
-    """Find single rows whose time does not fit among their neighbours'."""
+    """Find single rows that are out of order, and a first or last row that is far from the rest."""
+    found = _out_of_order(time)
+    if len(time) > 3:
+        found[[0, -1]] |= gaps(time)[[0, -1]]
+    return found
+
+
+def _out_of_order(time: Floats) -> Switches:
     found = np.zeros(len(time), bool)
     if len(time) > 3:
         before, own, after = time[:-2], time[1:-1], time[2:]
         found[1:-1] = (before <= after) & ((own < before) | (own > after))
-        found[[0, -1]] = (gaps(time) | (np.diff(time) < 0))[[0, -1]]
+        found[[0, -1]] = time[1] < time[0], time[-1] < time[-2]
     return found
 
 
 def runs(readings: Series, restarts: Sequence[float]) -> list[slice]:
     """Split the rows where the clock goes back or the vehicle reboots."""
     is_new = np.diff(np.searchsorted(restarts, readings.offset)) > 0
+    is_new |= np.diff(readings.time < -SKEW)  # telemetry from before the clock's own start
     starts = np.flatnonzero(is_new | (np.diff(readings.time) < 0)) + 1
     return [slice(*ends) for ends in pairwise((0, *starts.tolist(), len(readings)))]
 
 
-def during(series: Series, run: Series, start: float) -> Series:
-    """Return the rows after the offset `start` that are on the run's clock, in order of time."""
-    following = run.offset.searchsorted(series.offset)
-    latest = run.time[np.minimum(following, len(run) - 1)] + SKEW
-    is_next_run = (following == len(run)) & (series.time < run.time[-1] - SKEW)
-    series = series.where((series.offset > start) & (series.time <= latest) & ~is_next_run)
+def during(series: Series, readings: Series, run: slice, restarts: Sequence[float]) -> Series:
+    """Return the rows that are on the clock of one run of `readings`, in order of time."""
+    first, last = readings.offset[[run.start, run.stop - 1]]
+    start = readings.offset[run.start - 1] if run.start else 0.0
+    stop = last if run.stop < len(readings) else np.inf
+    # Another boot may have logged motion and no current, as on a bench with power from USB.
+    start = max([start, *(offset for offset in restarts if offset <= first)])
+    stop = min([stop, *(offset for offset in restarts if offset > last)])
+    series = series.where((start <= series.offset) & (series.offset < stop))
+    series = series.where(~_out_of_order(series.time))
+    back = np.flatnonzero(np.diff(series.time) < -SKEW)
+    head = back[series.offset[back] < first].max(initial=-1) + 1
+    tail = back[series.offset[back + 1] > last].min(initial=len(series)) + 1
+    series = series.where(slice(head, tail))
     return series.where(series.time >= np.maximum.accumulate(series.time))
 
 

@@ -28,7 +28,15 @@ def to_profile(
     instance = _choose(log, batteries, instance)
     source = f'{log.path} (battery {instance})' if len(batteries) > 1 else str(log.path)
     motion, notes = batteries[instance].motion, list[str]()
-    run, start = _one_run(source, batteries[instance], notes)
+    readings = _sound_rows(source, batteries[instance].readings, notes)
+    chosen = _main_run(readings, motion, notes)
+    run = readings.where(chosen)
+    run = run.where(np.diff(run.time, append=np.inf) > 0)  # two links may deliver one message
+    if len(run) < 2:
+        raise InputError(
+            f"{source}: no time passes between its battery's readings; give a longer log, from "
+            'firmware that logs their time'
+        )
     time, inflow = run.time - run.time[0], -run['amps']
     volts, mah = _within(run['volts'], 1e-3, MOST_VOLTS), run['mah']
     if _drawn(run) < 0 and is_reversed(time, inflow, volts):
@@ -45,9 +53,12 @@ def to_profile(
         temperature_c=celsius if np.nan_to_num(celsius).any() else None,  # no sensor may be zero
         rows=rows,
         source=source,
-        **_motion_columns(motion, run, start),
+        **_motion_columns(motion, readings, chosen, run.time),
     )
     notes += motion.warnings + doubts(profile, mah, motion.is_on_wheels)
+    if not log.is_cut_off and chosen.stop == len(readings) and _never_lands(motion):
+        # A cut between two messages leaves no other trace.
+        notes.append('ends before the vehicle lands or disarms, so it may be cut off')
     profile.warnings += log.warnings() + [f'{source}: {note}' for note in notes]
     note_doubts(profile)
     return profile
@@ -97,9 +108,7 @@ def _drawn(readings: Series) -> float:
     return float(np.nansum(readings['amps'][:-1] * np.diff(readings.time).clip(min=0.0))) / 3.6
 
 
-def _one_run(source: str, battery: Battery, notes: list[str]) -> tuple[Series, float]:
-    """Return the sound rows of the run that draws most, and the offset where the last run ended."""
-    readings = battery.readings
+def _sound_rows(source: str, readings: Series, notes: list[str]) -> Series:
     if len(readings) > MOST_ROWS:
         raise InputError(
             f'{source}: holds more than the limit of {MOST_ROWS:,} readings of a battery; '
@@ -114,32 +123,30 @@ def _one_run(source: str, battery: Battery, notes: list[str]) -> tuple[Series, f
             f'{unknown.sum()} of {len(readings)} readings have no current and are left out'
         )
         readings = readings.where(~unknown)
-    runs = timeline.runs(readings, battery.motion.restarts)
+    return readings
+
+
+def _main_run(readings: Series, motion: Motion, notes: list[str]) -> slice:
+    """Return the rows between reboots that draw most. A battery may be changed at each."""
+    runs = timeline.runs(readings, motion.restarts)
     drawn = [abs(_drawn(readings.where(run))) for run in runs]
     chosen = int(np.argmax(drawn))
-    run = readings.where(runs[chosen])
-    run = run.where(np.diff(run.time, append=np.inf) > 0)  # two links may deliver one message
-    if len(run) < 2:
-        raise InputError(
-            f"{source}: no time passes between its battery's readings; give a longer log, from "
-            'firmware that logs their time'
-        )
     if len(runs) > 1:
         notes.append(
             f'its clock starts again, as at a reboot, so it holds {len(runs)} runs; only run '
             f'{chosen + 1} is read, which draws most: {drawn[chosen]:.0f} of {sum(drawn):.0f} mAh'
         )
-    return run, readings.offset[runs[chosen].start - 1] if chosen else -1.0
+    return runs[chosen]
 
 
-def _motion_columns(motion: Motion, run: Series, start: float) -> dict[str, Any]:
+def _motion_columns(motion: Motion, readings: Series, run: slice, time: Floats) -> dict[str, Any]:
     velocity, turning, attitude, flying = (
-        timeline.during(series, run, start)
+        timeline.during(series, readings, run, motion.restarts)
         for series in (motion.velocity, motion.turning, motion.attitude, motion.flying)
     )
 
     def at_rows(series: Series, values: Floats, most: float) -> Floats:
-        return timeline.sampled(series, _within(values, -most, most), run.time)
+        return timeline.sampled(series, _within(values, -most, most), time)
 
     east, north, down = (
         at_rows(velocity, velocity[name], MOST_SPEED) for name in ('east', 'north', 'down')
@@ -157,8 +164,13 @@ def _motion_columns(motion: Motion, run: Series, start: float) -> dict[str, Any]
         # East and north do not show which way it faces, so the slope is along the way it goes.
         columns['slope_rad'] = _if_known(np.where(forward < -REVERSING, -pitch, pitch))
     if flying:
-        columns['flying'] = timeline.held(flying, flying['flying'], run.time) > 0
+        columns['flying'] = timeline.held(flying, flying['flying'], time) > 0
     return columns
+
+
+def _never_lands(motion: Motion) -> bool:
+    flying = motion.flying['flying'] > 0
+    return bool(not motion.is_on_wheels and not flying.all() and flying[-1])
 
 
 def _within(values: Floats, low: float, high: float) -> Floats:

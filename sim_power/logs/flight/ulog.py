@@ -19,7 +19,8 @@ MAGIC = b'ULog\x01\x125'
 FILE_HEADER = MAGIC + bytes(9)
 # A size of two bytes, a letter for the kind of message, and how that kind goes on.
 HEADER = re.compile(
-    rb'..(?:D|[LC][0-7]|[IP].[a-z]|[MQ]..[a-z]|F\w)|.\0(?:A...\w|B)|\x02\0[OR]|\x08\0S', re.DOTALL
+    rb'..(?:D|[LC][0-7]|[IP].[a-z]|[MQ]..[a-z]|F\w)|[^\0-\3]\0(?:A...\w|B)|\x02\0[OR]|\x08\0S',
+    re.DOTALL,
 )
 DATA, FORMAT, SUBSCRIPTION, FLAGS = b'DFAB'
 TOPICS = {

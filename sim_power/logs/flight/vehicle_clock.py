@@ -9,17 +9,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sim_power.logs.flight.series import Series, merged
+from sim_power.logs.flight.series import NOTHING, Series
 
 LATE = 2.0  # seconds by which a stamp may be behind another without a reboot
 
 
 class VehicleClock:
     def __init__(self, stamped: Sequence[Series]) -> None:
-        stamps = merged(stamped, 'time_boot_ms')
+        # One kind of message sets the clock: another may carry a sample's time, or none.
+        stamps = max(NOTHING, *stamped, key=lambda s: np.count_nonzero(np.diff(s['time_boot_ms'])))
         boot = stamps['time_boot_ms'] / 1000
-        if not len(boot) or boot.min() == boot.max():  # a sender may leave its stamps unset
-            stamps, boot = stamps.where(slice(0)), boot[:0]
         waited, step = np.diff(stamps.time), np.diff(boot)
         # A vehicle that has been up for less time than it was silent has rebooted too.
         is_reboot = (step < -LATE) | ((boot[1:] < waited) & (step < waited - LATE))

@@ -1,0 +1,479 @@
+"""PX4's and ArduPilot's logs: units, frames, unknown values, choosing a battery, and damage."""
+
+import os
+import random
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from sim_power.errors import InputError
+from sim_power.logs.flight import is_flight_log, log_file, read_flight_log, series, ulog
+from support.flights import WRITERS, DataFlash, Telemetry, Ulog, changed, flight, recorded
+
+pytest.importorskip('pyulog', reason='pyulog is not installed')
+pytest.importorskip('pymavlink', reason='pymavlink is not installed')
+
+pytestmark = pytest.mark.filterwarnings('error::RuntimeWarning')
+every_format = pytest.mark.parametrize('suffix', WRITERS)
+FLIGHT = list(flight())  # 16 s at 18 A and 4 s at 1 A: 81.1 mAh
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(suffix, data, instance=None, rows='start', progress=None):
+        path = tmp_path / f'flight{suffix}'
+        path.write_bytes(data)
+        return read_flight_log(path, rows, instance, progress)
+
+    return read
+
+
+@pytest.fixture
+def fly(read):
+    def fly(suffix, *batteries, instance=None, **options):
+        return read(suffix, recorded(WRITERS[suffix](**options), *batteries), instance)
+
+    return fly
+
+
+def mah(profile):
+    return -profile.current_a @ profile.spans() / 3.6
+
+
+def warns(profile, text):
+    return any(text in warning for warning in profile.warnings)
+
+
+def flown(profile):
+    return profile.time_s[profile.flying][[0, -1]]
+
+
+def test_a_flight_log_is_known_by_its_suffix_without_the_libraries():
+    assert all(map(is_flight_log, ('a.ulg', '00000012.BIN', 'b.Tlog')))
+    assert not any(map(is_flight_log, ('a.csv', 'bin', 'a.ulg.csv')))
+    code = 'import sys, sim_power.logs.flight; print({"pyulog", "pymavlink"} & set(sys.modules))'
+    assert subprocess.check_output([sys.executable, '-c', code], text=True) == 'set()\n'
+
+
+@every_format
+def test_a_flight_is_read_in_our_units_signs_and_frames(fly, suffix):
+    profile = fly(suffix, FLIGHT)
+    assert profile.warnings == []
+    assert profile.time_s == pytest.approx(np.arange(101) / 5)
+    assert profile.current_a[[0, 50]] == pytest.approx([-1, -18])
+    assert profile.voltage_v[[0, 50]] == pytest.approx([16.78, 16.19])
+    assert profile.velocity_x_mps == pytest.approx(4)  # east
+    assert profile.velocity_y_mps == pytest.approx(3)  # north
+    assert profile.velocity_z_mps == pytest.approx(1)  # climbing
+    assert profile.angular_z_radps == pytest.approx(-0.25)  # turning right
+    assert flown(profile) == pytest.approx([2, 17.8])
+    assert profile.temperature_c is None
+    assert profile.slope_rad is None
+
+
+@every_format
+def test_a_measured_temperature_is_in_celsius(fly, suffix):
+    assert fly(suffix, flight(celsius=-7.5)).temperature_c == pytest.approx(-7.5)
+
+
+@every_format
+def test_a_rover_goes_uphill_nose_up_and_downhill_when_it_reverses(fly, suffix):
+    profile = fly(suffix, changed(FLIGHT, 110, north=-3, east=-4), is_rover=True)
+    assert profile.slope_rad[[20, 80]] == pytest.approx([0.1, -0.1], abs=1e-4)
+    assert flown(profile) == pytest.approx([2, 17.8])
+
+
+@every_format
+def test_an_invalid_estimate_is_nan_and_one_that_is_never_valid_is_absent(fly, suffix):
+    profile = fly(suffix, changed(FLIGHT, stop=105, is_valid=False))
+    for column in (profile.velocity_x_mps, profile.velocity_y_mps, profile.velocity_z_mps):
+        assert np.isnan(column).tolist() == [True] * 25 + [False] * 76
+    assert fly(suffix, flight(is_valid=False)).velocity_x_mps is None
+
+
+@every_format
+def test_motion_is_not_made_up_across_a_long_silence(read, suffix):
+    writer = WRITERS[suffix]()
+    parts = [writer.start()]
+    for moment in FLIGHT:
+        parts += b'' if 105 < moment.time < 112 else writer.motion(moment), writer.battery(moment)
+    profile = read(suffix, b''.join(parts))
+    assert profile.time_s[np.isnan(profile.velocity_x_mps)][[0, -1]] == pytest.approx([5.2, 11.8])
+    assert flown(profile) == pytest.approx([2, 17.8])
+
+
+@pytest.mark.parametrize(
+    ('suffix', 'without'),
+    [
+        ('.ulg', ['vehicle_land_detected', 'vehicle_angular_velocity']),
+        ('.tlog', ['EXTENDED_SYS_STATE', 'EKF_STATUS_REPORT', 'BATTERY_STATUS']),
+    ],
+)
+def test_a_log_without_the_newer_messages_flies_while_armed(fly, suffix, without):
+    profile = fly(suffix, changed(FLIGHT, stop=101, is_valid=False), without=without)
+    assert profile.flying.all()
+    assert profile.angular_z_radps == pytest.approx(-0.25)
+    assert np.isnan(profile.velocity_x_mps).sum() == 5
+    assert mah(profile) == pytest.approx(81.1, abs=0.1)
+
+
+@every_format
+def test_a_log_of_a_battery_alone_has_no_motion(read, suffix):
+    writer = WRITERS[suffix]()
+    profile = read(suffix, writer.start() + b''.join(map(writer.battery, FLIGHT)), rows='end')
+    assert (profile.duration_s, profile.rows) == (pytest.approx(20), 'end')
+    assert profile.velocity_z_mps is profile.angular_z_radps is profile.flying is None
+
+
+@every_format
+def test_several_batteries_are_listed_and_one_is_chosen_by_its_number(fly, suffix):
+    second = list(flight(amps=9, volts=25.2))
+    listed = r'several batteries; give --instance 0 \(.*16.2 V, 81 mAh\) or --instance 1 \(.*24.8 V'
+    with pytest.raises(InputError, match=listed):
+        fly(suffix, FLIGHT, second)
+    profile = fly(suffix, FLIGHT, second, instance=1)
+    assert profile.current_a[50] == pytest.approx(-9)
+    assert profile.source.endswith('(battery 1)')
+    with pytest.raises(InputError, match='has no battery 2; give --instance 0'):
+        fly(suffix, FLIGHT, second, instance=2)
+
+
+@pytest.mark.parametrize(('suffix', 'amps'), [*((suffix, None) for suffix in WRITERS), ('.bin', 0)])
+def test_a_battery_without_a_current_sensor_is_passed_over_or_refused(fly, suffix, amps):
+    blind = changed(FLIGHT, amps=amps)
+    assert fly(suffix, blind, FLIGHT).current_a[50] == pytest.approx(-18)
+    with pytest.raises(InputError, match='battery 0 has no measured current; give --instance 1'):
+        fly(suffix, blind, FLIGHT, instance=0)
+    with pytest.raises(InputError, match='its battery has no measured current'):
+        fly(suffix, blind)
+
+
+@pytest.mark.parametrize('suffix', ['.ulg', '.bin'])
+def test_a_disconnected_or_unhealthy_battery_is_not_read(fly, suffix):
+    assert mah(fly(suffix, changed(FLIGHT, volts=0.1, amps=0.4), FLIGHT)) > 81
+
+
+@every_format
+def test_a_log_with_no_battery_says_so(fly, suffix):
+    with pytest.raises(InputError, match='holds no battery messages'):
+        fly(suffix, FLIGHT, without=['battery_status', 'BAT', 'BATTERY_STATUS', 'SYS_STATUS'])
+
+
+@every_format
+def test_a_counter_that_disagrees_with_the_current_gets_a_warning(fly, suffix):
+    profile = fly(suffix, [replace(m, mah=m.mah * 1.2) for m in FLIGHT])
+    assert warns(profile, "81 mAh, but the log's own counter to 97 mAh")
+
+
+@pytest.mark.parametrize(
+    ('moments', 'warning'),
+    [
+        (changed(FLIGHT, 105, 106, amps=None), '5 of 101 readings have no current'),
+        (FLIGHT[:50], 'ends before the vehicle lands'),
+        (FLIGHT[:20] + FLIGHT[70:], 'no readings for 10 of its 20 s'),
+        (list(flight(amps=0.05)), 'draws 0.05 A on average while flying'),
+        (changed(FLIGHT, amps=-9, volts=16), 'the battery gains 50 mAh'),
+    ],
+)
+def test_a_doubtful_flight_gets_a_warning(fly, moments, warning):
+    assert warns(fly('.ulg', moments), warning)
+
+
+def test_a_sensor_that_is_fitted_backwards_is_turned_round(fly):
+    profile = fly('.bin', [replace(m, amps=-m.amps, mah=-m.mah) for m in FLIGHT])
+    assert profile.current_a[50] == pytest.approx(-18)
+    assert ['sign is reversed' in warning for warning in profile.warnings] == [True]
+
+
+@every_format
+@pytest.mark.parametrize('number', [1, 2])
+def test_of_two_boots_only_the_one_that_draws_most_is_read(fly, suffix, number):
+    bench = list(flight(30, start=95, amps=2, east=-9))
+    profile = fly(suffix, FLIGHT + bench if number == 1 else bench + FLIGHT)
+    assert warns(profile, f'holds 2 runs; only run {number} is read, which draws most: 81 of 97')
+    assert profile.duration_s == pytest.approx(20, abs=0.21)
+    assert profile.velocity_x_mps == pytest.approx(4)
+    assert flown(profile) == pytest.approx([2, 17.8])
+
+
+@every_format
+@pytest.mark.parametrize('is_first', [True, False])
+def test_a_boot_with_no_current_lends_the_flight_no_motion(fly, suffix, is_first):
+    bench = changed(flight(12, start=104, east=-9), amps=None)
+    profile = fly(suffix, bench + FLIGHT if is_first else FLIGHT + bench)
+    assert profile.velocity_x_mps == pytest.approx(4)
+    assert flown(profile) == pytest.approx([2, 17.8])
+
+
+@every_format
+def test_two_files_that_were_joined_are_two_runs(read, suffix):
+    first, second = (recorded(WRITERS[suffix](), moments) for moments in (flight(amps=2), FLIGHT))
+    assert warns(read(suffix, first + second), 'only run 2 is read')
+
+
+@pytest.mark.parametrize('suffix', ['.ulg', '.bin'])
+@pytest.mark.parametrize('time', [3.0, 9e8])
+@pytest.mark.parametrize('row', [0, 50, 100])
+def test_one_wrong_time_does_not_stretch_or_split_a_flight(fly, suffix, time, row):
+    profile = fly(suffix, [*FLIGHT[:row], replace(FLIGHT[row], time=time), *FLIGHT[row + 1 :]])
+    assert warns(profile, 'a time that is out of place')
+    assert mah(profile) == pytest.approx(81.1, abs=0.2)
+    assert profile.velocity_x_mps == pytest.approx(4)
+
+
+def test_a_ulog_is_the_same_in_batches(fly, monkeypatch):
+    monkeypatch.setattr(ulog, 'BATCH', 7)
+    assert mah(fly('.ulg', FLIGHT)) == pytest.approx(81.1, abs=0.1)
+
+
+def test_a_ulog_may_hold_one_topic_after_another(read):
+    writer = Ulog()
+    parts = writer.start(), *map(writer.battery, FLIGHT), *map(writer.motion, FLIGHT)
+    assert flown(read('.ulg', b''.join(parts))) == pytest.approx([2, 17.8])
+
+
+def test_a_ulog_subscription_too_short_for_a_name_is_damage(read):
+    data = recorded(Ulog(), FLIGHT)
+    assert warns(read('.ulg', data[:59] + b'\0\0A\x01\0Fx' + data[59:]), 'is damaged')
+
+
+def test_a_ulog_with_an_unknown_incompatible_flag_is_refused(read):
+    data = bytearray(recorded(Ulog(), FLIGHT))
+    data[27] = 2
+    with pytest.raises(InputError, match='newer form of ULog'):
+        read('.ulg', data)
+
+
+def test_dataflash_follows_the_primary_core(read):
+    writer = DataFlash()
+    first = recorded(writer, FLIGHT[:50])
+    writer.primary = 1  # which says 10 m/s more
+    profile = read('.bin', first + recorded(writer, FLIGHT[50:]))
+    assert profile.velocity_y_mps[[40, 60]] == pytest.approx([3, 13])
+
+
+def test_dataflash_without_a_filter_moves_by_its_gps(fly):
+    profile = fly('.bin', FLIGHT, without=['XKF1'])
+    velocity = profile.velocity_x_mps[9], profile.velocity_y_mps[9], profile.velocity_z_mps[9]
+    assert velocity == pytest.approx((4, 3, 1))
+
+
+def test_old_dataflash_is_in_milliseconds_and_hundredths(read):
+    writer = DataFlash(
+        CURR=('Ihhf', 'TimeMS,Volt,Curr,CurrTot'),
+        GPS=('BIfffI', 'Status,TimeMS,Spd,GCrs,VZ,T'),
+        EV=('B', 'Id'),
+    )
+    parts = [writer.start()]
+    for row, m in enumerate(FLIGHT):
+        ms = round(m.time * 1000)
+        parts.append(writer.message('GPS', 3, 600_000_000 + ms, 5, 90, 0, ms))
+        parts.append(writer.message('CURR', ms, round(m.volts * 100), round(m.amps * 100), m.mah))
+        parts.append(writer.message('EV', 18) if row == 90 else b'')
+    profile = read('.bin', b''.join(parts))
+    assert (profile.duration_s, profile.warnings) == (pytest.approx(20), [])
+    assert (profile.current_a[50], profile.voltage_v[50]) == pytest.approx((-18, 16.19))
+    assert profile.velocity_x_mps == pytest.approx(5)
+    assert profile.velocity_z_mps is None
+    assert flown(profile) == pytest.approx([0, 17.8])  # it began in the air
+
+
+@pytest.mark.parametrize('names', [('BAT', 'BAT2'), ('CURR', 'CUR2')])
+def test_a_second_message_name_is_battery_1(read, names):
+    writer = DataFlash(**dict.fromkeys(names, ('Qff', 'TimeUS,Volt,Curr')))
+    parts = [writer.start()]
+    for m in FLIGHT:
+        parts += (writer.message(n, round(m.time * 1e6), 12, 5 + i) for i, n in enumerate(names))
+    assert read('.bin', b''.join(parts), instance=1).current_a == pytest.approx(-6)
+
+
+def test_dataflash_with_no_time_is_refused(read):
+    writer = DataFlash(CURR=('hh', 'Volt,Curr'))
+    with pytest.raises(InputError, match='no time passes'):
+        read('.bin', writer.start() + writer.message('CURR', 1200, 500) * 9)
+
+
+def test_a_plane_flies_when_it_says_so(read):
+    writer = DataFlash()
+    parts = [writer.start(), writer.message('ARM', 0, 1)]
+    for m in FLIGHT:
+        parts += writer.message('STAT', round(m.time * 1e6), m.flying), writer.battery(m)
+    assert flown(read('.bin', b''.join(parts))) == pytest.approx([2, 17.8])
+
+
+def test_a_boat_has_no_slope(read):
+    writer = DataFlash(is_rover=True)
+    data = recorded(writer, FLIGHT) + writer.message('PARM', 0, b'FRAME_CLASS', 2)
+    assert read('.bin', data).slope_rad is None
+
+
+@pytest.mark.parametrize(
+    ('cells', 'volts'),
+    [([4100] * 4, 16.4), ([4000] * 14, 56.0), ([65534, 9466], 75.0), ([65535], 16.19)],
+)
+def test_telemetry_sums_the_cells_or_else_takes_the_system_voltage(read, cells, volts):
+    writer = Telemetry()
+    data = b''.join(writer.motion(m) + writer.battery(m, cells=cells) for m in FLIGHT)
+    assert read('.tlog', data).voltage_v[50] == pytest.approx(volts)
+
+
+def test_telemetry_takes_the_faster_message_and_keeps_the_counter(read):
+    fast, slow = Telemetry(without=['BATTERY_STATUS']), Telemetry()
+    moments = [replace(m, mah=m.mah * 2) for m in FLIGHT]
+    data = b''.join((fast if i % 10 else slow).battery(m) for i, m in enumerate(moments))
+    profile = read('.tlog', data)
+    assert len(profile.time_s) == 101
+    assert warns(profile, 'counter to 162 mAh')
+
+
+def test_px4_telemetry_has_no_current_at_minus_one_ampere(fly):
+    with pytest.raises(InputError, match='no measured current'):
+        fly('.tlog', changed(FLIGHT, amps=-1), autopilot=12)
+
+
+@pytest.mark.parametrize('is_signed', [False, True])
+def test_mavlink_1_and_signed_packets_are_read(read, is_signed):
+    writer = Telemetry()
+    writer.is_mavlink_1 = not is_signed
+    writer.link.signing.secret_key, writer.link.signing.sign_outgoing = bytes(32), is_signed
+    profile = read('.tlog', recorded(writer, FLIGHT))
+    assert (mah(profile), profile.warnings) == (pytest.approx(81.1, abs=0.1), [])
+
+
+def test_telemetry_of_a_fast_simulation_goes_by_the_vehicles_clock(fly):
+    profile = fly('.tlog', FLIGHT, speed=10)
+    assert (profile.duration_s, profile.warnings) == (pytest.approx(20), [])
+
+
+@pytest.mark.parametrize('without', [(), ('ATTITUDE', 'GLOBAL_POSITION_INT')])
+def test_a_reboot_during_a_lost_link_is_seen_though_no_stamp_goes_back(read, without):
+    later = Telemetry()
+    later.boot = 60.0
+    data = recorded(Telemetry(without), flight(10, start=5)) + recorded(later, FLIGHT)
+    profile = read('.tlog', data)
+    assert warns(profile, 'only run 2 is read')
+    assert profile.duration_s == pytest.approx(20)
+
+
+def test_old_telemetry_with_its_vertical_speed_upwards_still_climbs(fly):
+    profile = fly('.tlog', flight(down=1.0))
+    assert profile.velocity_z_mps == pytest.approx(1)
+    assert warns(profile, 'positive upwards')
+
+
+def test_ground_stations_and_other_components_are_ignored(read):
+    writers = Telemetry(system=255, autopilot=8), Telemetry(component=154, autopilot=8)
+    others = b''.join(recorded(writer, flight(amps=3, east=-9)) for writer in writers)
+    profile = read('.tlog', others + recorded(Telemetry(), FLIGHT))
+    assert (mah(profile), profile.warnings) == (pytest.approx(81.1, abs=0.1), [])
+    assert profile.velocity_x_mps == pytest.approx(4)
+
+
+def test_each_of_several_vehicles_has_its_own_number_and_motion(read):
+    one, two = Telemetry(), Telemetry(system=2)
+    pairs = zip(FLIGHT, flight(start=7, amps=9, east=-2), strict=True)
+    data = b''.join(recorded(one, [a]) + recorded(two, [b]) for a, b in pairs)
+    with pytest.raises(InputError, match=r'1000 \(system 1, .* or --instance 2000 \(system 2, '):
+        read('.tlog', data)
+    profile = read('.tlog', data, instance=2000)
+    assert (profile.current_a[50], profile.velocity_x_mps[50]) == pytest.approx((-9, -2))
+
+
+@every_format
+@pytest.mark.parametrize('padding', [b'', bytes(4096)], ids=['cut', 'zeros'])
+def test_a_cut_off_log_is_read_as_far_as_it_goes(read, suffix, padding):
+    profile = read(suffix, recorded(WRITERS[suffix](), FLIGHT[:52])[:-5] + padding)
+    assert profile.duration_s == pytest.approx(10.1, abs=0.11)
+    assert warns(profile, 'is cut off')
+
+
+@every_format
+def test_a_damaged_stretch_is_left_out_and_the_rest_is_read(read, suffix):
+    data = bytearray(recorded(WRITERS[suffix](), FLIGHT))
+    data[9000:9700] = random.Random(1).randbytes(700)
+    profile = read(suffix, data)
+    assert warns(profile, 'is damaged')
+    assert mah(profile) == pytest.approx(81.1, abs=0.1)
+
+
+@every_format
+def test_any_damage_gives_a_profile_or_one_line_and_prints_nothing(read, suffix, capfd):
+    whole, rng = recorded(WRITERS[suffix](), flight(6)), random.Random(12)
+    for _ in range(40):
+        data, size = bytearray(whole), rng.choice((1, 1, 8, 100, 1000))
+        for _ in range(rng.choice((1, 5))):
+            at = rng.randrange(min(rng.choice((900, len(data))), len(data)))
+            data[at : at + size] = rng.choice(
+                (rng.randbytes(size), bytes(size), b'\xff' * size, b'')
+            )
+        try:
+            profile = read(suffix, data)
+        except InputError as error:
+            assert str(error).isprintable()
+        else:
+            assert profile.warnings or mah(profile) == pytest.approx(11.1, abs=3.6)
+    assert capfd.readouterr() == ('', '')
+
+
+@every_format
+@pytest.mark.parametrize(
+    'data',
+    [
+        b'time_s,power_w\n0,1\n',
+        bytes(50_000),
+        random.Random(0).randbytes(3 << 20),
+        b'\xa3\x95' * 999,
+    ],
+    ids=['text', 'zeros', 'random', 'headers'],
+)
+def test_another_kind_of_file_is_refused_from_its_start(read, suffix, data):
+    shares = []
+    with pytest.raises(InputError, match=r'is not an? \w+ (telemetry )?log'):
+        read(suffix, data, progress=lambda _, share: shares.append(share))
+    assert shares == []
+
+
+def test_only_a_plain_file_is_opened_and_nothing_is_written(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    os.mkfifo('pipe.tlog')
+    (tmp_path / 'empty.bin').touch()
+    for name, cause in ('pipe.tlog', 'not a file'), ('empty.bin', 'empty'), ('no.ulg', 'No such'):
+        with pytest.raises(InputError, match=f': .*{cause}'):
+            read_flight_log(name, 'start', None, None)
+    (tmp_path / '12:30:05.tlog').write_bytes(recorded(Telemetry(), FLIGHT))
+    assert read_flight_log('12:30:05.tlog', 'start', None, None).duration_s == pytest.approx(20)
+    assert sorted(os.listdir()) == ['12:30:05.tlog', 'empty.bin', 'pipe.tlog']
+
+
+@every_format
+def test_a_log_over_a_limit_is_refused(fly, suffix, tmp_path, monkeypatch):
+    with (path := tmp_path / f'huge{suffix}').open('wb') as file:
+        file.truncate(log_file.MOST_BYTES + 1)
+    with pytest.raises(InputError, match='limit of 2 GB'):
+        read_flight_log(path, 'start', None, None)
+    monkeypatch.setattr(series, 'MOST_READINGS', 200)
+    with pytest.raises(InputError, match='limit of 200 messages'):
+        fly(suffix, FLIGHT)
+
+
+@every_format
+def test_a_log_of_many_chunks_loses_nothing_and_reports_progress(read, suffix, monkeypatch):
+    monkeypatch.setattr(log_file, 'CHUNK', 4099)
+    monkeypatch.setattr(log_file, 'LOOK_AHEAD', 400)
+    calls = []
+    profile = read(suffix, recorded(WRITERS[suffix](), FLIGHT), progress=lambda *c: calls.append(c))
+    assert (len(profile.time_s), profile.warnings) == (101, [])
+    assert len(calls) > 4 and calls == sorted(calls) and calls[-1] == ('Reading', 1.0)
+
+
+@pytest.mark.parametrize(
+    ('suffix', 'module'),
+    [('.ulg', 'pyulog'), ('.bin', 'pymavlink.DFReader'), ('.tlog', 'pymavlink.dialects.v20')],
+)
+def test_a_missing_library_gives_its_install_line(read, suffix, module, monkeypatch):
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(InputError, match=f'needs {module.split(".")[0]}; run .*install'):
+        read(suffix, b'a log')
