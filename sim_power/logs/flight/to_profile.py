@@ -169,8 +169,7 @@ def _motion_columns(motion: Motion, readings: Series, run: slice, time: Floats) 
 
 
 def _never_lands(motion: Motion) -> bool:
-    flying = motion.flying['flying'] > 0
-    return bool(not motion.is_on_wheels and not flying.all() and flying[-1])
+    return bool(not motion.is_on_wheels and motion.flying and motion.flying['flying'][-1])
 
 
 def _within(values: Floats, low: float, high: float) -> Floats:
