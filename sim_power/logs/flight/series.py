@@ -11,7 +11,7 @@ import numpy as np
 from sim_power.errors import InputError
 from sim_power.logs.profile import Floats, Switches
 
-MOST_READINGS = 4_000_000
+MOST_READINGS = 3_000_000
 MOST_SERIES = 5_000
 MOTION_STEP = 0.04  # seconds; motion that is logged faster is thinned to this
 

@@ -15,7 +15,7 @@ from sim_power.logs.flight.series import Battery, Motion, Series, unless
 from sim_power.logs.plausibility import is_reversed, note_doubts
 from sim_power.logs.profile import Floats, Profile
 
-MOST_ROWS = 1_000_000
+MOST_ROWS = 500_000
 # Two of the formats have no checksum, so only its size can give a damaged number away.
 MOST_AMPS, MOST_VOLTS, MOST_SPEED, MOST_TURN_RATE = 5000.0, 2000.0, 500.0, 100.0
 REVERSING = 0.1  # m/s backwards; less may be noise
