@@ -8,6 +8,7 @@ from sim_power.logs.profile import Floats, Profile
 from sim_power.logs.voltage_signs import sign_by_voltage
 
 ROWS_TOLERANCE = 0.02
+SPIKE = 20.0  # times the largest usual load
 GAP = 50.0  # times the usual step
 MANY_CHANGES = 10  # of the load, within a gap's own length before and after it
 
@@ -23,6 +24,8 @@ def note_doubts(profile: Profile) -> None:
         doubts.append(gap or rows_warning(time, load, rows, watts is not None))
     elif load is not None and rows == 'start':
         doubts.append(last_row_warning(time, load))
+    if load is not None and profile.voltage_v is not None:
+        doubts += [spike_warning(time, load), duration_warning(time)]
     if profile.power_w is not None and profile.loads_w:
         parts = sum(profile.loads_w.values(), np.zeros(len(profile.time_s)))
         if not np.allclose(parts, profile.power_w, rtol=0.01):
@@ -64,6 +67,28 @@ def gap_warning(time: Floats, load: Floats) -> str | None:
                 "so one row's load is held throughout; split the log there, or fill the gap"
             )
     return None
+
+
+def spike_warning(time: Floats, load: Floats) -> str | None:
+    """Find a few readings, far above the rest, that decide the total."""
+    sizes = np.abs(load)
+    loaded = sizes[sizes > 0]
+    if len(loaded) < 100:
+        return None
+    carried = sizes * np.gradient(time)
+    spikes = sizes > SPIKE * np.percentile(loaded, 98)
+    if not spikes.any() or carried[spikes].sum() < 0.1 * carried.sum():
+        return None
+    return (
+        f'{spikes.sum()} readings of up to {sizes.max():.4g}, the first at '
+        f'{time[spikes.argmax()]:g} s, make {carried[spikes].sum() / carried.sum():.0%} of its '
+        "load; if they are a sensor's glitches, delete them"
+    )
+
+
+def duration_warning(time: Floats) -> str | None:
+    years = (time[-1] - time[0]) / (365 * 86400.0)
+    return f'was measured for {years:.0f} years; check the unit of its time' if years > 3 else None
 
 
 def last_row_warning(time: Floats, load: Floats) -> str | None:

@@ -85,9 +85,18 @@ def _turns(size: Floats, voltage: Floats, weights: Floats, count: int) -> bool:
     is_alike = np.triu(np.abs(amps - amps[:, None]) <= 0.1 * amps)
     changes = np.where(is_alike, volts - volts[:, None], 0.0)
     rise = changes[:, rested < (1 + SAG) * volts].max(initial=0.0)
-    less, more = sorted((rise, -changes.min()))
+    # After a step down in a charge, the voltage sinks for a while.
+    is_settled = [amps[max(i - 3, 0) : i + 1].max() < 2.0 * amps[i] for i in range(len(amps))]
+    fall = -changes[is_settled].min()
     noise = 4.0 * np.median(np.abs(np.diff(volts))) if len(volts) >= 10 else 0.0
-    return bool(more > LEAST_TURN[count] * volts.mean() and less > max(0.25 * more, noise))
+    if len(volts) >= 10 and (moves := np.abs(np.diff(voltage))).any():
+        noise = max(noise, 4.0 * moves[moves > 0].min())  # a coarse sensor's steps
+    if rise < LEAST_TURN[count] * volts.mean():
+        return False
+    # A draining pack rises a little whenever it recovers, but a settled charge does not fall.
+    if rise > fall:
+        return bool(fall > max(0.1 * rise, 0.5 * noise))
+    return bool(rise > max(0.25 * fall, noise))
 
 
 def _next_resting_voltage(size: Floats, voltage: Floats, amps: float) -> float:

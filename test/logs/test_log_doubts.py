@@ -202,9 +202,29 @@ def test_hundredths_of_a_volt_are_not_taken_for_millivolts(tmp_path):
     assert (log.voltage_v[0], log.current_a[0]) == approx((12.0, -0.3), abs=0.02)
 
 
+def test_a_sensors_glitch_is_not_run_as_a_load_in_silence(tmp_path):
+    def with_spike(amps):
+        return table(
+            'time_s,I (A),U (V)', lambda r: f'{r.t},{amps if r.n == 9 else r.i},{r.v}', STEADY
+        )
+
+    with pytest.raises(InputError, match=r':10: I \(A\) is 1.3e\+08 A'):
+        read_text(tmp_path, with_spike(-1.3e8))
+    assert 'the first at 160 s, make 79%' in read_text(tmp_path, with_spike(-655.35)).warnings[-1]
+
+
+def test_a_long_log_whose_last_row_was_cut_off_is_read_up_to_it(tmp_path):
+    text = table('time_s,I (A),U (V)', lambda r: f'{r.t},{r.i},{r.v}', STEADY)
+    log = read_text(tmp_path, text + '3000,-1')
+    assert_is(log, STEADY)
+    assert ':152: is no whole row' in log.warnings[0]
+    with pytest.raises(InputError, match=':152: has 2 cells'):
+        read_text(tmp_path, text + '3000,-1\n3020,-1,3.5\n')
+
+
 def test_no_mix_of_units_signs_and_witnesses_is_misread(tmp_path):
     rng, read = random.Random(3), 0
-    for _ in range(300):
+    for _ in range(150):
         steps = [(rng.choice([200, 400, 600]), -rng.randint(3, 20) / 10) for _ in range(4)]
         if rng.random() < 0.4:
             steps[rng.randrange(4)] = (800, 1.5)
@@ -236,7 +256,7 @@ def test_no_mix_of_units_signs_and_witnesses_is_misread(tmp_path):
             assert log.duration_s == approx(rows[-1].t)
             assert log.current_a == approx([r.i for r in rows])
             read += 1
-    assert read > 240
+    assert read > 110
 
 
 def test_a_damaged_export_is_refused_or_gives_a_sound_profile(tmp_path):

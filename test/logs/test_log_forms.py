@@ -15,7 +15,11 @@ STEP_TYPES = {'R': 'Rest', 'C': 'CCCV_Chg', 'D': 'CC_DChg'}
 
 
 def layered(r):
-    outer = f'{r.step},0.5,1.0\n,{r.step},{STEP_TYPES[r.state]},00:05:00\n' if not r.step_t else ''
+    outer = (
+        f'{r.step},0.5,1.0,1,1,Rest,00:05:00\n,{r.step},{STEP_TYPES[r.state]},00:05:00\n'
+        if not r.step_t
+        else ''
+    )
     return f'{outer},,{r.n},{clock(r.step_t)}:000,{r.v},{r.i * 1e3},{r.date}'
 
 

@@ -17,6 +17,7 @@ from sim_power.logs.voltage_signs import sign_by_voltage
 
 SAME_POWER = 0.05  # of the energy that passes
 STEADY_VOLTAGE = 0.25
+MOST_AMPS = 1e5
 
 
 def close_gaps(rows: Rows, series: Series, direction: str) -> None:
@@ -40,6 +41,8 @@ def is_stray(rows: Rows, series: Series) -> bool:
 def read_loads(rows: Rows, time: Floats, voltage: Floats | None) -> dict[str, Any]:
     """Return a profile's current_a, power_w and loads_w. `voltage` is what may show their sign."""
     current, power, parts = rows.one(CURRENT), rows.one(POWER), rows.of(LOAD)
+    if current:
+        _refuse_a_glitch(rows, current)
     amps = settle_sign(rows, current, time, voltage) if current else None
     watts = power.in_our_unit() if power else None
     if amps is not None:
@@ -62,6 +65,15 @@ def read_loads(rows: Rows, time: Floats, voltage: Floats | None) -> dict[str, An
             )
     loads = {part.column.name: part.in_our_unit() for part in parts}
     return {'current_a': amps, 'power_w': watts, 'loads_w': loads}
+
+
+def _refuse_a_glitch(rows: Rows, current: Series) -> None:
+    amps = np.abs(current.in_our_unit())
+    if amps.max() > max(MOST_AMPS, 1000.0 * np.median(amps)):
+        raise InputError(
+            f'{rows.where(int(amps.argmax()))}: {current.column.heading} is {amps.max():.3g} A, '
+            "which is a sensor's glitch; delete the row"
+        )
 
 
 def _agrees(watts: Floats, amps: Floats, time: Floats, voltage: Floats | None) -> bool:

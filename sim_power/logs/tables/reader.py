@@ -80,7 +80,7 @@ def _drop_unusable(rows: Rows, direction: str) -> None:
     """Leave out the columns that hold nothing to go by, and check the rest for gaps."""
     for series in [s for s in rows.series if s.column.quantity in (*LOADS, *CARRIED)]:
         quantity = series.column.quantity
-        if quantity == VOLTAGE and series.column.rank >= 0:
+        if quantity == VOLTAGE:
             series.values = _measured_volts(rows, series)
         if series.fault:
             rows.warnings.append(f'{series.fault}; the column is left out')
@@ -112,6 +112,8 @@ def _measured_volts(rows: Rows, series: Series) -> Floats:
     is_measured = series.values > 0
     if not is_measured.any() and (series.values <= 0).any():
         rows.warn(f'{series.heading} is never above 0, so it is left out')
+    elif negative := int((series.values < 0).sum()):
+        rows.warn(f'{series.heading} is negative in {negative:,} rows, which count as not measured')
     return np.where(is_measured, series.values, np.nan)
 
 

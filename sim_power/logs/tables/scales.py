@@ -14,6 +14,7 @@ from sim_power.logs.tables.choice import name_of
 from sim_power.logs.tables.counters import Tally
 from sim_power.logs.tables.headings import CHOSEN
 from sim_power.logs.tables.series import Rows, Series
+from sim_power.logs.tables.table import LOGGED_ROWS
 from sim_power.logs.tables.timeline import time_flag
 from sim_power.logs.tables.vocabulary import CURRENT, LOADS, POWER, TIME, VOLTAGE
 
@@ -23,7 +24,6 @@ SERIAL_DAYS = (36_526, 73_051)  # what spreadsheets store for the same years
 TIME_UNITS = ('s', 'ms', 'us', 'ns', 'min', 'h', 'days')
 CURRENT_UNITS = ('a', 'ma', 'ca')
 WHOLE_MINUTES = (60, 120, 300, 600, 900, 1800, 3600)
-LOGGED_ROWS = 100  # with this many, a logger wrote them
 FASTEST_FALL = 1e-3  # of the voltage in a second, under a steady load
 SHORTEST_LOG = 10.0  # seconds, where the unit is in doubt
 MOST_VOLTS = 1000.0

@@ -175,7 +175,7 @@ class Rows:
             return self._each(column, cells, words)
         numbers = self._numbers_in(column, cells)
         low, high = RANGES.get(column.quantity, (-LARGEST, LARGEST))
-        if column.quantity == VOLTAGE and column.rank >= 0:
+        if column.quantity == VOLTAGE:
             low = -LARGEST  # a tester with no cell in it reads a little under zero
         scaled = numbers * column.factor + column.offset
         if column.quantity in (TIME, DATE):

@@ -75,7 +75,7 @@ class _Signs:
                 share = float(np.abs(inflow).sum()) / self._total
                 labels.append(Label(state.heading, inflow, share, is_state=True))
         out, into = self._rows.one(DISCHARGED), self._rows.one(CHARGED)
-        if out:
+        if out and not np.nansum(out.values) < 0:  # one that counts down may mean either
             inflow = -counted(out.values) * out.column.factor
             # A counter that often falls is the net charge, and says nothing by moving.
             is_net = (np.diff(np.abs(out.values)) < 0).sum() > 0.1 * np.count_nonzero(inflow)
@@ -116,7 +116,7 @@ class _Signs:
         fix = 'give --column state=HEADING for a column that says C or D in each row'
         if self._load.column.rank != CHOSEN:
             raise InputError(
-                f'{self._rows.place}: {doubt}; {fix}, or if it only discharges, {self._flag(True)}'
+                f'{self._rows.place}: {doubt}; {fix}, or if it flows only one way, {self._either()}'
             )
         self._rows.warn(f'{doubt}; if so, {fix}')
 
@@ -189,9 +189,11 @@ class _Signs:
         doubt = f'nothing shows the sign of {load.heading}'
         if is_open and charging > 0.75:
             raise InputError(f'{self._rows.place}: {doubt}; give {self._either()}')
-        if charging > (0.25 if is_open else 0.75):
+        is_logged = self._rows.one('voltage_v') is not None
+        if charging > (0.25 if is_open else 0.75) or (is_open and is_logged):
+            reading = f'{charging:.0%} of it is read as a charge'
             self._rows.warn(
-                f'{doubt}, so {charging:.0%} of it is read as a charge; '
+                f'{doubt}, so {reading if charging > 0.25 else "it is read as a discharge"}; '
                 f'for the other sign, give {self._flag(not as_named)}'
             )
 

@@ -15,6 +15,7 @@ from sim_power.logs.tables.headings import Column, is_units_row, tidy_heading
 MAX_TITLE_LINES = 2000
 MAX_TITLE_CHARACTERS = 2_000_000
 BATCH_CELLS = 50_000
+LOGGED_ROWS = 100  # with this many, a logger wrote them
 
 # A comment or a code fence, but not a spreadsheet's #N/A or #REF!.
 _REMARK = re.compile(r'\s*(#(?![A-Z/0]+[!?]?\s*$)|```)')
@@ -60,10 +61,10 @@ class Table:
         try:
             for row in reader:
                 line = skipped + reader.line_num
-                if len(row) != width or not row[0][:1].isdigit():
+                if len(row) != width or self._indent or not row[0][:1].isdigit():
                     if self._holds_no_values(row):
                         continue
-                    if self._is_footer(row):
+                    if self._is_footer(row, line):
                         footer = footer or (line, row)
                         continue
                     row = self._fitted(line, row)
@@ -82,7 +83,9 @@ class Table:
         if rows:
             yield lines, rows
         if footer:
-            self.warnings.append(f'{self.source}:{footer[0]}: the text from here on is left out')
+            self.warnings.append(
+                f'{self.source}:{footer[0]}: is no whole row, so the file is read up to here'
+            )
 
     def _holds_no_values(self, row: list[str]) -> bool:
         """Tell an empty row, a remark, an outline's summary, or headings that come again."""
@@ -99,10 +102,10 @@ class Table:
     def _repeats_units(self, row: list[str]) -> bool:
         return self._skipped > self.line and is_units_row(row)
 
-    def _is_footer(self, row: list[str]) -> bool:
-        """Tell words that are too short to be a row, which may stand under the last one."""
+    def _is_footer(self, row: list[str], line: int) -> bool:
+        """Tell what may stand under the last row: a few words, or where a logger was cut off."""
         is_short = len(row) <= self.columns[-1].position
-        return is_short and not re.match(r'\W*\d', row[0])
+        return is_short and (line - self.line > LOGGED_ROWS or not re.match(r'\W*\d', row[0]))
 
     def _fitted(self, line: int, row: list[str]) -> list[str]:
         """Return a row at the table's width, if no value would land under another heading."""
