@@ -25,9 +25,12 @@ def read_log(
     if is_bag(path):
         profile = read_battery_states(path, rows, topic, progress)
         profile.warnings += options.unused(path, 'a bag')
-    elif is_flight_log(path):
+        return profile
+    if is_flight_log(path):
         profile = read_flight_log(path, rows, options.instance, progress)
         profile.warnings += options.unused(path, 'a flight log', '--instance')
     else:
         profile = read_table(path, rows, options, progress)
+    if topic:
+        profile.warnings.append(f'{path}: --topic is not used, as this is no bag')
     return profile

@@ -1,4 +1,4 @@
-"""--column, in every command that reads a log."""
+"""The flags of a log, in every command that reads one."""
 
 import json
 import re
@@ -9,6 +9,8 @@ import pytest
 from pytest import approx
 
 import sim_power as api
+from support import recordings
+from support.flights import WRITERS, flight, recorded
 from support.reading import refusal, sim_power
 from support.tables import DRAIN, cell_rows, table
 
@@ -93,5 +95,26 @@ def test_a_suggested_flag_is_one_word_to_a_shell(capsys, tmp_path, heading):
 
 def test_a_flag_that_means_nothing_for_a_log_gets_a_warning(capsys):
     log = CASES / 'volts-heading.csv'
-    warnings = printed(capsys, 'simulate', CELL, log, '--sheet', 'A', '--instance', '1')['warnings']
-    assert ['--sheet is not used' in warnings[0], '--instance is not' in warnings[1]] == [True] * 2
+    warnings = printed(
+        capsys, 'simulate', CELL, log, '--sheet', 'A', '--instance', '1', '--topic', 'b'
+    )['warnings']
+    unused = [re.search(r'(--\w+) is not used', warning)[1] for warning in warnings]
+    assert unused == ['--sheet', '--instance', '--topic']
+
+
+@pytest.mark.parametrize('flags', [('--drive', 'current'), ('--topic', '/battery_state')])
+def test_a_bag_is_run_by_the_current_that_it_measured(capsys, tmp_path, flags):
+    bag = recordings.Ros1Recorder()
+    for row in ROWS:
+        bag.add(row.t, '/battery_state', recordings.STATE, voltage=row.v, current=row.i)
+    summary = printed(capsys, 'simulate', CELL, bag.save(tmp_path / 'run.bag'), *flags)
+    assert summary['final_percentage'] == approx(ROWS[-1].share, abs=1e-4)
+
+
+@pytest.mark.parametrize('suffix', WRITERS)
+def test_instance_chooses_the_battery_of_a_flight_that_is_run(capsys, tmp_path, suffix):
+    pytest.importorskip('pyulog' if suffix == '.ulg' else 'pymavlink')
+    packs = [list(flight(amps=amps, volts=4.0)) for amps in (2.0, 4.0)]
+    (log := tmp_path / f'flight{suffix}').write_bytes(recorded(WRITERS[suffix](), *packs))
+    assert re.search('--instance 0 .* or --instance 1', refusal(capsys, 'simulate', CELL, log))
+    assert printed(capsys, 'simulate', CELL, log, '--instance', 1)['max_current_a'] == approx(4.0)

@@ -83,6 +83,12 @@ def test_spreadsheets_and_loggers_give_the_same_profile(read, text):
     assert_clean(read(text))
 
 
+@pytest.mark.parametrize('none', ['-', '[-]', 'N/A', '\N{EN DASH}'])
+def test_a_dash_among_the_units_is_no_unit(read, none):
+    log = read(f'time,power,voltage,docked\nmin,{none},{none},{none}\n0,5,4,0\n1,5,4,1\n')
+    assert (log.time_s[-1], log.power_w[0], log.voltage_v[0], log.docked[1]) == (60, 5, 4, True)
+
+
 def test_units_of_a_log_are_converted_and_gaps_are_kept(read):
     text = (
         'Time (h),Discharge current (mA),U [mV],Temp (°F),Ambient (K)\n'

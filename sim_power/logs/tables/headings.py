@@ -146,7 +146,8 @@ def _split_unit(heading: str, below: str) -> tuple[str, str, str]:
     found = _SUFFIXED.fullmatch(name)
     if found and unit_word(found[2]) in units.ALL:
         name, unit, below = found[1], found[2], below or unit
-    return name, (unit or below).strip(' ()[]'), below
+    unit = (unit or below).strip(' ()[]')
+    return name, '' if unit.lower() in units.NONE else unit, below
 
 
 def _words(name: str) -> str:
