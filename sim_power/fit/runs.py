@@ -73,7 +73,8 @@ def make_run(log: Profile, rows: str) -> Run:
     log = dataclasses.replace(log, rows=rows)
     if log.voltage_v is None:
         raise InputError(
-            f'{log.source}: has no voltage; add a voltage_v column, or name it with --column voltage_v=HEADING'
+            f'{log.source}: has no voltage; add a voltage_v column, or name it with '
+            '--column voltage_v=HEADING'
         )
     # A monitor that has not yet read the pack reports 0 V.
     volts = np.where(log.voltage_v > 0.0, log.voltage_v, np.nan)

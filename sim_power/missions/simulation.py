@@ -10,8 +10,8 @@ import numpy as np
 
 from sim_power.battery.settings import BatterySettings, mode_of
 from sim_power.errors import InputError, quoted
-from sim_power.logs.tables.csv_file import MAX_LINES
 from sim_power.logs.profile import Floats, Profile
+from sim_power.logs.tables.csv_file import MAX_LINES
 from sim_power.missions.results import Result
 from sim_power.missions.stepping import Stepper
 from sim_power.progress import Progress

@@ -66,6 +66,13 @@ def changed(**columns):
     return dataclasses.replace(log, **{n: edit(getattr(log, n)) for n, edit in columns.items()})
 
 
+def test_a_reversed_current_gives_the_same_fit_and_says_so(log, capsys):
+    turned = save(changed(current_a=np.negative), 'turned.csv')
+    clean, fit = (as_json(capsys, 'fit', path, '-o', 'cell.yaml') for path in (log, turned))
+    assert fit['parameters'] == clean['parameters']
+    assert any('sign is reversed' in warning for warning in fit['warnings'])
+
+
 def backwards():
     log = drive()
     log.time_s[700] = 3.0
@@ -75,7 +82,6 @@ def backwards():
 @pytest.mark.parametrize(
     ('make', 'words'),
     [
-        (lambda: changed(current_a=np.negative), 'sign is reversed'),
         (lambda: changed(current_a=np.zeros_like), 'no discharge'),
         (lambda: recorded(np.full(500, -1.0), initial_percentage=0.2), 'no discharge'),
         (backwards, 'backwards'),
