@@ -10,18 +10,21 @@ from sim_power.logs.voltage_signs import sign_by_voltage
 ROWS_TOLERANCE = 0.02
 SPIKE = 20.0  # times the largest usual load
 GAP = 50.0  # times the usual step
+AROUND = 10  # rows on each side of a gap, which show that the logger kept its pace
 MANY_CHANGES = 10  # of the load, within a gap's own length before and after it
 
 
-def note_doubts(profile: Profile) -> None:
+def note_doubts(profile: Profile, are_rows_known: bool = False) -> None:
     """Add warnings about what is allowed, but changes the result if it was not meant."""
     watts = profile.watts()
     load = profile.current_a if watts is None else watts
     time, rows = profile.time_s, profile.rows
     doubts = [stamps_warning(time)]
-    if load is not None and (profile.voltage_v is not None or profile.temperature_c is not None):
-        gap = gap_warning(time, load)  # a gap also sets the two readings apart
-        doubts.append(gap or rows_warning(time, load, rows, watts is not None))
+    is_measured = profile.voltage_v is not None or profile.temperature_c is not None
+    if load is not None and (gap := gap_warning(time, load, is_measured)):
+        doubts.append(gap)  # a gap also sets the two readings apart
+    elif load is not None and is_measured and not are_rows_known:
+        doubts.append(rows_warning(time, load, rows, watts is not None))
     elif load is not None and rows == 'start':
         doubts.append(last_row_warning(time, load))
     if load is not None and profile.voltage_v is not None:
@@ -47,24 +50,30 @@ def rows_warning(time: Floats, load: Floats, rows: str, in_watts: bool) -> str |
     if abs(totals['start'] - totals['end']) <= ROWS_TOLERANCE * scale:
         return None
     other, unit = 'end' if rows == 'start' else 'start', 'Wh' if in_watts else 'Ah'
+    if totals['start'] * totals['end'] >= 0:
+        totals = {reading: abs(total) for reading, total in totals.items()}
     return (
-        f"its total is {abs(totals[rows]):.4g} {unit} as read, with each row's load {rows}ing at "
-        f"the row's time, but {abs(totals[other]):.4g} {unit} with --rows {other}; "
+        f"its total is {totals[rows]:.4g} {unit} as read, with each row's load {rows}ing at "
+        f"the row's time, but {totals[other]:.4g} {unit} with --rows {other}; "
         'check which the logger meant'
     )
 
 
-def gap_warning(time: Floats, load: Floats) -> str | None:
-    """Find missing rows amid a changing load. Testers thin out steady ones on purpose."""
+def gap_warning(time: Floats, load: Floats, is_measured: bool) -> str | None:
+    """Find missing rows. A tester thins out a steady load on purpose, but for a whole step."""
     steps, sizes = np.diff(time), np.abs(load)
     long = np.flatnonzero(steps > GAP * np.median(steps))
     carried = steps[long] * np.maximum(sizes[long], sizes[long + 1])
+    is_change = np.abs(np.diff(load)) > 0.02 * sizes.max()
     for row in long[carried > ROWS_TOLERANCE * (sizes[1:] @ steps)]:
         start, stop = time.searchsorted((time[row] - steps[row], time[row + 1] + steps[row]))
-        if (np.abs(np.diff(load[start:stop])) > 0.02 * sizes.max()).sum() >= MANY_CHANGES:
+        is_busy = is_measured and is_change[start : stop - 1].sum() >= MANY_CHANGES
+        around = np.delete(steps[max(row - AROUND, 0) : row + AROUND + 1], min(row, AROUND))
+        is_alone = len(around) == 2 * AROUND and 0 < GAP * around.max() < steps[row]
+        if is_busy or (is_alone and abs(load[row + AROUND] - load[row]) < 0.2 * sizes[row]):
             return (
-                f'has no rows from {time[row]:g} s to {time[row + 1]:g} s, amid a changing load, '
-                "so one row's load is held throughout; split the log there, or fill the gap"
+                f"has no rows from {time[row]:.10g} s to {time[row + 1]:.10g} s, so one row's "
+                'load is held throughout; split the log there, or fill the gap'
             )
     return None
 
@@ -81,7 +90,7 @@ def spike_warning(time: Floats, load: Floats) -> str | None:
         return None
     return (
         f'{spikes.sum()} readings of up to {sizes.max():.4g}, the first at '
-        f'{time[spikes.argmax()]:g} s, make {carried[spikes].sum() / carried.sum():.0%} of its '
+        f'{time[spikes.argmax()]:.10g} s, make {carried[spikes].sum() / carried.sum():.0%} of its '
         "load; if they are a sensor's glitches, delete them"
     )
 

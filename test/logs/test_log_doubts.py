@@ -288,3 +288,39 @@ def test_the_voltage_of_every_whole_flight_shows_one_discharge(data):
         log = read_log(data / f'm100/flight_{number:03.0f}.csv')
         assert sign_by_voltage(log.time_s, log.current_a, log.voltage_v) == 1
         assert not both_rises_and_falls(log.time_s, np.abs(log.current_a), log.voltage_v)
+
+
+@pytest.mark.parametrize('head', ['Solar (W),Load (W)', 'TPWR(mW),RxBt(V)'])
+def test_a_loggers_watts_are_not_taken_for_loads_in_silence(tmp_path, head):
+    log = read_text(tmp_path, f'time_s,{head}\n0,5,16\n60,5,16\n')
+    assert any('the load is taken to be' in warning for warning in log.warnings)
+
+
+def test_the_mean_is_the_load_beside_its_least_and_its_most(tmp_path):
+    text = 'time_s,Min Power (W),Avg Power (W),Max Power (W)\n0,1,2,4\n60,1,2,4\n'
+    assert read_text(tmp_path, text).watts().tolist() == [2, 2]
+
+
+def test_a_column_for_each_direction_makes_one_current(tmp_path):
+    head = 'time_s,Charge Current (mA),Discharge Current (A),voltage_v'
+    text = table(head, lambda r: f'{r.t},{max(r.i, 0) * 1e3},{max(-r.i, 0)},{r.v}', CYCLING)
+    assert_is(read_text(tmp_path, text), CYCLING)
+    log = read_text(tmp_path, table(head, lambda r: f'{r.t},1500,{-r.i},{r.v}', DRAINING))
+    assert_is(log, DRAINING)
+    assert "'Charge Current (mA)' is left out" in log.warnings[0]
+
+
+def test_microvolts_are_read_and_never_taken_for_volts_in_silence(tmp_path):
+    for heading in ('Voltage (µV)', 'busvoltage', 'voltage_v'):
+        text = table(f'time_s,current_a,{heading}', lambda r: f'{r.t},{r.i},{r.v * 1e6}', DRAINING)
+        log = read_text(tmp_path, text)
+        if heading == 'voltage_v':
+            log = read_text(tmp_path, text, columns=flags_in(log.warnings[0])[0])
+        assert_is(log, DRAINING)
+
+
+def test_the_flag_offered_for_a_table_with_no_headings_works(tmp_path):
+    text = ''.join(f'{r.t},{r.v},{-r.i}\n' for r in DRAINING)
+    known = {'time_s': 1, 'voltage_v': 2}
+    warnings = read_text(tmp_path, text, columns=known | {'current_a': 3}).warnings
+    assert_is(read_text(tmp_path, text, columns=known | flags_in(warnings[0])[0]), DRAINING)

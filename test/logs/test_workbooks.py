@@ -138,3 +138,12 @@ def test_a_missing_library_gives_the_line_that_installs_it(save, monkeypatch):
     with pytest.raises(InputError, match=r'run sudo apt install python3-openpyxl$'):
         read_log(path)
     assert libraries.install_line('pyulog').endswith('--user --break-system-packages pyulog')
+
+
+def test_a_row_may_end_in_empty_cells(save):
+    rows = sheet(ROWS)
+    for row in rows[2::2]:
+        row[-1] = None
+    log = read_log(save(Record=[*rows, ['End of test']]))
+    assert_is(log, ROWS, volts=False)
+    assert log.voltage_v[::2] == pytest.approx([row.v for row in ROWS[::2]])

@@ -63,13 +63,14 @@ def run(args: argparse.Namespace) -> int:
         if any(os.path.realpath(target) == os.path.realpath(path) for path in paths):
             raise InputError(f'{target}: is one of the logs; name another file to write')
     logs = _read(paths, args.rows or 'start', args)
+    rows = 'end' if any(log.rows == 'end' for log in logs) else args.rows  # a counter may show it
     with whole_file(args.output) as scratch:
         slow = logs[-1] if args.ocv else None
-        fit = fit_battery(logs[: len(args.logs)], slow, args.rows, args.capacity)
+        fit = fit_battery(logs[: len(args.logs)], slow, rows, args.capacity)
         scratch.write_text(parameter_file(fit, args.ocv), encoding='utf-8')
         if args.plot:
             plot_fit(fit, args.plot)
-    if fit.rows != logs[0].rows:  # their doubts were about the other reading
+    if any(log.rows != fit.rows for log in logs):  # their doubts were about the other reading
         logs = _read(paths, fit.rows, args)
     warnings = [*(text for log in logs for text in log.warnings), *fit.warnings]
     for text in warnings:

@@ -2,37 +2,61 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
-from sim_power.errors import InputError
+from sim_power.errors import InputError, quoted
 from sim_power.logs.profile import Floats
 from sim_power.logs.tables.headings import OWN
 from sim_power.logs.tables.series import Rows, Series
+from sim_power.logs.tables.table import LOGGED_ROWS
 from sim_power.logs.tables.vocabulary import CURRENT, INSTANCE, VOLTAGE
 
-MOST_BATTERIES = 16
+_NUMBERED = re.compile(r'\D*(\d{1,9})(?:[.,]0*)?\D*', re.A)
 UNKNOWN_CURRENT = -1.0  # in PX4's and MAVLink's messages
 
 
 def keep_one_battery(rows: Rows, instance: int | None) -> None:
     series = rows.one(INSTANCE)
-    numbers = np.unique(series.values[~np.isnan(series.values)]) if series else np.empty(0)
-    if not series or not 0 < len(numbers) <= MOST_BATTERIES:
+    if not series or not series.names:
         if instance is not None:
             rows.warn('--instance is not used, as no column numbers the batteries')
         return
-    listed = ', '.join(f'{number:g}' for number in numbers)
+    numbers, listed = _numbered(series.names)
     if instance is not None:
         if instance not in numbers:
             raise InputError(
                 f'{rows.source}: has no battery {instance}; its batteries are {listed}'
             )
-        rows.keep(series.values == instance)
+        rows.keep(series.values == numbers.index(instance))
     # Batteries take turns in a log. A number that never comes back counts rows or steps.
     elif np.count_nonzero(np.diff(series.values[~np.isnan(series.values)])) > 2 * len(numbers):
         raise InputError(
             f'{rows.source}: {series.heading} shows several batteries ({listed}); choose one with '
             '--instance N, or if it means something else, give --column instance='
+        )
+
+
+def _numbered(names: list[str]) -> tuple[list[int], str]:
+    """Return the number in each name, as in MAVROS's id0, or else count them from 0."""
+    numbers = [int(found[1]) for name in names if (found := _NUMBERED.fullmatch(name))]
+    if len(set(numbers)) == len(names):
+        return numbers, ', '.join(map(str, sorted(numbers)))
+    listed = (f'{number} is {quoted(name)}' for number, name in enumerate(names))
+    return list(range(len(names))), ', '.join(listed)
+
+
+def doubt_turns(rows: Rows) -> None:
+    """Notice a voltage that is nearer to that of a few rows before than to the last one."""
+    voltage = rows.one(VOLTAGE)
+    if not voltage or len(volts := voltage.values[voltage.values > 0]) < LOGGED_ROWS:
+        return
+    jump, *later = (np.median(np.abs(volts[lag:] - volts[:-lag])) for lag in (1, 2, 3, 4))
+    if jump > max(5 * min(later), 0.005 * np.median(volts)):
+        rows.warn(
+            f'{voltage.heading} goes back and forth, as if several batteries took turns; if so, '
+            'give --column instance=HEADING for the column that names them'
         )
 
 

@@ -16,6 +16,7 @@ SWITCHES = {
     **dict.fromkeys(['0', '0.0', '0,0', 'false', 'no', 'n', 'off'], 0.0),
 }
 LONGEST_CELL = 100
+MOST_BATTERIES = 16
 
 _NUMBER = re.compile(r"([+-]?[\d.,][\d.,' ]*?(?:e[+-]?\d+)?) ?([^\d.,]*)", re.A)
 _COULD_BE_THOUSANDS = re.compile(r'[+-]?[1-9]\d{0,2}[.,]\d{3}')
@@ -35,6 +36,8 @@ def tidy(cell: str) -> str:
         cell = ''.join(c if c in '²³¹' else unicodedata.normalize('NFKC', c) for c in cell)
         cell = cell.replace('\N{MINUS SIGN}', '-').replace('’', "'")
     cell = cell.strip().lower()
+    if cell.startswith('="'):  # as loggers write what a spreadsheet must not reformat
+        cell = cell[1:].strip('"')
     if len(cell) > LONGEST_CELL:
         raise BadCell('is too long; write one number')
     return cell
@@ -100,13 +103,16 @@ def read_cell_voltages(cell: str) -> float:
     return sum(number for number in volts if number != 65535) or math.nan
 
 
-@lru_cache(maxsize=256)
-def read_instance(cell: str) -> float:
-    """Read a battery's number, which MAVROS writes as id0."""
-    found = re.fullmatch(r'\D*(\d{1,9})(?:[.,]0*)?\D*', cell[:LONGEST_CELL], re.A)
-    if not found and tidy(cell) not in MISSING:
-        raise BadCell("is not a battery's number; write a whole number")
-    return float(found[1]) if found else math.nan
+def read_instance(cell: str, names: list[str]) -> float:
+    """Return a battery's place in `names`, which grows as they appear."""
+    name = tidy(cell)
+    if name in MISSING:
+        return math.nan
+    if name not in names:
+        if len(names) == MOST_BATTERIES:
+            raise BadCell(f'is past the limit of {MOST_BATTERIES} batteries; split the log')
+        names.append(name)
+    return float(names.index(name))
 
 
 def read_supply_status(cell: str) -> float:

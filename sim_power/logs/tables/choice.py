@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from sim_power.errors import InputError, nearest, quoted
 from sim_power.logs.profile import MOTION
 from sim_power.logs.tables import units
-from sim_power.logs.tables.headings import CHOSEN, OWN, Column, read_heading, stated_unit
+from sim_power.logs.tables.headings import CHOSEN, OWN, Column, read_heading, stated_unit, unnamed
 from sim_power.logs.tables.headings import tidy_heading as _tidy
 from sim_power.logs.tables.vocabulary import (
     DATE,
@@ -99,7 +99,7 @@ def with_flags(
             )
         elif twin := next((column for column in chosen if column.position == at), None):
             problem = f'{quoted(flag.heading)} is named as both {twin.key} and {flag.key}; choose'
-        heading, battery = headings[at] or f'column {at + 1}', batteries.get(at, '')
+        heading, battery = headings[at] or unnamed(at), batteries.get(at, '')
         chosen.append(flag._replace(position=at, heading=heading, battery=battery, problem=problem))
     taken = {column.position for column in chosen}
     # A load that is asked for by name is the load, whatever other columns of watts there are.

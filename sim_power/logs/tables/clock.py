@@ -16,6 +16,7 @@ _MOMENT = re.compile(
     re.A,
 )
 _DAYS_AND_COLON = re.compile(r'^(\d+):(?=\d\d?:\d\d:\d\d(?:[.,]\d+)?$)')
+_CTIME = re.compile(r'^[a-z]{3} ([a-z]{3}) +(\d\d?) (\S+) (\d{4})$')  # Sat Mar 14 10:00:00 2026
 _MONTHS = ('jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec')
 _DATE = re.compile(r'(\d{1,4})([-/. ])(\d\d?|[a-z]{3,9})\2(\d{1,4})', re.A)
 
@@ -36,13 +37,17 @@ class Clock:
         self._days = 0
         self._first_days: dict[str, int] = {}  # by each order of day and month that still fits
 
+    @property
+    def has_dates(self) -> bool:
+        return bool(self._date)
+
     def read(self, cell: str) -> float:
-        text = tidy(cell)
+        text = _CTIME.sub(r'\2 \1 \4 \3', tidy(cell))
         if self.unit.startswith('d'):  # as in d:hh:mm:ss
             text = _DAYS_AND_COLON.sub(r'\1d ', text)
         found = _MOMENT.fullmatch(text)
         if not found:
-            raise BadCell('is not a time like 08:30:00 or 2026-03-01T08:30:00; write all alike')
+            raise BadCell('is not a time like 08:30:00 or 2026-03-01T08:30:00; write it that way')
         seconds = self._time_of_day(found)
         form = (bool(found['date']), bool(found['zone']))
         self._first = self._first or (seconds, form)
@@ -65,6 +70,8 @@ class Clock:
         a, b, c, fraction, half, zone = found.group('a', 'b', 'c', 'fraction', 'half', 'zone')
         hours, minutes, seconds = int(a) + 24 * int(found['days'] or 0), int(b), int(c or 0)
         is_hours = half or zone or found['date'] or found['days'] or self.unit in ('hh:mm', 'h:mm')
+        if c is not None and re.match(r'm[a-z]*:s[a-z]*:', self.unit):
+            raise BadCell('has minutes first, by its heading; write it like 01:02.500')
         if c is None and not is_hours:
             if not (fraction or self.unit in ('mm:ss', 'm:ss')):
                 raise BadCell(

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
+from sim_power.logs.plausibility import rows_warning
 from sim_power.logs.profile import Floats
 from sim_power.logs.tables.series import Rows, Series
-from sim_power.logs.tables.vocabulary import COUNTERS
+from sim_power.logs.tables.vocabulary import CHARGED, COUNTER, COUNTERS, DISCHARGED
 
 TOLERANCE = 1.25  # the factor within which a counter and a current agree
 FEWEST_COUNTS = 8  # of a counter's smallest step, for its rounding not to matter
@@ -19,6 +20,19 @@ def counted(values: Floats) -> Floats:
     restarts = sizes[1:] < 0.5 * sizes[:-1]
     added[known[1:]] = np.where(restarts, sizes[1:], np.abs(np.diff(values[known])))
     return added
+
+
+def counter_of_ends(rows: Rows, time: Floats, amps: Floats) -> Series | None:
+    """Return a counter that shows each row's current to end at its time, where that matters."""
+    counters = [s for s in rows.of(DISCHARGED, CHARGED) or rows.of(COUNTER) if s.column.unit]
+    if not counters or not rows_warning(time, amps, 'start', in_watts=False):
+        return None
+    added = np.sum([counted(s.values)[1:] * s.column.factor for s in counters], axis=0)
+    hours = np.diff(time) / 3600.0
+    by_start, by_end = np.abs(amps[:-1]) * hours, np.abs(amps[1:]) * hours
+    nearer = np.abs(added - by_start).sum() - np.abs(added - by_end).sum()
+    is_clear = nearer > 0.5 * np.abs(by_start - by_end).sum()
+    return counters[0] if is_clear and np.abs(added - by_end).sum() < 0.2 * by_end.sum() else None
 
 
 class Tally:

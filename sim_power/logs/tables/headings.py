@@ -15,6 +15,7 @@ from sim_power.logs.tables.units import unit_word
 from sim_power.logs.tables.vocabulary import DATE, LOAD, POWER, QUANTITIES, TIME, squeezed
 
 LONGEST_HEADING = 200
+MEAN_WATTS = ('p', 'avg power', 'average power', 'mean power')
 CHOSEN, OWN = -2, -1  # the ranks of a column that --column names, and of one with our own heading
 
 _BRACKETED = re.compile(r'(.*)[(\[]([^()\[\]]*[^()\[\]\d][^()\[\]]*|)[)\]]')
@@ -51,7 +52,12 @@ class Column(NamedTuple):
 
 def column_flag(name: str, heading: str, position: int) -> str:
     is_typable = heading.isprintable() and 0 < len(heading) <= 80 and not heading.isdigit()
+    is_typable &= heading != unnamed(position)
     return '--column ' + shlex.quote(f'{name}={heading if is_typable else position + 1}')
+
+
+def unnamed(position: int) -> str:
+    return f'column {position + 1}'
 
 
 def tidy_heading(heading: str) -> str:
@@ -94,7 +100,7 @@ def read_heading(heading: str, unit_below: str = '') -> Column | None:
     unit, words, source = unit_word(typed), _words(name), ''
     if unit in units.WATTS:
         is_own = bool(_OWN_LOAD.fullmatch(heading))
-        is_total = _TOTAL_WATTS.fullmatch(words) or (words == 'p' and not is_own)
+        is_total = _TOTAL_WATTS.fullmatch(words) or (words in MEAN_WATTS and not is_own)
         if not words:
             return None
         quantity, rank = POWER if is_total else LOAD, OWN if is_own else 0

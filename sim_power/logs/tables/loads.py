@@ -12,12 +12,14 @@ from sim_power.logs.tables.choice import name_of
 from sim_power.logs.tables.headings import OWN
 from sim_power.logs.tables.series import Rows, Series
 from sim_power.logs.tables.signs import settle_sign
-from sim_power.logs.tables.vocabulary import CURRENT, LOAD, POWER
+from sim_power.logs.tables.vocabulary import CHARGING, CURRENT, LOAD, POWER, VOLTAGE
 from sim_power.logs.voltage_signs import sign_by_voltage
 
 SAME_POWER = 0.05  # of the energy that passes
 STEADY_VOLTAGE = 0.25
 MOST_AMPS = 1e5
+OVERLAP = 0.02  # of a charging current, which may pass in rows that also discharge
+MOST_LISTED = 8
 
 
 def close_gaps(rows: Rows, series: Series, direction: str) -> None:
@@ -41,9 +43,10 @@ def is_stray(rows: Rows, series: Series) -> bool:
 def read_loads(rows: Rows, time: Floats, voltage: Floats | None) -> dict[str, Any]:
     """Return a profile's current_a, power_w and loads_w. `voltage` is what may show their sign."""
     current, power, parts = rows.one(CURRENT), rows.one(POWER), rows.of(LOAD)
+    amps = None
     if current:
         _refuse_a_glitch(rows, current)
-    amps = settle_sign(rows, current, time, voltage) if current else None
+        amps = _with_charging(rows, current, settle_sign(rows, current, time, voltage))
     watts = power.in_our_unit() if power else None
     if amps is not None:
         if power and watts is not None and not _agrees(watts, amps, time, voltage):
@@ -63,8 +66,35 @@ def read_loads(rows: Rows, time: Floats, voltage: Floats | None) -> dict[str, An
                 'charging; make it positive while discharging, or for the whole load, give '
                 + parts[0].column.flag(f'charge_power_{parts[0].column.unit}')
             )
+    if amps is None and watts is None:
+        _doubt_parts(rows, parts)
     loads = {part.column.name: part.in_our_unit() for part in parts}
     return {'current_a': amps, 'power_w': watts, 'loads_w': loads}
+
+
+def _doubt_parts(rows: Rows, parts: list[Series]) -> None:
+    """A logger's watts may be a source's, a radio's or a total, where our NAME_w is a load."""
+    is_logged = any(part.column.rank > OWN for part in parts)
+    if is_logged and (len(parts) > 1 or rows.one(VOLTAGE)):
+        rows.warn(
+            f'the load is taken to be {" + ".join(part.heading for part in parts[:MOST_LISTED])}'
+            f'{" and more" * (len(parts) > MOST_LISTED)}; if one column is the whole load, '
+            'name it, as in --column power_w=HEADING'
+        )
+
+
+def _with_charging(rows: Rows, current: Series, amps: Floats) -> Floats:
+    """Add the column that some monitors keep for the current into the pack."""
+    if not (charging := rows.one(CHARGING)):
+        return amps
+    factor = charging.column.factor if charging.column.unit else current.column.factor
+    inflow = np.abs(np.nan_to_num(charging.values) * factor)
+    # One that is on during a discharge is a setting, or a charger that also feeds the load.
+    if (amps <= 0).all() and inflow[amps < 0].sum() <= OVERLAP * inflow.sum():
+        rows.warn(f'the current is {charging.heading} less {current.heading}')
+        return amps + inflow
+    rows.warn(f'{charging.heading} is left out, as it flows at the same time as {current.heading}')
+    return amps
 
 
 def _refuse_a_glitch(rows: Rows, current: Series) -> None:
@@ -114,7 +144,8 @@ def _contradicted(
 
 def _yield_to_current(rows: Rows, strays: list[Series], is_turned: bool = False) -> None:
     current, first = rows.of(CURRENT)[0], strays[0].column
-    names = ', '.join(series.heading for series in strays[:8])
+    names = ', '.join(series.heading for series in strays[:MOST_LISTED])
     why = f'{names} is signed like it' if is_turned else f'it does not match {names}'
     flag = first.flag(name_of(first, negated=is_turned))
-    rows.warn(f'the load is {current.heading}, as {why}; to go by the watts, give {flag}')
+    other = f'; to go by the watts, give {flag}' if np.nan_to_num(strays[0].values).any() else ''
+    rows.warn(f'the load is {current.heading}, as {why}{other}')

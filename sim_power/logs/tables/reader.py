@@ -11,8 +11,9 @@ from sim_power.errors import InputError, quoted
 from sim_power.logs.options import LogOptions
 from sim_power.logs.plausibility import note_doubts
 from sim_power.logs.profile import MEASURED, MOTION, Floats, Profile
-from sim_power.logs.tables.battery_rows import close_gaps_in_current, keep_one_battery
+from sim_power.logs.tables.battery_rows import close_gaps_in_current, doubt_turns, keep_one_battery
 from sim_power.logs.tables.choice import is_essential, read_flags
+from sim_power.logs.tables.counters import counter_of_ends
 from sim_power.logs.tables.csv_file import csv_table
 from sim_power.logs.tables.loads import close_gaps, is_stray, read_loads
 from sim_power.logs.tables.scales import settle_units
@@ -47,11 +48,17 @@ def read_table(
         if not series.column.unit and columns[series.column.quantity] is not None:
             rows.warn(f'{series.heading} has no unit; it is read as {series.column.quantity}')
     if ignored:
+        doubt_turns(rows)
         names = ', '.join(map(quoted, ignored[:MOST_LISTED]))
         more = f' and {len(ignored) - MOST_LISTED} more' if len(ignored) > MOST_LISTED else ''
         rows.warn(f'not used: {names}{more}; --column NAME=HEADING reads one')
+    amps = columns['current_a']
+    counter = None if amps is None else counter_of_ends(rows, time, amps)
+    if counter and direction == 'start':
+        direction = 'end'
+        rows.warn(f"a row's current ends at its time, as {counter.heading} shows; it is read so")
     profile = Profile(time, **columns, rows=direction, source=str(path), warnings=rows.warnings)
-    note_doubts(profile)
+    note_doubts(profile, are_rows_known=counter is not None)
     return profile
 
 

@@ -26,7 +26,7 @@ CURRENT_UNITS = ('a', 'ma', 'ca')
 WHOLE_MINUTES = (60, 120, 300, 600, 900, 1800, 3600)
 FASTEST_FALL = 1e-3  # of the voltage in a second, under a steady load
 SHORTEST_LOG = 10.0  # seconds, where the unit is in doubt
-MOST_VOLTS = 1000.0
+MOST_VOLTS, MOST_MILLIAMPS = 1000.0, 1e5
 SAME_DURATION = 0.05
 
 
@@ -100,6 +100,11 @@ def _time_units(rows: Rows, clocks: Sequence[Series]) -> Guess:
     series, time = clocks[0], clocks[0].values
     if _is_stated(series):
         return Guess([series.column.unit], is_sure=True)
+    if _is_packed_clock(time):
+        raise InputError(
+            f'{rows.place}: {series.heading} seems to hold clock times as hhmmss; write them with '
+            'colons, as 08:30:00 or 2026-03-01T08:30:00'
+        )
     span = time[-1] - time[0]
     for other in clocks[1:]:
         if duration := _known_duration(other):
@@ -115,6 +120,14 @@ def _time_units(rows: Rows, clocks: Sequence[Series]) -> Guess:
         return Guess(['s', 'min', 'h'])
     fitting = _plausible_units(time, rows.one(VOLTAGE) is not None)
     return Guess(fitting, f'so that the log lasts {span * _factor(series, fitting[0]):.6g} s')
+
+
+def _is_packed_clock(time: Floats) -> bool:
+    """Tell numbers that go from 59 to 100, as 08:30:59 and 08:31:00 do without their colons."""
+    steps, is_new_minute = np.diff(time), np.diff(time // 100) > 0
+    if (time % 100 >= 60).any() or not 2 <= is_new_minute.sum() < len(steps) / 2:
+        return False
+    return bool(abs(np.median(steps[is_new_minute]) - 40 - np.median(steps[~is_new_minute])) <= 1)
 
 
 def _plausible_units(time: Floats, is_measured: bool) -> list[str]:
@@ -165,12 +178,17 @@ def _falls_too_fast(rows: Rows, seconds: float) -> bool:
 
 
 def _settle_voltage(rows: Rows, voltage: Series) -> bool:
-    """Return whether the values had to be millivolts, whatever the heading says."""
+    """Return whether the values had to be millivolts or less, whatever the heading says."""
     column = voltage.column
     is_open = not column.unit or (column.rank >= 0 and column.factor == 1.0)
-    if is_open and np.nanmedian(voltage.values) > MOST_VOLTS:
-        _adopt(rows, voltage, Guess(['mv'], f'as its values are over {MOST_VOLTS:g}'))
+    usual = np.nanmedian(voltage.in_our_unit())
+    unit, least = ('uv', 1e3 * MOST_VOLTS) if usual > 1e3 * MOST_VOLTS else ('mv', MOST_VOLTS)
+    if is_open and usual > MOST_VOLTS:
+        _adopt(rows, voltage, Guess([unit], f'as its values are over {least:,.0f}'))
         return True
+    if usual > MOST_VOLTS:
+        flag = column.flag(name_of(column, unit))
+        rows.warn(f'{voltage.heading} is about {usual:,.0f} V as read; if it is not, give {flag}')
     _adopt(rows, voltage, Guess([column.unit or 'v']))
     return False
 
@@ -188,6 +206,8 @@ def _current_units(rows: Rows, current: Series, in_millivolts: bool) -> Guess:
     # Only a pack of a car's voltage gives hundreds of amperes for long.
     is_small = voltage is not None and np.nanmedian(voltage.in_our_unit()) < 100.0
     usual = np.percentile(sizes, 90)
+    if usual > MOST_MILLIAMPS:
+        return Guess(['ma', 'ua'])
     is_whole = not (sizes % 1).any() and usual >= 20 and len(np.unique(sizes[:1000])) > 10
     if usual > (200 if is_small else 1000) or (in_millivolts and usual >= 20) or is_whole:
         return Guess(list(CURRENT_UNITS[: 3 if in_millivolts else 2]))

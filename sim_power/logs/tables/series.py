@@ -43,6 +43,7 @@ class Series:
         self.fault: InputError | None = None
         self.clock: Clock | None = None
         self.read = array('d')
+        self.names: list[str] = []  # of the batteries, where its values count them
 
     @property
     def heading(self) -> str:
@@ -222,7 +223,7 @@ def _word_reader(series: Series) -> Callable[[str], float] | None:
     if column.quantity == VOLTAGE and column.heading.lower().endswith('voltages'):
         return read_cell_voltages if column.unit == 'mv' else None
     if column.quantity == INSTANCE:
-        return read_instance
+        return partial(read_instance, names=series.names)
     if column.quantity == STATE:
         return read_supply_status if 'supply' in column.heading.lower() else read_state
     return series.clock.read if series.clock else None

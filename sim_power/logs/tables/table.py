@@ -31,6 +31,7 @@ class Table:
         separators: str,
         flags: Sequence[Column],
         progress: Callable[[], float],
+        is_sheet: bool = False,
     ) -> None:
         self.source, self.progress = source, progress
         self.warnings: list[str] = []
@@ -43,6 +44,7 @@ class Table:
         named = [i for i, heading in enumerate(row.headings) if heading]
         self._width = max(*named, *used) + 1 if named else len(row.headings)
         self._skipped = row.above
+        self._is_ragged = is_sheet and row.separator == '\t'  # a row ends at its last value
         self._indent = _outline_depth(head, row)
         self._reader = csv.reader(
             chain(head[row.above :], lines),
@@ -64,6 +66,8 @@ class Table:
                 if len(row) != width or self._indent or not row[0][:1].isdigit():
                     if self._holds_no_values(row):
                         continue
+                    if self._is_ragged and not re.match(r'[^\W\d]', row[0]):
+                        row += [''] * (width - len(row))
                     if self._is_footer(row, line):
                         footer = footer or (line, row)
                         continue

@@ -18,7 +18,7 @@ def usable_clocks(rows: Rows) -> list[Series]:
     clocks = sorted(_joined(rows.of(TIME, DATE)), key=_by_heading)
     faults = {}
     for clock in clocks:
-        if clock.column.name == STEP_TIME:
+        if clock.column.name == STEP_TIME and _may_restart(clock.values):
             clock.values = _across_steps(clock.values)
         faults[clock] = _fault(rows, clock)
     usable = sorted((clock for clock in clocks if not faults[clock]), key=_by_values)
@@ -60,6 +60,11 @@ def _joined(clocks: list[Series]) -> list[Series]:
     return clocks
 
 
+def _may_restart(time: Floats) -> bool:
+    """Tell a step's clock from rows that are sorted with the newest first."""
+    return bool((np.diff(time) > 0).any())
+
+
 def _across_steps(time: Floats) -> Floats:
     """Count on from a step's last row where its clock restarts."""
     restarts = np.diff(time, prepend=time[:1]) < 0
@@ -79,10 +84,13 @@ def _fault(rows: Rows, series: Series) -> InputError | None:
                 f'{rows.where(row)}: does not go on from the sheet before; '
                 'choose one with --sheet NAME'
             )
+        fix = 'sort the rows by time, or split the file where its clock restarts'
+        is_dated = series.clock and series.clock.has_dates
+        if _may_restart(time) and not is_dated and series.column.name != STEP_TIME:
+            fix += f'; if it restarts at each step, give {time_flag(series, STEP_TIME)}'
         return InputError(
             f'{rows.where(row)}: {heading} is {time[row - 1] - time[row]:.6g} under the row '
-            'above, so time runs backwards; sort the rows by time, or split the file where its '
-            f'clock restarts; if it restarts at each step, give {time_flag(series, STEP_TIME)}'
+            f'above, so time runs backwards; {fix}'
         )
     if len(time) < 2 or time[0] == time[-1]:
         return InputError(

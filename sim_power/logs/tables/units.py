@@ -29,7 +29,7 @@ AMPS = _units(
     ('ca', 1e-2),
     ('ua μa', 1e-6),
 )
-VOLTS = _units(('v volt volts', 1.0), ('mv mvolts millivolts', 1e-3), ('cv', 1e-2))
+VOLTS = _units(('v volt volts', 1.0), ('mv mvolts millivolts', 1e-3), ('cv', 1e-2), ('uv μv', 1e-6))
 AMP_HOURS = _units(('ah ahr a.h', 1.0), ('mah mahr ma.h', 1e-3), ('uah μah', 1e-6))
 CELSIUS = (
     _units(('c degc celsius', 1.0))

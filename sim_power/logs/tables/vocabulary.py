@@ -8,7 +8,7 @@ from functools import lru_cache
 from sim_power.logs.tables import units
 
 TIME, POWER, CURRENT, VOLTAGE = 'time_s', 'power_w', 'current_a', 'voltage_v'
-LOAD, DATE, INSTANCE = 'NAME_w', 'date', 'instance'
+LOAD, DATE, INSTANCE, CHARGING = 'NAME_w', 'date', 'instance', 'charging_current_a'
 LOADS = (POWER, CURRENT, LOAD)
 # These are no part of a profile. They show the sign and the units of the columns that are.
 STATE, PERCENTAGE = 'state', 'percentage'
@@ -33,9 +33,14 @@ QUANTITIES: dict[str, tuple[units.Units, tuple[str, ...]]] = {
     ),
     POWER: (units.WATTS, (r'power|total( load)?',)),
     CURRENT: (units.AMPS, (r'i|(discharge )?current|curr?|amps?|amperage|ibatt?', r'(im)?!')),
+    CHARGING: (units.AMPS, (r'(charge|charging) current',)),
     VOLTAGE: (
         units.VOLTS,
-        (r'[uv]|voltage|volts?|vol!|potential|vbatt?|ecell', r'(e|vf)?!|ewe|vbus|vfas', r'rx bt'),
+        (
+            r'[uv]|voltage|volts?|vol!|potential|vbatt?|ecell',
+            r'(e|vf)?!|ewe|vbus|bus voltage|vfas',
+            r'rx bt',
+        ),
     ),
     'temperature_c': (
         units.CELSIUS,

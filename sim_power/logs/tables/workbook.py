@@ -92,7 +92,7 @@ class _Sheet:
         sheet.reset_dimensions()  # or openpyxl drops what lies outside those that the file states
 
     def table(self, flags: Sequence[Column]) -> Table:
-        return Table(self._source, self._lines(), SEPARATORS, flags, self._progress)
+        return Table(self._source, self._lines(), SEPARATORS, flags, self._progress, is_sheet=True)
 
     def _progress(self) -> float:
         return min(self._done / self._rows, 1.0)
