@@ -62,7 +62,7 @@ def rows_warning(time: Floats, load: Floats, rows: str, in_watts: bool) -> str |
 def gap_warning(time: Floats, load: Floats, is_measured: bool) -> str | None:
     """Find missing rows. A tester thins out a steady load on purpose, but for a whole step."""
     steps, sizes = np.diff(time), np.abs(load)
-    long = np.flatnonzero(steps > GAP * np.median(steps))
+    long = np.flatnonzero(steps > GAP * np.median(steps[steps > 0]))
     carried = steps[long] * np.maximum(sizes[long], sizes[long + 1])
     is_change = np.abs(np.diff(load)) > 0.02 * sizes.max()
     for row in long[carried > ROWS_TOLERANCE * (sizes[1:] @ steps)]:
