@@ -102,8 +102,9 @@ def test_a_queue_that_overflows_is_reported(graph):
     message = joint_state(0, 2)
 
     def flood():
-        for _ in range(DEPTH):
+        for _ in range(DEPTH - 1):
             joints.publish(message)
+        graph.send(joints, message)  # a publisher that is full of unacknowledged messages raises
 
     assert '/joint_states' in graph.wait_for_log('overflowed', flood)
 
