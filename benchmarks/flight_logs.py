@@ -5,12 +5,11 @@ Exits 1 if a longer one costs over 12 times the CPU time, or needs 500 MB.
 
 from __future__ import annotations
 
-import json
-import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from tenfold import is_too_dear, run_python
 
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / 'test'))
@@ -18,7 +17,6 @@ sys.path.insert(0, str(ROOT / 'test'))
 from support.flights import WRITERS, flight  # noqa: E402
 
 USUAL_BYTES = 30_000_000
-MOST_RATIO, MOST_MEGABYTES = 12.0, 500.0
 RATE = 10  # Hz, of the battery and the motion
 OTHERS = 30  # messages that are not read, for each reading of the battery
 # Imports are left out of the time, as they would flatter the ratio.
@@ -50,15 +48,11 @@ def write_log(path: Path, size: int) -> int:
 def measure(path: Path, size: int) -> tuple[int, float, float]:
     """Return the rows, the CPU seconds and the peak megabytes of reading a log."""
     written = write_log(path, size)
-    command = [sys.executable, '-c', READ, str(path)]
-    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE) as child:
-        assert child.stdout
-        seconds, rows, warnings = json.load(child.stdout)
-        usage = os.wait4(child.pid, 0)[2]
+    (seconds, rows, warnings), _, megabytes = run_python(ROOT, '-c', READ, str(path))
     path.unlink()
     if rows != written or warnings:
         sys.exit(f'{path.name}: {rows} of {written} rows were read: {warnings}')
-    return rows, seconds, usage.ru_maxrss * 1024 / 1e6
+    return rows, seconds, megabytes
 
 
 def main() -> int:
@@ -74,7 +68,7 @@ def main() -> int:
             )
         (_, short, _), (_, long, peak) = runs.values()
         print(f'ten times the size costs {long / short:.1f} times the time')
-        has_failed |= long / short > MOST_RATIO or peak >= MOST_MEGABYTES
+        has_failed |= is_too_dear(long / short, peak)
     return int(has_failed)
 
 

@@ -5,12 +5,9 @@ Exits 1 if the longer bag costs over 12 times the CPU time, or needs 500 MB.
 
 from __future__ import annotations
 
-import json
 import math
 import multiprocessing
-import os
 import struct
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -18,10 +15,10 @@ from pathlib import Path
 
 from rosbags.rosbag1 import Writer
 from rosbags.typesys import Stores, get_typestore
+from tenfold import is_too_dear, run_python
 
 USUAL_SECONDS, RATE, EPOCH = 600, 100, 1_600_000_000
 MESSAGES_A_SECOND = 180
-MOST_RATIO, MOST_MEGABYTES = 12.0, 500.0
 ROBOT = """/**/battery:
   ros__parameters: {kind: battery, capacity: 100.0}
 /**/wheels:
@@ -78,13 +75,10 @@ def write_bag(path: Path, seconds: int) -> None:
 
 def measure(folder: Path, words: list[str], seconds: int) -> tuple[float, float]:
     """Return the CPU seconds and peak megabytes of a job."""
-    with subprocess.Popen([sys.executable, *words], cwd=folder, stdout=subprocess.PIPE) as child:
-        assert child.stdout
-        summary = json.load(child.stdout)
-        usage = os.wait4(child.pid, 0)[2]
+    summary, cpu, megabytes = run_python(folder, *words)
     if round(summary['duration_s']) != seconds:
         sys.exit(f'the run ended early: {summary}')
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+    return cpu, megabytes
 
 
 def main() -> int:
@@ -101,11 +95,11 @@ def main() -> int:
                 runs[job].append((cpu, megabytes))
                 count = seconds * MESSAGES_A_SECOND
                 print(f'{job:<18} {count:>9,} messages  {cpu:5.1f} s of CPU  {megabytes:4.0f} MB')
-    is_too_dear = False
+    has_failed = False
     for job, ((short, _), (long, peak)) in runs.items():
         print(f'{job}: ten times the messages cost {long / short:.1f} times the time')
-        is_too_dear |= long / short > MOST_RATIO or peak >= MOST_MEGABYTES
-    return int(is_too_dear)
+        has_failed |= is_too_dear(long / short, peak)
+    return int(has_failed)
 
 
 if __name__ == '__main__':

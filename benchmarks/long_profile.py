@@ -5,16 +5,14 @@ Exits 1 if the longer run costs over 12 times the CPU time, or needs 500 MB.
 
 from __future__ import annotations
 
-import json
 import math
-import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from tenfold import report_rows, run_python
+
 SHIFT_ROWS = 8 * 3600 * 10
-MOST_RATIO, MOST_MEGABYTES = 12.0, 500.0
 PACK = """/**/battery:
   ros__parameters:
     {capacity: 1000, constant_coef: 25.2, linear_coef: -4.2, resistance: 0.02,
@@ -38,25 +36,17 @@ def measure(folder: Path, rows: int) -> tuple[float, float]:
     """Return the CPU seconds and peak megabytes of a run that writes its table and its plot."""
     write_profile(folder / 'profile.csv', rows)
     words = ['simulate', 'pack.yaml', 'profile.csv', '--json', '-o', 'out.csv', '--plot', 'out.png']
-    command = [sys.executable, '-m', 'sim_power', *words]
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE) as child:
-        assert child.stdout
-        summary = json.load(child.stdout)
-        usage = os.wait4(child.pid, 0)[2]
+    summary, seconds, megabytes = run_python(folder, '-m', 'sim_power', *words)
     if summary['duration_s'] != rows / 10:
         sys.exit(f'the run ended early: {summary}')
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+    return seconds, megabytes
 
 
 def main() -> int:
     with tempfile.TemporaryDirectory() as name:
         (Path(name) / 'pack.yaml').write_text(PACK)
         runs = {rows: measure(Path(name), rows) for rows in (SHIFT_ROWS, 10 * SHIFT_ROWS)}
-    for rows, (seconds, megabytes) in runs.items():
-        print(f'{rows:>9,} rows  {seconds:5.1f} s of CPU  {megabytes:4.0f} MB')
-    (short, _), (long, peak) = runs.values()
-    print(f'ten times the rows cost {long / short:.1f} times the time')
-    return int(long / short > MOST_RATIO or peak >= MOST_MEGABYTES)
+    return report_rows(runs)
 
 
 if __name__ == '__main__':

@@ -5,19 +5,16 @@ Exits 1 if the longer one costs over 12 times the CPU time, or needs 500 MB.
 
 from __future__ import annotations
 
-import json
 import math
 import multiprocessing
-import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from openpyxl import Workbook
+from tenfold import report_rows, run_python
 
 USUAL_ROWS = 100_000
-MOST_RATIO, MOST_MEGABYTES = 12.0, 500.0
 # Imports are left out of the time, as they would flatter the ratio.
 READ = """
 import json, sys, time, openpyxl
@@ -43,24 +40,17 @@ def measure(path: Path, rows: int) -> tuple[float, float]:
     # A child's peak memory starts at its parent's, so the writer gets a process of its own.
     with multiprocessing.Pool(1) as pool:
         pool.apply(write_workbook, (path, rows))
-    with subprocess.Popen([sys.executable, '-c', READ, path], stdout=subprocess.PIPE) as child:
-        assert child.stdout
-        seconds, read = json.load(child.stdout)
-        usage = os.wait4(child.pid, 0)[2]
+    (seconds, read), _, megabytes = run_python(Path.cwd(), '-c', READ, str(path))
     if read != rows:
         sys.exit(f'{read} of {rows} rows were read')
-    return seconds, usage.ru_maxrss * 1024 / 1e6
+    return seconds, megabytes
 
 
 def main() -> int:
     with tempfile.TemporaryDirectory() as name:
         path = Path(name) / 'log.xlsx'
         runs = {rows: measure(path, rows) for rows in (USUAL_ROWS, 10 * USUAL_ROWS)}
-    for rows, (seconds, megabytes) in runs.items():
-        print(f'{rows:>9,} rows  {seconds:5.1f} s of CPU  {megabytes:4.0f} MB')
-    (short, _), (long, peak) = runs.values()
-    print(f'ten times the rows cost {long / short:.1f} times the time')
-    return int(long / short > MOST_RATIO or peak >= MOST_MEGABYTES)
+    return report_rows(runs)
 
 
 if __name__ == '__main__':
