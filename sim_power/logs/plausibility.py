@@ -64,10 +64,10 @@ def gap_warning(time: Floats, load: Floats, is_measured: bool) -> str | None:
     steps, sizes = np.diff(time), np.abs(load)
     long = np.flatnonzero(steps > GAP * np.median(steps[steps > 0]))
     carried = steps[long] * np.maximum(sizes[long], sizes[long + 1])
-    is_change = np.abs(np.diff(load)) > 0.02 * sizes.max()
     for row in long[carried > ROWS_TOLERANCE * (sizes[1:] @ steps)]:
         start, stop = time.searchsorted((time[row] - steps[row], time[row + 1] + steps[row]))
-        is_busy = is_measured and is_change[start : stop - 1].sum() >= MANY_CHANGES
+        changes = (np.abs(np.diff(load[start:stop])) > 0.02 * sizes.max()).sum()
+        is_busy = is_measured and changes >= MANY_CHANGES
         around = np.delete(steps[max(row - AROUND, 0) : row + AROUND + 1], min(row, AROUND))
         is_alone = len(around) == 2 * AROUND and 0 < GAP * around.max() < steps[row]
         if is_busy or (is_alone and abs(load[row + AROUND] - load[row]) < 0.2 * sizes[row]):

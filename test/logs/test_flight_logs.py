@@ -12,6 +12,7 @@ import pytest
 from sim_power.errors import InputError
 from sim_power.logs.flight import is_flight_log, log_file, read_flight_log, series, ulog
 from support.flights import WRITERS, DataFlash, Telemetry, Ulog, changed, flight, recorded
+from support.reading import warns
 
 pytest.importorskip('pyulog', reason='pyulog is not installed')
 pytest.importorskip('pymavlink', reason='pymavlink is not installed')
@@ -41,10 +42,6 @@ def fly(read):
 
 def mah(profile):
     return -profile.current_a @ profile.spans() / 3.6
-
-
-def warns(profile, text):
-    return any(text in warning for warning in profile.warnings)
 
 
 def flown(profile):

@@ -58,7 +58,15 @@ def read_loads(rows: Rows, time: Floats, voltage: Floats | None) -> dict[str, An
             parts = [part for part in parts if part not in strays]
     elif power:
         watts = 0.0 - settle_sign(rows, power, time, voltage)
-    elif voltage is not None:
+    else:
+        _check_parts(rows, parts, time, voltage)
+    loads = {part.column.name: part.in_our_unit() for part in parts}
+    return {'current_a': amps, 'power_w': watts, 'loads_w': loads}
+
+
+def _check_parts(rows: Rows, parts: list[Series], time: Floats, voltage: Floats | None) -> None:
+    """Check named loads that are the whole load, with no current or total beside them."""
+    if voltage is not None:
         total = sum((part.in_our_unit() for part in parts), np.zeros(len(time)))
         if sign_by_voltage(time, -total, voltage) < 0:
             raise InputError(
@@ -66,14 +74,7 @@ def read_loads(rows: Rows, time: Floats, voltage: Floats | None) -> dict[str, An
                 'charging; make it positive while discharging, or for the whole load, give '
                 + parts[0].column.flag(f'charge_power_{parts[0].column.unit}')
             )
-    if amps is None and watts is None:
-        _doubt_parts(rows, parts)
-    loads = {part.column.name: part.in_our_unit() for part in parts}
-    return {'current_a': amps, 'power_w': watts, 'loads_w': loads}
-
-
-def _doubt_parts(rows: Rows, parts: list[Series]) -> None:
-    """A logger's watts may be a source's, a radio's or a total, where our NAME_w is a load."""
+    # A logger's watts may be a source's, a radio's or a total, where our NAME_w is a load.
     is_logged = any(part.column.rank > OWN for part in parts)
     if is_logged and (len(parts) > 1 or rows.one(VOLTAGE)):
         rows.warn(
