@@ -310,6 +310,12 @@ def test_a_column_for_each_direction_makes_one_current(tmp_path):
     assert "'Charge Current (mA)' is left out" in log.warnings[0]
 
 
+@pytest.mark.parametrize(('load', 'cell'), [('power_w', '1'), ('discharge_current_a', 'high')])
+def test_a_charge_current_that_is_left_out_is_named(tmp_path, load, cell):
+    log = read_text(tmp_path, f'time_s,{load},Charge Current (A)\n0,5,{cell}\n60,5,{cell}\n')
+    assert re.search(r'Charge Current \(A\).* is left out', log.warnings[0])
+
+
 def test_microvolts_are_read_and_never_taken_for_volts_in_silence(tmp_path):
     for heading in ('Voltage (µV)', 'busvoltage', 'voltage_v'):
         text = table(f'time_s,current_a,{heading}', lambda r: f'{r.t},{r.i},{r.v * 1e6}', DRAINING)

@@ -47,6 +47,8 @@ def read_loads(rows: Rows, time: Floats, voltage: Floats | None) -> dict[str, An
     if current:
         _refuse_a_glitch(rows, current)
         amps = _with_charging(rows, current, settle_sign(rows, current, time, voltage))
+    elif charging := rows.one(CHARGING):
+        rows.warn(f'{charging.heading} is left out, as the load is in watts')
     watts = power.in_our_unit() if power else None
     if amps is not None:
         if power and watts is not None and not _agrees(watts, amps, time, voltage):

@@ -19,7 +19,7 @@ from sim_power.logs.tables.loads import close_gaps, is_stray, read_loads
 from sim_power.logs.tables.scales import settle_units
 from sim_power.logs.tables.series import Rows, Series
 from sim_power.logs.tables.timeline import usable_clocks
-from sim_power.logs.tables.vocabulary import CURRENT, LOAD, LOADS, POWER, VOLTAGE
+from sim_power.logs.tables.vocabulary import CHARGING, CURRENT, LOAD, LOADS, POWER, VOLTAGE
 from sim_power.logs.tables.workbook import workbook_tables
 from sim_power.progress import Progress
 
@@ -85,7 +85,7 @@ def _read_rows(
 
 def _drop_unusable(rows: Rows, direction: str) -> None:
     """Leave out the columns that hold nothing to go by, and check the rest for gaps."""
-    for series in [s for s in rows.series if s.column.quantity in (*LOADS, *CARRIED)]:
+    for series in [s for s in rows.series if s.column.quantity in (*LOADS, CHARGING, *CARRIED)]:
         quantity = series.column.quantity
         if quantity == VOLTAGE:
             series.values = _measured_volts(rows, series)
