@@ -34,7 +34,8 @@ TYPES = {
 }
 READ_LOG = """import json
 from sim_power.logs.battery_states import read_battery_states
-log = read_battery_states('run.bag', 'start', None, motion=True)
+from sim_power.logs.bag_motion import MotionTopics
+log = read_battery_states('run.bag', 'start', None, motion=MotionTopics())
 assert log.velocity_x_mps is not None
 print(json.dumps({'duration_s': log.duration_s}))
 """

@@ -16,6 +16,7 @@ ROWS = [
     ('ros',),
     ('missions', 'importers'),
     ('system',),
+    ('motion',),
     ('consumers', 'logs'),
     ('bus',),
     ('battery', 'docking', 'load_cells', 'pilot'),

@@ -89,6 +89,12 @@ class CommonSettings(BusSettings):
         above=0,
         maximum=3600,
     )
+    energy_uncertainty: float = param(
+        UNSET,
+        "Nine missions in ten use the consumers' predicted energy to within this fraction of it. "
+        'sim-power calibrate writes it, and simulate and size report with it.',
+        minimum=0,
+    )
     design_capacity: float = param(
         UNSET,
         'BatteryState reports this as the capacity when new. '

@@ -29,7 +29,7 @@ def add_mission_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         'profile',
         metavar='PROFILE',
-        help='a CSV or workbook of times and loads, a flight log or a bag',
+        help='a CSV or workbook of loads, motion or waypoints, a flight log or a bag',
     )
     add(
         '--rows',

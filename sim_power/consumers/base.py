@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
 from sim_power.inputs import Input
-from sim_power.params.declaration import BusSettings, param
+from sim_power.params.declaration import BusSettings, param, params_of
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,23 @@ class ConsumerSettings(BusSettings):
         unit='Hz',
         minimum=1,
         maximum=1000,
+    )
+
+    def fitted_names(self) -> list[str]:
+        """Return what a calibration may change. Of two that logs cannot tell apart, the first."""
+        return [name for name, declared in params_of(type(self)).items() if declared.fitted]
+
+
+GROUND_ACCELERATION = 0.5  # m/s²
+
+
+def acceleration_param(default: float) -> float:
+    return param(
+        default,
+        'On a route or a planned path, the robot speeds up and slows down at this rate. '
+        'It does not limit a running robot.',
+        unit='m/s²',
+        minimum=0.001,
     )
 
 

@@ -19,6 +19,7 @@ def rate(component: str, unit: str) -> float:
         f'The consumer draws this many watts for each {unit} of {component}, in either direction.',
         unit=f'W per {unit}',
         minimum=0,
+        fitted=True,
     )
 
 

@@ -16,6 +16,7 @@ class ConstantSettings(ConsumerSettings):
         unit='W',
         minimum=-1e12,
         maximum=1e12,
+        fitted=True,
     )
     subscribe_ros_topic: bool = param(
         True, 'If true, Float64 messages on ~/power_load_cmd set power_load.', read_only=True

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from sim_power.consumers.base import GROUND_ACCELERATION, acceleration_param
 from sim_power.consumers.drive_physics import Drive, GroundMotion
 from sim_power.consumers.odometry import OdometryConsumer, OdometrySettings
 from sim_power.geometry import Pose, Vector
@@ -29,24 +30,28 @@ class DriveSettings(OdometrySettings):
         0.02,
         'Rolling takes this fraction of the weight as force. The default is for a hard floor.',
         minimum=0,
+        fitted=True,
     )
     scrub_resistance: float = param(
         0.0,
         'Skidding through a turn on the spot takes this fraction of the weight as force. '
         'Leave it at 0 for two wheels and casters, and set it for skid steering or tracks.',
         minimum=0,
+        fitted=True,
     )
     copper_loss: float = param(
         0.0,
         "Each side's motors lose this times the square of their force at the ground as heat.",
         unit='W/N²',
         minimum=0,
+        fitted=True,
     )
     efficiency: float = param(
         0.7,
         'The motors and gears turn this fraction of their power into work, apart from copper_loss.',
         above=0,
         maximum=1,
+        fitted=True,
     )
     regeneration_efficiency: float = param(
         0.0,
@@ -54,7 +59,9 @@ class DriveSettings(OdometrySettings):
         'At 0 they cost nothing and return nothing.',
         minimum=0,
         maximum=1,
+        fitted=True,
     )
+    max_acceleration: float = acceleration_param(GROUND_ACCELERATION)
 
     @cached_property
     def drive(self) -> Drive:

@@ -43,12 +43,14 @@ class MechanicalEnergySettings(ConsumerSettings):
         'The drive turns this fraction of its electrical power into mechanical power.',
         above=0,
         maximum=1,
+        fitted=True,
     )
     friction: float = param(
         0.0,
         'Friction costs this many watts for each joule of kinetic energy.',
         unit='1/s',
         minimum=0,
+        fitted=True,
     )
     regeneration_efficiency: float = param(
         0.0,

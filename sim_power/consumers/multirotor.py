@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from sim_power.consumers.base import acceleration_param
 from sim_power.consumers.flight_guess import FlightGuess
 from sim_power.consumers.multirotor_physics import Multirotor
 from sim_power.consumers.odometry import OdometryConsumer, OdometrySettings
@@ -47,12 +48,14 @@ class MultirotorSettings(OdometrySettings):
         'The ideal power of momentum theory is multiplied by this. '
         "The default is fitted to a DJI Matrice 100's battery power.",
         minimum=0,
+        fitted=True,
     )
     profile_factor: float = param(
         PROFILE_FACTOR,
         'Blade drag and other losses add this many times the ideal power of a hover at the same '
         'thrust. The default is from the same fit.',
         minimum=0,
+        fitted=True,
     )
     hover_power: float = param(
         UNSET,
@@ -60,6 +63,7 @@ class MultirotorSettings(OdometrySettings):
         'If set, both factors are scaled to give it.',
         unit='W',
         above=0,
+        fitted=True,
     )
     armed_topic: str = param(
         '',
@@ -73,6 +77,13 @@ class MultirotorSettings(OdometrySettings):
         'It is not used once armed_topic has had a message.',
         unit='m',
     )
+    max_acceleration: float = acceleration_param(2.0)
+
+    def fitted_names(self) -> list[str]:
+        unused = ['induced_factor', 'profile_factor']
+        if math.isnan(self.hover_power):
+            unused = ['hover_power']
+        return [name for name in super().fitted_names() if name not in unused]
 
     def validate(self) -> None:
         super().validate()

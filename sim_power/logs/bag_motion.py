@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -17,6 +18,7 @@ from sim_power.logs.profile import Floats, Switches
 from sim_power.messages import stamp_of
 
 ODOMETRY = 'nav_msgs/msg/Odometry'
+BOOL = 'std_msgs/msg/Bool'
 MAVROS_ODOMETRY = 'local_position/odom'  # of its several, the one with its twist in base_link
 COLUMNS = ('velocity_x_mps', 'velocity_y_mps', 'velocity_z_mps', 'angular_z_radps', 'slope_rad')
 NEAR = 0.5  # s from a row to the nearest odometry
@@ -28,19 +30,34 @@ LOOK, SLOWEST, MISMATCH, WITNESSES = 0.5, 0.1, 0.3, 10  # and their check of twi
 Warn = Callable[[str], None]
 
 
+@dataclass(frozen=True)
+class MotionTopics:
+    """The topics to prefer, where a bag has them."""
+
+    odometry: Sequence[str] = ()
+    armed: Sequence[str] = ()
+
+
 def read_motion(
-    bag: Bag, battery: Key, stamps: Floats | None, recorded: Floats, warn: Warn
+    bag: Bag, battery: Key, named: MotionTopics, stamps: Floats | None, recorded: Floats, warn: Warn
 ) -> dict[str, Floats]:
     """Return the columns at a battery's rows, which have these stamps and times of recording."""
     topics = [topic for topic in bag.topics_of(ODOMETRY) if bag.count(topic)]
     if not topics:
         return {}
-    if not (topic := _choose(topics, battery[0], bag.topics_of(battery[1]))):
+    topic = next((name for name in named.odometry if name in topics), None)
+    if not (topic := topic or _choose(topics, battery[0], bag.topics_of(battery[1]))):
         warn(
             f'{bag.source}: motion is left out, as none of {", ".join(topics[:5])} clearly goes '
-            f"with {battery[0]}; record one odometry topic in the battery's namespace"
+            f"with {battery[0]}; record one odometry topic in the battery's namespace, "
+            "or make it the consumer's odometry_topic"
         )
         return {}
+    if named.odometry and topic not in named.odometry:
+        warn(
+            f'{bag.source}: the motion is that on {topic}, as it has no {named.odometry[0]}; '
+            "for another, set the consumer's odometry_topic"
+        )
     try:
         table = _samples(bag, topic, warn)
     except InputError as error:
@@ -57,10 +74,20 @@ def read_motion(
     order = order[~_glitches(times[order], table[order, 5:6], SPIN_GLITCH)]
     times = times[order]
     is_near = times.searchsorted(rows - NEAR) < times.searchsorted(rows + NEAR, 'right')
-    return {
+    columns = {
         name: np.where(is_near, np.interp(rows, times, table[order, column]), math.nan)
         for column, name in enumerate(COLUMNS, 2)
     }
+    return columns | _armed(bag, named.armed, recorded)
+
+
+def _armed(bag: Bag, topics: Sequence[str], recorded: Floats) -> dict[str, Floats]:
+    keys = [(topic, BOOL) for topic in topics[:1] if topic in bag.topics_of(BOOL)]
+    said = [(at / 1e9, message.data) for _, at, message in bag.messages(keys)] if keys else []
+    if not said:
+        return {}
+    times, armed = np.array([(-math.inf, False), *said]).T
+    return {'flying': armed[times.searchsorted(recorded, 'right') - 1]}
 
 
 def _choose(topics: list[str], battery: str, batteries: list[str]) -> str | None:

@@ -14,10 +14,10 @@ import numpy as np
 
 from sim_power.errors import InputError, printable, quoted
 from sim_power.logs.bag import Bag, open_bag
-from sim_power.logs.bag_motion import read_motion
+from sim_power.logs.bag_motion import MotionTopics, read_motion
 from sim_power.logs.bag_resets import DISORDER, check_one_run
 from sim_power.logs.plausibility import is_reversed, note_doubts
-from sim_power.logs.profile import Floats, Profile
+from sim_power.logs.profile import BODY_AXES, Floats, Profile
 from sim_power.messages import stamp_of
 from sim_power.progress import Progress
 from sim_power.timing import WITNESSES
@@ -33,7 +33,8 @@ def read_battery_states(
     topic: str | None,
     progress: Progress | None = None,
     *,
-    motion: bool = False,
+    motion: MotionTopics | None = None,
+    needs_current: bool = True,
 ) -> Profile:
     """Read one battery. `topic` may end in `:LOCATION`, for one of several packs on a topic.
 
@@ -50,7 +51,11 @@ def read_battery_states(
         table = _one_pack(bag, topic, location if colon else None)
         passes.finish_one()
         warnings = [f'{path}: {text}' for text in bag.warnings]
-        table = _with_current(table, source, warnings.append)
+        if len(table) < 2:
+            raise InputError(f'{source}: has fewer than two messages; record for longer')
+        has_current = needs_current or _measures_current(table[:, 2])
+        if has_current:
+            table = _with_current(table, source, warnings.append)
         moments, are_stamps = _moments(table[:, 0], table[:, 1], source)
         order = moments.argsort(kind='stable')
         time = moments[order] - moments.min()
@@ -58,9 +63,10 @@ def read_battery_states(
         columns: dict[str, Any] = {}
         if motion:
             stamps = moments[order] if are_stamps else None
-            columns = read_motion(bag, (topic, BATTERY_STATE), stamps, recorded, warnings.append)
+            battery = (topic, BATTERY_STATE)
+            columns = read_motion(bag, battery, motion, stamps, recorded, warnings.append)
             passes.finish_one()
-    if is_reversed(time, amps, volts):
+    if has_current and is_reversed(time, amps, volts):
         # Gazebo's battery and many drivers do this, and a bag cannot be edited like a sheet.
         amps = -amps
         warnings.append(
@@ -70,12 +76,13 @@ def read_battery_states(
     has_temperature = np.nan_to_num(celsius).any()  # a driver with no sensor may leave it at zero
     profile = Profile(
         time_s=time,
-        current_a=amps,
+        current_a=amps if has_current else None,
         voltage_v=None if np.isnan(volts).all() else volts,
         temperature_c=celsius if has_temperature else None,
         rows=rows,
         source=source,
         warnings=warnings,
+        axes=BODY_AXES,
         **columns,
     )
     if not profile.duration_s:
@@ -136,13 +143,16 @@ def _blank_unknowns(amps: Floats, volts: Floats) -> None:
     volts[(volts == NOT_SENT_VOLTS) | (volts == 0.0)] = math.nan
 
 
+def _measures_current(amps: Floats) -> bool:
+    """A TurtleBot3 leaves the current at zero, where the message asks for NaN."""
+    amps = amps[np.isfinite(amps)]
+    return bool(len(amps) > 1 and amps.any() and not (amps == NOT_SENT_AMPS).all())
+
+
 def _with_current(table: Floats, source: str, warn: Callable[[str], None]) -> Floats:
     measured = np.isfinite(table[:, 2])
     amps = table[measured, 2]
-    if len(table) < 2:
-        raise InputError(f'{source}: has fewer than two messages; record for longer')
-    # A TurtleBot3 leaves the current at zero, where the message asks for NaN.
-    if len(amps) < 2 or not amps.any() or (amps == NOT_SENT_AMPS).all():
+    if not _measures_current(amps):
         seen = f'{amps[0]:g} A throughout' if len(amps) > 1 else 'unknown'
         raise InputError(
             f'{source}: this robot measures no current (it is {seen}); log the pack under load '

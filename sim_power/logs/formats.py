@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from sim_power.errors import InputError
 from sim_power.logs.bag import is_bag
+from sim_power.logs.bag_motion import MotionTopics
 from sim_power.logs.battery_states import read_battery_states
 from sim_power.logs.flight import is_flight_log, read_flight_log
 from sim_power.logs.options import LogOptions
 from sim_power.logs.profile import Profile
+from sim_power.logs.route import Route
 from sim_power.logs.tables.reader import read_table
 from sim_power.progress import Progress
 
@@ -19,16 +22,37 @@ def read_log(
     topic: str | None = None,
     progress: Progress | None = None,
     options: LogOptions | None = None,
+    motion: MotionTopics | None = None,
 ) -> Profile:
-    """Read a CSV, a workbook, a flight log or a bag, of whose batteries `topic` chooses one."""
+    """Read a CSV, a workbook, a flight log or a bag, of whose batteries `topic` chooses one.
+
+    A bag's motion takes another pass over it, so it is read only if `motion` asks for it.
+    """
+    found = read_log_or_route(path, rows, topic, progress, options, motion)
+    if isinstance(found, Route):
+        raise InputError(f'{path}: is a route, with no time; give a log that was measured')
+    return found
+
+
+def read_log_or_route(
+    path: str | Path,
+    rows: str,
+    topic: str | None,
+    progress: Progress | None,
+    options: LogOptions | None,
+    motion: MotionTopics | None,
+) -> Profile | Route:
+    profile: Profile | Route
     options = options or LogOptions()
     if is_bag(path):
-        profile = read_battery_states(path, rows, topic, progress)
-        profile.warnings += options.unused(path, 'a bag')
+        profile = read_battery_states(
+            path, rows, topic, progress, motion=motion, needs_current=not motion
+        )
+        profile.warnings.extend(options.unused(path, 'a bag'))
         return profile
     if is_flight_log(path):
         profile = read_flight_log(path, rows, options.instance, progress)
-        profile.warnings += options.unused(path, 'a flight log', '--instance')
+        profile.warnings.extend(options.unused(path, 'a flight log', '--instance'))
     else:
         profile = read_table(path, rows, options, progress)
     if topic:

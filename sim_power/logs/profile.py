@@ -20,18 +20,14 @@ RANGES = {
     'temperature_c': (COLDEST, HOTTEST),
     'ambient_c': (COLDEST, HOTTEST),
 }
-MOTION = (
-    'velocity_x_mps',
-    'velocity_y_mps',
-    'velocity_z_mps',
-    'angular_z_radps',
-    'slope_rad',
-    'payload_kg',
-)
+SPEEDS = ('velocity_x_mps', 'velocity_y_mps', 'velocity_z_mps', 'angular_z_radps')
+MOTION = (*SPEEDS, 'slope_rad', 'payload_kg')
 NUMBERS = ('time_s', 'power_w', 'current_a', *MEASURED, *MOTION)
 SWITCHES = ('docked', 'allow_charging', 'flying')
 MAY_HAVE_GAPS = (*MEASURED, *MOTION)
 MAX_DURATION = 1e9  # seconds: over 30 years
+BODY_AXES, WORLD_AXES = 'forward_left', 'east_north'
+MOTION_GAP = 3.0  # s between two known speeds, past which the motion between them is unknown
 
 
 @dataclass
@@ -41,8 +37,8 @@ class Profile:
     A row's load, switches and temperatures start at its time, or with `rows='end'` end there.
     Its voltage is the one at its time under its own load. `current_a` is negative while
     discharging, and `loads_w` holds the NAME_w columns by NAME. What was not measured is NaN.
-    Velocities are east, north and up, or forward, left and up. `angular_z_radps` is positive to
-    the left, and `slope_rad` uphill.
+    Velocities are east, north and up, or forward, left and up; unless `axes` says which, their
+    values do. `angular_z_radps` is positive to the left, and `slope_rad` uphill.
     """
 
     time_s: Floats
@@ -64,10 +60,13 @@ class Profile:
     slope_rad: Floats | None = None
     payload_kg: Floats | None = None
     flying: Switches | None = None
+    axes: str = ''
 
     def __post_init__(self) -> None:
         if self.rows not in ('start', 'end'):
             raise InputError(f"rows is {quoted(self.rows)}; write 'start' or 'end'")
+        if self.axes not in ('', BODY_AXES, WORLD_AXES):
+            raise InputError(f'axes is {quoted(self.axes)}; write {BODY_AXES!r} or {WORLD_AXES!r}')
         for name in (*NUMBERS, *SWITCHES):
             if (values := getattr(self, name)) is not None:
                 setattr(self, name, self._column(name, values))
@@ -117,6 +116,35 @@ class Profile:
         if self.power_w is not None or not self.loads_w:
             return self.power_w
         return sum(self.loads_w.values(), np.zeros(len(self.time_s)))
+
+    def measured_watts(self) -> Floats | None:
+        """Return the columns of watts, else voltage times current, else None."""
+        if (watts := self.watts()) is not None:
+            return watts
+        volts = self.filled(self.voltage_v)
+        return None if volts is None or self.current_a is None else 0.0 - volts * self.current_a
+
+    @property
+    def has_load(self) -> bool:
+        return bool(self.power_w is not None or self.loads_w or self.current_a is not None)
+
+    @property
+    def has_motion(self) -> bool:
+        return bool(self._known_speeds())
+
+    def motion_gaps(self) -> Switches:
+        """Mark the rows that lack a speed, and are not between two close rows that have it."""
+        time = self.time_s
+        gaps = np.zeros(len(time), dtype=bool)
+        for known in self._known_speeds():
+            edges = np.r_[time[0], time[known], time[-1]]
+            gaps |= ~known & (np.diff(edges)[np.cumsum(known)] > MOTION_GAP)
+        return gaps
+
+    def _known_speeds(self) -> list[Switches]:
+        columns = (getattr(self, name) for name in SPEEDS)
+        found = (~np.isnan(values) for values in columns if values is not None)
+        return [known for known in found if known.any()]
 
     def filled(self, values: Floats | None) -> Floats | None:
         """Return a measured column with its gaps interpolated, or None if it is all gaps."""

@@ -10,6 +10,8 @@ import numpy as np
 
 from sim_power.figures import plain, saved_figure
 from sim_power.logs.profile import Floats, Profile
+from sim_power.missions.route_plot import draw_route
+from sim_power.motion.driving import Journey
 
 STRETCHES = 2000
 FEW_POINTS = 100
@@ -18,9 +20,13 @@ MODEL, MEASURED, ALARM, DOCK = 'tab:blue', '0.6', 'tab:red', 'tab:green'
 
 
 def plot_result(
-    profile: Profile, summary: Mapping[str, Any], trace: Callable[[str], Floats], path: str | Path
+    profile: Profile,
+    summary: Mapping[str, Any],
+    trace: Callable[[str], Floats],
+    path: str | Path,
+    journey: Journey | None = None,
 ) -> None:
-    """Draw a run. `trace` gives a column of its result by name."""
+    """Draw a run, beside its route if it has one. `trace` gives a column of its result by name."""
     duration = summary['duration_s']
     unit, name = (3600, 'h') if duration >= 7200 else (60, 'min') if duration >= 300 else (1, 's')
 
@@ -33,7 +39,11 @@ def plot_result(
         panels['temperature_c'] = 'Temperature (°C)'
     time, steps = trace('time_s'), 'steps-post' if profile.rows == 'start' else 'steps-pre'
     curves = {c: points(time, trace(c), 100 if c == 'percentage' else 1) for c in panels}
-    with saved_figure(path, (9.0, 1.0 + 1.9 * len(panels))) as figure:
+    with saved_figure(path, (13.0 if journey else 9.0, 1.0 + 1.9 * len(panels))) as page:
+        figure: Any = page  # or the half of it that is beside the route
+        if journey:
+            above, figure = figure.subfigures(1, 2)
+            draw_route(above.subplots(), journey, summary, time, trace('percentage'))
         axes = dict(zip(panels, figure.subplots(len(panels), sharex=True), strict=True))
         for column, label in panels.items():
             style = steps if column == 'power_w' else 'default'

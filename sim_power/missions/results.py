@@ -11,6 +11,7 @@ import numpy as np
 from sim_power.files import whole_file
 from sim_power.logs.profile import Floats, Profile
 from sim_power.missions.result_plot import plot_result
+from sim_power.motion.driving import Journey
 
 HEADINGS = ('time_s', 'voltage_v', 'current_a', 'power_w', 'percentage', 'temperature_c')
 ROWS_AT_ONCE = 20_000
@@ -34,6 +35,7 @@ class Result:
     between: Floats = field(repr=False)
     summary: dict[str, Any] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    journey: Journey | None = field(default=None, repr=False)
 
     @property
     def power_w(self) -> Floats:
@@ -61,4 +63,4 @@ class Result:
                 file.write(text.replace('nan', ''))
 
     def plot(self, path: str | Path) -> None:
-        plot_result(self.profile, self.summary, self.trace, path)
+        plot_result(self.profile, self.summary, self.trace, path, self.journey)

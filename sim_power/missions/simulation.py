@@ -9,14 +9,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from sim_power.battery.settings import BatterySettings, mode_of
-from sim_power.errors import InputError, quoted
+from sim_power.errors import InputError
 from sim_power.logs.profile import Floats, Profile
 from sim_power.logs.tables.csv_file import MAX_LINES
 from sim_power.missions.results import Result
 from sim_power.missions.stepping import Stepper
 from sim_power.progress import Progress
 
-DRIVES = ('auto', 'power', 'current')
 PROFILE = 'profile'  # what ends a run with no cut-off, and the name of an unnamed load
 ROWS_AT_ONCE = 5000
 MAX_REPEATED_ROWS = MAX_LINES
@@ -97,8 +96,6 @@ def run_profile(
 
 def _load(profile: Profile, drive: str) -> tuple[Floats | None, Floats | None]:
     """Return the watts or else the amps that are drawn."""
-    if drive not in DRIVES:
-        raise InputError(f'drive is {quoted(drive)}; write one of {", ".join(DRIVES)}')
     if drive != 'current' and (watts := profile.watts()) is not None:
         return watts, None
     if profile.current_a is None:
@@ -106,9 +103,9 @@ def _load(profile: Profile, drive: str) -> tuple[Floats | None, Floats | None]:
         raise InputError(f'{profile.source}: has no load to drive by; add {wanted}')
     if drive != 'power':
         return None, 0.0 - profile.current_a
-    if (volts := profile.filled(profile.voltage_v)) is None:
+    if (watts := profile.measured_watts()) is None:
         raise InputError(f'{profile.source}: has no power to drive by; add voltage_v or power_w')
-    return 0.0 - volts * profile.current_a, None
+    return watts, None
 
 
 def _run_laps(
@@ -189,7 +186,8 @@ def _compare_voltage(result: Result) -> None:
     if rows and abs(errors[0]) > MISMATCHED_START * profile.voltage_v[0]:
         result.warnings.append(
             f'{profile.source} starts at {profile.voltage_v[0]:.4g} V but the pack at '
-            f'{result.voltage_v[0]:.4g} V; check initial_percentage and series'
+            f'{result.voltage_v[0]:.4g} V; check initial_percentage and series, or give '
+            '--start-from-voltage'
         )
     gaps = np.isnan(errors)
     errors[gaps] = 0.0

@@ -66,8 +66,9 @@ def size_pack(
     cold: float,
     states_charger: bool,
     progress: Progress | None = None,
+    high_end: Profile | None = None,
 ) -> dict[str, Any]:
-    """Size a pack as it is written, and then cold, aged, and both.
+    """Size a pack as it is written, and then cold, aged, both, and for any `high_end` of its load.
 
     A charger that the user states is the dock's. One from a preset goes with the cells.
     """
@@ -85,6 +86,7 @@ def size_pack(
     if mode.warms_itself:
         # What was measured is the heat of another pack.
         profile = dataclasses.replace(profile, temperature_c=None)
+        high_end = high_end and dataclasses.replace(high_end, temperature_c=None)
     chilled = dataclasses.replace(profile, temperature_c=None, ambient_c=None)
     chill = {'ambient_temperature': cold, 'temperature': UNSET}
     age = {'capacity_loss': max(settings.capacity_loss, AGED_LOSS)}
@@ -101,7 +103,7 @@ def size_pack(
                 reserve=reserve,
                 progress=progress and (lambda _, done: progress(f'{name}: {capacity:g} Ah', done)),
             )
-            if result.summary['reserve_kept'] and not changes:
+            if result.summary['reserve_kept'] and not changes and load is profile:
                 # A measured voltage belongs to another pack, and so do the warnings about it.
                 warnings[:] = [text for text in result.warnings if load.source not in text]
             return result.summary
@@ -124,6 +126,7 @@ def size_pack(
         'cold': case('Cold', chill, chilled) if feels_cold else new,
         'aged': aged,
         'cold_and_aged': case('Cold and aged', chill | age, chilled) if feels_cold else aged,
+        **({'high_end': case('High end', {}, high_end)} if high_end else {}),
         'warnings': warnings,
     }
 

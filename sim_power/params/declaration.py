@@ -58,6 +58,7 @@ class Param:
     choices: tuple[str, ...] = ()
     read_only: bool = False
     topic: bool = False
+    fitted: bool = False
 
     @property
     def is_list(self) -> bool:
@@ -160,10 +161,12 @@ def param(
     choices: tuple[str, ...] = (),
     read_only: bool = False,
     topic: bool = False,
+    fitted: bool = False,
 ) -> T:
     """Declare a field of a settings dataclass. The field's annotation gives its type.
 
     A float whose default is NaN is optional. A `topic` is checked as a name and is read-only.
+    `sim-power calibrate` may change a float that is `fitted`.
     """
     details = {
         'description': description,
@@ -174,6 +177,7 @@ def param(
         'choices': choices,
         'read_only': read_only or topic,
         'topic': topic,
+        'fitted': fitted,
     }
     return dataclasses.field(default=default, metadata=details)
 
@@ -202,6 +206,8 @@ def _declared(field: dataclasses.Field[Any]) -> Param:
             'is not a parameter; annotate it as bool, int, float, str or a tuple of one, '
             'and give it a default with param()',
         )
+    if field.metadata.get('fitted') and (item is not float or isinstance(default, tuple)):
+        raise SettingError(field.name, 'is fitted, but not one float; annotate it as float')
     if item is float:
         default = tuple(map(float, default)) if isinstance(default, tuple) else float(default)
     return Param(field.name, default, item, **{'description': '', **field.metadata})

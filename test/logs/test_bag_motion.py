@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from sim_power.geometry import Pose
-from sim_power.logs.bag_motion import COLUMNS
+from sim_power.logs.bag_motion import COLUMNS, MotionTopics
 from sim_power.logs.battery_states import read_battery_states
 from support import recordings as r
 
@@ -23,7 +23,9 @@ def read(bag, tmp_path):
         for time in range(9):
             bag.add(time, battery, r.STATE, header=r.header(100 + time), current=-2)
         path = bag.save(tmp_path / ('a.bag' if isinstance(bag, r.Ros1Recorder) else 'a'))
-        return read_battery_states(path, 'start', battery, motion=motion)
+        return read_battery_states(
+            path, 'start', battery, motion=MotionTopics() if motion else None
+        )
 
     return run
 

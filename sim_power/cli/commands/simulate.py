@@ -1,4 +1,4 @@
-"""Run a mission on a battery, with no ROS: a CSV profile, a measured log or a bag."""
+"""Run a mission on a battery, with no ROS: a CSV profile, a route, a measured log or a bag."""
 
 from __future__ import annotations
 
@@ -35,9 +35,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add('--reserve', metavar='X', help='exit 1 unless the charge stays at or above X (0 to 1)')
     add(
         '--drive',
-        choices=('auto', 'power', 'current'),
+        choices=('auto', 'power', 'current', 'motion'),
         default='auto',
-        help="drive by a log's current, or by its power (voltage × current if it has no column)",
+        help="drive by a log's current, by its power (voltage × current if it has no column), "
+        'or by what the consumers make of its motion',
+    )
+    add(
+        '--start-from-voltage',
+        action='store_true',
+        help="start at the charge that the log's first resting voltage shows",
     )
 
 
@@ -60,6 +66,7 @@ def run(args: argparse.Namespace) -> int:
             repeat=args.repeat,
             reserve=args.reserve,
             progress=progress,
+            start_from_voltage=args.start_from_voltage,
             **mission_options(args),
         )
         if table:
@@ -97,6 +104,10 @@ def in_words(s: dict[str, Any]) -> str:
         'voltage': f'{s["min_voltage_v"]:.4g} V at its lowest',
         'current': f'{s["max_current_a"]:.4g} A drawn at its highest',
     }
+    if 'initial_percentage' in s:
+        lines = {'start': f'{s["initial_percentage"]:.1%}, by the resting voltage'} | lines
+    if 'distance_m' in s:
+        lines = {'route': f'{s["distance_m"]:.5g} m'} | lines
     if loads := s.get('loads_at_cutoff_w'):
         largest = max(loads, key=loads.get)
         lines['last load'] = f'{sum(loads.values()):.6g} W'
@@ -110,9 +121,16 @@ def in_words(s: dict[str, Any]) -> str:
             f'at worst, over {s["voltage_rows"]} measured rows'
         )
     if 'reserve' in s:
-        lines['reserve'] = f'{s["reserve"] * 100:.4g}% is {"" if s["reserve_kept"] else "NOT "}kept'
-        if s['reserve_reached_s'] is not None:
-            lines['reserve'] += f': it is reached after {duration(s["reserve_reached_s"])}'
+        lines |= _about_the_reserve(s)
+    if 'measured_energy_wh' in s:
+        lines['measured'] = f'{s["measured_energy_wh"]:.5g} Wh in the log'
+        if s['measured_energy_wh'] > 0:
+            off = s['energy_wh'] / s['measured_energy_wh'] - 1.0
+            lines['measured'] += f'; the prediction is {off:+.1%} off'
+    if 'energy_interval_wh' in s:
+        lines['interval'] = '{:.4g} to {:.4g} Wh, nine times in ten'.format(
+            *s['energy_interval_wh']
+        )
     lines['energy'] = f'{s["energy_wh"]:.5g} Wh to the loads'
     if s['charger_wh']:
         lines['energy'] += f'; the dock gave {s["charger_wh"]:.5g} Wh'
@@ -123,3 +141,17 @@ def in_words(s: dict[str, Any]) -> str:
         decimals = 2 if abs(s['energy_wh']) >= 10 else 4
         text += [f'{"":15}{printable(name):{width}}  {wh:9.{decimals}f} Wh' for name, wh in used]
     return '\n'.join(text)
+
+
+def _about_the_reserve(s: dict[str, Any]) -> dict[str, str]:
+    lines = {'reserve': f'{s["reserve"] * 100:.4g}% is {"" if s["reserve_kept"] else "NOT "}kept'}
+    if s['reserve_reached_s'] is not None:
+        lines['reserve'] += f': it is reached after {duration(s["reserve_reached_s"])}'
+    if place := s.get('reserve_reached_at_m'):
+        lines['reserve'] += ', at x {:.1f} m, y {:.1f} m'.format(*place)
+    if 'reserve_kept_at_high_end' in s:
+        lines['high end'] = (
+            f'the reserve is {"" if s["reserve_kept_at_high_end"] else "NOT "}kept at the top of '
+            f'the interval: {s["min_percentage_at_high_end"]:.1%} at its lowest'
+        )
+    return lines

@@ -15,6 +15,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add('--reserve', metavar='X', required=True, help='the charge to keep at all times, 0 to 1')
     add('--cold', metavar='CELSIUS', default='0', help='the cold day to size for too (default 0)')
+    add(
+        '--drive',
+        choices=('auto', 'motion'),
+        default='auto',
+        help="with motion, the load is what the consumers make of a log's motion",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -22,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
 
     with progress_bar() as progress:
         options = mission_options(args)
-        options.update(cold=args.cold, progress=progress)
+        options.update(cold=args.cold, drive=args.drive, progress=progress)
         found = size(args.params, args.profile, args.reserve, **options)
     for text in found['warnings']:
         warn(text)
@@ -41,6 +47,8 @@ def in_words(found: dict[str, Any]) -> str:
         'aged to 80%': found['aged'],
         f'aged and {cold}': found['cold_and_aged'],
     }
+    if 'high_end' in found:
+        cases["at the interval's top"] = found['high_end']
     width = max(map(len, cases))
     lines = [f'The smallest pack that keeps {found["reserve"] * 100:.4g}%:']
     lines += [f'  {name:{width}}  {_case(case)}' for name, case in cases.items()]

@@ -13,7 +13,7 @@ from sim_power.logs.flight.doubts import doubts
 from sim_power.logs.flight.log_file import LogFile
 from sim_power.logs.flight.series import Battery, Motion, Series, unless
 from sim_power.logs.plausibility import is_reversed, note_doubts
-from sim_power.logs.profile import Floats, Profile
+from sim_power.logs.profile import WORLD_AXES, Floats, Profile
 
 MOST_ROWS = 500_000
 # Two of the formats have no checksum, so only its size can give a damaged number away.
@@ -53,6 +53,7 @@ def to_profile(
         temperature_c=celsius if np.nan_to_num(celsius).any() else None,  # no sensor may be zero
         rows=rows,
         source=source,
+        axes=WORLD_AXES,
         **_motion_columns(motion, readings, chosen, run.time),
     )
     notes += motion.warnings + doubts(profile, mah, motion.is_on_wheels)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sim_power.errors import InputError, quoted
+from sim_power.logs.profile import SPEEDS
 from sim_power.logs.tables import choice, units
 from sim_power.logs.tables.headings import (
     Column,
@@ -17,6 +18,7 @@ from sim_power.logs.tables.headings import (
     stated_unit,
     tidy_heading,
 )
+from sim_power.logs.tables.route_headings import ROUTE_ONLY, is_route, names_a_place, route_columns
 from sim_power.logs.tables.vocabulary import DATE, LOADS, TIME
 
 MAX_COLUMNS = 1000
@@ -27,7 +29,7 @@ _NUMERIC = re.compile(r'\s*[+\-\N{MINUS SIGN}]?[.,]?\d')
 
 
 class NoTable(InputError):
-    """No row names both a time and a load."""
+    """No row names a time with a load or a speed, or the places of a route."""
 
 
 class HeadingRow(NamedTuple):
@@ -49,7 +51,7 @@ class Head:
         self.source, self._lines, self._separators = source, lines, separators
 
     def find_table(self, flags: Sequence[Column], warnings: list[str]) -> HeadingRow:
-        """Return the row that names a time and a load, and has the most rows of numbers under it.
+        """Return the row that heads a log or a route, and has the most rows of numbers under it.
 
         csv.Sniffer finds no separator in a short table that has title lines or a comment.
         """
@@ -105,6 +107,8 @@ class Head:
         cells, below = self._cells(number, separator), self._cells(under, separator)
         has_units = is_units_row(below)
         columns = read_headings(cells, below if has_units else ())
+        if not {column.quantity for column in columns} & {TIME, DATE, *LOADS}:
+            columns = route_columns(cells, below if has_units else ()) or columns
         headings = [tidy_heading(cell) for cell in cells]
         return HeadingRow(number, under if has_units else number, separator, headings, columns)
 
@@ -112,10 +116,14 @@ class Head:
         if not row or not (columns := choice.with_flags(row.columns, flags, row.headings)):
             return None
         kinds = {column.quantity for column in columns}
-        return row._replace(columns=columns) if kinds & {TIME, DATE} and kinds & {*LOADS} else None
+        if kinds & {TIME, DATE}:
+            columns = [column for column in columns if column.quantity not in ROUTE_ONLY]
+            return row._replace(columns=columns) if kinds & {*LOADS, *SPEEDS} else None
+        return row._replace(columns=columns) if is_route(columns) and not flags else None
 
     def _count_rows(self, row: HeadingRow, end: int) -> int:
         loads = [column.position for column in row.columns if column.quantity in LOADS]
+        loads = loads or [c.position for c in row.columns if c.quantity in (*SPEEDS, 'x_m')]
         rows = (split(line, row.separator) for line in self._lines[row.above : end])
         return sum(any(i < len(cells) and _is_numeric(cells[i]) for i in loads) for cells in rows)
 
@@ -167,10 +175,12 @@ class Head:
         lacks = {}
         if not kinds & {TIME, DATE}:
             lacks['a time'] = _likely_flag(row, ('time', units.SECONDS))
-        if not kinds & {*LOADS}:
+        if not kinds & {*LOADS, *SPEEDS}:
             lacks['a load'] = _likely_flag(row, ('current', units.AMPS), ('power', units.WATTS))
             if 'voltage_v' not in kinds:
                 lacks[''] = _likely_flag(row, ('voltage', units.VOLTS))
+        if names_a_place(row.headings):
+            found += '; a route has x_m, y_m and speed_mps, and no time, load or --column'
         problem = 'the table lacks ' + ' and '.join(filter(None, lacks))
         return NoTable(
             f'{place}: {problem if any(row.headings) else "no row of headings was found"}; '

@@ -60,7 +60,7 @@ def read_loads(rows: Rows, time: Floats, voltage: Floats | None) -> dict[str, An
             parts = [part for part in parts if part not in strays]
     elif power:
         watts = 0.0 - settle_sign(rows, power, time, voltage)
-    else:
+    elif parts:
         _check_parts(rows, parts, time, voltage)
     loads = {part.column.name: part.in_our_unit() for part in parts}
     return {'current_a': amps, 'power_w': watts, 'loads_w': loads}

@@ -1,4 +1,4 @@
-"""A profile from a CSV file or a workbook."""
+"""A profile or a route from a CSV file or a workbook."""
 
 from __future__ import annotations
 
@@ -10,12 +10,15 @@ import numpy as np
 from sim_power.errors import InputError, quoted
 from sim_power.logs.options import LogOptions
 from sim_power.logs.plausibility import note_doubts
-from sim_power.logs.profile import MEASURED, MOTION, Floats, Profile
+from sim_power.logs.profile import MEASURED, MOTION, SPEEDS, Floats, Profile
+from sim_power.logs.route import Route
 from sim_power.logs.tables.battery_rows import close_gaps_in_current, doubt_turns, keep_one_battery
 from sim_power.logs.tables.choice import is_essential, read_flags
 from sim_power.logs.tables.counters import counter_of_ends
 from sim_power.logs.tables.csv_file import csv_table
 from sim_power.logs.tables.loads import close_gaps, is_stray, read_loads
+from sim_power.logs.tables.route_headings import NAMES, is_route
+from sim_power.logs.tables.routes import to_route
 from sim_power.logs.tables.scales import settle_units
 from sim_power.logs.tables.series import Rows, Series
 from sim_power.logs.tables.timeline import usable_clocks
@@ -31,9 +34,13 @@ MOST_LISTED = 8
 
 def read_table(
     path: str | Path, direction: str, options: LogOptions, progress: Progress | None
-) -> Profile:
+) -> Profile | Route:
     """Read a profile with `direction` as its `rows`, and refuse what would have to be guessed."""
     rows, ignored = _read_rows(path, options, progress)
+    if is_route([series.column for series in rows.series]):
+        if ignored:
+            rows.warn(f'not used: {_listed(ignored)}; a route has {", ".join(NAMES)}')
+        return to_route(rows)
     keep_one_battery(rows, options.instance)
     close_gaps_in_current(rows)
     clocks = usable_clocks(rows)
@@ -49,9 +56,7 @@ def read_table(
             rows.warn(f'{series.heading} has no unit; it is read as {series.column.quantity}')
     if ignored:
         doubt_turns(rows)
-        names = ', '.join(map(quoted, ignored[:MOST_LISTED]))
-        more = f' and {len(ignored) - MOST_LISTED} more' if len(ignored) > MOST_LISTED else ''
-        rows.warn(f'not used: {names}{more}; --column NAME=HEADING reads one')
+        rows.warn(f'not used: {_listed(ignored)}; --column NAME=HEADING reads one')
     amps = columns['current_a']
     counter = None if amps is None else counter_of_ends(rows, time, amps)
     if counter and direction == 'start':
@@ -60,6 +65,11 @@ def read_table(
     profile = Profile(time, **columns, rows=direction, source=str(path), warnings=rows.warnings)
     note_doubts(profile, are_rows_known=counter is not None)
     return profile
+
+
+def _listed(headings: list[str]) -> str:
+    more = f' and {len(headings) - MOST_LISTED} more' if len(headings) > MOST_LISTED else ''
+    return ', '.join(map(quoted, headings[:MOST_LISTED])) + more
 
 
 def _read_rows(
@@ -89,6 +99,8 @@ def _drop_unusable(rows: Rows, direction: str) -> None:
         quantity = series.column.quantity
         if quantity == VOLTAGE:
             series.values = _measured_volts(rows, series)
+        if series.fault and quantity in (*MOTION, 'flying') and not rows.of(*LOADS):
+            raise series.fault
         if series.fault:
             rows.warnings.append(f'{series.fault}; the column is left out')
         elif np.isnan(series.values).all():
@@ -107,7 +119,7 @@ def _drop_unusable(rows: Rows, direction: str) -> None:
     current = rows.one(CURRENT)
     if current and rows.one(VOLTAGE) and len(rows.of(*LOADS)) == 1 and not current.values.any():
         rows.warn(f'{current.heading} is 0 throughout, as it is where no sensor measures it')
-    if not rows.of(*LOADS):
+    if not rows.of(*LOADS, *SPEEDS):
         measured = 'its load is empty; fill in power_w, NAME_w or current_a'
         if rows.one(VOLTAGE):
             measured = 'its load is empty, as no current was measured; log it with a current sensor'

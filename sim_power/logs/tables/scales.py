@@ -168,9 +168,10 @@ def _known_duration(series: Series) -> float | None:
 
 def _falls_too_fast(rows: Rows, seconds: float) -> bool:
     """Tell whether a steady load moves the voltage further than it can in so few seconds."""
-    voltage, load = rows.one(VOLTAGE), rows.of(*LOADS)[0].values
-    if not voltage or len(volts := voltage.values[voltage.values > 0]) < 20:
+    voltage, loads = rows.one(VOLTAGE), rows.of(*LOADS)
+    if not (voltage and loads) or len(volts := voltage.values[voltage.values > 0]) < 20:
         return False
+    load = loads[0].values
     tenth = len(volts) // 10
     change = abs(np.median(volts[:tenth]) / np.median(volts[-tenth:]) - 1.0)
     jumps = (np.abs(np.diff(load)) > 0.1 * np.abs(load).max()).sum()

@@ -40,6 +40,7 @@ SPEEDS = _units(('mps m/s', 1.0), ('cmps cm/s', 0.01), ('kph km/h', 1 / 3.6), ('
 RADIANS = _units(('rad', 1.0), ('deg', 0.017453292519943295))
 TURN_RATES = _units(('radps rad/s', 1.0), ('degps deg/s', RADIANS['deg'][0]))
 KILOGRAMS = _units(('kg', 1.0), ('g', 1e-3))
+METRES = _units(('m metres meters', 1.0), ('km', 1e3), ('cm', 0.01), ('mm', 1e-3), ('ft', 0.3048))
 NONE = ('-', '--', '\N{EN DASH}', '\N{EM DASH}', '/', 'n/a', 'none')  # where a unit would be
 ALL = {
     *(*SECONDS, *WATTS, *AMPS, *VOLTS, *AMP_HOURS, *CELSIUS),

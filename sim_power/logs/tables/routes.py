@@ -1,0 +1,71 @@
+"""A route from a table that has waypoints and no time."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from sim_power.errors import InputError
+from sim_power.logs.profile import Floats, Switches
+from sim_power.logs.route import FARTHEST, FASTEST, MOST_WAYPOINTS, Route
+from sim_power.logs.tables.battery_rows import held
+from sim_power.logs.tables.route_headings import REQUIRED
+from sim_power.logs.tables.series import Rows
+
+
+def to_route(rows: Rows) -> Route:
+    for series in rows.series:
+        if series.fault:
+            raise series.fault
+    if lacking := [name for name in REQUIRED if not rows.one(name)]:
+        raise InputError(f'{rows.place}: the route has no {lacking[0]}; add that column')
+    if not 0 < len(rows) <= MOST_WAYPOINTS:
+        raise InputError(
+            f'{rows.source}: has {len(rows):,} waypoints; give from 1 to {MOST_WAYPOINTS:,}'
+        )
+    given = {series.column.quantity: series.in_our_unit() for series in rows.series}
+
+    def refuse(wrong: Switches, problem: str) -> None:
+        if wrong.any():
+            raise InputError(f'{rows.where(int(wrong.argmax()))}: {problem}')
+
+    def column(name: str) -> Floats:
+        return given.get(name, np.zeros(len(rows)))
+
+    points = np.c_[column('x_m'), column('y_m'), np.nan_to_num(held(column('z_m')))]
+    refuse(np.isnan(points).any(axis=1), 'a waypoint has no x_m or y_m; fill in every row')
+    refuse(np.abs(points).max(axis=1) > FARTHEST, 'the waypoint is too far away; give metres')
+    speed, wait = column('speed_mps'), np.nan_to_num(column('wait_s'))
+    is_leg = np.diff(points, axis=0, prepend=points[:1]).any(axis=1)
+    refuse(
+        is_leg & ~((speed > 0) & (speed <= FASTEST)),
+        'the leg that ends here has no usable speed; give it in this row, above 0 and in m/s',
+    )
+    refuse(wait < 0, 'wait_s is negative; give 0 or more')
+    refuse(column('payload_kg') < 0, 'payload_kg is negative; give the whole load from here on')
+    docked = np.nan_to_num(column('docked')) != 0
+    payload = held(given['payload_kg']) if 'payload_kg' in given else None
+    route = Route(points, np.where(is_leg, speed, 0.0), wait, docked, payload, rows.source)
+    route.warnings.extend([*rows.warnings, *_doubts(rows, route)])
+    return route
+
+
+def _doubts(rows: Rows, route: Route) -> list[str]:
+    found = []
+    # A route may well begin or end on its dock.
+    if (brief := (route.docked & (route.wait_s == 0))[1:-1]).any():
+        place = rows.where(int(brief.argmax()) + 1)
+        found.append(f'{place}: is docked for no time, so nothing is charged; give it a wait_s')
+    payload = route.payload_kg
+    if payload is not None and len(rows) > 1 and payload[-1] > np.nan_to_num(payload[-2]):
+        found.append(
+            f'{rows.where(len(rows) - 1)}: this payload is carried nowhere, as a payload counts '
+            'from its own waypoint on; write it in the row where it is picked up'
+        )
+    x, y = route.points[:, 0], route.points[:, 1]
+    size = max(np.ptp(x), np.ptp(y))
+    if 0 < size < 0.5 and 1 < max(abs(x[0]), abs(y[0])) <= 180:
+        found.append(
+            f'{rows.source}: spans only {size:.2g} m; if its waypoints are longitudes and '
+            'latitudes, convert them to metres'
+        )
+    return found

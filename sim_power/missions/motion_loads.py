@@ -1,0 +1,79 @@
+"""The load that a robot's consumers make of a profile's motion."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Mapping
+from functools import partial
+
+from sim_power.errors import InputError, without_figures
+from sim_power.logs.profile import Profile
+from sim_power.motion.playback import Player, finished
+from sim_power.motion.track import Track, make_track
+from sim_power.progress import Progress
+from sim_power.system.robot import Robot
+
+NO_MOTION = (
+    'has no motion; add velocity_x_mps and the other motion columns, name them as in '
+    '--column velocity_x_mps=HEADING, or in a bag record the odometry'
+)
+
+
+def players_of(robot: Robot, warnings: list[str]) -> dict[str, Player]:
+    """Return the robot's consumers by name, and add to `warnings` what motion cannot cost."""
+    players = {
+        name: Player(node.kind.consumer, node.settings)
+        for name, node in robot.consumers.items()
+        if node.kind.consumer
+    }
+    if not any(player.moves for player in players.values()):
+        raise InputError(
+            f'no consumer of {robot.battery.full_name} follows the motion; add or enable a '
+            'drive_consumer or a multirotor_consumer'
+        )
+    for name, player in players.items():
+        if player.unfed:
+            warnings.append(
+                f'{name} gets nothing on {player.unfed[0]} from the motion, so what it draws for '
+                'that is not counted; stand a constant_consumer in for it, with its mean power'
+            )
+    if topics := robot.settings.load_topics:
+        warnings.append(
+            f'the load on {", ".join(topics)} is not counted, as the motion does not give it; '
+            'stand a constant_consumer in for it, with its mean power'
+        )
+    return players
+
+
+def track_for(players: Mapping[str, Player], profile: Profile, warnings: list[str]) -> Track:
+    if not profile.has_motion:
+        raise InputError(f'{profile.source}: {NO_MOTION}')
+    track = make_track(profile, any(player.flies for player in players.values()), warnings)
+    is_loaded = track.payload is not None and track.payload.any()
+    if is_loaded and not any(player.carries for player in players.values()):
+        warnings.append(
+            f'{profile.source}: payload_kg is not counted, as no consumer has the parameter '
+            'payload; use a drive_consumer or a multirotor_consumer'
+        )
+    return track
+
+
+def with_loads(
+    players: Mapping[str, Player], profile: Profile, progress: Progress | None
+) -> Profile:
+    """Return the profile with each consumer's watts in the place of any load that it had."""
+    warnings, told = list(profile.warnings), set()
+
+    def warn(name: str, text: str) -> None:
+        if (key := (name, without_figures(text))) not in told:
+            told.add(key)
+            warnings.append(f'{profile.source}: {name}: {text}')
+
+    track, loads = track_for(players, profile, warnings), {}
+    for name, player in players.items():
+        work = player.play(track, partial(warn, name))
+        watts = finished(work, progress and partial(progress, 'Costing the motion'))
+        loads[name] = track.by_row(watts, profile)
+    return dataclasses.replace(
+        profile, power_w=None, current_a=None, loads_w=loads, warnings=warnings
+    )

@@ -1,0 +1,1 @@
+"""What a robot's motion costs, whether it was logged or is only planned."""

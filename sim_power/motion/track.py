@@ -1,0 +1,175 @@
+"""A profile's motion columns, as the poses and twists that the robot's odometry would have had."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim_power.errors import InputError
+from sim_power.logs.profile import BODY_AXES, Floats, Profile, Switches
+from sim_power.motion.guesses import guess_axes, guess_flying, turn_rate
+from sim_power.timing import ROUNDING
+
+STEP = 0.1  # s between the moments that fill a long row, at first
+LONG_ROW = 1.5  # s; a shorter one is a sample of a log
+GROWTH = 1.5  # of those steps, while nothing changes
+MOST_MOMENTS = 5_000_000
+FASTEST = 1e3  # m/s or rad/s
+
+Indices = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Track:
+    """Each array has an entry for each moment, which lasts until the next. The last is the end."""
+
+    time: Floats  # from 0
+    row: Indices  # of the profile, whose values the moment has
+    position: Floats  # x, y, z
+    orientation: Floats  # x, y, z, w
+    velocity: Floats  # along the robot's own axes
+    yaw_rate: Floats
+    flying: Switches
+    payload: Floats | None
+
+    def by_row(self, watts: Floats, profile: Profile) -> Floats:
+        """Return the mean for each row, of watts that last from each moment to the next."""
+        spans = profile.spans()
+        joules = np.bincount(self.row[:-1], watts * np.diff(self.time), len(spans))
+        nearest = np.minimum(self.row.searchsorted(np.arange(len(spans))), len(watts) - 1)
+        means: Floats = np.divide(joules, spans, out=watts[nearest], where=spans > ROUNDING)
+        return means
+
+
+def make_track(profile: Profile, flies: bool, warnings: list[str]) -> Track:
+    """Return the track of a profile that has motion, and add what was guessed to `warnings`."""
+
+    def warn(text: str) -> None:
+        warnings.append(f'{profile.source}: {text}')
+
+    forward, left, rise, yaw_rate, heading = _speeds(profile, flies, warn)
+    if max(np.abs(speed).max() for speed in (forward, left, rise, yaw_rate)) > FASTEST:
+        raise InputError(f'{profile.source}: a speed is beyond any robot; give it in m/s and rad/s')
+    slope = _column(profile, profile.slope_rad)
+    if np.abs(slope).max() > np.pi / 2 + ROUNDING:
+        raise InputError(
+            f'{profile.source}: slope_rad reaches {np.abs(slope).max():.3g}, which is past '
+            'vertical; for degrees, name the column slope_deg'
+        )
+    if not rise.any():  # the speed is then along the ground, as wheels measure it
+        forward, rise = forward * np.cos(slope), forward * np.sin(slope)
+    flying = profile.flying
+    if flying is None:
+        flying = guess_flying(profile.spans(), np.hypot(forward, left), rise)
+        if flies:
+            warn(
+                f'has no flying column, so the rotors are taken to run for the '
+                f'{profile.spans() @ flying:.0f} of {profile.duration_s:.0f} s in which it moves '
+                'or is off the ground; add flying, as 1 or 0'
+            )
+
+    time, row = _moments(profile, (yaw_rate != 0) & (heading is None))
+    seconds = np.diff(time, append=time[-1])
+    turned = yaw_rate[row] * seconds
+    yaw = np.cumsum(turned) - turned if heading is None else heading[row]
+    course = yaw + turned / 2.0 if heading is None else yaw
+    forward, left, rise, slope = forward[row], left[row], rise[row], slope[row]
+    east = forward * np.cos(course) - left * np.sin(course)
+    north = forward * np.sin(course) + left * np.cos(course)
+    moved = np.c_[east, north, rise] * seconds[:, None]
+    cos, sin = np.cos(slope), np.sin(slope)
+    payload = _payload(profile)
+    return Track(
+        time,
+        row,
+        np.cumsum(moved, axis=0) - moved,
+        _quaternions(yaw, -slope),
+        np.c_[forward * cos + rise * sin, left, rise * cos - forward * sin],
+        yaw_rate[row],
+        flying[row],
+        None if payload is None else payload[row],
+    )
+
+
+def _speeds(
+    profile: Profile, flies: bool, warn: Callable[[str], None]
+) -> tuple[Floats, Floats, Floats, Floats, Floats | None]:
+    """Return forward, left, up, the rate of turn, and the heading if the axes show one."""
+    p = profile
+    columns = (p.velocity_x_mps, p.velocity_y_mps, p.velocity_z_mps, p.angular_z_radps)
+    x, y, z, yaw_rate = (_column(p, values) for values in columns)
+    has_turns = p.filled(p.angular_z_radps) is not None
+    if unknown := float(p.spans() @ p.motion_gaps()):
+        warn(
+            f'has no motion for {unknown:.0f} of its {p.duration_s:.0f} s, where the speeds are '
+            'interpolated; fill them in, or cut those rows out'
+        )
+    if flies and p.filled(p.velocity_z_mps) is None:
+        warn('has no velocity_z_mps, so no climb is counted; add it')
+    axes = p.axes or guess_axes(p.spans(), x, y, yaw_rate if has_turns else None)
+    if axes == BODY_AXES:
+        return x, y, z, yaw_rate, None
+    heading = np.arctan2(y, x)
+    if not (has_turns or flies):
+        yaw_rate = turn_rate(p.time_s, heading, np.hypot(x, y))
+        warn(
+            'has no angular_z_radps, so its velocities are read as east and north, and the robot '
+            'faces the way it goes; add that column, with zeros if it never turns'
+        )
+    return np.hypot(x, y), np.zeros_like(x), z, yaw_rate, heading
+
+
+def _column(profile: Profile, values: Floats | None) -> Floats:
+    filled = profile.filled(values)
+    return np.zeros(len(profile.time_s)) if filled is None else filled
+
+
+def _payload(profile: Profile) -> Floats | None:
+    """Return it with each gap filled by the value before, or at the start by the first."""
+    values = profile.payload_kg
+    if values is None or not len(known := np.flatnonzero(~np.isnan(values))):
+        return None
+    if (least := values[known].min()) < 0:
+        raise InputError(f'{profile.source}: payload_kg is {least:g}; give 0 or more')
+    return values[known[np.maximum(known.searchsorted(np.arange(len(values)), 'right') - 1, 0)]]
+
+
+def _moments(profile: Profile, is_turning: Switches) -> tuple[Floats, Indices]:
+    """Return a moment for each row that lasts, more within long rows, and one for the end."""
+    spans = profile.spans()
+    rows = np.flatnonzero(spans > ROUNDING)
+    if not len(rows):
+        raise InputError(f'{profile.source}: no time passes in it; give a row for its end')
+    starts = profile.time_s[rows - (profile.rows == 'end')] - profile.time_s[0]
+    long = spans[rows] > LONG_ROW
+    if spans[rows][long & is_turning[rows]].sum() / STEP + 20 * long.sum() > MOST_MOMENTS:
+        raise InputError(
+            f'{profile.source}: its motion takes more than the limit of {MOST_MOMENTS:,} steps; '
+            'give a shorter stretch, with --repeat'
+        )
+    times, owners = [np.append(starts, profile.duration_s)], [np.append(rows, len(spans) - 1)]
+    for row, start in zip(rows[long].tolist(), starts[long].tolist(), strict=True):
+        times.append(start + _steps_within(spans[row], is_turning[row]))
+        owners.append(np.full(len(times[-1]), row))
+    time = np.concatenate(times)
+    order = time.argsort(kind='stable')
+    return time[order], np.concatenate(owners)[order]
+
+
+def _steps_within(span: float, is_turning: bool) -> Floats:
+    """A consumer sees a change of speed over the step before it, so the last one is short too."""
+    steps = np.arange(STEP, span - 1.5 * STEP if is_turning else LONG_ROW, STEP)
+    if not is_turning:
+        count = int(np.log(span / LONG_ROW) / np.log(GROWTH)) + 1
+        steps = np.append(steps, LONG_ROW * GROWTH ** np.arange(count))
+    return np.append(steps[steps < span - 1.5 * STEP], span - STEP)
+
+
+def _quaternions(yaw: Floats, pitch: Floats) -> Floats:
+    cos, sin = np.cos(yaw / 2.0), np.sin(yaw / 2.0)
+    level, tilt = np.cos(pitch / 2.0), np.sin(pitch / 2.0)
+    quaternions: Floats = np.c_[-sin * tilt, cos * tilt, sin * level, cos * level]
+    return quaternions
