@@ -8,6 +8,15 @@ from typing import Any
 from sim_power.errors import InputError, quoted
 
 
+def add_rows_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        '--rows',
+        choices=('start', 'end'),
+        default='start',
+        help="whether a row's load starts at its time (the default) or ends there",
+    )
+
+
 def add_log_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(

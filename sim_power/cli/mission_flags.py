@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from typing import Any
 
-from sim_power.cli.log_flags import add_log_arguments, log_options
+from sim_power.cli.log_flags import add_log_arguments, add_rows_argument, log_options
 from sim_power.params.reader import parse_assignment
 
 
@@ -31,19 +31,17 @@ def add_mission_arguments(parser: argparse.ArgumentParser) -> None:
         metavar='PROFILE',
         help='a CSV or workbook of loads, motion or waypoints, a flight log or a bag',
     )
-    add(
-        '--rows',
-        choices=('start', 'end'),
-        default='start',
-        help="whether a row's load starts at its time (the default) or ends there",
-    )
+    add_rows_argument(parser)
     add_log_arguments(parser)
     add_robot_arguments(parser)
     add('--json', action='store_true', help='print one JSON object')
 
 
-def mission_options(args: argparse.Namespace) -> dict[str, Any]:
+def robot_options(args: argparse.Namespace) -> dict[str, Any]:
     assignments = (parse_assignment(text, '=', '--set') for text in args.set)
     overrides = {name: entry.value for name, entry in assignments}
-    robot = {'overrides': overrides, 'robot': args.robot, 'battery': args.battery}
-    return {**robot, **log_options(args), 'rows': args.rows, 'topic': args.topic}
+    return {'overrides': overrides, 'robot': args.robot, 'battery': args.battery}
+
+
+def mission_options(args: argparse.Namespace) -> dict[str, Any]:
+    return {**robot_options(args), **log_options(args), 'rows': args.rows, 'topic': args.topic}

@@ -70,13 +70,13 @@ def _first_rest(log: Profile, is_resting: Switches) -> Indices:
     usable = np.flatnonzero(is_resting & (log.voltage_v > 0))
     rests = np.cumsum(~is_resting)[usable]
     found: list[Indices] = np.split(usable, np.flatnonzero(np.diff(rests)) + 1)
-    for rows in filter(len, found):
-        time = log.time_s[rows] - log.time_s[rows[0]]
+    for rows in found if len(usable) else []:
+        time: Floats = log.time_s[rows] - log.time_s[rows[0]]
         if is_resting[: rows[0]].all():
             return rows[time <= READINGS]
         if time[-1] >= READINGS:
-            rows, time = rows[time <= RECOVERY], time[time <= RECOVERY]
-            return rows[time >= time[-1] - READINGS]
+            end = float(time[time <= RECOVERY][-1])
+            return rows[(end - READINGS <= time) & (time <= end)]
     return usable[:0]
 
 

@@ -13,10 +13,11 @@ from sim_power.logs.profile import BODY_AXES, MAX_DURATION, Floats, Profile, Swi
 from sim_power.logs.route import Route
 from sim_power.motion.guesses import TURN_TIME, spread_turns
 from sim_power.motion.playback import Player
-from sim_power.motion.track import MOST_MOMENTS, STEP, Indices
+from sim_power.motion.track import STEP, counted
 
 CORNER = np.radians(30.0)
 REACH = 0.5  # m along the route, over which a corner must also show: a grid's steps do not
+MOST_ROWS = 500_000
 SAME_PLACE = 1e-6  # m
 
 
@@ -161,12 +162,12 @@ def _rows(source: str, duration: float, since: Floats, until: Floats) -> Floats:
     last = np.maximum.accumulate(np.clip(np.ceil(until[order] / step), 0, count)).astype(np.int64)
     first[1:] = np.maximum(first[1:], last[:-1] + 1)
     sizes = np.maximum(last + 1 - first, 0)
-    if sizes.sum() > MOST_MOMENTS:
+    if sizes.sum() > MOST_ROWS:
         raise InputError(
-            f'{source}: takes more than the limit of {MOST_MOMENTS:,} steps; give a shorter '
-            'route, or check its speeds and max_acceleration'
+            f'{source}: takes more than the limit of {MOST_ROWS:,} steps of speeding up, '
+            'slowing down and turning; give a shorter route, or check its speeds and max_acceleration'
         )
-    ticks: Indices = np.repeat(first - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+    ticks = np.repeat(first, sizes) + counted(sizes)
     time: Floats = np.unique(np.r_[0, ticks, count]) * step
     return time
 

@@ -15,7 +15,8 @@ from sim_power.timing import ROUNDING
 
 STEP = 0.1  # s between the moments that fill a long row, at first
 LONG_ROW = 1.5  # s; a shorter one is a sample of a log
-GROWTH = 1.5  # of those steps, while nothing changes
+# The moments within a long row that goes straight. They thin out, as nothing changes.
+OFFSETS = np.r_[np.arange(1, 15) * STEP, LONG_ROW * 1.5 ** np.arange(52)]
 MOST_MOMENTS = 5_000_000
 FASTEST = 1e3  # m/s or rad/s
 
@@ -144,28 +145,27 @@ def _moments(profile: Profile, is_turning: Switches) -> tuple[Floats, Indices]:
     if not len(rows):
         raise InputError(f'{profile.source}: no time passes in it; give a row for its end')
     starts = profile.time_s[rows - (profile.rows == 'end')] - profile.time_s[0]
+    # Within a long row come steps, then one just before its end: a consumer sees a change of
+    # speed over the step before it.
     long = spans[rows] > LONG_ROW
-    if spans[rows][long & is_turning[rows]].sum() / STEP + 20 * long.sum() > MOST_MOMENTS:
+    since, span, turns = starts[long], spans[rows][long], is_turning[rows][long]
+    room = span - 1.5 * STEP
+    counts = np.where(turns, room // STEP, OFFSETS.searchsorted(room)).astype(np.intp)
+    if counts.sum() > MOST_MOMENTS:
         raise InputError(
             f'{profile.source}: its motion takes more than the limit of {MOST_MOMENTS:,} steps; '
             'give a shorter stretch, with --repeat'
         )
-    times, owners = [np.append(starts, profile.duration_s)], [np.append(rows, len(spans) - 1)]
-    for row, start in zip(rows[long].tolist(), starts[long].tolist(), strict=True):
-        times.append(start + _steps_within(spans[row], is_turning[row]))
-        owners.append(np.full(len(times[-1]), row))
-    time = np.concatenate(times)
+    owner, step = np.repeat(np.arange(len(counts)), counts), counted(counts)
+    offsets = np.where(turns[owner], (step + 1) * STEP, OFFSETS.take(step, mode='clip'))
+    time = np.r_[starts, since[owner] + offsets, since + span - STEP, profile.duration_s]
     order = time.argsort(kind='stable')
-    return time[order], np.concatenate(owners)[order]
+    return time[order], np.r_[rows, rows[long][owner], rows[long], len(spans) - 1][order]
 
 
-def _steps_within(span: float, is_turning: bool) -> Floats:
-    """A consumer sees a change of speed over the step before it, so the last one is short too."""
-    steps = np.arange(STEP, span - 1.5 * STEP if is_turning else LONG_ROW, STEP)
-    if not is_turning:
-        count = int(np.log(span / LONG_ROW) / np.log(GROWTH)) + 1
-        steps = np.append(steps, LONG_ROW * GROWTH ** np.arange(count))
-    return np.append(steps[steps < span - 1.5 * STEP], span - STEP)
+def counted(sizes: Indices) -> Indices:
+    """Count from 0 up to each size in turn."""
+    return np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
 
 
 def _quaternions(yaw: Floats, pitch: Floats) -> Floats:

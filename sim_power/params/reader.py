@@ -47,6 +47,7 @@ class Block:
     place: str
     entries: dict[str, Entry] = field(default_factory=dict)
     lenient: bool = False  # a name that no node knows gets a warning, not an error
+    mapping: Any = field(default=None, compare=False, repr=False)  # its YAML node, in a file
 
     @property
     def segments(self) -> list[str]:
@@ -138,7 +139,7 @@ def _blocks(source: str, mapping: yaml.MappingNode, prefix: str) -> Iterator[Blo
                     f"{place}: {PARAMETERS} has no 'name: value' lines; indent them under it, "
                     'with a space after each colon'
                 )
-            block = Block(prefix, place_of(source, mapping))
+            block = Block(prefix, place_of(source, mapping), mapping=value)
             _collect(source, value, '', block.entries)
             yield block
         elif _is_misspelt(key, value):

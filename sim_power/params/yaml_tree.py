@@ -58,9 +58,10 @@ def _compose(text: str, source: str) -> list[yaml.Node]:
         siblings = unfinished[-1].value if unfinished else roots
         mark: Any = event.start_mark  # libyaml's has a class of its own
         if isinstance(event, yaml.ScalarEvent):
-            siblings.append(yaml.ScalarNode('', event.value, mark, style=event.style))
+            end: Any = event.end_mark
+            siblings.append(yaml.ScalarNode('', event.value, mark, end, event.style))
         elif isinstance(event, yaml.AliasEvent):
-            siblings.append(yaml.ScalarNode(ALIAS, f'*{event.anchor}', mark))
+            siblings.append(yaml.ScalarNode(ALIAS, f'*{event.anchor}', mark, mark))
         elif isinstance(event, yaml.CollectionStartEvent):
             is_map = isinstance(event, yaml.MappingStartEvent)
             node_type = yaml.MappingNode if is_map else yaml.SequenceNode
@@ -71,5 +72,5 @@ def _compose(text: str, source: str) -> list[yaml.Node]:
         elif isinstance(event, yaml.MappingEndEvent):
             unfinished.pop().value = list(zip(siblings[::2], siblings[1::2], strict=True))
         elif isinstance(event, yaml.SequenceEndEvent):
-            unfinished.pop()
+            unfinished.pop().end_mark = event.end_mark
     return roots

@@ -32,6 +32,7 @@ class Robot:
     detectors: list[NodeConfig]
     warnings: list[str]
     blocks: Sequence[Block]  # of the file and of its overrides
+    namespace: str  # that the file was read under
 
     @property
     def settings(self) -> BatterySettings:
@@ -91,6 +92,7 @@ def load_robot(
         [node for node in system.of_kind('dock_detector') if node.bus == chosen.bus],
         system.warnings,
         blocks,
+        namespace,
     )
 
 

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import argparse
 import math
-import os
 from contextlib import ExitStack
 from typing import Any
 
 from sim_power.battery import cutoffs
 from sim_power.cli.mission_flags import add_mission_arguments, mission_options
-from sim_power.cli.output import duration, print_json, say, warn
+from sim_power.cli.output import check_outputs, duration, print_json, say, warn
 from sim_power.cli.progress import progress_bar
-from sim_power.errors import InputError, printable
+from sim_power.errors import printable
 from sim_power.files import whole_file
 
 ENDINGS = {
@@ -51,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
     from sim_power.figures import check_plot_path
     from sim_power.missions.api import simulate
 
-    _check_outputs(args)
+    check_outputs([args.output, args.plot], [args.params, args.profile])
     if args.plot:
         check_plot_path(args.plot)
     # The outputs are claimed first and replaced last, so a failure wastes no run and no old file.
@@ -80,14 +79,6 @@ def run(args: argparse.Namespace) -> int:
     else:
         say(in_words(result.summary))
     return 0 if result.summary.get('reserve_kept', True) else 1
-
-
-def _check_outputs(args: argparse.Namespace) -> None:
-    taken = {os.path.realpath(args.params), os.path.realpath(args.profile)}
-    for path in filter(None, (args.output, args.plot)):
-        if os.path.realpath(path) in taken:
-            raise InputError(f'{path}: is also an input or the other output; name another file')
-        taken.add(os.path.realpath(path))
 
 
 def in_words(s: dict[str, Any]) -> str:

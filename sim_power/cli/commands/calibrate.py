@@ -1,0 +1,126 @@
+"""Fit a robot's consumers to logs of its motion and power."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import os
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
+
+from sim_power.cli.log_flags import add_log_arguments, add_rows_argument, log_options
+from sim_power.cli.mission_flags import add_robot_arguments, robot_options
+from sim_power.cli.output import check_outputs, print_json, say, warn
+from sim_power.cli.progress import progress_bar
+from sim_power.errors import printable
+from sim_power.files import read_text, whole_file
+from sim_power.params.reader import MAX_BYTES
+
+if TYPE_CHECKING:
+    from sim_power.fit.calibration.calibration import Calibration
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add('params', metavar='PARAMS', help='a ROS 2 parameter file, with the true masses and sizes')
+    add(
+        'logs',
+        metavar='LOG',
+        nargs='+',
+        help='a CSV, workbook, flight log or bag with motion and measured power',
+    )
+    add('-o', '--output', metavar='OUT', required=True, help='PARAMS with the fitted values')
+    add(
+        '--keep',
+        metavar='NODE[.NAME]',
+        action='append',
+        default=[],
+        help="leave a consumer's parameter, or all of them, as the file has it",
+    )
+    add_rows_argument(parser)
+    add_log_arguments(parser)
+    add_robot_arguments(parser)
+    add('--plot', metavar='FILE', help='draw the fit to a .png, .svg or .pdf')
+    add('--json', action='store_true', help='print one JSON object')
+
+
+def run(args: argparse.Namespace) -> int:
+    os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')  # the matrices are small
+    from sim_power.figures import check_plot_path
+    from sim_power.fit.calibration.calibration import calibrate
+    from sim_power.fit.calibration.output import calibrated_file
+    from sim_power.fit.calibration.plot import plot_calibration
+    from sim_power.logs.formats import read_log
+    from sim_power.logs.options import LogOptions
+    from sim_power.missions.mission import motion_topics
+    from sim_power.system.robot import load_robot
+
+    check_outputs([args.output], args.logs)  # it may replace PARAMS
+    check_outputs([args.plot], [args.params, args.output, *args.logs])
+    if args.plot:
+        check_plot_path(args.plot)
+    text, chosen = read_text(args.params, MAX_BYTES), robot_options(args)
+    robot = load_robot(args.params, chosen['overrides'], chosen['robot'], chosen['battery'])
+    options, motion = LogOptions(**log_options(args)), motion_topics(robot)
+    with ExitStack() as outputs, progress_bar() as progress:
+        scratch = outputs.enter_context(whole_file(args.output))
+        picture = args.plot and outputs.enter_context(whole_file(args.plot))
+        logs = [read_log(p, args.rows, args.topic, progress, options, motion) for p in args.logs]
+        found = calibrate(robot, logs, args.keep, progress)
+        scratch.write_text(calibrated_file(text, args.params, robot, found), encoding='utf-8')
+        if picture:
+            plot_calibration(found, picture)
+    for line in found.warnings:
+        warn(line)
+    if args.json:
+        print_json(summary(found))
+    else:
+        say(f'Wrote {printable(args.output)}.\n{in_words(found)}')
+    return 0
+
+
+def summary(found: Calibration) -> dict[str, Any]:
+    logs = [
+        {
+            'log': log.sample.log.source,
+            'measured_wh': log.measured_wh,
+            'predicted_wh': log.predicted_wh,
+            'energy_error': log.error,
+        }
+        for log in found.logs
+    ]
+    return {
+        'parameters': {unknown.label: value for unknown, value in found.fitted.items()},
+        'energy_error': found.energy_error,
+        'energy_uncertainty': found.uncertainty,
+        'undetermined': [unknown.label for unknown in found.undetermined],
+        'logs': logs,
+        'warnings': found.warnings,
+    }
+
+
+def in_words(found: Calibration) -> str:
+    width = max(len(unknown.label) for unknown in (*found.fitted, *found.undetermined))
+    lines = []
+    for unknown, value in found.fitted.items():
+        limit = ', and is now at its limit' if unknown.start != value == unknown.high else ''
+        lines.append(f'  {unknown.label:{width}}  {value:<9.4g} was {unknown.start:g}{limit}')
+    if found.undetermined:
+        lines.append('\nNot determined by the logs, and kept:')
+    for unknown, reason in found.undetermined.items():
+        lines.append(f'  {unknown.label:{width}}  {unknown.start:<9.4g} {reason}')
+    is_alone = math.isnan(found.uncertainty)
+    how = 'as fitted to that log' if is_alone else 'each predicted from the other logs'
+    lines.append(f'\nError in energy, {how}:')
+    lines += [
+        f'  {log.error:+7.1%}  {printable(log.sample.name)}, {log.measured_wh:.4g} Wh measured'
+        for log in found.logs
+    ]
+    if is_alone:
+        lines.append('One log gives no interval.')
+    else:
+        lines.append(
+            f'The mean error is {found.energy_error:.1%}. Nine missions like these in ten should '
+            f'be within ±{found.uncertainty:.1%}.'
+        )
+    return '\n'.join(lines)

@@ -1,0 +1,1 @@
+"""Fitting a robot's consumers to logs of its motion and power."""

@@ -1,0 +1,112 @@
+"""One log made ready to calibrate on: its track, and the power that it measured in windows."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from sim_power.errors import InputError
+from sim_power.logs.profile import Floats, Profile, Switches
+from sim_power.missions.motion_loads import track_for
+from sim_power.motion.playback import Player
+from sim_power.motion.track import Indices, Track
+
+WINDOW = 1.0  # s; a mean over this long hardly sees a lag between the power and the motion
+STILL = 0.02  # m/s or rad/s
+CHARGING = 0.1  # of the mean power: less of it into a resting pack is the sensor's offset
+
+
+@dataclass(frozen=True)
+class Sample:
+    log: Profile
+    track: Track
+    window: Indices  # of each moment but the last
+    counted: Floats  # the seconds of each such moment, or 0 where it is left out
+    seconds: Floats  # of each window
+    measured: Floats  # its mean watts
+    is_still: Switches
+
+    @property
+    def name(self) -> str:
+        return Path(self.log.source.partition(' (/')[0]).name  # a bag's source ends in its topic
+
+    def means(self, watts: Floats) -> Floats:
+        """Return each window's mean, of watts that last from each moment to the next."""
+        return _means(watts, self.window, self.counted)
+
+    def wh(self, means: Floats) -> float:
+        return float(means @ self.seconds) / 3600.0
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A log, with the watts that were fitted to it and those that the other logs predict."""
+
+    sample: Sample
+    watts: Floats
+    left_out: Floats | None
+
+    @property
+    def measured_wh(self) -> float:
+        return self.sample.wh(self.sample.measured)
+
+    @property
+    def predicted_wh(self) -> float:
+        return self.sample.wh(self.watts if self.left_out is None else self.left_out)
+
+    @property
+    def error(self) -> float:
+        return self.predicted_wh / self.measured_wh - 1.0
+
+    @property
+    def excess(self) -> float:
+        """What was used beyond the prediction, as a share of that."""
+        return 1.0 / max(1.0 + self.error, 0.01) - 1.0
+
+
+def make_sample(log: Profile, players: Mapping[str, Player], warnings: list[str]) -> Sample:
+    track = track_for(players, log, warnings)
+    if (measured := log.measured_watts()) is None:
+        why = ', as its current has no voltage beside it' if log.has_load else ''
+        raise InputError(
+            f'{log.source}: has no measured power{why}; log power_w, or current_a and voltage_v'
+        )
+    rows, seconds = track.row[:-1], np.diff(track.time)
+    watts = measured[rows]
+    moves = (np.abs(np.c_[track.velocity, track.yaw_rate]) > STILL).any(axis=1)[:-1]
+    if not (moves | track.flying[:-1]).any():
+        raise InputError(
+            f'{log.source}: has no motion, as its speeds are zero throughout; give a log in '
+            'which the robot moves'
+        )
+    is_used = ~log.motion_gaps()[rows]
+    if log.docked is not None:
+        is_used &= ~log.docked[rows]
+    usual = np.maximum(watts, 0.0) @ seconds / seconds.sum()
+    charges = is_used & ~moves & (watts < -CHARGING * usual)
+    if seconds @ charges > WINDOW:
+        is_used &= ~charges
+        warnings.append(
+            f'{log.source}: charges for {seconds @ charges:.0f} s while it stands, which is left '
+            'out; mark those rows in a docked column'
+        )
+    counted = seconds * is_used
+    if not watts @ counted > 0.0:
+        raise InputError(
+            f'{log.source}: has no measured power, as it draws none where its motion is known; '
+            'check the signs: power_w is positive and current_a negative while discharging'
+        )
+    used = np.flatnonzero(is_used)
+    numbers, window = np.zeros(len(rows), dtype=np.intp), track.time[used] // WINDOW
+    numbers[used] = np.unique(window, return_inverse=True)[1]
+    is_still = np.bincount(numbers, counted * (moves | track.flying[:-1])) == 0
+    lengths = np.bincount(numbers, counted).astype(float)
+    return Sample(log, track, numbers, counted, lengths, _means(watts, numbers, counted), is_still)
+
+
+def _means(watts: Floats, window: Indices, counted: Floats) -> Floats:
+    means: Floats = np.bincount(window, watts * counted) / np.bincount(window, counted)
+    return means
