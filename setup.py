@@ -17,6 +17,7 @@ EXECUTABLES = [
     'load_cell_array',
     'dock_detector',
     'power_gate',
+    'path_estimator',
     'pilot',
 ]
 STANDALONE = [

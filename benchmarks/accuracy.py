@@ -1,4 +1,4 @@
-"""Fit the measured cells, and judge each fit beside a linear model on logs that neither has seen.
+"""Judge fitted cells, and then calibrated robots, on logs that they were not fitted to.
 
 Needs SIM_POWER_DATA. Prints the tables of docs/accuracy.md, and draws its picture with --plot.
 """
@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from mission_accuracy import report_missions
 
 from sim_power.battery.modes.open_circuit.spec import circuit
 from sim_power.battery.settings import BatterySettings, make_battery
@@ -143,14 +144,8 @@ def draw(path: str, data: Path, fits: dict[str, tuple[BatterySettings, BatterySe
             error.legend(loc='best')
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument('--plot', metavar='FILE', help='draw three of the logs')
-    args = parser.parse_args()
-    if not os.environ.get('SIM_POWER_DATA'):
-        print('skipped: SIM_POWER_DATA does not name the folder of reference measurements')
-        return 0
-    data, fits, charges = Path(os.environ['SIM_POWER_DATA']), {}, []
+def report_cells(data: Path, plot: str | None) -> None:
+    fits, charges = {}, []
     print('| Fit | Judged on | Voltage | Linear | Run time | With its own heat | Linear |')
     print('|---' * 7 + '|')
     for title, trial in TRIALS.items():
@@ -174,9 +169,22 @@ def main() -> int:
         charges.append(f'| {title} | ' + ' | '.join(cells) + f' | {seconds:.0f} s |')
     print('\n| Fit | To 80% of a 1C charge | To 95% | CPU time of the fit |\n' + '|---' * 4 + '|')
     print('\n'.join(charges))
-    if args.plot:
-        draw(args.plot, data, fits)
-    return 0
+    if plot:
+        draw(plot, data, fits)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument('--plot', metavar='FILE', help='draw three of the logs')
+    parser.add_argument('--only', choices=('cells', 'missions'))
+    args = parser.parse_args()
+    if not os.environ.get('SIM_POWER_DATA'):
+        print('skipped: SIM_POWER_DATA does not name the folder of reference measurements')
+        return 0
+    data = Path(os.environ['SIM_POWER_DATA'])
+    if args.only != 'missions':
+        report_cells(data, args.plot)
+    return 0 if args.only == 'cells' or report_missions(data) else 1
 
 
 if __name__ == '__main__':

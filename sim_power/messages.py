@@ -9,6 +9,7 @@ from sim_power.geometry import Pose, Vector
 
 TWISTS = ('geometry_msgs/msg/Twist', 'geometry_msgs/msg/TwistStamped')
 TF = 'tf2_msgs/msg/TFMessage'
+MOST_POSES = 100_000  # of a Path
 LARGEST = 1e12  # beyond any physical value, and small enough that products stay finite
 
 

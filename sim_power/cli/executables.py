@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -13,7 +14,13 @@ from sim_power.cli.ros_args import RosArgs, split_ros_args
 from sim_power.cli.running import run_system
 from sim_power.consumers.base import Consumer
 from sim_power.params.reader import COMMAND_LINE, Block
-from sim_power.system.configuration import NodeConfig, SystemConfig, configure_node
+from sim_power.system.configuration import (
+    NodeConfig,
+    NoNodeError,
+    SystemConfig,
+    configure_node,
+    configure_system,
+)
 from sim_power.system.kinds import KINDS, Kind, consumer_kind
 from sim_power.system.launching import ALREADY_WARNED
 from sim_power.system.ownership import Vocabulary
@@ -43,6 +50,8 @@ def configure_alone(kind: Kind, args: RosArgs) -> SystemConfig:
     name = args.name or kind.name
     full_name, system = f'{args.namespace}/{name}', SystemConfig()
     configure_node(system, args.blocks, full_name, kind)
+    if kind.name == 'path_estimator':
+        _whole_robot(args).introduce(system.nodes[0])
     for text in check_unused_values(args.blocks, {full_name: kind}):
         system.warn(text)
     if _misses_its_block(system.nodes[0], args.blocks):
@@ -51,6 +60,14 @@ def configure_alone(kind: Kind, args: RosArgs) -> SystemConfig:
             f'name a block /**/{name}, or rename the node with -r __node:=NAME'
         )
     return system
+
+
+def _whole_robot(args: RosArgs) -> SystemConfig:
+    """Plan the nodes that the other processes run. A -p flag is for this one alone."""
+    in_files = [block for block in args.blocks if block.place != COMMAND_LINE]
+    with suppress(NoNodeError):
+        return configure_system(in_files, [args.namespace]) if in_files else SystemConfig()
+    return SystemConfig()
 
 
 def _misses_its_block(node: NodeConfig, blocks: Sequence[Block]) -> bool:

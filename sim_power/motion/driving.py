@@ -165,7 +165,8 @@ def _rows(source: str, duration: float, since: Floats, until: Floats) -> Floats:
     if sizes.sum() > MOST_ROWS:
         raise InputError(
             f'{source}: takes more than the limit of {MOST_ROWS:,} steps of speeding up, '
-            'slowing down and turning; give a shorter route, or check its speeds and max_acceleration'
+            'slowing down and turning; give a shorter route, or check its speeds and '
+            'max_acceleration'
         )
     ticks = np.repeat(first, sizes) + counted(sizes)
     time: Floats = np.unique(np.r_[0, ticks, count]) * step

@@ -44,6 +44,7 @@ class Player:
         forms = [self._form(source) for source in inputs]
         self._forms = {index: form for index, form in enumerate(forms) if form}
         self.moves = any(form != BOOL for form in self._forms.values())
+        self.has_inputs = bool(inputs)
         self.flies = BOOL in forms
         self.carries = self.moves and 'payload' in self._has
         self.unfed = [s.topic for s, f in zip(inputs, forms, strict=True) if s.required and not f]

@@ -33,6 +33,8 @@ class NodeConfig:
     ros_parameters: dict[str, bool] = field(default_factory=dict)
     stated: frozenset[str] = frozenset()  # the parameters that the file or a flag gives
     sources: dict[str, Entry] = field(default_factory=dict, compare=False)  # of those values
+    # Of a path_estimator: the battery of its bus, and then that battery's consumers.
+    peers: list[NodeConfig] = field(default_factory=list, compare=False)
 
     @property
     def full_name(self) -> str:
@@ -60,6 +62,18 @@ class SystemConfig:
 
     def consumers_of(self, battery: NodeConfig) -> list[NodeConfig]:
         return [node for node in self.nodes if node.kind.consumer and node.bus == battery.bus]
+
+    def introduce(self, estimator: NodeConfig) -> None:
+        """Give a path_estimator the robot whose paths it costs."""
+        battery = next((b for b in self.of_kind('battery') if b.bus == estimator.bus), None)
+        consumers = self.consumers_of(battery) if battery else []
+        if not (battery and consumers):
+            raise InputError(
+                f'{estimator.full_name}: its parameters describe no '
+                f'{"consumer" if battery else "battery"} on the bus {estimator.bus}; give it the '
+                'file that has the battery and the consumers, or set its power_bus'
+            )
+        estimator.peers[:] = [battery, *consumers]
 
     def unpowered(self) -> list[NodeConfig]:
         """Return the nodes on a bus that has no battery."""
@@ -105,6 +119,8 @@ def configure_system(
         running[runs_as] = kind
         configure_node(system, blocks, full_name, kind, runs_as)
     _check_buses(system, blocks)
+    for estimator in system.of_kind('path_estimator'):
+        system.introduce(estimator)
     for text in check_unused(blocks, kinds | running, spaces):
         system.warn(text)
     return system

@@ -26,6 +26,7 @@ from sim_power.docking.settings import DockSettings
 from sim_power.errors import USER_ERRORS, InputError, nearest, quoted
 from sim_power.load_cells.part import LoadCellPart
 from sim_power.load_cells.settings import LoadCellSettings
+from sim_power.motion.estimator import EstimatorPart, EstimatorSettings
 from sim_power.params.declaration import SettingError, Settings, params_of, refusing_errors
 from sim_power.parts import Host, Part
 from sim_power.pilot.part import PilotPart
@@ -76,6 +77,7 @@ KINDS = {
         Kind('dock_detector', DockSettings, DockDetector),
         Kind('power_gate', GateSettings, Gate),
         Kind('load_cell_array', LoadCellSettings, LoadCellPart),
+        Kind('path_estimator', EstimatorSettings, EstimatorPart),
         Kind('pilot', PilotSettings, PilotPart),
     )
 }

@@ -21,6 +21,7 @@ COMMON_NAMES = frozenset(
         *('joints', 'mass', 'inertia', 'gravity', 'friction', 'deadband', 'fluid_density'),
         *('temperature', 'min_temperature', 'max_temperature', 'speed', 'waypoints'),
         *('detection_range', 'marker_frame', 'marker_height'),
+        *('path_topic', 'reserve', 'max_acceleration'),
         *('tolerance', 'height_tolerance', 'yaw_tolerance', 'yaw_offset'),
     }
 )

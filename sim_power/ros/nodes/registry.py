@@ -9,11 +9,13 @@ from sim_power.bus.gate import Gate
 from sim_power.consumers.part import ConsumerPart
 from sim_power.docking.detector import DockDetector
 from sim_power.load_cells.part import LoadCellPart
+from sim_power.motion.estimator import EstimatorPart
 from sim_power.pilot.part import PilotPart
 from sim_power.ros.nodes.battery import BatteryNode
 from sim_power.ros.nodes.consumer import ConsumerNode
 from sim_power.ros.nodes.dock_detector import DockDetectorNode
 from sim_power.ros.nodes.load_cell_array import LoadCellArrayNode
+from sim_power.ros.nodes.path_estimator import PathEstimatorNode
 from sim_power.ros.nodes.pilot import PilotNode
 from sim_power.ros.nodes.power_gate import PowerGateNode
 from sim_power.ros.runtime.node import PowerNode
@@ -23,6 +25,7 @@ NODE_TYPES: dict[type, type[PowerNode[Any]]] = {
     BatteryPart: BatteryNode,
     ConsumerPart: ConsumerNode,
     DockDetector: DockDetectorNode,
+    EstimatorPart: PathEstimatorNode,
     Gate: PowerGateNode,
     LoadCellPart: LoadCellArrayNode,
     PilotPart: PilotNode,

@@ -1,4 +1,4 @@
-"""Reading the three fastest inputs straight from their bytes, and writing a battery's state.
+"""Reading the fastest and largest inputs from their bytes, and writing a battery's state.
 
 Building rclpy's message objects is most of the cost of a 1 kHz topic. These stand-ins have the
 same attribute names, for the fields that our own nodes read.
@@ -12,6 +12,8 @@ from collections.abc import Callable, Sequence
 from types import SimpleNamespace as Fields
 from typing import Any
 
+from sim_power.messages import MOST_POSES
+
 LITTLE_ENDIAN_CDR = b'\x00\x01'
 START = 4  # CDR aligns each number to its size, counted from the end of this header
 COVARIANCE = 36 * 8
@@ -19,6 +21,7 @@ COVARIANCE = 36 * 8
 _STAMP_AND_LENGTH = struct.Struct('<iII').unpack_from
 _COUNT = struct.Struct('<I').unpack_from
 _POSE = struct.Struct('<7d').unpack_from
+_POINT = struct.Struct('<3d').unpack_from
 _TWIST = struct.Struct('<6d').unpack_from
 _START_AND_STAMP = struct.Struct('<4siI').pack
 
@@ -70,6 +73,19 @@ def joint_state(data: bytes) -> Fields:
     return Fields(header=header, name=names, velocity=velocity, effort=_doubles(data, at)[0])
 
 
+def path(data: bytes) -> Fields:
+    """Its `poses` have only a length, and `positions` stands for them."""
+    header, at = _header(data)
+    count, at = _count(data, at)
+    positions = []
+    for _ in range(count if count <= MOST_POSES else 0):
+        at += 12 + _COUNT(data, at + 8)[0]
+        at += (START - at) % 8
+        positions.append(_POINT(data, at))
+        at += 7 * 8
+    return Fields(header=header, poses=range(count), positions=positions)
+
+
 def _text(text: str) -> bytes:
     data = text.encode() + b'\0'
     return struct.pack('<I', len(data)) + data
@@ -105,5 +121,6 @@ def battery_state_bytes(state: Any) -> bytes:
 DECODERS: dict[str, Callable[[bytes], Any]] = {
     'geometry_msgs/msg/Twist': twist,
     'nav_msgs/msg/Odometry': odometry,
+    'nav_msgs/msg/Path': path,
     'sensor_msgs/msg/JointState': joint_state,
 }

@@ -1,0 +1,167 @@
+"""The `path_estimator` as a part: from a path and the battery's state to whether it is in reach."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from sim_power.battery.settings import BatterySettings
+from sim_power.bus.readings import READING, reading_stamp, to_reading
+from sim_power.consumers.base import Consumer, ConsumerSettings
+from sim_power.errors import InputError, without_figures
+from sim_power.geometry import Vector
+from sim_power.inputs import PartInput
+from sim_power.messages import MOST_POSES, BadMessage, finite
+from sim_power.params.declaration import BusSettings, param
+from sim_power.parts import Part
+
+if TYPE_CHECKING:
+    from sim_power.motion.reach import Estimate
+
+
+@dataclass(frozen=True)
+class EstimatorSettings(BusSettings):
+    path_topic: str = param('plan', 'The estimator costs each Path on this topic.', topic=True)
+    speed: float = param(
+        0.5,
+        'The robot follows a path at this speed. Set it to the mean that your controller keeps.',
+        unit='m/s',
+        minimum=0.001,
+        maximum=1000,
+    )
+    reserve: float = param(
+        0.2,
+        'A path is reachable if the state of charge stays at or above this all the way.',
+        minimum=0,
+        maximum=1,
+    )
+
+
+class Peer(NamedTuple):
+    consumer_type: type[Consumer[Any]]
+    settings: ConsumerSettings
+
+
+class EstimatorPart(Part[EstimatorSettings]):
+    """Each update does a few milliseconds of the work, so that a long path stalls nothing.
+
+    Its driver calls `join` once, and keeps `battery` and `consumers` as they are in the robot.
+    """
+
+    battery: BatterySettings
+    consumers: dict[str, Peer]  # by full name
+    _battery_inputs: Sequence[PartInput] = ()
+    _is_powered = True
+
+    def join(self, battery: BatterySettings, resolve: Callable[[str], str]) -> None:
+        """Listen to a battery, whose topics `resolve` gives in full."""
+        from sim_power.motion.reach import estimate  # only this node needs NumPy
+
+        self._estimate, self.battery = estimate, battery
+        state, powered = resolve(battery.state_topic), resolve(battery.bus_topic('powered'))
+        optional = partial(PartInput, required=False)
+        self._battery_inputs = [
+            PartInput(
+                'sensor_msgs/msg/BatteryState', state, self._on_state, steady=True, latest_only=True
+            ),
+            optional('std_msgs/msg/Bool', powered, self._on_powered, lasting=True, latched=True),
+            optional(
+                READING,
+                resolve(battery.bus_topic('loads')),
+                self._on_reading,
+                stamp=reading_stamp,
+                pooled=True,
+                common_fields=True,
+            ),
+            *(
+                optional('std_msgs/msg/Float64', topic, partial(self._on_load, topic))
+                for topic in map(resolve, battery.load_topics)
+            ),
+        ]
+
+    def inputs(self) -> list[PartInput]:
+        path = PartInput(
+            'nav_msgs/msg/Path',
+            self.settings.path_topic,
+            self._on_path,
+            required=False,  # a robot may stand for hours with no plan
+            lasting=True,
+            latest_only=True,
+            common_fields=True,
+        )
+        return [path, *self._battery_inputs]
+
+    def begin(self, time: float) -> None:
+        self.result: Estimate | None = None  # only after the update that found it
+        self._charge: tuple[float, float] | None = None  # and the temperature
+        self._loads: dict[str, tuple[float, float]] = {}  # watts, and until when they hold
+        self._path: Sequence[Vector] | None = None
+        self._work: Any = None
+        self._done, self._has_given_up = 0.0, False
+        self._told: set[str] = set()
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._work or (self._path and self._charge))
+
+    def _on_path(self, message: Any, time: float) -> None:
+        poses = message.poses
+        if not 0 < len(poses) <= MOST_POSES:
+            raise BadMessage(f'it has {len(poses):,} poses; publish from 1 to {MOST_POSES:,}')
+        # The stand-in from sim_power.ros.runtime.cdr has its positions ready.
+        self._path = getattr(message, 'positions', None) or [
+            (at.x, at.y, at.z) for at in (each.pose.position for each in poses)
+        ]
+
+    def _on_state(self, message: Any, time: float) -> None:
+        percentage = finite(message.percentage, 'the percentage')
+        self._charge = min(max(percentage, 0.0), 1.0), message.temperature
+
+    def _on_powered(self, message: Any, time: float) -> None:
+        self._is_powered = bool(message.data)
+
+    def _on_reading(self, message: Any, time: float) -> None:
+        reading = to_reading(message)
+        self._loads[reading.name] = reading.watts, time + self.battery.consumer_timeout
+
+    def _on_load(self, topic: str, message: Any, time: float) -> None:
+        self._loads[topic] = finite(message.data, 'it'), math.inf
+
+    def update(self, now: float) -> None:
+        self.result = None
+        # A newer path displaces one that is far from done, but not twice in a row: if paths came
+        # faster than they are costed, none would ever be.
+        may_give_up = self._done < 0.5 and not self._has_given_up
+        if self._path and self._charge and (not self._work or may_give_up):
+            self._has_given_up = self._work is not None
+            self._work, self._path, self._done = self._start(self._path, now), None, 0.0
+        if not self._work:
+            return
+        try:
+            self._done = next(self._work)
+        except StopIteration as end:
+            self._work, self.result = None, end.value
+        except InputError as error:
+            self._work = None
+            self.host.warn(f'could not cost a path: {error}')
+
+    def _start(self, path: Sequence[Vector], now: float) -> Any:
+        self._loads = {name: load for name, load in self._loads.items() if load[1] >= now}
+        heard = {name: watts for name, (watts, _) in self._loads.items()}
+        s, warn = self.settings, self._warn_once
+        return self._estimate(path, s.speed, s.reserve, self.consumers, heard, self._pack, warn)
+
+    def _warn_once(self, text: str) -> None:
+        """Nav2 plans again every second."""
+        if (key := without_figures(text)) not in self._told:
+            self._told.add(key)
+            self.host.warn(text)
+
+    def _pack(self) -> tuple[BatterySettings, float, bool]:
+        """Return a battery that starts where this one is, its temperature, and if it is on."""
+        assert self._charge
+        percentage, celsius = self._charge
+        return self.battery.changed({'initial_percentage': percentage}), celsius, self._is_powered

@@ -1,0 +1,61 @@
+"""The `path_estimator` node."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rclpy.parameter import parameter_value_to_python
+from std_msgs.msg import Bool, Float64
+
+from sim_power.inputs import PartInput
+from sim_power.motion.estimator import EstimatorPart, Peer
+from sim_power.params.declaration import params_of
+from sim_power.ros.runtime.inputs import subscribe
+from sim_power.ros.runtime.node import PowerNode
+from sim_power.ros.runtime.publisher import Publisher
+
+
+class PathEstimatorNode(PowerNode[EstimatorPart]):
+    def wire(self) -> None:
+        battery = self.config.peers[0]
+        self.part.join(battery.settings, battery.resolve)
+        self.inputs += subscribe(self, self.part.inputs()[len(self.inputs) :])
+        self._settings = {peer.full_name: peer.settings for peer in self.config.peers}
+        self._local: list[PowerNode[Any]] | None = None
+        self.energy = Publisher(self, Float64, '~/energy_wh', latched=True, essential=True)
+        self.arrival = Publisher(
+            self, Float64, '~/arrival_percentage', latched=True, essential=True
+        )
+        self.reachable = Publisher(self, Bool, '~/reachable', latched=True, essential=True)
+
+    def check_graph(self) -> None:
+        """Once all nodes are there, find its peers: in this process, or else by their events."""
+        if self._local is None:
+            self._local = [node for node in self.process.nodes if node.full_name in self._settings]
+            if not self._local:
+                events = ('rcl_interfaces/msg/ParameterEvent', '/parameter_events', self._on_event)
+                self.inputs += subscribe(self, [PartInput(*events, required=False, lasting=True)])
+
+    def _on_event(self, event: Any, time: float) -> None:
+        if settings := self._settings.get(event.node):
+            declared = params_of(type(settings))
+            changed = (p for p in event.changed_parameters if p.name in declared)
+            values = {p.name: parameter_value_to_python(p.value) for p in changed}
+            self._settings[event.node] = settings.changed(values)
+
+    def update(self, now: float) -> bool:
+        self._settings |= {node.full_name: node.part.settings for node in self._local or ()}
+        battery, *consumers = self.config.peers
+        self.part.battery = self._settings[battery.full_name]
+        self.part.consumers = {
+            peer.full_name: Peer(peer.kind.consumer, self._settings[peer.full_name])
+            for peer in consumers
+            if peer.kind.consumer
+        }
+        return super().update(now) and not self.part.is_busy
+
+    def publish(self, now: float) -> None:
+        if result := self.part.result:
+            self.energy.send_data(result.energy_wh)
+            self.arrival.send_data(result.arrival_percentage)
+            self.reachable.send_data(result.is_reachable)
