@@ -13,7 +13,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from mission_accuracy import report_missions
 
 from sim_power.battery.modes.open_circuit.spec import circuit
 from sim_power.battery.settings import BatterySettings, make_battery
@@ -174,6 +173,8 @@ def report_cells(data: Path, plot: str | None) -> None:
 
 
 def main() -> int:
+    from mission_accuracy import report_missions  # tests load this file from another folder
+
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('--plot', metavar='FILE', help='draw three of the logs')
     parser.add_argument('--only', choices=('cells', 'missions'))

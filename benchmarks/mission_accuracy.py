@@ -27,6 +27,7 @@ M100 = {
     'rotor_diameter': 0.34,
     'induced_factor': 1.15,
     'profile_factor': 0.3,
+    'max_acceleration': 2.24,
 }
 FACTORS = ('robot.induced_factor', 'robot.profile_factor')
 HUSKY = {'kind': 'drive_consumer', 'mass': 70.0, 'track_width': 0.555}

@@ -37,14 +37,15 @@ def _odd_logs(logs: Sequence[Judged]) -> list[str]:
     if len(logs) < 3:
         return []
     ratios = 1.0 + np.array([log.excess for log in logs])
-    apart = ratios / np.median(ratios) - 1.0
-    limit = max(ODD, ODD_SPREADS * np.median(np.abs(apart)))
+    apart = np.abs(np.log(ratios / np.median(ratios)))
+    # A log that is far off spoils what is predicted for the others, which is no fault of theirs.
+    limit = max(ODD, ODD_SPREADS * np.median(apart), apart.max() / 3.0)
     return [
         f'{log.sample.log.source}: disagrees with the other logs, as it uses {abs(log.excess):.0%} '
         f'{"more" if log.excess > 0 else "less"} energy than they predict; check its payload, '
         'units and ground, or leave it out'
         for log, share in zip(logs, apart, strict=True)
-        if abs(share) > limit
+        if share > limit
     ]
 
 

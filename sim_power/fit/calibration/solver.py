@@ -89,8 +89,21 @@ class Solver:
         return values, False
 
     def _errors(self, values: Floats) -> Floats:
-        errors: Floats = self._weights * (self._model.watts(values) - self._measured)
-        return errors
+        errors = self._weights * (self._model.watts(values) - self._measured)
+        return self._without_delay(errors, values)
+
+    def _without_delay(self, columns: Floats, values: Floats) -> Floats:
+        """Take out what a small delay between the power and the motion would explain.
+
+        Sensors and the consumers' filters all have one. It would pass for the cost of speeding up.
+        """
+        watts = self._model.watts(values)
+        edged = (np.pad(watts[part], 1, 'edge') for part in self._parts)
+        trend = self._weights * np.concatenate([w[2:] - w[:-2] for w in edged])
+        if (size := np.linalg.norm(trend)) <= EXACT * self._mean:
+            return columns
+        rest: Floats = columns - np.multiply.outer(trend, trend @ columns) / size**2
+        return rest
 
     def _cost(self, values: Floats) -> float:
         try:
@@ -101,6 +114,7 @@ class Solver:
     def _linear(self, values: Floats, free: list[int]) -> tuple[Floats, Floats]:
         """Return the weighted slopes, and what their product with `values - start` should be."""
         table = self._weights[:, None] * self._model.slopes(values, free)
+        table = self._without_delay(table, values)
         return table, table @ (values - self._start)[free] - self._errors(values)
 
     def _best(

@@ -5,6 +5,8 @@ from nav_msgs.msg import Odometry
 from pytest import approx
 from std_msgs.msg import Bool, Float64
 
+from sim_power.cli.main import main
+from support.drives import rover_log
 from support.graph import odometry
 from support.packs import P
 
@@ -74,3 +76,18 @@ def test_a_drone_is_armed_loaded_and_disarmed(graph):
     graph.send(armed, Bool(data=False))
     graph.play(2, 0.1, at(0.0))
     watts.becomes(0)
+
+
+@pytest.mark.parametrize('logs', [1, 2], ids=['no interval', 'an interval'])
+def test_the_nodes_run_a_calibrated_file_as_it_is(graph, logs):
+    params, out = (
+        graph.write({'battery': P | {'energy_uncertainty': 0.5}, 'drive': DRIVE}),
+        'o.yaml',
+    )
+    paths = [rover_log(graph.folder / f'{seed}.csv', seed, rolling=0.06) for seed in range(logs)]
+    assert main(['calibrate', *map(str, (params, *paths)), '-o', str(graph.folder / out)]) == 0
+    graph.run(graph.folder / out, '--ros-args', '--params-file', graph.folder / out)
+    watts, at = graph.record(Float64, 'drive/power_load'), mover(graph)
+    graph.play(2, 0.1, at(1.0))
+    watts.becomes(approx(42, rel=0.01))
+    assert not graph.get('battery', 'energy_uncertainty') > 0.01

@@ -4,8 +4,8 @@ import random
 from types import SimpleNamespace
 
 import pytest
-from geometry_msgs.msg import Quaternion, Twist, Vector3
-from nav_msgs.msg import Odometry
+from geometry_msgs.msg import PoseStamped, Quaternion, Twist, Vector3
+from nav_msgs.msg import Odometry, Path
 from rclpy.serialization import deserialize_message, serialize_message
 from sensor_msgs.msg import BatteryState, JointState
 from std_msgs.msg import Header
@@ -78,3 +78,16 @@ def test_rclpy_reads_back_every_field_of_an_encoded_battery_state(seed):
         **{name: rng.randrange(9) for name in types if types[name] == 'uint8'},
     )
     assert deserialize_message(cdr.battery_state_bytes(state), BatteryState) == state
+
+
+@pytest.mark.parametrize('seed', range(20))
+def test_a_paths_positions_survive_any_alignment(seed):
+    rng = random.Random(seed)
+
+    def header():
+        return Header(frame_id='m' * rng.randrange(12))
+
+    positions = [(rng.random(), rng.random(), rng.random()) for _ in range(rng.randrange(6))]
+    poses = [PoseStamped(header=header(), pose=pose(*position)) for position in positions]
+    decoded = cdr.path(serialize_message(Path(header=header(), poses=poses)))
+    assert (decoded.positions, len(decoded.poses)) == (positions, len(poses))

@@ -1,0 +1,131 @@
+"""The path estimator, as real processes on a driven clock."""
+
+import math
+
+import numpy as np
+import pytest
+from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import Odometry, Path
+from pytest import approx
+from std_msgs.msg import Bool, Float64
+
+import sim_power
+from support.drives import ROVER, table
+from support.graph import odometry, pose
+from support.missions import constant
+from support.packs import SLOPED
+from support.processes import executable
+
+NODES = {
+    'battery': SLOPED | {'capacity': 0.2, 'initial_percentage': 0.6},
+    'drive': ROVER | {'scrub_resistance': 0.3},
+    'computer': constant(10),
+    'path_estimator': {'speed': 0.5, 'reserve': 0.3},
+}
+
+
+def path(x, y):
+    points = zip(*np.broadcast_arrays(x, y), strict=True)
+    return Path(poses=[PoseStamped(pose=pose(*point)) for point in points])
+
+
+class Estimator:
+    def __init__(self, graph, space=''):
+        self.graph, self.plans = graph, graph.publisher(Path, f'{space}/plan')
+        outputs = ((Float64, 'energy_wh'), (Float64, 'arrival_percentage'), (Bool, 'reachable'))
+        self.heard = [graph.record(t, f'{space}/path_estimator/{n}', True) for t, n in outputs]
+
+    def ask(self, message, each=None):
+        count = len(self.heard[0].values)
+        self.graph.send(self.plans, message)
+        return [recording.first(since=count, each=each).data for recording in self.heard]
+
+
+def test_the_estimate_is_the_route_s_and_what_driving_the_path_then_takes(graph):
+    params = graph.write(NODES)
+    graph.run(params)
+    states, estimator = graph.battery(), Estimator(graph)
+    angles = np.arange(1001) * 0.05 / 10
+    x, y = 10 * np.sin(angles), 10 - 10 * np.cos(angles)
+    energy, arrival, reachable = estimator.ask(path(x, y))
+    route = table(graph.folder / 'route.csv', x_m=x, y_m=y, speed_mps=0.5)
+    offline = sim_power.simulate(params, route).summary
+    assert (energy, arrival) == approx((offline['energy_wh'], offline['final_percentage']), 1e-4)
+    assert reachable
+
+    wheels = graph.publisher(Odometry, 'odom')
+
+    def drive(time):
+        angle = 0.05 * time
+        message = odometry(time, x=10 * math.sin(angle), y=10 - 10 * math.cos(angle), yaw=angle)
+        message.twist.twist.linear.x, message.twist.twist.angular.z = 0.5, 0.05
+        graph.send(wheels, message)
+
+    graph.play(100, 0.2, drive)
+    assert 0.6 - states.now().percentage == approx(0.6 - arrival, rel=0.03)
+    books = graph.books()
+    assert books['/drive (Wh)'] + books['/computer (Wh)'] == approx(energy, rel=0.03)
+    assert 'WARN' not in graph.output
+
+
+@pytest.mark.parametrize('composed', [True, False], ids=['composed', 'separate'])
+def test_it_follows_the_charge_and_the_other_nodes_parameters(graph, composed):
+    graph.run(NODES, composed=composed)
+    graph.battery()
+    estimator, straight = Estimator(graph), path([0, 90], 0)
+
+    def becomes(wanted):
+        graph.wait_for(lambda: wanted(*estimator.ask(straight)))
+
+    becomes(lambda wh, left, ok: wh == approx(0.35 + 0.503, rel=0.005) and ok)
+    graph.wait_for(lambda: graph.node.count_subscribers('/parameter_events') >= (not composed))
+    assert graph.set('drive', payload=50.0).successful
+    assert graph.set('computer', power_load=20.0).successful
+    becomes(
+        lambda wh, left, ok: wh == approx(0.7 + 1.006, rel=0.005) and 0.2 < left < 0.3 and not ok
+    )
+    assert graph.set('battery', set_percentage=0.1).successful
+    becomes(lambda wh, left, ok: wh > 1.7 and left == 0 and not ok)
+
+
+def test_a_long_path_does_not_stall_the_battery(graph):
+    graph.run(NODES | {'battery': SLOPED})
+    states, estimator = graph.battery(), Estimator(graph)
+    along = np.arange(10_000) * 0.05
+    message, heard = path(along, np.sin(along)), []
+
+    def tick():
+        graph.set_time(graph.time + 0.1)
+        heard.append(states.now())
+
+    energy = estimator.ask(message, each=tick)[0]
+    assert energy > 500 * (14 + 10 / 0.5) / 3600
+    assert len(heard) >= 10  # updates of the battery that went by while it worked
+
+
+def test_it_survives_bad_paths_and_counts_loads_that_it_can_only_hear(graph):
+    graph.run(NODES | {'battery': SLOPED | {'load_topics': ['heater']}}, '--robots', 'r1')
+    graph.battery('/r1/battery_state')
+    estimator = Estimator(graph, '/r1')
+    graph.send(estimator.plans, Path())
+    graph.wait_for_log('it has 0 poses')
+    graph.send(estimator.plans, path([0, math.nan], 0))
+    graph.wait_for_log('a position is not finite')
+    assert estimator.ask(path([3], 4)) == [0.0, 1.0, True]
+    graph.send(graph.publisher(Float64, '/r1/heater', listeners=2), Float64(data=36.0))
+    graph.play(0.5, 0.1)
+    assert estimator.ask(path([0, 49.5], 0))[0] == approx(1 + 1 / 3.6 + 0.1925, rel=0.005)
+    graph.wait_for_log('takes /r1/heater to draw the present 36 W')
+
+
+def test_it_answers_in_a_minimal_graph(graph):
+    graph.run(NODES, '--robots', 'r1,r2', '--minimal-graph')
+    graph.battery('/r2/battery_state')
+    assert graph.set('power_fleet', **{'r2.computer.power_load': 0.0}).successful
+    assert Estimator(graph, '/r2').ask(path([0, 360], 0))[0] == approx(1.4, rel=0.002)
+
+
+def test_alone_it_asks_for_the_robots_file(graph):
+    process = graph.spawn(*executable('path_estimator'))
+    graph.wait_for(lambda: not process.is_running)
+    assert 'give it the file that has the battery and the consumers' in process.output
