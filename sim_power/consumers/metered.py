@@ -115,6 +115,10 @@ class MeteredConsumer:
         # A command repeated exactly as the last one ends must not flicker on rounding.
         return self._watts if time <= self._heard + self._hold + delay + 1e-9 else self._idle
 
+    def silence(self, time: float) -> float:
+        """Return the seconds since its last demand lapsed, if that was more than idle."""
+        return max(time - self._heard - self._hold, 0.0) if self._watts != self._idle else 0.0
+
     def joules(self, time: float) -> float:
         return self.meter.joules(time)
 

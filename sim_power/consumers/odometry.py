@@ -72,6 +72,7 @@ class OdometryConsumer(Consumer[S]):
     """
 
     figures: int
+    checks_pose = True  # false where the pose was made from the twist
     heard = -math.inf
     place = Pose()
     _speed = 0.0  # linear and angular together
@@ -113,7 +114,7 @@ class OdometryConsumer(Consumer[S]):
         is_fresh = is_first or self._speed - speed > SPEED_GLITCH
         self.heard, self._speed = time, speed
         self.place = Pose(position, self._attitude(pose.orientation))
-        if time >= self._check.due:
+        if time >= self._check.due and self.checks_pose:
             self._check.look(self.place, linear, time)
         for smoother, value in zip(self.smoothed, self.measure(linear, angular), strict=True):
             if is_fresh:

@@ -36,6 +36,7 @@ class MotionTopics:
 
     odometry: Sequence[str] = ()
     armed: Sequence[str] = ()
+    in_parent_frame: Sequence[str] = ()  # odometry whose linear velocity is in header.frame_id
 
 
 def read_motion(
@@ -59,7 +60,7 @@ def read_motion(
             "for another, set the consumer's odometry_topic"
         )
     try:
-        table = _samples(bag, topic, warn)
+        table = _samples(bag, topic, topic in named.in_parent_frame, warn)
     except InputError as error:
         warn(f'{bag.source}: motion is left out: {str(error).removeprefix(f"{bag.source}: ")}')
         return {}
@@ -104,7 +105,7 @@ def _mavros_root(path: PurePosixPath) -> PurePosixPath | None:
     return path.parents[1] if path.match(MAVROS_ODOMETRY) else None
 
 
-def _samples(bag: Bag, topic: str, warn: Warn) -> Floats:
+def _samples(bag: Bag, topic: str, is_in_parent: bool, warn: Warn) -> Floats:
     """Return a row for each message: its stamp, when it was recorded, and the columns."""
     values, place, check = array('d'), Pose(), _PoseCheck()
     lacks_attitude = False
@@ -119,7 +120,8 @@ def _samples(bag: Bag, topic: str, warn: Warn) -> Floats:
         else:
             attitude, lacks_attitude = place.orientation, True
         place = Pose((at.x, at.y, at.z), attitude)
-        (east, north, up), nose = place.rotate(linear), place.rotate((1.0, 0.0, 0.0))
+        east, north, up = linear if is_in_parent else place.rotate(linear)
+        nose = place.rotate((1.0, 0.0, 0.0))
         cos, sin = math.cos(place.yaw), math.sin(place.yaw)
         slope = math.atan2(nose[2], math.hypot(nose[0], nose[1]))
         stamp, recorded = stamp_of(message), nanoseconds / 1e9
@@ -134,7 +136,8 @@ def _samples(bag: Bag, topic: str, warn: Warn) -> Floats:
     if check.misses >= WITNESSES and check.misses > check.fits:
         warn(
             f'{bag.source}: the pose on {topic} does not move as its twist says, and the motion '
-            'follows the twist; record odometry with its twist in child_frame_id'
+            'follows the twist; if that is in header.frame_id, make this the odometry_topic of a '
+            'consumer with twist_frame: parent'
         )
     return np.frombuffer(values).reshape(-1, 2 + len(COLUMNS))
 

@@ -11,6 +11,7 @@ from sim_power.logs.bag import Bag
 from sim_power.missions.bag_topics import or_measured
 from sim_power.system.robot import Robot
 
+SILENCE = 5.0  # s, as for a running node
 ADD_ONE = 'add or enable a consumer that reads it, such as cmd_vel_consumer'
 
 
@@ -23,11 +24,15 @@ class Loads:
         plain = [robot.battery.resolve(topic) for topic in robot.settings.load_topics]
         # By name, the topic of each load that waited in vain.
         self._unfed = {topic: topic for topic in plain if topic not in heard}
+        self._stopped: dict[str, tuple[str, float]] = {}  # the topic, and the seconds without it
         for name, part in parts.items():
             config, inputs = robot.consumers[name], part.metered.inputs
             is_on = config.settings.enabled or part.settings.enabled
             if is_on and inputs and inputs[0].required and not part.is_fed:
                 self._unfed[name] = config.resolve(inputs[0].topic)
+            is_stream = part.is_fed and inputs and hasattr(part.settings, 'input_timeout')
+            if is_stream and (silence := part.metered.silence(end)) > SILENCE:
+                self._stopped[name] = config.resolve(inputs[0].topic), silence
         is_fed = bool(heard) or any(part.is_fed for part in parts.values())
         draws = any(part.metered.joules(end) for part in parts.values())
         is_constant = draws and not self._unfed
@@ -40,6 +45,11 @@ class Loads:
                     f'{name} used none of the {count:,} messages on {topic}; check that they '
                     'concern it, as by the names in joints, and follow any reset of the clock'
                 )
+        for name, (topic, silence) in self._stopped.items():
+            warn(
+                f'{topic} stops {silence:.0f} s before the end, while {name} is drawing, and only '
+                'its idle power is counted from there; record that topic to the end'
+            )
 
     def point_to_measured(self, bag: Bag, warnings: list[str]) -> None:
         """If only idle power was counted, add to the reason that the bag has a measured load."""

@@ -7,6 +7,7 @@ import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from sim_power.consumers.odometry import OdometrySettings
 from sim_power.errors import InputError, quoted
 from sim_power.logs.bag import is_bag, open_bag
 from sim_power.logs.bag_motion import MotionTopics
@@ -88,7 +89,12 @@ def motion_topics(robot: Robot) -> MotionTopics:
         topics = ((node, getattr(node.settings, parameter, '')) for node in nodes)
         return [node.resolve(topic) for node, topic in topics if topic]
 
-    return MotionTopics(named('odometry_topic'), named('armed_topic'))
+    in_parent = [
+        node.resolve(node.settings.odometry_topic)
+        for node in robot.consumers.values()
+        if isinstance(node.settings, OdometrySettings) and node.settings.twist_frame == 'parent'
+    ]
+    return MotionTopics(named('odometry_topic'), named('armed_topic'), in_parent)
 
 
 def _is_replayed(robot: Robot, path: str | Path, request: Request) -> bool:
@@ -127,12 +133,25 @@ def _of_route(robot: Robot, route: Route, request: Request) -> Mission:
 
 def _of_profile(robot: Robot, profile: Profile, request: Request) -> Mission:
     is_only_motion = profile.has_motion and not profile.has_load
+    is_in_parts = profile.has_motion and profile.power_w is None and profile.current_a is None
+    parts = ' + '.join(f'{name}_w' for name in profile.loads_w) if is_in_parts else ''
     if request.drive == 'motion' or (request.drive == 'auto' and is_only_motion):
         warnings: list[str] = []
+        if parts:
+            warnings.append(
+                f'{profile.source}: {parts} is taken as the measured power, and is not added to '
+                "the consumers' load; to add a load, give the file a consumer for it"
+            )
         loaded = with_loads(players_of(robot, warnings), profile, request.progress)
         return Mission(loaded, warnings, is_predicted=True, log=profile)
     standing = robot.standing_watts()
-    return Mission(profile, _doubts(profile, standing, request.drive), standing, log=profile)
+    warnings = _doubts(profile, standing, request.drive)
+    if parts:
+        warnings.append(
+            f'{profile.source}: the load is {parts}, and its motion is not costed; for that in '
+            'its place, give --drive motion'
+        )
+    return Mission(profile, warnings, standing, log=profile)
 
 
 def _doubts(profile: Profile, standing: dict[str, float], drive: str) -> list[str]:

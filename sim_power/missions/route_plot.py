@@ -32,7 +32,7 @@ def draw_route(
         list(np.stack([points[:-1], points[1:]], axis=1)),
         cmap='viridis',
         norm=Normalize(min(charge.min(), 100.0 * summary.get('reserve', 1.0)), charge.max()),
-        linewidths=4,
+        linewidths=np.linspace(9.0, 3.0, len(points) - 1),  # so a way back hides no way out
         capstyle='round',
     )
     line.set_array(charge[1:])

@@ -84,11 +84,13 @@ def _level(
     settings: BatterySettings, volts: float, amps: float, source: str, warnings: list[str]
 ) -> float:
     """Return the charge at which the pack shows a voltage under a small current."""
-    battery = make_battery(settings.changed(mode_of(settings).without_limits()))
+    battery = make_battery(
+        settings.changed(mode_of(settings).without_limits() | {'allow_charging': True})
+    )
     curve = np.empty(len(LEVELS))
     for index, level in enumerate(LEVELS):
         battery.set_percentage(max(float(level), 1e-9))
-        battery.advance(0.0, 0.0, max(amps, 0.0))
+        battery.advance(0.0, 0.0, amps)
         curve[index] = battery.voltage
     curve = np.maximum.accumulate(curve)
     if curve[0] == curve[-1]:

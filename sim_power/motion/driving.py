@@ -13,10 +13,12 @@ from sim_power.logs.profile import BODY_AXES, MAX_DURATION, Floats, Profile, Swi
 from sim_power.logs.route import Route
 from sim_power.motion.guesses import TURN_TIME, spread_turns
 from sim_power.motion.playback import Player
-from sim_power.motion.track import STEP, counted
+from sim_power.motion.track import LONG_ROW, STEP, counted
 
-CORNER = np.radians(30.0)
+CORNER, ABOUT_TURN = np.radians(30.001), np.radians(100.0)
+GRID = 0.2  # m; waypoints that are closer may be the steps of a planner's grid
 REACH = 0.5  # m along the route, over which a corner must also show: a grid's steps do not
+LONG_WAIT = 60.0  # s
 MOST_ROWS = 500_000
 SAME_PLACE = 1e-6  # m
 
@@ -57,9 +59,11 @@ def travel(route: Route, players: Collection[Player]) -> Journey:
     starts = ends - seconds
     turns = _turns(legs, lengths)
 
-    changes = [(starts[:, phase], ends[:, phase]) for phase in (0, 2)]
-    changes.append((ends[:, 3], ends[:, 3]))
+    slopes = np.arctan2(legs[:, 2], np.hypot(*legs.T[:2]))
+    tilted_at = starts[np.abs(np.diff(slopes, prepend=0.0)) > 1e-9, 0]
     turned_at = starts[turns != 0, 0]
+    changes = [(starts[seconds[:, n] > 0, n], ends[seconds[:, n] > 0, n]) for n in (0, 2)]
+    changes += [(at, at) for at in (starts[stops, 3], ends[stops, 3], tilted_at)]
     changes.append((turned_at - TURN_TIME / 2.0, turned_at + TURN_TIME / 2.0))
     time = _rows(route.source, duration, *map(np.concatenate, zip(*changes, strict=True)))
     spans = np.diff(time)
@@ -77,17 +81,31 @@ def travel(route: Route, players: Collection[Player]) -> Journey:
         'angular_z_radps': np.diff(spread_turns(starts[:, 0], turns, time)) / spans,
         'flying': ~docked,
     }
-    if not any(player.flies for player in players):
-        columns['slope_rad'] = np.arctan2(legs[:, 2], np.hypot(*legs.T[:2]))[waypoint]
+    if not (flies := any(player.flies for player in players)):
+        moves = speed > SAME_PLACE
+        columns['slope_rad'] = np.where(moves, np.arctan2(rise, level), slopes[waypoint])
     if route.docked.any():
         columns['docked'] = docked
     if route.payload_kg is not None:
         payload = np.nan_to_num(route.payload_kg, nan=max(loads, default=0.0))
         columns['payload_kg'] = payload[np.maximum(waypoint - ~is_waiting, 0)]
     profile = Profile(time, source=route.source, warnings=list(route.warnings), axes=BODY_AXES)
+    if flies:
+        profile.warnings += _hovers_on_the_ground(route)
     for name, values in columns.items():
         setattr(profile, name, np.append(values, values[-1]))
     return Journey(route, profile, distance, marks)
+
+
+def _hovers_on_the_ground(route: Route) -> list[str]:
+    heights = route.points[:, 2]
+    is_low = (heights <= heights[0]) & (heights[0] < heights.max())
+    if (seconds := route.wait_s @ (is_low & ~route.docked)) < LONG_WAIT:
+        return []
+    return [
+        f'{route.source}: hovers for {seconds:g} s of waits at the height where it took off; if '
+        'it lands there, cost each flight on its own, or set docked if it charges'
+    ]
 
 
 def _is_busy(route: Route) -> Switches:
@@ -100,23 +118,26 @@ def _is_busy(route: Route) -> Switches:
 
 
 def _corners(points: Floats, marks: Floats) -> Switches:
-    """Mark the ends, and where the route turns sharply at a point, also as seen from afar."""
+    """Mark the ends, and where the route turns sharply."""
 
-    def is_sharp(behind: Floats, ahead: Floats) -> Switches:
+    def bends(behind: Floats, ahead: Floats) -> Floats:
         before, after = (
             np.array([np.interp(at, marks, column) for column in points.T]).T - points
             for at in (behind, ahead)
         )
         sine = np.linalg.norm(np.cross(before, after), axis=1)
-        sharp: Switches = np.arctan2(sine, -(before * after).sum(axis=1)) > CORNER + 1e-9
-        return sharp
+        angles: Floats = np.arctan2(sine, 0.0 - (before * after).sum(axis=1))
+        return angles
 
     behind = marks[np.maximum(marks.searchsorted(marks, 'left') - 1, 0)]
     ahead = marks[np.minimum(marks.searchsorted(marks, 'right'), len(marks) - 1)]
-    corners = is_sharp(behind, ahead) & is_sharp(marks - REACH, marks + REACH)
-    # Of several that are close together, as where a grid's steps go round one, the first counts.
-    found = np.flatnonzero(corners)
-    corners[found[1:][np.diff(marks[found]) < REACH]] = False
+    angles = bends(behind, ahead)
+    is_step = (np.maximum(marks - behind, ahead - marks) <= GRID) & (angles < ABOUT_TURN)
+    on_grid = is_step & (angles > CORNER) & (bends(marks - REACH, marks + REACH) > CORNER)
+    # Where a grid's steps go round a corner, the first of them counts.
+    found = np.flatnonzero(on_grid)
+    on_grid[found[1:][np.diff(marks[found]) < REACH]] = False
+    corners: Switches = on_grid | (~is_step & (angles > CORNER))
     corners[[0, -1]] = True
     return corners
 
@@ -160,7 +181,9 @@ def _rows(source: str, duration: float, since: Floats, until: Floats) -> Floats:
     step, order = duration / count, since.argsort()
     first = np.clip(np.floor(since[order] / step), 0, count).astype(np.int64)
     last = np.maximum.accumulate(np.clip(np.ceil(until[order] / step), 0, count)).astype(np.int64)
-    first[1:] = np.maximum(first[1:], last[:-1] + 1)
+    # A steady stretch that is too short for a long row would be taken for a log's sample.
+    is_long = (first[1:] - last[:-1]) * step > LONG_ROW + step
+    first[1:] = np.where(is_long, first[1:], last[:-1] + 1)
     sizes = np.maximum(last + 1 - first, 0)
     if sizes.sum() > MOST_ROWS:
         raise InputError(

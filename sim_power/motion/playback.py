@@ -11,7 +11,7 @@ import numpy as np
 from sim_power.consumers.base import Consumer, ConsumerSettings
 from sim_power.consumers.gaps import TIMEOUTS
 from sim_power.consumers.metered import MeteredConsumer, reporting
-from sim_power.consumers.odometry import OdometrySettings
+from sim_power.consumers.odometry import OdometryConsumer, OdometrySettings
 from sim_power.inputs import Input
 from sim_power.logs.profile import MAX_DURATION, Floats
 from sim_power.messages import TWISTS, BadMessage
@@ -67,7 +67,10 @@ class Player:
         return next((form for form in (ODOMETRY, *TWISTS) if form in source.type_names), None)
 
     def _start(self, warn: Warn) -> MeteredConsumer:
-        return MeteredConsumer(self.consumer_type, self._played, 0.0, warn)
+        metered = MeteredConsumer(self.consumer_type, self._played, 0.0, warn)
+        if isinstance(metered.consumer, OdometryConsumer):
+            metered.consumer.checks_pose = False
+        return metered
 
     def play(self, track: Track, warn: Warn) -> Work[Floats]:
         """Return the watts from each moment of a track to the next."""

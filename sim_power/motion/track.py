@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -110,6 +111,8 @@ def _speeds(
         )
     if flies and p.filled(p.velocity_z_mps) is None:
         warn('has no velocity_z_mps, so no climb is counted; add it')
+    if p.spans() @ (np.abs(yaw_rate) > math.tau) > 0.05 * p.duration_s:
+        warn('turns more than once a second; for degrees, name the column angular_z_degps')
     axes = p.axes or guess_axes(p.spans(), x, y, yaw_rate if has_turns else None)
     if axes == BODY_AXES:
         return x, y, z, yaw_rate, None

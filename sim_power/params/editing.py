@@ -3,15 +3,22 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import yaml
 
 from sim_power.errors import printable
-from sim_power.params.reader import parse_blocks
+from sim_power.params.reader import Block, parse_blocks
 from sim_power.params.writer import yaml_value
 
 _BREAK = re.compile('[\n\x85\u2028\u2029]')  # what YAML counts as the end of a line
+
+
+def block_for(blocks: Sequence[Block], node: str, name: str) -> Block:
+    """Return the last block that names a node, or gives it that parameter."""
+    own = [block for block in blocks if block.matches(node)]
+    return [block for block in own if name in block.entries or not block.is_for_all][-1]
 
 
 def with_value(text: str, source: str, node: str, name: str, value: Any, label: str) -> str:
@@ -19,8 +26,7 @@ def with_value(text: str, source: str, node: str, name: str, value: Any, label: 
 
     Where a line has room for it, a comment gives `label` and the value that was there.
     """
-    blocks = [block for block in parse_blocks(text, source) if block.matches(node)]
-    mapping = [b for b in blocks if name in b.entries or not b.is_for_all][-1].mapping
+    mapping = block_for(parse_blocks(text, source), node, name).mapping
     starts = [0, *(found.end() for found in _BREAK.finditer(text))]
 
     def at(mark: Any) -> int:

@@ -193,6 +193,77 @@ def test_a_standing_load_that_the_file_lacks_gets_a_warning(run, logs, tmp_path)
     assert warned(run(rover_file(tmp_path), logs(1, 1, idle=25.0)), 'add a constant_consumer')
 
 
+def hilly_log(path, seed, logged=1.0, delay=0):
+    """`logged` multiplies the true slope, and the power comes `delay` rows late."""
+    time, speed = wander(seed, 120)
+    slope = 0.1 * np.sin(time / 5 + seed)
+    watts = np.roll(rover_watts(time, speed, idle=25.0, slope=slope), delay)
+    return table(path, time_s=time, power_w=watts, velocity_x_mps=speed, slope_rad=logged * slope)
+
+
+def test_standing_shows_the_constant_load_however_badly_the_motion_fits(run, tmp_path):
+    paths = [hilly_log(tmp_path / f'{seed}.csv', seed, logged=0.0) for seed in range(3)]
+    found = run(rover_file(tmp_path, computer=constant(12)), paths)['parameters']
+    assert found['computer.power_load'] == approx(25, rel=0.05)
+    assert 'drive.rolling_resistance' in found
+
+
+@pytest.mark.parametrize(
+    ('fault', 'words'),
+    [
+        ({}, None),
+        ({'logged': -1.0}, 'less as it climbs'),
+        ({'delay': 15}, 'seconds after its motion'),
+    ],
+)
+def test_a_reversed_slope_and_a_late_power_are_named(run, tmp_path, fault, words):
+    log = hilly_log(tmp_path / 'a.csv', 0, **fault)
+    found = run(rover_file(tmp_path, computer=constant(12)), [log])
+    assert [words in line for line in warned(found, 'a.csv')] == ([True] if words else [])
+
+
+def test_a_row_that_is_held_across_missing_rows_is_not_fitted(run, tmp_path):
+    time, speed = wander(0, 120)
+    watts, kept = rover_watts(time, speed), (time <= 25) | (time >= 80)
+    watts[time == 25] *= 3
+    log = table(
+        tmp_path / 'a.csv', time_s=time[kept], power_w=watts[kept], velocity_x_mps=speed[kept]
+    )
+    found = run(rover_file(tmp_path), [log], '--keep', 'drive.copper_loss')
+    assert found['parameters']['drive.rolling_resistance'] == approx(0.06, rel=0.03)
+
+
+def test_an_efficiency_that_would_be_over_one_gets_a_warning(run, tmp_path):
+    heavy = ROVER | {'mass': 100.0}
+    found = run(
+        rover_file(tmp_path, drive=heavy, computer=constant(25)), [hilly_log(tmp_path / 'a.csv', 0)]
+    )
+    assert warned(found, 'drive.efficiency came out at its limit of 1')
+
+
+def test_one_robot_s_values_in_a_fleet_s_blocks_get_a_warning(run, logs, tmp_path, out):
+    params = rover_file(tmp_path)
+    params.write_text(params.read_text() + '/r2/drive: {ros__parameters: {payload: 0.0}}\n')
+    assert warned(run(params, logs(1), '--robot', 'r1'), 'into /**/drive, so other robots')
+    assert not warned(run(params, logs(1), '--robot', 'r2'), 'other robots')
+    assert load_robot(out, namespace='r1').consumers['drive'].settings.rolling_resistance == 0.02
+
+
+def test_a_bag_s_twist_is_read_in_the_consumer_s_frame(run, tmp_path):
+    bag = r.Recorder()
+    for time in np.arange(301) / 10:
+        uphill = r.odometry(100 + time, 1.0, x=time)
+        uphill['pose']['pose']['orientation'] = {'y': -math.sin(0.1), 'w': math.cos(0.1)}
+        uphill['twist']['twist']['linear']['z'] = 0.1
+        uphill['pose']['pose']['position']['z'] = 0.1 * time
+        bag.add(time, '/odom', r.ODOMETRY, **uphill)
+        state = {'current': -50 * 9.8 * (0.1 + 0.05 * math.hypot(1, 0.1)) / 0.7 / 24, 'voltage': 24}
+        bag.add(time, '/battery_state', r.STATE, header=r.header(100 + time), **state)
+    params = rover_file(tmp_path, drive=ROVER | {'twist_frame': 'parent'})
+    found = run(params, [bag.save(tmp_path / 'bag')])
+    assert found['parameters'] == approx({'drive.rolling_resistance': 0.05}, rel=1e-3)
+
+
 def test_power_that_is_another_drives_gets_a_warning(run, tmp_path):
     time, speed = wander(0, 120)
     log = table(tmp_path / 'a.csv', time_s=time, power_w=60 - 30 * speed, velocity_x_mps=speed)

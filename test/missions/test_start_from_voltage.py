@@ -32,8 +32,11 @@ def log_from(percentage, amps):
 
 @pytest.mark.parametrize(
     'amps',
-    [np.where(TIME < 20, 0.0, 9.0), np.where(TIME < 20, 1.5, 9.0), np.where(TIME < 700, 9.0, 0.5)],
-    ids=['open circuit', 'under an idle load', 'a rest only at the end'],
+    [
+        *(np.where(TIME < 20, idle, 9.0) for idle in (0.0, 1.5, -1.5)),
+        np.where(TIME < 700, 9.0, 0.5),
+    ],
+    ids=['open circuit', 'under an idle load', 'on a small charge', 'a rest only at the end'],
 )
 def test_the_start_is_the_charge_that_the_log_began_with(start, amps):
     result = start(log_from(0.6, amps))

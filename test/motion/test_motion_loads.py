@@ -182,6 +182,29 @@ def test_the_reserve_is_judged_at_the_high_end_of_the_interval_too(tmp_path, res
     assert 'measured_energy_wh' not in summary
 
 
+@pytest.mark.parametrize(
+    ('drive', 'words'), [('auto', 'its motion is not costed'), ('motion', 'is not added')]
+)
+def test_of_a_named_load_and_the_motion_the_one_left_out_is_named(tmp_path, drive, words):
+    log = table(tmp_path / 'a.csv', time_s=[0, 3600], lift_w=20, velocity_x_mps=1)
+    assert warns(sim_power.simulate(rover_file(tmp_path), log, drive=drive), words)
+
+
+def test_a_rate_of_turn_in_degrees_gets_a_warning(run):
+    assert warns(run(ROVER, [0, 10], velocity_x_mps=1.0, angular_z_radps=20.0), 'angular_z_degps')
+
+
+@pytest.mark.parametrize('speed', [1.0, 0.0])
+def test_a_bag_whose_odometry_stops_on_the_move_gets_a_warning(tmp_path, speed):
+    bag = r.Recorder()
+    for time in np.arange(601) / 10:
+        bag.clock(time, 100 + time)
+        if time <= 20:
+            bag.add(time, '/odom', r.ODOMETRY, **r.odometry(100 + time, speed, x=speed * time))
+    result = sim_power.simulate(rover_file(tmp_path), bag.save(tmp_path / 'bag'))
+    assert warns(result, '/odom stops 39 s before the end') == bool(speed)
+
+
 def test_a_measured_load_has_no_interval(tmp_path):
     params = rover_file(tmp_path, {'energy_uncertainty': 0.2})
     result = sim_power.simulate(params, Profile([0, 60], power_w=[10, 10]))

@@ -76,6 +76,40 @@ def test_a_planners_path_is_taken_at_speed(run, shape):
     assert summary['duration_s'] == approx(summary['distance_m'] / 0.5 + 1)
 
 
+@pytest.mark.parametrize(('leg', 'sideways'), [(0.1, 0), (0.4, 0), (0.3, 0.3)])
+def test_a_corner_between_short_legs_is_a_stop_too(run, leg, sideways):
+    steps = np.arange(41)
+    x, y = leg * ((steps + bool(sideways)) // (1 + bool(sideways)) % 2), sideways * (steps // 2 % 2)
+    result = run(x_m=x, y_m=y)
+    assert result.summary['duration_s'] == approx(40 * 2 * math.sqrt(leg / 0.5))
+    assert result.warnings == []
+
+
+def test_noise_in_a_path_s_height_saves_nothing(run):
+    x, level = np.arange(2001) * 0.05, run(x_m=[0, 100], y_m=0).summary['energy_wh']
+    for seed in range(5):
+        z = np.r_[0, np.random.default_rng(seed).normal(0, 0.002, 1999), 0]
+        assert 0.999 * level < run(x_m=x, y_m=0, z_m=z).summary['energy_wh'] < 1.05 * level
+
+
+def test_short_ramps_cost_their_climbs(run):
+    steps = np.arange(101)
+    result = run(x_m=2 * steps, y_m=0, z_m=0.2 * (steps % 2))
+    assert result.summary['energy_wh'] == approx(50 * 490 * (0.2 + 0.04) / 0.7 / 3600, rel=0.06)
+
+
+def test_an_empty_first_height_invents_no_climb(run):
+    result = run(x_m=[0, 360], y_m=0, z_m=[np.nan, 400])
+    assert result.summary['energy_wh'] == approx(1.4, rel=0.01)
+    assert warns(result, 'so it starts at 400 m')
+
+
+@pytest.mark.parametrize('height', [0, 10])
+def test_a_drone_that_waits_on_the_ground_is_told_that_it_hovers(run, height):
+    result = run(DRONE, x_m=[0, 0, 50, 50], y_m=0, z_m=[0, 20, 20, height], wait_s=[0, 0, 0, 300])
+    assert warns(result, 'hovers for 300 s') == (height == 0)
+
+
 def test_the_turns_add_up_to_the_routes_angles(run):
     turning = {'kind': 'cmd_vel_consumer', 'power_load_rate_yaw': 3600.0}
     assert run(turning, **SQUARE).summary['energy_wh'] == approx(3 * math.pi / 2)
@@ -201,6 +235,7 @@ def test_a_route_as_people_save_it_costs_the_same(tmp_path, retype):
         ('speed_mps', 'pace', 'has no speed_mps'),
         ('speed_mps', 'speed (knots)', "the unit 'knots' is unknown"),
         ('z_m', 'x', "it is x_m, as is 'x_m'"),
+        ('z_m', 'lift_w', 'neither a log nor a route'),
         ('y_m', 'why', 'a route has x_m, y_m and speed_mps'),
     ],
 )

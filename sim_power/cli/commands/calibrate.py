@@ -101,10 +101,10 @@ def summary(found: Calibration) -> dict[str, Any]:
 
 def in_words(found: Calibration) -> str:
     width = max(len(unknown.label) for unknown in (*found.fitted, *found.undetermined))
-    lines = []
-    for unknown, value in found.fitted.items():
-        limit = ', and is now at its limit' if unknown.start != value == unknown.high else ''
-        lines.append(f'  {unknown.label:{width}}  {value:<9.4g} was {unknown.start:g}{limit}')
+    lines = [
+        f'  {unknown.label:{width}}  {value:<9.4g} was {unknown.start:g}'
+        for unknown, value in found.fitted.items()
+    ]
     if found.undetermined:
         lines.append('\nNot determined by the logs, and kept:')
     for unknown, reason in found.undetermined.items():

@@ -102,7 +102,7 @@ def in_words(s: dict[str, Any]) -> str:
     if loads := s.get('loads_at_cutoff_w'):
         largest = max(loads, key=loads.get)
         lines['last load'] = f'{sum(loads.values()):.6g} W'
-        if largest != 'profile' and len(loads) > 1:
+        if largest != 'profile' and len(loads) > 1 and min(loads.values()) >= 0:
             lines['last load'] += f', of which {loads[largest]:.6g} W is {printable(largest)}'
     if not math.isnan(s['max_temperature_c']):
         lines['temperature'] = f'{s["max_temperature_c"]:.1f} °C at its highest'

@@ -61,7 +61,8 @@ def calibrate(
     model = Model(players, samples, unknowns, _reporter(players, samples, unknowns, progress))
     found = Solver(model).solve()
 
-    judged = [Judged(*each) for each in zip_longest(samples, found.watts, found.left_out)]
+    by_log = zip_longest(samples, found.watts, found.slopes, found.left_out)
+    judged = [Judged(*each) for each in by_log]
     fitted = {unknowns[i]: _rounded(found.values[i], unknowns[i]) for i in found.free}
     undetermined = unset | {
         unknown: 'it changes nothing in these logs'
@@ -71,7 +72,14 @@ def calibrate(
         if index not in found.free
     }
     uncertainty = _uncertainty(judged)
-    warnings += [*model.warnings.values(), *doubts(judged, uncertainty)]
+    has_constant = any(p.settings.enabled and not p.has_inputs for p in players.values())
+    warnings += [*model.warnings.values(), *doubts(judged, uncertainty, has_constant)]
+    warnings += [
+        f'{unknown.label} came out at its limit of {value:g}, so it stands in for something that '
+        f'the file lacks; if that is not plausible, give --keep {unknown.label}'
+        for unknown, value in fitted.items()
+        if unknown.start != value == unknown.high
+    ]
     if not found.has_settled:
         warnings.append('the fit had not settled when it stopped; calibrate again from its file')
     return Calibration(fitted, undetermined, judged, uncertainty, _gathered(warnings, logs))

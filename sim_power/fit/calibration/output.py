@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 from sim_power.errors import InputError
 from sim_power.fit.calibration.calibration import Calibration
-from sim_power.params.editing import with_value
+from sim_power.params.editing import block_for, with_value
 from sim_power.params.reader import parse_blocks
 from sim_power.system.configuration import configure_system
 from sim_power.system.robot import Robot
@@ -31,6 +32,11 @@ def calibrated_file(text: str, source: str, robot: Robot, found: Calibration) ->
         changes[robot.battery.full_name, UNCERTAINTY] = (found.uncertainty, 'calibrated')
     for (node, name), (value, label) in changes.items():
         text = with_value(text, source, node, name, value, label)
+    if robot.namespace and (shared := _shared(text, source, robot.namespace, changes)):
+        found.warnings.append(
+            f'the values for {robot.namespace} are written into {", ".join(shared)}, so other '
+            f'robots get them too; if they differ, first give {robot.namespace} blocks of its own'
+        )
 
     for written in configure_system(parse_blocks(text, source), [robot.namespace]).nodes:
         for name in {name for _, name in changes} if written.full_name in nodes else ():
@@ -42,3 +48,11 @@ def calibrated_file(text: str, source: str, robot: Robot, found: Calibration) ->
                     "which need different values; move it into each node's own block"
                 )
     return text
+
+
+def _shared(
+    text: str, source: str, namespace: str, changes: Iterable[tuple[str, str]]
+) -> list[str]:
+    blocks = parse_blocks(text, source)
+    used = (block_for(blocks, node, name).pattern for node, name in changes)
+    return list(dict.fromkeys(pattern for pattern in used if f'{namespace}/' not in pattern))

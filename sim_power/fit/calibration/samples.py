@@ -9,13 +9,16 @@ from pathlib import Path
 import numpy as np
 
 from sim_power.errors import InputError
-from sim_power.logs.profile import Floats, Profile, Switches
+from sim_power.logs.profile import MOTION_GAP, Floats, Profile, Switches
+from sim_power.logs.tables.table import LOGGED_ROWS
 from sim_power.missions.motion_loads import track_for
 from sim_power.motion.playback import Player
 from sim_power.motion.track import Indices, Track
 
 WINDOW = 1.0  # s; a mean over this long hardly sees a lag between the power and the motion
 STILL = 0.02  # m/s or rad/s
+STANDING = 10.0  # s in all; less may be only the pauses between moves
+HOLE = 20.0  # times the usual time between rows
 CHARGING = 0.1  # of the mean power: less of it into a resting pack is the sensor's offset
 
 
@@ -28,6 +31,7 @@ class Sample:
     seconds: Floats  # of each window
     measured: Floats  # its mean watts
     is_still: Switches
+    follows: Switches  # whether it begins where the one before ends
 
     @property
     def name(self) -> str:
@@ -47,6 +51,7 @@ class Judged:
 
     sample: Sample
     watts: Floats
+    slopes: Floats  # of those watts, a column for each fitted parameter
     left_out: Floats | None
 
     @property
@@ -82,7 +87,9 @@ def make_sample(log: Profile, players: Mapping[str, Player], warnings: list[str]
             f'{log.source}: has no motion, as its speeds are zero throughout; give a log in '
             'which the robot moves'
         )
-    is_used = ~log.motion_gaps()[rows]
+    # Just after a gap the speed seems to jump, which the consumers would charge for.
+    gap_ends = np.where((log.motion_gaps() | _holes(log))[rows], track.time[1:], -np.inf)
+    is_used = track.time[:-1] >= np.maximum.accumulate(gap_ends) + WINDOW
     if log.docked is not None:
         is_used &= ~log.docked[rows]
     usual = np.maximum(watts, 0.0) @ seconds / seconds.sum()
@@ -101,10 +108,20 @@ def make_sample(log: Profile, players: Mapping[str, Player], warnings: list[str]
         )
     used = np.flatnonzero(is_used)
     numbers, window = np.zeros(len(rows), dtype=np.intp), track.time[used] // WINDOW
-    numbers[used] = np.unique(window, return_inverse=True)[1]
+    ticks, numbers[used] = np.unique(window, return_inverse=True)
     is_still = np.bincount(numbers, counted * (moves | track.flying[:-1])) == 0
-    lengths = np.bincount(numbers, counted).astype(float)
-    return Sample(log, track, numbers, counted, lengths, _means(watts, numbers, counted), is_still)
+    lengths, means = np.bincount(numbers, counted).astype(float), _means(watts, numbers, counted)
+    follows = np.diff(ticks, prepend=-np.inf) * WINDOW <= MOTION_GAP
+    return Sample(log, track, numbers, counted, lengths, means, is_still, follows)
+
+
+def _holes(log: Profile) -> Switches:
+    """Mark the rows that are held across what a logger missed."""
+    spans = log.spans()
+    if len(spans) < LOGGED_ROWS:
+        return np.zeros(len(spans), dtype=bool)
+    holes: Switches = spans > max(MOTION_GAP, HOLE * np.median(spans[spans > 0]))
+    return holes
 
 
 def _means(watts: Floats, window: Indices, counted: Floats) -> Floats:

@@ -9,11 +9,13 @@ import numpy as np
 from scipy.optimize import lsq_linear
 
 from sim_power.fit.calibration.model import Model
+from sim_power.fit.calibration.samples import STANDING
 from sim_power.logs.profile import Floats
 from sim_power.params.declaration import SettingError
 
 MOST_ROUNDS, MOST_HALVINGS = 30, 8
 SHORT_LOG = 20.0  # s; a shorter one counts by its length
+REST = 100.0  # the weight of standing, which shows a constant load with no error of the model
 SETTLED = 1e-3  # the share of the squared error that a round must promise to remove
 EXACT = 1e-5  # of the mean power; an error under this is rounding
 RIDGE = 1e-4  # draws what some logs cannot tell apart towards the file's values
@@ -21,7 +23,7 @@ LEAST_NOISE = 0.01  # of the mean power; no model of a real robot is better
 LEAST_SIZE = 0.1  # against which the error of a parameter that starts at 0 is judged
 VAGUE = 0.25  # a standard error, as a share of the value
 CLEAR = 2.0  # standard errors by which the logs must differ from the file, if they are vague
-SLIGHT = 0.05  # of the squared error
+SLIGHT = 0.08  # of the squared error
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,8 @@ class Solution:
     free: list[int]  # those that the logs determine
     inert: list[int]  # those that change nothing in these logs
     watts: list[Floats]  # of each log's windows
-    left_out: list[Floats]  # the same, fitted to the other logs; empty if there is one
+    slopes: list[Floats]  # of those, by the free unknowns
+    left_out: list[Floats]  # the watts, fitted to the other logs; empty if there is one
     has_settled: bool
 
 
@@ -46,31 +49,43 @@ class Solver:
         self._measured = np.concatenate([sample.measured for sample in samples])
         # Missions differ more than a mission's own seconds do, so each log counts the same.
         shares = np.concatenate([s.seconds / max(s.seconds.sum(), SHORT_LOG) for s in samples])
-        self._weights = np.sqrt(shares / shares.sum())
-        self._mean = float(self._weights**2 @ np.abs(self._measured))
+        self._mean = float(np.average(np.abs(self._measured), weights=shares))
+        is_still = np.concatenate([sample.is_still for sample in samples])
+        standing = sum(sample.seconds @ sample.is_still for sample in samples)
+        has_constant = not all(model.players[unknown.node].moves for unknown in model.unknowns)
+        boost = np.where(is_still, REST, 1.0) if has_constant and standing >= STANDING else 1.0
+        self._weights = np.sqrt(boost * shares / shares.sum())
+        self._follows = np.concatenate([sample.follows for sample in samples])
         edges = np.cumsum([0, *(len(sample.seconds) for sample in samples)])
         self._parts = [slice(*pair) for pair in pairwise(edges)]
 
     def solve(self) -> Solution:
         everything = list(range(len(self._start)))
-        slopes = self._model.slopes(self._start, everything)
-        inert = [index for index in everything if not slopes[:, index].any()]
+        at_start = self._model.slopes(self._start, everything)
+        inert = [index for index in everything if not at_start[:, index].any()]
         free = [index for index in everything if index not in inert]
         values, has_settled = self._fit(self._start, free)
-        noise, best = self._noise(self._errors(values)), self._cost(values)
+        errors, best = self._errors(values), self._cost(values)
         for index in free[::-1]:
-            # One that is pressed to its limit only stands in for something that the model lacks.
-            is_pressed = values[index] >= self._high[index] - 1e-9
-            tolerated = best + max((CLEAR * noise) ** 2, SLIGHT * best if is_pressed else 0.0)
-            if is_pressed or self._is_vague(values, free, index, noise, tolerated):
+            tolerated = self._tolerance(values, free, index, errors)
+            if tolerated and not self._is_basic(index, free):
                 others = [other for other in free if other != index]
                 held = np.where(np.isin(everything, others), values, self._start)
                 held, is_at_rest = self._fit(held, others)
-                if self._cost(held) < tolerated:
+                if self._cost(held) < best + tolerated:
                     values, free, has_settled = held, others, is_at_rest
-        watts = self._model.watts(values)
-        own = [watts[part] for part in self._parts]
-        return Solution(values, free, inert, own, self._left_out(values, free), has_settled)
+        watts, slopes = (
+            [whole[part] for part in self._parts]
+            for whole in (self._model.watts(values), self._model.slopes(values, free))
+        )
+        left_out = self._left_out(values, free)
+        return Solution(values, free, inert, watts, slopes, left_out, has_settled)
+
+    def _is_basic(self, index: int, free: list[int]) -> bool:
+        """One unknown must carry the logs' energy, and no refinement stands in for a first one."""
+        unknowns = self._model.unknowns
+        own = [i for i, other in enumerate(unknowns) if other.node == unknowns[index].node]
+        return index == free[0] or (index == own[0] and any(other in free for other in own[1:]))
 
     def _fit(self, values: Floats, free: list[int]) -> tuple[Floats, bool]:
         """Return the best values, and whether the search came to rest."""
@@ -98,8 +113,8 @@ class Solver:
         Sensors and the consumers' filters all have one. It would pass for the cost of speeding up.
         """
         watts = self._model.watts(values)
-        edged = (np.pad(watts[part], 1, 'edge') for part in self._parts)
-        trend = self._weights * np.concatenate([w[2:] - w[:-2] for w in edged])
+        rises = np.diff(watts, prepend=0.0) * self._follows
+        trend = self._weights * (rises + np.roll(rises, -1))
         if (size := np.linalg.norm(trend)) <= EXACT * self._mean:
             return columns
         rest: Floats = columns - np.multiply.outer(trend, trend @ columns) / size**2
@@ -129,26 +144,28 @@ class Solver:
             change = lsq_linear(rows, np.r_[target, change], bounds, method='bvls').x / norms
         return change, float(np.sum((table @ change - target) ** 2))
 
-    def _is_vague(
-        self, values: Floats, free: list[int], index: int, noise: float, tolerated: float
-    ) -> bool:
-        """Tell whether an unknown has a large error, and the others may make up for it."""
+    def _tolerance(self, values: Floats, free: list[int], index: int, errors: Floats) -> float:
+        """Return by how much the cost may rise if an unknown is given up; 0 if it may not be."""
         table, target = self._linear(values, free)
         alone, rest = table[:, free.index(index)], np.delete(table, free.index(index), axis=1)
         scaled = rest / _norms(rest)
         alone = alone - scaled @ np.linalg.lstsq(scaled, alone, rcond=1e-6)[0]
+        noise = self._noise(errors, alone / (np.linalg.norm(alone) or 1.0))
+        tolerated = (CLEAR * noise) ** 2
+        # One that is pressed to its limit only stands in for something that the model lacks.
+        if values[index] >= self._high[index] - 1e-9:
+            return max(tolerated, SLIGHT * float(errors @ errors))
         size = max(abs(self._start[index]) or LEAST_SIZE, abs(values[index]))
-        if noise <= VAGUE * size * np.linalg.norm(alone):
-            return False
-        return self._best(rest, target, [other for other in free if other != index])[1] < tolerated
+        without = self._best(rest, target, [other for other in free if other != index])[1]
+        is_vague = noise > VAGUE * size * np.linalg.norm(alone)
+        return tolerated if is_vague and without < errors @ errors + tolerated else 0.0
 
-    def _noise(self, errors: Floats) -> float:
-        """Return the standard error of the mean power, given that neighbouring errors are alike."""
-        square = float(errors @ errors)
-        alike = min(max(float(errors[1:] @ errors[:-1]) / (square or 1.0), 0.0), 0.95)
-        count = max(len(errors) * (1.0 - alike) / (1.0 + alike), 1.0)
-        least = (LEAST_NOISE * self._mean) ** 2 / min(len(errors), 100)
-        return float(np.sqrt(square / count + least))
+    def _noise(self, errors: Floats, direction: Floats) -> float:
+        """Return the standard error along a direction, given that neighbouring errors are alike."""
+        alike = float(errors[1:] @ errors[:-1]) / (float(errors @ errors) or 1.0)
+        alike = min(max(alike, 0.0), 0.95)
+        square = np.sum((direction * errors) ** 2) * (1.0 + alike) / (1.0 - alike)
+        return float(np.sqrt(square + (LEAST_NOISE * self._mean) ** 2 / min(len(errors), 100)))
 
     def _left_out(self, values: Floats, free: list[int]) -> list[Floats]:
         """Refit without each log in turn. The slopes stand in for the consumers, for speed."""

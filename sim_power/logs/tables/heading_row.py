@@ -18,7 +18,7 @@ from sim_power.logs.tables.headings import (
     stated_unit,
     tidy_heading,
 )
-from sim_power.logs.tables.route_headings import ROUTE_ONLY, is_route, names_a_place, route_columns
+from sim_power.logs.tables.route_headings import ROUTE_ONLY, is_route, route_columns, route_names
 from sim_power.logs.tables.vocabulary import DATE, LOADS, TIME
 
 MAX_COLUMNS = 1000
@@ -179,8 +179,13 @@ class Head:
             lacks['a load'] = _likely_flag(row, ('current', units.AMPS), ('power', units.WATTS))
             if 'voltage_v' not in kinds:
                 lacks[''] = _likely_flag(row, ('voltage', units.VOLTS))
-        if names_a_place(row.headings):
-            found += '; a route has x_m, y_m and speed_mps, and no time, load or --column'
+        routed = route_names(row.headings)
+        if 'a time' in lacks and routed & {'x_m', 'y_m', 'speed_mps'}:
+            found += '; a route has x_m, y_m and speed_mps, and no load or --column'
+            if len(routed & {'x_m', 'y_m', 'speed_mps'}) > 1:
+                return NoTable(f'{place}: the table is neither a log nor a route; {found}')
+        elif 'a load' in lacks and 'speed_mps' in routed:
+            found += '; to cost its motion, name the speed velocity_x_mps'
         problem = 'the table lacks ' + ' and '.join(filter(None, lacks))
         return NoTable(
             f'{place}: {problem if any(row.headings) else "no row of headings was found"}; '

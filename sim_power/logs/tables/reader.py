@@ -40,7 +40,7 @@ def read_table(
     if is_route([series.column for series in rows.series]):
         if ignored:
             rows.warn(f'not used: {_listed(ignored)}; a route has {", ".join(NAMES)}')
-        return to_route(rows)
+        return to_route(rows, _listed(ignored))
     keep_one_battery(rows, options.instance)
     close_gaps_in_current(rows)
     clocks = usable_clocks(rows)

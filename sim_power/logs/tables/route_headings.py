@@ -42,9 +42,9 @@ def is_route(columns: Sequence[Column]) -> bool:
     return any(column.quantity == 'x_m' for column in columns)
 
 
-def names_a_place(headings: Sequence[str]) -> bool:
-    columns = (_read(0, heading, '') for heading in headings)
-    return any(column and column.quantity in ('x_m', 'y_m') for column in columns)
+def route_names(headings: Sequence[str]) -> set[str]:
+    """Return which of a route's columns a row of headings has."""
+    return {column.quantity for heading in headings if (column := _read(0, heading, ''))}
 
 
 def _read(position: int, heading: str, below: str) -> Column | None:

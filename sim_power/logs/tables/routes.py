@@ -12,12 +12,13 @@ from sim_power.logs.tables.route_headings import REQUIRED
 from sim_power.logs.tables.series import Rows
 
 
-def to_route(rows: Rows) -> Route:
+def to_route(rows: Rows, ignored: str) -> Route:
     for series in rows.series:
         if series.fault:
             raise series.fault
     if lacking := [name for name in REQUIRED if not rows.one(name)]:
-        raise InputError(f'{rows.place}: the route has no {lacking[0]}; add that column')
+        fix = f'add it, or convert and rename one of {ignored}' if ignored else 'add that column'
+        raise InputError(f'{rows.place}: the route has no {lacking[0]}; {fix}')
     if not 0 < len(rows) <= MOST_WAYPOINTS:
         raise InputError(
             f'{rows.source}: has {len(rows):,} waypoints; give from 1 to {MOST_WAYPOINTS:,}'
@@ -31,7 +32,11 @@ def to_route(rows: Rows) -> Route:
     def column(name: str) -> Floats:
         return given.get(name, np.zeros(len(rows)))
 
-    points = np.c_[column('x_m'), column('y_m'), np.nan_to_num(held(column('z_m')))]
+    heights = held(column('z_m'))
+    first = next(iter(heights[~np.isnan(heights)]), 0.0)
+    points = np.c_[column('x_m'), column('y_m'), np.nan_to_num(heights, nan=first)]
+    if np.isnan(heights[0]) and first:
+        rows.warn(f'its first row has no z_m, so it starts at {first:g} m; fill it in')
     refuse(np.isnan(points).any(axis=1), 'a waypoint has no x_m or y_m; fill in every row')
     refuse(np.abs(points).max(axis=1) > FARTHEST, 'the waypoint is too far away; give metres')
     speed, wait = column('speed_mps'), np.nan_to_num(column('wait_s'))

@@ -36,7 +36,7 @@ CELSIUS = (
     | _units(('k kelvin', 1.0), offset=-273.15)
     | _units(('f degf fahrenheit', 5 / 9), offset=-160 / 9)
 )
-SPEEDS = _units(('mps m/s', 1.0), ('cmps cm/s', 0.01), ('kph km/h', 1 / 3.6), ('mph', 0.44704))
+SPEEDS = _units(('mps m/s', 1.0), ('cmps cm/s', 0.01), ('kph kmh km/h', 1 / 3.6), ('mph', 0.44704))
 RADIANS = _units(('rad', 1.0), ('deg', 0.017453292519943295))
 TURN_RATES = _units(('radps rad/s', 1.0), ('degps deg/s', RADIANS['deg'][0]))
 KILOGRAMS = _units(('kg', 1.0), ('g', 1e-3))
