@@ -10,7 +10,7 @@ from pytest import approx
 from std_msgs.msg import Bool, Float64
 
 import sim_power
-from support.drives import ROVER, table
+from support.drives import DRONE, HOVER, ROVER, table
 from support.graph import odometry, pose
 from support.missions import constant
 from support.packs import SLOPED
@@ -116,6 +116,16 @@ def test_it_survives_bad_paths_and_counts_loads_that_it_can_only_hear(graph):
     graph.play(0.5, 0.1)
     assert estimator.ask(path([0, 49.5], 0))[0] == approx(1 + 1 / 3.6 + 0.1925, rel=0.005)
     graph.wait_for_log('takes /r1/heater to draw the present 36 W')
+
+
+def test_a_drone_s_path_is_flown_though_it_stands_disarmed(graph):
+    graph.run(
+        {'battery': SLOPED, 'rotors': DRONE | {'drag_area': 0.0}, 'path_estimator': {'speed': 3.0}}
+    )
+    graph.battery()
+    climb = Path(poses=[PoseStamped(pose=pose(z=z)) for z in (0, 300)])
+    watts = 19.6 * (1.5 + math.hypot(1.5, HOVER / 19.6))
+    assert Estimator(graph).ask(climb)[0] == approx(watts * 101.5 / 3600, rel=0.01)
 
 
 def test_it_answers_in_a_minimal_graph(graph):
