@@ -128,7 +128,7 @@ def test_a_drone_s_path_is_flown_though_it_stands_disarmed(graph):
     assert Estimator(graph).ask(climb)[0] == approx(watts * 101.5 / 3600, rel=0.01)
 
 
-def test_it_answers_in_a_minimal_graph(graph):
+def test_in_a_minimal_graph_it_follows_its_own_robot(graph):
     graph.run(NODES, '--robots', 'r1,r2', '--minimal-graph')
     graph.battery('/r2/battery_state')
     assert graph.set('power_fleet', **{'r2.computer.power_load': 0.0}).successful

@@ -8,8 +8,9 @@ import time
 from pathlib import Path
 
 import pytest
-from geometry_msgs.msg import Twist, Vector3, Wrench, WrenchStamped
+from geometry_msgs.msg import PoseStamped, Twist, Vector3, Wrench, WrenchStamped
 from nav_msgs.msg import Odometry
+from nav_msgs.msg import Path as Plan
 from pytest import approx
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, Float64, Float64MultiArray, String
@@ -17,7 +18,7 @@ from std_msgs.msg import Bool, Float64, Float64MultiArray, String
 from sim_power.files import shipped_file
 from sim_power.system.kinds import KINDS
 from support.cells import CORNERS
-from support.graph import odometry, stamp
+from support.graph import odometry, pose, stamp
 from support.packs import SLOPED, P
 from support.processes import executable
 
@@ -123,12 +124,18 @@ def test_a_pilot_drives_through_the_gate_and_load_cells_close_the_dock(graph):
         'power_gate': {},
         'load_cell_array': CORNERS,
         'dock_detector': DETECTOR | {'min_contact_force': 80},
+        'path_estimator': {},
     }
     assert {*others, *(each['kind'] for each in CONSUMERS.values())} == set(KINDS)
     start(graph, others | {'drive': DRIVE}, 'r1,r2')
     first, second = graph.battery('r1/battery_state'), graph.battery('r2/battery_state')
     assert graph.record(Twist, 'r2/cmd_vel').first().linear.x == 0.5
     draws(second, 1)
+    plan = Plan(poses=[PoseStamped(pose=pose(x)) for x in (0, 75)])
+    graph.send(graph.publisher(Plan, 'r2/plan'), plan)
+    assert graph.record(
+        Float64, 'r2/path_estimator/energy_wh', latched=True
+    ).first().data == approx(1)
 
     forces = graph.record(Float64MultiArray, 'r1/load_cell_array/forces')
     graph.send(graph.publisher(Odometry, 'r1/ground_truth/odom', 2), odometry(0))
