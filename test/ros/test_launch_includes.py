@@ -53,13 +53,13 @@ def include(path, **inherited):
     """Carry out a launch file but for its processes. Return them and the configurations after."""
     require('launch_ros')
     from launch import LaunchContext
-    from launch.actions import ExecuteProcess, IncludeLaunchDescription
+    from launch.actions import ExecuteProcess, IncludeLaunchDescription, OpaqueCoroutine
 
     context = LaunchContext()
     context.launch_configurations.update(inherited)
 
     def processes(entity):
-        if isinstance(entity, ExecuteProcess):
+        if isinstance(entity, ExecuteProcess | OpaqueCoroutine):
             return [entity]
         return [found for child in entity.visit(context) or () for found in processes(child)]
 
@@ -68,8 +68,11 @@ def include(path, **inherited):
 
 @pytest.mark.parametrize('path', LAUNCH_FILES, ids=lambda path: path.name)
 def test_our_defaults_do_not_reach_later_includes(path):
-    processes, after = include(path, composed='false')
-    assert processes and after == {'composed': 'false'}
+    given = {'composed': 'false'}
+    if path.name == 'gazebo.launch.py':  # the only one with no parameter file of its own
+        given['params_file'] = str(shipped_file('config/robot.yaml'))
+    processes, after = include(path, **given)
+    assert processes and after == given
 
 
 @pytest.mark.parametrize('given', [{}, {'minimal_graph': 'true'}])
