@@ -27,7 +27,7 @@ def test_the_power_follows_thrust_speed_through_the_water_and_efficiency(
     graph, wiring, topic, command, composed
 ):
     graph.run({'battery': P, 'thruster': TETHYS | wiring}, composed=composed)
-    graph.battery()
+    graph.wait_for(lambda: '/thruster (Wh)' in graph.books())  # the two have found each other
     load = graph.record(Float64, 'thruster/power_load')
     load.first()
     graph.send(graph.publisher(Float64, topic), Float64(data=command))
