@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import re
 import traceback
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 USER_ERRORS = (Exception, SystemExit)  # what a user's own code may raise without ending ours
@@ -39,6 +39,18 @@ def quoted(value: object, longest: int = 60) -> str:
 def without_figures(text: str) -> str:
     """Return a warning with its numbers left out, to tell whether it only repeats another."""
     return re.sub(r'(?<![\w/])-?(\d[\d.e+]*|nan|inf)', '', text)
+
+
+def once_each(warn: Callable[[str], None]) -> Callable[[str], None]:
+    """Return a `warn` that drops a text which differs from an earlier one only in its figures."""
+    told: set[str] = set()
+
+    def warn_once(text: str) -> None:
+        if (key := without_figures(text)) not in told:
+            told.add(key)
+            warn(text)
+
+    return warn_once
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,7 +34,7 @@ class Run:
 
     @property
     def name(self) -> str:
-        return Path(self.log.source.partition(' (/')[0]).name  # a bag's source ends in its topic
+        return self.log.file_name
 
     @property
     def measured(self) -> NDArray[np.bool_]:

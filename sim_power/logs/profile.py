@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -100,6 +101,10 @@ class Profile:
                 'give a physical value'
             )
         return column != 0 if is_switch else column
+
+    @property
+    def file_name(self) -> str:
+        return Path(self.source.partition(' (/')[0]).name  # a bag's source ends in its topic
 
     @property
     def duration_s(self) -> float:

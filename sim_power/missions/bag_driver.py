@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from typing import Any
 
-from sim_power.errors import without_figures
+from sim_power.errors import once_each
 from sim_power.logs.bag import Bag
 from sim_power.logs.bag_clock import RecordedClock
 from sim_power.logs.profile import Floats
@@ -103,8 +103,7 @@ class BagHost:
 
     def __init__(self, driver: BagDriver, config: NodeConfig, warn: Warn) -> None:
         self.full_name, self.namespace = config.full_name, config.namespace
-        self._driver, self._config, self._warn = driver, config, warn
-        self._warned: set[str] = set()
+        self._driver, self._config, self._warn = driver, config, once_each(warn)
         self.part: Part[Any] = config.kind.make_part(config.settings, self)
 
     @property
@@ -118,9 +117,7 @@ class BagHost:
         return self._config.resolve(topic)
 
     def warn(self, text: str) -> None:
-        if (key := without_figures(text)) not in self._warned:
-            self._warned.add(key)
-            self._warn(text)
+        self._warn(text)
 
     def inform(self, text: str) -> None:
         """A replay has no log."""

@@ -132,8 +132,8 @@ def _of_route(robot: Robot, route: Route, request: Request) -> Mission:
 
 
 def _of_profile(robot: Robot, profile: Profile, request: Request) -> Mission:
-    is_only_motion = profile.has_motion and not profile.has_load
-    is_in_parts = profile.has_motion and profile.power_w is None and profile.current_a is None
+    is_in_parts = profile.power_w is None and profile.current_a is None and profile.has_motion
+    is_only_motion = is_in_parts and not profile.loads_w
     parts = ' + '.join(f'{name}_w' for name in profile.loads_w) if is_in_parts else ''
     if request.drive == 'motion' or (request.drive == 'auto' and is_only_motion):
         warnings: list[str] = []

@@ -6,7 +6,7 @@ import dataclasses
 from collections.abc import Mapping
 from functools import partial
 
-from sim_power.errors import InputError, without_figures
+from sim_power.errors import InputError, once_each
 from sim_power.logs.profile import Profile
 from sim_power.motion.playback import Player, finished
 from sim_power.motion.track import Track, make_track
@@ -62,16 +62,14 @@ def with_loads(
     players: Mapping[str, Player], profile: Profile, progress: Progress | None
 ) -> Profile:
     """Return the profile with each consumer's watts in the place of any load that it had."""
-    warnings, told = list(profile.warnings), set()
+    warnings = list(profile.warnings)
 
     def warn(name: str, text: str) -> None:
-        if (key := (name, without_figures(text))) not in told:
-            told.add(key)
-            warnings.append(f'{profile.source}: {name}: {text}')
+        warnings.append(f'{profile.source}: {name}: {text}')
 
     track, loads = track_for(players, profile, warnings), {}
     for name, player in players.items():
-        work = player.play(track, partial(warn, name))
+        work = player.play(track, once_each(partial(warn, name)))
         watts = finished(work, progress and partial(progress, 'Costing the motion'))
         loads[name] = track.by_row(watts, profile)
     return dataclasses.replace(

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from sim_power.battery.settings import BatterySettings
 from sim_power.bus.readings import READING, reading_stamp, to_reading
 from sim_power.consumers.base import Consumer, ConsumerSettings
-from sim_power.errors import InputError, without_figures
+from sim_power.errors import InputError, once_each
 from sim_power.geometry import Vector
 from sim_power.inputs import PartInput
 from sim_power.messages import MOST_POSES, BadMessage, finite
@@ -101,7 +101,7 @@ class EstimatorPart(Part[EstimatorSettings]):
         self._path: Sequence[Vector] | None = None
         self._work: Any = None
         self._done, self._has_given_up = 0.0, False
-        self._told: set[str] = set()
+        self._warn_once = once_each(self.host.warn)  # Nav2 plans again every second
 
     @property
     def is_busy(self) -> bool:
@@ -153,12 +153,6 @@ class EstimatorPart(Part[EstimatorSettings]):
         heard = {name: watts for name, (watts, _) in self._loads.items()}
         s, warn = self.settings, self._warn_once
         return self._estimate(path, s.speed, s.reserve, self.consumers, heard, self._pack, warn)
-
-    def _warn_once(self, text: str) -> None:
-        """Nav2 plans again every second."""
-        if (key := without_figures(text)) not in self._told:
-            self._told.add(key)
-            self.host.warn(text)
 
     def _pack(self) -> tuple[BatterySettings, float, bool]:
         """Return a battery that starts where this one is, its temperature, and if it is on."""

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
+from sim_power.consumers.flight_guess import NEAR_GROUND
 from sim_power.logs.profile import BODY_AXES, WORLD_AXES, Floats, Switches
 
 SIDEWAYS = 0.02  # of the squared speed; less is a wheeled robot's slip
 MOVING = 0.2  # m/s; under this a velocity's direction may be noise
 AIRBORNE = 0.3  # m/s
-NEAR_GROUND, DRIFT = 0.3, 0.05  # m, and a share of the height that was climbed and lost
+DRIFT = 0.05  # of the height that was climbed and lost
 SHORTEST_LANDING = 5.0  # s
 TURN_TIME = 2.0  # s over which a change of heading is spread
 

@@ -24,7 +24,7 @@ Work = Generator[float, None, T]
 Warn = Callable[[str], None]
 
 ODOMETRY, BOOL = 'nav_msgs/msg/Odometry', 'std_msgs/msg/Bool'
-TWIST, TWIST_STAMPED = TWISTS
+TWIST = TWISTS[0]
 PIECE = 200  # moments: a few milliseconds
 NO_COVARIANCE = (0.0,) * 36
 
@@ -37,7 +37,6 @@ class Player:
 
     def __init__(self, consumer_type: type[Consumer[Any]], settings: ConsumerSettings) -> None:
         self.consumer_type, self.settings = consumer_type, settings
-        self._has = params_of(type(settings)).keys()
         self._played = settings.changed(self._overrides())
         metered = self._start(lambda text: None)
         self.resting_watts, inputs = metered.watts(0.0), metered.inputs if settings.enabled else []
@@ -46,7 +45,7 @@ class Player:
         self.moves = any(form != BOOL for form in self._forms.values())
         self.has_inputs = bool(inputs)
         self.flies = BOOL in forms
-        self.carries = self.moves and 'payload' in self._has
+        self.carries = self.moves and 'payload' in params_of(type(settings))
         self.unfed = [s.topic for s, f in zip(inputs, forms, strict=True) if s.required and not f]
 
     def _overrides(self) -> dict[str, Any]:

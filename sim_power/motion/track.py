@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from sim_power.consumers.odometry import FASTEST
 from sim_power.errors import InputError
 from sim_power.logs.profile import BODY_AXES, Floats, Profile, Switches
 from sim_power.motion.guesses import guess_axes, guess_flying, turn_rate
@@ -19,7 +20,6 @@ LONG_ROW = 1.5  # s; a shorter one is a sample of a log
 # The moments within a long row that goes straight. They thin out, as nothing changes.
 OFFSETS = np.r_[np.arange(1, 15) * STEP, LONG_ROW * 1.5 ** np.arange(52)]
 MOST_MOMENTS = 5_000_000
-FASTEST = 1e3  # m/s or rad/s
 
 Indices = NDArray[np.intp]
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -35,7 +34,7 @@ class Sample:
 
     @property
     def name(self) -> str:
-        return Path(self.log.source.partition(' (/')[0]).name  # a bag's source ends in its topic
+        return self.log.file_name
 
     def means(self, watts: Floats) -> Floats:
         """Return each window's mean, of watts that last from each moment to the next."""

@@ -18,7 +18,13 @@ from sim_power.logs.tables.headings import (
     stated_unit,
     tidy_heading,
 )
-from sim_power.logs.tables.route_headings import ROUTE_ONLY, is_route, route_columns, route_names
+from sim_power.logs.tables.route_headings import (
+    REQUIRED,
+    ROUTE_ONLY,
+    is_route,
+    route_columns,
+    route_names,
+)
 from sim_power.logs.tables.vocabulary import DATE, LOADS, TIME
 
 MAX_COLUMNS = 1000
@@ -180,9 +186,9 @@ class Head:
             if 'voltage_v' not in kinds:
                 lacks[''] = _likely_flag(row, ('voltage', units.VOLTS))
         routed = route_names(row.headings)
-        if 'a time' in lacks and routed & {'x_m', 'y_m', 'speed_mps'}:
+        if 'a time' in lacks and routed & {*REQUIRED}:
             found += '; a route has x_m, y_m and speed_mps, and no load or --column'
-            if len(routed & {'x_m', 'y_m', 'speed_mps'}) > 1:
+            if len(routed & {*REQUIRED}) > 1:
                 return NoTable(f'{place}: the table is neither a log nor a route; {found}')
         elif 'a load' in lacks and 'speed_mps' in routed:
             found += '; to cost its motion, name the speed velocity_x_mps'
