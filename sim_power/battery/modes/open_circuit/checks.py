@@ -9,13 +9,14 @@ from sim_power.battery.modes.open_circuit.settings import OpenCircuitSettings
 from sim_power.battery.modes.open_circuit.spec import charger, circuit
 from sim_power.params.declaration import SettingError
 
-MAX_RC_PAIRS = 10
+MAX_RC_PAIRS = MAX_DIFFUSION_MODES = 10
 MAX_POLYNOMIAL_TERMS = 10
 
 
 def check(s: OpenCircuitSettings) -> None:
     _check_voltages(s)
     _check_resistances(s)
+    _check_diffusion(s)
     if s.max_temperature - s.min_temperature <= s.temperature_hysteresis:
         raise SettingError(
             'max_temperature',
@@ -75,6 +76,15 @@ def _check_voltages(s: OpenCircuitSettings) -> None:
             'cutoff_voltage',
             f'{s.cutoff_voltage:g} V is not under the full voltage, {full:g} V; lower it{per_cell}',
         )
+
+
+def _check_diffusion(s: OpenCircuitSettings) -> None:
+    modes = len(s.diffusion_gains)
+    if modes > MAX_DIFFUSION_MODES:
+        raise SettingError(
+            'diffusion_gains', f'has {modes} modes; give {MAX_DIFFUSION_MODES} at most'
+        )
+    _check_length(s, 'diffusion_time_constants', modes, 'of diffusion_gains', False)
 
 
 def _check_resistances(s: OpenCircuitSettings) -> None:

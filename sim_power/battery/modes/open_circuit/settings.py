@@ -105,6 +105,56 @@ class OpenCircuitSettings(RatedSettings):
         minimum=0,
         maximum=20_000,
     )
+    butler_volmer_voltage: float = param(
+        0.0,
+        'Above about this voltage, the drop across the fastest RC pair grows only with the '
+        'logarithm of the current (Butler-Volmer kinetics). At 0 the pair is linear.',
+        unit='V',
+        minimum=0,
+    )
+    diffusion_gains: tuple[float, ...] = param(
+        (),
+        'Each diffusion mode holds back the charge that a steady current draws in this time, and '
+        'gives it up again at rest. Heavy loads and cold then reach the cut-off sooner.',
+        unit='h',
+        minimum=0,
+        maximum=100,
+    )
+    diffusion_time_constants: tuple[float, ...] = param(
+        (),
+        'These are the time constants of the diffusion modes, one for each entry of '
+        'diffusion_gains.',
+        unit='s',
+        above=0,
+    )
+    diffusion_activation: float = param(
+        0.0,
+        'This Arrhenius coefficient (Ea/R) sets how fast diffusion_gains rise in the cold.',
+        unit='K',
+        minimum=0,
+        maximum=20_000,
+    )
+    fitted_percentage_range: tuple[float, ...] = param(
+        (),
+        'The logs behind these parameters covered this lowest and highest state of charge. '
+        'A run that goes well outside them gets a warning.',
+        minimum=0,
+        maximum=1,
+    )
+    fitted_current_range: tuple[float, ...] = param(
+        (),
+        'The logs behind these parameters covered this lowest and highest current, which is '
+        'negative while discharging. A run that goes well outside them gets a warning.',
+        unit='A',
+    )
+    fitted_temperature_range: tuple[float, ...] = param(
+        (),
+        'The logs behind these parameters covered this lowest and highest temperature. '
+        'A run that goes well outside them gets a warning.',
+        unit='°C',
+        minimum=-100,
+        maximum=200,
+    )
     compute_resistance: bool = param(
         False,
         'If true, the series resistance comes from resistance_temperature_coeffs instead of '
