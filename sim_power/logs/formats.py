@@ -23,14 +23,22 @@ def read_log(
     progress: Progress | None = None,
     options: LogOptions | None = None,
     motion: MotionTopics | None = None,
+    *,
+    needs_load: bool = True,
 ) -> Profile:
     """Read a CSV, a workbook, a flight log or a bag, of whose batteries `topic` chooses one.
 
     A bag's motion takes another pass over it, so it is read only if `motion` asks for it.
+    Unless it `needs_load`, a voltage whose current is absent, unknown or zero throughout is a log
+    too, with no `current_a`.
     """
-    found = read_log_or_route(path, rows, topic, progress, options, motion)
+    found = read_log_or_route(path, rows, topic, progress, options, motion, needs_load)
     if isinstance(found, Route):
         raise InputError(f'{path}: is a route, with no time; give a log that was measured')
+    if not (needs_load or found.has_load) and found.voltage_v is None:
+        raise InputError(
+            f'{found.source}: has no measured voltage or current; log at least the voltage'
+        )
     return found
 
 
@@ -41,20 +49,21 @@ def read_log_or_route(
     progress: Progress | None,
     options: LogOptions | None,
     motion: MotionTopics | None,
+    needs_load: bool = True,
 ) -> Profile | Route:
     profile: Profile | Route
     options = options or LogOptions()
     if is_bag(path):
         profile = read_battery_states(
-            path, rows, topic, progress, motion=motion, needs_current=not motion
+            path, rows, topic, progress, motion=motion, needs_current=needs_load and not motion
         )
         profile.warnings.extend(options.unused(path, 'a bag'))
         return profile
     if is_flight_log(path):
-        profile = read_flight_log(path, rows, options.instance, progress)
+        profile = read_flight_log(path, rows, options.instance, progress, needs_load)
         profile.warnings.extend(options.unused(path, 'a flight log', '--instance'))
     else:
-        profile = read_table(path, rows, options, progress)
+        profile = read_table(path, rows, options, progress, needs_load)
     if topic:
         profile.warnings.append(f'{path}: --topic is not used, as this is no bag')
     return profile

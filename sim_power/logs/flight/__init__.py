@@ -27,10 +27,15 @@ def read_flight_log(
     rows: str = 'start',
     instance: int | None = None,
     progress: Progress | None = None,
+    needs_current: bool = True,
 ) -> Profile:
-    """Read the battery that the log numbers `instance`, or the only one that measures current."""
+    """Read the battery that the log numbers `instance`, or the only one that measures current.
+
+    Unless it `needs_current`, one that measures only its voltage is the second choice.
+    """
     if not is_flight_log(path):
         raise InputError(f'{path}: is not named as a flight log; give a {", ".join(READERS)} file')
     log = LogFile(path, progress)
     with np.errstate(all='ignore'):  # damaged bytes make any number, infinities included
-        return to_profile(log, READERS[Path(path).suffix.lower()](log), rows, instance)
+        batteries = READERS[Path(path).suffix.lower()](log)
+        return to_profile(log, batteries, rows, instance, needs_current)

@@ -84,6 +84,10 @@ class Battery:
     def measures_current(self) -> bool:
         return has_current(self.readings)
 
+    @property
+    def measures_voltage(self) -> bool:
+        return bool((self.readings['volts'] > 0).sum() > 1)
+
 
 def has_current(readings: Series) -> bool:
     """Older firmware logs zeros where there is no sensor."""

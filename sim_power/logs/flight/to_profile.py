@@ -23,13 +23,18 @@ MOST_LISTED = 12
 
 
 def to_profile(
-    log: LogFile, batteries: dict[int, Battery], rows: str, instance: int | None
+    log: LogFile,
+    batteries: dict[int, Battery],
+    rows: str,
+    instance: int | None,
+    needs_current: bool,
 ) -> Profile:
-    instance = _choose(log, batteries, instance)
+    instance = _choose(log, batteries, instance, needs_current)
+    has_current = batteries[instance].measures_current
     source = f'{log.path} (battery {instance})' if len(batteries) > 1 else str(log.path)
     motion, notes = batteries[instance].motion, list[str]()
-    readings = _sound_rows(source, batteries[instance].readings, notes)
-    chosen = _main_run(readings, motion, notes)
+    readings = _sound_rows(source, batteries[instance].readings, has_current, notes)
+    chosen = _main_run(readings, motion, has_current, notes)
     run = readings.where(chosen)
     run = run.where(np.diff(run.time, append=np.inf) > 0)  # two links may deliver one message
     if len(run) < 2:
@@ -48,7 +53,7 @@ def to_profile(
     celsius = _within(run['celsius'], COLDEST, HOTTEST)
     profile = Profile(
         time_s=time,
-        current_a=inflow,
+        current_a=inflow if has_current else None,
         voltage_v=_if_known(volts),
         temperature_c=celsius if np.nan_to_num(celsius).any() else None,  # no sensor may be zero
         rows=rows,
@@ -56,7 +61,9 @@ def to_profile(
         axes=WORLD_AXES,
         **_motion_columns(motion, readings, chosen, run.time),
     )
-    notes += motion.warnings + doubts(profile, mah, motion.is_on_wheels)
+    notes += motion.warnings
+    if has_current:
+        notes += doubts(profile, mah, motion.is_on_wheels)
     if not log.is_cut_off and chosen.stop == len(readings) and _never_lands(motion):
         # A cut between two messages leaves no other trace.
         notes.append('ends before the vehicle lands or disarms, so it may be cut off')
@@ -65,8 +72,12 @@ def to_profile(
     return profile
 
 
-def _choose(log: LogFile, batteries: dict[int, Battery], instance: int | None) -> int:
+def _choose(
+    log: LogFile, batteries: dict[int, Battery], instance: int | None, needs_current: bool
+) -> int:
     usable = sorted(number for number, battery in batteries.items() if battery.measures_current)
+    if not needs_current and (instance is not None or not usable):
+        usable = sorted({*usable, *(n for n, each in batteries.items() if each.measures_voltage)})
     if instance in usable:
         return instance
     if instance is None and len(usable) == 1:
@@ -98,7 +109,8 @@ def _describe(number: int, battery: Battery) -> str:
     readings, facts = battery.readings, []
     if (volts := readings['volts'][readings['volts'] > 0]).size:
         facts.append(f'{np.median(volts):.1f} V')
-    facts.append(f'{_drawn(readings):.0f} mAh')
+    if battery.measures_current:
+        facts.append(f'{_drawn(readings):.0f} mAh')
     if battery.motion.vehicle:
         facts.insert(0, battery.motion.vehicle)
     return f'--instance {number} ({", ".join(facts)})'
@@ -109,7 +121,7 @@ def _drawn(readings: Series) -> float:
     return float(np.nansum(readings['amps'][:-1] * np.diff(readings.time).clip(min=0.0))) / 3.6
 
 
-def _sound_rows(source: str, readings: Series, notes: list[str]) -> Series:
+def _sound_rows(source: str, readings: Series, has_current: bool, notes: list[str]) -> Series:
     if len(readings) > MOST_ROWS:
         raise InputError(
             f'{source}: holds more than the limit of {MOST_ROWS:,} readings of a battery; '
@@ -119,7 +131,7 @@ def _sound_rows(source: str, readings: Series, notes: list[str]) -> Series:
     if (stray := timeline.strays(readings.time)).any():
         notes.append(f'{stray.sum()} readings have a time that is out of place and are left out')
         readings = readings.where(~stray)
-    if (unknown := ~(np.abs(readings['amps']) <= MOST_AMPS)).any():
+    if has_current and (unknown := ~(np.abs(readings['amps']) <= MOST_AMPS)).any():
         notes.append(
             f'{unknown.sum()} of {len(readings)} readings have no current and are left out'
         )
@@ -127,15 +139,18 @@ def _sound_rows(source: str, readings: Series, notes: list[str]) -> Series:
     return readings
 
 
-def _main_run(readings: Series, motion: Motion, notes: list[str]) -> slice:
+def _main_run(readings: Series, motion: Motion, has_current: bool, notes: list[str]) -> slice:
     """Return the rows between reboots that draw most. A battery may be changed at each."""
     runs = timeline.runs(readings, motion.restarts)
-    drawn = [abs(_drawn(readings.where(run))) for run in runs]
-    chosen = int(np.argmax(drawn))
+    if has_current:
+        sizes, most, unit = [abs(_drawn(readings.where(run))) for run in runs], 'draws most', 'mAh'
+    else:
+        sizes, most, unit = [float(np.ptp(readings.time[run])) for run in runs], 'is longest', 's'
+    chosen = int(np.argmax(sizes))
     if len(runs) > 1:
         notes.append(
             f'its clock starts again, as at a reboot, so it holds {len(runs)} runs; only run '
-            f'{chosen + 1} is read, which draws most: {drawn[chosen]:.0f} of {sum(drawn):.0f} mAh'
+            f'{chosen + 1} is read, which {most}: {sizes[chosen]:.0f} of {sum(sizes):.0f} {unit}'
         )
     return runs[chosen]
 

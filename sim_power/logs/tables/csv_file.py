@@ -17,7 +17,9 @@ MAX_LINE_LENGTH = 100_000
 SEPARATORS = ',;\t| '
 
 
-def csv_table(source: str, raw: io.BufferedReader, flags: Sequence[Column]) -> Table:
+def csv_table(
+    source: str, raw: io.BufferedReader, flags: Sequence[Column], needs_load: bool
+) -> Table:
     size = os.fstat(raw.fileno()).st_size if raw.seekable() else 0
     if size > MAX_BYTES:
         raise InputError(
@@ -29,7 +31,7 @@ def csv_table(source: str, raw: io.BufferedReader, flags: Sequence[Column]) -> T
     def progress() -> float:
         return os.lseek(file.fileno(), 0, os.SEEK_CUR) / size if size else 0.0
 
-    return Table(source, _lines(source, file), SEPARATORS, flags, progress)
+    return Table(source, _lines(source, file), SEPARATORS, flags, progress, needs_load)
 
 
 def _lines(source: str, file: io.TextIOWrapper) -> Iterator[str]:

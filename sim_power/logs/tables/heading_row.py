@@ -25,7 +25,7 @@ from sim_power.logs.tables.route_headings import (
     route_columns,
     route_names,
 )
-from sim_power.logs.tables.vocabulary import DATE, LOADS, TIME
+from sim_power.logs.tables.vocabulary import DATE, LOADS, TIME, VOLTAGE
 
 MAX_COLUMNS = 1000
 MOST_LISTED = 60
@@ -55,16 +55,20 @@ class Head:
 
     def __init__(self, source: str, lines: list[str], separators: str) -> None:
         self.source, self._lines, self._separators = source, lines, separators
+        self._subjects = {*LOADS, *SPEEDS}  # a log has one of these beside its time
 
-    def find_table(self, flags: Sequence[Column], warnings: list[str]) -> HeadingRow:
+    def find_table(
+        self, flags: Sequence[Column], warnings: list[str], needs_load: bool
+    ) -> HeadingRow:
         """Return the row that heads a log or a route, and has the most rows of numbers under it.
 
+        Unless it `needs_load`, a table of voltages will do where there is no other.
         csv.Sniffer finds no separator in a short table that has title lines or a comment.
         """
-        if any(map(choice.is_numbered, flags)):
-            found = [row for row in [self._with_flags(self._by_shape(), flags)] if row]
-        else:
-            found = list(self._by_names(flags))
+        found = self._tables(flags)
+        if not (found or needs_load):
+            self._subjects.add(VOLTAGE)
+            found = self._tables(flags)
         if not found:
             raise self._refusal(flags)
         ends = [*(row.line - 1 for row in found[1:]), len(self._lines)]
@@ -77,6 +81,11 @@ class Head:
             if count > 1
         ]
         return found[best]
+
+    def _tables(self, flags: Sequence[Column]) -> list[HeadingRow]:
+        if any(map(choice.is_numbered, flags)):
+            return [row for row in [self._with_flags(self._by_shape(), flags)] if row]
+        return list(self._by_names(flags))
 
     def _by_names(self, flags: Sequence[Column]) -> Iterator[HeadingRow]:
         seen: list[str] = []
@@ -124,12 +133,12 @@ class Head:
         kinds = {column.quantity for column in columns}
         if kinds & {TIME, DATE}:
             columns = [column for column in columns if column.quantity not in ROUTE_ONLY]
-            return row._replace(columns=columns) if kinds & {*LOADS, *SPEEDS} else None
+            return row._replace(columns=columns) if kinds & self._subjects else None
         return row._replace(columns=columns) if is_route(columns) and not flags else None
 
     def _count_rows(self, row: HeadingRow, end: int) -> int:
         loads = [column.position for column in row.columns if column.quantity in LOADS]
-        loads = loads or [c.position for c in row.columns if c.quantity in (*SPEEDS, 'x_m')]
+        loads = loads or [c.position for c in row.columns if c.quantity in {*self._subjects, 'x_m'}]
         rows = (split(line, row.separator) for line in self._lines[row.above : end])
         return sum(any(i < len(cells) and _is_numeric(cells[i]) for i in loads) for cells in rows)
 
@@ -181,7 +190,7 @@ class Head:
         lacks = {}
         if not kinds & {TIME, DATE}:
             lacks['a time'] = _likely_flag(row, ('time', units.SECONDS))
-        if not kinds & {*LOADS, *SPEEDS}:
+        if not kinds & self._subjects:
             lacks['a load'] = _likely_flag(row, ('current', units.AMPS), ('power', units.WATTS))
             if 'voltage_v' not in kinds:
                 lacks[''] = _likely_flag(row, ('voltage', units.VOLTS))

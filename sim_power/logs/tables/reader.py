@@ -33,10 +33,14 @@ MOST_LISTED = 8
 
 
 def read_table(
-    path: str | Path, direction: str, options: LogOptions, progress: Progress | None
+    path: str | Path,
+    direction: str,
+    options: LogOptions,
+    progress: Progress | None,
+    needs_load: bool = True,
 ) -> Profile | Route:
     """Read a profile with `direction` as its `rows`, and refuse what would have to be guessed."""
-    rows, ignored = _read_rows(path, options, progress)
+    rows, ignored = _read_rows(path, options, progress, needs_load)
     if is_route([series.column for series in rows.series]):
         if ignored:
             rows.warn(f'not used: {_listed(ignored)}; a route has {", ".join(NAMES)}')
@@ -44,7 +48,9 @@ def read_table(
     keep_one_battery(rows, options.instance)
     close_gaps_in_current(rows)
     clocks = usable_clocks(rows)
-    _drop_unusable(rows, direction)
+    if not needs_load:
+        _drop_idle_loads(rows)
+    _drop_unusable(rows, direction, needs_load)
     settle_units(rows, clocks)
     time = clocks[0].in_our_unit()
     columns: dict[str, Any] = {s.column.quantity: s.in_our_unit() for s in rows.of(*CARRIED)}
@@ -73,7 +79,7 @@ def _listed(headings: list[str]) -> str:
 
 
 def _read_rows(
-    path: str | Path, options: LogOptions, progress: Progress | None
+    path: str | Path, options: LogOptions, progress: Progress | None, needs_load: bool
 ) -> tuple[Rows, list[str]]:
     source, flags = str(path), read_flags(options.columns or {})
     try:
@@ -82,9 +88,9 @@ def _read_rows(
             if start.startswith(OLD_WORKBOOK):
                 raise InputError(f'{path}: an .xls or a locked workbook; save it as .xlsx or CSV')
             if start.startswith(ZIP):
-                tables = workbook_tables(source, raw, flags, options.sheet)
+                tables = workbook_tables(source, raw, flags, options.sheet, needs_load)
             else:
-                tables = [csv_table(source, raw, flags)]
+                tables = [csv_table(source, raw, flags, needs_load)]
             rows = Rows(tables, progress)
     except OSError as error:
         raise InputError(f'{path}: cannot be read ({error.strerror}); check the path') from None
@@ -93,20 +99,27 @@ def _read_rows(
     return rows, tables[0].ignored
 
 
-def _drop_unusable(rows: Rows, direction: str) -> None:
+def _drop_idle_loads(rows: Rows) -> None:
+    """Leave the loads out if none is ever other than 0, as where no sensor measures them."""
+    loads = rows.of(*LOADS, CHARGING)
+    if not any(np.nan_to_num(series.values).any() for series in loads):
+        rows.series = [series for series in rows.series if series not in loads]
+
+
+def _drop_unusable(rows: Rows, direction: str, needs_load: bool) -> None:
     """Leave out the columns that hold nothing to go by, and check the rest for gaps."""
     for series in [s for s in rows.series if s.column.quantity in (*LOADS, CHARGING, *CARRIED)]:
         quantity = series.column.quantity
         if quantity == VOLTAGE:
             series.values = _measured_volts(rows, series)
-        if series.fault and quantity in (*MOTION, 'flying') and not rows.of(*LOADS):
+        if series.fault and quantity in (*MOTION, 'flying') and needs_load and not rows.of(*LOADS):
             raise series.fault
         if series.fault:
             rows.warnings.append(f'{series.fault}; the column is left out')
         elif np.isnan(series.values).all():
             if quantity not in MEASURED:
                 rows.warn(f'{series.heading} is empty, so it is left out')
-        elif _is_unplugged(rows, series):
+        elif _is_unplugged(rows, series, needs_load):
             rows.warn(f'{series.heading} is 0 throughout, so it is taken as not measured')
         elif quantity == 'flying' and not is_essential(series.column) and _has_gaps(series):
             rows.warn(f'{series.heading} has gaps, so it is left out')
@@ -119,7 +132,7 @@ def _drop_unusable(rows: Rows, direction: str) -> None:
     current = rows.one(CURRENT)
     if current and rows.one(VOLTAGE) and len(rows.of(*LOADS)) == 1 and not current.values.any():
         rows.warn(f'{current.heading} is 0 throughout, as it is where no sensor measures it')
-    if not rows.of(*LOADS, *SPEEDS):
+    if needs_load and not rows.of(*LOADS, *SPEEDS):
         measured = 'its load is empty; fill in power_w, NAME_w or current_a'
         if rows.one(VOLTAGE):
             measured = 'its load is empty, as no current was measured; log it with a current sensor'
@@ -140,12 +153,12 @@ def _has_gaps(series: Series) -> bool:
     return bool(np.isnan(series.values).any())
 
 
-def _is_unplugged(rows: Rows, series: Series) -> bool:
+def _is_unplugged(rows: Rows, series: Series, needs_load: bool) -> bool:
     """Tell a logger's temperature or current that no sensor feeds."""
     if np.nan_to_num(series.values).any():
         return False
     if series.column.quantity == CURRENT:
         return any(np.nan_to_num(s.values).any() for s in rows.of(POWER) if is_stray(rows, s))
     is_temperature = series.column.quantity in ('temperature_c', 'ambient_c')
-    is_logged = rows.one(CURRENT) is not None and rows.one(VOLTAGE) is not None
+    is_logged = rows.one(VOLTAGE) is not None and (rows.one(CURRENT) is not None or not needs_load)
     return is_temperature and is_logged and series.column.rank >= 0

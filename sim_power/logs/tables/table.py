@@ -31,12 +31,13 @@ class Table:
         separators: str,
         flags: Sequence[Column],
         progress: Callable[[], float],
+        needs_load: bool,
         is_sheet: bool = False,
     ) -> None:
         self.source, self.progress = source, progress
         self.warnings: list[str] = []
         head = _first_lines(lines)
-        row = Head(source, head, separators).find_table(flags, self.warnings)
+        row = Head(source, head, separators).find_table(flags, self.warnings, needs_load)
         self.line, self.separator, self.headings = row.line, row.separator, row.headings
         self.columns = most_trusted(row.columns, f'{source}:{self.line}', self.warnings)
         used = {column.position for column in self.columns}

@@ -26,7 +26,11 @@ SUMMARY = 0.25  # a sheet with other headings that is under this share of the lo
 
 
 def workbook_tables(
-    source: str, raw: io.BufferedReader, flags: Sequence[Column], sheet: str | None
+    source: str,
+    raw: io.BufferedReader,
+    flags: Sequence[Column],
+    sheet: str | None,
+    needs_load: bool,
 ) -> list[Table]:
     """Return the longest sheet that holds a log, and those that go on under the same headings."""
     with needing('openpyxl', source):
@@ -41,16 +45,26 @@ def workbook_tables(
             raise InputError(f'{source}: has no sheet {quoted(sheet)}; its sheets are {names}')
     # A sheet's own count of its rows may be absent or wrong, but its size is known.
     size = {each.title: sizes.get(each._worksheet_path, 0) for each in sheets}
-    tables, refusals = {}, {}
-    for each in sheets:
-        try:
-            tables[each.title] = _Sheet(source, each).table(flags)
-        except NoTable as error:
-            refusals[each.title] = error
+    tables, refusals = _tables(source, sheets, flags, needs_load=True)
+    if not (tables or needs_load):
+        tables, refusals = _tables(source, sheets, flags, needs_load=False)
     if not tables:
         empty = InputError(f'{source}: has no sheet; save the log in one')
         raise refusals[max(refusals, key=size.__getitem__)] if refusals else empty
     return _one_log(source, tables, size)
+
+
+def _tables(
+    source: str, sheets: Sequence[Any], flags: Sequence[Column], needs_load: bool
+) -> tuple[dict[str, Table], dict[str, NoTable]]:
+    """Return, by its title, each sheet's table or why it has none."""
+    tables, refusals = {}, {}
+    for each in sheets:
+        try:
+            tables[each.title] = _Sheet(source, each).table(flags, needs_load)
+        except NoTable as error:
+            refusals[each.title] = error
+    return tables, refusals
 
 
 def _one_log(source: str, tables: dict[str, Table], size: dict[str, int]) -> list[Table]:
@@ -91,8 +105,16 @@ class _Sheet:
         self._rows, self._done = sheet.max_row or MAX_ROWS, 0
         sheet.reset_dimensions()  # or openpyxl drops what lies outside those that the file states
 
-    def table(self, flags: Sequence[Column]) -> Table:
-        return Table(self._source, self._lines(), SEPARATORS, flags, self._progress, is_sheet=True)
+    def table(self, flags: Sequence[Column], needs_load: bool) -> Table:
+        return Table(
+            self._source,
+            self._lines(),
+            SEPARATORS,
+            flags,
+            self._progress,
+            needs_load,
+            is_sheet=True,
+        )
 
     def _progress(self) -> float:
         return min(self._done / self._rows, 1.0)
