@@ -42,6 +42,12 @@ class RcPair:
 
 
 @dataclass(frozen=True)
+class DiffusionMode:
+    gain: float  # the share of the capacity that a steady ampere holds back
+    time_constant: float
+
+
+@dataclass(frozen=True)
 class Circuit:
     ocv: Curve
     resistance: Curve
@@ -50,9 +56,18 @@ class Circuit:
     reference_temperature: float = 25.0
     # Ascending powers of °C. Where given, it multiplies `resistance` in place of Arrhenius' law.
     polynomial: tuple[float, ...] = ()
+    butler_volmer: float = 0.0  # volts; at 0 the fastest pair is linear
+    diffusion: tuple[DiffusionMode, ...] = ()
+    diffusion_activation: float = 0.0
+
+    @property
+    def is_linear(self) -> bool:
+        return not (self.diffusion or (self.butler_volmer and self.pairs))
 
     @property
     def depends_on_temperature(self) -> bool:
+        if self.diffusion and self.diffusion_activation:
+            return True
         return bool(self.polynomial or self.activation or any(p.activation for p in self.pairs))
 
     def temperature_factors(self, temperature: float) -> list[float]:
@@ -66,14 +81,18 @@ class Circuit:
         return [series] + [math.exp(pair.activation * cold) for pair in self.pairs]
 
     def steady_resistance(self, percentage: float, temperature: float) -> float:
-        """Return the resistance that a long, steady current meets."""
+        """Return the resistance that a small, steady current meets, diffusion aside."""
         curves = (self.resistance, *(pair.resistance for pair in self.pairs))
         factors = self.temperature_factors(temperature)
         return sum(curve(percentage) * f for curve, f in zip(curves, factors, strict=True))
 
 
-class _Pair:
-    """An RC pair's resistance now, and how much of its voltage outlasts a stride."""
+class Lag:
+    """An RC pair or a diffusion mode, and how much of its value outlasts a stride.
+
+    A stride closes `gone` of the gap to its target by the end, and `built` of it on average.
+    `built` is also how much it has followed a target that moved evenly through the stride.
+    """
 
     __slots__ = ('built', 'gone', 'index', 'kept', 'ohms', 'tau')
 
@@ -89,9 +108,12 @@ class Cell:
     """
 
     def __init__(self, circuit: Circuit, percentage: float, temperature: float) -> None:
-        self.circuit = circuit
+        self._prepare(circuit, [Lag(i, pair.time_constant) for i, pair in enumerate(circuit.pairs)])
+        self.move_to(percentage, temperature, [0.0] * len(circuit.pairs))
+
+    def _prepare(self, circuit: Circuit, pairs: list[Lag]) -> None:
+        self.circuit, self._pairs = circuit, pairs
         self._curves = (circuit.resistance, *(pair.resistance for pair in circuit.pairs))
-        self._pairs = [_Pair(i, pair.time_constant) for i, pair in enumerate(circuit.pairs)]
         self._heat_matters = circuit.depends_on_temperature
         self._factors = [1.0] * len(self._curves)
         inner = {x for curve in (circuit.ocv, *self._curves) for x in curve.xs if 0 < x < 1}
@@ -99,7 +121,6 @@ class Cell:
         self._low, self._high = math.inf, -math.inf  # the segment that it is in
         self.temperature = self._dt = math.nan
         self._sloped = False
-        self.move_to(percentage, temperature, [0.0] * len(circuit.pairs))
 
     def move_to(self, percentage: float, temperature: float, polarization: list[float]) -> None:
         """Set the state. `polarization` holds each pair's voltage and is never changed in place."""
@@ -120,10 +141,11 @@ class Cell:
             emf -= volts
         self.emf = emf
 
-    def mean_source(self, dt: float, drain: float) -> tuple[float, float]:
+    def mean_source(self, dt: float, drain: float, near: float) -> tuple[float, float]:
         """Return (E, R) such that a steady current I sees a mean voltage E - I R over `dt`.
 
-        `drain` is the share of the capacity that one ampere-second takes.
+        `drain` is the share of the capacity that one ampere-second takes. A cell that is not linear
+        gives its tangent at the current `near`.
         """
         if dt != self._dt:
             self._dt = dt
@@ -138,13 +160,27 @@ class Cell:
             resistance += pair.ohms * pair.built
         return emf, resistance
 
-    def polarization_after(self, current: float) -> list[float]:
-        """Return the pairs' voltages after the `dt` last given to `mean_source`."""
+    def stride_to(self, percentage: float, temperature: float, current: float) -> list[float]:
+        """Carry `current` for the `dt` last given to `mean_source`, and return the polarization."""
         after = []
         for pair in self._pairs:  # enumerate and zip each cost a twentieth of a whole step
             volts = self._polarization[pair.index]
             after.append(volts + (current * pair.ohms - volts) * pair.gone)
+        self.move_to(percentage, temperature, after)
         return after
+
+    def ramp_response(self, current: float) -> tuple[float, list[float]]:
+        """Return the volts lost, and what the polarization gains, for each ampere of a ramp.
+
+        The ramp rises from `current` through the last stride.
+        """
+        gains = [pair.ohms * pair.built for pair in self._pairs]
+        return sum(gains), gains
+
+    @property
+    def is_mostly_lag(self) -> bool:
+        """Whether more of a change of current shows in the voltage later than at once."""
+        return self.steady_resistance > 2.0 * self.resistance
 
     @property
     def steady_resistance(self) -> float:
@@ -160,9 +196,12 @@ class Cell:
         # Between two knots every curve is one line, so a step needs no table look-up.
         i = min(max(bisect_right(self._knots, percentage), 1), len(self._knots) - 1)
         low, high = self._low, self._high = self._knots[i - 1], self._knots[i]
-        lines = [
+        (self._ocv_low, self.slope), *self._lines = self._lines_between(low, high)
+        self._sloped = any(slope for _, slope in self._lines)
+
+    def _lines_between(self, low: float, high: float) -> list[tuple[float, float]]:
+        """Return the value at `low` and the slope of the voltage, then of each resistance."""
+        return [
             (curve(low), (curve(high) - curve(low)) / (high - low))
             for curve in (self.circuit.ocv, *self._curves)
         ]
-        (self._ocv_low, self.slope), *self._lines = lines
-        self._sloped = any(slope for _, slope in self._lines)

@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from sim_power.battery.curve import Curve
+
 VOLTAGE_ROUNDING = 1e-9
+# The most charge that the end of a taper may skip. With more to go, a small current means a cold
+# or worn pack, and not a full one.
+LARGEST_SKIP = 0.019
+EARLIEST_FULL = 0.8  # however flat the top of the voltage curve is
+# At its full current, a series resistance is taken to drop at least this share of its voltage.
+LEAST_DROP = 1e-7
 
 
 @dataclass(frozen=True)
@@ -27,3 +35,16 @@ class Charger:
 
     def fills(self, full_voltage: float) -> bool:
         return self.voltage - self.drop >= full_voltage - VOLTAGE_ROUNDING
+
+    def earliest_end(self, ocv: Curve) -> float:
+        """Return the charge under which it goes on, however small the current."""
+        if not self.fills(ocv(1.0)):
+            return 0.0
+        # No current flows along a level top that is at the charger's own voltage.
+        top = ocv.first_reaches(self.voltage - self.drop - VOLTAGE_ROUNDING)
+        return max(top - LARGEST_SKIP, EARLIEST_FULL)
+
+    @property
+    def least_resistance(self) -> float:
+        """A series resistance too small to matter, whose drop still tells the current."""
+        return LEAST_DROP * self.voltage / self.max_current if self.max_current else 0.0

@@ -30,6 +30,15 @@ class Curve:
     def scaled(self, factor: float) -> Curve:
         return Curve(self.xs, tuple(y * factor for y in self.ys))
 
+    def first_reaches(self, y: float) -> float:
+        """Return the least x in 0..1 at which a rising curve is `y` or more, or else 1."""
+        if self.ys[0] >= y:
+            return 0.0
+        for (x0, y0), (x1, y1) in pairwise(zip(self.xs, self.ys, strict=True)):
+            if y1 >= y:
+                return x0 + (x1 - x0) * (y - y0) / (y1 - y0)
+        return 1.0
+
     def integral(self, start: float, end: float) -> float:
         """Return the exact area from `start` up to `end`."""
         points = [start, *(x for x in self.xs if start < x < end), end]

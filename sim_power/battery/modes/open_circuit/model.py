@@ -3,91 +3,47 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
+from typing import Any
 
 from sim_power.battery import cutoffs
-from sim_power.battery.cell import HOTTEST, Cell, current_for_power
+from sim_power.battery.cell import HOTTEST
 from sim_power.battery.charger import VOLTAGE_ROUNDING
-from sim_power.battery.model import Battery
 from sim_power.battery.modes.open_circuit.forecast import seconds_to_cutoff
 from sim_power.battery.modes.open_circuit.load_filter import low_pass
+from sim_power.battery.modes.open_circuit.operating_point import (
+    MAX_PERCENTAGE_STRIDE,
+    OperatingPoint,
+)
 from sim_power.battery.modes.open_circuit.spec import OpenCircuitSpec
 from sim_power.battery.modes.open_circuit.state import CircuitState
+from sim_power.battery.nonlinear_cell import NonlinearCell
 from sim_power.battery.state import values_getter
 
 # A long step is cut into strides, so that the result does not depend on its length. Strides start
 # short, because a change of load starts transients, and grow as those fade.
 FIRST_STRIDE = 1.0
 STRIDE_GROWTH = 1.2
-MAX_PERCENTAGE_STRIDE = 0.001
 MAX_KELVIN_STRIDE = 0.05
 TAPER_STRIDE = 0.02  # of the taper's time constant
 EVENT_RESOLUTION = 1e-6  # seconds
 
-# Under this charge a small current means a cold or worn pack, and not a full one.
-EARLIEST_FULL = 0.8
-# The charge that a negative load must add to end a cut-off. With none, the returning load would
-# trip the same limit at once.
-REVIVAL = 0.01
-
-# Events other than a cut-off.
-CHARGED, OVERFULL, RECOVERED = 'charged', 'overfull', 'recovered'
+# A stride is taken again in halves if it moves one of these further, down to the shortest.
+MAX_SURFACE_STRIDE = 0.005  # of the capacity
+MAX_KINETIC_STRIDE = 0.005  # of the voltage: what the current's drift adds to the fastest pair
+MAX_CURRENT_STRIDE = 0.01  # of a charger's current
+SHORTEST_STRIDE = 1e-3  # seconds
+NEGLIGIBLE = 1e-5  # of the voltage
 
 _values_of = values_getter(CircuitState)
 
 
-class OpenCircuitBattery(Battery[OpenCircuitSpec, CircuitState]):
-    """`cell` holds nothing of its own: it is the circuit, worked out at the present state."""
-
-    state_type = CircuitState
-
-    def __init__(self, spec: OpenCircuitSpec) -> None:
-        self._adopt(spec)
-        super().__init__(spec)
+class OpenCircuitBattery(OperatingPoint):
+    """Moves the operating point through time."""
 
     def _adopt(self, spec: OpenCircuitSpec) -> None:
-        self.cell = Cell(spec.circuit, spec.initial_percentage, spec.ambient_temperature)
-        self._drain = spec.drain
-        self._follows_heat = bool(spec.thermal) and spec.circuit.depends_on_temperature
-        self._charger_fills = spec.charger.fills(spec.circuit.ocv(1.0))
-
-    def restore(self, state: CircuitState) -> None:
-        super().restore(state)
-        self._move_cell()
-
-    def configure(self, spec: OpenCircuitSpec) -> None:
-        old = self.spec
-        super().configure(spec)
-        self._adopt(spec)
-        if old.thermal and not spec.thermal:
-            self.state.temperature = spec.temperature
-        has_same_pairs = len(old.circuit.pairs) == len(spec.circuit.pairs)
-        self._start_afresh(relaxed=not (has_same_pairs and spec.circuit.ocv == old.circuit.ocv))
-
-    def set_percentage(self, percentage: float) -> None:
-        super().set_percentage(percentage)
-        self._start_afresh(relaxed=True)
-
-    def _start_afresh(self, relaxed: bool) -> None:
-        """Go on after a jump in the charge or in the parameters, which may restart the charger."""
-        state = self.state
-        if self.spec.thermal:
-            state.temperature = state.cell_temperature
-        if relaxed:
-            state.polarization = [0.0] * len(self.spec.circuit.pairs)
-        state.is_charged = False
-        self._move_cell()
-
-    def set_temperature(self, temperature: float) -> None:
-        super().set_temperature(temperature)
-        self._move_cell()
-
-    @property
-    def energy_wh(self) -> float:
-        return self.spec.capacity * self.spec.circuit.ocv.integral(0.0, self.percentage)
-
-    @property
-    def charger_voltage(self) -> float:
-        return self.spec.charger.voltage
+        super()._adopt(spec)
+        self._nonlinear = self.cell if isinstance(self.cell, NonlinearCell) else None
 
     def advance(self, dt: float, watts: float, amps: float = 0.0, supply: float = 0.0) -> float:
         state = self.state
@@ -95,9 +51,10 @@ class OpenCircuitBattery(Battery[OpenCircuitSpec, CircuitState]):
         if not state.docked:
             state.is_charged = False
         # A discharge that only eases trips no limit at once, so its first stride can do the check.
+        # A nonlinear cell needs the new current before that stride, for its tangent.
         last_watts, last_amps = state.load
         eases = watts <= last_watts and not (
-            watts < 0.0 or state.current >= 0.0 or amps or last_amps
+            watts < 0.0 or state.current >= 0.0 or amps or last_amps or self._nonlinear
         )
         left, longest, narrow_until = dt, FIRST_STRIDE, math.inf
         if self.spec.smoothing:  # the filter moves the load within a stride
@@ -151,10 +108,12 @@ class OpenCircuitBattery(Battery[OpenCircuitSpec, CircuitState]):
             state.load, (mean_watts, mean_amps) = low_pass(
                 state.load, (watts, amps), dt, spec.smoothing
             )
-        emf, resistance = cell.mean_source(dt, drain)
+        first = -state.current
+        emf, resistance = cell.mean_source(dt, drain, first)
         drawn = self._drawn(emf, resistance, mean_watts, mean_amps, supply)
-        if state.docked and cell.resistance * state.current <= VOLTAGE_ROUNDING:
-            drawn = -state.current  # with no resistance there is no taper
+        lags = state.docked and cell.is_mostly_lag
+        if state.docked and not lags and cell.resistance * state.current <= VOLTAGE_ROUNDING:
+            drawn = first  # with no resistance there is no taper
         current = drawn or 0.0
         voltage = emf - current * resistance
         taken = current * drain * dt
@@ -165,13 +124,17 @@ class OpenCircuitBattery(Battery[OpenCircuitSpec, CircuitState]):
         if state.cutoff:
             state.off_for += dt
         state.percentage -= taken
-        state.polarization = cell.polarization_after(current)
-        cell.move_to(state.percentage, celsius, state.polarization)
+        state.polarization = cell.stride_to(state.percentage, celsius, current)
         event = cutoffs.BROWNOUT if drawn is None and not state.cutoff else self._operate(supply)
+        if lags or self._nonlinear:
+            if lags and state.current != -current:
+                event = self._hold_voltage(current, supply)
+            if dt > SHORTEST_STRIDE and self._went_too_far(first):
+                return self._take_back(before, supply)
+            if not (lags or event):
+                event = self._follow_drift(current, supply)
         if event and dt > EVENT_RESOLUTION:
-            self.restore(CircuitState(*before))
-            self._operate(supply)
-            return False
+            return self._take_back(before, supply)
 
         books = state.books
         passed = demand = (watts + amps * voltage) * dt
@@ -189,128 +152,51 @@ class OpenCircuitBattery(Battery[OpenCircuitSpec, CircuitState]):
             self._handle(event, supply)
         return True
 
-    def _move_cell(self) -> None:
-        state = self.state
-        self.cell.move_to(state.percentage, state.cell_temperature, state.polarization)
+    def _take_back(self, values: tuple[Any, ...], supply: float) -> bool:
+        self.restore(CircuitState(*values))
+        self._operate(supply)
+        return False
 
-    def _accepts_charge(self) -> bool:
-        state = self.state
-        if state.percentage >= 1.0 or not self.spec.allow_charging:
-            return False
-        return not (state.cutoff and self._temperature_fault())
-
-    def _temperature_fault(self) -> str | None:
-        return self.spec.protection.temperature_fault(self.cell.temperature, self.state.cutoff)
-
-    def _drawn(
-        self, emf: float, resistance: float, watts: float, amps: float, supply: float
-    ) -> float | None:
-        """Return the current out of the cell, or None in a brown-out."""
-        state = self.state
+    def _went_too_far(self, first: float) -> bool:
+        """Tell whether the last stride, which began at the current `first`, was too long."""
+        state, cell = self.state, self._nonlinear
+        drift = abs(state.current + first)
+        if cell and cell.surface_moved > MAX_SURFACE_STRIDE:
+            return True
         if state.docked:
-            idle = state.is_charged or not self._accepts_charge()
-            return 0.0 if idle else -self.spec.charger.current(emf, resistance)
-        if state.cutoff:
-            watts, amps = min(supply, watts, 0.0), min(amps, 0.0)
-        current = current_for_power(emf, resistance, watts, amps)
-        if current is not None and current < 0.0 and not self._accepts_charge():
-            return 0.0
-        return current
+            trickle = 0.1 * self.spec.charger.termination_current
+            return drift > MAX_CURRENT_STRIDE * max(state.current, trickle)
+        return cell is not None and drift * cell.tangent > MAX_KINETIC_STRIDE * abs(state.voltage)
 
-    def _operate(self, supply: float) -> str | None:
-        """Find voltage and current in the present state, and return any event that is due."""
+    def _hold_voltage(self, mean: float, supply: float) -> str | None:
+        """End a charger's stride on the current that holds its voltage, and return any event.
+
+        A steady current holds only the mean voltage. What it misses by at the end would be put
+        down to the series resistance alone, and a small one would make a wild current of it.
+        """
         state, cell = self.state, self.cell
-        watts, amps = state.load
-        drawn = self._drawn(cell.emf, cell.resistance, watts, amps, supply)
-        current = drawn or 0.0
-        state.current = 0.0 - current
-        state.voltage = cell.emf - current * cell.resistance
-        if state.percentage > 1.0:
-            return OVERFULL
-        if state.cutoff:
-            if self._may_recover():
-                return RECOVERED
-        elif state.percentage <= 0.0:
-            return cutoffs.EMPTY
-        elif fault := self.spec.protection.fault(drawn, state.voltage, cell.temperature):
-            return fault
-        if state.docked and not state.is_charged and self._accepts_charge():
-            too_soon = self._charger_fills and state.percentage < EARLIEST_FULL
-            if self.spec.charger.has_finished(state.current) and not too_soon:
-                return CHARGED
-        return None
+        ohms, gains = cell.ramp_response(mean)
+        last = self._drawn(cell.emf + ohms * mean, cell.resistance + ohms, 0.0, 0.0, supply)
+        ramp = (last or 0.0) - mean
+        lags = zip(state.polarization, gains, strict=True)
+        state.polarization = [value + gain * ramp for value, gain in lags]
+        self._move_cell()
+        return self._operate(supply)
 
-    def _may_recover(self) -> bool:
-        state, spec, cell = self.state, self.spec, self.cell
-        too_low = state.percentage < spec.recovery_percentage or state.percentage <= 0.0
-        if too_low or state.off_for < cutoffs.SHORTEST_CUTOFF:
-            return False
-        on_charge = state.docked or (state.current > 0.0 and state.percentage >= state.revived_at)
-        if not (on_charge or spec.protection.retries(state.cutoff, state.off_for)):
-            return False
-        # The cause has gone if the pack could carry today's load by itself.
-        drawn = current_for_power(cell.emf, cell.resistance, *state.load)
-        if drawn is None or self._temperature_fault():
-            return False
-        voltage = cell.emf - drawn * cell.resistance
-        return not spec.protection.fault(drawn, voltage, cell.temperature)
+    def _follow_drift(self, mean: float, supply: float) -> str | None:
+        """Let the fastest pair feel that the current drifted about its mean in the last stride."""
+        state, cell = self.state, self._nonlinear
+        if cell is None:
+            return None
+        volts = cell.drift_resistance * (-state.current - mean)
+        if abs(volts) <= NEGLIGIBLE * state.voltage:
+            return None
+        state.polarization = cell.add_to_fastest(volts)
+        return self._operate(supply)
 
-    def _handle(self, event: str | None, supply: float) -> None:
-        state = self.state
-        while event:
-            if event == RECOVERED:
-                state.cutoff = None
-            elif event == CHARGED:
-                self._finish_charge()
-            elif event != OVERFULL:
-                state.cutoff, state.off_for = event, 0.0
-                gain = min(REVIVAL, self.spec.recovery_percentage, (1.0 - state.percentage) / 2.0)
-                state.revived_at = state.percentage + gain
-            state.percentage = min(max(state.percentage, 0.0), 1.0)
-            self._move_cell()
-            event = self._operate(supply)
-
-    def _finish_charge(self) -> None:
-        state = self.state
-        state.is_charged = True
-        if self._drain and self._charger_fills:
-            # The taper never quite arrives, and clients such as Open-RMF wait for exactly 1.
-            remainder = self.spec.circuit.ocv.integral(state.percentage, 1.0) / self._drain
-            state.books.pack -= remainder
-            state.books.charger += remainder
-            state.percentage = 1.0
-
-    def _withdraw(self, joules: float) -> float:
-        if not self._drain:
-            return joules
-        state, cell, left = self.state, self.cell, joules
-        sag = min(max(cell.ocv - state.voltage, -cell.ocv), cell.ocv / 2.0)
-        while left:
-            volts = max(cell.ocv - sag, cell.ocv / 2.0)
-            room = state.percentage if left > 0 else 1.0 - state.percentage
-            if room <= 0.0:
-                break
-            wanted = left * self._drain / volts
-            taken = math.copysign(min(abs(wanted), room, MAX_PERCENTAGE_STRIDE), left)
-            left = 0.0 if taken == wanted else left - taken * volts / self._drain
-            state.percentage -= taken
-            self._move_cell()
-        return joules - left
-
-    def time_remaining(self, watts: float) -> float:
+    def time_remaining(self, watts: float, peaks: Sequence[tuple[float, float]] = ()) -> float:
         if self.docked or not self._drain:
             return math.inf
         if self.cutoff:
             return 0.0
-        return seconds_to_cutoff(self.spec, self.state, watts) if watts > 0.0 else math.inf
-
-    def as_it_tripped(self) -> tuple[float, float]:
-        (watts, amps), emf, ohms = self.state.load, self.cell.emf, self.cell.resistance
-        drawn = current_for_power(emf, ohms, watts, amps)
-        if drawn is None:
-            # A step far beyond the pack's greatest power was never carried. A rising load was.
-            left = emf - amps * ohms
-            if left <= 0.0 or not math.isclose(4.0 * ohms * watts, left * left, rel_tol=1e-3):
-                return super().as_it_tripped()
-            drawn = amps + left / (2.0 * ohms)
-        return emf - drawn * ohms, -drawn
+        return seconds_to_cutoff(self.spec, self.state, watts, peaks) if watts > 0.0 else math.inf

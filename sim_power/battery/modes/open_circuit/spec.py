@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from sim_power.battery.cell import Circuit, RcPair
+from sim_power.battery.cell import Circuit, DiffusionMode, RcPair
 from sim_power.battery.charger import Charger
 from sim_power.battery.curve import Curve
 from sim_power.battery.model import BatterySpec
@@ -48,6 +48,8 @@ def circuit(s: OpenCircuitSettings) -> Circuit:
         )
         for i, ohms in enumerate(s.rc_resistances)
     )
+    modes = zip(s.diffusion_gains, s.diffusion_time_constants, strict=True)
+    amp_hours = s.capacity * s.parallel
     return Circuit(
         ocv=ocv.scaled(s.series),
         resistance=resistance(1.0 if s.compute_resistance else s.resistance, s.resistance_factors),
@@ -55,6 +57,9 @@ def circuit(s: OpenCircuitSettings) -> Circuit:
         activation=s.resistance_activation,
         reference_temperature=s.reference_temperature,
         polynomial=s.resistance_temperature_coeffs if s.compute_resistance else (),
+        butler_volmer=s.butler_volmer_voltage * s.series,
+        diffusion=tuple(DiffusionMode(hours / amp_hours, tau) for hours, tau in modes),
+        diffusion_activation=s.diffusion_activation,
     )
 
 

@@ -11,7 +11,8 @@ from sim_power.battery.state import State
 
 @dataclass(slots=True)
 class CircuitState(State):
-    polarization: list[float] = field(default_factory=list)  # each RC pair's voltage
+    # Each RC pair's voltage, then the share of the capacity that each diffusion mode holds back.
+    polarization: list[float] = field(default_factory=list)
     load: Load = (0.0, 0.0)  # the watts and amps that the cell is asked for, after smoothing
     is_charged: bool = False  # the charger has finished, and stays off until the next docking
     off_for: float = 0.0  # seconds since the last cut-off began
