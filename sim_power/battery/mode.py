@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
+from sim_power.battery.fitted_range import FittedRange
 from sim_power.battery.model import Battery, BatterySpec
 from sim_power.battery.shared_settings import SharedSettings
 from sim_power.errors import InputError
@@ -53,6 +54,10 @@ class Mode(ABC, Generic[S]):
     def cautions(self) -> list[str]:
         """Return what is allowed but probably not meant."""
         return []
+
+    def fitted_range(self) -> FittedRange:
+        """Return the conditions that its parameters were fitted in, where they are known."""
+        return FittedRange()
 
     def scaling(self) -> Scaling:
         raise InputError(f"a {self.name}'s run time has no capacity in it; set mode: open_circuit")

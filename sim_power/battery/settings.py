@@ -70,6 +70,12 @@ class BatterySettings(EveryMode):
                 'set_percentage acts once, on a running node; for the charge at the start, write '
                 'initial_percentage'
             )
+        if self.low_percentage < self.critical_percentage:
+            found.append(
+                f'low_percentage ({self.low_percentage:g}) is under critical_percentage '
+                f'({self.critical_percentage:g}), so ~/level never reports LOW; raise '
+                'low_percentage, or swap them'
+            )
         return found + mode.cautions()
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from operator import attrgetter
@@ -36,6 +37,11 @@ class State:
     voltage: float = 0.0
     current: float = 0.0  # negative while discharging
     books: Books = field(default_factory=Books)
+
+    @property
+    def cell_temperature(self) -> float:
+        """The temperature that resistances and limits go by: ambient, where none is known."""
+        return self.ambient if math.isnan(self.temperature) else self.temperature
 
     def copy(self: S) -> S:
         """Return a state that nothing done to this one will change."""

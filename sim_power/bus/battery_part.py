@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from sim_power.battery.cell import COLDEST, HOTTEST
-from sim_power.battery.settings import BatterySettings, battery_spec, make_battery
+from sim_power.battery.settings import BatterySettings, battery_spec, make_battery, mode_of
 from sim_power.bus.bus import Bus
 from sim_power.bus.readings import READING, reading_stamp, to_reading
 from sim_power.inputs import PartInput
@@ -46,6 +46,7 @@ class BatteryPart(Part[BatterySettings]):
         self.bus = Bus(make_battery(self.settings), time)
         self._heard: dict[str, int] = {}  # wall time of each live consumer's last reading
         self._charger_heard = 0
+        self._extrapolated: set[str] = set()  # the quantities that have been warned of
         self.reconfigure(time)
 
     def reconfigure(self, time: float) -> None:
@@ -56,6 +57,7 @@ class BatteryPart(Part[BatterySettings]):
             bus.schedule(time, partial(bus.set_percentage, percentage))
             self.host.write({'set_percentage': -1.0}, time)
         bus.ledger.timeout, bus.charger_timeout = s.consumer_timeout, s.charger_timeout
+        self._fitted = mode_of(s).fitted_range().without(self._extrapolated)
         bus.window = s.time_remaining_window
 
     def reset(self, time: float) -> None:
@@ -113,6 +115,18 @@ class BatteryPart(Part[BatterySettings]):
             draws = draws_at(s.fault_seed, self.host.full_name, self.bus.time, self.period)
             shown += draws.gauss(0.0, s.gauge_noise)
         return min(max(shown, 0.0), 1.0)
+
+    def check_fitted_range(self) -> None:
+        """Warn once of each quantity that is well outside what the parameters were fitted to."""
+        if not self._fitted:
+            return
+        state = self.bus.battery.state
+        share, amps, celsius = state.percentage, state.current, state.cell_temperature
+        found = self._fitted.warnings((share, share), (amps, amps), (celsius, celsius))
+        for quantity, text in found.items():
+            self._extrapolated.add(quantity)
+            self._fitted = self._fitted.without([quantity])
+            self.host.warn(text)
 
     def _check_consumers(self) -> None:
         ledger = self.bus.ledger

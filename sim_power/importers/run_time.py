@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from sim_power.battery.settings import BatterySettings, make_battery
+from sim_power.battery.standing import stand
 from sim_power.consumers.drive import DriveSettings
 from sim_power.consumers.drive_physics import GroundMotion
 from sim_power.consumers.thruster import ThrusterSettings
@@ -46,6 +47,16 @@ def fit_loads(preset: str, drive: list[Sketch], sensors: list[Sketch]) -> Sketch
     hours = robot.standing_hours or robot.hours
     what = 'all else' if sensors else 'all but the drive'
     return constant('computer', guess(rounded(rest, 3), f'{what}, set to give {hours:g} h'))
+
+
+def critical_level(preset: str) -> dict[str, Figure]:
+    """Return a critical_percentage for a robot that would cut off before the default one."""
+    settings = BatterySettings.from_values({'preset': preset})
+    left = stand(settings, _watts_lasting(preset, KNOWN_ROBOTS[preset].hours)).percentage or 0.0
+    if left < settings.critical_percentage:
+        return {}
+    note = f'the pack cuts off at about {left:.0%}, and CRITICAL should come first'
+    return {'critical_percentage': Figure(round(left + settings.critical_percentage, 2), note)}
 
 
 def _watts_lasting(preset: str, hours: float) -> float:

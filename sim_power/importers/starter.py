@@ -11,7 +11,7 @@ from sim_power.importers.description.robot import USUAL_MASS, Described
 from sim_power.importers.description.topics import USUAL_ODOMETRY
 from sim_power.importers.draft import unique
 from sim_power.importers.known_robots import KnownRobot, known_robot
-from sim_power.importers.run_time import fit_loads
+from sim_power.importers.run_time import critical_level, fit_loads
 from sim_power.importers.sketch import Figure, Sketch, constant, guess, rounded
 from sim_power.system.kinds import KINDS
 
@@ -49,6 +49,7 @@ def plan(described: Described | None, like: str | None) -> Starter:
     if like and robot:
         about += _promise(robot)
         pack = {'preset': Figure(like, f'the pack and its charger: sim-power presets {like}')}
+        pack |= critical_level(like)
         computer = fit_loads(like, drive, sensors)
     else:
         mass = (described.mass if described else USUAL_MASS).value

@@ -36,6 +36,8 @@ class Result:
     summary: dict[str, Any] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     journey: Journey | None = field(default=None, repr=False)
+    # Those of `warnings` that say the run left the fitted range, by the quantity that did.
+    extrapolated: dict[str, str] = field(default_factory=dict, repr=False)
 
     @property
     def power_w(self) -> Floats:

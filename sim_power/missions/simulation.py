@@ -8,6 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from sim_power.battery.fitted_range import Extremes
 from sim_power.battery.settings import BatterySettings, mode_of
 from sim_power.errors import InputError
 from sim_power.logs.profile import Floats, Profile
@@ -85,6 +86,9 @@ def run_profile(
     if reserve is not None:
         _judge_reserve(result, reserve)
     _compare_voltage(result)
+    if fitted := mode.fitted_range():
+        result.extrapolated = fitted.warnings(*_extremes(result, stepper))
+        warnings += result.extrapolated.values()
     if -books.unserved > 0.01 * abs(books.demand) and not mode.smooths_load:
         warnings.append(
             f'{-books.unserved / 3600.0:.3g} Wh of charge was turned away, as the pack was full '
@@ -160,6 +164,24 @@ def _joules(profile: Profile, watts: Floats, duration: float) -> dict[str, float
     total = float(watts[lasting] @ seconds)
     adds_up = joules and math.isclose(sum(joules.values()), total, rel_tol=0.01, abs_tol=1e-6)
     return joules if adds_up else {PROFILE: total}
+
+
+def _extremes(result: Result, stepper: Stepper) -> tuple[Extremes, Extremes, Extremes]:
+    """Return those of the run's charge, current and cell temperature."""
+    summary, profile = result.summary, result.profile
+    celsius = result.trace('temperature_c')
+    if np.isnan(celsius).all():
+        ambient = profile.filled(profile.ambient_c)
+        celsius = (
+            ambient[: len(result.time_s)]
+            if ambient is not None
+            else np.array([stepper.battery.ambient])
+        )
+    return (
+        (summary['min_percentage'], float(result.trace('percentage').max())),
+        (-summary['max_current_a'], float(result.trace('current_a').max())),
+        (float(celsius.min()), float(celsius.max())),
+    )
 
 
 def _judge_reserve(result: Result, reserve: float) -> None:

@@ -91,9 +91,11 @@ def size_pack(
     chill = {'ambient_temperature': cold, 'temperature': UNSET}
     age = {'capacity_loss': max(settings.capacity_loss, AGED_LOSS)}
     warnings: list[str] = []
+    extrapolated: dict[str, str] = {}
 
     def case(name: str, changes: Mapping[str, Any], load: Profile) -> dict[str, Any]:
         pack = settings.changed(changes)
+        strays: dict[str, str] = {}  # of the smallest pack so far that keeps the reserve
 
         def run(capacity: float) -> Summary:
             result = run_profile(
@@ -103,12 +105,22 @@ def size_pack(
                 reserve=reserve,
                 progress=progress and (lambda _, done: progress(f'{name}: {capacity:g} Ah', done)),
             )
-            if result.summary['reserve_kept'] and not changes and load is profile:
+            if not result.summary['reserve_kept']:
+                return result.summary
+            strays.clear()
+            strays.update(result.extrapolated)
+            if not changes and load is profile:
                 # A measured voltage belongs to another pack, and so do the warnings about it.
-                warnings[:] = [text for text in result.warnings if load.source not in text]
+                warnings[:] = [
+                    text
+                    for text in result.warnings
+                    if load.source not in text and text not in strays.values()
+                ]
             return result.summary
 
         capacity, limit = _smallest(run, rated_capacity(pack), start, reserve, profile.source)
+        for quantity, text in strays.items():
+            extrapolated.setdefault(quantity, text if name == 'New' else f'{name.lower()}: {text}')
         return _describe(settings, capacity, limit, holds_charger)
 
     new, aged = case('New', {}, profile), case('Aged', age, profile)
@@ -127,7 +139,7 @@ def size_pack(
         'aged': aged,
         'cold_and_aged': case('Cold and aged', chill | age, chilled) if feels_cold else aged,
         **({'high_end': case('High end', {}, high_end)} if high_end else {}),
-        'warnings': warnings,
+        'warnings': [*warnings, *extrapolated.values()],
     }
 
 

@@ -99,3 +99,39 @@ def test_a_damaged_file_gets_figures_or_one_line(capsys, path):
         assert code == 0 or err[:-1].isprintable(), text
         codes.add(code)
     assert codes == {0, 2}
+
+
+def burger(watts, **values):
+    load = yaml_block('/**/computer', {'kind': 'constant_consumer', 'power_load': watts})
+    return yaml_block('/**/battery', {'preset': 'turtlebot3_burger', **values}) + load
+
+
+def test_it_says_that_a_burger_at_7_w_cuts_off_before_critical(capsys, path, check):
+    result = check(burger(7.0))
+    pack = result['batteries']['/battery']
+    assert pack['standing_cutoff'] == 'cutoff_voltage'
+    rested = 11.0 + 0.09 * 7.0 / 11.0  # the cut-off, and the sag across the pack's 0.09 Ω
+    left = 0.05 + 0.05 * (rested - 10.8) / (11.07 - 10.8)
+    assert pack['standing_cutoff_percentage'] == pytest.approx(left, abs=1e-4)
+    _, out, err = sim_power(capsys, 'check', path)
+    assert 'cuts off  at 9.8% under that load: cutoff_voltage' in out
+    assert 'at 9.8% (cutoff_voltage), before ~/level reports CRITICAL; raise critical_perc' in err
+    assert check(burger(7.0, critical_percentage=0.1))['warnings'] == []
+
+
+@pytest.mark.parametrize(
+    ('text', 'warning'),
+    [
+        (burger(40.0), 'LOW or CRITICAL; raise low_percentage and critical_percentage above 0.3'),
+        (burger(7.0, max_discharge_current=0.1), 'at 100.0% (over_current), before ~/level'),
+        (PACK + '    fitted_percentage_range: [0.5, 1.0]\n' + LOAD, 'the charge reaches 0%'),
+    ],
+)
+def test_it_warns_of_how_the_standing_load_ends(check, text, warning):
+    (only,) = check(text)['warnings']
+    assert warning in only
+
+
+def test_a_pack_with_no_standing_load_has_no_cutoff(check):
+    pack = check(PACK)['batteries']['/battery']
+    assert pack['standing_cutoff'] is pack['standing_cutoff_percentage'] is None

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sim_power.battery.settings import BatterySettings, make_battery, mode_of
+from sim_power.battery.standing import stand
 from sim_power.cli.output import duration, print_json, say, warn
 from sim_power.errors import printable
 from sim_power.params.reader import Block, read_blocks
@@ -62,7 +63,9 @@ def every_namespace(blocks: Sequence[Block]) -> list[str]:
 
 def describe(system: SystemConfig, node: NodeConfig) -> dict[str, Any]:
     standing = sum(resting_watts(consumer, warn) for consumer in system.consumers_of(node))
-    start = make_battery(node.settings)
+    start, end = make_battery(node.settings), stand(node.settings, standing)
+    for text in end.warnings:
+        system.warn(f'{node.full_name}: {text}')
     full, empty = (make_battery(node.settings.changed({'initial_percentage': p})) for p in (1, 0))
     pack = {
         'mode': mode_of(node.settings).name,
@@ -72,7 +75,9 @@ def describe(system: SystemConfig, node: NodeConfig) -> dict[str, Any]:
         'empty_voltage_v': empty.voltage,
         'initial_percentage': start.percentage,
         'standing_load_w': standing,
-        'standing_time_s': start.time_remaining(standing),
+        'standing_time_s': end.seconds,
+        'standing_cutoff': end.cutoff,
+        'standing_cutoff_percentage': end.percentage,
     }
     return pack | _charging(node.settings.changed({'initial_percentage': 0}))
 
@@ -99,11 +104,18 @@ def in_words(pack: dict[str, Any]) -> str:
         f'{pack["charge_current_a"]:.3g} A; '
         f'empty to {pack["charges_to"]:.0%} in {duration(pack["charge_time_s"])}'
     )
+    cutoff = ''
+    if pack['standing_cutoff']:
+        cutoff = (
+            f'  cuts off  at {pack["standing_cutoff_percentage"]:.1%} under that load: '
+            f'{pack["standing_cutoff"]}\n'
+        )
     return (
         f'  pack      {pack["capacity_ah"]:.4g} Ah, {pack["energy_wh"]:.4g} Wh, '
         f'{pack["full_voltage_v"]:.4g} V full, {pack["empty_voltage_v"]:.4g} V empty\n'
         f'  starts    at {pack["initial_percentage"]:.0%}\n'
         f'  standing  {pack["standing_load_w"]:.4g} W from its consumers; '
         f'run time {duration(pack["standing_time_s"])}\n'
+        f'{cutoff}'
         f'  charging  {charging if pack["charge_current_a"] > 0.0 else "none"}'
     )

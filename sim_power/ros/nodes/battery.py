@@ -77,6 +77,7 @@ class BatteryNode(PowerNode[BatteryPart]):
 
     def publish(self, now: float) -> None:
         self._publish_power()
+        self.part.check_fitted_range()
         self._note_whereabouts()
         if self.part.settings.reporting:
             self._report()

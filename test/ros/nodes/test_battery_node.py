@@ -85,6 +85,17 @@ def test_a_brownout_cuts_the_power(graph):
     graph.wait_for_log('brownout')
 
 
+def test_it_warns_once_of_each_quantity_that_leaves_the_fitted_range(graph):
+    fitted = {'fitted_percentage_range': [0.9, 1.0], 'fitted_current_range': [-0.5, 0.0]}
+    states = start(graph, **fitted)
+    graph.wait_for_log("the pack's current reaches -1 A")
+    assert graph.set('battery', set_percentage=0.5).successful
+    graph.wait_for_log('the charge reaches 50%')
+    graph.play(60, 10)
+    states.now()
+    assert graph.output.count('is extrapolated') == 2
+
+
 def test_a_dock_charges_at_the_set_current_until_charging_is_disallowed(graph):
     states = start(graph, watts=0, initial_percentage=0.5, charge_current=5)
     dock(graph)

@@ -7,16 +7,21 @@ from itertools import pairwise
 
 from sim_power.battery.modes.open_circuit.settings import OpenCircuitSettings
 from sim_power.battery.modes.open_circuit.spec import charger, circuit
+from sim_power.battery.presets import preset_values
 from sim_power.params.declaration import SettingError
 
 MAX_RC_PAIRS = MAX_DIFFUSION_MODES = 10
 MAX_POLYNOMIAL_TERMS = 10
+OTHER_SIZE = 2.0  # times a preset's capacity, or that many times less, is no longer the same cell
+FITTED_RANGES = ('fitted_percentage_range', 'fitted_current_range', 'fitted_temperature_range')
 
 
 def check(s: OpenCircuitSettings) -> None:
     _check_voltages(s)
     _check_resistances(s)
     _check_diffusion(s)
+    for name in FITTED_RANGES:
+        _check_range(s, name)
     if s.max_temperature - s.min_temperature <= s.temperature_hysteresis:
         raise SettingError(
             'max_temperature',
@@ -40,7 +45,59 @@ def cautions(s: OpenCircuitSettings) -> list[str]:
         )
     if s.resistance_temperature_coeffs and not s.compute_resistance:
         found.append('resistance_temperature_coeffs needs compute_resistance: true to act')
-    return found
+    if s.butler_volmer_voltage and not any(s.rc_resistances):
+        found.append(
+            'butler_volmer_voltage has no effect without an RC pair; set rc_resistances and '
+            'rc_time_constants, or remove it'
+        )
+    if s.diffusion_activation and not any(s.diffusion_gains):
+        found.append(
+            'diffusion_activation has no effect without diffusion_gains; set those and '
+            'diffusion_time_constants, or remove it'
+        )
+    return found + _resized_preset(s)
+
+
+def _resized_preset(s: OpenCircuitSettings) -> list[str]:
+    """Notice a preset that was given another cell's capacity, but keeps its own resistances."""
+    if not s.preset:
+        return []
+    cell = OpenCircuitSettings.from_values(preset_values(s.preset))
+    scale = s.capacity / cell.capacity
+    if 1.0 / OTHER_SIZE < scale < OTHER_SIZE:
+        return []
+    scaled = []
+    if s.resistance and s.resistance == cell.resistance and not s.compute_resistance:
+        scaled.append(f'resistance: {_decimal(s.resistance / scale)}')
+    if any(s.rc_resistances) and s.rc_resistances == cell.rc_resistances:
+        ohms = ', '.join(_decimal(each / scale) for each in s.rc_resistances)
+        scaled.append(f'rc_resistances: [{ohms}]')
+    if not scaled:
+        return []
+    fix, sag = f'write {" and ".join(scaled)}', 'little'
+    if scale > 1.0:
+        fix, sag = (
+            f'{fix}, or remove capacity and write parallel: {round(scale * s.parallel)}',
+            'much',
+        )
+    return [
+        f'capacity is {s.capacity:g} Ah, but the resistance is still that of the '
+        f'{cell.capacity:g} Ah cell or pack of the preset {s.preset}, so the voltage sags too '
+        f'{sag}; {fix}'
+    ]
+
+
+def _decimal(value: float) -> str:
+    """Write three digits, in a form that ROS reads as a double."""
+    return repr(float(f'{value:.3g}'))
+
+
+def _check_range(s: OpenCircuitSettings, name: str) -> None:
+    ends = getattr(s, name)
+    if len(ends) not in (0, 2):
+        raise SettingError(name, f'has {len(ends)} entries; give two, the lowest and the highest')
+    if ends and ends[0] > ends[1]:
+        raise SettingError(name, f'has its highest value first; write [{ends[1]}, {ends[0]}]')
 
 
 def _check_length(s: OpenCircuitSettings, name: str, wanted: int, per: str, optional: bool) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
+from sim_power.battery.fitted_range import FittedRange
 from sim_power.battery.mode import Mode, Scaling
 from sim_power.battery.modes.open_circuit import checks
 from sim_power.battery.modes.open_circuit.model import OpenCircuitBattery
@@ -25,6 +26,7 @@ GROWING = (
     'design_capacity',
     'max_discharge_current',
     'charge_termination_current',
+    'fitted_current_range',
 )
 GROWING_WITH_HEAT = (*GROWING, 'heat_capacity', 'heat_dissipation_rate')
 SHRINKING = ('resistance', 'rc_resistances', 'resistance_temperature_coeffs')
@@ -61,6 +63,11 @@ class OpenCircuit(Mode[OpenCircuitSettings]):
 
     def cautions(self) -> list[str]:
         return checks.cautions(self.settings)
+
+    def fitted_range(self) -> FittedRange:
+        s = self.settings
+        amps = tuple(each * s.parallel for each in s.fitted_current_range)
+        return FittedRange(s.fitted_percentage_range, amps, s.fitted_temperature_range)
 
     def scaling(self) -> Scaling:
         s = self.settings
