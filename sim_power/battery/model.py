@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -64,8 +65,12 @@ class Battery(ABC, Generic[Spec, S]):
         """
 
     @abstractmethod
-    def time_remaining(self, watts: float) -> float:
-        """Return the seconds to cut-off under a steady load: infinite if it is not draining."""
+    def time_remaining(self, watts: float, peaks: Sequence[tuple[float, float]] = ()) -> float:
+        """Return the seconds to cut-off under a mean load: infinite if it is not draining.
+
+        The time ends sooner where it could no longer carry one of the `peaks`, each of which is
+        watts and the seconds that they last.
+        """
 
     @property
     @abstractmethod

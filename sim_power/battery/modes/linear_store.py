@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sim_power.battery.cutoffs import EMPTY, SHORTEST_CUTOFF
@@ -93,7 +94,7 @@ class LinearStore(Battery[Spec, LinearState]):
         state.percentage = state.level = min(max(start - joules * per_joule, 0.0), 1.0)
         return (start - state.level) / per_joule
 
-    def time_remaining(self, watts: float) -> float:
+    def time_remaining(self, watts: float, peaks: Sequence[tuple[float, float]] = ()) -> float:
         state, rate = self.state, self._load_amps(watts, 0.0) * self.spec.drain
         if state.cutoff and not state.docked:
             return 0.0
