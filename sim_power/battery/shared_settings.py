@@ -83,8 +83,9 @@ class CommonSettings(BusSettings):
         above=0,
     )
     time_remaining_window: float = param(
-        10.0,
-        'The estimate on ~/time_remaining uses the mean load over this much recent time.',
+        UNSET,
+        'The estimate on ~/time_remaining uses the load over this much recent time. If unset, it '
+        'uses the load since its last lasting change, for up to two hours.',
         unit='s',
         above=0,
         maximum=3600,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import partial
 from typing import Any
 
@@ -58,7 +59,7 @@ class BatteryPart(Part[BatterySettings]):
             self.host.write({'set_percentage': -1.0}, time)
         bus.ledger.timeout, bus.charger_timeout = s.consumer_timeout, s.charger_timeout
         self._fitted = mode_of(s).fitted_range().without(self._extrapolated)
-        bus.window = s.time_remaining_window
+        bus.set_window(None if math.isnan(s.time_remaining_window) else s.time_remaining_window)
 
     def reset(self, time: float) -> None:
         """Put the pack back in its initial state. What is plugged in stays plugged in."""

@@ -5,16 +5,16 @@ from __future__ import annotations
 import heapq
 import itertools
 import math
-from collections import deque
 from collections.abc import Callable
 from typing import Any
 
 from sim_power.battery.model import Battery
 from sim_power.bus.ledger import Ledger
+from sim_power.bus.load_memory import LoadMemory
 from sim_power.bus.logbook import Logbook
+from sim_power.bus.peaks import PeakLimit
 
 STREAM_LENGTH = 3  # repeats that tell a detector from one message sent by hand
-WINDOW_SAMPLES = 50
 
 
 class Bus:
@@ -23,7 +23,6 @@ class Bus:
         self.ledger = Ledger(start, math.inf)
         self.logbook = Logbook(battery, start)
         self.restarts = 0
-        self.window = 10.0
         self.charger_timeout = math.inf
         self.watts: dict[str, float] = {}  # by consumer, at `time`
         self._events: list[tuple[float, int, Callable[[], None]]] = []
@@ -31,7 +30,7 @@ class Bus:
         self._charger = False
         self._charger_heard = -math.inf
         self._charger_repeats = 0
-        self._demands = deque([(start, 0.0)])
+        self._loads, self._peak_limit = LoadMemory(), PeakLimit()
 
     @property
     def time(self) -> float:
@@ -69,7 +68,6 @@ class Bus:
         loads = self.watts.values()
         self.battery.step(0.0, sum(loads), supply=sum(watts for watts in loads if watts < 0.0))
         self.logbook.note(self.battery, self.time)
-        self._remember_demand()
 
     def set_percentage(self, percentage: float) -> None:
         if percentage > self.battery.percentage:
@@ -83,30 +81,46 @@ class Bus:
         self.ledger.restart()
         self.logbook = Logbook(battery, self.time)
         self.restarts += 1
-        self._demands = deque([(self.time, 0.0)])
+        self._loads = LoadMemory(self._loads.window)
+
+    def set_window(self, window: float | None) -> None:
+        """Choose the span of `recent_watts`; None is back to the load's last lasting change."""
+        if window != self._loads.window:
+            self._loads = LoadMemory(window)
 
     @property
     def recent_watts(self) -> float:
-        """The mean load over the last `window` seconds."""
-        since, joules = self._demands[0]
-        if self.time - since < 1e-3:
-            return sum(self.watts.values())
-        watts = (self.battery.books.demand - joules) / (self.time - since)
-        return watts if abs(watts) > 1e-6 else 0.0
+        """The mean load while the pack has been carrying it: off the dock, and not cut off."""
+        mean = self._loads.mean
+        return sum(self.watts.values()) if mean is None else mean
+
+    def time_remaining(self) -> float:
+        """Return the seconds to cut-off, if the load goes on as it has."""
+        battery, watts = self.battery, self.recent_watts
+        seconds = battery.time_remaining(watts)
+        if not seconds and 0.0 < (present := sum(self.watts.values())) < watts:
+            return battery.time_remaining(present)  # it carries on, as long as the load stays low
+        if 0.0 < seconds < math.inf and (peak := self._loads.peak):
+            return self._peak_limit.shorten(seconds, battery, watts, peak)
+        return seconds
 
     def _carry(self, time: float) -> None:
         left = time - self.time
-        bill = self.ledger.bill(time)
+        bill, battery = self.ledger.bill(time), self.battery
         while left > 0.0:  # it stops at a cut-off, which may be over again by `time`
-            left -= self.battery.advance(left, bill.watts, supply=bill.supply)
-            self.logbook.note(self.battery, time - left)
+            is_carried = self._is_on_battery
+            passed = battery.advance(left, bill.watts, supply=bill.supply)
+            if is_carried:
+                self._loads.add(passed, bill.watts)
+            left -= passed
+            self.logbook.note(battery, time - left)
         if bill.arrears:
-            self.battery.settle(bill.arrears, bill.regenerating)
-            self.logbook.note(self.battery, time)
+            if self._is_on_battery:
+                self._loads.correct(bill.arrears)
+            battery.settle(bill.arrears, bill.regenerating)
+            self.logbook.note(battery, time)
 
-    def _remember_demand(self) -> None:
-        demands = self._demands
-        if self.time - demands[-1][0] >= self.window / WINDOW_SAMPLES:
-            demands.append((self.time, self.battery.books.demand))
-        while len(demands) > 1 and demands[1][0] <= self.time - self.window:
-            demands.popleft()
+    @property
+    def _is_on_battery(self) -> bool:
+        state = self.battery.state
+        return not (state.docked or state.cutoff)

@@ -83,7 +83,7 @@ def diagnostics(
         'voltage (V)': battery.voltage,
         'current (A)': battery.current,
         'temperature (C)': battery.temperature,
-        'time remaining (s)': battery.time_remaining(bus.recent_watts),
+        'time remaining (s)': bus.time_remaining(),
         'metered (Wh)': books.demand / 3600.0,
         'from pack (Wh)': books.pack / 3600.0,
         'from charger (Wh)': books.charger / 3600.0,

@@ -116,6 +116,7 @@ def test_a_detector_that_falls_silent_stops_the_charge_but_a_lone_message_holds(
 
 def test_the_recent_load_forgets_what_is_older_than_its_window():
     bus = make_bus()
+    bus.set_window(10.0)
     for time in range(41):
         report(bus, time, 10 if time < 20 else 30, 10 * time + 20 * max(time - 20, 0))
         if time == 25:

@@ -12,6 +12,8 @@ from support import interface
 from support.interface import released
 
 PYTHON, COMMANDS, PARAMETERS = released('python'), released('commands'), released('parameters')
+# Changed on purpose. Ten seconds of a varying load gave a time remaining that was 70% off or more.
+NEW_DEFAULTS = {('battery', 'time_remaining_window'): 'nan'}
 
 
 def assert_takes_the_same_calls(now, before):
@@ -64,7 +66,8 @@ def test_parameters_keep_their_types_defaults_and_ranges(kind):
     now = interface.parameters(kind)
     for name, before in PARAMETERS[kind].items():
         assert set(before['choices']) <= set(now[name]['choices']), name
-        assert now[name] | {'choices': None} == before | {'choices': None}, name
+        default = NEW_DEFAULTS.get((kind, name), before['default'])
+        assert now[name] | {'choices': None} == before | {'choices': None, 'default': default}, name
 
 
 def test_executables_are_still_installed_and_lead_to_a_function(monkeypatch):

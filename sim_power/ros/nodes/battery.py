@@ -174,7 +174,7 @@ class BatteryNode(PowerNode[BatteryPart]):
         if self.energy.is_wanted:
             self.energy.send_data(float(battery.energy_wh))
         if self.time_remaining.is_wanted:
-            self.time_remaining.send_data(battery.time_remaining(bus.recent_watts))
+            self.time_remaining.send_data(bus.time_remaining())
         watts = battery.voltage * battery.current
         self.discharge_power.send_data(-watts if watts < 0.0 else 0.0)
         self.charge_power.send_data(watts if watts > 0.0 else 0.0)

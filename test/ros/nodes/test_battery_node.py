@@ -96,6 +96,16 @@ def test_it_warns_once_of_each_quantity_that_leaves_the_fitted_range(graph):
     assert graph.output.count('is extrapolated') == 2
 
 
+def test_the_time_remaining_outlasts_regeneration_and_follows_a_lasting_change(graph):
+    states = start(graph, watts=0, load_topics=['drive'])
+    left, drive = graph.record(Float64, 'battery/time_remaining'), graph.publisher(Float64, 'drive')
+    for watts, until, mean in ((300, 40, 300), (-100, 80, 100), (300, 120, 500 / 3), (48, 520, 48)):
+        graph.send(drive, Float64(data=float(watts)))
+        graph.play(until, 10)
+        left.becomes(approx(states.now().percentage * 240 * 3600 / mean))
+    assert graph.books()['time remaining (s)'] == approx(left[-1].data)
+
+
 def test_a_dock_charges_at_the_set_current_until_charging_is_disallowed(graph):
     states = start(graph, watts=0, initial_percentage=0.5, charge_current=5)
     dock(graph)

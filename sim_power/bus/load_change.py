@@ -1,0 +1,87 @@
+"""Telling a lasting change of load from the ups and downs of one that goes on as before."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+SLICE = 10.0  # seconds, of which each of the means below is taken
+# These four count slices.
+CALM = 6  # the fewest that can show how little a load varies
+LASTING = 12  # a load that was not seen before is believed
+LONG = 36  # that load is settled, and one that was seen before is believed
+FINAL = 90  # any load is settled, even one that does not drain the pack
+SPREADS = 4.0  # by which two loads differ, in standard deviations of the calmer one
+SLOW_SPREAD = 5.0  # the weight of a spread of long means, of which few are independent
+SMALLEST = 0.001  # of the load
+NEAR = 0.25  # of the way from one load to the other
+TRIES = 3  # splits, as the likeliest may be the start of an excursion that is over
+
+
+class Change(NamedTuple):
+    first: int  # the index at which the present load began
+    is_settled: bool  # whether what came before it may be forgotten
+
+
+def last_change(means: Sequence[float]) -> Change | None:
+    """Return the change that a load has lately been through, from the means of its slices."""
+    split = 0
+    for _ in range(TRIES):
+        split += _likeliest_split(means[split:])
+        if len(means) - split <= LASTING:
+            break
+        if change := _change_at(means, split):
+            return change
+    return None
+
+
+def _change_at(means: Sequence[float], split: int) -> Change | None:
+    # A change falls within one of the two slices at the split, so they belong to neither load.
+    before, after = means[: max(split - 1, 1)], means[split + 1 :]
+    old, new = _mean(before), _mean(after)
+    if new <= 0.0 < old and len(after) < FINAL:
+        return None
+    calmest = min(_spread(before), _spread(after))
+    if len(before) >= LONG:  # a quick routine swings widely, about a mean that hardly moves
+        calmest = min(calmest, SLOW_SPREAD * _spread(_moving_means(before, LASTING)))
+    if abs(new - old) <= max(SPREADS * calmest, SMALLEST * abs(old)):
+        return None
+
+    def progress(part: Sequence[float], length: int) -> list[float]:
+        """Return the means of `length` slices, as 0 at the old load and 1 at the new."""
+        return [(mean - old) / (new - old) for mean in _moving_means(part, length)]
+
+    if min(progress(after, LASTING)) < NEAR:
+        return None  # it went back
+    if len(after) < FINAL and max(progress(before, len(after)), default=0.0) > 1.0 - NEAR:
+        # It has been here before, so this may be one phase of a routine.
+        return Change(split + 1, False) if len(after) >= LONG else None
+    return Change(split + 1, len(after) >= LONG)
+
+
+def _likeliest_split(means: Sequence[float]) -> int:
+    """Return the recent index at which one step fits the means best, by least squares."""
+    count, overall = len(means), _mean(means)
+    best, split, excess = 0.0, count, 0.0
+    for length in range(1, min(count, FINAL + CALM)):
+        excess += means[-length] - overall
+        if (gain := excess * excess / (length * (count - length))) > best:
+            best, split = gain, count - length
+    return split
+
+
+def _mean(means: Sequence[float]) -> float:
+    return sum(means) / len(means)
+
+
+def _spread(means: Sequence[float]) -> float:
+    if len(means) < CALM:
+        return math.inf
+    return math.dist(means, [_mean(means)] * len(means)) / math.sqrt(len(means))
+
+
+def _moving_means(means: Sequence[float], length: int) -> list[float]:
+    sums = list(accumulate(means, initial=0.0))
+    return [(end - start) / length for start, end in zip(sums, sums[length:], strict=False)]
