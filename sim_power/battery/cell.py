@@ -169,13 +169,14 @@ class Cell:
         self.move_to(percentage, temperature, after)
         return after
 
-    def ramp_response(self, current: float) -> tuple[float, list[float]]:
-        """Return the volts lost, and what the polarization gains, for each ampere of a ramp.
+    def ramp_response(self, current: float) -> tuple[float, float, list[float]]:
+        """Return how the last stride would have ended had its `current` ramped evenly to I.
 
-        The ramp rises from `current` through the last stride.
+        The voltage is then E - I R. This gives E, R and what each lag gains for an ampere of ramp.
         """
         gains = [pair.ohms * pair.built for pair in self._pairs]
-        return sum(gains), gains
+        ohms = sum(gains)
+        return self.emf + ohms * current, self.resistance + ohms, gains
 
     @property
     def is_mostly_lag(self) -> bool:

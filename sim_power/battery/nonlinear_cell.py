@@ -54,7 +54,7 @@ class NonlinearCell(Cell):
         self._segments: dict[int, list[Line]] = {}
         self._surface_low, self._surface_high = math.inf, -math.inf
         self._series_factor = self._diffusion_factor = 1.0
-        self._surface = percentage
+        self._approach = (0.0, 0.0, 0.0)  # the surface, its voltage and slope as a stride began
         # Of the last stride: how far the surface moved, and the volts that the fastest pair gains
         # on average for an ampere more, and by the end for a drift of an ampere from the mean.
         self.surface_moved = self.tangent = self.drift_resistance = 0.0
@@ -104,6 +104,7 @@ class NonlinearCell(Cell):
         # The surface can cross a table much faster than the charge does. So each lag's target
         # moves evenly from its value at the start of the stride to that at the end.
         after, surface = self._polarization.copy(), self._surface
+        self._approach = surface, self._surface_ocv, self._surface_slope
         first = current * self._diffusion_factor
         if temperature != self.temperature:
             self._warm_to(temperature)
@@ -131,12 +132,19 @@ class NonlinearCell(Cell):
         self.surface_moved = abs(self._surface - surface)
         return after
 
-    def ramp_response(self, current: float) -> tuple[float, list[float]]:
+    def ramp_response(self, current: float) -> tuple[float, float, list[float]]:
         gains = [pair.ohms * pair.built for pair in self._rc]
         if pair := self._kinetic:
             gains[pair.index] /= hypot(1.0, current * pair.ohms / self.circuit.butler_volmer)
         held = [mode.gain * self._diffusion_factor * mode.built for mode in self._modes]
-        return sum(gains) + self._surface_slope * sum(held), gains + held
+        emf, slope = self.emf, self._surface_slope
+        if not slope:
+            # A level stretch hides how far the surface has overshot its start, and a charger at
+            # that very voltage would switch on and off. The line that led there shows it.
+            start, volts, slope = self._approach
+            emf += volts + slope * (self._unbounded_surface - start) - self._surface_ocv
+        ohms = sum(gains) + slope * sum(held)
+        return emf + ohms * current, self.resistance + ohms, gains + held
 
     def add_to_fastest(self, volts: float) -> list[float]:
         """Raise the fastest pair's voltage, and return the polarization."""
@@ -172,7 +180,7 @@ class NonlinearCell(Cell):
             self._ocv_low, self.slope = lines[0]
         self.ocv = self._ocv_low + self.slope * (percentage - self._low)
 
-        surface = percentage - held
+        self._unbounded_surface = surface = percentage - held
         is_inside = 0.0 <= surface <= 1.0
         if not is_inside:
             surface = 1.0 if surface > 1.0 else 0.0

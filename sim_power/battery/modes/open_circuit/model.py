@@ -32,6 +32,7 @@ EVENT_RESOLUTION = 1e-6  # seconds
 MAX_SURFACE_STRIDE = 0.005  # of the capacity
 MAX_KINETIC_STRIDE = 0.005  # of the voltage: what the current's drift adds to the fastest pair
 MAX_CURRENT_STRIDE = 0.01  # of a charger's current
+MAX_CHARGE_DRIFT = 2e-6  # of the capacity: what that change of current would add over the stride
 SHORTEST_STRIDE = 1e-3  # seconds
 NEGLIGIBLE = 1e-5  # of the voltage
 
@@ -89,7 +90,8 @@ class OpenCircuitBattery(OperatingPoint):
         """Shorten a stride in which a taper or the temperature would move the current far."""
         state, cell, spec = self.state, self.cell, self.spec
         elastance = abs(cell.slope * self._drain)  # volts for each coulomb
-        if state.docked and 0.0 < state.current < spec.charger.max_current and elastance:
+        tapers = state.docked and 0.0 < state.current < spec.charger.max_current
+        if tapers and elastance and not cell.is_mostly_lag:  # else `_went_too_far` is the judge
             taper = cell.steady_resistance / elastance
             stride = min(stride, max(TAPER_STRIDE * taper, EVENT_RESOLUTION))
         if spec.thermal and self._follows_heat and state.temperature < HOTTEST:
@@ -129,7 +131,7 @@ class OpenCircuitBattery(OperatingPoint):
         if lags or self._nonlinear:
             if lags and state.current != -current:
                 event = self._hold_voltage(current, supply)
-            if dt > SHORTEST_STRIDE and self._went_too_far(first):
+            if dt > SHORTEST_STRIDE and self._went_too_far(dt, first):
                 return self._take_back(before, supply)
             if not (lags or event):
                 event = self._follow_drift(current, supply)
@@ -157,13 +159,15 @@ class OpenCircuitBattery(OperatingPoint):
         self._operate(supply)
         return False
 
-    def _went_too_far(self, first: float) -> bool:
+    def _went_too_far(self, dt: float, first: float) -> bool:
         """Tell whether the last stride, which began at the current `first`, was too long."""
         state, cell = self.state, self._nonlinear
         drift = abs(state.current + first)
         if cell and cell.surface_moved > MAX_SURFACE_STRIDE:
             return True
         if state.docked:
+            if drift * dt * self._drain > MAX_CHARGE_DRIFT:
+                return True
             trickle = 0.1 * self.spec.charger.termination_current
             return drift > MAX_CURRENT_STRIDE * max(state.current, trickle)
         return cell is not None and drift * cell.tangent > MAX_KINETIC_STRIDE * abs(state.voltage)
@@ -175,9 +179,8 @@ class OpenCircuitBattery(OperatingPoint):
         down to the series resistance alone, and a small one would make a wild current of it.
         """
         state, cell = self.state, self.cell
-        ohms, gains = cell.ramp_response(mean)
-        last = self._drawn(cell.emf + ohms * mean, cell.resistance + ohms, 0.0, 0.0, supply)
-        ramp = (last or 0.0) - mean
+        emf, resistance, gains = cell.ramp_response(mean)
+        ramp = (self._drawn(emf, resistance, 0.0, 0.0, supply) or 0.0) - mean
         lags = zip(state.polarization, gains, strict=True)
         state.polarization = [value + gain * ramp for value, gain in lags]
         self._move_cell()
