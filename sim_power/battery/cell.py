@@ -72,7 +72,8 @@ class Circuit:
 
     def temperature_factors(self, temperature: float) -> list[float]:
         """Return what the series resistance, then each pair's, is multiplied by."""
-        temperature = min(max(temperature, COLDEST), HOTTEST)
+        if not COLDEST <= temperature <= HOTTEST:
+            temperature = min(max(temperature, COLDEST), HOTTEST)
         cold = coldness(temperature, self.reference_temperature)
         if self.polynomial:
             series = max(0.0, sum(c * temperature**n for n, c in enumerate(self.polynomial)))
@@ -166,7 +167,15 @@ class Cell:
         for pair in self._pairs:  # enumerate and zip each cost a twentieth of a whole step
             volts = self._polarization[pair.index]
             after.append(volts + (current * pair.ohms - volts) * pair.gone)
-        self.move_to(percentage, temperature, after)
+        if self._sloped or self._heat_matters or not self._low <= percentage <= self._high:
+            self.move_to(percentage, temperature, after)
+            return after
+        # No resistance has changed, so this is all that `move_to` would do.
+        self.temperature, self._polarization = temperature, after
+        self.ocv = emf = self._ocv_low + self.slope * (percentage - self._low)
+        for volts in after:
+            emf -= volts
+        self.emf = emf
         return after
 
     def ramp_response(self, current: float) -> tuple[float, float, list[float]]:

@@ -14,6 +14,8 @@ from sim_power.battery.cell import COLDEST, HOTTEST, Cell, Circuit, Lag, coldnes
 
 Line = tuple[float, float]  # the value at the start of a segment, and the slope
 
+LINEAR = 1e100  # volts: kinetics that bend only beyond this leave a pair linear
+
 
 def make_cell(circuit: Circuit, percentage: float, temperature: float) -> Cell:
     return (Cell if circuit.is_linear else NonlinearCell)(circuit, percentage, temperature)
@@ -42,6 +44,14 @@ class NonlinearCell(Cell):
     resistances are those of the surface.
     """
 
+    # Past 30 attributes in a dictionary, CPython reads each more slowly.
+    __slots__ = (
+        '_approach', '_diffusion_factor', '_fastest', '_modes', '_ocv_line', '_rc', '_scale',
+        '_segments', '_series_factor', '_series_line', '_slower', '_surface', '_surface_high',
+        '_surface_low', '_surface_ocv', '_surface_slope', '_unbounded_surface',
+        'drift_resistance', 'surface_moved', 'tangent',
+    )  # fmt: skip
+
     def __init__(self, circuit: Circuit, percentage: float, temperature: float) -> None:
         pairs = [_Pair(i, p.time_constant, p.activation) for i, p in enumerate(circuit.pairs)]
         self._rc = pairs
@@ -50,7 +60,8 @@ class NonlinearCell(Cell):
             for i, mode in enumerate(circuit.diffusion, len(pairs))
         ]
         self._fastest = min(pairs, key=lambda pair: pair.tau, default=None)
-        self._kinetic = self._fastest if circuit.butler_volmer else None
+        self._slower = [pair for pair in pairs if pair is not self._fastest]
+        self._scale = circuit.butler_volmer or LINEAR
         self._segments: dict[int, list[Line]] = {}
         self._surface_low, self._surface_high = math.inf, -math.inf
         self._series_factor = self._diffusion_factor = 1.0
@@ -86,18 +97,18 @@ class NonlinearCell(Cell):
             held += mode.gain * mode.built
         emf = self._surface_ocv + slope * released
         resistance = self.resistance + slope * (0.5 * drain * dt + held * self._diffusion_factor)
-        for pair in self._rc:
-            ohms = pair.ohms
-            if pair is self._kinetic:
-                scale = self.circuit.butler_volmer
-                ratio = near * ohms / scale
-                ohms /= hypot(1.0, ratio)
-                emf -= (scale * asinh(ratio) - near * ohms) * pair.built
-            if pair is self._fastest:
-                self.tangent = ohms * pair.built
-                self.drift_resistance = ohms * (2.0 * pair.built - pair.gone)
+        for pair in self._slower:
             emf -= polarization[pair.index] * pair.kept
-            resistance += ohms * pair.built
+            resistance += pair.ohms * pair.built
+        if (fastest := self._fastest) is not None:
+            scale, built = self._scale, fastest.built
+            ratio = near * fastest.ohms / scale
+            ohms = fastest.ohms / hypot(1.0, ratio)
+            emf -= polarization[fastest.index] * fastest.kept
+            emf -= (scale * asinh(ratio) - near * ohms) * built
+            resistance += ohms * built
+            self.tangent = ohms * built
+            self.drift_resistance = ohms * (2.0 * built - fastest.gone)
         return emf, resistance
 
     def stride_to(self, percentage: float, temperature: float, current: float) -> list[float]:
@@ -115,14 +126,13 @@ class NonlinearCell(Cell):
             after[mode.index] = share
             held += share
         along = self._read_tables(percentage, held)
-        emf = self._surface_ocv
+        emf, fastest, scale = self._surface_ocv, self._fastest, self._scale
         for pair in self._rc:
             start, slope = pair.line
             first = current * pair.ohms
             pair.ohms = ohms = (start + slope * along) * pair.factor
             last = current * ohms
-            if pair is self._kinetic:
-                scale = self.circuit.butler_volmer
+            if pair is fastest:
                 first, last = scale * asinh(first / scale), scale * asinh(last / scale)
             volts = after[pair.index]
             volts += (first - volts) * pair.gone + (last - first) * pair.built
@@ -134,8 +144,8 @@ class NonlinearCell(Cell):
 
     def ramp_response(self, current: float) -> tuple[float, float, list[float]]:
         gains = [pair.ohms * pair.built for pair in self._rc]
-        if pair := self._kinetic:
-            gains[pair.index] /= hypot(1.0, current * pair.ohms / self.circuit.butler_volmer)
+        if pair := self._fastest:
+            gains[pair.index] /= hypot(1.0, current * pair.ohms / self._scale)
         held = [mode.gain * self._diffusion_factor * mode.built for mode in self._modes]
         emf, slope = self.emf, self._surface_slope
         if not slope:

@@ -34,7 +34,7 @@ MAX_KINETIC_STRIDE = 0.005  # of the voltage: what the current's drift adds to t
 MAX_CURRENT_STRIDE = 0.01  # of a charger's current
 MAX_CHARGE_DRIFT = 2e-6  # of the capacity: what that change of current would add over the stride
 SHORTEST_STRIDE = 1e-3  # seconds
-NEGLIGIBLE = 1e-5  # of the voltage
+NEGLIGIBLE = 2e-5  # of the voltage
 
 _values_of = values_getter(CircuitState)
 
@@ -89,10 +89,10 @@ class OpenCircuitBattery(OperatingPoint):
     def _gentle(self, stride: float) -> float:
         """Shorten a stride in which a taper or the temperature would move the current far."""
         state, cell, spec = self.state, self.cell, self.spec
-        elastance = abs(cell.slope * self._drain)  # volts for each coulomb
         tapers = state.docked and 0.0 < state.current < spec.charger.max_current
-        if tapers and elastance and not cell.is_mostly_lag:  # else `_went_too_far` is the judge
-            taper = cell.steady_resistance / elastance
+        # Where the pack is mostly lag, `_charged_too_far` limits the stride instead.
+        if tapers and not cell.is_mostly_lag and (elastance := abs(cell.slope * self._drain)):
+            taper = cell.steady_resistance / elastance  # which is in volts for each coulomb
             stride = min(stride, max(TAPER_STRIDE * taper, EVENT_RESOLUTION))
         if spec.thermal and self._follows_heat and state.temperature < HOTTEST:
             heat = state.current * (state.voltage - cell.ocv)
@@ -128,13 +128,22 @@ class OpenCircuitBattery(OperatingPoint):
         state.percentage -= taken
         state.polarization = cell.stride_to(state.percentage, celsius, current)
         event = cutoffs.BROWNOUT if drawn is None and not state.cutoff else self._operate(supply)
-        if lags or self._nonlinear:
-            if lags and state.current != -current:
+        if lags:
+            if state.current != -current:
                 event = self._hold_voltage(current, supply)
-            if dt > SHORTEST_STRIDE and self._went_too_far(dt, first):
+            if dt > SHORTEST_STRIDE and self._charged_too_far(dt, first):
                 return self._take_back(before, supply)
-            if not (lags or event):
-                event = self._follow_drift(current, supply)
+        elif (bent := self._nonlinear) is not None:
+            drift = abs(state.current + first) * bent.tangent
+            if dt > SHORTEST_STRIDE and (
+                bent.surface_moved > MAX_SURFACE_STRIDE or drift > MAX_KINETIC_STRIDE * abs(voltage)
+            ):
+                return self._take_back(before, supply)
+            # The fastest pair feels that the current drifted about its mean.
+            volts = bent.drift_resistance * (-state.current - current)
+            if abs(volts) > NEGLIGIBLE * voltage and not event:
+                state.polarization = bent.add_to_fastest(volts)
+                event = self._operate(supply)
         if event and dt > EVENT_RESOLUTION:
             return self._take_back(before, supply)
 
@@ -159,18 +168,14 @@ class OpenCircuitBattery(OperatingPoint):
         self._operate(supply)
         return False
 
-    def _went_too_far(self, dt: float, first: float) -> bool:
-        """Tell whether the last stride, which began at the current `first`, was too long."""
+    def _charged_too_far(self, dt: float, first: float) -> bool:
+        """Tell whether a charger's stride, which began at the current `first`, was too long."""
         state, cell = self.state, self._nonlinear
-        drift = abs(state.current + first)
         if cell and cell.surface_moved > MAX_SURFACE_STRIDE:
             return True
-        if state.docked:
-            if drift * dt * self._drain > MAX_CHARGE_DRIFT:
-                return True
-            trickle = 0.1 * self.spec.charger.termination_current
-            return drift > MAX_CURRENT_STRIDE * max(state.current, trickle)
-        return cell is not None and drift * cell.tangent > MAX_KINETIC_STRIDE * abs(state.voltage)
+        drift = abs(state.current + first)
+        current = max(state.current, 0.1 * self.spec.charger.termination_current)
+        return drift > MAX_CURRENT_STRIDE * current or drift * dt * self._drain > MAX_CHARGE_DRIFT
 
     def _hold_voltage(self, mean: float, supply: float) -> str | None:
         """End a charger's stride on the current that holds its voltage, and return any event.
@@ -184,17 +189,6 @@ class OpenCircuitBattery(OperatingPoint):
         lags = zip(state.polarization, gains, strict=True)
         state.polarization = [value + gain * ramp for value, gain in lags]
         self._move_cell()
-        return self._operate(supply)
-
-    def _follow_drift(self, mean: float, supply: float) -> str | None:
-        """Let the fastest pair feel that the current drifted about its mean in the last stride."""
-        state, cell = self.state, self._nonlinear
-        if cell is None:
-            return None
-        volts = cell.drift_resistance * (-state.current - mean)
-        if abs(volts) <= NEGLIGIBLE * state.voltage:
-            return None
-        state.polarization = cell.add_to_fastest(volts)
         return self._operate(supply)
 
     def time_remaining(self, watts: float, peaks: Sequence[tuple[float, float]] = ()) -> float:

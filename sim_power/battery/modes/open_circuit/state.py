@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, field
 
 from sim_power.battery.modes.open_circuit.load_filter import Load
@@ -17,8 +16,3 @@ class CircuitState(State):
     is_charged: bool = False  # the charger has finished, and stays off until the next docking
     off_for: float = 0.0  # seconds since the last cut-off began
     revived_at: float = 0.0  # the charge at which a negative load ends that cut-off
-
-    @property
-    def cell_temperature(self) -> float:
-        """The temperature that resistances and limits go by: ambient, where none is known."""
-        return self.ambient if math.isnan(self.temperature) else self.temperature
