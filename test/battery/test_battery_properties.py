@@ -12,6 +12,8 @@ from sim_power.params.declaration import params_of
 from support.packs import imbalance
 
 MOST_WORK = 300_000  # tries of a stride in one call
+NONLINEAR = 'open_circuit with kinetics or diffusion'
+KINDS = [*MODES, NONLINEAR]
 
 
 def spread(rng, low, high):
@@ -20,6 +22,8 @@ def spread(rng, low, high):
 
 def usual_values(rng, mode):
     """A pack that someone might own, with each feature on or off at random."""
+    if mode == NONLINEAR:
+        return usual_values(rng, 'open_circuit') | nonlinear_terms(rng)
     values = {'mode': mode, 'initial_percentage': rng.random(), 'time_scale': rng.choice([1, 1, 5])}
     if mode != 'open_circuit':
         return values | {'total_capacity': spread(rng, 1e4, 1e6), 'drain_rate': spread(rng, 1, 100)}
@@ -48,6 +52,18 @@ def usual_values(rng, mode):
     return values
 
 
+def nonlinear_terms(rng):
+    """Kinetics, diffusion or both."""
+    modes = range(rng.randint(1, 2))
+    kinetics = {'butler_volmer_voltage': spread(rng, 0.1, 2)}
+    diffusion = {
+        'diffusion_gains': [spread(rng, 0.01, 0.1) for _ in modes],
+        'diffusion_time_constants': [spread(rng, 20, 3000) for _ in modes],
+        'diffusion_activation': rng.choice([0, 4000]),
+    }
+    return rng.choice([kinetics, diffusion, kinetics | diffusion])
+
+
 def usual_mission(rng):
     """Legs of seconds, watts and whether it is docked."""
     return [
@@ -68,6 +84,7 @@ def any_settings(rng, mode):
     changes += [
         {'rc_resistances': [extreme()], 'rc_time_constants': [extreme()], 'rc_activations': [2e4]},
         {'resistance_activation': 2e4},
+        {'diffusion_gains': [min(extreme(), 100)], 'diffusion_time_constants': [extreme()]},
         {'resistance_percentages': [0.5, 0.5 + 2e-9], 'resistance_factors': [extreme(), extreme()]},
         {'ocv_percentages': [0.2, 0.21], 'ocv_voltages': sorted([extreme(), extreme()])},
         {'compute_resistance': True, 'resistance_temperature_coeffs': [extreme(), -extreme()]},
@@ -102,7 +119,7 @@ def limit_work(battery):
 
 
 @pytest.mark.parametrize('seed', range(15))
-@pytest.mark.parametrize('mode', MODES)
+@pytest.mark.parametrize('mode', KINDS)
 def test_the_state_stays_sound_and_the_energy_balances(mode, seed):
     rng = random.Random(seed)
     battery = make_battery(BatterySettings.from_values(usual_values(rng, mode)))
@@ -114,21 +131,23 @@ def test_the_state_stays_sound_and_the_energy_balances(mode, seed):
 
 
 @pytest.mark.parametrize('seed', range(15))
-@pytest.mark.parametrize('mode', MODES)
+@pytest.mark.parametrize('mode', KINDS)
 def test_what_leaves_the_store_is_delivered_or_is_heat(mode, seed):
     rng = random.Random(seed)
     insulated = {'compute_temperature': True, 'heat_dissipation_rate': 0, 'heat_capacity': 5000}
-    values = usual_values(rng, mode) | {'time_scale': 1} | (insulated if mode == MODES[0] else {})
+    values = usual_values(rng, mode) | {'time_scale': 1}
+    has_heat = values['mode'] == 'open_circuit'
+    values |= insulated if has_heat else {}
     battery = make_battery(BatterySettings.from_values(values))
     stored, celsius = battery.energy_wh, battery.temperature
     for seconds, watts, battery.docked in usual_mission(rng):
         battery.step(seconds, watts)
-    heat = 5000 * (battery.temperature - celsius) if mode == MODES[0] else 0
+    heat = 5000 * (battery.temperature - celsius) if has_heat else 0
     assert (stored - battery.energy_wh) * 3600 == approx(battery.books.pack + heat, abs=2)
 
 
 @pytest.mark.parametrize('seed', range(15))
-@pytest.mark.parametrize('mode', MODES)
+@pytest.mark.parametrize('mode', KINDS)
 def test_halving_the_step_changes_nothing_that_matters(mode, seed):
     rng = random.Random(seed)
     settings = BatterySettings.from_values(usual_values(rng, mode))
