@@ -5,10 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from sim_power.battery.charger import Charger
-from sim_power.battery.thermal import Thermal
 from sim_power.fit.layout import Layout, cutoff_voltage
 from sim_power.fit.parameters import rounded
-from sim_power.fit.regression import lagged
+from sim_power.fit.response import lagged
 from sim_power.fit.runs import Run
 from sim_power.logs.profile import Floats
 
@@ -21,7 +20,7 @@ HYSTERESIS = 0.01  # of the voltage, at most
 SHORTEST_TAPER = 120.0  # seconds
 
 
-def fit_thermal(runs: list[Run], open_circuit_volts: list[Floats]) -> Thermal | None:
+def thermal_values(runs: list[Run], open_circuit_volts: list[Floats]) -> dict[str, float]:
     """Fit one lump to the measured temperatures, if its heating stands out in them.
 
     A log with no `ambient_c` is taken to have steady surroundings, whose temperature is fitted.
@@ -32,7 +31,7 @@ def fit_thermal(runs: list[Run], open_circuit_volts: list[Floats]) -> Thermal | 
         if run.has_temperature
     ]
     if not heats:
-        return None
+        return {}
     trials = []
     for tau in THERMAL_TIME_CONSTANTS:
         watts, kelvin = np.hstack([_unexplained(run, heat, tau) for run, heat in heats])
@@ -42,8 +41,12 @@ def fit_thermal(runs: list[Run], open_circuit_volts: list[Floats]) -> Thermal | 
     warming = per_watt * max(lagged(run.dt, tau, heat[:, None]).max() for run, heat in heats)
     stands_out = left < (1.0 - LEAST_EXPLAINED) * min(trial[1] for trial in trials)
     if not stands_out or warming < LEAST_WARMING or tau in THERMAL_TIME_CONSTANTS[[0, -1]]:
-        return None
-    return Thermal(heat_capacity=tau / per_watt, dissipation=1.0 / per_watt)
+        return {}
+    return {
+        'compute_temperature': True,
+        'heat_capacity': rounded(tau / per_watt, 3),
+        'heat_dissipation_rate': rounded(1.0 / per_watt, 3),
+    }
 
 
 def _unexplained(run: Run, heat: Floats, tau: float) -> Floats:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from sim_power.fit.chemistry import Match
 from sim_power.fit.runs import Run, make_run
 from sim_power.logs.profile import Floats
 
@@ -32,36 +33,52 @@ class Layout:
     lowest: float  # the lowest state of charge that a run reaches
     knots: Floats  # the OCV table's states of charge
     guess: Floats  # a first open-circuit voltage at each
-    is_measured: bool  # whether that guess is a slow discharge
+    origin: str  # of that guess: a 'slow' discharge, a 'chemistry' or a 'line'
+
+    @property
+    def is_measured(self) -> bool:
+        return self.origin == 'slow'
 
 
 def lay_out(
-    runs: list[Run], slow: Run | None, offsets: tuple[float, ...], capacity: float | None
+    runs: list[Run],
+    slow: Run | None,
+    offsets: tuple[float, ...],
+    capacity: float | None,
+    typical: Match | None = None,
 ) -> Layout:
     """Choose the capacity, the OCV table's knots and a first guess at its voltages."""
-    deepest = max(offset + run.drawn.max() for run, offset in zip(runs, offsets, strict=True))
-    if slow is None:
-        capacity = max(capacity or 0.0, deepest * SPARE)
-        drawn, volts = _pooled(runs, offsets)
-        slope, full = np.polyfit(drawn, volts, 1)
-        line = full + min(slope, 0.0) * (1.0 - USUAL_KNOTS) * capacity
-        knots, guess = USUAL_KNOTS, np.maximum(line, volts.min() / 2.0)
-    else:
-        capacity = max(capacity or slow.drawn.max(), deepest * SPARE)
+    if typical:
+        offsets = tuple(offset + typical.head for offset in offsets)
+    deepest = deepest_ah(runs, offsets)
+    capacity = max(capacity or (slow.drawn.max() if slow else 0.0), deepest * SPARE)
+    knots = USUAL_KNOTS
+    if slow:
         shares, volts = _slow_curve(slow)
         knots = _bends(shares, volts)
-        guess = np.interp(knots, shares, volts)
-    return Layout(float(capacity), offsets, 1.0 - deepest / capacity, knots, guess, bool(slow))
+        origin, guess = 'slow', np.interp(knots, shares, volts)
+    elif typical:
+        origin, guess = 'chemistry', typical.volts((1.0 - knots) * capacity)
+    else:
+        drawn, volts = pooled(runs, offsets)
+        slope, full = np.polyfit(drawn, volts, 1)
+        line = full + min(slope, 0.0) * (1.0 - knots) * capacity
+        origin, guess = 'line', np.maximum(line, volts.min() / 2.0)
+    return Layout(float(capacity), offsets, 1.0 - deepest / capacity, knots, guess, origin)
+
+
+def deepest_ah(runs: list[Run], offsets: tuple[float, ...]) -> float:
+    return float(max(run.drawn.max() + ah for run, ah in zip(runs, offsets, strict=True)))
 
 
 def rough_offsets(runs: list[Run], slow: Run | None) -> tuple[float, ...]:
     """Place each run by sliding its voltages along those of the runs that start fuller."""
-    tops = [_top_voltage(run) for run in runs]
+    tops = [top_voltage(run) for run in runs]
     placed, offsets = ([slow], [0.0]) if slow else ([], [])
     found = [0.0] * len(runs)
     for i in np.argsort(tops)[::-1]:
         if placed:
-            found[i] = _offset(runs[i], *_binned(*_pooled(placed, tuple(offsets))), slow)
+            found[i] = _offset(runs[i], *binned(*pooled(placed, tuple(offsets))), slow)
         if not slow:
             placed.append(runs[i])
             offsets.append(found[i])
@@ -76,7 +93,7 @@ def cutoff_voltage(runs: list[Run]) -> float | None:
         span, last = drawn.max(), drawn > (1.0 - LAST_STRETCH) * drawn.max()
         if not last.any():
             continue
-        early, middle, late = np.interp(np.array([0.2, 0.7, 0.85]) * span, *_binned(drawn, volts))
+        early, middle, late = np.interp(np.array([0.2, 0.7, 0.85]) * span, *binned(drawn, volts))
         fall = late - np.sort(volts[last])[:3].max()  # the third lowest, which is no glitch
         has_knee = fall / 0.15 > KNEE * abs(early - middle) / 0.5 and fall > LEAST_FALL * late
         # Under a varying load it is no chance if a long fall ends on its very lowest voltage.
@@ -100,20 +117,20 @@ def without_rebound(run: Run) -> Run:
     return make_run(log, log.rows)
 
 
-def _top_voltage(run: Run) -> float:
+def top_voltage(run: Run) -> float:
     drawn, volts = run.rough_ocv()
     top = np.argmin(drawn)
     hidden_sag = run.amps[run.measured][top] > 0.5 * run.amps.max() and not run.step_resistance()
     return float(volts[top]) * (1.0 + USUAL_SAG * hidden_sag)
 
 
-def _pooled(runs: list[Run], offsets: tuple[float, ...]) -> tuple[Floats, Floats]:
+def pooled(runs: list[Run], offsets: tuple[float, ...]) -> tuple[Floats, Floats]:
     drawn, volts = zip(*(run.rough_ocv() for run in runs), strict=True)
     shifted = [ah + offset for ah, offset in zip(drawn, offsets, strict=True)]
     return np.concatenate(shifted), np.concatenate(volts)
 
 
-def _binned(drawn: Floats, volts: Floats) -> tuple[Floats, Floats]:
+def binned(drawn: Floats, volts: Floats) -> tuple[Floats, Floats]:
     """Return mean Ah and mean volts over equal stretches of charge."""
     bins = np.digitize(drawn, np.linspace(drawn.min(), drawn.max(), BINS + 1)[1:-1])
     counts = np.bincount(bins)
@@ -124,9 +141,9 @@ def _binned(drawn: Floats, volts: Floats) -> tuple[Floats, Floats]:
 
 def _offset(run: Run, known_ah: Floats, known_volts: Floats, slow: Run | None) -> float:
     span = known_ah[-1]
-    if _top_voltage(run) >= np.interp(NEARLY_FULL * span, known_ah, known_volts):
+    if top_voltage(run) >= np.interp(NEARLY_FULL * span, known_ah, known_volts):
         return 0.0
-    ah, volts = _binned(*run.rough_ocv())
+    ah, volts = binned(*run.rough_ocv())
     # Past the known curve's end, carry on at its mean slope.
     beyond = 2.0 * known_volts[-1] - known_volts[0]
     known_ah, known_volts = np.append(known_ah, 2.0 * span), np.append(known_volts, beyond)

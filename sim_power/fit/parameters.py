@@ -7,12 +7,9 @@ from typing import Any
 import numpy as np
 
 from sim_power.fit.layout import Layout
-from sim_power.fit.regression import Solution
+from sim_power.fit.runs import Run
+from sim_power.fit.unknowns import ACTIVATION_UNIT, RESISTANCE_KNOTS, Unknowns
 from sim_power.logs.profile import Floats
-
-SMALLEST_FACTOR = 0.001  # the series resistance may not vanish at a knot
-TREND_SPAN = 0.1  # of the capacity
-LARGEST_GROWTH = 4.0
 
 
 def rounded(value: Any, digits: int = 4) -> Any:
@@ -22,39 +19,52 @@ def rounded(value: Any, digits: int = 4) -> Any:
     return float(f'{value:.{digits}g}')
 
 
-def circuit_values(layout: Layout, solution: Solution) -> dict[str, Any]:
-    """State each resistance at its mean over the knots, and list the pairs fastest first."""
-    shape = solution.shape
-    means = solution.resistances.mean(axis=1)
-    pairs = [i + 1 for i in np.argsort(shape.time_constants) if means[i + 1] > 1e-4 * means.sum()]
+def circuit_values(layout: Layout, x: Unknowns) -> dict[str, Any]:
+    """State each resistance at half charge, and list the pairs and the modes fastest first."""
+    pairs, modes = 1 + x.log_taus.argsort(), x.log_gain_taus.argsort()
+    tables = np.exp(x.log_ohms + (np.median(x.log_packs) if x.log_packs.size else 0.0))
+    knots = RESISTANCE_KNOTS[: tables.shape[1]]
+    ohms = np.array([np.interp(0.5, knots, table) for table in tables])
     values = {
         'capacity': rounded(layout.capacity),
         'ocv_percentages': rounded(layout.knots),
-        'ocv_voltages': rounded(np.maximum(solution.ocv, layout.guess[0] / 100.0), 5),
-        'resistance': rounded(means[0]),
-        'rc_resistances': rounded(means[pairs]),
-        'rc_time_constants': [rounded(shape.time_constants[i - 1]) for i in pairs],
+        'ocv_voltages': rounded(np.maximum(x.ocv, layout.guess[0] / 100.0), 5),
+        'resistance': rounded(ohms[0]),
+        'rc_resistances': rounded(ohms[pairs]),
+        'rc_time_constants': rounded(np.exp(x.log_taus[pairs - 1])),
     }
-    if len(shape.knots) > 1:
-        knots, ohms = _down_to_empty(shape.knots, solution.resistances)
-        factors = (ohms / np.maximum(means, 1e-12)[:, None]).round(3)
-        values['resistance_percentages'] = knots.round(6).tolist()
-        values['resistance_factors'] = np.maximum(factors[0], SMALLEST_FACTOR).tolist()
-        values['rc_resistance_factors'] = factors[pairs].ravel().tolist()
-    activations = [float(round(shape.activation(i), -1)) for i in (0, *pairs)]
-    if any(activations):
-        values['resistance_activation'], *values['rc_activations'] = activations
+    if x.has_tables:
+        factors = tables / ohms[:, None]
+        values['resistance_percentages'] = knots.tolist()
+        values['resistance_factors'] = rounded(factors[0])
+        values['rc_resistance_factors'] = rounded(factors[pairs].ravel())
+    if x.activations.size:
+        values['resistance_activation'] = _kelvin(x.activations)[0]
+        values['rc_activations'] = _kelvin(x.activations[pairs])
+    if x.log_kinetic.size:
+        values['butler_volmer_voltage'] = rounded(np.exp(x.log_kinetic[0]))
+    values['diffusion_gains'] = rounded(np.exp(x.log_gains[modes]))
+    values['diffusion_time_constants'] = rounded(np.exp(x.log_gain_taus[modes]))
+    if x.gain_activation.size:
+        values['diffusion_activation'] = _kelvin(x.gain_activation)[0]
     return {name: value for name, value in values.items() if value != []}
 
 
-def _down_to_empty(knots: Floats, ohms: Floats) -> tuple[Floats, Floats]:
-    """Carry the resistance's rise on below the charge that the logs reach.
+def range_values(runs: list[Run], shares: list[Floats], is_metered: bool) -> dict[str, Any]:
+    """Return the lowest and highest charge, current and temperature that the runs show."""
+    columns = {
+        'fitted_percentage_range': [np.clip(share, 0.0, 1.0).round(2) for share in shares],
+        'fitted_current_range': [0.0 - run.amps for run in runs if is_metered],
+        'fitted_temperature_range': [
+            run.celsius.round() + 0.0 for run in runs if run.knows_celsius
+        ],
+    }
+    return {
+        name: rounded([min(map(np.min, parts)), max(map(np.max, parts))], 3)
+        for name, parts in columns.items()
+        if parts
+    }
 
-    Logs under load stop at the cut-off, where it is climbing fast. Held level from there, it would
-    let a gentler load run on to the slow discharge's capacity, which real cells do not reach.
-    """
-    lowest, above = np.interp([knots[0], knots[0] + TREND_SPAN], knots, ohms.sum(axis=0))
-    if knots[0] < 0.01 or not 0.0 < above < lowest:
-        return knots, ohms
-    growth = min((lowest / above) ** (knots[0] / TREND_SPAN), LARGEST_GROWTH)
-    return np.r_[0.0, knots], np.c_[growth * ohms[:, 0], ohms]
+
+def _kelvin(activations: Floats) -> list[float]:
+    return [float(round(each * ACTIVATION_UNIT, -1)) for each in activations]

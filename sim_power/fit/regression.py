@@ -1,242 +1,158 @@
-"""Least squares for the circuit.
-
-Once time constants, activations and the logs' offsets are chosen, the voltage is linear in the
-OCV table and in every resistance. Those are solved for directly, inside a search over the rest
-(variable projection). Resistances cannot be negative and the table cannot fall.
-"""
+"""Least squares for a circuit's unknowns, with a robust loss, priors and bounds."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import block_diag, cholesky, lapack, solve_triangular
-from scipy.optimize import least_squares, nnls
+from scipy.linalg import cholesky, solve_triangular
+from scipy.optimize import lsq_linear
 
-from sim_power.battery.cell import coldness
 from sim_power.fit.layout import Layout
-from sim_power.fit.runs import ROOM_TEMPERATURE, Run
+from sim_power.fit.priors import SAG_AT_1C, penalty
+from sim_power.fit.response import Response
+from sim_power.fit.rough import own_error
+from sim_power.fit.runs import Run
+from sim_power.fit.unknowns import ACTIVATION_UNIT, Unknowns
 from sim_power.logs.profile import Floats
 
-MOST_ROWS = 6000  # of one log in the regression; the circuit is still driven by every row
-FOLDS, BLOCKS = 5, 20  # each log is cut into BLOCKS stretches, which are dealt out to the folds
-# With no slow discharge, a long stretch left out would take a part of the table with it, and that
-# error would hide the differences between circuits.
-SHORT_BLOCKS = 80
+MOST_ROWS = 30_000  # of all logs in the regression; the circuit is still driven by every row
+FOLDS, BLOCKS = 5, 80  # each log is cut into BLOCKS stretches, which are dealt out to the folds
+# A log's errors run together, so against the priors it counts as this many measurements.
+INDEPENDENT_ROWS = 100.0
+OUTLIER = 4.0  # times a log's expected error; past it a miss counts by its size, not its square
+REPEATABILITY = 0.003  # of the voltage, by which two runs of one cell differ
+STEADY_DOUBT = 1.5  # a steady log suits any circuit, so its small error earns it no trust
 
-# What the logs leave open stays near the first guess, and smooth. Each is a weight beside the
-# logs' total of 1.
-MEASURED_OCV_PULL, GUESSED_OCV_PULL = 1e-3, 1e-5
-OCV_SMOOTHING = 1e-5
-RESISTANCE_SMOOTHING = 1e-3
-FAINT_PULL = 1e-7
-
-ACTIVATION_UNIT, STEEPEST_ACTIVATION, STEEPEST_SHARED_ACTIVATION = 3000.0, 12_000.0, 5000.0  # K
-LONGEST_TIME_CONSTANT = 1000.0  # seconds
-
-
-@dataclass(frozen=True)
-class Shape:
-    """What the voltage is not linear in."""
-
-    knots: Floats  # the states of charge at which resistances are found
-    time_constants: tuple[float, ...]
-    activations: tuple[float, ...]  # none, one for all, or the series resistance's then each pair's
-    offsets: tuple[float, ...]
-    pull: float = FAINT_PULL  # of the pairs' resistances towards zero
-    stiffness: float = 1.0  # multiplies the pull of the table towards a slow discharge
-
-    def activation(self, element: int) -> float:
-        return self.activations[min(element, len(self.activations) - 1)] if self.activations else 0
+MOST_STEPS, SETTLED = 40, 1e-3  # it stops when two steps each gain under this share of the cost
+LONGEST_STEP = 1.0  # in a logarithm
+DAMPINGS = 10.0 ** np.arange(-9, 3)
+STEEPEST_ACTIVATION = 12_000.0  # K
+LONGEST_PAIR, LONGEST_DIFFUSION = 1000.0, 3000.0  # s
 
 
 @dataclass(frozen=True)
 class Solution:
-    shape: Shape
-    ocv: Floats
-    resistances: Floats  # a row for the series resistance and for each pair, a column a knot
+    x: Unknowns
     error: float  # RMS volts
-    validation_error: float
-
-
-def lagged(dt: Floats, time_constant: float, inputs: Floats) -> Floats:
-    """Pass each column through a first-order lag that starts at rest. Exact for held inputs."""
-    gone = -np.expm1(-dt / time_constant)
-    # y[n] - (1 - gone[n]) y[n-1] = gone[n] u[n] is a bidiagonal system.
-    bands = np.stack([np.ones_like(gone), np.roll(gone, -1) - 1.0])
-    outputs: Floats = lapack.dtbtrs(bands, (inputs.T * gone).T, uplo='L', diag='U')[0]
-    return outputs
-
-
-def _hats(shares: Floats, knots: Floats) -> Floats:
-    """Return the weight of each knot in a table's value at each state of charge."""
-    return np.stack([np.interp(shares, knots, unit) for unit in np.eye(len(knots))]).T
+    validation_error: float  # on stretches of the logs that were left out in turn
 
 
 class Regression:
-    def __init__(self, runs: list[Run], layout: Layout, trust: Sequence[float] = (1.0,)) -> None:
-        """`trust` gives each run's share of the total weight."""
-        self.runs, self.layout = runs, layout
-        self._rows, weights, folds = [], [], []
-        blocks = BLOCKS if layout.is_measured else SHORT_BLOCKS
-        for run, trusted in zip(runs, trust, strict=True):
-            rows = np.flatnonzero(run.measured)
-            if len(rows) > MOST_ROWS:  # at random, so as not to fall in step with a cycle
-                rows = np.sort(np.random.default_rng(0).choice(rows, MOST_ROWS, replace=False))
+    def __init__(self, runs: list[Run], layout: Layout, placing: bool = False) -> None:
+        """With `placing`, it also finds how far under full the runs are."""
+        self.runs, self.layout, self._placing = runs, layout, placing
+        volts = float(layout.guess.mean())
+        self._errors = _expected_errors(runs, volts)
+        seen = [2.0 * ohms for run in runs if (ohms := run.step_resistance())]
+        self.ohms = min(seen, default=SAG_AT_1C * volts / layout.capacity)  # roughly, in all
+        self._rows = [run.some_rows(MOST_ROWS // max(len(runs), FOLDS)) for run in runs]
+        self._weights, self._folds = [], []
+        for run, rows, error in zip(runs, self._rows, self._errors, strict=True):
             share = run.weights[rows] / run.weights[rows].sum()
-            self._rows.append(rows)
-            weights.append(share * trusted / sum(trust))
-            folds.append(((np.cumsum(share) - share / 2.0) * blocks).astype(int) % FOLDS)
-        self._root_weights = np.sqrt(np.concatenate(weights))
-        self._folds = np.concatenate(folds)
-        volts = [run.volts[rows] for run, rows in zip(runs, self._rows, strict=True)]
-        self._target = np.concatenate(volts) * self._root_weights
-        self._amps = np.sqrt(np.average([run.weights @ run.amps**2 for run in runs], weights=trust))
+            self._weights.append(share * INDEPENDENT_ROWS / error**2)
+            self._folds.append(((np.cumsum(share) - share / 2.0) * BLOCKS).astype(int) % FOLDS)
         # A pair much faster than the samples, or slower than the logs, cannot be told apart.
-        shortest = min(float(np.median(run.dt[run.dt > 0.0])) for run in runs) / 2.0
-        longest = min(max(run.dt.sum() for run in runs) / 4.0, LONGEST_TIME_CONSTANT)
+        shortest = min(run.interval for run in runs) / 2.0
+        longest = min(max(run.dt.sum() for run in runs) / 4.0, LONGEST_PAIR)
         self.time_constants = shortest, max(longest, 4.0 * shortest)
-        self._coldness = [np.vectorize(coldness)(run.celsius, ROOM_TEMPERATURE) for run in runs]
-        # The table is found as its lowest voltage and its rises, which are not negative.
-        self._summing = np.tril(np.ones((len(layout.knots),) * 2))
 
-    def solve(self, shape: Shape) -> Solution:
-        """Find the table and the resistances, and the error on stretches left out in turn."""
-        design, (penalty, wanted) = self._design(shape), self._penalty(shape)
-        parts = [(design[rows], self._target[rows]) for rows in self._folds == np.c_[:FOLDS]]
-        grams = [(x.T @ x, x.T @ y) for x, y in parts]
-        gram = penalty.T @ penalty + sum(g for g, _ in grams)
-        moment = penalty.T @ wanted + sum(m for _, m in grams)
-        missed = [
-            x @ _non_negative(gram - g, moment - m) - y
-            for (x, y), (g, m) in zip(parts, grams, strict=True)
-        ]
-        found = _non_negative(gram, moment)
-        return Solution(
-            shape,
-            *self._tables(found, shape),
-            error=float(np.linalg.norm(design @ found - self._target)),
-            validation_error=float(np.linalg.norm(np.concatenate(missed))),
-        )
+    def responses(self, x: Unknowns) -> list[Response]:
+        return [Response(run, index, self.layout, x) for index, run in enumerate(self.runs)]
 
-    def refine(self, shape: Shape, place: bool = False) -> Shape:
-        """Search for time constants and activations, and with `place` for offsets other than 0."""
-        pairs, laws = len(shape.time_constants), len(shape.activations)
-        loose = np.flatnonzero(np.array(shape.offsets) * place)
-        capacity = self.layout.capacity
+    def solve(self, start: Unknowns) -> Solution:
+        """Go from `start` to the nearest minimum, by Levenberg and Marquardt's method.
 
-        def shape_at(x: Floats) -> Shape:
-            offsets = np.array(shape.offsets)
-            offsets[loose] = x[pairs + laws :] * capacity
-            return replace(
-                shape,
-                time_constants=tuple(np.exp(x[:pairs])),
-                activations=tuple(x[pairs : pairs + laws] * ACTIVATION_UNIT),
-                offsets=tuple(offsets),
-            )
+        SciPy's least_squares factors all the rows at each step, which takes ten times as long.
+        """
+        (low, high), (rows, targets) = self._bounds(start), penalty(start, self.layout, self.ohms)
+        reach = np.full(len(low), LONGEST_STEP)
+        reach[start.places().rises] = np.inf
 
-        start = np.r_[
-            np.log(shape.time_constants),
-            np.array(shape.activations) / ACTIVATION_UNIT,
-            np.array(shape.offsets)[loose] / capacity,
-        ]
-        if not len(start):
-            return shape
-        counts, (shortest, longest) = [pairs, laws, len(loose)], self.time_constants
-        steepest = STEEPEST_ACTIVATION if laws > 1 else STEEPEST_SHARED_ACTIVATION
-        low = np.repeat([np.log(shortest), 0.0, 1e-6], counts)
-        high = np.repeat([np.log(longest), steepest / ACTIVATION_UNIT, 1.0], counts)
-        penalty, wanted = self._penalty(shape)
-        target, scale = np.r_[self._target, wanted], 1e3 / self.layout.guess.mean()
-        latest: dict[str, Floats] = {}
+        def trial(values: Floats) -> tuple[float, Floats, list[Response]]:
+            responses = self.responses(start.filled(values))
+            return self._loss(responses) + np.sum((rows @ values - targets) ** 2), values, responses
 
-        def residuals(x: Floats) -> Floats:
-            design = latest['design'] = np.vstack([self._design(shape_at(x)), penalty])
-            latest['gram'] = design.T @ design
-            latest['found'] = _non_negative(latest['gram'], design.T @ target)
-            return np.asarray((design @ latest['found'] - target) * scale)
+        cost, values, responses = trial(np.clip(start.flat(), low, high))
+        costs, lightest = [np.inf, cost], len(DAMPINGS) // 2
+        for _ in range(MOST_STEPS):
+            folds, squares = self._linearised(responses)
+            expected = np.c_[rows, targets - rows @ values]
+            whole = folds.sum(axis=0) + expected.T @ expected
+            limits = np.maximum(low - values, -reach), np.minimum(high - values, reach)
+            for level in range(lightest, len(DAMPINGS)):
+                tried = trial(values + _bounded_step(whole, DAMPINGS[level], *limits))
+                if tried[0] < cost:
+                    (cost, values, responses), lightest = tried, max(level - 1, 0)
+                    break
+            costs.append(cost)
+            if cost == costs[-2] or costs[-3] - cost < 2.0 * SETTLED * cost:
+                break
+        free = np.flatnonzero((low < values) & (values < high))
+        missed = squares + sum(_growth_if_left_out(fold, whole, free) for fold in folds)
+        total = sum(weights.sum() for weights in self._weights)
+        errors = (math.sqrt(max(each, 0.0) / total) for each in (squares, missed))
+        return Solution(start.filled(values), *errors)
 
-        def jacobian(x: Floats) -> Floats:
-            # Kaufman's form: the voltage's slopes, less what the linear unknowns can take up.
-            # least_squares asks for it only at the point whose residuals it has just had.
-            design, found, step = latest['design'], latest['found'], 1e-5
-            here = self._voltage(shape_at(x), found)
-            slopes = np.zeros((len(target), len(x)))
-            for i, nudge in enumerate(np.eye(len(x)) * step):
-                slopes[: len(here), i] = (self._voltage(shape_at(x + nudge), found) - here) / step
-            free, taken = found > 0.0, np.zeros((len(found), len(x)))
-            gram = latest['gram'][np.ix_(free, free)]
-            taken[free] = np.linalg.lstsq(gram, (design.T @ slopes)[free], rcond=None)[0]
-            return np.asarray((slopes - design @ taken) * scale)
+    def _misses(self, responses: list[Response]) -> list[Floats]:
+        each = zip(self.runs, responses, self._rows, strict=True)
+        return [(run.volts - response.volts)[rows] for run, response, rows in each]
 
-        start = np.clip(start, low, high)
-        best = least_squares(residuals, start, jacobian, (low, high), ftol=3e-3, max_nfev=15)
-        return shape_at(best.x)
+    def _loss(self, responses: list[Response]) -> float:
+        """Return the pseudo-Huber loss, summed over the runs."""
+        knees = OUTLIER * self._errors
+        each = zip(self._misses(responses), self._weights, knees, strict=True)
+        return float(sum(2.0 * k * weights @ (np.hypot(miss, k) - k) for miss, weights, k in each))
 
-    def _tables(self, found: Floats, shape: Shape) -> tuple[Floats, Floats]:
-        table, ohms = np.split(found, [len(self._summing)])
-        return np.cumsum(table), ohms.reshape(-1, len(shape.knots))
+    def _linearised(self, responses: list[Response]) -> tuple[Floats, float]:
+        """Return each fold's normal equations, and the weighted sum of all squared misses.
 
-    def _shares(self, index: int, shape: Shape) -> Floats:
-        return 1.0 - (self.runs[index].drawn + shape.offsets[index]) / self.layout.capacity
+        The equations are one matrix, whose last row and column are those of the misses.
+        """
+        grams, squares = [], 0.0
+        for index, miss in enumerate(self._misses(responses)):
+            weights, folds = self._weights[index], self._folds[index]
+            robust = weights / np.hypot(1.0, miss / (OUTLIER * self._errors[index]))
+            table = np.c_[responses[index].slopes(self._rows[index]), miss]
+            table *= np.sqrt(robust)[:, None]
+            grams.append([part.T @ part for part in (table[folds == k] for k in range(FOLDS))])
+            squares += weights @ miss**2
+        return np.sum(grams, axis=0), squares
 
-    def _drop(self, index: int, shape: Shape, element: int, ohms: Floats) -> Floats:
-        """Return one element's voltage at a run's chosen rows, for each column of `ohms`."""
-        run, rows = self.runs[index], self._rows[index]
-        factor = np.exp(shape.activation(element) * self._coldness[index])
-        if element == 0:
-            return np.asarray(ohms[rows] * (run.amps * factor)[rows, None])
-        steady = ohms * (run.held * factor)[:, None]
-        return lagged(run.dt, shape.time_constants[element - 1], steady)[rows]
-
-    def _design(self, shape: Shape) -> Floats:
-        """Return the weighted voltage that a unit of each linear unknown gives at each row."""
-        blocks, knots = [], self.layout.knots
-        for index, rows in enumerate(self._rows):
-            shares = self._shares(index, shape)
-            risen = np.clip((shares[rows, None] - knots[:-1]) / np.diff(knots), 0.0, 1.0)
-            hats = _hats(shares, shape.knots)
-            elements = range(1 + len(shape.time_constants))
-            drops = [-self._drop(index, shape, element, hats) for element in elements]
-            blocks.append([np.ones((len(rows), 1)), risen, *drops])
-        return np.asarray(np.block(blocks) * self._root_weights[:, None])
-
-    def _voltage(self, shape: Shape, found: Floats) -> Floats:
-        """Return `_design(shape) @ found`, many times faster."""
-        ocv, resistances = self._tables(found, shape)
-        parts = []
-        for index, rows in enumerate(self._rows):
-            shares = self._shares(index, shape)
-            volts = np.interp(shares[rows], self.layout.knots, ocv)
-            for element, table in enumerate(resistances):
-                ohms = np.interp(shares, shape.knots, table)[:, None]
-                volts -= self._drop(index, shape, element, ohms)[:, 0]
-            parts.append(volts)
-        return np.asarray(np.concatenate(parts) * self._root_weights)
-
-    def _penalty(self, shape: Shape) -> tuple[Floats, Floats]:
-        """Return rows to add to the regression, and their targets."""
-        knots = self.layout.knots
-        pull = MEASURED_OCV_PULL * shape.stiffness if self.layout.is_measured else GUESSED_OCV_PULL
-        on_ocv = _tether(len(knots), pull, OCV_SMOOTHING / np.diff(knots))
-        on_ohms = [
-            _tether(len(shape.knots), pull, RESISTANCE_SMOOTHING) * self._amps
-            for pull in (FAINT_PULL, *[shape.pull] * len(shape.time_constants))
-        ]
-        wanted = np.r_[on_ocv @ self.layout.guess, np.zeros(sum(map(len, on_ohms)))]
-        return block_diag(on_ocv @ self._summing, *on_ohms), wanted
+    def _bounds(self, x: Unknowns) -> tuple[Floats, Floats]:
+        at, size = x.places(), len(x.flat())
+        low, high = np.full(size, -np.inf), np.full(size, np.inf)
+        low[at.rises] = 0.0
+        low[at.log_taus], high[at.log_taus] = np.log(self.time_constants)
+        high[at.log_gain_taus] = np.log(LONGEST_DIFFUSION)
+        activations = np.r_[at.activations, at.gain_activation]
+        low[activations], high[activations] = 0.0, STEEPEST_ACTIVATION / ACTIVATION_UNIT
+        low[at.offsets] = high[at.offsets] = x.offsets
+        if self._placing:
+            loose = at.offsets[np.array(self.layout.offsets) > 0.0]
+            low[loose], high[loose] = 0.0, 1.0
+        return low, high
 
 
-def _tether(size: int, pull: float, smoothing: float | Floats) -> Floats:
-    """Return rows that weigh a table's mean square by `pull` and its steps by `smoothing`."""
-    table = np.eye(size)
-    return np.vstack([np.sqrt(pull / size) * table, (np.diff(table) * np.sqrt(smoothing)).T])
+def _expected_errors(runs: list[Run], volts: float) -> Floats:
+    """A log that no circuit describes well, such as a cold one, must not bend the fit."""
+    errors = np.hypot([own_error(run) for run in runs], REPEATABILITY * volts)
+    return np.where([run.is_steady for run in runs], STEADY_DOUBT * errors.max(), errors)
 
 
-def _non_negative(gram: Floats, moment: Floats) -> Floats:
-    """Solve normal equations with no unknown under zero."""
-    scale = np.sqrt(np.diag(gram))
-    root = cholesky(gram / np.outer(scale, scale) + 1e-13 * np.eye(len(scale)))
-    found: Floats = nnls(root, solve_triangular(root, moment / scale, trans='T'), maxiter=10_000)[0]
-    return found / scale
+def _bounded_step(equations: Floats, damping: float, low: Floats, high: Floats) -> Floats:
+    """Solve damped normal equations within bounds, which may be equal."""
+    step, free = np.zeros(len(low)), np.flatnonzero(low < high)
+    gram, scale = equations[np.ix_(free, free)], np.sqrt(np.diag(equations)[free])
+    root = cholesky(gram / np.outer(scale, scale) + damping * np.eye(len(free)))
+    target = solve_triangular(root, equations[free, -1] / scale, trans='T')
+    step[free] = lsq_linear(root, target, (low[free] * scale, high[free] * scale), 'bvls').x / scale
+    return np.asarray(np.clip(step, low, high))
+
+
+def _growth_if_left_out(fold: Floats, whole: Floats, free: Floats) -> float:
+    """Return how a fold's squared misses grow after one step of a fit to the other folds."""
+    rest, step = whole - fold, np.zeros(len(whole))
+    step[free], step[-1] = np.linalg.solve(rest[np.ix_(free, free)], rest[free, -1]), -1.0
+    return float(step @ fold @ step - fold[-1, -1])

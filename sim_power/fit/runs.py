@@ -8,8 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from sim_power.battery.cell import coldness
 from sim_power.errors import InputError
 from sim_power.logs.profile import Floats, Profile
+from sim_power.motion.track import Indices
 
 FEWEST_ROWS = 10
 FEWEST_JUMPS = 6
@@ -17,6 +19,7 @@ ROOM_TEMPERATURE = 25.0
 # A thinned rest still counts for something, but not for all the hours that it lasted.
 LONGEST_WEIGHT = 10.0  # seconds
 CLEAR_CORRELATION = 0.5
+SEVERAL_TEMPERATURES = 8.0  # K between logs
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Run:
     held: Floats
     volts: Floats  # NaN where it was not measured
     celsius: Floats
+    coldness: Floats  # as Arrhenius' law has it, against room temperature
     drawn: Floats  # Ah since the log's fullest moment
     weights: Floats  # they add up to 1, and are 0 where the voltage was not measured
 
@@ -45,10 +49,24 @@ class Run:
         return self.log.filled(self.log.temperature_c) is not None
 
     @property
+    def knows_celsius(self) -> bool:
+        """Whether `celsius` was measured, on the pack or around it."""
+        return self.has_temperature or self.log.filled(self.log.ambient_c) is not None
+
+    @property
     def is_steady(self) -> bool:
         """Tell whether the current jumps too seldom to show the resistance at each charge."""
         jumps = np.abs(np.diff(self.amps)) > 0.1 * np.abs(self.amps).max()
         return bool(jumps.sum() < FEWEST_JUMPS)
+
+    @property
+    def interval(self) -> float:
+        """The usual seconds between rows."""
+        return float(np.median(self.dt[self.dt > 0.0]))
+
+    def some_rows(self, most: int) -> Indices:
+        """Choose measured rows at random, so as not to fall in step with a cycle."""
+        return np.sort(np.random.default_rng(0).permutation(np.flatnonzero(self.measured))[:most])
 
     def step_resistance(self) -> float:
         """Return the resistance that changes of current show, or 0 if they show none.
@@ -98,13 +116,15 @@ def make_run(log: Profile, rows: str) -> Run:
         )
     known = (log.filled(log.temperature_c), log.filled(log.ambient_c))
     room = np.full(len(dt), ROOM_TEMPERATURE)
+    celsius = next((column for column in known if column is not None), room)
     return Run(
         log=dataclasses.replace(log, current_a=current, voltage_v=volts),
         dt=dt,
         amps=amps,
         held=held,
         volts=volts,
-        celsius=next((column for column in known if column is not None), room),
+        celsius=celsius,
+        coldness=np.vectorize(coldness)(celsius, ROOM_TEMPERATURE),
         drawn=drawn - drawn.min(),
         weights=weights / weights.sum(),
     )
@@ -114,3 +134,7 @@ def discharges(run: Run) -> bool:
     """Tell whether a log takes out more than a sensor's offset during a charge would show."""
     taken = run.drawn - np.minimum.accumulate(run.drawn)
     return bool(taken.max() > 0.02 * run.drawn.max())
+
+
+def has_several_temperatures(runs: list[Run]) -> bool:
+    return bool(np.ptp([run.weights @ run.celsius for run in runs]) >= SEVERAL_TEMPERATURES)

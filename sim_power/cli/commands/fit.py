@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 NOTES = {
     'capacity': 'One logged cell or pack: add series and parallel to scale it.',
     'resistance': 'At 25 °C, and times the factors where those follow.',
+    'fitted_percentage_range': 'What the logs covered. A run well outside it gets a warning.',
     'compute_temperature': 'As it was mounted in the logs; a cell inside a pack is cooled less.',
 }
 
@@ -32,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         'logs',
         metavar='LOG',
         nargs='+',
-        help='a CSV, workbook, flight log or bag with a current and a voltage',
+        help='a CSV, workbook, flight log or bag with a voltage, and best a current too',
     )
     add('-o', '--output', metavar='PARAMS', required=True, help='the parameter file to write')
     add('--ocv', metavar='LOG', help='a slow discharge from full to empty')
@@ -41,7 +42,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=('start', 'end'),
         help="whether a row's current starts or ends at its time (default: whichever fits)",
     )
-    add('--capacity', metavar='AH', type=float, help='the capacity, if no log ends empty')
+    add('--capacity', metavar='AH', type=float, help='the capacity, if no log is whole')
+    add(
+        '--chemistry',
+        choices=('li_ion', 'lipo', 'lfp', 'lead_acid', 'nimh'),
+        help='whose usual curve fills in what the logs lack (default: what the voltages suggest)',
+    )
+    add('--cells', metavar='N', type=int, help='the cells in series, for that curve')
     add_log_arguments(parser)
     add('--plot', metavar='FILE', help='draw the fit to a .png, .svg or .pdf')
     add('--json', action='store_true', help='print one JSON object')
@@ -56,6 +63,8 @@ def run(args: argparse.Namespace) -> int:
 
     if args.capacity is not None and not 0.0 < args.capacity < 1e9:
         raise InputError(f'--capacity {args.capacity:g}: out of range; give Ah above 0')
+    if args.cells is not None and not 0 < args.cells <= 1000:
+        raise InputError(f'--cells {args.cells}: out of range; give 1 to 1000')
     if args.plot:
         check_plot_path(args.plot)
     paths = [*args.logs, *filter(None, [args.ocv])]
@@ -66,7 +75,16 @@ def run(args: argparse.Namespace) -> int:
     rows = 'end' if any(log.rows == 'end' for log in logs) else args.rows  # a counter may show it
     with whole_file(args.output) as scratch:
         slow = logs[-1] if args.ocv else None
-        fit = fit_battery(logs[: len(args.logs)], slow, rows, args.capacity)
+        with progress_bar() as progress:
+            fit = fit_battery(
+                logs[: len(args.logs)],
+                slow,
+                rows,
+                args.capacity,
+                chemistry=args.chemistry,
+                cells=args.cells,
+                progress=progress,
+            )
         scratch.write_text(parameter_file(fit, args.ocv), encoding='utf-8')
         if args.plot:
             plot_fit(fit, args.plot)
@@ -88,7 +106,9 @@ def _read(paths: list[str], rows: str, args: argparse.Namespace) -> list[Profile
 
     options = LogOptions(**log_options(args))
     with progress_bar() as progress:
-        return [read_log(path, rows, args.topic, progress, options) for path in paths]
+        return [
+            read_log(path, rows, args.topic, progress, options, needs_load=False) for path in paths
+        ]
 
 
 def parameter_file(fit: Fit, slow: str | None) -> str:
@@ -104,6 +124,7 @@ def summary(fit: Fit) -> dict[str, Any]:
         {
             'log': each.run.log.source,
             'initial_percentage': each.initial_percentage,
+            'resistance_factor': each.resistance_factor,
             'voltage_rmse_v': each.rmse,
         }
         for each in fit.replays
@@ -114,6 +135,8 @@ def summary(fit: Fit) -> dict[str, Any]:
         'rc_pairs': len(fit.values.get('rc_resistances', ())),
         'voltage_rmse_v': sum(each.rmse for each in fit.replays) / len(logs),
         'validation_rmse_v': fit.validation_rmse,
+        'chemistry': fit.typical and fit.typical.chemistry,
+        'cells': fit.typical and fit.typical.cells,
         'rows': fit.rows,
         'logs': logs,
         'undetermined': fit.undetermined,
@@ -134,15 +157,30 @@ def in_words(fit: Fit) -> str:
     if varies := [word for name, word in laws.items() if name in values]:
         model += ', varying with ' + ' and '.join(varies)
     lines = [f'  pack     {pack}', f'  circuit  {model}']
+    terms = {'butler_volmer_voltage': 'Butler-Volmer kinetics', 'diffusion_gains': 'diffusion'}
+    if found := [words for name, words in terms.items() if name in values]:
+        lines.append(f'           with {" and ".join(found)}')
     if 'heat_capacity' in values:
         heat = f'{values["heat_capacity"]:g} J/K, losing {values["heat_dissipation_rate"]:g} W/K'
         lines.append(f'  heat     {heat}')
     if ending := values.get('charge_termination_current'):
         lines.append(f'  charger  {values["charge_current"]:g} A, tapering to {ending:g} A')
+    lines.append(f'  covered  {_covered(values)}')
     lines.append('\nVoltage error (RMS):')
     for each in fit.replays:
         start = f'from {each.initial_percentage:.0%}'
+        if each.resistance_factor != 1.0:
+            start += f', with {each.resistance_factor:.2f} times the resistance'
         lines.append(f'  {1e3 * each.rmse:6.1f} mV  {printable(each.run.name)}, {start}')
     lines.append(f'  {1e3 * fit.validation_rmse:6.1f} mV  on stretches left out in turn')
     lines += ['\nNot determined by the logs:', *(f'  - {text}' for text in fit.undetermined)]
     return '\n'.join(lines)
+
+
+def _covered(values: dict[str, Any]) -> str:
+    forms = {
+        'fitted_percentage_range': '{:.0%} to {:.0%} charge',
+        'fitted_current_range': '{:g} to {:g} A',
+        'fitted_temperature_range': '{:g} to {:g} °C',
+    }
+    return ', '.join(form.format(*values[name]) for name, form in forms.items() if name in values)
