@@ -34,7 +34,7 @@ MAX_KINETIC_STRIDE = 0.005  # of the voltage: what the current's drift adds to t
 MAX_CURRENT_STRIDE = 0.01  # of a charger's current
 MAX_CHARGE_DRIFT = 2e-6  # of the capacity: what that change of current would add over the stride
 SHORTEST_STRIDE = 1e-3  # seconds
-NEGLIGIBLE = 2e-5  # of the voltage
+NEGLIGIBLE = 5e-5  # of the voltage
 
 _values_of = values_getter(CircuitState)
 
