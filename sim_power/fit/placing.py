@@ -20,7 +20,7 @@ from sim_power.fit.runs import Run
 from sim_power.fit.selection import tabled_circuit
 from sim_power.logs.profile import Floats
 
-SLOW_SHARE = 0.25  # of the sag under a mean load builds too slowly for changes of current to show
+SLOW_SHARE = 0.15  # of the sag under a mean load builds too slowly for changes of current to show
 
 
 def place(runs: list[Run], slow: Run | None, clues: Clues) -> tuple[Layout, list[Match]]:

@@ -19,10 +19,9 @@ OCV_SPREADS = {  # of its distance from the first guess, and of that distance's 
 # Where the curve is steep, a small shift in charge changes a rise by this share of itself.
 STEEP = 0.2
 SAG_AT_1C = 0.04  # of the voltage
-# Of a resistance's logarithm. It climbs towards empty, and its slope is least certain there.
-OHMS_SPREAD = 0.5
-USUAL_TABLE = np.log1p(2.0 * np.exp(-RESISTANCE_KNOTS / 0.06))
-SLOPE_SPREADS = 2.0 + 5.0 * np.exp(-RESISTANCE_KNOTS[:-1] / 0.15)
+# Of a resistance's logarithm: its level, and its change over the whole charge.
+OHMS_SPREAD, TABLE_SPREAD = 0.3, 3.0
+USUAL_TABLE = np.log1p(2.0 * np.exp(-RESISTANCE_KNOTS / 0.06))  # it climbs towards empty
 TAU, TAU_SPREAD = 20.0, 3.0  # s, and of the logarithm
 FAST_TAU, FAST_TAU_SPREAD = 0.7, 0.5  # of a pair with Butler-Volmer kinetics
 SERIES_ACTIVATION, PAIR_ACTIVATION, ACTIVATION_SPREAD = 2000.0, 4000.0, 2000.0  # K
@@ -52,7 +51,7 @@ def penalty(x: Unknowns, layout: Layout, ohms: float) -> tuple[Floats, Floats]:
     for table in unit[at.log_ohms]:
         expect(table.mean(axis=0, keepdims=True), np.log(ohms / len(x.log_ohms)), OHMS_SPREAD)
         if x.has_tables:
-            spreads = SLOPE_SPREADS * np.sqrt(np.diff(RESISTANCE_KNOTS))
+            spreads = TABLE_SPREAD * np.sqrt(np.diff(RESISTANCE_KNOTS))
             expect(np.diff(table, axis=0), np.diff(USUAL_TABLE), spreads)
     expect(unit[at.log_taus], np.log(TAU), TAU_SPREAD)
     if x.log_kinetic.size:

@@ -12,7 +12,7 @@ from sim_power.fit.regression import REPEATABILITY, Regression, Solution
 from sim_power.fit.runs import has_several_temperatures
 from sim_power.progress import Progress
 
-PAIRS = 3
+PAIRS = 4
 FINEST_ERROR = 2e-4  # of the voltage; differences under it mean nothing
 MARGIN = 1.005  # by which a larger circuit has to win, as a ratio of errors
 # Diffusion extrapolates badly, and at one temperature it is hard to tell from a slow pair.

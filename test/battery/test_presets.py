@@ -28,6 +28,7 @@ NOMINAL_VOLTS = {
     'generic_lead_acid': 2.0,
     'panasonic_18650pf': 3.6,
     'a123_26650_lfp': 3.3,
+    'lg_hg2': 3.7,
 }
 
 
