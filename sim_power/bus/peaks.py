@@ -11,8 +11,11 @@ from sim_power.battery.model import Battery
 
 ALIKE = 0.9  # loads within this ratio count as the same peak
 APART = 3  # slices, within which peaks count as one
-# A peak is over once it has stayed away for this many seconds, and this many of its own gaps.
-OVERDUE, OVERDUE_GAPS = 600.0, 3.0
+# A peak is over once it has stayed away for several of its own gaps, and for some seconds: more of
+# them while the load has lower peaks, as a mission may come back to its harder part.
+OVERDUE_GAPS = 3.0
+OVERDUE, OVERDUE_IF_PEAKY = 600.0, 3600.0
+PEAKY = 2.0  # times the mean
 MOVED = 0.005  # of the capacity
 
 
@@ -30,10 +33,15 @@ def recurring_peak(
         slices = [i for i, high in enumerate(highs) if high >= ALIKE * watts]
         gaps = [b - a for a, b in pairwise(slices)]
         age = len(highs) - slices[-1]
-        if age <= max(OVERDUE / step, OVERDUE_GAPS * max(gaps)):
+        is_peaky = max(highs[slices[-1] + 1 :], default=0.0) > PEAKY * mean
+        overdue = OVERDUE_IF_PEAKY if is_peaky else OVERDUE
+        if age <= max(overdue / step, OVERDUE_GAPS * max(gaps)):
             count = 1 + sum(gap > APART for gap in gaps)
             period = len(highs) / (count if count > 1 else len(slices))
-            return Peak(watts, max(lengths[i] for i in slices), step * max(period / 2.0, age))
+            # A peak that goes on into the next slice has its whole length only there.
+            ends = [a for a, b in pairwise(slices) if b > a + 1 or lengths[b] <= step]
+            seconds = sum(lengths[i] for i in (*ends, slices[-1])) / (len(ends) + 1)
+            return Peak(watts, seconds, step * max(period / 2.0, age))
         highs, lengths = highs[slices[-1] + 1 :], lengths[slices[-1] + 1 :]
     return None
 

@@ -168,6 +168,13 @@ def test_peaks_that_only_a_fuller_pack_carried_count_for_less_as_they_stay_away(
     assert bus.time_remaining() == steady(bus, bus.recent_watts)
 
 
+def test_a_peak_is_expected_for_longer_while_lower_ones_go_on():
+    bus, lap = start(SAGGING), [(1, 150), (59, 54)]
+    run(bus, (1, 400), (59, 50), times=3)
+    assert run(bus, *lap, times=20)[-1] < 0.5 * bus.battery.time_remaining(bus.recent_watts)
+    assert run(bus, *lap, times=42)[-1] > 0.9 * bus.battery.time_remaining(bus.recent_watts)
+
+
 def test_energy_that_is_reported_late_counts_in_the_mean_and_is_no_peak():
     bus, joules = start(SAGGING, initial_percentage=0.5), 0.0
     for time in range(1, 301):
