@@ -20,9 +20,9 @@ CHEMISTRIES = {
 }
 LEAD_ACID_BLOCK, MOST_CELLS = 3, 300
 # As shares of the voltage: matches closer than the first are no better, and past the second none.
-MAKERS_SCATTER, NO_MATCH = 0.004, 0.02
+MAKERS_SCATTER, NO_MATCH = 0.004, 0.025
 CLOSE, ELSEWHERE = 1.3, 0.1  # a rival's error as a ratio, and how far its charge must differ
-NEARLY_FULL = 0.95
+NEARLY_FULL, LOW_END = 0.95, 0.3
 POINTS = (np.arange(30) + 0.5) / 30.0  # along a stretch
 WIDTHS, PLACES = np.linspace(0.02, 1.0, 50), np.linspace(0.0, 1.0, 101)
 
@@ -68,9 +68,12 @@ class Match:
     def doubt(self) -> float:
         return float(np.hypot(self.error, MAKERS_SCATTER) * CHEMISTRIES[self.chemistry][1])
 
-    def volts(self, drawn: Floats) -> Floats:
-        """Return the typical open-circuit voltage at so many Ah from full."""
-        return self.cells * _cell_volts(self.chemistry, 1.0 - drawn / self.capacity)
+    def volts_at(self, shares: Floats) -> Floats:
+        """Return the usual open-circuit voltage at each state of charge."""
+        return self.cells * _cell_volts(self.chemistry, shares)
+
+    def share_at(self, volts: float) -> float:
+        return float(np.interp(volts, self.volts_at(PLACES), PLACES))
 
 
 def possible(stretch: Stretch, clues: Clues) -> list[Match]:
@@ -85,10 +88,13 @@ def possible(stretch: Stretch, clues: Clues) -> list[Match]:
 
 
 def identify(stretch: Stretch, clues: Clues) -> list[Match]:
-    """Return the best match, if any, then its close rivals that would start at another charge."""
-    matches = possible(stretch, clues)
-    close = [match for match in matches[1:] if match.doubt < CLOSE * matches[0].doubt]
-    return matches[:1] + [match for match in close if abs(match.top - matches[0].top) > ELSEWHERE]
+    """Return the best match, if any, then its close rivals that would give another battery."""
+    if not (matches := possible(stretch, clues)):
+        return []
+    best, *others = matches
+    lacks_the_end = bool(clues.capacity) and best.top - stretch.span / best.capacity > LOW_END
+    close = [match for match in others if match.doubt < CLOSE * best.doubt]
+    return [best, *(m for m in close if lacks_the_end or abs(m.top - best.top) > ELSEWHERE)]
 
 
 def _cell_volts(chemistry: str, shares: Floats) -> Floats:

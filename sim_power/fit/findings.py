@@ -25,7 +25,6 @@ class Findings:
     layout: Layout
     matches: list[Match]  # the best, then its rivals
     clues: Clues
-    is_metered: bool  # whether the current was measured
     values: dict[str, Any]
 
     def warnings(self, shares: list[Floats], x: Unknowns) -> list[str]:
@@ -44,10 +43,7 @@ class Findings:
 
     def _about_the_chemistry(self) -> list[str]:
         if not self.matches:
-            if self.clues.chemistry or self.clues.cells:
-                why = '--ocv gives the curve' if self.slow else 'the voltages do not suit them'
-                return [f'--chemistry and --cells are not used, as {why}; check or remove them']
-            return []
+            return self._unused_flags() if self.clues.chemistry or self.clues.cells else []
         best, *rivals = self.matches
         if not rivals:
             return []
@@ -55,6 +51,15 @@ class Findings:
             f'the voltages suit {best.in_words} from {best.top:.0%}, which is used, but also '
             f'{rivals[0].in_words} from {rivals[0].top:.0%}; give --chemistry and --cells'
         ]
+
+    def _unused_flags(self) -> list[str]:
+        if self.slow:
+            why = '--ocv gives the curve; remove them'
+        elif self.clues.capacity or 'cutoff_voltage' in self.values:
+            why = 'the voltages do not suit them; check them'
+        else:
+            why = 'the logs are not seen to end empty; give --capacity too'
+        return [f'--chemistry and --cells are not used, as {why}']
 
     def _about_the_slow_log(self, slow: Run, shares: list[Floats], ocv: Floats) -> list[str]:
         found, layout = [], self.layout
@@ -79,11 +84,15 @@ class Findings:
             (
                 not (self.slow or self.clues.capacity or ends_empty),
                 f'Capacity: no log is seen to end empty, so {values["capacity"]:g} Ah is only the '
-                'charge down to their lowest point. Give --capacity, or a log down to cut-off.',
+                'charge that they span. Give --capacity, or a log down to cut-off.',
             ),
             (not ends_empty, 'Cut-off voltage: no log is seen to end at one.'),
             (not self.slow, f'Full charge: {self._full_charge()}'),
-            (all(run.is_steady for run in runs), f'Resistance: {self._steady_resistance()}'),
+            (
+                all(run.is_steady for run in runs),
+                'Resistance: the current is too steady to tell resistance from open-circuit '
+                'voltage well. Add a log with a varying load.',
+            ),
             (
                 lowest > 0.02,
                 f'Under {lowest:.0%} charge: no log under load goes there, so resistances are '
@@ -111,14 +120,6 @@ class Findings:
             f'no log starts full. The voltage of {self.matches[0].in_words} of a usual make puts '
             f'the fullest at {self.values["fitted_percentage_range"][1]:.0%}, and gives the curve '
             'above that. Add a log from full.'
-        )
-
-    def _steady_resistance(self) -> str:
-        if not self.is_metered:
-            return 'no current was measured, so it is that of a usual pack of this size.'
-        return (
-            'the current is too steady to tell resistance from open-circuit voltage well. Add a '
-            'log with a varying load.'
         )
 
     def _low_voltage(self) -> str:

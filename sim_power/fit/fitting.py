@@ -4,57 +4,29 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from sim_power.battery.settings import BatterySettings
 from sim_power.errors import InputError
 from sim_power.fit import extras
-from sim_power.fit.chemistry import Clues, Match
+from sim_power.fit.chemistry import Clues
 from sim_power.fit.findings import Findings
 from sim_power.fit.layout import SPARE, cutoff_voltage, without_rebound
 from sim_power.fit.parameters import circuit_values, range_values, rounded
 from sim_power.fit.placing import place
 from sim_power.fit.regression import Regression
+from sim_power.fit.result import Fit, replay
 from sim_power.fit.rough import own_error
 from sim_power.fit.runs import Run, discharges, make_run
 from sim_power.fit.selection import best_circuit
-from sim_power.fit.unmetered import with_steady_load
-from sim_power.logs.profile import Floats, Profile
-from sim_power.missions.simulation import run_profile
+from sim_power.fit.unmetered import fit_run_down
+from sim_power.logs.profile import Profile
 from sim_power.progress import Progress
 
 CLEARLY_BETTER = 0.8  # as a ratio of errors
 READING_ERROR = 5e-4  # of the voltage; differences under it do not tell how rows are meant
 OTHER_PACK = 1.4  # as a ratio of typical voltages
 POOR_FIT = 0.02  # of the voltage
-
-
-@dataclass(frozen=True)
-class Replay:
-    """One log's current, played through the battery that the parameters describe."""
-
-    run: Run
-    initial_percentage: float
-    resistance_factor: float  # of this log's pack, where the logs are of several
-    volts: Floats
-
-    @property
-    def rmse(self) -> float:
-        return float(np.sqrt(np.nanmean((self.volts - self.run.volts) ** 2)))
-
-
-@dataclass(frozen=True)
-class Fit:
-    values: dict[str, Any]
-    rows: str
-    replays: list[Replay]
-    validation_rmse: float
-    typical: Match | None  # the pack whose usual curve stands in where the logs do not go
-    undetermined: list[str]
-    warnings: list[str]
 
 
 def fit_battery(
@@ -68,13 +40,16 @@ def fit_battery(
     progress: Progress | None = None,
 ) -> Fit:
     """Fit a battery. With no `rows`, the logs are read in the way that explains them best."""
-    report, clues, warnings = progress or (lambda *_: None), Clues(capacity, chemistry, cells), []
+    report, clues = progress or (lambda *_: None), Clues(capacity, chemistry, cells)
+    if bare := [log for log in logs if not log.has_load and log.voltage_v is not None]:
+        if len(logs) > 1 or slow_log:
+            raise InputError(
+                f'{bare[0].source}: this robot measures no current, so the log cannot be placed '
+                'beside others; fit it alone with --capacity, or leave it out'
+            )
+        return fit_run_down(bare[0], rows or 'start', clues)
     report('Placing the logs', 0.0)
-    is_metered = all(log.has_load or log.voltage_v is None for log in logs)
-    if not is_metered:
-        log, clues, warning = with_steady_load(_only_log(logs, slow_log), clues)
-        logs, warnings = [log], [warning]
-    rows, doubts = _reading(logs, rows)
+    rows, warnings = _reading(logs, rows)
     runs = [without_rebound(make_run(log, rows)) for log in logs]
     slow = make_run(slow_log, rows) if slow_log else None
     _require_discharges_of_one_pack(runs, slow)
@@ -96,32 +71,22 @@ def fit_battery(
         open_circuit = [np.interp(share, layout.knots, x.ocv) for share in shares]
         values |= extras.thermal_values(runs, open_circuit)
     values |= extras.charger_values(runs, layout, values['ocv_voltages'][-1])
-    values |= range_values(runs, shares, is_metered)
+    values |= range_values(runs, shares)
 
     replays = []
     for index, (run, factor) in enumerate(zip(runs, x.pack_factors, strict=True)):
         report('Replaying', index / len(runs))
-        replays.append(_replay(values, run, shares[index][0], float(factor)))
-    findings = Findings(runs, slow, layout, matches, clues, is_metered, values)
-    warnings += doubts + findings.warnings(shares, x)
+        replays.append(replay(values, run, shares[index][0], float(factor)))
+    findings = Findings(runs, slow, layout, matches, clues, values)
+    warnings += findings.warnings(shares, x)
     warnings += [
-        f'{replay.run.name} is fitted poorly, to {replay.rmse:.3g} V; check that all logs are of '
+        f'{each.run.name} is fitted poorly, to {each.rmse:.3g} V; check that all logs are of '
         'one kind of pack, with no gaps and with their temperatures'
-        for replay in replays
-        if replay.rmse > POOR_FIT * x.ocv.mean()
+        for each in replays
+        if each.rmse > POOR_FIT * x.ocv.mean()
     ]
     typical, error = next(iter(matches), None), solution.validation_error
     return Fit(values, rows, replays, error, typical, findings.undetermined(), warnings)
-
-
-def _only_log(logs: Sequence[Profile], slow_log: Profile | None) -> Profile:
-    bare = next(log for log in logs if not log.has_load)
-    if len(logs) > 1 or slow_log:
-        raise InputError(
-            f'{bare.source}: this robot measures no current, so the log cannot be placed beside '
-            'others; fit it alone with --capacity, or leave it out'
-        )
-    return bare
 
 
 def _require_discharges_of_one_pack(runs: list[Run], slow: Run | None) -> None:
@@ -159,23 +124,3 @@ def _reading(logs: Sequence[Profile], asked: str | None) -> tuple[str, list[str]
         f"each row's current is read as ending at its time, which fits best; "
         f'give --rows {other} to simulate these logs too'
     ]
-
-
-def _replay(values: dict[str, Any], run: Run, share: float, factor: float) -> Replay:
-    start = min(max(float(share), 0.0), 1.0)
-    own = {
-        'initial_percentage': start,
-        'resistance': factor * values['resistance'],
-        'rc_resistances': [factor * ohms for ohms in values.get('rc_resistances', ())],
-    }
-    log = run.log
-    bare = Profile(
-        log.time_s,
-        current_a=log.current_a,
-        temperature_c=log.temperature_c,
-        ambient_c=log.ambient_c,
-        rows=log.rows,
-        source=log.source,
-    )
-    result = run_profile(BatterySettings.from_values(values | own), bare, past_cutoff=True)
-    return Replay(run, start, factor, result.voltage_v)

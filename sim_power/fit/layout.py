@@ -58,7 +58,10 @@ def lay_out(
         knots = _bends(shares, volts)
         origin, guess = 'slow', np.interp(knots, shares, volts)
     elif typical:
-        origin, guess = 'chemistry', typical.volts((1.0 - knots) * capacity)
+        origin, guess = (
+            'chemistry',
+            typical.volts_at(1.0 - (1.0 - knots) * capacity / typical.capacity),
+        )
     else:
         drawn, volts = pooled(runs, offsets)
         slope, full = np.polyfit(drawn, volts, 1)

@@ -50,11 +50,11 @@ def circuit_values(layout: Layout, x: Unknowns) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value != []}
 
 
-def range_values(runs: list[Run], shares: list[Floats], is_metered: bool) -> dict[str, Any]:
+def range_values(runs: list[Run], shares: list[Floats]) -> dict[str, Any]:
     """Return the lowest and highest charge, current and temperature that the runs show."""
     columns = {
         'fitted_percentage_range': [np.clip(share, 0.0, 1.0).round(2) for share in shares],
-        'fitted_current_range': [0.0 - run.amps for run in runs if is_metered],
+        'fitted_current_range': [0.0 - run.amps for run in runs],
         'fitted_temperature_range': [
             run.celsius.round() + 0.0 for run in runs if run.knows_celsius
         ],

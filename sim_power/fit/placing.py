@@ -8,6 +8,7 @@ from sim_power.fit.chemistry import Clues, Match, Stretch, identify
 from sim_power.fit.layout import (
     Layout,
     binned,
+    cutoff_voltage,
     deepest_ah,
     lay_out,
     pooled,
@@ -20,7 +21,7 @@ from sim_power.fit.runs import Run
 from sim_power.fit.selection import tabled_circuit
 from sim_power.logs.profile import Floats
 
-SLOW_SHARE = 0.15  # of the sag under a mean load builds too slowly for changes of current to show
+SLOW_SHARE = 0.2  # of the sag under a mean load builds too slowly for changes of current to show
 
 
 def place(runs: list[Run], slow: Run | None, clues: Clues) -> tuple[Layout, list[Match]]:
@@ -40,6 +41,8 @@ def place(runs: list[Run], slow: Run | None, clues: Clues) -> tuple[Layout, list
     # In the cold, yet more of the sag passes for a lower open-circuit voltage.
     top = max([volts[0], *(top_voltage(run) for run in runs if not run.is_steady)])
     matches = identify(Stretch(ah, volts, top, deepest_ah(runs, offsets)), clues)
+    if matches and matches[0].top < 1.0 and not (clues.capacity or cutoff_voltage(runs)):
+        matches = []  # a stretch with neither end, and no scale, could lie almost anywhere
     return lay_out(runs, None, offsets, clues.capacity, *matches[:1]), matches
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from sim_power.battery.modes.open_circuit.settings import OpenCircuitSettings
 from sim_power.battery.modes.open_circuit.spec import circuit
 from sim_power.figures import plain, saved_figure
-from sim_power.fit.fitting import Fit
+from sim_power.fit.result import Fit
 
 MOST_LOGS = 12
 

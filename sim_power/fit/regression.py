@@ -16,6 +16,7 @@ from sim_power.fit.rough import own_error
 from sim_power.fit.runs import Run
 from sim_power.fit.unknowns import ACTIVATION_UNIT, Unknowns
 from sim_power.logs.profile import Floats
+from sim_power.motion.track import Indices
 
 MOST_ROWS = 30_000  # of all logs in the regression; the circuit is still driven by every row
 FOLDS, BLOCKS = 5, 80  # each log is cut into BLOCKS stretches, which are dealt out to the folds
@@ -151,7 +152,7 @@ def _bounded_step(equations: Floats, damping: float, low: Floats, high: Floats) 
     return np.asarray(np.clip(step, low, high))
 
 
-def _growth_if_left_out(fold: Floats, whole: Floats, free: Floats) -> float:
+def _growth_if_left_out(fold: Floats, whole: Floats, free: Indices) -> float:
     """Return how a fold's squared misses grow after one step of a fit to the other folds."""
     rest, step = whole - fold, np.zeros(len(whole))
     step[free], step[-1] = np.linalg.solve(rest[np.ix_(free, free)], rest[free, -1]), -1.0

@@ -98,7 +98,9 @@ def make_run(log: Profile, rows: str) -> Run:
     watts = log.watts()
     measured = log.current_a if log.current_a is not None or watts is None else -watts / volts
     if measured is None or (current := log.filled(measured)) is None:
-        raise InputError(f'{log.source}: has no current; add a current_a column')
+        raise InputError(
+            f'{log.source}: has no current, so no discharge to count; add a current_a column'
+        )
     amps = 0.0 - current
     dt = np.diff(log.time_s, prepend=log.time_s[0])
     weights = np.isfinite(volts) * np.minimum((dt + np.roll(dt, -1)) / 2.0, LONGEST_WEIGHT)

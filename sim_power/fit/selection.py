@@ -12,8 +12,8 @@ from sim_power.fit.regression import REPEATABILITY, Regression, Solution
 from sim_power.fit.runs import has_several_temperatures
 from sim_power.progress import Progress
 
-PAIRS = 4
-FINEST_ERROR = 2e-4  # of the voltage; differences under it mean nothing
+PAIRS = 3  # at first
+FINEST_ERROR = 1e-3  # of the voltage; differences under it mean nothing
 MARGIN = 1.005  # by which a larger circuit has to win, as a ratio of errors
 # Diffusion extrapolates badly, and at one temperature it is hard to tell from a slow pair.
 DIFFUSION_MARGIN, LONE_DIFFUSION_MARGIN = 1.02, 1.15
@@ -37,7 +37,7 @@ def best_circuit(regression: Regression, progress: Progress) -> Solution:
     if not is_cold_known:
         # Self-heating comes with a low charge and a high current, so it must prove its worth.
         removals.insert(1, terms.without_activations)
-    shares = iter(np.linspace(0.3, 1.0, len(additions) + len(removals) + 1))
+    shares = iter(np.linspace(0.3, 1.0, len(additions) + len(removals) + 2))
 
     progress('Fitting', 0.0)
     solution = tabled_circuit(regression, PAIRS)
@@ -49,14 +49,18 @@ def best_circuit(regression: Regression, progress: Progress) -> Solution:
     richest = solution
     for remove in removals:
         progress('Fitting', next(shares))
-        if (x := remove(solution.x)) is None:
+        if (start := remove(solution.x)) is None:
             continue
-        smaller = regression.solve(x)
+        smaller = regression.solve(start)
         if not _is_better(richest, smaller, MARGIN):
             solution = smaller
         elif remove is terms.without_a_pair:
             break
-    return solution
+    if len(solution.x.log_taus) < PAIRS:
+        return solution
+    progress('Fitting', next(shares))
+    larger = regression.solve(terms.with_a_pair(solution.x, regression.time_constants[1]))
+    return larger if _is_better(larger, solution, MARGIN) else solution
 
 
 def tabled_circuit(regression: Regression, pairs: int) -> Solution:

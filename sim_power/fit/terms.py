@@ -23,7 +23,7 @@ def plain_circuit(regression: Regression, pairs: int) -> Unknowns:
     return Unknowns(
         rises=np.diff(layout.guess, prepend=0.0),
         log_ohms=np.full((1 + pairs, 1), np.log(regression.ohms / (1 + pairs))),
-        log_taus=np.linspace(*np.log(regression.time_constants), 2 * pairs + 1)[1::2],
+        log_taus=np.log(np.geomspace(*regression.time_constants, 2 * pairs + 1)[1::2]),
         offsets=np.array(layout.offsets) / layout.capacity,
         activations=activations / ACTIVATION_UNIT if warms else NOTHING,
     )
@@ -43,6 +43,20 @@ def with_diffusion(x: Unknowns) -> Unknowns:
         log_gains=np.log(FIRST_DIFFUSION * priors.GAINS),
         log_gain_taus=np.log(priors.GAIN_TAUS),
         gain_activation=np.full(x.activations[:1].shape, priors.PAIR_ACTIVATION / ACTIVATION_UNIT),
+    )
+
+
+def with_a_pair(x: Unknowns, longest: float) -> Unknowns:
+    """Halve the slowest pair, and put its twin in the widest gap up to `longest` seconds."""
+    slowest, log_ohms = 1 + x.log_taus.argmax(), x.log_ohms.copy()
+    log_ohms[slowest] -= np.log(2.0)
+    edges = np.sort(np.r_[x.log_taus, np.log(3.0 * longest)])
+    widest = np.diff(edges).argmax()
+    return replace(
+        x,
+        log_ohms=np.vstack([log_ohms, log_ohms[slowest]]),
+        log_taus=np.r_[x.log_taus, edges[widest : widest + 2].mean()],
+        activations=np.r_[x.activations, x.activations[slowest : slowest + 1]],
     )
 
 

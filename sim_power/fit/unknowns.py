@@ -6,8 +6,11 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sim_power.logs.profile import Floats
+
+Values = NDArray[Any]  # numbers, or in `places` their indices
 
 ACTIVATION_UNIT = 3000.0  # K
 # The states of charge of the resistance tables: close towards empty, where resistance soars.
@@ -22,16 +25,16 @@ def _left_out() -> Any:
 class Unknowns:
     """An element is the series resistance or, after it, an RC pair."""
 
-    rises: Floats  # the OCV table's lowest voltage, then its rise to each further knot
-    log_ohms: Floats  # a row for each element, with one column or one for each resistance knot
-    log_taus: Floats  # of the pairs
-    offsets: Floats  # the share of the capacity that each run lacks at its fullest moment
-    activations: Floats = _left_out()  # of the elements, in ACTIVATION_UNIT
-    log_kinetic: Floats = _left_out()  # the Butler-Volmer voltage
-    log_gains: Floats = _left_out()  # of the diffusion modes, in hours
-    log_gain_taus: Floats = _left_out()
-    gain_activation: Floats = _left_out()
-    log_packs: Floats = _left_out()  # what multiplies every resistance in each run
+    rises: Values  # the OCV table's lowest voltage, then its rise to each further knot
+    log_ohms: Values  # a row for each element, with one column or one for each resistance knot
+    log_taus: Values  # of the pairs
+    offsets: Values  # the share of the capacity that each run lacks at its fullest moment
+    activations: Values = _left_out()  # of the elements, in ACTIVATION_UNIT
+    log_kinetic: Values = _left_out()  # the Butler-Volmer voltage
+    log_gains: Values = _left_out()  # of the diffusion modes, in hours
+    log_gain_taus: Values = _left_out()
+    gain_activation: Values = _left_out()
+    log_packs: Values = _left_out()  # what multiplies every resistance in each run
 
     @property
     def ocv(self) -> Floats:

@@ -1,54 +1,92 @@
-"""A log with a voltage and no current, read as a run-down under a steady load."""
+"""A voltage curve from a log with no current, which is read as a run-down under a steady load."""
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from sim_power.errors import InputError
-from sim_power.fit.chemistry import Clues, Stretch, possible
-from sim_power.fit.layout import binned
-from sim_power.fit.runs import FEWEST_ROWS
-from sim_power.logs.profile import Profile
+from sim_power.fit.chemistry import Clues, Match, Stretch, possible
+from sim_power.fit.layout import USUAL_KNOTS, binned, cutoff_voltage
+from sim_power.fit.parameters import rounded
+from sim_power.fit.result import Fit, replay
+from sim_power.fit.runs import FEWEST_ROWS, make_run
+from sim_power.logs.profile import Floats, Profile
 
 LEAST_FALL = 0.02  # of the voltage
 MOST_RISE = 0.15  # of that fall; more is a charge, or a load that is not steady
 
 
-def with_steady_load(log: Profile, clues: Clues) -> tuple[Profile, Clues, str]:
-    """Return the log with the current that would explain it, the pack that it is, and a warning."""
+def fit_run_down(log: Profile, rows: str, clues: Clues) -> Fit:
     problem = f'{log.source}: this robot measures no current'
     if not clues.capacity:
         raise InputError(
             f'{problem}, so there is no discharge to count; log the pack with a current sensor, '
             'or give --capacity to get the voltage curve from a steady run-down'
         )
+    stretch = _falling_voltage(log, problem)
+    first, last = stretch.volts[[0, -1]]
+    spans = {
+        match: (match.share_at(last), match.share_at(first))
+        for match in possible(stretch, replace(clues, capacity=None))
+    }
+    # A run-down is mostly logged until the robot stops, so take the pack that it drains furthest.
+    match = max(spans, key=lambda each: spans[each][1] - spans[each][0], default=None)
+    bottom, top = spans[match] if match else (0.0, 0.0)
+    if not match or top - bottom < LEAST_FALL:
+        raise InputError(
+            f'{problem}, and a fall from {first:.4g} to {last:.4g} V suits no usual pack; check '
+            '--chemistry and --cells, or log the pack with a current sensor'
+        )
+    amps = (top - bottom) * clues.capacity / stretch.span
+    run = make_run(replace(log, current_a=np.full(len(log.time_s), -amps)), rows)
+    shares = top - (top - bottom) * stretch.drawn / stretch.span
+    values: dict[str, Any] = {
+        'capacity': rounded(clues.capacity),
+        'ocv_percentages': rounded(USUAL_KNOTS),
+        'ocv_voltages': rounded(_curve(shares[::-1], stretch.volts[::-1], match), 5),
+        'resistance': 0.0,
+    }
+    if cutoff := cutoff_voltage([run]):
+        values['cutoff_voltage'] = rounded(cutoff, 3)
+    values['fitted_percentage_range'] = [round(bottom, 2), round(top, 2)]
+    assumed = f'a steady {amps:.3g} A, from {top:.0%} to {bottom:.0%} of {match.in_words}'
+    undetermined = [
+        f'Load: no current was measured, so it is taken to be {assumed}.',
+        "Resistance: it has none, so the voltage is that under this log's load, whatever the load.",
+        f'Outside that charge: the voltage is that of {match.in_words} of a usual make.',
+        *([] if cutoff else ['Cut-off voltage: the log is not seen to end at one.']),
+        'Charger: it charges at 1C. Set charge_current.',
+    ]
+    warning = (
+        f'{problem}, so it is taken to draw {assumed}; if it has other cells, give --chemistry '
+        'and --cells'
+    )
+    return Fit(values, rows, [replay(values, run, top)], math.nan, match, undetermined, [warning])
+
+
+def _falling_voltage(log: Profile, problem: str) -> Stretch:
+    """Return the voltage by hours, which are the Ah that one ampere would draw."""
     assert log.voltage_v is not None
-    known, hours = log.voltage_v > 0.0, log.duration_s / 3600.0
-    if known.sum() < FEWEST_ROWS or not hours:
+    known = log.voltage_v > 0.0
+    if known.sum() < FEWEST_ROWS or not log.duration_s:
         raise InputError(f'{problem}, and has {known.sum()} voltages; give at least {FEWEST_ROWS}')
-    # In hours, which are the Ah that one ampere would draw.
-    time, volts = binned((log.time_s[known] - log.time_s[0]) / 3600.0, log.voltage_v[known])
-    fall, rise = volts[0] - volts[-1], (volts - np.minimum.accumulate(volts)).max()
-    if fall < LEAST_FALL * volts[0] or rise > MOST_RISE * fall:
+    hours, volts = binned((log.time_s[known] - log.time_s[0]) / 3600.0, log.voltage_v[known])
+    falling = np.minimum.accumulate(volts)
+    fall = volts[0] - volts[-1]
+    if fall < LEAST_FALL * volts[0] or (volts - falling).max() > MOST_RISE * fall:
         raise InputError(
             f'{problem}, and its voltage does not fall steadily; log one run-down from full to '
             'empty under a steady load'
         )
-    matches = possible(Stretch(time, volts, volts[0], hours), replace(clues, capacity=None))
-    if not matches:
-        raise InputError(
-            f'{problem}, and a fall from {volts[0]:.4g} to {volts[-1]:.4g} V suits no usual pack; '
-            'log the pack with a current sensor'
-        )
-    # A run-down is mostly logged until the robot stops, so take the pack that it drains furthest.
-    match = min(matches, key=lambda each: each.capacity)
-    amps = clues.capacity / match.capacity
-    warning = (
-        f'{problem}, so it is taken to draw a steady {amps:.3g} A, which drains '
-        f'{hours / match.capacity:.0%} of {match.in_words}; if it has others, give --chemistry and '
-        '--cells'
-    )
-    loaded = replace(log, current_a=np.full(len(log.time_s), -amps))
-    return loaded, Clues(clues.capacity, match.chemistry, match.cells), warning
+    return Stretch(hours, falling, volts[0], log.duration_s / 3600.0)
+
+
+def _curve(shares: Floats, volts: Floats, match: Match) -> Floats:
+    """Return a table through rising points, which follows the usual curve beyond them."""
+    nearest = np.clip(USUAL_KNOTS, shares[0], shares[-1])
+    beyond = match.volts_at(USUAL_KNOTS) - match.volts_at(nearest)
+    return np.asarray(np.interp(USUAL_KNOTS, shares, volts) + beyond)

@@ -16,7 +16,7 @@ from sim_power.files import whole_file
 from sim_power.params.writer import yaml_block
 
 if TYPE_CHECKING:
-    from sim_power.fit.fitting import Fit
+    from sim_power.fit.result import Fit
     from sim_power.logs.profile import Profile
 
 NOTES = {
@@ -172,7 +172,8 @@ def in_words(fit: Fit) -> str:
         if each.resistance_factor != 1.0:
             start += f', with {each.resistance_factor:.2f} times the resistance'
         lines.append(f'  {1e3 * each.rmse:6.1f} mV  {printable(each.run.name)}, {start}')
-    lines.append(f'  {1e3 * fit.validation_rmse:6.1f} mV  on stretches left out in turn')
+    if math.isfinite(fit.validation_rmse):
+        lines.append(f'  {1e3 * fit.validation_rmse:6.1f} mV  on stretches left out in turn')
     lines += ['\nNot determined by the logs:', *(f'  - {text}' for text in fit.undetermined)]
     return '\n'.join(lines)
 
