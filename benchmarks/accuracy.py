@@ -173,7 +173,10 @@ def report_cells(data: Path, plot: str | None) -> None:
 
 
 def main() -> int:
-    from mission_accuracy import report_missions  # tests load this file from another folder
+    # Tests load this file from another folder, where these cannot be imported.
+    from mission_accuracy import report_missions
+    from preset_accuracy import report_partial_logs, report_presets
+    from time_remaining import print_time_remaining
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('--plot', metavar='FILE', help='draw three of the logs')
@@ -185,6 +188,9 @@ def main() -> int:
     data = Path(os.environ['SIM_POWER_DATA'])
     if args.only != 'missions':
         report_cells(data, args.plot)
+        for report in (report_presets, report_partial_logs, print_time_remaining):
+            print()
+            report(data)
     return 0 if args.only == 'cells' or report_missions(data) else 1
 
 

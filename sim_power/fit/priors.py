@@ -26,7 +26,7 @@ TAU, TAU_SPREAD = 20.0, 3.0  # s, and of the logarithm
 FAST_TAU, FAST_TAU_SPREAD = 0.7, 0.5  # of a pair with Butler-Volmer kinetics
 SERIES_ACTIVATION, PAIR_ACTIVATION, ACTIVATION_SPREAD = 2000.0, 4000.0, 2000.0  # K
 KINETIC, KINETIC_SPREAD = 0.06, 0.7  # of the voltage, and of the logarithm
-GAINS, GAIN_TAUS, DIFFUSION_SPREAD = np.array([0.01, 0.02]), np.array([30.0, 600.0]), 0.7  # h, s
+GAINS, GAIN_TAUS, DIFFUSION_SPREAD = np.array([0.01, 0.02]), np.array([30.0, 1000.0]), 0.5  # h, s
 PACK_SPREAD = 0.3
 OFFSET_SPREAD = 0.3
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from sim_power.battery.modes.open_circuit.settings import OpenCircuitSettings
 from sim_power.battery.modes.open_circuit.spec import charger, circuit
-from sim_power.battery.presets import preset_values
+from sim_power.battery.presets import earlier_values, preset_values
 from sim_power.params.declaration import SettingError
 
 MAX_RC_PAIRS = MAX_DIFFUSION_MODES = 10
@@ -55,14 +55,26 @@ def cautions(s: OpenCircuitSettings) -> list[str]:
             'diffusion_activation has no effect without diffusion_gains; set those and '
             'diffusion_time_constants, or remove it'
         )
+    if _keeps_earlier_fit(s):
+        found.append(
+            f'a list here has the length that an earlier fit of the preset {s.preset} had, so that '
+            'fit is used, and it is wrong below 0 °C; remove the list to use the present one'
+        )
     return found + _resized_preset(s)
+
+
+def _keeps_earlier_fit(s: OpenCircuitSettings) -> bool:
+    earlier = earlier_values(s.preset)
+    tables = ('ocv_voltages', 'resistance_percentages')
+    return bool(earlier) and any(getattr(s, n) == tuple(map(float, earlier[n])) for n in tables)
 
 
 def _resized_preset(s: OpenCircuitSettings) -> list[str]:
     """Notice a preset that was given another cell's capacity, but keeps its own resistances."""
     if not s.preset:
         return []
-    cell = OpenCircuitSettings.from_values(preset_values(s.preset))
+    read = earlier_values if _keeps_earlier_fit(s) else preset_values
+    cell = OpenCircuitSettings.from_values(read(s.preset))
     scale = s.capacity / cell.capacity
     if 1.0 / OTHER_SIZE < scale < OTHER_SIZE:
         return []
