@@ -21,7 +21,8 @@ CHEMISTRIES = {
 LEAD_ACID_BLOCK, MOST_CELLS = 3, 300
 # As shares of the voltage: matches closer than the first are no better, and past the second none.
 MAKERS_SCATTER, NO_MATCH = 0.004, 0.025
-CLOSE, ELSEWHERE = 1.3, 0.1  # a rival's error as a ratio, and how far its charge must differ
+CLOSE, ELSEWHERE = 1.45, 0.1  # a rival's error as a ratio, and how far its charge must differ
+PART_CHARGED = 1.1  # a handicap, as it is seldom chance if a log starts at a full pack's voltage
 NEARLY_FULL, LOW_END = 0.95, 0.3
 POINTS = (np.arange(30) + 0.5) / 30.0  # along a stretch
 WIDTHS, PLACES = np.linspace(0.02, 1.0, 50), np.linspace(0.0, 1.0, 101)
@@ -66,7 +67,8 @@ class Match:
 
     @property
     def doubt(self) -> float:
-        return float(np.hypot(self.error, MAKERS_SCATTER) * CHEMISTRIES[self.chemistry][1])
+        handicap = CHEMISTRIES[self.chemistry][1] * (PART_CHARGED if self.top < 1.0 else 1.0)
+        return float(np.hypot(self.error, MAKERS_SCATTER) * handicap)
 
     def volts_at(self, shares: Floats) -> Floats:
         """Return the usual open-circuit voltage at each state of charge."""

@@ -17,7 +17,7 @@ from sim_power.fit.placing import place
 from sim_power.fit.regression import Regression
 from sim_power.fit.result import Fit, replay
 from sim_power.fit.rough import own_error
-from sim_power.fit.runs import Run, discharges, make_run
+from sim_power.fit.runs import Run, discharges, make_run, without_glitches
 from sim_power.fit.selection import best_circuit
 from sim_power.fit.unmetered import fit_run_down
 from sim_power.logs.profile import Profile
@@ -50,7 +50,16 @@ def fit_battery(
         return fit_run_down(bare[0], rows or 'start', clues)
     report('Placing the logs', 0.0)
     rows, warnings = _reading(logs, rows)
-    runs = [without_rebound(make_run(log, rows)) for log in logs]
+    runs = []
+    for log in logs:
+        whole = make_run(log, rows)
+        run = without_glitches(whole)
+        if glitches := whole.measured.sum() - run.measured.sum():
+            warnings.append(
+                f'{run.name}: {glitches} single voltages jump with no cause in the current, and '
+                'are left out; check the sensor'
+            )
+        runs.append(without_rebound(run))
     slow = make_run(slow_log, rows) if slow_log else None
     _require_discharges_of_one_pack(runs, slow)
     layout, matches = place(runs, slow, clues)

@@ -20,11 +20,11 @@ OCV_SPREADS = {  # of its distance from the first guess, and of that distance's 
 STEEP = 0.2
 SAG_AT_1C = 0.04  # of the voltage
 # Of a resistance's logarithm: its level, and its change over the whole charge.
-OHMS_SPREAD, TABLE_SPREAD = 0.3, 3.0
+OHMS_SPREAD, TABLE_SPREAD = 0.45, 2.2
 USUAL_TABLE = np.log1p(2.0 * np.exp(-RESISTANCE_KNOTS / 0.06))  # it climbs towards empty
 TAU, TAU_SPREAD = 20.0, 3.0  # s, and of the logarithm
 FAST_TAU, FAST_TAU_SPREAD = 0.7, 0.5  # of a pair with Butler-Volmer kinetics
-SERIES_ACTIVATION, PAIR_ACTIVATION, ACTIVATION_SPREAD = 2000.0, 4000.0, 2000.0  # K
+SERIES_ACTIVATION, PAIR_ACTIVATION, ACTIVATION_SPREAD = 2000.0, 4000.0, 3000.0  # K
 KINETIC, KINETIC_SPREAD = 0.06, 0.7  # of the voltage, and of the logarithm
 GAINS, GAIN_TAUS, DIFFUSION_SPREAD = np.array([0.01, 0.02]), np.array([30.0, 1000.0]), 0.5  # h, s
 PACK_SPREAD = 0.3
@@ -47,7 +47,7 @@ def penalty(x: Unknowns, layout: Layout, ohms: float) -> tuple[Floats, Floats]:
     level, slope = (spread * volts for spread in OCV_SPREADS[layout.origin])
     expect(unit[at.rises].cumsum(axis=0), layout.guess, level / np.sqrt(np.gradient(knots)))
     rises = np.diff(layout.guess)
-    expect(unit[at.rises[1:]], rises, slope * np.sqrt(np.diff(knots)) + STEEP * rises)
+    expect(unit[at.rises[1:]], rises, slope * np.sqrt(np.diff(knots)) + STEEP * np.abs(rises))
     for table in unit[at.log_ohms]:
         expect(table.mean(axis=0, keepdims=True), np.log(ohms / len(x.log_ohms)), OHMS_SPREAD)
         if x.has_tables:

@@ -24,6 +24,7 @@ FOLDS, BLOCKS = 5, 80  # each log is cut into BLOCKS stretches, which are dealt 
 INDEPENDENT_ROWS = 100.0
 OUTLIER = 4.0  # times a log's expected error; past it a miss counts by its size, not its square
 REPEATABILITY = 0.003  # of the voltage, by which two runs of one cell differ
+FINEST_ERROR = 1e-3  # of the voltage; differences under it mean nothing
 STEADY_DOUBT = 1.5  # a steady log suits any circuit, so its small error earns it no trust
 
 MOST_STEPS, SETTLED = 40, 1e-3  # it stops when two steps each gain under this share of the cost
@@ -136,9 +137,15 @@ class Regression:
         return low, high
 
 
+def scatter(error: float, volts: float) -> float:
+    """Return the volts by which runs of a pack differ, which are fewer where logs are clean."""
+    return float(np.clip(4.0 * error, FINEST_ERROR * volts, REPEATABILITY * volts))
+
+
 def _expected_errors(runs: list[Run], volts: float) -> Floats:
     """A log that no circuit describes well, such as a cold one, must not bend the fit."""
-    errors = np.hypot([own_error(run) for run in runs], REPEATABILITY * volts)
+    own = [own_error(run) for run in runs]
+    errors = np.hypot(own, scatter(max(own), volts))
     return np.where([run.is_steady for run in runs], STEADY_DOUBT * errors.max(), errors)
 
 

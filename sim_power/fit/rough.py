@@ -14,14 +14,12 @@ RESISTANCE_KNOTS = np.linspace(0.0, 1.0, 6) ** 1.7
 
 def own_error(run: Run) -> float:
     """Return the RMS volts that no circuit is likely to explain."""
-    rows = run.some_rows(MOST_ROWS)
     shares = 1.0 - run.drawn / run.drawn.max()
     weights = hats(shares, RESISTANCE_KNOTS)
-    shortest, longest = run.interval, run.dt.sum() / 20.0
-    taus = np.geomspace(2.0 * shortest, min(longest, 200.0 * shortest), 3)
+    taus = np.geomspace(2.0 * run.interval, min(run.dt.sum() / 20.0, 200.0 * run.interval), 3)
     lags = [lagged(run.dt, tau, weights * run.held[:, None]) for tau in taus]
     design = np.hstack([hats(shares, USUAL_KNOTS), weights * run.amps[:, None], *lags])
-    root = np.sqrt(run.weights[rows] / run.weights[rows].sum())
-    design, volts = design[rows] * root[:, None], run.volts[rows] * root
-    found = np.linalg.lstsq(design, volts, rcond=1e-6)[0]
-    return float(np.linalg.norm(design @ found - volts))
+    rows = run.some_rows(MOST_ROWS)
+    root = np.sqrt(run.weights[rows])
+    found = np.linalg.lstsq(design[rows] * root[:, None], run.volts[rows] * root, rcond=1e-6)[0]
+    return float(np.sqrt(run.weights @ np.nan_to_num(design @ found - run.volts) ** 2))

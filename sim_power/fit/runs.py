@@ -19,6 +19,8 @@ ROOM_TEMPERATURE = 25.0
 # A thinned rest still counts for something, but not for all the hours that it lasted.
 LONGEST_WEIGHT = 10.0  # seconds
 CLEAR_CORRELATION = 0.5
+GLITCH = 0.1  # of the voltage, and of the largest current
+MOST_GLITCHES = 0.05  # of the rows; more are a log that no circuit describes
 SEVERAL_TEMPERATURES = 8.0  # K between logs
 
 
@@ -130,6 +132,19 @@ def make_run(log: Profile, rows: str) -> Run:
         drawn=drawn - drawn.min(),
         weights=weights / weights.sum(),
     )
+
+
+def without_glitches(run: Run) -> Run:
+    """Leave out single readings that jump away and back while the current holds."""
+    far = GLITCH * np.nanmedian(run.volts)
+    away, back = np.diff(run.volts, prepend=np.nan), np.diff(run.volts, append=np.nan)
+    change = np.abs(np.diff(run.amps, prepend=np.nan))
+    holds = np.fmin(change, np.roll(change, -1)) < GLITCH * np.abs(run.amps).max()
+    is_glitch = holds & (away * back < 0.0) & (np.minimum(np.abs(away), np.abs(back)) > far)
+    if not 0 < is_glitch.sum() < MOST_GLITCHES * run.measured.sum():
+        return run
+    log = dataclasses.replace(run.log, voltage_v=np.where(is_glitch, np.nan, run.volts))
+    return make_run(log, log.rows)
 
 
 def discharges(run: Run) -> bool:

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from sim_power.fit import terms
-from sim_power.fit.regression import REPEATABILITY, Regression, Solution
+from sim_power.fit.regression import Regression, Solution, scatter
 from sim_power.fit.runs import has_several_temperatures
+from sim_power.fit.unknowns import Unknowns
 from sim_power.progress import Progress
 
 PAIRS = 3  # at first
-FINEST_ERROR = 1e-3  # of the voltage; differences under it mean nothing
+FIRST_STAGE = 2  # times as long as each other stage
 MARGIN = 1.005  # by which a larger circuit has to win, as a ratio of errors
 # Diffusion extrapolates badly, and at one temperature it is hard to tell from a slow pair.
 DIFFUSION_MARGIN, LONE_DIFFUSION_MARGIN = 1.02, 1.15
@@ -21,7 +24,7 @@ SEVERAL_PACKS = 0.75  # the ratio of errors under which logs are taken to be of 
 
 
 def best_circuit(regression: Regression, progress: Progress) -> Solution:
-    """Add each term that earns its place, then take away each that is not missed."""
+    """Add each term that earns its place, and take away each that is not missed."""
     runs, layout = regression.runs, regression.layout
     is_cold_known = has_several_temperatures(runs)
     if all(run.is_steady for run in runs):
@@ -29,38 +32,53 @@ def best_circuit(regression: Regression, progress: Progress) -> Solution:
         x = terms.plain_circuit(regression, 1)
         x = x if is_cold_known else terms.without_activations(x) or x
         return regression.solve(terms.with_tables(x) if layout.is_measured else x)
-    additions = [
-        (terms.with_kinetics, MARGIN),
-        (terms.with_diffusion, DIFFUSION_MARGIN if is_cold_known else LONE_DIFFUSION_MARGIN),
+    margin = DIFFUSION_MARGIN if is_cold_known else LONE_DIFFUSION_MARGIN
+    # Self-heating comes with a low charge and a high current, so alone it must prove its worth.
+    cold = [] if is_cold_known else [partial(_reduced, terms.without_activations)]
+    stages: list[Callable[[Regression, Solution], Solution]] = [
+        partial(_reduced, terms.without_a_pair),
+        partial(_extended, terms.with_kinetics, MARGIN),
+        partial(_extended, terms.with_diffusion, margin),
+        partial(_reduced, terms.without_tables),
+        *cold,
+        _with_right_pairs,
     ]
-    removals = [terms.without_tables, *[terms.without_a_pair] * PAIRS]
-    if not is_cold_known:
-        # Self-heating comes with a low charge and a high current, so it must prove its worth.
-        removals.insert(1, terms.without_activations)
-    shares = iter(np.linspace(0.3, 1.0, len(additions) + len(removals) + 2))
-
     progress('Fitting', 0.0)
     solution = tabled_circuit(regression, PAIRS)
-    for add, margin in additions:
-        progress('Fitting', next(shares))
-        larger = regression.solve(add(solution.x))
-        if _is_better(larger, solution, margin):
-            solution = larger
-    richest = solution
-    for remove in removals:
-        progress('Fitting', next(shares))
-        if (start := remove(solution.x)) is None:
-            continue
+    for done, stage in enumerate(stages, FIRST_STAGE):
+        progress('Fitting', done / (FIRST_STAGE + len(stages)))
+        solution = stage(regression, solution)
+    return solution
+
+
+def _extended(
+    add: Callable[[Unknowns], Unknowns], margin: float, regression: Regression, solution: Solution
+) -> Solution:
+    larger = regression.solve(add(solution.x))
+    return larger if _is_better(larger, solution, margin) else solution
+
+
+def _reduced(
+    remove: Callable[[Unknowns], Unknowns | None], regression: Regression, solution: Solution
+) -> Solution:
+    """Take a term away, for as long as there is one and it is not missed."""
+    smallest = solution
+    while (start := remove(smallest.x)) is not None:
         smaller = regression.solve(start)
-        if not _is_better(richest, smaller, MARGIN):
-            solution = smaller
-        elif remove is terms.without_a_pair:
+        if _is_better(solution, smaller, MARGIN):
             break
+        smallest = smaller
+    return smallest
+
+
+def _with_right_pairs(regression: Regression, solution: Solution) -> Solution:
+    """Drop the pairs that stood in for a new term, or else try one more."""
+    if solution.x.log_kinetic.size or solution.x.log_gains.size:
+        solution = _reduced(terms.without_a_pair, regression, solution)
     if len(solution.x.log_taus) < PAIRS:
         return solution
-    progress('Fitting', next(shares))
-    larger = regression.solve(terms.with_a_pair(solution.x, regression.time_constants[1]))
-    return larger if _is_better(larger, solution, MARGIN) else solution
+    add = partial(terms.with_a_pair, longest=regression.time_constants[1])
+    return _extended(add, MARGIN, regression, solution)
 
 
 def tabled_circuit(regression: Regression, pairs: int) -> Solution:
@@ -74,9 +92,12 @@ def tabled_circuit(regression: Regression, pairs: int) -> Solution:
 
 
 def _is_better(larger: Solution, smaller: Solution, margin: float) -> bool:
-    """Compare them against the scatter between runs, which no validation within a run can see."""
-    volts, least = larger.x.ocv.mean(), min(larger.validation_error, smaller.validation_error)
-    # Cleaner logs are of a more repeatable pack.
-    scatter = np.clip(2.0 * least, FINEST_ERROR * volts, REPEATABILITY * volts)
-    new, old = (math.hypot(each.validation_error, scatter) for each in (larger, smaller))
-    return margin * new < old
+    """Compare them against the scatter between runs, which no validation within a run can see.
+
+    A lower error on the stretches left out can be luck, unless the fitted ones show it too.
+    """
+    background = scatter(larger.error, larger.x.ocv.mean())
+    errors = ((larger.error, smaller.error), (larger.validation_error, smaller.validation_error))
+    return all(
+        margin * math.hypot(new, background) < math.hypot(old, background) for new, old in errors
+    )

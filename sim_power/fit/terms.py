@@ -34,7 +34,9 @@ def with_tables(x: Unknowns) -> Unknowns:
 
 
 def with_kinetics(x: Unknowns) -> Unknowns:
-    return replace(x, log_kinetic=np.log([priors.KINETIC * x.ocv.mean()]))
+    return replace(
+        x, log_kinetic=np.log([priors.KINETIC * x.ocv.mean()] if x.log_taus.size else [])
+    )
 
 
 def with_diffusion(x: Unknowns) -> Unknowns:
@@ -61,7 +63,8 @@ def with_a_pair(x: Unknowns, longest: float) -> Unknowns:
 
 
 def without_tables(x: Unknowns) -> Unknowns | None:
-    return replace(x, log_ohms=np.median(x.log_ohms, axis=1, keepdims=True))
+    levels = np.median(x.log_ohms, axis=1, keepdims=True)
+    return replace(x, log_ohms=levels) if x.has_tables else None
 
 
 def without_activations(x: Unknowns) -> Unknowns | None:

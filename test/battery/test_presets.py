@@ -95,6 +95,30 @@ def test_other_parameters_override_a_preset():
     assert [pair.resistance(0.5) for pair in one_pair.spec.circuit.pairs] == [0.02]
 
 
+@pytest.mark.parametrize(
+    ('name', 'own', 'released_ohms'),
+    [
+        ('panasonic_18650pf', {'resistance_factors': [1.0] * 9}, 0.0404),
+        ('panasonic_18650pf', {'rc_resistance_factors': [1.0] * 36}, 0.0404),
+        ('a123_26650_lfp', {'rc_resistances': [0.01, 0.02]}, 0.009246),
+        ('a123_26650_lfp', {'rc_time_constants': [10.0, 100.0]}, 0.009246),
+    ],
+)
+def test_a_stored_file_that_overrides_a_released_list_keeps_that_fit_and_is_told(
+    name, own, released_ohms
+):
+    settings = BatterySettings.from_values({'preset': name, **own})
+    assert (settings.resistance, settings.butler_volmer_voltage) == (released_ohms, 0.0)
+    (caution,) = settings.cautions()
+    assert 'earlier fit' in caution
+    assert BatterySettings.from_values({'preset': name}).cautions() == []
+
+
+def test_a_users_own_pairs_get_none_of_the_presets_kinetics():
+    own = {'preset': 'lg_hg2', 'rc_resistances': [0.02], 'rc_time_constants': [30.0]}
+    assert BatterySettings.from_values(own).butler_volmer_voltage == 0.0
+
+
 def test_an_unknown_preset_suggests_the_nearest():
     with pytest.raises(InputError, match=r'did you mean turtlebot4\?'):
         preset('turtlebot_4')

@@ -9,9 +9,14 @@ from types import SimpleNamespace
 import pytest
 from pytest import approx
 
+from sim_power.battery.presets import earlier_values
 from sim_power.battery.settings import BatterySettings
+from sim_power.fit.fitting import fit_battery
 
-judge = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / 'benchmarks/accuracy.py')))
+judge, presets = (
+    SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / 'benchmarks' / name)))
+    for name in ('accuracy.py', 'preset_accuracy.py')
+)
 WARM, BOTH, LFP = judge.TRIALS.values()
 PANASONICS = [(WARM, 'fit'), (BOTH, 'fit'), (BOTH, 'preset')]
 LFPS = [(LFP, 'fit'), (LFP, 'preset')]
@@ -54,3 +59,41 @@ def test_the_measured_charge(data, trial, origin):
     log = trial.log(data, '25c_charge_cccv_1c')
     ours, measured = judge.charge_times(model(data, trial, origin), log)
     assert ours == approx(measured, rel=0.1)
+
+
+def test_the_panasonic_preset_holds_from_25_to_minus_20_degrees(data):
+    names = ('25c_cycle2', '10c_cycle1', '0c_us06', 'n10c_cycle1', 'n20c_cycle1')
+    logs = [presets.cell_log(data, presets.PANASONIC, name) for name in names]
+    errors = [presets.millivolts({'preset': presets.PANASONIC}, log) for log in logs]
+    assert mean(errors) <= 24
+    assert errors[-1] <= 37
+
+
+@pytest.mark.parametrize(
+    ('cell', 'names'),
+    [
+        (presets.PANASONIC, ('cycle1', 'cycle2', 'us06', 'discharge_1c', 'hppc')),
+        (presets.A123, ('dyn50', 'udds', 'fsae_cell4')),
+    ],
+)
+def test_no_refitted_preset_is_over_2_millivolts_worse_at_25_degrees(data, cell, names):
+    for name in names:
+        log = presets.cell_log(data, cell, f'25c_{name}')
+        now, before = (presets.millivolts(v, log) for v in ({'preset': cell}, earlier_values(cell)))
+        assert now <= before + 2, name
+
+
+def test_a_fit_to_cold_logs_takes_both_new_terms_and_predicts_the_others(data):
+    fitted = ('25c_mixed1', '0c_mixed1', 'n20c_mixed1', 'n20c_us06')
+    judged = ('25c_us06', '10c_mixed1', 'n10c_mixed1', 'n20c_cap1c')
+    log = functools.partial(presets.cell_log, data, presets.HG2)
+    values = fit_battery([log(name) for name in fitted], log('25c_c20disch'), 'end').values
+    assert {'butler_volmer_voltage', 'diffusion_gains'} <= set(values)
+    assert values['fitted_temperature_range'] == [-20, 26]
+    for each in (values, {'preset': presets.HG2}):
+        assert mean(presets.millivolts(each, log(name)) for name in judged) <= 22
+
+
+@pytest.mark.parametrize('name', ['25c_cycle1', '25c_cycle2', '25c_us06'])
+def test_a_cycle_from_80_percent_to_empty_predicts_whole_ones(data, name):
+    assert presets.partial_error(data, presets.PANASONIC, name, 0.8, 0.0) <= 40

@@ -32,8 +32,11 @@ def test_a_robot_that_measures_no_current_is_told_so(capsys, tmp_path, amps, see
     bag = r.Recorder()
     for time in range(30):
         bag.add(60 * time, '/battery_state', r.STATE, voltage=12.4 - time / 20, current=amps)
-    words = ('fit', bag.save(tmp_path / 'bag'), '--capacity', 1.8, '-o', tmp_path / 'out.yaml')
-    assert f'this robot measures no current (it is {seen})' in refusal(capsys, *words)
+    path = bag.save(tmp_path / 'bag')
+    with pytest.raises(InputError, match=rf'this robot measures no current \(it is {seen}\)'):
+        read_battery_states(path, 'start', None)
+    words = refusal(capsys, 'fit', path, '-o', tmp_path / 'out.yaml')
+    assert 'this robot measures no current' in words and 'give --capacity' in words
 
 
 def test_what_mavros_was_not_sent_is_no_measurement_but_another_drivers_trickle_is(bag, read):

@@ -1,0 +1,162 @@
+"""Fits to what robots record: part of a discharge, several packs, or a voltage alone."""
+
+import json
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import sim_power as api
+from sim_power.battery.settings import BatterySettings
+from sim_power.fit.fitting import fit_battery
+from sim_power.logs.profile import Profile
+from sim_power.missions.simulation import run_profile
+from support import recordings
+from support.cell_logs import drive, save, varied_amps
+from support.packs import pack
+from support.reading import refusal, sim_power
+
+
+def logged(preset, series, top, bottom):
+    """Return a preset's log between two states of charge, and its capacity."""
+    values = {'preset': preset, 'series': series, 'initial_percentage': top}
+    settings = BatterySettings.from_values(values)
+    amps = varied_amps(1, 2000, 0.35 * settings.capacity)
+    result = run_profile(settings, Profile(6.0 * np.arange(2000), current_a=-amps))
+    rows = slice((result.percentage > bottom).sum() - 1)
+    log = Profile(result.time_s[rows], current_a=-amps[rows], voltage_v=result.voltage_v[rows])
+    return log, settings.capacity
+
+
+@pytest.mark.parametrize(
+    ('chemistry', 'cells', 'bottom'),
+    [
+        ('li_ion', 7, 0.4),
+        ('lipo', 4, 0.4),
+        ('lfp', 8, 0.0),
+        ('lead_acid', 12, 0.4),
+        ('nimh', 10, 0),
+    ],
+)
+def test_a_log_from_80_percent_shows_its_chemistry_and_gives_the_whole_curve(
+    chemistry, cells, bottom
+):
+    log, capacity = logged(f'generic_{chemistry}', cells, 0.8, bottom)
+    fit = fit_battery([log], capacity=capacity)
+    assert (fit.typical.chemistry, fit.typical.cells, fit.warnings) == (chemistry, cells, [])
+    assert fit.replays[0].initial_percentage == approx(0.8, abs=0.04)
+    found, true = pack(fit.values), pack({'preset': f'generic_{chemistry}'}, series=cells)
+    assert (found.voltage, found.energy_wh) == approx((true.voltage, true.energy_wh), rel=0.015)
+    assert any('no log starts full' in text for text in fit.undetermined)
+
+
+def test_a_log_that_ends_empty_needs_no_capacity_to_be_placed():
+    log, capacity = logged('generic_li_ion', 7, 0.7, 0.0)
+    assert fit_battery([log]).values['capacity'] == approx(capacity, rel=0.07)
+
+
+def test_a_stretch_with_neither_end_and_no_capacity_is_not_guessed_at():
+    log, _ = logged('generic_li_ion', 7, 0.7, 0.4)
+    fit = fit_battery([log], chemistry='li_ion')
+    assert (fit.typical, fit.replays[0].initial_percentage) == (None, 1.0)
+    assert 'give --capacity too' in fit.warnings[0]
+
+
+def test_voltages_that_suit_two_packs_get_a_warning_which_the_flags_end():
+    log, capacity = logged('generic_nimh', 10, 0.6, 0.35)
+    assert 'give --chemistry and --cells' in fit_battery([log], capacity=capacity).warnings[0]
+    told = fit_battery([log], capacity=capacity, chemistry='nimh', cells=10)
+    assert (told.replays[0].initial_percentage, told.warnings) == (approx(0.6, abs=0.1), [])
+    wrong = fit_battery([log], capacity=capacity, chemistry='lipo', cells=6)
+    assert (wrong.typical, 'do not suit' in wrong.warnings[0]) == (None, True)
+
+
+def test_logs_of_several_packs_give_the_middle_one_and_each_ones_resistance():
+    factors = [0.6, 1.0, 1.5]
+    logs = [
+        drive(seed, 800, resistance=0.04 * factor, rc_resistances=[0.03 * factor])
+        for seed, factor in enumerate(factors)
+    ]
+    fit = fit_battery(logs, capacity=2.0)
+    assert [each.resistance_factor for each in fit.replays] == approx(factors, rel=0.03)
+    assert fit.values['resistance'] == approx(0.04, rel=0.05)
+    assert max(each.rmse for each in fit.replays) < 0.003
+    assert any('several packs' in text for text in fit.warnings)
+
+
+def test_the_range_is_reported_and_stored_and_a_run_outside_it_is_warned_of(capsys, tmp_path):
+    log, out = drive(length=900, temperature=20), tmp_path / 'cell.yaml'
+    columns = np.c_[log.time_s, log.current_a, log.voltage_v, log.temperature_c]
+    header = 'time_s,current_a,voltage_v,temperature_c'
+    np.savetxt(tmp_path / 'log.csv', columns, delimiter=',', header=header, comments='')
+    _, words, _ = sim_power(capsys, 'fit', tmp_path / 'log.csv', '--capacity', 2, '-o', out)
+    lowest = 1 + log.current_a.sum() / 3600
+    assert f'covered  {lowest:.0%} to 100% charge, -7 to 1 A, 20 to 20 °C' in words
+    assert api.simulate(out, tmp_path / 'log.csv').warnings == []
+    outside = Profile([0, 500], current_a=[-12, -12], ambient_c=[-5, -5])
+    assert sum('extrapolated' in text for text in api.simulate(out, outside).warnings) == 3
+
+
+def test_progress_is_reported_and_never_falls_within_a_stage():
+    seen = []
+    fit_battery([drive(length=600)], progress=lambda *report: seen.append(report))
+    shares = [share for what, share in seen if what == 'Fitting']
+    assert len(shares) > 3
+    assert shares == sorted(shares) and 0 <= shares[0] < shares[-1] <= 1
+
+
+RUN_DOWN = Profile(60.0 * np.arange(60), voltage_v=12.5 - 0.025 * np.arange(60))
+
+
+def voltage_csv(path, volts=RUN_DOWN.voltage_v):
+    np.savetxt(path, np.c_[RUN_DOWN.time_s, volts], delimiter=',', header='time,Voltage (V)')
+    return path
+
+
+@pytest.mark.parametrize('kind', ['bag', 'csv'])
+def test_a_voltage_with_no_current_gives_its_curve_and_says_what_was_assumed(
+    capsys, tmp_path, kind
+):
+    bag = recordings.Recorder()
+    for time, volts in zip(RUN_DOWN.time_s, RUN_DOWN.voltage_v, strict=True):
+        bag.add(time, '/battery_state', recordings.STATE, voltage=volts, current=0.0)
+    log = bag.save(tmp_path / 'bag') if kind == 'bag' else voltage_csv(tmp_path / 'volts.csv')
+    flags = ('--capacity', 1.8, '-o', tmp_path / 'out.yaml', '--plot', tmp_path / 'fit.png')
+    code, out, err = sim_power(capsys, 'fit', log, *flags, '--json')
+    fit = json.loads(out)
+    assert (code, fit['chemistry'], fit['cells'], fit['rc_pairs']) == (0, 'lipo', 3, 0)
+    assert 'measures no current, so it is taken to draw a steady 1.59 A' in err
+    low, high = fit['parameters']['fitted_percentage_range']
+    ocv = pack(fit['parameters']).spec.circuit.ocv
+    assert [ocv(low), ocv((low + high) / 2), ocv(high)] == approx([11.025, 11.76, 12.5], abs=0.05)
+    assert sim_power(capsys, 'check', tmp_path / 'out.yaml')[0] == 0
+
+
+def test_a_run_down_gives_back_the_load_and_the_curve_of_a_known_pack():
+    settings = BatterySettings.from_values({'preset': 'turtlebot4'})
+    amps = np.full(400, -settings.capacity / 4)
+    result = run_profile(settings, Profile(60.0 * np.arange(400), current_a=amps))
+    log = Profile(result.time_s, voltage_v=result.voltage_v)
+    fit = fit_battery([log], capacity=settings.capacity)
+    assert fit.replays[0].run.amps == approx(settings.capacity / 4, rel=0.08)
+    assert pack(fit.values).energy_wh == approx(26, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ('volts', 'words'),
+    [
+        (np.full(60, 12.0), 'does not fall steadily'),
+        (11.2 + np.abs(np.linspace(-1.2, 0.6, 60)), 'does not fall steadily'),
+        (np.linspace(12.0, 3.0, 60), 'suits no usual pack'),
+    ],
+)
+def test_a_voltage_that_is_no_run_down_is_refused(capsys, tmp_path, volts, words):
+    log = voltage_csv(tmp_path / 'volts.csv', volts)
+    assert words in refusal(capsys, 'fit', log, '--capacity', 1.8, '-o', tmp_path / 'out.yaml')
+
+
+def test_a_log_with_no_current_is_refused_beside_others(capsys, tmp_path):
+    other = save(drive(length=50), tmp_path / 'drive.csv')
+    logs = (other, voltage_csv(tmp_path / 'volts.csv'))
+    words = refusal(capsys, 'fit', *logs, '--capacity', 1.8, '-o', tmp_path / 'out.yaml')
+    assert 'volts.csv' in words and 'fit it alone' in words
