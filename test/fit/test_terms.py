@@ -76,6 +76,12 @@ def test_diffusion_is_found_again_from_a_light_and_a_heavy_load_in_the_cold():
     assert replay(values, unseen, 1.0).rmse < 0.006
 
 
+def test_a_log_at_20_hertz_gives_the_same_circuit():
+    values = fit_battery([recorded(np.repeat(varied_amps(1, 600), 40), dt=0.05)]).values
+    assert values['rc_time_constants'] == approx([25], rel=0.05)
+    assert values['rc_resistances'] == approx([0.03], rel=0.05)
+
+
 def test_glitches_in_the_voltage_hardly_move_the_fit():
     log = drive()
     log.voltage_v[50::97] -= 1.0
