@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 SLICE = 10.0  # seconds, of which each of the means below is taken
-# These four count slices.
+# These five count slices.
 CALM = 6  # the fewest that can show how little a load varies
 LASTING = 12  # a load that was not seen before is believed
+PHASE = 24  # any routine may have phases this long
 LONG = 36  # that load is settled, and one that was seen before is believed
 FINAL = 90  # any load is settled, even one that does not drain the pack
 SPREADS = 4.0  # by which two loads differ, in standard deviations of the calmer one
@@ -22,24 +23,38 @@ TRIES = 3  # splits, as the likeliest may be the start of an excursion that is o
 
 class Change(NamedTuple):
     first: int  # the index at which the present load began
-    is_settled: bool  # whether what came before it may be forgotten
+    is_settled: bool  # whether later changes are to be judged from there
 
 
-def last_change(means: Sequence[float]) -> Change | None:
-    """Return the change that a load has lately been through, from the means of its slices."""
-    split = 0
+class Routine(NamedTuple):
+    """What makes a move to a level one more phase of a routine."""
+
+    moves: int  # to that level or from it, that must have come before
+    patience: float  # times the longest stay there, for which the phase may last
+
+
+# Believing a drop wrongly makes the estimate too long, which strands a robot.
+DROP, RISE = Routine(moves=2, patience=3.0), Routine(moves=3, patience=2.0)
+
+
+def last_change(means: Sequence[float], settled: int) -> Change:
+    """Find where the present load began, from the means of slices and the last settled change.
+
+    That is before `settled` if the load there has turned out to be a phase of a routine.
+    """
+    split = settled
     for _ in range(TRIES):
         split += _likeliest_split(means[split:])
         if len(means) - split <= LASTING:
             break
-        if change := _change_at(means, split):
+        if change := _change_at(means, settled, split):
             return change
-    return None
+    return Change(settled, True)
 
 
-def _change_at(means: Sequence[float], split: int) -> Change | None:
+def _change_at(means: Sequence[float], settled: int, split: int) -> Change | None:
     # A change falls within one of the two slices at the split, so they belong to neither load.
-    before, after = means[: max(split - 1, 1)], means[split + 1 :]
+    before, after = means[settled : max(split - 1, settled + 1)], means[split + 1 :]
     old, new = _mean(before), _mean(after)
     if new <= 0.0 < old and len(after) < FINAL:
         return None
@@ -55,17 +70,37 @@ def _change_at(means: Sequence[float], split: int) -> Change | None:
 
     if min(progress(after, LASTING)) < NEAR:
         return None  # it went back
+    routine = DROP if new < old else RISE
+    start = _routine_start(progress(means[: split + 1], CALM), len(after), routine)
+    if start is not None:
+        return Change(min(start, settled), True)
     if len(after) < FINAL and max(progress(before, len(after)), default=0.0) > 1.0 - NEAR:
-        # It has been here before, so this may be one phase of a routine.
+        # It has been here before, so a routine may be starting.
         return Change(split + 1, False) if len(after) >= LONG else None
     return Change(split + 1, len(after) >= LONG)
 
 
+def _routine_start(progress: Sequence[float], length: int, routine: Routine) -> int | None:
+    """Return where the routine began that has a phase of this `length` at a progress of 1."""
+    moves, is_there = [], False
+    for index, share in enumerate(progress):
+        if share < NEAR if is_there else share > 1.0 - NEAR:
+            moves.append(index)
+            is_there = not is_there
+    stays = [left - came for came, left in zip(moves[::2], moves[1::2], strict=False)]
+    moves = [index for index in moves[: 2 * len(stays)] if index]
+    if len(moves) < routine.moves or length > routine.patience * max(*stays, PHASE):
+        return None
+    # What came before the first move belongs to it too, unless that went on for much longer.
+    longest = max(b - a for a, b in pairwise((*moves, len(progress))))
+    return moves[0] + CALM if moves[0] > routine.patience * max(longest, PHASE) else 0
+
+
 def _likeliest_split(means: Sequence[float]) -> int:
-    """Return the recent index at which one step fits the means best, by least squares."""
+    """Return the index at which one step fits the means best, by least squares."""
     count, overall = len(means), _mean(means)
     best, split, excess = 0.0, count, 0.0
-    for length in range(1, min(count, FINAL + CALM)):
+    for length in range(1, count):
         excess += means[-length] - overall
         if (gain := excess * excess / (length * (count - length))) > best:
             best, split = gain, count - length

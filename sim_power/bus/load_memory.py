@@ -13,7 +13,7 @@ FEWEST_SLICES = 50  # of a window
 
 
 class LoadMemory:
-    """The load in slices of equal length, back to its last lasting change or over a `window`."""
+    """The load in equal slices. Those since its last lasting change count, or a `window`'s."""
 
     def __init__(self, window: float | None = None) -> None:
         self.window = window
@@ -22,6 +22,7 @@ class LoadMemory:
         # For each whole slice: its mean watts, its highest watts, and how long those lasted.
         self._means, self._highs, self._lengths = array('d'), array('d'), array('d')
         self._first = 0  # the slice at which the present load began
+        self._settled = 0  # the same, but for a change that is still in doubt
         self._total = 0.0  # of the means from there on
         self._peak: Peak | None = None
         self._is_peak_stale = False
@@ -81,13 +82,13 @@ class LoadMemory:
         self._seconds = self._joules = self._high = self._length = 0.0
         self._forget(len(self._means) - self._most)
         if self.window is None:
-            self._first, is_settled = last_change(self._means) or (0, False)
+            self._first, is_settled = last_change(self._means, self._settled)
             if is_settled:
-                self._forget(self._first)
-                self._first = 0
+                self._settled = self._first
         self._total = sum(self._means[self._first :])
         self._is_peak_stale = True
 
     def _forget(self, count: int) -> None:
         if count > 0:
             del self._means[:count], self._highs[:count], self._lengths[:count]
+            self._settled = max(self._settled - count, 0)

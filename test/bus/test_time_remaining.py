@@ -97,6 +97,45 @@ def test_an_excursion_is_left_behind():
     assert run(bus, (1800, 100), (240, 200), (380, 100))[-1] == steady(bus, 100)
 
 
+@pytest.mark.parametrize('minutes', [(5, 5), (5, 10), (10, 5), (15, 15), (20, 30)])
+def test_it_keeps_to_the_mean_of_work_and_waiting_from_the_second_wait_on(minutes):
+    bus, lap = start(capacity=1000.0), [(60, 400)] * minutes[0] + [(60, 20)] * minutes[1]
+    run(bus, *lap, *lap[: minutes[0] + 3])
+    for phase in lap[minutes[0] + 3 :] + lap * 3:
+        assert run(bus, phase) == [steady(bus, fmean(watts for _, watts in lap), rel=0.25)]
+
+
+@pytest.mark.parametrize('seed', range(3))
+def test_phases_of_uneven_length_are_one_routine(seed):
+    bus, draws = start(capacity=1000.0), random.Random(seed)
+    phases = [(draws.uniform(60, 480), watts) for watts in (400, 20) * 10]
+    run(bus, *phases[:6])
+    for phase in phases[6:]:
+        assert run(bus, phase) == [steady(bus, 210, rel=0.4)]
+
+
+def test_a_long_wait_before_a_routine_is_no_part_of_it():
+    bus = start()
+    run(bus, (3600, 20))
+    assert run(bus, (300, 400), (300, 20), times=4)[-1] == steady(bus, 210, rel=0.1)
+
+
+@pytest.mark.parametrize(('watts', 'doubted', 'believed'), [(20, 780, 960), (400, 480, 660)])
+def test_the_end_of_a_routine_is_believed_and_sooner_if_the_load_stays_high(
+    watts, doubted, believed
+):
+    bus = start()
+    run(bus, (300, watts), (300, 420 - watts), times=4)
+    assert run(bus, (doubted, watts)) == [steady(bus, 210, rel=0.35)]
+    assert run(bus, (believed - doubted, watts)) == [steady(bus, watts)]
+
+
+def test_a_load_above_all_of_a_routine_is_followed_within_three_minutes():
+    bus = start()
+    run(bus, (300, 400), (300, 20), times=4)
+    assert run(bus, (180, 800)) == [steady(bus, 800)]
+
+
 def test_a_wait_before_the_mission_is_forgotten():
     bus, mission = start(), rough(200, 240)
     run(bus, (1800, 10), *mission)
