@@ -47,7 +47,7 @@ class BatteryPart(Part[BatterySettings]):
         self.bus = Bus(make_battery(self.settings), time)
         self._heard: dict[str, int] = {}  # wall time of each live consumer's last reading
         self._charger_heard = 0
-        self._extrapolated: set[str] = set()  # the quantities that have been warned of
+        self._extrapolated: set[str] = set()  # the fitted limits that have been warned of
         self.reconfigure(time)
 
     def reconfigure(self, time: float) -> None:
@@ -58,7 +58,7 @@ class BatteryPart(Part[BatterySettings]):
             bus.schedule(time, partial(bus.set_percentage, percentage))
             self.host.write({'set_percentage': -1.0}, time)
         bus.ledger.timeout, bus.charger_timeout = s.consumer_timeout, s.charger_timeout
-        self._fitted = mode_of(s).fitted_range().without(self._extrapolated)
+        self._fitted = mode_of(s).fitted_range()
         bus.set_window(None if math.isnan(s.time_remaining_window) else s.time_remaining_window)
 
     def reset(self, time: float) -> None:
@@ -118,15 +118,16 @@ class BatteryPart(Part[BatterySettings]):
         return min(max(shown, 0.0), 1.0)
 
     def check_fitted_range(self) -> None:
-        """Warn once of each quantity that is well outside what the parameters were fitted to."""
+        """Warn once of each way in which it goes well outside what it was fitted to."""
         if not self._fitted:
             return
         state = self.bus.battery.state
         share, amps, celsius = state.percentage, state.current, state.cell_temperature
-        found = self._fitted.warnings((share, share), (amps, amps), (celsius, celsius))
-        for quantity, text in found.items():
-            self._extrapolated.add(quantity)
-            self._fitted = self._fitted.without([quantity])
+        found = self._fitted.warnings(
+            (share, share), (amps, amps), (celsius, celsius), self._extrapolated
+        )
+        for limit, text in found.items():
+            self._extrapolated.add(limit)
             self.host.warn(text)
 
     def _check_consumers(self) -> None:
