@@ -18,11 +18,13 @@ CHEMISTRIES = {
     'lead_acid': ('lead-acid', 1.2),
     'nimh': ('NiMH', 1.6),
 }
+SLOW_CHEMISTRIES, FASTEST_SLOW = ('lead_acid', 'nimh'), 2.0  # C; robots drain them no faster
 LEAD_ACID_BLOCK, MOST_CELLS = 3, 300
 # As shares of the voltage: matches closer than the first are no better, and past the second none.
-MAKERS_SCATTER, NO_MATCH = 0.004, 0.025
-CLOSE, ELSEWHERE = 1.45, 0.1  # a rival's error as a ratio, and how far its charge must differ
-PART_CHARGED = 1.1  # a handicap, as it is seldom chance if a log starts at a full pack's voltage
+MAKERS_SCATTER, NO_MATCH = 0.007, 0.025
+CLOSE, ELSEWHERE = 1.3, 0.1  # a rival's error as a ratio, and how far its charge must differ
+FAR_BETTER = 3.0  # as a ratio of errors, which makes a rival whatever its handicap
+PART_CHARGED = 1.3  # a handicap, as it is seldom chance if a log starts at a full pack's voltage
 NEARLY_FULL, LOW_END = 0.95, 0.3
 POINTS = (np.arange(30) + 0.5) / 30.0  # along a stretch
 WIDTHS, PLACES = np.linspace(0.02, 1.0, 50), np.linspace(0.0, 1.0, 101)
@@ -45,6 +47,7 @@ class Stretch:
     volts: Floats
     top_volts: float
     span: float  # Ah
+    rate: float = 0.0  # the mean current in C, where that is known
 
 
 @dataclass(frozen=True)
@@ -81,22 +84,28 @@ class Match:
 def possible(stretch: Stretch, clues: Clues) -> list[Match]:
     """Return every pack whose typical curve the stretch could be a part of, the likeliest first."""
     volts = np.interp(POINTS * stretch.span, stretch.drawn, stretch.volts)
+    unfit = SLOW_CHEMISTRIES if stretch.rate > FASTEST_SLOW else ()
+    names = [clues.chemistry] if clues.chemistry else [n for n in CHEMISTRIES if n not in unfit]
     matches = (
         _match(name, cells, stretch, volts, clues.capacity)
-        for name in ([clues.chemistry] if clues.chemistry else CHEMISTRIES)
+        for name in names
         for cells in ([clues.cells] if clues.cells else _counts(name, volts))
     )
     return sorted((m for m in matches if m.error < NO_MATCH), key=lambda match: match.doubt)
 
 
 def identify(stretch: Stretch, clues: Clues) -> list[Match]:
-    """Return the best match, if any, then its close rivals that would give another battery."""
+    """Return the best match, if any, then its rivals that would give another battery."""
     if not (matches := possible(stretch, clues)):
         return []
     best, *others = matches
     lacks_the_end = bool(clues.capacity) and best.top - stretch.span / best.capacity > LOW_END
-    close = [match for match in others if match.doubt < CLOSE * best.doubt]
-    return [best, *(m for m in close if lacks_the_end or abs(m.top - best.top) > ELSEWHERE)]
+    close = [m for m in others if m.doubt < CLOSE * best.doubt or FAR_BETTER * m.error < best.error]
+    rivals = [m for m in close if lacks_the_end or abs(m.top - best.top) > ELSEWHERE]
+    if clues.chemistry or clues.cells:  # a rival that the clues rule out must be far better
+        free = possible(stretch, Clues(clues.capacity))[:1]
+        rivals += [m for m in free if CLOSE * m.doubt < best.error]
+    return [best, *rivals]
 
 
 def _cell_volts(chemistry: str, shares: Floats) -> Floats:

@@ -14,8 +14,12 @@ from sim_power.fit.unknowns import Unknowns
 from sim_power.logs.profile import Floats
 
 SLOW_HOURS = 5.0
-MILLI = 500.0  # times the charge drawn, which suggests a capacity in mAh
+LEAST_COVERED = 0.1  # of --capacity
 OTHER_CURVE = 0.04  # of the voltage
+NO_MATCH = (
+    'the voltages suit no usual pack of that --capacity, so the logs are taken to start full; '
+    'check the capacity, and that they are of one kind of pack and hold its charging current too'
+)
 
 
 @dataclass(frozen=True)
@@ -29,9 +33,11 @@ class Findings:
 
     def warnings(self, shares: list[Floats], x: Unknowns) -> list[str]:
         found, capacity = self._about_the_chemistry(), self.clues.capacity
-        if capacity and capacity > MILLI * max(run.drawn.max() for run in self.runs):
+        covered = max(map(np.max, shares)) - min(map(np.min, shares))
+        if capacity and covered < LEAST_COVERED:
             found.append(
-                f'--capacity {capacity:g} is far above what the logs draw; give Ah, not mAh'
+                f'the logs span only {covered * capacity:.3g} Ah of --capacity {capacity:g}, so '
+                'most of the curve is a guess; give Ah, not mAh, or add longer logs'
             )
         if x.log_packs.size:
             found.append(
@@ -42,15 +48,20 @@ class Findings:
         return found + (self._about_the_slow_log(self.slow, shares, x.ocv) if self.slow else [])
 
     def _about_the_chemistry(self) -> list[str]:
+        clues = self.clues
         if not self.matches:
-            return self._unused_flags() if self.clues.chemistry or self.clues.cells else []
+            if clues.chemistry or clues.cells:
+                return self._unused_flags()
+            return [NO_MATCH] if clues.capacity and not self.slow else []
         best, *rivals = self.matches
-        if not rivals:
-            return []
-        return [
-            f'the voltages suit {best.in_words} from {best.top:.0%}, which is used, but also '
-            f'{rivals[0].in_words} from {rivals[0].top:.0%}; give --chemistry and --cells'
-        ]
+        taken = f'the pack is taken to be {best.in_words}, and to start at {best.top:.0%}'
+        if rivals:
+            rival = f'{rivals[0].in_words} from {rivals[0].top:.0%}'
+            verb = 'check' if clues.chemistry and clues.cells else 'give'
+            return [f'{taken}, but the voltages also suit {rival}; {verb} --chemistry and --cells']
+        if best.top < 1.0 and best.cells > 1 and not clues.cells:
+            return [f'{taken}, as its voltages suggest; give --cells to confirm or correct that']
+        return []
 
     def _unused_flags(self) -> list[str]:
         if self.slow:
@@ -117,14 +128,14 @@ class Findings:
                 'rows. A slow discharge from full, as --ocv, settles both.'
             )
         return (
-            f'no log starts full. The voltage of {self.matches[0].in_words} of a usual make puts '
+            f'no log starts full. The usual curve of {self.matches[0].in_words} puts '
             f'the fullest at {self.values["fitted_percentage_range"][1]:.0%}, and gives the curve '
             'above that. Add a log from full.'
         )
 
     def _low_voltage(self) -> str:
         if self.matches:
-            return f', and the voltage is that of {self.matches[0].in_words} of a usual make'
+            return f', and the voltage is the usual curve of {self.matches[0].in_words}'
         return '' if self.slow else ', and so is the voltage'
 
     def _temperatures(self) -> str:

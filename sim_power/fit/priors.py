@@ -13,7 +13,7 @@ from sim_power.logs.profile import Floats
 # Each spread is a standard deviation. Those of the OCV table are shares of its voltage.
 OCV_SPREADS = {  # of its distance from the first guess, and of that distance's slope
     'slow': (0.002, 0.015),
-    'chemistry': (0.02, 0.1),
+    'chemistry': (0.02, 0.06),
     'line': (1.0, 1.0),
 }
 # Where the curve is steep, a small shift in charge changes a rise by this share of itself.
@@ -21,6 +21,7 @@ STEEP = 0.2
 SAG_AT_1C = 0.04  # of the voltage
 # Of a resistance's logarithm: its level, and its change over the whole charge.
 OHMS_SPREAD, TABLE_SPREAD = 0.45, 2.2
+NEAR = 0.1  # of the charge
 USUAL_TABLE = np.log1p(2.0 * np.exp(-RESISTANCE_KNOTS / 0.06))  # it climbs towards empty
 TAU, TAU_SPREAD = 20.0, 3.0  # s, and of the logarithm
 FAST_TAU, FAST_TAU_SPREAD = 0.7, 0.5  # of a pair with Butler-Volmer kinetics
@@ -48,8 +49,12 @@ def penalty(x: Unknowns, layout: Layout, ohms: float) -> tuple[Floats, Floats]:
     expect(unit[at.rises].cumsum(axis=0), layout.guess, level / np.sqrt(np.gradient(knots)))
     rises = np.diff(layout.guess)
     expect(unit[at.rises[1:]], rises, slope * np.sqrt(np.diff(knots)) + STEEP * np.abs(rises))
+    # A knot that no log comes near must not be used to meet the expected level.
+    top = 1.0 - min(layout.offsets) / layout.capacity
+    covered = np.abs(np.clip(RESISTANCE_KNOTS, layout.lowest, top) - RESISTANCE_KNOTS) <= NEAR
     for table in unit[at.log_ohms]:
-        expect(table.mean(axis=0, keepdims=True), np.log(ohms / len(x.log_ohms)), OHMS_SPREAD)
+        level_of = table[covered] if x.has_tables else table
+        expect(level_of.mean(axis=0, keepdims=True), np.log(ohms / len(x.log_ohms)), OHMS_SPREAD)
         if x.has_tables:
             spreads = TABLE_SPREAD * np.sqrt(np.diff(RESISTANCE_KNOTS))
             expect(np.diff(table, axis=0), np.diff(USUAL_TABLE), spreads)

@@ -28,10 +28,12 @@ def best_circuit(regression: Regression, progress: Progress) -> Solution:
     runs, layout = regression.runs, regression.layout
     is_cold_known = has_several_temperatures(runs)
     if all(run.is_steady for run in runs):
-        # With no jumps of current there is nothing to choose by.
+        # With few jumps of current there is little to choose by, and with none, nothing.
         x = terms.plain_circuit(regression, 1)
         x = x if is_cold_known else terms.without_activations(x) or x
-        return regression.solve(terms.with_tables(x) if layout.is_measured else x)
+        solution = regression.solve(terms.with_tables(x) if layout.is_measured else x)
+        has_jumps = any(run.step_resistance() for run in runs)
+        return _reduced(terms.without_a_pair, regression, solution) if has_jumps else solution
     margin = DIFFUSION_MARGIN if is_cold_known else LONE_DIFFUSION_MARGIN
     # Self-heating comes with a low charge and a high current, so alone it must prove its worth.
     cold = [] if is_cold_known else [partial(_reduced, terms.without_activations)]

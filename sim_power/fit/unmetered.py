@@ -17,6 +17,7 @@ from sim_power.fit.runs import FEWEST_ROWS, make_run
 from sim_power.logs.profile import Floats, Profile
 
 LEAST_FALL = 0.02  # of the voltage
+WHOLE = 0.8  # of the charge
 MOST_RISE = 0.15  # of that fall; more is a charge, or a load that is not steady
 
 
@@ -29,13 +30,15 @@ def fit_run_down(log: Profile, rows: str, clues: Clues) -> Fit:
         )
     stretch = _falling_voltage(log, problem)
     first, last = stretch.volts[[0, -1]]
-    spans = {
-        match: (match.share_at(last), match.share_at(first))
-        for match in possible(stretch, replace(clues, capacity=None))
-    }
-    # A run-down is mostly logged until the robot stops, so take the pack that it drains furthest.
-    match = max(spans, key=lambda each: spans[each][1] - spans[each][0], default=None)
-    bottom, top = spans[match] if match else (0.0, 0.0)
+    matches = possible(stretch, replace(clues, capacity=None))
+    # A run-down is mostly logged from full until the robot stops.
+    whole = [
+        each
+        for each in matches
+        if each.cells == matches[0].cells and each.share_at(first) - each.share_at(last) > WHOLE
+    ]
+    match = next(iter(whole or matches), None)
+    bottom, top = (match.share_at(last), match.share_at(first)) if match else (0.0, 0.0)
     if not match or top - bottom < LEAST_FALL:
         raise InputError(
             f'{problem}, and a fall from {first:.4g} to {last:.4g} V suits no usual pack; check '
@@ -57,14 +60,14 @@ def fit_run_down(log: Profile, rows: str, clues: Clues) -> Fit:
     undetermined = [
         f'Load: no current was measured, so it is taken to be {assumed}.',
         "Resistance: it has none, so the voltage is that under this log's load, whatever the load.",
-        f'Outside that charge: the voltage is that of {match.in_words} of a usual make.',
+        f'Outside that charge: the voltage is the usual curve of {match.in_words}.',
         *([] if cutoff else ['Cut-off voltage: the log is not seen to end at one.']),
         'Charger: it charges at 1C. Set charge_current.',
     ]
-    warning = (
-        f'{problem}, so it is taken to draw {assumed}; if it has other cells, give --chemistry '
-        'and --cells'
-    )
+    fix = 'check that this is likely'
+    if not (clues.chemistry and clues.cells):
+        fix = 'if it has other cells, give --chemistry and --cells'
+    warning = f'{problem}, so it is taken to draw {assumed}; {fix}'
     return Fit(values, rows, [replay(values, run, top)], math.nan, match, undetermined, [warning])
 
 

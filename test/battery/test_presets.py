@@ -114,6 +114,12 @@ def test_a_stored_file_that_overrides_a_released_list_keeps_that_fit_and_is_told
     assert BatterySettings.from_values({'preset': name}).cautions() == []
 
 
+def test_a_presets_diffusion_can_be_turned_off_alone():
+    whole = BatterySettings.from_values({'preset': 'panasonic_18650pf'})
+    off = BatterySettings.from_values({'preset': 'panasonic_18650pf', 'diffusion_gains': []})
+    assert (off.diffusion_time_constants, off.rc_resistances) == ((), whole.rc_resistances)
+
+
 def test_a_users_own_pairs_get_none_of_the_presets_kinetics():
     own = {'preset': 'lg_hg2', 'rc_resistances': [0.02], 'rc_time_constants': [30.0]}
     assert BatterySettings.from_values(own).butler_volmer_voltage == 0.0

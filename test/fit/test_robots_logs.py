@@ -43,7 +43,8 @@ def test_a_log_from_80_percent_shows_its_chemistry_and_gives_the_whole_curve(
 ):
     log, capacity = logged(f'generic_{chemistry}', cells, 0.8, bottom)
     fit = fit_battery([log], capacity=capacity)
-    assert (fit.typical.chemistry, fit.typical.cells, fit.warnings) == (chemistry, cells, [])
+    assert (fit.typical.chemistry, fit.typical.cells) == (chemistry, cells)
+    assert [f'taken to be {cells} ' in text for text in fit.warnings] == [True]
     assert fit.replays[0].initial_percentage == approx(0.8, abs=0.04)
     found, true = pack(fit.values), pack({'preset': f'generic_{chemistry}'}, series=cells)
     assert (found.voltage, found.energy_wh) == approx((true.voltage, true.energy_wh), rel=0.015)
@@ -69,6 +70,56 @@ def test_voltages_that_suit_two_packs_get_a_warning_which_the_flags_end():
     assert (told.replays[0].initial_percentage, told.warnings) == (approx(0.6, abs=0.1), [])
     wrong = fit_battery([log], capacity=capacity, chemistry='lipo', cells=6)
     assert (wrong.typical, 'do not suit' in wrong.warnings[0]) == (None, True)
+
+
+def test_flags_that_suit_the_voltages_far_worse_than_another_pack_are_doubted():
+    log, capacity = logged('generic_li_ion', 7, 0.8, 0.4)
+    assert fit_battery([log], capacity=capacity, cells=7).warnings == []
+    assert '7 Li-ion cells' in fit_battery([log], capacity=capacity, cells=8).warnings[0]
+
+
+def test_a_pack_that_is_drained_in_minutes_is_not_taken_for_lead_acid_or_nimh():
+    log, capacity = logged('generic_lead_acid', 12, 0.8, 0.4)
+    fast = Profile(log.time_s / 20, current_a=20 * log.current_a, voltage_v=log.voltage_v)
+    typical = fit_battery([fast], capacity=capacity).typical
+    assert typical is None or typical.chemistry not in ('lead_acid', 'nimh')
+
+
+def test_a_charge_that_the_current_sensor_missed_is_warned_of():
+    log, capacity = logged('generic_li_ion', 7, 0.9, 0.1)
+    twice = {name: np.tile(getattr(log, name), 2) for name in ('current_a', 'voltage_v')}
+    both = Profile(3.0 * np.arange(2 * len(log.time_s)), **twice)
+    warnings = fit_battery([both], capacity=capacity).warnings
+    assert any('fitted poorly' in text for text in warnings)
+
+
+def test_voltages_that_suit_no_chemistry_are_taken_to_start_full_with_a_warning():
+    steep = {'ocv_percentages': [0, 1], 'ocv_voltages': [15, 30]}
+    fit = fit_battery([drive(length=900, **steep)], capacity=2.0)
+    assert (fit.typical, fit.replays[0].initial_percentage) == (None, 1.0)
+    assert 'suit no usual pack' in fit.warnings[0]
+
+
+def test_a_capacity_ten_times_too_large_is_doubted():
+    log, capacity = logged('generic_li_ion', 7, 0.8, 0.4)
+    warnings = fit_battery([log], capacity=10 * capacity).warnings
+    assert any('most of the curve is a guess' in text for text in warnings)
+
+
+def test_resistance_climbs_under_the_lowest_charge_that_was_logged():
+    table = {'resistance_percentages': [0.5, 1], 'resistance_factors': [1, 1.5]}
+    values = fit_battery([drive(length=900, **table)], capacity=2.0).values
+    factors = values['resistance_factors'][:7]
+    assert factors == sorted(factors, reverse=True)
+
+
+def test_a_voltage_alone_from_part_of_a_run_down_keeps_its_chemistry():
+    values = {'preset': 'generic_li_ion', 'series': 6, 'initial_percentage': 0.9}
+    load = Profile(60.0 * np.arange(100), current_a=np.full(100, -0.75))
+    result = run_profile(BatterySettings.from_values(values), load)
+    fit = fit_battery([Profile(result.time_s, voltage_v=result.voltage_v)], capacity=3.0)
+    assert (fit.typical.chemistry, fit.typical.cells) == ('li_ion', 6)
+    assert fit.replays[0].run.amps == approx(0.75, rel=0.1)
 
 
 def test_logs_of_several_packs_give_the_middle_one_and_each_ones_resistance():

@@ -75,7 +75,8 @@ def with_preset(values: Mapping[str, Any], settings_type: type[Settings]) -> Map
         for name in (*earlier, *_FOLLOWERS)
         if name in values and isinstance(declared[name].default, tuple)
     }
-    if earlier and _has_lengths(earlier, lengths) and not _has_lengths(base, lengths):
+    released = {name: length for name, length in lengths.items() if name in earlier}
+    if _has_lengths(earlier, released) and not _has_lengths(base, released):
         base = dict(earlier)
     if 'constant_coef' in values or 'linear_coef' in values:
         # The table would win over the line that the user asked for, so keep only its ends.

@@ -148,6 +148,8 @@ def in_words(fit: Fit) -> str:
     values = fit.values
     pairs = len(values.get('rc_resistances', ()))
     pack = f'{values["capacity"]:g} Ah, {values["ocv_voltages"][-1]:.4g} V full'
+    if fit.typical:
+        pack += f' as {fit.typical.in_words}'
     if 'cutoff_voltage' in values:
         pack += f', cut-off at {values["cutoff_voltage"]:g} V'
     model = (
