@@ -6,6 +6,7 @@ import numpy as np
 
 from sim_power.fit.chemistry import Clues, Match, Stretch, identify
 from sim_power.fit.layout import (
+    SPARE,
     Layout,
     binned,
     cutoff_voltage,
@@ -41,7 +42,8 @@ def place(runs: list[Run], slow: Run | None, clues: Clues) -> tuple[Layout, list
     # In the cold, yet more of the sag passes for a lower open-circuit voltage.
     top = max([volts[0], *(top_voltage(run) for run in runs if not run.is_steady)])
     known_rate = float(rate) if clues.capacity else 0.0
-    matches = identify(Stretch(ah, volts, top, deepest_ah(runs, offsets), known_rate), clues)
+    span = SPARE * deepest_ah(runs, offsets)
+    matches = identify(Stretch(ah, volts, top, span, known_rate), clues)
     if matches and matches[0].top < 1.0 and not (clues.capacity or cutoff_voltage(runs)):
         matches = []  # a stretch with neither end, and no scale, could lie almost anywhere
     return lay_out(runs, None, offsets, clues.capacity, *matches[:1]), matches

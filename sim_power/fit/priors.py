@@ -16,6 +16,7 @@ OCV_SPREADS = {  # of its distance from the first guess, and of that distance's 
     'chemistry': (0.02, 0.06),
     'line': (1.0, 1.0),
 }
+FULL_SPREAD = 0.004  # makers' curves differ, but their chargers stop at nearly one voltage
 # Where the curve is steep, a small shift in charge changes a rise by this share of itself.
 STEEP = 0.2
 SAG_AT_1C = 0.04  # of the voltage
@@ -49,8 +50,10 @@ def penalty(x: Unknowns, layout: Layout, ohms: float) -> tuple[Floats, Floats]:
     expect(unit[at.rises].cumsum(axis=0), layout.guess, level / np.sqrt(np.gradient(knots)))
     rises = np.diff(layout.guess)
     expect(unit[at.rises[1:]], rises, slope * np.sqrt(np.diff(knots)) + STEEP * np.abs(rises))
-    # A knot that no log comes near must not be used to meet the expected level.
     top = 1.0 - min(layout.offsets) / layout.capacity
+    if layout.origin == 'chemistry' and top < 1.0:
+        expect(unit[at.rises].sum(axis=0, keepdims=True), layout.guess[-1], FULL_SPREAD * volts)
+    # A knot that no log comes near must not be used to meet the expected level.
     covered = np.abs(np.clip(RESISTANCE_KNOTS, layout.lowest, top) - RESISTANCE_KNOTS) <= NEAR
     for table in unit[at.log_ohms]:
         level_of = table[covered] if x.has_tables else table
