@@ -13,10 +13,11 @@ CALM = 6  # the fewest that can show how little a load varies
 LASTING = 12  # a load that was not seen before is believed
 PHASE = 24  # any routine may have phases this long
 LONG = 36  # that load is settled, and one that was seen before is believed
-FINAL = 90  # any load is settled, even one that does not drain the pack
+FINAL = 90  # any load is settled, even one that looks like a wait
 SPREADS = 4.0  # by which two loads differ, in standard deviations of the calmer one
 SLOW_SPREAD = 5.0  # the weight of a spread of long means, of which few are independent
 SMALLEST = 0.001  # of the load
+WAITING = 0.2  # of the old load, at or under which the robot is probably only waiting
 NEAR = 0.25  # of the way from one load to the other
 TRIES = 3  # splits, as the likeliest may be the start of an excursion that is over
 
@@ -56,8 +57,6 @@ def _change_at(means: Sequence[float], settled: int, split: int) -> Change | Non
     # A change falls within one of the two slices at the split, so they belong to neither load.
     before, after = means[settled : max(split - 1, settled + 1)], means[split + 1 :]
     old, new = _mean(before), _mean(after)
-    if new <= 0.0 < old and len(after) < FINAL:
-        return None
     calmest = min(_spread(before), _spread(after))
     if len(before) >= LONG:  # a quick routine swings widely, about a mean that hardly moves
         calmest = min(calmest, SLOW_SPREAD * _spread(_moving_means(before, LASTING)))
@@ -74,6 +73,9 @@ def _change_at(means: Sequence[float], settled: int, split: int) -> Change | Non
     start = _routine_start(progress(means[: split + 1], CALM), len(after), routine)
     if start is not None:
         return Change(min(start, settled), True)
+    has_wait = old > 0.0 and min(_moving_means(after, LASTING)) <= WAITING * old
+    if has_wait and len(after) < FINAL:
+        return None
     if len(after) < FINAL and max(progress(before, len(after)), default=0.0) > 1.0 - NEAR:
         # It has been here before, so a routine may be starting.
         return Change(split + 1, False) if len(after) >= LONG else None
@@ -89,8 +91,10 @@ def _routine_start(progress: Sequence[float], length: int, routine: Routine) -> 
             is_there = not is_there
     stays = [left - came for came, left in zip(moves[::2], moves[1::2], strict=False)]
     moves = [index for index in moves[: 2 * len(stays)] if index]
-    if len(moves) < routine.moves or length > routine.patience * max(*stays, PHASE):
-        return None
+    if len(moves) < routine.moves or max(stays) < CALM:
+        return None  # it has at most swung through that level
+    if length > routine.patience * max(*stays, PHASE):
+        return None  # the routine is over
     # What came before the first move belongs to it too, unless that went on for much longer.
     longest = max(b - a for a, b in pairwise((*moves, len(progress))))
     return moves[0] + CALM if moves[0] > routine.patience * max(longest, PHASE) else 0

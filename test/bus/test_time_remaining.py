@@ -114,6 +114,18 @@ def test_phases_of_uneven_length_are_one_routine(seed):
         assert run(bus, phase) == [steady(bus, 210, rel=0.4)]
 
 
+def test_a_first_wait_is_not_believed_for_a_quarter_of_an_hour():
+    bus = start()
+    run(bus, (900, 400))
+    assert run(bus, (880, 20)) == [steady(bus, 210, rel=0.02)]
+    assert run(bus, (60, 20)) == [steady(bus, 20)]
+
+
+def test_a_swing_through_a_level_makes_no_routine_of_it():
+    bus = start()
+    assert run(bus, (40, 300), (40, -100), (40, 300), (400, 48))[-1] == steady(bus, 48)
+
+
 def test_a_long_wait_before_a_routine_is_no_part_of_it():
     bus = start()
     run(bus, (3600, 20))
