@@ -7,6 +7,8 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
+
 from sim_power.battery import cutoffs
 from sim_power.battery.settings import BatterySettings, battery_spec, make_battery, mode_of
 from sim_power.errors import InputError
@@ -83,6 +85,7 @@ def size_pack(
             f'the pack starts at {start:.0%}, which leaves nothing above the reserve of '
             f'{reserve:.0%}; raise initial_percentage, or lower --reserve'
         )
+    cold = min(cold, _coldest(settings, profile))
     if mode.warms_itself:
         # What was measured is the heat of another pack.
         profile = dataclasses.replace(profile, temperature_c=None)
@@ -141,6 +144,12 @@ def size_pack(
         **({'high_end': case('High end', {}, high_end)} if high_end else {}),
         'warnings': [*warnings, *extrapolated.values()],
     }
+
+
+def _coldest(s: BatterySettings, profile: Profile) -> float:
+    """Return the lowest temperature, of the air or the pack, in the parameters or the profile."""
+    logged = [each for each in (profile.ambient_c, profile.temperature_c) if each is not None]
+    return float(np.nanmin(np.concatenate([[s.ambient_temperature, s.temperature], *logged])))
 
 
 def _describe(

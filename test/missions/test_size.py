@@ -77,6 +77,23 @@ def test_cold_raises_the_resistance_and_so_the_size(tmp_path):
     assert sizes == approx((50, 150), rel=1e-3)
 
 
+@pytest.mark.parametrize(
+    ('values', 'columns'),
+    [
+        ({'ambient_temperature': -25.0}, {}),
+        ({'temperature': -25.0}, {}),
+        ({}, {'ambient_c': [5, -25, 5]}),
+        ({}, {'temperature_c': [5, -25, 5]}),
+    ],
+)
+def test_the_cold_case_is_never_warmer_than_the_file_or_the_profile(tmp_path, values, columns):
+    pack = {'compute_resistance': True, 'resistance_temperature_coeffs': [0.2, -0.004]}
+    params = robot_file(tmp_path, P | pack | {'cutoff_voltage': 22.0} | values)
+    found = api.size(params, Profile([0, 30, 60], current_a=[-100] * 3, **columns), 0.2)
+    assert found['cold_temperature_c'] == -25
+    assert found['cold']['capacity_ah'] == approx(150, rel=1e-3)
+
+
 def test_cells_are_counted_whole(tmp_path):
     cell = {'constant_coef': 4.0, 'capacity': 3.0, 'series': 6, 'parallel': 2}
     found = api.size(robot_file(tmp_path, cell | {'charge_current': 2.1}), SHIFT, 0.2)
