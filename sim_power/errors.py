@@ -36,6 +36,11 @@ def quoted(value: object, longest: int = 60) -> str:
     return text if len(text) <= longest else text[: longest - 3] + '...'
 
 
+def number_of(count: int, one: str, many: str = '') -> str:
+    """Word a count with its noun: 1 joint, 2 joints. Give `many` if it is not `one` and an s."""
+    return f'{count} {one if count == 1 else many or one + "s"}'
+
+
 def without_figures(text: str) -> str:
     """Return a warning with its numbers left out, to tell whether it only repeats another."""
     return re.sub(r'(?<![\w/])-?(\d[\d.e+]*|nan|inf)', '', text)

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from sim_power.errors import number_of
 from sim_power.messages import BadMessage, finite
 
 JOINT_STATE = 'sensor_msgs/msg/JointState'
@@ -21,7 +22,9 @@ def read_joints(message: Any, wanted: Sequence[str]) -> Joints:
         return {}  # another publisher's joints
     if not len(names) or len(speeds) != len(names) or len(efforts) not in (0, len(names)):
         raise BadMessage(
-            f'it has {len(names)} names, {len(speeds)} velocities and {len(efforts)} efforts; '
+            f'it has {number_of(len(names), "name")}, '
+            f'{number_of(len(speeds), "velocity", "velocities")} and '
+            f'{number_of(len(efforts), "effort")}; '
             'publish a velocity for each name, and an effort for each or for none'
         )
     joints: Joints = {}

@@ -10,6 +10,7 @@ from typing import Any
 from sim_power.consumers.base import Consumer, ConsumerSettings, timeout_param
 from sim_power.consumers.joints import JOINT_STATE, PATIENCE, JointSet, read_joints
 from sim_power.consumers.mechanics import shaft_power
+from sim_power.errors import number_of
 from sim_power.inputs import Input
 from sim_power.messages import finite
 from sim_power.params.declaration import SettingError, param
@@ -52,7 +53,8 @@ class MotorSettings(ConsumerSettings):
         if self.wrench_topics and len(self.wrench_topics) != len(self.joints):
             raise SettingError(
                 'wrench_topics',
-                f'has {len(self.wrench_topics)} entries for {len(self.joints)} joints; '
+                f'has {number_of(len(self.wrench_topics), "entry", "entries")} '
+                f'for {number_of(len(self.joints), "joint")}; '
                 'list the joints, and one topic for each in the same order',
             )
 

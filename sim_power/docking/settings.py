@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass
 
 from sim_power.docking.contact import RELEASE_RATIO, DockLimits
+from sim_power.errors import number_of
 from sim_power.geometry import Pose, Vector
 from sim_power.noise import draws_at
 from sim_power.params.declaration import UNSET, BusSettings, SettingError, given, param
@@ -179,7 +180,8 @@ class DockSettings(BusSettings):
     def validate(self) -> None:
         if len(self.dock_poses) % 3:
             raise SettingError(
-                'dock_poses', f'has {len(self.dock_poses)} numbers; give x, y and yaw for each dock'
+                'dock_poses',
+                f'has {number_of(len(self.dock_poses), "number")}; give x, y and yaw for each dock',
             )
         if not (self.dock_poses or self.dock_pose_topics):
             raise SettingError('dock_pose_topics', 'leaves no dock; name one, or give dock_poses')

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sim_power.errors import InputError, quoted
+from sim_power.errors import InputError, number_of, quoted
 from sim_power.importers.draft import Draft, Findings, Tags, ros_name
 from sim_power.importers.ini_reader import words
 from sim_power.importers.tree import Element
@@ -36,7 +36,7 @@ def import_yarp(root: Element, source: str) -> Findings:
         cells.set(parameter, entries, tag=key)
         if len(entries) != (count := len(cells.values['load_cell_names'])):
             raise InputError(
-                f'{driver.place(key)}: {key} has {len(entries)} entries; '
+                f'{driver.place(key)}: {key} has {number_of(len(entries), "entry", "entries")}; '
                 f'give {count}, one for each of loadCellNames'
             )
     cells.set('period', wrapper.number('period', DEFAULT_PERIOD, minimum=1, unit='ms') / 1000.0)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from sim_power.errors import quoted
+from sim_power.errors import number_of, quoted
 from sim_power.geometry import Pose, Vector
 from sim_power.load_cells.statics import ZERO, LoadCellArray, Wrench
 from sim_power.params.declaration import UNSET, SettingError, Settings, given, param, params_of
@@ -101,7 +101,9 @@ class LoadCellSettings(Settings):
         self._check_places()
         for name, parts in SHAPES.items():
             if (count := len(getattr(self, name))) != len(parts):
-                raise SettingError(name, f'has {count} numbers; give {", ".join(parts)}')
+                raise SettingError(
+                    name, f'has {number_of(count, "number")}; give {", ".join(parts)}'
+                )
         if self.contacts_topic and self.wrench_topic != DEFAULT_WRENCH_TOPIC:
             raise SettingError('contacts_topic', 'is given as well as wrench_topic; keep one')
 
@@ -124,7 +126,9 @@ class LoadCellSettings(Settings):
             count = len(getattr(self, key))
             if count != wanted and (count or key != 'load_cell_z'):
                 raise SettingError(
-                    key, f'has {count} entries; give {wanted}, one for each of load_cell_names'
+                    key,
+                    f'has {number_of(count, "entry", "entries")}; give {wanted}, '
+                    f'one for each of load_cell_names',
                 )
         places: dict[tuple[float, float], str] = {}
         for name, (x, y, _) in zip(self.load_cell_names, self.cells, strict=True):

@@ -36,6 +36,12 @@ def test_it_describes_the_pack_in_plain_figures(capsys, path):
     assert '5 A; empty to 100% in 2 h 0 min' in out
 
 
+def test_a_charge_that_does_not_end_is_said_to_go_on(capsys, path):
+    path.write_text(yaml_block('/**/battery', {'charge_current': 5.0, 'time_scale': 0.0}))
+    _, out, _ = sim_power(capsys, 'check', path)
+    assert '5 A; from empty, it is at 0% and still charging after 11 days' in out
+
+
 def test_json_has_the_same_figures(check):
     result = check(PACK + LOAD)
     assert result['nodes'] == {'/battery': 'battery', '/computer': 'constant_consumer'}

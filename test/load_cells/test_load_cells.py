@@ -167,7 +167,7 @@ def write(folder, **values):
     [
         ({'load_cell_x': [0.1, 0.2]}, 'load_cell_x: has 2 entries; give 4'),
         ({'load_cell_y': [0.0] * 5}, 'load_cell_y: has 5 entries; give 4'),
-        ({'load_cell_z': [0.0]}, 'load_cell_z: has 1 entries; give 4'),
+        ({'load_cell_z': [0.0]}, 'load_cell_z: has 1 entry; give 4'),
         ({'load_cell_names': ['a', 'b', 'a', 'c']}, "has 'a' twice"),
         ({'load_cell_names': ['a', 'b,c', 'd', 'e']}, 'no comma'),
         ({'load_cell_y': [0.05, 0.05, 0.05, 0.0]}, "'lf' and 'rf' are both at x 0.1, y 0.05"),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import functools
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -100,10 +101,12 @@ def _charging(settings: BatterySettings) -> dict[str, float]:
 
 
 def in_words(pack: dict[str, Any]) -> str:
-    charging = (
-        f'{pack["charge_current_a"]:.3g} A; '
-        f'empty to {pack["charges_to"]:.0%} in {duration(pack["charge_time_s"])}'
-    )
+    share, seconds = pack['charges_to'], pack['charge_time_s']
+    course = f'empty to {share:.0%} in {duration(seconds)}'
+    if math.isinf(seconds):
+        days = LONGEST_CHARGE // 86400
+        course = f'from empty, it is at {share:.0%} and still charging after {days:g} days'
+    charging = f'{pack["charge_current_a"]:.3g} A; {course}'
     cutoff = ''
     if pack['standing_cutoff']:
         cutoff = (

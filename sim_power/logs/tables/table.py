@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
-from sim_power.errors import InputError, quoted
+from sim_power.errors import InputError, number_of, quoted
 from sim_power.logs.tables.choice import most_trusted
 from sim_power.logs.tables.heading_row import Head, HeadingRow, split
 from sim_power.logs.tables.headings import Column, is_units_row, tidy_heading
@@ -127,7 +127,8 @@ class Table:
         if len(row) > self._width and self.separator == ',':
             fix = 'write decimal points and no thousands commas, or separate cells by semicolons'
         return InputError(
-            f'{self.source}:{line}: has {len(row)} cells under {self._width} headings; {fix}'
+            f'{self.source}:{line}: has {number_of(len(row), "cell")} '
+            f'under {number_of(self._width, "heading")}; {fix}'
         )
 
 
