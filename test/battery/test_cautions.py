@@ -4,7 +4,8 @@ import pytest
 import yaml
 from pytest import approx
 
-from sim_power import Profile, simulate, size
+from sim_power import InputError, Profile, simulate, size
+from sim_power.battery.presets import preset_values
 from sim_power.battery.settings import BatterySettings, make_battery
 from support.missions import robot_file
 
@@ -16,17 +17,20 @@ def cautions(**values):
     return BatterySettings.from_values(values).cautions()
 
 
+def suggested(text):
+    return yaml.safe_load(f'{{{text.rpartition("write ")[2]}}}')
+
+
 def test_a_preset_of_another_capacity_is_told_that_it_keeps_its_resistance(tmp_path):
     (text,) = simulate(robot_file(tmp_path, BLOCK | {'capacity': 100.0}), HOUR).warnings
     assert 'the resistance is still that of the 7 Ah cell' in text
-    assert text.endswith('or remove capacity and write parallel: 14')
+    assert '; remove capacity and write parallel: 14, or else write resistance: ' in text
 
 
 @pytest.mark.parametrize('capacity', [1.0, 100.0, 7000.0])
 def test_the_resistances_that_it_suggests_run_as_long_as_the_cell_at_the_same_rate(capacity):
     (text,) = cautions(**BLOCK, capacity=capacity)
-    lines = text.partition('; write ')[2].partition(', or ')[0].replace(' and ', '\n')
-    values = BLOCK | {'capacity': capacity} | yaml.safe_load(lines)
+    values = BLOCK | {'capacity': capacity} | suggested(text)
     assert cautions(**values) == []
     cell, resized = (make_battery(BatterySettings.from_values(v)) for v in (BLOCK, values))
     assert resized.time_remaining(3 * capacity) == approx(cell.time_remaining(3 * 7), rel=0.01)
@@ -34,7 +38,46 @@ def test_the_resistances_that_it_suggests_run_as_long_as_the_cell_at_the_same_ra
 
 def test_a_resistance_that_was_replaced_is_not_asked_for_again():
     (text,) = cautions(**BLOCK, capacity=100.0, resistance=0.001)
-    assert '; write rc_resistances: [0.00084], or' in text
+    assert text.endswith('; write rc_resistances: [0.00084], charge_current: 20.0')
+
+
+def test_the_values_that_it_suggests_make_the_same_pack_as_parallel_does():
+    cold = {'preset': 'panasonic_18650pf', 'ambient_temperature': -15.0}
+    (text,) = cautions(**cold, capacity=12.0)
+    assert '; remove capacity and write parallel: 4, or' in text
+    values = suggested(text)
+    assert {'charge_current', 'fitted_current_range'} < set(values)
+    whole, resized = (
+        make_battery(BatterySettings.from_values(cold | own))
+        for own in ({'parallel': 4}, {'capacity': 12.0} | values)
+    )
+    assert resized.time_remaining(40) == approx(whole.time_remaining(40), rel=0.01)
+
+
+def test_it_goes_on_warning_while_the_heat_values_are_one_cells():
+    values = {'preset': 'panasonic_18650pf', 'capacity': 12.0}
+    cure = suggested(*cautions(**values))
+    values |= {name: cure[name] for name in ('resistance', 'rc_resistances')}
+    (text,) = cautions(**values)
+    assert 'heat values are still those' in text and 'parallel' not in text
+    assert cautions(**values, **suggested(text)) == []
+    assert cautions(**values, compute_temperature=False) == []
+
+
+def test_parallel_is_not_suggested_for_a_capacity_between_whole_strings():
+    assert 'parallel' not in cautions(**BLOCK, capacity=17.5)[0]
+
+
+@pytest.mark.parametrize('name', ['diffusion_gains', 'rc_resistances'])
+@pytest.mark.parametrize('is_empty', [False, True])
+def test_a_presets_own_value_gets_no_warning_when_its_term_is_turned_off(name, is_empty):
+    count = 0 if is_empty else len(preset_values('lg_hg2')[name])
+    assert cautions(preset='lg_hg2', **{name: [0.0] * count}) == []
+
+
+def test_the_warning_of_an_earlier_fit_names_the_list():
+    (text,) = cautions(preset='a123_26650_lfp', rc_time_constants=[10.0, 100.0])
+    assert text.startswith('rc_time_constants has the length that it had in an earlier fit')
 
 
 def test_a_capacity_near_the_presets_and_the_pack_that_size_finds_get_no_warning(tmp_path):
@@ -61,3 +104,9 @@ def test_a_term_with_nothing_to_act_on_gets_a_warning(name, needs):
     (text,) = cautions(**{name: 0.2})
     assert text.startswith(f'{name} has no effect without')
     assert cautions(**{name: 0.2}, **needs) == []
+
+
+@pytest.mark.parametrize('name', ['rc_time_constants', 'fitted_current_range'])
+def test_one_entry_is_counted_in_the_singular(name):
+    with pytest.raises(InputError, match='has 1 entry; give'):
+        cautions(**{name: [1.0]})

@@ -5,14 +5,18 @@ from __future__ import annotations
 import math
 from itertools import pairwise
 
+from sim_power.battery.mode import Scaling
 from sim_power.battery.modes.open_circuit.settings import OpenCircuitSettings
 from sim_power.battery.modes.open_circuit.spec import charger, circuit
 from sim_power.battery.presets import earlier_values, preset_values
+from sim_power.errors import number_of
 from sim_power.params.declaration import SettingError
 
 MAX_RC_PAIRS = MAX_DIFFUSION_MODES = 10
 MAX_POLYNOMIAL_TERMS = 10
 OTHER_SIZE = 2.0  # times a preset's capacity, or that many times less, is no longer the same cell
+WHOLE_STRINGS = 0.05  # the share by which whole strings of cells may miss a capacity
+HEAT = ('heat_capacity', 'heat_dissipation_rate')
 FITTED_RANGES = ('fitted_percentage_range', 'fitted_current_range', 'fitted_temperature_range')
 
 
@@ -29,8 +33,12 @@ def check(s: OpenCircuitSettings) -> None:
         )
 
 
-def cautions(s: OpenCircuitSettings) -> list[str]:
-    found, pack = [], circuit(s)
+def cautions(s: OpenCircuitSettings, scaling: Scaling) -> list[str]:
+    found, pack, cell = [], circuit(s), _preset_cell(s)
+
+    def is_users(name: str) -> bool:
+        return getattr(s, name) not in (0.0, cell and getattr(cell, name))
+
     if s.preset and not s.ocv_voltages:
         found.append(
             f'constant_coef and linear_coef replace the voltages of the preset {s.preset}, '
@@ -45,22 +53,31 @@ def cautions(s: OpenCircuitSettings) -> list[str]:
         )
     if s.resistance_temperature_coeffs and not s.compute_resistance:
         found.append('resistance_temperature_coeffs needs compute_resistance: true to act')
-    if s.butler_volmer_voltage and not any(s.rc_resistances):
+    if is_users('butler_volmer_voltage') and not any(s.rc_resistances):
         found.append(
             'butler_volmer_voltage has no effect without an RC pair; set rc_resistances and '
             'rc_time_constants, or remove it'
         )
-    if s.diffusion_activation and not any(s.diffusion_gains):
+    if is_users('diffusion_activation') and not any(s.diffusion_gains):
         found.append(
             'diffusion_activation has no effect without diffusion_gains; set those and '
             'diffusion_time_constants, or remove it'
         )
-    if _keeps_earlier_fit(s):
+    if cell and _keeps_earlier_fit(s):
         found.append(
-            f'a list here has the length that an earlier fit of the preset {s.preset} had, so that '
-            'fit is used, and it is wrong below 0 °C; remove the list to use the present one'
+            f'{" or ".join(_earlier_lists(s, cell))} has the length that it had in an earlier fit '
+            f'of the preset {s.preset}, so that fit is used, and it is wrong below 0 °C; remove '
+            'the list to use the present one'
         )
-    return found + _resized_preset(s)
+    return found + (_resized_preset(s, cell, scaling) if cell else [])
+
+
+def _preset_cell(s: OpenCircuitSettings) -> OpenCircuitSettings | None:
+    """Return the preset as it is before the user's values, if there is one."""
+    if not s.preset:
+        return None
+    read = earlier_values if _keeps_earlier_fit(s) else preset_values
+    return OpenCircuitSettings.from_values(read(s.preset))
 
 
 def _keeps_earlier_fit(s: OpenCircuitSettings) -> bool:
@@ -69,34 +86,56 @@ def _keeps_earlier_fit(s: OpenCircuitSettings) -> bool:
     return bool(earlier) and any(getattr(s, n) == tuple(map(float, earlier[n])) for n in tables)
 
 
-def _resized_preset(s: OpenCircuitSettings) -> list[str]:
-    """Notice a preset that was given another cell's capacity, but keeps its own resistances."""
-    if not s.preset:
-        return []
-    read = earlier_values if _keeps_earlier_fit(s) else preset_values
-    cell = OpenCircuitSettings.from_values(read(s.preset))
+def _earlier_lists(s: OpenCircuitSettings, earlier: OpenCircuitSettings) -> list[str]:
+    """Name the lists that chose the earlier fit, or those that may have if all are copies of it."""
+    present = preset_values(s.preset)
+    names = [
+        name
+        for name in earlier_values(s.preset)
+        if isinstance(value := getattr(s, name), tuple) and len(value) != len(present.get(name, ()))
+    ]
+    return [name for name in names if getattr(s, name) != getattr(earlier, name)] or names
+
+
+def _resized_preset(
+    s: OpenCircuitSettings, cell: OpenCircuitSettings, scaling: Scaling
+) -> list[str]:
+    """Notice a preset that was given another cell's capacity, but keeps its resistance or heat."""
     scale = s.capacity / cell.capacity
     if 1.0 / OTHER_SIZE < scale < OTHER_SIZE:
         return []
-    scaled = []
-    if s.resistance and s.resistance == cell.resistance and not s.compute_resistance:
-        scaled.append(f'resistance: {_decimal(s.resistance / scale)}')
-    if any(s.rc_resistances) and s.rc_resistances == cell.rc_resistances:
-        ohms = ', '.join(_decimal(each / scale) for each in s.rc_resistances)
-        scaled.append(f'rc_resistances: [{ohms}]')
-    if not scaled:
+    factors = dict.fromkeys(scaling.shrinking, 1.0 / scale)
+    factors |= dict.fromkeys((*scaling.growing, 'charge_current'), scale)
+    del factors['capacity']
+    del factors['resistance' if s.compute_resistance else 'resistance_temperature_coeffs']
+    in_use = [name for name in factors if _is_set(getattr(s, name))]
+    kept = [name for name in in_use if getattr(s, name) == getattr(cell, name)]
+    amount = 'much' if scale > 1.0 else 'little'
+    if any(name in scaling.shrinking for name in kept):
+        subject, effect = 'the resistance is still that', f'the voltage sags too {amount}'
+    elif any(name in HEAT for name in kept):
+        subject, effect = 'the heat values are still those', f'it warms itself too {amount}'
+    else:
         return []
-    fix, sag = f'write {" and ".join(scaled)}', 'little'
-    if scale > 1.0:
-        fix, sag = (
-            f'{fix}, or remove capacity and write parallel: {round(scale * s.parallel)}',
-            'much',
-        )
+    fix = 'write ' + ', '.join(f'{n}: {_scaled(getattr(s, n), factors[n])}' for n in kept)
+    strings = scale * s.parallel
+    # parallel would also multiply any of these values that the user wrote for the whole pack.
+    if kept == in_use and abs(round(strings) - strings) <= WHOLE_STRINGS * strings:
+        fix = f'remove capacity and write parallel: {round(strings)}, or else {fix}'
     return [
-        f'capacity is {s.capacity:g} Ah, but the resistance is still that of the '
-        f'{cell.capacity:g} Ah cell or pack of the preset {s.preset}, so the voltage sags too '
-        f'{sag}; {fix}'
+        f'capacity is {s.capacity:g} Ah, but {subject} of the {cell.capacity:g} Ah cell or pack of '
+        f'the preset {s.preset}, so {effect}; {fix}'
     ]
+
+
+def _is_set(value: float | tuple[float, ...]) -> bool:
+    return any(value) if isinstance(value, tuple) else bool(value) and not math.isnan(value)
+
+
+def _scaled(value: float | tuple[float, ...], factor: float) -> str:
+    if isinstance(value, tuple):
+        return f'[{", ".join(_decimal(each * factor) for each in value)}]'
+    return _decimal(value * factor)
 
 
 def _decimal(value: float) -> str:
@@ -107,7 +146,10 @@ def _decimal(value: float) -> str:
 def _check_range(s: OpenCircuitSettings, name: str) -> None:
     ends = getattr(s, name)
     if len(ends) not in (0, 2):
-        raise SettingError(name, f'has {len(ends)} entries; give two, the lowest and the highest')
+        raise SettingError(
+            name,
+            f'has {number_of(len(ends), "entry", "entries")}; give two, the lowest and the highest',
+        )
     if ends and ends[0] > ends[1]:
         raise SettingError(name, f'has its highest value first; write [{ends[1]}, {ends[0]}]')
 
@@ -115,7 +157,9 @@ def _check_range(s: OpenCircuitSettings, name: str) -> None:
 def _check_length(s: OpenCircuitSettings, name: str, wanted: int, per: str, optional: bool) -> None:
     count = len(getattr(s, name))
     if count != wanted and (count or not optional):
-        raise SettingError(name, f'has {count} entries; give {wanted}, one for each {per}')
+        raise SettingError(
+            name, f'has {number_of(count, "entry", "entries")}; give {wanted}, one for each {per}'
+        )
 
 
 def _check_axis(s: OpenCircuitSettings, name: str) -> None:

@@ -28,7 +28,7 @@ GROWING = (
     'charge_termination_current',
     'fitted_current_range',
 )
-GROWING_WITH_HEAT = (*GROWING, 'heat_capacity', 'heat_dissipation_rate')
+GROWING_WITH_HEAT = (*GROWING, *checks.HEAT)
 SHRINKING = ('resistance', 'rc_resistances', 'resistance_temperature_coeffs')
 
 
@@ -62,7 +62,7 @@ class OpenCircuit(Mode[OpenCircuitSettings]):
             )
 
     def cautions(self) -> list[str]:
-        return checks.cautions(self.settings)
+        return checks.cautions(self.settings, self.scaling())
 
     def fitted_range(self) -> FittedRange:
         s = self.settings
