@@ -85,7 +85,12 @@ def size_pack(
             f'the pack starts at {start:.0%}, which leaves nothing above the reserve of '
             f'{reserve:.0%}; raise initial_percentage, or lower --reserve'
         )
-    cold = min(cold, _coldest(settings, profile))
+    doubts = []
+    if mode.feels_temperature and (coldest := _coldest(settings, profile)) < cold:
+        doubts.append(
+            f'the file or the profile reaches {coldest:g} °C, so the cold case at {cold:g} °C may '
+            f'not be the worst; give --cold {coldest:g}'
+        )
     if mode.warms_itself:
         # What was measured is the heat of another pack.
         profile = dataclasses.replace(profile, temperature_c=None)
@@ -142,7 +147,7 @@ def size_pack(
         'aged': aged,
         'cold_and_aged': case('Cold and aged', chill | age, chilled) if feels_cold else aged,
         **({'high_end': case('High end', {}, high_end)} if high_end else {}),
-        'warnings': [*warnings, *extrapolated.values()],
+        'warnings': [*warnings, *doubts, *extrapolated.values()],
     }
 
 

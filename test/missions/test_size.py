@@ -86,12 +86,14 @@ def test_cold_raises_the_resistance_and_so_the_size(tmp_path):
         ({}, {'temperature_c': [5, -25, 5]}),
     ],
 )
-def test_the_cold_case_is_never_warmer_than_the_file_or_the_profile(tmp_path, values, columns):
+def test_a_cold_case_that_is_warmer_than_the_mission_is_warned_of(tmp_path, values, columns):
     pack = {'compute_resistance': True, 'resistance_temperature_coeffs': [0.2, -0.004]}
     params = robot_file(tmp_path, P | pack | {'cutoff_voltage': 22.0} | values)
-    found = api.size(params, Profile([0, 30, 60], current_a=[-100] * 3, **columns), 0.2)
-    assert found['cold_temperature_c'] == -25
-    assert found['cold']['capacity_ah'] == approx(150, rel=1e-3)
+    profile = Profile([0, 30, 60], current_a=[-100] * 3, **columns)
+    found = api.size(params, profile, 0.2)
+    assert found['cold_temperature_c'] == 0
+    assert ['give --cold -25' in text for text in found['warnings']] == [True]
+    assert api.size(params, profile, 0.2, cold=-25)['warnings'] == []
 
 
 def test_cells_are_counted_whole(tmp_path):

@@ -14,12 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_mission_arguments(parser)
     add = parser.add_argument
     add('--reserve', metavar='X', required=True, help='the charge to keep at all times, 0 to 1')
-    add(
-        '--cold',
-        metavar='CELSIUS',
-        default='0',
-        help='the cold day to size for too (default 0), unless the file or the profile is colder',
-    )
+    add('--cold', metavar='CELSIUS', default='0', help='the cold day to size for too (default 0)')
     add(
         '--drive',
         choices=('auto', 'motion'),
