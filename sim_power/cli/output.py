@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, TextIO
 
-from sim_power.errors import InputError, printable
+from sim_power.errors import InputError, number_of, printable
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -121,7 +121,7 @@ def print_run(opening: str, figures: Mapping[str, Any], decimals: int = 0) -> No
     from rich.text import Text
 
     count, used = figures['dockings'], figures['consumers_wh']
-    say(f'{opening}: {count} docking{"" if count == 1 else "s"}.')
+    say(f'{opening}: {number_of(count, "docking")}.')
     say(
         f'Lowest charge {figures["min_percentage"]:.{decimals}%}, '
         f'final charge {figures["final_percentage"]:.{decimals}%}.'

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sim_power.battery.presets import preset_values
+from sim_power.errors import number_of
 from sim_power.logs.profile import Floats
 
 # Each has the preset generic_NAME. Beside it are its name in words and a handicap: cells of a low
@@ -60,8 +61,7 @@ class Match:
 
     @property
     def in_words(self) -> str:
-        cells = 'cell' if self.cells == 1 else 'cells'
-        return f'{self.cells} {CHEMISTRIES[self.chemistry][0]} {cells}'
+        return number_of(self.cells, f'{CHEMISTRIES[self.chemistry][0]} cell')
 
     @property
     def head(self) -> float:

@@ -128,7 +128,7 @@ class LoadCellSettings(Settings):
                 raise SettingError(
                     key,
                     f'has {number_of(count, "entry", "entries")}; give {wanted}, '
-                    f'one for each of load_cell_names',
+                    'one for each of load_cell_names',
                 )
         places: dict[tuple[float, float], str] = {}
         for name, (x, y, _) in zip(self.load_cell_names, self.cells, strict=True):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from sim_power.bus.logbook import AWAY, Entry, Lack
-from sim_power.errors import InputError, quoted
+from sim_power.errors import InputError, number_of, quoted
 from sim_power.timing import ROUNDING
 
 
@@ -146,7 +146,7 @@ class Watched:
             )
         if uncounted := last.contacts - first.contacts - self.dockings:
             found.append(
-                f'met a charger {uncounted} more time{"s" if uncounted > 1 else ""}, as in a '
+                f'met a charger {number_of(uncounted, "more time")}, as in a '
                 f'bounce; a docking counts only after {AWAY:g} s away from the dock'
             )
         if self._may_have_missed_a_low:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from sim_power.cli.log_flags import add_log_arguments, log_options
 from sim_power.cli.output import print_json, say, warn
 from sim_power.cli.progress import progress_bar
-from sim_power.errors import InputError, printable
+from sim_power.errors import InputError, number_of, printable
 from sim_power.files import whole_file
 from sim_power.params.writer import yaml_block
 
@@ -152,9 +152,7 @@ def in_words(fit: Fit) -> str:
         pack += f' as {fit.typical.in_words}'
     if 'cutoff_voltage' in values:
         pack += f', cut-off at {values["cutoff_voltage"]:g} V'
-    model = (
-        f'{1e3 * values["resistance"]:.3g} mΩ and {pairs} RC {"pair" if pairs == 1 else "pairs"}'
-    )
+    model = f'{1e3 * values["resistance"]:.3g} mΩ and {number_of(pairs, "RC pair")}'
     laws = {'resistance_percentages': 'charge', 'resistance_activation': 'temperature'}
     if varies := [word for name, word in laws.items() if name in values]:
         model += ', varying with ' + ' and '.join(varies)

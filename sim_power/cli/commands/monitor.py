@@ -23,7 +23,7 @@ from sim_power.cli.output import duration, print_json, print_run, say, warn
 from sim_power.cli.running import require_rclpy, stop_signals
 from sim_power.demo.history import History
 from sim_power.demo.plot import plot_fleet, plot_robot
-from sim_power.errors import InputError, printable
+from sim_power.errors import InputError, number_of, printable
 from sim_power.figures import check_plot_path
 from sim_power.files import whole_file
 from sim_power.ros.watched import Watched, check_demands
@@ -203,5 +203,5 @@ def _show(result: dict[str, Any], args: argparse.Namespace) -> None:
     if result['passed']:
         met = [] if args.reserve is None else [f'the reserve of {args.reserve * 100:.4g}% is kept']
         if args.dockings:
-            met.append(f'at least {args.dockings} docking{"s" if args.dockings > 1 else ""}')
+            met.append(f'at least {number_of(args.dockings, "docking")}')
         say(f'Passed: {", with ".join(met)}.' if met else 'No --reserve or --dockings was checked.')
