@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from sim_power.fit.chemistry import Match
-from sim_power.fit.runs import Run, make_run
+from sim_power.fit.runs import Run, without_voltages
 from sim_power.logs.profile import Floats
 
 # Chargers, rest and cold scatter a full pack's voltage by as much as this share of charge does.
@@ -116,8 +116,7 @@ def without_rebound(run: Run) -> Run:
         return run
     rows = np.arange(len(run.volts))
     rebound = (rows > np.nanargmin(run.volts)) & (np.abs(run.amps) < 0.1 * run.amps.max())
-    log = replace(run.log, voltage_v=np.where(rebound, np.nan, run.volts))
-    return make_run(log, log.rows)
+    return without_voltages(run, rebound)
 
 
 def top_voltage(run: Run) -> float:

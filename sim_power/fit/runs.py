@@ -143,7 +143,12 @@ def without_glitches(run: Run) -> Run:
     is_glitch = holds & (away * back < 0.0) & (np.minimum(np.abs(away), np.abs(back)) > far)
     if not 0 < is_glitch.sum() < MOST_GLITCHES * run.measured.sum():
         return run
-    log = dataclasses.replace(run.log, voltage_v=np.where(is_glitch, np.nan, run.volts))
+    return without_voltages(run, is_glitch)
+
+
+def without_voltages(run: Run, unwanted: NDArray[np.bool_]) -> Run:
+    """Return the run as if the voltage had not been measured in some rows."""
+    log = dataclasses.replace(run.log, voltage_v=np.where(unwanted, np.nan, run.volts))
     return make_run(log, log.rows)
 
 
