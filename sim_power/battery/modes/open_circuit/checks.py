@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from itertools import pairwise
+from typing import Any
 
 from sim_power.battery.mode import Scaling
 from sim_power.battery.modes.open_circuit.settings import OpenCircuitSettings
@@ -34,7 +35,8 @@ def check(s: OpenCircuitSettings) -> None:
 
 
 def cautions(s: OpenCircuitSettings, scaling: Scaling) -> list[str]:
-    found, pack, cell = [], circuit(s), _preset_cell(s)
+    found, pack, earlier = [], circuit(s), _earlier_fit(s)
+    cell = OpenCircuitSettings.from_values(earlier or preset_values(s.preset)) if s.preset else None
 
     def is_users(name: str) -> bool:
         return getattr(s, name) not in (0.0, cell and getattr(cell, name))
@@ -63,7 +65,7 @@ def cautions(s: OpenCircuitSettings, scaling: Scaling) -> list[str]:
             'diffusion_activation has no effect without diffusion_gains; set those and '
             'diffusion_time_constants, or remove it'
         )
-    if cell and _keeps_earlier_fit(s):
+    if cell and earlier:
         found.append(
             f'{" or ".join(_earlier_lists(s, cell))} has the length that it had in an earlier fit '
             f'of the preset {s.preset}, so that fit is used, and it is wrong below 0 °C; remove '
@@ -72,18 +74,13 @@ def cautions(s: OpenCircuitSettings, scaling: Scaling) -> list[str]:
     return found + (_resized_preset(s, cell, scaling) if cell else [])
 
 
-def _preset_cell(s: OpenCircuitSettings) -> OpenCircuitSettings | None:
-    """Return the preset as it is before the user's values, if there is one."""
-    if not s.preset:
-        return None
-    read = earlier_values if _keeps_earlier_fit(s) else preset_values
-    return OpenCircuitSettings.from_values(read(s.preset))
-
-
-def _keeps_earlier_fit(s: OpenCircuitSettings) -> bool:
+def _earlier_fit(s: OpenCircuitSettings) -> dict[str, Any]:
+    """Return the preset's earlier fit if the settings were laid over it, or else nothing."""
     earlier = earlier_values(s.preset)
     tables = ('ocv_voltages', 'resistance_percentages')
-    return bool(earlier) and any(getattr(s, n) == tuple(map(float, earlier[n])) for n in tables)
+    if earlier and any(getattr(s, name) == tuple(map(float, earlier[name])) for name in tables):
+        return earlier
+    return {}
 
 
 def _earlier_lists(s: OpenCircuitSettings, earlier: OpenCircuitSettings) -> list[str]:
