@@ -12,7 +12,6 @@ from pathlib import Path
 
 import numpy as np
 
-from sim_power.battery.presets import preset_names
 from sim_power.battery.settings import BatterySettings, make_battery
 from sim_power.bus.bus import Bus
 from sim_power.logs.formats import read_log
@@ -48,7 +47,7 @@ def print_time_remaining(data: Path) -> None:
     print('| Cell | Cycle | Median error | Infinite | Cut off | 10 s mean: error | Infinite |')
     print('|---|---|---|---|---|---|---|')
     every: list[tuple[Floats, Floats]] = []
-    for cell in (cell for cell in CELLS if cell in preset_names()):
+    for cell in CELLS:
         for path in sorted((data / cell).glob('*.csv')):
             if any(word in path.stem for word in CYCLES):
                 log = read_log(path, 'end')
