@@ -25,7 +25,8 @@ class Charger:
     def current(self, emf: float, resistance: float) -> float:
         """Return the amps pushed into a source of `emf` volts behind `resistance`."""
         headroom = self.voltage - self.drop - emf
-        if self.max_current * resistance <= headroom + VOLTAGE_ROUNDING:
+        drop = self.max_current * resistance if resistance else 0.0  # the current may be infinite
+        if drop <= headroom + VOLTAGE_ROUNDING:
             return self.max_current
         return headroom / resistance if headroom > 0 else 0.0
 

@@ -6,6 +6,7 @@ BROWNOUT = 'brownout'
 OVER_CURRENT = 'over_current'
 OVER_TEMPERATURE = 'over_temperature'
 UNDER_TEMPERATURE = 'under_temperature'
+ABSENT = 'absent'
 HEALTH = {
     None: 'GOOD',
     EMPTY: 'DEAD',
@@ -14,6 +15,7 @@ HEALTH = {
     OVER_CURRENT: 'UNSPEC_FAILURE',
     OVER_TEMPERATURE: 'OVERHEAT',
     UNDER_TEMPERATURE: 'COLD',
+    ABSENT: 'UNKNOWN',
 }
 # With a source that revives it at once, a pack would otherwise switch endlessly in no time.
 SHORTEST_CUTOFF = 0.1  # seconds

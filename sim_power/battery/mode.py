@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
 from sim_power.battery.fitted_range import FittedRange
 from sim_power.battery.model import Battery, BatterySpec
-from sim_power.battery.shared_settings import SharedSettings
+from sim_power.battery.shared_settings import SharedSettings, StoreSettings
 from sim_power.errors import InputError
 from sim_power.params.declaration import given
 
-S = TypeVar('S', bound=SharedSettings)
+S = TypeVar('S', bound=StoreSettings)
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Mode(ABC, Generic[S]):
     """
 
     name: ClassVar[str]
-    settings_type: ClassVar[type[SharedSettings]]
+    settings_type: ClassVar[type[StoreSettings]]
     model: ClassVar[type[Battery[Any, Any]]]
     follows_load: ClassVar[bool] = True  # False if it drains at a rate of its own
 
@@ -66,6 +68,15 @@ class Mode(ABC, Generic[S]):
         """Return the parameters under which only an empty pack or a brown-out cuts it off."""
         return {}
 
+    @property
+    def packs(self) -> dict[str, Mode[Any]]:
+        """The modes of a bank's packs by name, and else this one under no name."""
+        return {'': self}
+
+    def with_packs(self, changes: Mapping[str, dict[str, Any]]) -> dict[str, Any]:
+        """Return the values that change some of `packs`, for `dataclasses.replace`."""
+        return changes.get('', {})
+
     def held_at(self, celsius: float) -> dict[str, Any]:
         """Return the parameters under which its temperature stays where it is put."""
         return {'temperature': celsius}
@@ -79,6 +90,15 @@ class Mode(ABC, Generic[S]):
         return False
 
     @property
+    def voltage_shows_charge(self) -> bool:
+        return False
+
+    @property
+    def series_drop(self) -> float:
+        """The least share of its voltage that it loses at once to a current of 1C."""
+        return 0.0
+
+    @property
     def smooths_load(self) -> bool:
         """Whether energy can be unserved for a while, only because the model delays it."""
         return False
@@ -86,6 +106,8 @@ class Mode(ABC, Generic[S]):
     def shared_spec(self, capacity: float, start: float, parallel: int = 1) -> dict[str, Any]:
         """Return BatterySpec's fields, for `parallel` strings of `capacity` Ah at `start`."""
         s = self.settings
+        assert isinstance(s, SharedSettings)
+        limit = given(s.charge_limit_percentage, 1.0)
         return {
             'capacity': capacity * parallel * (1.0 - s.capacity_loss),
             'design_capacity': given(s.design_capacity, capacity) * parallel,
@@ -98,4 +120,10 @@ class Mode(ABC, Generic[S]):
             'critical_percentage': s.critical_percentage,
             'temperature': s.temperature,
             'ambient_temperature': s.ambient_temperature,
+            'present': s.present,
+            'charger_power': given(s.charger_power, math.inf),
+            'max_charge_current': given(s.max_charge_current, math.inf) * parallel,
+            'charge_limit': limit,
+            'charge_resume': given(s.charge_resume_percentage, limit),
+            'floor': given(s.floor_percentage, 0.0),
         }

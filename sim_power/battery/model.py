@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from types import MappingProxyType
+from typing import Any, Generic, TypeVar
 
-from sim_power.battery.cutoffs import HEALTH
+from sim_power.battery.cutoffs import ABSENT, HEALTH
 from sim_power.battery.state import Books, State
 
 
@@ -28,6 +29,12 @@ class BatterySpec:
     critical_percentage: float = 0.05
     temperature: float = math.nan
     ambient_temperature: float = 25.0
+    present: bool = True
+    charger_power: float = math.inf  # W, for the loads and the pack together
+    max_charge_current: float = math.inf  # from negative watts
+    charge_limit: float = 1.0
+    charge_resume: float = 1.0
+    floor: float = 0.0
 
     @property
     def drain(self) -> float:
@@ -45,10 +52,11 @@ class Battery(ABC, Generic[Spec, S]):
     A load is `watts` plus `amps`, both positive when they draw. `supply` is the negative part of
     `watts`, which goes on charging after a cut-off has shed the rest.
 
-    All that changes is in `state`. To try something out, keep `state.copy()` and `restore` it.
+    All that changes is in `state`. To try something out, keep a `snapshot` and `restore` it.
     """
 
     state_type: type[S]
+    packs: Mapping[str, Battery[Any, Any]] = MappingProxyType({})  # of a bank, by name
 
     def __init__(self, spec: Spec) -> None:
         self.spec = spec
@@ -82,6 +90,58 @@ class Battery(ABC, Generic[Spec, S]):
     def charger_voltage(self) -> float:
         """The voltage on a dock's contacts."""
 
+    @property
+    @abstractmethod
+    def percentage_by_voltage(self) -> float:
+        """The charge at which it would rest at its present terminal voltage."""
+
+    @property
+    def accepts_charge(self) -> bool:
+        state, spec = self.state, self.spec
+        is_full = state.at_limit or state.percentage >= 1.0
+        return spec.allow_charging and spec.present and not is_full
+
+    @property
+    @abstractmethod
+    def wants_dock(self) -> bool:
+        """Whether a dock would charge it now."""
+
+    def dock_carries(self, watts: float) -> bool:
+        return self.state.docked and watts <= self.spec.charger_power
+
+    def _connected(self, watts: float, amps: float, supply: float) -> tuple[float, float]:
+        """Return the part of a load that a cut-off leaves."""
+        if self.state.cutoff and not self.dock_carries(watts + amps * self.state.voltage):
+            return min(supply, watts, 0.0), min(amps, 0.0)
+        return watts, amps
+
+    def _book_rest(self, dt: float, dropped: float, rest: float) -> None:
+        """Book the joules that a cut-off `dropped`, and the `rest` that the pack did not carry."""
+        state, books = self.state, self.state.books
+        from_dock = max(rest, 0.0) if state.docked else 0.0
+        books.charger += from_dock
+        books.unserved += dropped + (rest - from_dock)
+        books.turned_away -= min(rest, 0.0)
+        if state.docked and (supply := self.spec.charger_power * dt) < math.inf:
+            is_spent = from_dock >= supply * (1.0 - 1e-6)
+            state.dock_spare = 0.0 if is_spent else state.dock_spare + supply - from_dock
+
+    def _follow_limit(self) -> None:
+        state, spec = self.state, self.spec
+        if state.percentage >= spec.charge_limit:
+            state.at_limit = True
+        elif state.percentage < spec.charge_resume:
+            state.at_limit = False
+
+    def _follow_presence(self) -> None:
+        if not self.spec.present:
+            self.state.cutoff = ABSENT
+        elif self.state.cutoff == ABSENT:
+            self.state.cutoff = None
+
+    def snapshot(self) -> S:
+        return self.state.copy()
+
     def restore(self, state: S) -> None:
         """Go on from a state of this battery, or of one with the same parameters."""
         self.state = state
@@ -98,18 +158,33 @@ class Battery(ABC, Generic[Spec, S]):
         """
         state, books = self.state, self.state.books
         books.demand += joules
-        if state.docked:
+        if state.docked and (state.dock_spare or self.spec.charger_power == math.inf):
             books.charger += joules
             return
-        served = 0.0
-        if self.spec.allow_charging if regenerating else state.cutoff is None:
-            served = self._withdraw(joules)
-        books.pack += served
+        served = self.give(joules, regenerating)
         books.unserved += joules - served
+        if regenerating:
+            books.turned_away += served - joules
+
+    def give(self, joules: float, regenerating: bool) -> float:
+        """Serve what it may of some energy at once, and return that."""
+        state, spec = self.state, self.spec
+        may_charge = spec.allow_charging and spec.present and not state.at_limit
+        is_connected = may_charge if regenerating else state.cutoff is None
+        served = self._withdraw(joules) if is_connected else 0.0
+        state.books.pack += served
+        return served
 
     @abstractmethod
     def _withdraw(self, joules: float) -> float:
         """Take energy out at once, and return how much there was to take."""
+
+    def _made_up(self, joules: float, taken: float) -> float:
+        """Return what `_withdraw` served, as a floor makes up for what could not be taken."""
+        if not self.spec.floor or joules <= taken:
+            return taken
+        self.state.books.floor += joules - taken
+        return joules
 
     def configure(self, spec: Spec) -> None:
         """Take new parameters, keeping the percentage."""
@@ -119,11 +194,17 @@ class Battery(ABC, Generic[Spec, S]):
         both_unset = math.isnan(spec.temperature) and math.isnan(old.temperature)
         if spec.temperature != old.temperature and not both_unset:
             self.state.temperature = spec.temperature
+        if spec.charge_limit != old.charge_limit:
+            self.state.at_limit = False
+        self._follow_limit()
+        self._follow_presence()
 
     def set_percentage(self, percentage: float) -> None:
         """Move the charge and release the cut-off."""
         self.state.percentage = percentage
         self.state.cutoff = None
+        self.state.at_limit = percentage >= self.spec.charge_limit
+        self._follow_presence()
 
     def set_temperature(self, temperature: float) -> None:
         self.state.temperature = temperature
@@ -137,7 +218,8 @@ class Battery(ABC, Generic[Spec, S]):
         """The name of a BatteryState POWER_SUPPLY_STATUS constant."""
         if self.current:
             return 'CHARGING' if self.current > 0 else 'DISCHARGING'
-        return 'FULL' if self.docked and self.percentage >= 1.0 else 'NOT_CHARGING'
+        is_on_dock = self.spec.present and (self.docked or self.state.shares_dock)
+        return 'FULL' if is_on_dock and self.percentage >= 1.0 else 'NOT_CHARGING'
 
     @property
     def health(self) -> str:
@@ -146,7 +228,7 @@ class Battery(ABC, Generic[Spec, S]):
 
     def level(self, percentage: float) -> str:
         """Return OK, LOW, CRITICAL or UNHEALTHY for a gauge that shows `percentage`."""
-        if self.health not in ('GOOD', 'DEAD'):
+        if self.health not in ('GOOD', 'DEAD', HEALTH[ABSENT]):
             return 'UNHEALTHY'
         if self.cutoff or percentage < self.spec.critical_percentage:
             return 'CRITICAL'
@@ -183,6 +265,8 @@ class Battery(ABC, Generic[Spec, S]):
     @docked.setter
     def docked(self, docked: bool) -> None:
         self.state.docked = docked
+        if not docked:
+            self.state.dock_spare = 0.0
 
     @property
     def ambient(self) -> float:

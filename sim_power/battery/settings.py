@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, make_dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, make_dataclass, replace
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from sim_power.battery.limits import check_limits, limit_cautions
 from sim_power.battery.mode import Mode
 from sim_power.battery.model import Battery, BatterySpec
 from sim_power.battery.modes import REGISTERED
 from sim_power.battery.presets import with_preset
-from sim_power.battery.shared_settings import SharedSettings
-from sim_power.params.declaration import SettingError, param, params_of
+from sim_power.battery.shared_settings import SharedSettings, StoreSettings
+from sim_power.params.declaration import param, params_of
 
 _BY_NAME = {mode.name: mode for mode in REGISTERED}
 MODES = tuple(_BY_NAME)
+S = TypeVar('S', bound=StoreSettings)
 
 
 def _join_modes() -> type:
@@ -44,12 +46,13 @@ class BatterySettings(EveryMode):
     def from_values(cls, values: Mapping[str, Any]) -> BatterySettings:
         return super().from_values(with_preset(values, cls))
 
+    def make_mode(self) -> Mode[Any]:
+        return _BY_NAME[self.mode](self)
+
     def validate(self) -> None:
-        if -1 < self.set_percentage < 0:
-            raise SettingError('set_percentage', 'is negative; write 0 to 1, or -1 for no action')
-        if len(set(self.load_topics)) < len(self.load_topics):
-            raise SettingError('load_topics', 'names a topic twice; list each once')
+        super().validate()
         mode_of(self).validate()
+        check_limits(mode_of(self))
 
     def validate_start(self) -> None:
         if math.isnan(self.initial_percentage):
@@ -65,29 +68,25 @@ class BatterySettings(EveryMode):
             and getattr(self, name) != declared.default
             and not (declared.is_optional and math.isnan(getattr(self, name)))
         ]
-        if self.set_percentage >= 0.0:
-            found.append(
-                'set_percentage acts once, on a running node; for the charge at the start, write '
-                'initial_percentage'
-            )
-        if self.low_percentage < self.critical_percentage:
-            found.append(
-                f'low_percentage ({self.low_percentage:g}) is under critical_percentage '
-                f'({self.critical_percentage:g}), so ~/level never reports LOW; raise '
-                'low_percentage, or swap them'
-            )
-        return found + mode.cautions()
+        return found + super().cautions() + limit_cautions(mode) + mode.cautions()
 
 
-def mode_of(settings: BatterySettings) -> Mode[Any]:
-    return _BY_NAME[settings.mode](settings)
+def mode_of(settings: StoreSettings) -> Mode[Any]:
+    mode: Mode[Any] = settings.make_mode()
+    return mode
 
 
-def battery_spec(settings: BatterySettings) -> BatterySpec:
+def battery_spec(settings: StoreSettings) -> BatterySpec:
     return mode_of(settings).spec()
 
 
-def make_battery(settings: BatterySettings) -> Battery[Any, Any]:
+def with_every_pack(settings: S, values: dict[str, Any]) -> S:
+    """Return a battery with other values, or a bank in which each pack has them."""
+    mode = mode_of(settings)
+    return replace(settings, **mode.with_packs(dict.fromkeys(mode.packs, values)))
+
+
+def make_battery(settings: StoreSettings) -> Battery[Any, Any]:
     """Return a battery in its initial state."""
     mode = mode_of(settings)
     return mode.model(mode.spec())

@@ -1,10 +1,11 @@
-"""The battery's parameters that act in every mode."""
+"""The battery's parameters that act in every mode. A bank has most of them too."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
-from sim_power.params.declaration import UNSET, BusSettings, param
+from sim_power.params.declaration import UNSET, BusSettings, SettingError, param
 
 TECHNOLOGIES = ('', 'UNKNOWN', 'NIMH', 'LION', 'LIPO', 'LIFE', 'NICD', 'LIMN', 'TERNARY', 'VRLA')
 
@@ -19,7 +20,7 @@ def celsius(default: float, description: str) -> float:
 
 @dataclass(frozen=True)
 class CommonSettings(BusSettings):
-    """In every mode."""
+    """In every mode, and in a bank."""
 
     state_topic: str = param(
         'battery_state', 'The battery publishes BatteryState on this topic.', topic=True
@@ -58,17 +59,42 @@ class CommonSettings(BusSettings):
     allow_charging: bool = param(
         True, 'If false, neither a dock nor a negative load charges the battery.'
     )
-    healthy: bool = param(True, 'If false, the battery reports a failure but still supplies power.')
+    charger_power: float = param(
+        UNSET,
+        'A dock supplies this much at most. The loads come first, and what it cannot carry comes '
+        'from the battery. If unset, there is no limit.',
+        unit='W',
+        minimum=0,
+    )
+    charge_limit_percentage: float = param(
+        UNSET,
+        'Nothing charges the battery above this state of charge. If unset, it charges until full.',
+        above=0,
+        maximum=1,
+    )
+    charge_resume_percentage: float = param(
+        UNSET,
+        'Once the battery has reached its charge limit, it charges again only below this state of '
+        'charge. If unset, it charges whenever it is below the limit.',
+        above=0,
+        maximum=1,
+    )
+    floor_percentage: float = fraction(
+        UNSET,
+        'The state of charge stops falling here, and the battery goes on supplying power. '
+        'Use it for long tests.',
+    )
+    gauge: str = param(
+        'charge',
+        'With voltage, the battery reports the percentage that its terminal voltage suggests, and '
+        'NaN for its current.',
+        choices=('charge', 'voltage'),
+    )
     low_percentage: float = fraction(
         0.2, 'The ~/level topic reports LOW below this state of charge.'
     )
     critical_percentage: float = fraction(
         0.05, 'The ~/level topic reports CRITICAL below this state of charge.'
-    )
-    recovery_percentage: float = fraction(
-        0.05,
-        'After a cut-off, the battery must be charged to this state of charge before it supplies '
-        'power again.',
     )
     consumer_timeout: float = param(
         5.0,
@@ -96,18 +122,6 @@ class CommonSettings(BusSettings):
         'sim-power calibrate writes it, and simulate and size report with it.',
         minimum=0,
     )
-    design_capacity: float = param(
-        UNSET,
-        'BatteryState reports this as the capacity when new. '
-        'If unset, it reports the capacity before any capacity_loss.',
-        unit='Ah',
-        above=0,
-    )
-    temperature: float = celsius(
-        UNSET,
-        'The battery stays at this temperature, or starts at it if compute_temperature is true. '
-        'If unset, the model uses the ambient temperature.',
-    )
     ambient_temperature: float = celsius(
         25.0,
         'This is the temperature of the air around the battery. '
@@ -126,34 +140,12 @@ class CommonSettings(BusSettings):
         'It does not affect the model.',
         choices=TECHNOLOGIES,
     )
-    num_cells: int = param(
-        0,
-        'The per-cell arrays of BatteryState have this many entries, multiplied by series. '
-        'At 0 they are empty.',
-        minimum=0,
-        maximum=1000,
-    )
-    report_cell_voltage: bool = param(
-        False,
-        'If true, each entry of cell_voltage is an equal share of the pack voltage. '
-        'Otherwise it is NaN.',
-    )
-    report_cell_temperature: bool = param(
-        False,
-        'If true, each entry of cell_temperature is the pack temperature. Otherwise it is NaN.',
-    )
 
 
 @dataclass(frozen=True)
 class FaultSettings(BusSettings):
-    """Faults to inject, in every mode."""
+    """Faults to inject, in every mode and in a bank."""
 
-    capacity_loss: float = param(
-        0.0,
-        'The battery loses this fraction of its capacity. Its state of charge stays the same.',
-        minimum=0,
-        maximum=0.99,
-    )
     gauge_bias: float = param(
         0.0,
         'This error is added to the reported percentage. The true charge does not change.',
@@ -172,8 +164,89 @@ class FaultSettings(BusSettings):
 
 
 @dataclass(frozen=True)
-class SharedSettings(FaultSettings, CommonSettings):
+class StoreSettings(FaultSettings, CommonSettings):
+    """The parameters of what powers a bus: a battery, or a bank of them."""
+
+    def make_mode(self) -> Any:
+        """Return its `Mode`."""
+        raise NotImplementedError
+
+    def validate(self) -> None:
+        if -1 < self.set_percentage < 0:
+            raise SettingError('set_percentage', 'is negative; write 0 to 1, or -1 for no action')
+        if len(set(self.load_topics)) < len(self.load_topics):
+            raise SettingError('load_topics', 'names a topic twice; list each once')
+
+    def cautions(self) -> list[str]:
+        found = []
+        if self.set_percentage >= 0.0:
+            found.append(
+                'set_percentage acts once, on a running node; for the charge at the start, write '
+                'initial_percentage'
+            )
+        if self.low_percentage < self.critical_percentage:
+            found.append(
+                f'low_percentage ({self.low_percentage:g}) is under critical_percentage '
+                f'({self.critical_percentage:g}), so ~/level never reports LOW; raise '
+                'low_percentage, or swap them'
+            )
+        return found
+
+
+@dataclass(frozen=True)
+class SharedSettings(StoreSettings):
     """What a mode's own settings extend."""
+
+    present: bool = param(
+        True, 'If false, the battery is pulled out: it keeps its charge, and supplies nothing.'
+    )
+    max_charge_current: float = param(
+        UNSET,
+        'Sources and negative loads charge the battery with this current at most, and the rest is '
+        'turned away. It does not limit a dock. If unset, there is no limit.',
+        unit='A',
+        minimum=0,
+    )
+    healthy: bool = param(True, 'If false, the battery reports a failure but still supplies power.')
+    recovery_percentage: float = fraction(
+        0.05,
+        'After a cut-off, the battery must be charged to this state of charge before it supplies '
+        'power again.',
+    )
+    design_capacity: float = param(
+        UNSET,
+        'BatteryState reports this as the capacity when new. '
+        'If unset, it reports the capacity before any capacity_loss.',
+        unit='Ah',
+        above=0,
+    )
+    temperature: float = celsius(
+        UNSET,
+        'The battery stays at this temperature, or starts at it if compute_temperature is true. '
+        'If unset, the model uses the ambient temperature.',
+    )
+    num_cells: int = param(
+        0,
+        'The per-cell arrays of BatteryState have this many entries, multiplied by series. '
+        'At 0 they are empty.',
+        minimum=0,
+        maximum=1000,
+    )
+    report_cell_voltage: bool = param(
+        False,
+        'If true, each entry of cell_voltage is an equal share of the pack voltage. '
+        'Otherwise it is NaN.',
+    )
+    report_cell_temperature: bool = param(
+        False,
+        'If true, each entry of cell_temperature is the pack temperature. Otherwise it is NaN.',
+    )
+    capacity_loss: float = param(
+        0.0,
+        'The battery loses this fraction of its capacity. Its state of charge stays the same.',
+        minimum=0,
+        maximum=0.99,
+    )
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,8 @@ class Books:
     pack: float = 0.0
     charger: float = 0.0
     unserved: float = 0.0
+    turned_away: float = 0.0  # by how much `unserved` has fallen for that reason
+    floor: float = 0.0  # the part of `pack` that took no charge, as it was held at its floor
 
 
 @dataclass(slots=True)
@@ -36,6 +38,9 @@ class State:
     cutoff: str | None = None
     voltage: float = 0.0
     current: float = 0.0  # negative while discharging
+    at_limit: bool = False  # it reached its charge limit, and has not fallen far enough since
+    shares_dock: bool = False  # its bank is docked, and the bank decides its current
+    dock_spare: float = 0.0  # joules that a limited dock has left unused since it last gave its all
     books: Books = field(default_factory=Books)
 
     @property

@@ -19,6 +19,7 @@ UNSET = math.nan  # the default of an optional number
 LARGEST = 1e15  # of any number, so that products of parameters stay finite
 SMALLEST = 1e-12  # of any number but zero, so that quotients do
 LONGEST_LIST = 10_000
+DERIVED = {'derived': True}  # the metadata of a field that is no parameter
 
 NUMBER = re.compile(r'[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?|[+-]?\.?(nan|inf)', re.I | re.A)
 _TRUE, _FALSE = ('true', 'yes', 'on', 'y'), ('false', 'no', 'off', 'n')
@@ -192,7 +193,7 @@ _DECLARED: dict[type, dict[str, Param]] = {}
 
 def params_of(settings_type: type[Settings]) -> dict[str, Param]:
     if settings_type not in _DECLARED:
-        fields = dataclasses.fields(settings_type)
+        fields = [f for f in dataclasses.fields(settings_type) if f.metadata != DERIVED]
         _DECLARED[settings_type] = {field.name: _declared(field) for field in fields}
     return _DECLARED[settings_type]
 

@@ -161,7 +161,7 @@ def test_voltage_agrees_with_nrel_thevenin_within_a_millivolt(mode, dt):
     for seconds, load in steps:
         experiment.add_step(mode, load * scale, (float(seconds), round(seconds / dt) + 1))
     solution = thevenin_cell(thevenin).run(experiment)
-    battery = pack(CELL, ambient_temperature=5)
+    battery = pack(CELL, ambient_temperature=5, charge_voltage=4.5)  # theirs has no limit
     for i, (_, load) in enumerate(steps):
         theirs = solution.get_steps(i).vars
         ours = []

@@ -13,6 +13,8 @@ from support.interface import RELEASE, released
 from support.reading import sim_power
 
 FIGURES = released('figures')
+# Its negative watts took this 29.4 V pack to 29.54 V, so the figures hold where that is allowed.
+OVERCHARGED = 'simulate robot.yaml result.csv --set computer.enabled=false'
 
 
 def assert_holds(now, before):
@@ -27,9 +29,17 @@ def assert_holds(now, before):
 @pytest.mark.parametrize('line', FIGURES)
 def test_stored_files_give_the_same_figures(capsys, monkeypatch, line):
     monkeypatch.chdir(RELEASE)
-    code, out, _ = sim_power(capsys, *line.split(), '--json')
+    flags = ['--set', 'charge_voltage=4.3'] if line == OVERCHARGED else []
+    code, out, _ = sim_power(capsys, *line.split(), *flags, '--json')
     assert code == 0
     assert_holds(json.loads(out), FIGURES[line])
+
+
+def test_a_stored_result_as_a_load_stays_under_the_charge_voltage(capsys, monkeypatch):
+    monkeypatch.chdir(RELEASE)
+    summary = json.loads(sim_power(capsys, *OVERCHARGED.split(), '--json')[1])
+    lost = summary['energy_wh'] - FIGURES[OVERCHARGED]['energy_wh']
+    assert 0 < summary['turned_away_wh'] == approx(lost)
 
 
 def test_a_result_is_written_with_the_same_columns_and_values(capsys, tmp_path):

@@ -100,7 +100,9 @@ class Energy(Mode[S]):
             )
 
     def scaling(self) -> Scaling:
-        return Scaling(growing=('total_capacity', 'capacity_on_start', 'design_capacity'))
+        return Scaling(
+            growing=('total_capacity', 'capacity_on_start', 'design_capacity', 'max_charge_current')
+        )
 
 
 class SimpleDischarge(Energy[SimpleDischargeSettings]):

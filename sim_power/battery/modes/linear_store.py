@@ -43,6 +43,14 @@ class LinearStore(Battery[Spec, LinearState]):
     def charger_voltage(self) -> float:
         return self._voltage_at(1.0)
 
+    @property
+    def percentage_by_voltage(self) -> float:
+        return self.percentage
+
+    @property
+    def wants_dock(self) -> bool:
+        return self.accepts_charge and self._charge_amps() > 0.0
+
     def set_percentage(self, percentage: float) -> None:
         super().set_percentage(percentage)
         self.state.level = percentage
@@ -50,13 +58,16 @@ class LinearStore(Battery[Spec, LinearState]):
     def advance(self, dt: float, watts: float, amps: float = 0.0, supply: float = 0.0) -> float:
         state, load = self.state, self._load_amps(watts, amps)
         shed = min(self._load_amps(min(supply, watts, 0.0), min(amps, 0.0)), 0.0)
+        most = max(self.spec.max_charge_current, -amps)  # a measured current is taken as it is
         powered, left = state.cutoff is None, dt
-        self._operate(load, shed)
+        connected = self._operate(load, shed, most)
         while left > 0.0 and not (powered and state.cutoff):
             powered = state.cutoff is None
             start, rate = state.level, state.current * self.spec.drain
-            recovery = self.spec.recovery_percentage
-            bound = 0.0 if rate < 0 else recovery if state.cutoff and start < recovery else 1.0
+            is_floored = rate < 0.0 and start <= self.spec.floor
+            if is_floored:
+                rate = 0.0
+            bound = self.spec.floor if rate < 0.0 else self._next_level_up()
             span = min(left, (bound - start) / rate if rate else left, state.hold or left)
             state.hold = max(state.hold - span, 0.0)
             state.level += rate * span
@@ -65,37 +76,57 @@ class LinearStore(Battery[Spec, LinearState]):
             volt_seconds = self._voltage_at((start + state.level) / 2.0) * span
             state.books.demand += load * volt_seconds
             state.books.pack -= state.current * volt_seconds
-            if state.docked:
-                state.books.charger += (load + state.current) * volt_seconds
-            else:
-                state.books.unserved += (load + state.current) * volt_seconds
+            if is_floored:
+                state.books.floor -= state.current * volt_seconds
+            rest = connected + state.current
+            self._book_rest(span, (load - connected) * volt_seconds, rest * volt_seconds)
             left -= span
-            self._operate(load, shed)
+            connected = self._operate(load, shed, most)
         return dt - left
 
-    def _operate(self, load: float, shed: float) -> None:
+    def _next_level_up(self) -> float:
+        recovery = self.spec.recovery_percentage
+        is_recovering = self.state.cutoff and self.state.level < recovery
+        return recovery if is_recovering else self.spec.charge_limit
+
+    def _operate(self, load: float, shed: float, most: float) -> float:
+        """Find the current, and return the amps of the load that are connected."""
         state = self.state
-        if state.level <= 0.0:
+        state.voltage = self._voltage_at(state.level)
+        state.percentage = min(state.level, 1.0)
+        self._follow_limit()
+        if not self.spec.present:
+            state.hold = 0.0
+        elif state.level <= 0.0:
             state.hold = state.hold if state.cutoff else SHORTEST_CUTOFF
             state.cutoff = EMPTY
         elif state.level >= self.spec.recovery_percentage - ROUNDING and not state.hold:
             state.cutoff = None
-        current = self._charge_amps() if state.docked else 0.0 - (shed if state.cutoff else load)
-        refused = current > 0.0 and (state.level >= 1.0 or not self.spec.allow_charging)
-        state.current = 0.0 if refused else current
-        state.voltage = self._voltage_at(state.level)
-        state.percentage = min(state.level, 1.0)
+        if state.cutoff and not self.dock_carries(load * state.voltage):
+            load = shed
+        if state.docked:
+            current = min(self._charge_amps(), self.spec.charger_power / state.voltage - load)
+        else:
+            current = min(0.0 - load, most)
+        state.current = 0.0 if current > 0.0 and not self.accepts_charge else current
+        return load
 
     def _withdraw(self, joules: float) -> float:
         state, start = self.state, self.state.level
         per_joule = self.spec.drain / self._voltage_at(start)
         if not per_joule:
             return joules
-        state.percentage = state.level = min(max(start - joules * per_joule, 0.0), 1.0)
-        return (start - state.level) / per_joule
+        lowest, highest = min(self.spec.floor, start), max(self.spec.charge_limit, start)
+        level = min(max(start - joules * per_joule, lowest), highest, 1.0)
+        state.percentage = state.level = level
+        return self._made_up(joules, (start - level) / per_joule)
 
     def time_remaining(self, watts: float, peaks: Sequence[tuple[float, float]] = ()) -> float:
         state, rate = self.state, self._load_amps(watts, 0.0) * self.spec.drain
-        if state.cutoff and not state.docked:
+        if self.dock_carries(watts):
+            return math.inf
+        if state.cutoff:
             return 0.0
-        return state.level / rate if rate > 0.0 and not state.docked else math.inf
+        if state.docked:
+            rate = self._load_amps(watts - self.spec.charger_power, 0.0) * self.spec.drain
+        return state.level / rate if rate > 0.0 and not self.spec.floor else math.inf

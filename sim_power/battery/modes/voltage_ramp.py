@@ -68,7 +68,7 @@ class RampStore(LinearStore[RampSpec]):
 
     @property
     def health(self) -> str:
-        if not self.spec.healthy:
+        if not (self.spec.healthy and self.spec.present):
             return super().health
         if self.state.level > 1.0 + ROUNDING:
             return 'OVERVOLTAGE'
@@ -92,6 +92,10 @@ class VoltageRamp(Mode[RampSettings]):
             drop_rate=s.voltage_drop_per_second / (1.0 - s.capacity_loss),
             charge_rate=s.voltage_charge_per_second / (1.0 - s.capacity_loss),
         )
+
+    @property
+    def voltage_shows_charge(self) -> bool:
+        return True
 
     def validate(self) -> None:
         s = self.settings

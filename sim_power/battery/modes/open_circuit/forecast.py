@@ -37,8 +37,8 @@ def seconds_to_cutoff(
         return 0.0
     stride = longest = start.percentage / STRIDES
     opening = stride if spec.circuit.is_linear else FIRST_NONLINEAR_STRIDE
-    while state.percentage > 0.0:
-        span = min(stride, opening, state.percentage)
+    while state.percentage > (spec.floor and spec.floor + RESOLUTION):
+        span = min(stride, opening, state.percentage - spec.floor)
         if not trial.is_careful and trial.warms_fast(state, min(stride, state.percentage)):
             trial.is_careful, opening = True, RESOLUTION
             continue
@@ -52,8 +52,8 @@ def seconds_to_cutoff(
         else:
             stride, clear = (span if trial.is_careful else stride) / 2.0, 0
             if stride < RESOLUTION:
-                break
-    return seconds
+                return seconds
+    return math.inf if spec.floor else seconds
 
 
 class _Trial:

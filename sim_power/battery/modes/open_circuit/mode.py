@@ -25,6 +25,7 @@ GROWING = (
     'initial_charge',
     'design_capacity',
     'max_discharge_current',
+    'max_charge_current',
     'charge_termination_current',
     'fitted_current_range',
 )
@@ -95,6 +96,17 @@ class OpenCircuit(Mode[OpenCircuitSettings]):
     @property
     def warms_itself(self) -> bool:
         return self.settings.compute_temperature
+
+    @property
+    def voltage_shows_charge(self) -> bool:
+        ocv = circuit(self.settings).ocv
+        return ocv(0.0) < ocv(1.0)
+
+    @property
+    def series_drop(self) -> float:
+        s, pack = self.settings, circuit(self.settings)
+        ohms = min(pack.resistance.ys) * pack.temperature_factors(s.reference_temperature)[0]
+        return ohms * s.capacity * s.parallel / pack.ocv(1.0)
 
     @property
     def smooths_load(self) -> bool:

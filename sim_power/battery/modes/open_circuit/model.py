@@ -9,6 +9,7 @@ from typing import Any
 from sim_power.battery import cutoffs
 from sim_power.battery.cell import HOTTEST
 from sim_power.battery.charger import VOLTAGE_ROUNDING
+from sim_power.battery.events import RESOLUTION
 from sim_power.battery.modes.open_circuit.forecast import seconds_to_cutoff
 from sim_power.battery.modes.open_circuit.load_filter import low_pass
 from sim_power.battery.modes.open_circuit.operating_point import (
@@ -26,7 +27,6 @@ FIRST_STRIDE = 1.0
 STRIDE_GROWTH = 1.2
 MAX_KELVIN_STRIDE = 0.05
 TAPER_STRIDE = 0.02  # of the taper's time constant
-EVENT_RESOLUTION = 1e-6  # seconds
 
 # A stride is taken again in halves if it moves one of these further, down to the shortest.
 MAX_SURFACE_STRIDE = 0.005  # of the capacity
@@ -35,6 +35,7 @@ MAX_CURRENT_STRIDE = 0.01  # of a charger's current
 MAX_CHARGE_DRIFT = 2e-6  # of the capacity: what that change of current would add over the stride
 SHORTEST_STRIDE = 1e-3  # seconds
 NEGLIGIBLE = 5e-5  # of the voltage
+OVERSHOOT = 1e-7  # of the voltage limit
 
 _values_of = values_getter(CircuitState)
 
@@ -72,7 +73,7 @@ class OpenCircuitBattery(OperatingPoint):
         while left > 0.0 and not (powered and state.cutoff):
             powered, start = state.cutoff is None, state.percentage
             stride = left if left < longest else longest
-            if state.docked or self._follows_heat:
+            if state.docked or self._follows_heat or self._is_held:
                 stride = self._gentle(stride)
             if self._try(stride, watts, amps, supply):
                 if stride == left:
@@ -89,11 +90,12 @@ class OpenCircuitBattery(OperatingPoint):
     def _gentle(self, stride: float) -> float:
         """Shorten a stride in which a taper or the temperature would move the current far."""
         state, cell, spec = self.state, self.cell, self.spec
-        tapers = state.docked and 0.0 < state.current < spec.charger.max_current
+        charger = spec.charger if state.docked else self.intake
+        tapers = (state.docked or self._is_held) and 0.0 < state.current < charger.max_current
         # Where the pack is mostly lag, `_charged_too_far` limits the stride instead.
         if tapers and not cell.is_mostly_lag and (elastance := abs(cell.slope * self._drain)):
             taper = cell.steady_resistance / elastance  # which is in volts for each coulomb
-            stride = min(stride, max(TAPER_STRIDE * taper, EVENT_RESOLUTION))
+            stride = min(stride, max(TAPER_STRIDE * taper, RESOLUTION))
         if spec.thermal and self._follows_heat and state.temperature < HOTTEST:
             heat = state.current * (state.voltage - cell.ocv)
             reached = spec.thermal.after(stride, state.temperature, heat, state.ambient)
@@ -110,15 +112,23 @@ class OpenCircuitBattery(OperatingPoint):
             state.load, (mean_watts, mean_amps) = low_pass(
                 state.load, (watts, amps), dt, spec.smoothing
             )
-        first = -state.current
-        emf, resistance = cell.mean_source(dt, drain, first)
+        first, floor = -state.current, spec.floor
+        is_floored = floor and state.percentage <= floor and first > 0.0
+        emf, resistance = cell.mean_source(dt, 0.0 if is_floored else drain, first)
+        self._is_held = False
         drawn = self._drawn(emf, resistance, mean_watts, mean_amps, supply)
-        lags = state.docked and cell.is_mostly_lag
-        if state.docked and not lags and cell.resistance * state.current <= VOLTAGE_ROUNDING:
-            drawn = first  # with no resistance there is no taper
+        lags = False
+        if state.docked and first <= 0.0:
+            lags = cell.is_mostly_lag
+            if not lags and cell.resistance * state.current <= VOLTAGE_ROUNDING:
+                # With no resistance there is no taper.
+                load = self._connected(mean_watts, mean_amps, supply)
+                drawn = max(first, min(self._left_by_dock(emf, resistance, *load) or 0.0, 0.0))
         current = drawn or 0.0
         voltage = emf - current * resistance
-        taken = current * drain * dt
+        taken, made_up = current * drain * dt, 0.0
+        if floor and taken > (room := max(state.percentage - floor, 0.0)):
+            taken, made_up = room, 1.0 - room / taken
         celsius = cell.temperature
         if spec.thermal:
             heat = current * (cell.ocv - 0.5 * cell.slope * taken - voltage)
@@ -128,7 +138,7 @@ class OpenCircuitBattery(OperatingPoint):
         state.percentage -= taken
         state.polarization = cell.stride_to(state.percentage, celsius, current)
         event = cutoffs.BROWNOUT if drawn is None and not state.cutoff else self._operate(supply)
-        if lags:
+        if lags or (self._is_held and cell.is_mostly_lag):
             if state.current != -current:
                 event = self._hold_voltage(current, supply)
             if dt > SHORTEST_STRIDE and self._charged_too_far(dt, first):
@@ -144,7 +154,7 @@ class OpenCircuitBattery(OperatingPoint):
             if abs(volts) > NEGLIGIBLE * voltage and not event:
                 state.polarization = bent.add_to_fastest(volts)
                 event = self._operate(supply)
-        if event and dt > EVENT_RESOLUTION:
+        if (event or (self._is_held and self._overshot(current))) and dt > RESOLUTION:
             return self._take_back(before, supply)
 
         books = state.books
@@ -155,13 +165,21 @@ class OpenCircuitBattery(OperatingPoint):
         if spec.smoothing:  # what the filter holds back is unserved until it lets it through
             passed = (mean_watts + mean_amps * voltage) * dt
             books.unserved += demand - passed
-        if state.docked:
-            books.charger += passed - delivered
-        elif state.cutoff or not current:
-            books.unserved += passed - delivered
+        if made_up:
+            books.floor += made_up * delivered
+        if current <= 0.0 or state.docked:
+            mean_watts, mean_amps = self._connected(mean_watts, mean_amps, supply)
+            connected = (mean_watts + mean_amps * voltage) * dt
+            is_all = math.isclose(connected, delivered)
+            self._book_rest(dt, passed - connected, 0.0 if is_all else connected - delivered)
         if event:
             self._handle(event, supply)
         return True
+
+    def _overshot(self, drawn: float) -> bool:
+        """Tell whether negative watts have charged it past the voltage limit, for lack of taper."""
+        state, limit = self.state, self.intake.voltage - self.intake.drop
+        return drawn < 0.0 <= state.load[1] and state.voltage > limit * (1.0 + OVERSHOOT)
 
     def _take_back(self, values: tuple[Any, ...], supply: float) -> bool:
         self.restore(CircuitState(*values))
@@ -185,15 +203,17 @@ class OpenCircuitBattery(OperatingPoint):
         """
         state, cell = self.state, self.cell
         emf, resistance, gains = cell.ramp_response(mean)
-        ramp = (self._drawn(emf, resistance, 0.0, 0.0, supply) or 0.0) - mean
+        ramp = (self._drawn(emf, resistance, *state.load, supply) or 0.0) - mean
         lags = zip(state.polarization, gains, strict=True)
         state.polarization = [value + gain * ramp for value, gain in lags]
         self._move_cell()
         return self._operate(supply)
 
     def time_remaining(self, watts: float, peaks: Sequence[tuple[float, float]] = ()) -> float:
-        if self.docked or not self._drain:
+        if self.dock_carries(watts) or not self._drain:
             return math.inf
         if self.cutoff:
             return 0.0
+        if self.docked:
+            watts, peaks = watts - self.spec.charger_power, ()
         return seconds_to_cutoff(self.spec, self.state, watts, peaks) if watts > 0.0 else math.inf

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 from sim_power.battery import cutoffs
 from sim_power.battery.cell import current_for_power
-from sim_power.battery.charger import VOLTAGE_ROUNDING
+from sim_power.battery.charger import VOLTAGE_ROUNDING, Charger
 from sim_power.battery.model import Battery
 from sim_power.battery.modes.open_circuit.spec import OpenCircuitSpec
 from sim_power.battery.modes.open_circuit.state import CircuitState
@@ -18,7 +19,7 @@ MAX_PERCENTAGE_STRIDE = 0.001
 REVIVAL = 0.01
 
 # Events other than a cut-off.
-CHARGED, OVERFULL, RECOVERED = 'charged', 'overfull', 'recovered'
+CHARGED, AT_LIMIT, OVERFULL, RECOVERED = 'charged', 'at_limit', 'overfull', 'recovered'
 
 
 class OperatingPoint(Battery[OpenCircuitSpec, CircuitState]):
@@ -39,6 +40,10 @@ class OperatingPoint(Battery[OpenCircuitSpec, CircuitState]):
         self._earliest_end = charger.earliest_end(circuit.ocv)
         lags = circuit.diffusion or any(any(pair.resistance.ys) for pair in circuit.pairs)
         self._least_resistance = charger.least_resistance if lags else 0.0
+        # Negative watts meet the dock's voltage limit, and a current limit of their own.
+        self.intake = replace(charger, max_current=spec.max_charge_current)
+        self._has_limit = spec.charge_resume < 1.0
+        self._is_held = False  # whether the last current that was found met that voltage limit
 
     def restore(self, state: CircuitState) -> None:
         super().restore(state)
@@ -88,15 +93,22 @@ class OperatingPoint(Battery[OpenCircuitSpec, CircuitState]):
     def charger_voltage(self) -> float:
         return self.spec.charger.voltage
 
+    @property
+    def percentage_by_voltage(self) -> float:
+        return self.spec.circuit.ocv.first_reaches(self.voltage)
+
     def _move_cell(self) -> None:
         state = self.state
         self.cell.move_to(state.percentage, state.cell_temperature, state.polarization)
 
-    def _accepts_charge(self) -> bool:
-        state = self.state
-        if state.percentage >= 1.0 or not self.spec.allow_charging:
-            return False
-        return not (state.cutoff and self._temperature_fault())
+    @property
+    def accepts_charge(self) -> bool:
+        return super().accepts_charge and not (self.state.cutoff and self._temperature_fault())
+
+    @property
+    def wants_dock(self) -> bool:
+        is_done = self.state.is_charged or not self.spec.charger.max_current
+        return self.accepts_charge and not is_done
 
     def _temperature_fault(self) -> str | None:
         return self.spec.protection.temperature_fault(self.cell.temperature, self.state.cutoff)
@@ -106,18 +118,37 @@ class OperatingPoint(Battery[OpenCircuitSpec, CircuitState]):
     ) -> float | None:
         """Return the current out of the cell, or None in a brown-out."""
         state = self.state
-        if state.docked:
-            if state.is_charged or not self._accepts_charge():
-                return 0.0
-            if self.cell.resistance < self._least_resistance:
-                resistance += self._least_resistance - self.cell.resistance
-            return -self.spec.charger.current(emf, resistance)
         if state.cutoff:
-            watts, amps = min(supply, watts, 0.0), min(amps, 0.0)
+            watts, amps = self._connected(watts, amps, supply)
+        if state.docked:
+            offered = self._left_by_dock(emf, resistance, watts, amps)
+            if offered is None or (offered > 0.0 and not state.cutoff):
+                return offered
+            if state.is_charged or not self.accepts_charge:
+                return 0.0
+            return max(-self._pushed(self.spec.charger, emf, resistance), min(offered, 0.0))
         current = current_for_power(emf, resistance, watts, amps)
-        if current is not None and current < 0.0 and not self._accepts_charge():
+        if current is None or current >= 0.0:
+            return current
+        if not self.accepts_charge:
             return 0.0
-        return current
+        most = self._pushed(self.intake, emf, resistance)
+        limited = max(current, min(amps, -most))  # a measured current is taken as it is
+        self._is_held |= limited > current and most < self.intake.max_current
+        return limited
+
+    def _left_by_dock(
+        self, emf: float, resistance: float, watts: float, amps: float
+    ) -> float | None:
+        """Return the current out of the cell if the dock gave all that it can."""
+        if self.spec.charger_power == math.inf:
+            return -math.inf
+        return current_for_power(emf, resistance, watts - self.spec.charger_power, amps)
+
+    def _pushed(self, charger: Charger, emf: float, resistance: float) -> float:
+        if self.cell.resistance < self._least_resistance:
+            resistance += self._least_resistance - self.cell.resistance
+        return charger.current(emf, resistance)
 
     def _operate(self, supply: float) -> str | None:
         """Find voltage and current in the present state, and return any event that is due."""
@@ -129,6 +160,10 @@ class OperatingPoint(Battery[OpenCircuitSpec, CircuitState]):
         state.voltage = cell.emf - current * cell.resistance
         if state.percentage > 1.0:
             return OVERFULL
+        if self._has_limit or state.at_limit:
+            if state.percentage >= self.spec.charge_limit and not state.at_limit:
+                return AT_LIMIT
+            self._follow_limit()
         if state.cutoff:
             if self._may_recover():
                 return RECOVERED
@@ -136,18 +171,38 @@ class OperatingPoint(Battery[OpenCircuitSpec, CircuitState]):
             return cutoffs.EMPTY
         elif fault := self.spec.protection.fault(drawn, state.voltage, cell.temperature):
             return fault
-        if state.docked and not state.is_charged and self._accepts_charge():
-            too_soon = state.percentage < self._earliest_end
-            if self.spec.charger.has_finished(state.current) and not too_soon:
-                return CHARGED
+        if state.docked:
+            if current > 0.0:
+                state.is_charged = False
+            elif not state.is_charged and self.accepts_charge:
+                pushed = self._pushed(self.spec.charger, cell.emf, cell.resistance)
+                is_limited = self.spec.charger_power < math.inf
+                if self.has_tapered(pushed, state.dock_spare if is_limited else math.inf):
+                    return CHARGED
         return None
+
+    def has_tapered(self, pushed: float, spare: float) -> bool:
+        """Tell whether a charge is over, if the charger's voltage pushes so many amps.
+
+        The rest of the charge is then skipped. A dock must have had that many joules to `spare`,
+        or one that is too weak for the robot would keep the pack full.
+        """
+        if self.percentage < self._earliest_end or not self.spec.charger.has_finished(pushed):
+            return False
+        return spare >= self._remainder()
+
+    def _remainder(self) -> float:
+        if not (self._drain and self._charger_fills):
+            return 0.0
+        return self.spec.circuit.ocv.integral(self.percentage, self.spec.charge_limit) / self._drain
 
     def _may_recover(self) -> bool:
         state, spec, cell = self.state, self.spec, self.cell
         too_low = state.percentage < spec.recovery_percentage or state.percentage <= 0.0
-        if too_low or state.off_for < cutoffs.SHORTEST_CUTOFF:
+        if too_low or not spec.present or state.off_for < cutoffs.SHORTEST_CUTOFF:
             return False
-        on_charge = state.docked or (state.current > 0.0 and state.percentage >= state.revived_at)
+        is_revived = state.current > 0.0 and state.percentage >= state.revived_at
+        on_charge = state.docked or state.shares_dock or is_revived
         if not (on_charge or spec.protection.retries(state.cutoff, state.off_for)):
             return False
         # The cause has gone if the pack could carry today's load by itself.
@@ -163,37 +218,45 @@ class OperatingPoint(Battery[OpenCircuitSpec, CircuitState]):
             if event == RECOVERED:
                 state.cutoff = None
             elif event == CHARGED:
-                self._finish_charge()
+                state.books.charger += self.finish_charge()
+            elif event == AT_LIMIT:
+                state.at_limit = True
             elif event != OVERFULL:
                 state.cutoff, state.off_for = event, 0.0
-                gain = min(REVIVAL, self.spec.recovery_percentage, (1.0 - state.percentage) / 2.0)
+                room = max(self.spec.charge_limit - state.percentage, 0.0)
+                gain = min(REVIVAL, self.spec.recovery_percentage, room / 2.0)
                 state.revived_at = state.percentage + gain
             state.percentage = min(max(state.percentage, 0.0), 1.0)
             self._move_cell()
             event = self._operate(supply)
 
-    def _finish_charge(self) -> None:
-        state = self.state
+    def trip(self, reason: str) -> None:
+        """Cut it off for what has happened on the bus that it shares."""
+        self._handle(reason, 0.0)
+
+    def finish_charge(self) -> float:
+        """End a taper, and return the joules that this takes."""
+        state, remainder = self.state, self._remainder()
         state.is_charged = True
         if self._drain and self._charger_fills:
             # The taper never quite arrives, and clients such as Open-RMF wait for exactly 1.
-            remainder = self.spec.circuit.ocv.integral(state.percentage, 1.0) / self._drain
             state.books.pack -= remainder
-            state.books.charger += remainder
-            state.percentage = 1.0
+            state.percentage = self.spec.charge_limit
             self._move_cell()
             charger = self.spec.charger
             if self.cell.emf > charger.voltage - charger.drop + VOLTAGE_ROUNDING:
                 self._relax()  # as it would have in the rest of the taper
+        return remainder
 
     def _withdraw(self, joules: float) -> float:
         if not self._drain:
             return joules
         state, cell, left = self.state, self.cell, joules
         sag = min(max(cell.ocv - state.voltage, -cell.ocv), cell.ocv / 2.0)
+        lowest, highest = self.spec.floor, self.spec.charge_limit
         while left:
             volts = max(cell.ocv - sag, cell.ocv / 2.0)
-            room = state.percentage if left > 0 else 1.0 - state.percentage
+            room = state.percentage - lowest if left > 0 else highest - state.percentage
             if room <= 0.0:
                 break
             wanted = left * self._drain / volts
@@ -201,10 +264,14 @@ class OperatingPoint(Battery[OpenCircuitSpec, CircuitState]):
             left = 0.0 if taken == wanted else left - taken * volts / self._drain
             state.percentage -= taken
             self._move_cell()
-        return joules - left
+        return self._made_up(joules, joules - left)
 
     def as_it_tripped(self) -> tuple[float, float]:
         (watts, amps), emf, ohms = self.state.load, self.cell.emf, self.cell.resistance
+        if not self.spec.present:
+            return super().as_it_tripped()
+        if self.docked:
+            watts -= self.spec.charger_power
         drawn = current_for_power(emf, ohms, watts, amps)
         if drawn is None:
             # A step far beyond the pack's greatest power was never carried. A rising load was.
