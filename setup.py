@@ -6,6 +6,9 @@ NAME = 'sim_power'
 EXECUTABLES = [
     'power_system',
     'battery',
+    'battery_bank',
+    'power_source',
+    'solar_panel',
     'constant_consumer',
     'cmd_vel_consumer',
     'drive_consumer',

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from sim_power.battery.modes import REGISTERED
 from sim_power.battery.settings import BatterySettings
-from sim_power.battery.shared_settings import CommonSettings, FaultSettings
+from sim_power.battery.shared_settings import CommonSettings, FaultSettings, SharedSettings
+from sim_power.bus.sources.base import SourceSettings
 from sim_power.consumers.base import ConsumerSettings
 from sim_power.params.declaration import BusSettings, Param, Settings, params_of
 from sim_power.params.writer import yaml_value
@@ -27,6 +28,7 @@ def own_params(group: type[Settings], documented: list[type[Settings]]) -> list[
     """Return a group's parameters, less those that it inherits from a documented group."""
     bases = [base for base in documented if base is not group and issubclass(group, base)]
     inherited = {name for base in bases for name in params_of(base)}
+    inherited -= vars(group).get('__annotations__', {}).keys()  # which it declares afresh
     return [param for name, param in params_of(group).items() if name not in inherited]
 
 
@@ -36,13 +38,15 @@ def tables() -> dict[str, list[Param]]:
         'every_node': BusSettings,
         'every_mode': CommonSettings,
         'battery_faults': FaultSettings,
+        'every_pack': SharedSettings,
         'every_consumer': ConsumerSettings,
+        'every_source': SourceSettings,
         **{mode.name: mode.settings_type for mode in REGISTERED},
         **{name: kind.settings_type for name, kind in KINDS.items() if name != 'battery'},
     }
     documented = list(groups.values())
     found = {name: own_params(group, documented) for name, group in groups.items()}
-    found['every_mode'] = own_params(BatterySettings, documented) + found['every_mode']
+    found['every_pack'] = own_params(BatterySettings, documented) + found['every_pack']
     return found
 
 

@@ -6,6 +6,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sim_power.bus.sources.base import Source, SourceSettings
     from sim_power.consumers.base import Consumer, ConsumerSettings
     from sim_power.errors import InputError
     from sim_power.inputs import Input
@@ -24,6 +25,8 @@ __all__ = [
     'InputError',
     'Profile',
     'Result',
+    'Source',
+    'SourceSettings',
     'finite',
     'param',
     'simulate',
@@ -39,6 +42,8 @@ _MODULES = {
     'InputError': 'errors',
     'Profile': 'logs.profile',
     'Result': 'missions.results',
+    'Source': 'bus.sources.base',
+    'SourceSettings': 'bus.sources.base',
     'finite': 'messages',
     'param': 'params.declaration',
     'simulate': 'missions.api',

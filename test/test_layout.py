@@ -29,7 +29,7 @@ REACH_ROS = ('ros', 'demo', 'testing', 'cli')
 # These are told the time, and read nothing.
 MODELS = ('bus', 'battery', 'docking', 'load_cells', 'pilot', 'consumers', 'parts', 'timing')
 # Consumer.main() is a user's executable, so it calls up, and imports only when it is called.
-ENTRY_POINT = ('sim_power.consumers.base', 'sim_power.cli.executables')
+ENTRY_POINT = ('sim_power.bus.device', 'sim_power.cli.executables')
 
 
 def module_name(path):

@@ -3,23 +3,29 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from sim_power.battery.cell import COLDEST, HOTTEST
-from sim_power.battery.settings import BatterySettings, battery_spec, make_battery, mode_of
+from sim_power.battery.settings import battery_spec, make_battery, mode_of
+from sim_power.battery.shared_settings import StoreSettings
 from sim_power.bus.bus import Bus
+from sim_power.bus.gauge import gauge
 from sim_power.bus.readings import READING, reading_stamp, to_reading
+from sim_power.bus.switchboard import Switch
 from sim_power.inputs import PartInput
 from sim_power.messages import BadMessage, finite
-from sim_power.noise import draws_at
 from sim_power.parts import Part
 from sim_power.timing import SECOND
 
 PATIENCE = SECOND  # of wall time, for a consumer or a charger that may only be late
 
 
-class BatteryPart(Part[BatterySettings]):
+S = TypeVar('S', bound=StoreSettings)
+
+
+class BatteryPart(Part[S]):
     def inputs(self) -> list[PartInput]:
         s = self.settings
         loads, charger = s.bus_topic('loads'), s.bus_topic('charger_present')
@@ -45,9 +51,10 @@ class BatteryPart(Part[BatterySettings]):
 
     def begin(self, time: float) -> None:
         self.bus = Bus(make_battery(self.settings), time)
+        self.bus.board.on_move = self._on_move
         self._heard: dict[str, int] = {}  # wall time of each live consumer's last reading
         self._charger_heard = 0
-        self._extrapolated: set[str] = set()  # the fitted limits that have been warned of
+        self._extrapolated: dict[str, set[str]] = defaultdict(set)  # limits warned of, by pack
         self.reconfigure(time)
 
     def reconfigure(self, time: float) -> None:
@@ -58,7 +65,8 @@ class BatteryPart(Part[BatterySettings]):
             bus.schedule(time, partial(bus.set_percentage, percentage))
             self.host.write({'set_percentage': -1.0}, time)
         bus.ledger.timeout, bus.charger_timeout = s.consumer_timeout, s.charger_timeout
-        self._fitted = mode_of(s).fitted_range()
+        packs = mode_of(s).packs.items()
+        self._fitted = {name: fitted for name, mode in packs if (fitted := mode.fitted_range())}
         bus.set_window(None if math.isnan(s.time_remaining_window) else s.time_remaining_window)
 
     def reset(self, time: float) -> None:
@@ -107,35 +115,44 @@ class BatteryPart(Part[BatterySettings]):
             )
         self.bus.advance(now)
         self._check_consumers()
+        for name, switch in self.bus.board.switches.items():
+            if switch.is_low and switch.terms.high > self.bus.battery.spec.charge_limit + 1e-12:
+                self.host.warn(
+                    f'{name} waits for a charge of {switch.terms.high:.0%}, which is over '
+                    'charge_limit_percentage; lower its restore_percentage or stop_percentage'
+                )
 
     def gauge(self) -> float:
-        """Return the percentage that it reports, with any injected error."""
-        s = self.settings
-        shown = self.bus.battery.percentage + s.gauge_bias
-        if s.gauge_noise:
-            draws = draws_at(s.fault_seed, self.host.full_name, self.bus.time, self.period)
-            shown += draws.gauss(0.0, s.gauge_noise)
-        return min(max(shown, 0.0), 1.0)
+        return gauge(
+            self.bus.battery, self.settings, self.host.full_name, self.bus.time, self.period
+        )
 
     def check_fitted_range(self) -> None:
-        """Warn once of each way in which it goes well outside what it was fitted to."""
-        if not self._fitted:
-            return
-        state = self.bus.battery.state
-        share, amps, celsius = state.percentage, state.current, state.cell_temperature
-        found = self._fitted.warnings(
-            (share, share), (amps, amps), (celsius, celsius), self._extrapolated
-        )
-        for limit, text in found.items():
-            self._extrapolated.add(limit)
-            self.host.warn(text)
+        """Warn once of each way in which a pack goes well outside what it was fitted to."""
+        battery = self.bus.battery
+        for name, fitted in self._fitted.items():
+            state, told = battery.packs.get(name, battery).state, self._extrapolated[name]
+            share, amps, celsius = state.percentage, state.current, state.cell_temperature
+            found = fitted.warnings((share, share), (amps, amps), (celsius, celsius), told)
+            for limit, text in found.items():
+                told.add(limit)
+                self.host.warn(f'{name}: {text}' if name else text)
+
+    def _on_move(self, name: str, switch: Switch) -> None:
+        if switch.terms.is_source:
+            moved = 'started' if switch.is_on else 'stopped' if switch.fuel else 'ran out of fuel'
+        else:
+            moved = 'is back on' if switch.is_on else 'is shed'
+        self.host.inform(f'{name} {moved} at {self.bus.battery.percentage:.1%}')
 
     def _check_consumers(self) -> None:
         ledger = self.bus.ledger
         for name in [name for name in self._heard if ledger.covered_until(name) < ledger.time]:
             del self._heard[name]
+            is_source = name in ledger.terms and ledger.terms[name].is_source
+            kind, did = ('source', 'supplying') if is_source else ('consumer', 'drawing')
             self.host.warn(
-                f'the consumer {name} fell silent for {ledger.timeout:g} s and stopped drawing; '
+                f'the {kind} {name} fell silent for {ledger.timeout:g} s and stopped {did}; '
                 'check that it is running, or raise consumer_timeout'
             )
         while ledger.shared_names:

@@ -7,6 +7,7 @@ from collections import defaultdict, deque
 from typing import NamedTuple
 
 from sim_power.bus.meter import Reading
+from sim_power.bus.terms import Terms
 from sim_power.timing import ROUNDING
 
 MAX_WAITING = 1000
@@ -19,6 +20,7 @@ class Bill(NamedTuple):
     supply: float
     arrears: float
     regenerating: bool
+    switched: dict[str, tuple[float, float]]  # watts and arrears that are in none of the above
 
 
 class Account:
@@ -80,6 +82,7 @@ class Ledger:
         self.totals: dict[str, float] = defaultdict(float)  # joules by consumer
         self.shared_names: set[str] = set()  # seen on two meters at once
         self._accounts: dict[str, dict[float, Account]] = defaultdict(dict)
+        self.terms: dict[str, Terms] = {}  # of those that are switched, whose totals it leaves out
         self._plain: dict[str, float] = {}
         self._latest: dict[str, float] = {}  # by consumer, the newest stamp of its readings
 
@@ -89,8 +92,12 @@ class Ledger:
 
     def record(self, reading: Reading) -> None:
         meters = self._accounts[reading.name]
-        if reading.stamp > self._latest.get(reading.name, -math.inf):
+        if reading.stamp >= self._latest.get(reading.name, -math.inf):
             self._latest[reading.name] = reading.stamp
+            if reading.terms:
+                self.terms[reading.name] = reading.terms
+            elif self.terms:
+                self.terms.pop(reading.name, None)
         account = meters.get(reading.meter_id)
         if account is None:
             meters[reading.meter_id] = self._open(reading, meters)
@@ -140,6 +147,7 @@ class Ledger:
         """
         dt, self.time = time - self.time, time
         total = supply = arrears = middle = 0.0
+        switched = dict.fromkeys(self.terms, (0.0, 0.0))
         for name, watts in self._plain.items():
             self.totals[name] += watts * dt
             total, supply, middle = total + watts, supply + min(watts, 0.0), middle + watts
@@ -152,12 +160,16 @@ class Ledger:
                 low, high = min(account.low, now), max(account.high, now)
                 watts = min(max(owed / dt, low), high) if dt > 0.0 else 0.0
                 account.low = account.high = now
+                if name in switched:
+                    others, late = switched[name]
+                    switched[name] = others + watts, late + owed - watts * dt
+                    continue
                 self.totals[name] += owed
                 total, supply = total + watts, supply + min(watts, 0.0)
                 arrears, middle = arrears + owed - watts * dt, middle + (low + high) / 2.0
             if len(meters) > 2:
                 self._forget_replaced(meters)
-        return Bill(total, supply, arrears, middle < 0.0)
+        return Bill(total, supply, arrears, middle < 0.0, switched)
 
     def _forget_replaced(self, meters: dict[float, Account]) -> None:
         for meter_id, account in list(meters.items())[:-2]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+from sim_power.bus.terms import Terms
+
 
 class Reading(NamedTuple):
     """What a consumer tells the battery. `joules` counts from `started`, where that is known."""
@@ -15,6 +17,7 @@ class Reading(NamedTuple):
     joules: float
     meter_id: float
     started: float | None = None
+    terms: Terms | None = None  # if the battery switches it; the rest is then as if it were on
 
 
 class Meter:

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from sim_power.bus.meter import Reading
+from sim_power.bus.terms import ALWAYS, Terms
 from sim_power.messages import BadMessage, finite
 
 READING = 'std_msgs/msg/Float64MultiArray'
 MAX_JOULES = 1e18
+TERMS_MARK = -7001.0
 
 
 def reading_stamp(message: Any) -> float | None:
@@ -32,4 +35,21 @@ def to_reading(message: Any) -> Reading:
     stamp, watts = finite(data[0], 'the stamp'), finite(data[1], 'the power')
     # A fifth entry is the meter's start only where it could be one.
     started = data[4] if len(data) > 4 and 0.0 <= data[4] <= stamp else None
-    return Reading(dimensions[0].label, stamp, watts, data[2], data[3], started)
+    return Reading(dimensions[0].label, stamp, watts, data[2], data[3], started, _terms(data[5:]))
+
+
+def reading_numbers(reading: Reading) -> list[float]:
+    numbers = [number for number in reading[1:6] if number is not None]
+    return [*numbers, TERMS_MARK, *reading.terms] if reading.terms else numbers
+
+
+def _terms(data: Sequence[float]) -> Terms | None:
+    """Entries after the fifth are terms only where they are marked as such."""
+    if len(data) != 1 + len(Terms._fields) or data[0] != TERMS_MARK:
+        return None
+    terms = Terms(bool(data[1]), *data[2:])
+    has_gap = terms.low < terms.high <= 1.0 or (terms.low, terms.high) == ALWAYS
+    if not (has_gap and terms.fuel >= 0.0 and 1e-12 <= terms.efficiency <= 1.0):
+        raise BadMessage('its levels, fuel or efficiency are out of range; send five entries')
+    finite(terms.refills, 'the count of refills')
+    return terms

@@ -9,11 +9,13 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from sim_power.bus.device import Device
 from sim_power.cli.output import exit_code_of
 from sim_power.cli.ros_args import RosArgs, split_ros_args
 from sim_power.cli.running import run_system
-from sim_power.consumers.base import Consumer
+from sim_power.errors import InputError
 from sim_power.params.reader import COMMAND_LINE, Block
+from sim_power.system.banks import form_banks
 from sim_power.system.configuration import (
     NodeConfig,
     NoNodeError,
@@ -21,7 +23,7 @@ from sim_power.system.configuration import (
     configure_node,
     configure_system,
 )
-from sim_power.system.kinds import KINDS, Kind, consumer_kind
+from sim_power.system.kinds import KINDS, PACK, Kind, consumer_kind
 from sim_power.system.launching import ALREADY_WARNED
 from sim_power.system.ownership import Vocabulary
 from sim_power.system.unused import check_unused_values
@@ -31,7 +33,7 @@ def run_kind(name: str) -> int:
     return exit_code_of(partial(run_node, KINDS[name]))
 
 
-def run_consumer(consumer: type[Consumer[Any]]) -> int:
+def run_consumer(consumer: type[Device[Any]]) -> int:
     return exit_code_of(lambda: run_node(consumer_kind(consumer)))
 
 
@@ -50,6 +52,10 @@ def configure_alone(kind: Kind, args: RosArgs) -> SystemConfig:
     name = args.name or kind.name
     full_name, system = f'{args.namespace}/{name}', SystemConfig()
     configure_node(system, args.blocks, full_name, kind)
+    if kind.name == 'battery' and _is_in_a_bank(args, full_name):
+        return _idle(system.nodes[0], args.blocks)
+    if kind.name == 'battery_bank':
+        _add_packs(system, args)
     if kind.name == 'path_estimator':
         _whole_robot(args).introduce(system.nodes[0])
     for text in check_unused_values(args.blocks, {full_name: kind}):
@@ -60,6 +66,34 @@ def configure_alone(kind: Kind, args: RosArgs) -> SystemConfig:
             f'name a block /**/{name}, or rename the node with -r __node:=NAME'
         )
     return system
+
+
+def _add_packs(system: SystemConfig, args: RosArgs) -> None:
+    """A bank runs its packs, as they must be stepped together."""
+    in_files = [block for block in args.blocks if block.place != COMMAND_LINE]
+    for name in system.nodes[0].settings.batteries:
+        full_name = f'{args.namespace}/{name}'
+        if any(block.matches(full_name) and not block.is_for_all for block in in_files):
+            configure_node(system, in_files, full_name, KINDS['battery'])
+    form_banks(system)
+
+
+def _is_in_a_bank(args: RosArgs, full_name: str) -> bool:
+    if not any('batteries' in block.entries for block in args.blocks):
+        return False
+    return any(n.full_name == full_name and n.kind is PACK for n in _whole_robot(args).nodes)
+
+
+def _idle(pack: NodeConfig, blocks: Sequence[Block]) -> SystemConfig:
+    """Return a system with no node, for the process of a pack that its bank runs."""
+    own = [entry for block in blocks if block.lenient for entry in block.entries.values()]
+    for name, entry in pack.sources.items():
+        if name in pack.stated and entry in own:
+            raise InputError(
+                f'{entry.place}: {pack.full_name} runs in the process of its bank, which does not '
+                f'get this {name}; put it in the parameter file'
+            )
+    return SystemConfig()
 
 
 def _whole_robot(args: RosArgs) -> SystemConfig:

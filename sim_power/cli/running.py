@@ -79,4 +79,6 @@ def _exit_within(seconds: float) -> None:
 
 def _summary(system: SystemConfig) -> str:
     names = [node.full_name for node in system.nodes]
+    if not names:
+        return 'nothing here, as its bank runs this pack'
     return ', '.join(names) if len(names) <= 12 else f'{len(names)} nodes'

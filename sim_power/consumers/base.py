@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar
+from dataclasses import KW_ONLY, dataclass
+from typing import ClassVar, TypeVar
 
-from sim_power.inputs import Input
-from sim_power.params.declaration import BusSettings, param, params_of
+from sim_power.bus.device import Device, DeviceSettings
+from sim_power.bus.terms import Terms, check_levels, levels
+from sim_power.params.declaration import UNSET, param, params_of
 
 
 @dataclass(frozen=True)
-class ConsumerSettings(BusSettings):
+class ConsumerSettings(DeviceSettings):
     """The parameters that every consumer has."""
 
     enabled: bool = param(True, 'If false, the consumer draws nothing, not even its idle power.')
@@ -34,6 +34,31 @@ class ConsumerSettings(BusSettings):
         minimum=1,
         maximum=1000,
     )
+    _: KW_ONLY
+    shed_percentage: float = param(
+        UNSET,
+        'The battery switches the consumer off when its state of charge falls to this. '
+        'If unset, it never does.',
+        minimum=0,
+        maximum=1,
+    )
+    restore_percentage: float = param(
+        UNSET,
+        'A consumer that was shed is switched on again at this state of charge. '
+        'If unset, that is 0.05 over shed_percentage.',
+        minimum=0,
+        maximum=1,
+    )
+
+    def __post_init__(self) -> None:
+        # Not in `validate`, which a consumer's own settings may replace.
+        names = ('shed_percentage', 'restore_percentage')
+        check_levels(names, self.shed_percentage, self.restore_percentage)
+
+    def switch_terms(self) -> Terms | None:
+        if math.isnan(self.shed_percentage):
+            return None
+        return Terms(False, *levels(self.shed_percentage, self.restore_percentage))
 
     def fitted_names(self) -> list[str]:
         """Return what a calibration may change. Of two that logs cannot tell apart, the first."""
@@ -65,28 +90,10 @@ def timeout_param() -> float:
 C = TypeVar('C', bound=ConsumerSettings)
 
 
-class Consumer(ABC, Generic[C]):
-    """Turns messages into watts. Metering, parameters, enabling and resets are done for it.
+class Consumer(Device[C], ABC):
+    """Turns messages into the watts that it draws."""
 
-    A new instance is made at every reset, so class attributes are its initial state.
-    """
-
-    kind: ClassVar[str]
     settings_type: ClassVar[type[ConsumerSettings]] = ConsumerSettings
-    # True if `demand` is the mean since the previous message, rather than the power from now on.
-    looks_back: ClassVar[bool] = False
-
-    def __init__(self, settings: C, warn: Callable[[str], None]) -> None:
-        self.settings = settings
-        self.warn = warn
-
-    def inputs(self) -> list[Input]:
-        """Return the topics to read. They may depend on read-only parameters alone."""
-        return []
-
-    def commands(self) -> dict[str, str]:
-        """Return the topics that write a parameter, each with that parameter's name."""
-        return {'~/enable': 'enabled'}
 
     @abstractmethod
     def demand(self) -> float:
@@ -95,14 +102,3 @@ class Consumer(ABC, Generic[C]):
     def idle(self) -> float:
         """Return the floor under the demand, which is also drawn once a demand has lapsed."""
         return self.settings.consumer_idle_power
-
-    def hold(self) -> float:
-        """Return the seconds that a demand lasts after a message on the first input."""
-        return math.inf
-
-    @classmethod
-    def main(cls) -> int:
-        """Run this consumer as a ROS executable, and return its exit code."""
-        from sim_power.cli.executables import run_consumer
-
-        return run_consumer(cls)

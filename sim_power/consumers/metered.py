@@ -1,4 +1,4 @@
-"""A consumer joined to its meter."""
+"""A consumer joined to its meter. A source is metered in the same way, as a negative load."""
 
 from __future__ import annotations
 
@@ -9,8 +9,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from sim_power.bus.device import Device, DeviceSettings
 from sim_power.bus.meter import Meter
-from sim_power.consumers.base import Consumer, ConsumerSettings
+from sim_power.bus.sources.base import Source
+from sim_power.consumers.base import Consumer
 from sim_power.consumers.gaps import Gaps
 from sim_power.consumers.mechanics import with_idle_floor
 from sim_power.errors import USER_ERRORS, InputError, quoted, raised
@@ -30,8 +32,8 @@ class MeteredConsumer:
 
     def __init__(
         self,
-        consumer_type: type[Consumer[Any]],
-        settings: ConsumerSettings,
+        consumer_type: type[Device[Any]],
+        settings: DeviceSettings,
         start: float,
         warn: Callable[[str], None],
         on_look_back: LookBack | None = None,
@@ -91,7 +93,7 @@ class MeteredConsumer:
         if delay >= self._delay or time - self._delayed > DELAY_MEMORY:
             self._delay, self._delayed = delay, time
 
-    def vet(self, settings: ConsumerSettings) -> None:
+    def vet(self, settings: DeviceSettings) -> None:
         """Raise InputError if the consumer fails on `settings`, as it is now or after a reset."""
         trial = copy.copy(self.consumer)
         trial.settings = settings
@@ -99,7 +101,7 @@ class MeteredConsumer:
             _ask(trial)
         MeteredConsumer(type(trial), settings, 0.0, lambda text: None)
 
-    def configure(self, settings: ConsumerSettings, time: float) -> None:
+    def configure(self, settings: DeviceSettings, time: float) -> None:
         if settings.enabled != self.consumer.settings.enabled:
             self._changed, self._has_heard = time, False
         self.consumer.settings = settings
@@ -139,24 +141,31 @@ def reporting(consumer_type: type) -> Iterator[None]:
         raise InputError(f'{consumer_type.__name__}: {error}') from None
     except USER_ERRORS as error:
         fix = 'correct it there'
-        if isinstance(error, AttributeError) and isinstance(error.obj, ConsumerSettings):
+        if isinstance(error, AttributeError) and isinstance(error.obj, DeviceSettings):
             fix = f"remove {error.name}, or declare it in your consumer's settings_type"
         raise InputError(f'{consumer_type.__name__}: {raised(error)}; {fix}') from None
 
 
-def _ask(consumer: Consumer[Any]) -> tuple[float, float, float]:
+def _ask(consumer: Device[Any]) -> tuple[float, float, float]:
     """Return a consumer's watts, its idle watts, and how long the first last."""
     hold = _number(consumer, 'hold', consumer.hold(), 'seconds')
     if not hold >= 0.0:
         raise InputError(f'{type(consumer).__name__}.hold() gives {hold:g}; return 0 or more')
     if not consumer.settings.enabled:
         return 0.0, 0.0, hold
+    if isinstance(consumer, Source):
+        supply = finite(_number(consumer, 'supply', consumer.supply(), 'watts'), 'its power')
+        if supply < 0.0:
+            name = type(consumer).__name__
+            raise InputError(f'{name}.supply() gives {supply:g}; return 0 or more')
+        return 0.0 - supply, 0.0, hold
+    assert isinstance(consumer, Consumer)
     demand = _number(consumer, 'demand', consumer.demand(), 'watts')
     idle = finite(_number(consumer, 'idle', consumer.idle(), 'watts'), 'the idle power')
     return with_idle_floor(finite(demand, 'the power that it leads to'), idle), idle, hold
 
 
-def _number(consumer: Consumer[Any], method: str, value: Any, unit: str) -> float:
+def _number(consumer: Device[Any], method: str, value: Any, unit: str) -> float:
     try:
         return float(value + 0.0)
     except TypeError:

@@ -1,4 +1,4 @@
-"""Any consumer as a part."""
+"""Any consumer or source as a part."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from sim_power.consumers.base import Consumer, ConsumerSettings
+from sim_power.bus.device import Device, DeviceSettings
 from sim_power.consumers.gaps import TIMEOUTS, Gaps
 from sim_power.consumers.metered import LookBack, MeteredConsumer, reporting
 from sim_power.errors import InputError
@@ -14,9 +14,9 @@ from sim_power.inputs import Input, PartInput
 from sim_power.parts import Host, Part
 
 
-class ConsumerPart(Part[ConsumerSettings]):
+class ConsumerPart(Part[DeviceSettings]):
     def __init__(
-        self, consumer_type: type[Consumer[Any]], settings: ConsumerSettings, host: Host
+        self, consumer_type: type[Device[Any]], settings: DeviceSettings, host: Host
     ) -> None:
         super().__init__(settings, host)
         self._consumer_type = consumer_type
@@ -61,7 +61,7 @@ class ConsumerPart(Part[ConsumerSettings]):
             topic = self.host.resolve(self.metered.inputs[0].topic)
             self.metered.gaps = Gaps(topic, timeout, self.host.warn)
 
-    def vet(self, settings: ConsumerSettings) -> None:
+    def vet(self, settings: DeviceSettings) -> None:
         self.metered.vet(settings)
 
     def reconfigure(self, time: float) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from sim_power.battery.settings import BatterySettings, make_battery
-from sim_power.battery.standing import stand
+from sim_power.bus.standing import stand
 from sim_power.consumers.drive import DriveSettings
 from sim_power.consumers.drive_physics import GroundMotion
 from sim_power.consumers.thruster import ThrusterSettings

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sim_power.battery.cell import COLDEST, HOTTEST
-from sim_power.battery.settings import BatterySettings
+from sim_power.battery.shared_settings import StoreSettings
 from sim_power.logs.options import Columns, LogOptions
 from sim_power.logs.profile import Profile
 from sim_power.missions.mission import Mission, Request, read_mission
@@ -65,6 +65,7 @@ def simulate(
         repeat=repeat,
         reserve=reserve,
         progress=progress,
+        wiring=mission.wiring,
     )
     result = run(mission.profile)
     result.warnings[:0] = mission.warnings
@@ -97,11 +98,13 @@ def size(
     """Find the smallest pack that keeps a reserve, and return what `size --json` prints."""
     reserve, cold, drive = RESERVE.parse(reserve), COLD.parse(cold), SIZED_BY.parse(drive)
     machine = load_robot(params, overrides, robot, battery)
-    options = LogOptions(columns, sheet, instance)
+    options, settings = LogOptions(columns, sheet, instance), machine.without_floor()
     mission = read_mission(machine, profile, Request(rows, drive, options, topic, progress, True))
-    states_charger = 'charge_current' in machine.battery.stated
+    states_charger = any(
+        'charge_current' in node.stated for node in (machine.battery, *machine.packs)
+    )
     found = size_pack(
-        machine.settings,
+        settings,
         mission.profile,
         reserve,
         mission.standing,
@@ -109,12 +112,13 @@ def size(
         states_charger,
         progress,
         mission.at_high_end(machine.settings.energy_uncertainty),
+        mission.wiring,
     )
     found['warnings'][:0] = mission.warnings
     return found
 
 
-def _starting(robot: Robot, mission: Mission, from_voltage: bool) -> BatterySettings:
+def _starting(robot: Robot, mission: Mission, from_voltage: bool) -> StoreSettings:
     if not from_voltage:
         return robot.settings
     start = start_percentage(robot.settings, mission.log, mission.warnings)

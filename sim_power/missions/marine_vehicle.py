@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sim_power.battery.settings import BatterySettings, make_battery
+from sim_power.battery.settings import make_battery
+from sim_power.battery.shared_settings import StoreSettings
 from sim_power.consumers.mechanics import with_idle_floor
 from sim_power.consumers.thruster import ThrusterSettings
 from sim_power.consumers.thruster_physics import hull_drag, top_speed
@@ -40,7 +41,7 @@ def full_ahead(thruster: ThrusterSettings) -> float:
 
 @dataclass(frozen=True)
 class Vehicle:
-    battery: BatterySettings
+    battery: StoreSettings
     thrusters: Sequence[ThrusterSettings]
     drag: tuple[float, float]  # quadratic and linear, both positive
     hotel: float

@@ -7,6 +7,7 @@ import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from sim_power.battery.settings import battery_spec
 from sim_power.consumers.odometry import OdometrySettings
 from sim_power.errors import InputError, quoted
 from sim_power.logs.bag import is_bag, open_bag
@@ -18,6 +19,7 @@ from sim_power.logs.profile import Profile
 from sim_power.logs.route import Route
 from sim_power.missions.motion_loads import players_of, with_loads
 from sim_power.missions.replay import replay
+from sim_power.missions.wiring import Wiring, take_sources
 from sim_power.motion.driving import Journey, travel
 from sim_power.progress import Progress
 from sim_power.system.robot import Robot
@@ -50,6 +52,7 @@ class Mission:
     is_predicted: bool = False  # the load is the consumers', and not the profile's own
     log: Profile | None = None  # as it was measured
     journey: Journey | None = None
+    wiring: Wiring = field(default_factory=Wiring)
 
     def at_high_end(self, uncertainty: float) -> Profile | None:
         """Return the profile with its loads raised by the uncertainty, if that concerns them."""
@@ -73,7 +76,7 @@ def read_mission(robot: Robot, source: str | Path | Profile, request: Request) -
             mission = _of_route(robot, found, r)
         else:
             mission = _of_profile(robot, found, r)
-    if (scale := robot.settings.time_scale) != 1.0:
+    if (scale := battery_spec(robot.settings).time_scale) != 1.0:
         mission.warnings.append(
             f'time_scale is {scale:g}; for real run times, give --set time_scale=1'
         )
@@ -108,7 +111,9 @@ def _is_replayed(robot: Robot, path: str | Path, request: Request) -> bool:
 
 def _replayed(robot: Robot, path: str | Path, request: Request) -> Mission:
     profile = replay(robot, path, request.progress, needs_input=request.judges_reserve)
-    mission = Mission(profile, request.options.unused(path, 'a bag'), is_predicted=True)
+    warnings = request.options.unused(path, 'a bag')
+    profile, wiring = take_sources(robot, profile, warnings)
+    mission = Mission(profile, warnings, is_predicted=True, wiring=wiring)
     if request.drive != 'motion' and not request.needs_voltage:
         return mission
     with open_bag(path) as bag:
@@ -128,30 +133,32 @@ def _of_route(robot: Robot, route: Route, request: Request) -> Mission:
     players = players_of(robot, warnings)
     journey = travel(route, players.values())
     profile = with_loads(players, journey.profile, request.progress)
-    return Mission(profile, warnings, is_predicted=True, journey=journey)
+    profile, wiring = take_sources(robot, profile, warnings)
+    return Mission(profile, warnings, is_predicted=True, journey=journey, wiring=wiring)
 
 
 def _of_profile(robot: Robot, profile: Profile, request: Request) -> Mission:
+    warnings: list[str] = []
+    profile, wiring = take_sources(robot, profile, warnings)
     is_in_parts = profile.power_w is None and profile.current_a is None and profile.has_motion
     is_only_motion = is_in_parts and not profile.loads_w
     parts = ' + '.join(f'{name}_w' for name in profile.loads_w) if is_in_parts else ''
     if request.drive == 'motion' or (request.drive == 'auto' and is_only_motion):
-        warnings: list[str] = []
         if parts:
             warnings.append(
                 f'{profile.source}: {parts} is taken as the measured power, and is not added to '
                 "the consumers' load; to add a load, give the file a consumer for it"
             )
         loaded = with_loads(players_of(robot, warnings), profile, request.progress)
-        return Mission(loaded, warnings, is_predicted=True, log=profile)
+        return Mission(loaded, warnings, is_predicted=True, log=profile, wiring=wiring)
     standing = robot.standing_watts()
-    warnings = _doubts(profile, standing, request.drive)
+    warnings += _doubts(profile, standing | dict.fromkeys(wiring.supplies, 1.0), request.drive)
     if parts:
         warnings.append(
             f'{profile.source}: the load is {parts}, and its motion is not costed; for that in '
             'its place, give --drive motion'
         )
-    return Mission(profile, warnings, standing, log=profile)
+    return Mission(profile, warnings, standing, log=profile, wiring=wiring)
 
 
 def _doubts(profile: Profile, standing: dict[str, float], drive: str) -> list[str]:

@@ -19,7 +19,13 @@ def vehicle_of(
     robot: Robot, path: str, drag: float | None, hotel: float | None, current: float, reserve: float
 ) -> Vehicle:
     """Describe a file's vehicle. `drag` (quadratic) and `hotel` replace the file's, if given."""
-    pack = robot.settings
+    pack = robot.without_floor()
+    if switched := ', '.join(robot.terms()):
+        robot.warnings.append(
+            f'range counts no source and sheds no consumer ({switched}); for that, use simulate'
+        )
+    if robot.focus:
+        raise InputError(f'{path}: {robot.focus} is only a pack of the bank; leave --battery out')
     if not (mode := mode_of(pack)).follows_load:
         raise InputError(f'{path}: mode {mode.name} ignores the load; set mode: open_circuit')
     thrusters, standing = [], 0.0

@@ -57,6 +57,8 @@ def replay(
             loads.require_input(bag, warnings)
         loads.point_to_measured(bag, warnings)
     watts = {name: np.diff(joules) / np.diff(run.rows) for name, joules in run.joules.items()}
+    for name, source in robot.sources.items():  # a source's column is what it takes in
+        watts[name] = np.maximum(-watts[name], 0.0) / source.settings.tank()[1]
     return Profile(
         time_s=np.round(run.rows - run.rows[0], 6),
         power_w=None if watts else np.zeros(len(run.rows)),
@@ -81,6 +83,10 @@ class _Replay:
             name: driver.add(config, partial(self._warn_of, name))
             for name, config in robot.consumers.items()
         }
+        self._sources: dict[str, ConsumerPart] = {
+            name: driver.add(config, partial(self._warn_of, name))
+            for name, config in robot.sources.items()
+        }
         self._plain_loads = [robot.battery.resolve(topic) for topic in s.load_topics]
         self._clock = read_clock(bag, [stream.name for stream in driver.streams], driver.warn)
         self.rows = _rows(bag, self._clock)
@@ -89,16 +95,17 @@ class _Replay:
         if not self._docking.is_recorded:
             unread.append(s.bus_topic('charger_present'))
         warn = partial(self._warn_of, robot.battery.name)
-        self._battery: BatteryPart = driver.add(robot.battery, warn, unread)
+        self._battery: BatteryPart[Any] = driver.add(robot.battery, warn, unread)
         own = [stream for stream in driver.streams if stream.name != occupancy.TOPIC]
         check_topics(bag, own, robot.battery.namespace, driver.warn)
         self._docking.add_rivals()
 
         column = partial(np.zeros, len(self.rows))
-        self.joules = {name: column() for name in (*self._consumers, *self._plain_loads)}
+        self._metered = self._consumers | self._sources
+        self.joules = {name: column() for name in (*self._metered, *self._plain_loads)}
         self._columns: dict[str, Floats] = defaultdict(column)
         self._filled = 0
-        for name, consumer in self._consumers.items():
+        for name, consumer in self._metered.items():
             consumer.on_look_back = partial(self._spread, self.joules[name])
 
     def play(self, progress: Progress | None) -> None:
@@ -108,7 +115,7 @@ class _Replay:
             if (present := self._docking.update(now)) is not None:
                 battery.hear_charger(present, now)
             battery.update(now)
-            for name, consumer in self._consumers.items():
+            for name, consumer in self._metered.items():
                 self.joules[name][row] = consumer.metered.joules(now)
             for topic in self._plain_loads:
                 self.joules[topic][row] = battery.bus.ledger.totals[topic]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from sim_power.figures import plain, saved_figure
 from sim_power.logs.profile import Floats, Profile
+from sim_power.missions.course import Course
 from sim_power.missions.route_plot import draw_route
 from sim_power.motion.driving import Journey
 
@@ -17,6 +19,7 @@ STRETCHES = 2000
 FEW_POINTS = 100
 MOST_SHADED = 500
 MODEL, MEASURED, ALARM, DOCK = 'tab:blue', '0.6', 'tab:red', 'tab:green'
+OTHERS = ('tab:orange', 'tab:purple', 'tab:brown', 'tab:cyan', 'tab:pink', 'tab:olive')
 
 
 def plot_result(
@@ -25,6 +28,7 @@ def plot_result(
     trace: Callable[[str], Floats],
     path: str | Path,
     journey: Journey | None = None,
+    course: Course | None = None,
 ) -> None:
     """Draw a run, beside its route if it has one. `trace` gives a column of its result by name."""
     duration = summary['duration_s']
@@ -56,6 +60,8 @@ def plot_result(
             at, volts = at[~np.isnan(volts)], volts[~np.isnan(volts)]
             style = 'o' if len(at) < FEW_POINTS else '-'
             voltage.plot(at, volts, style, color=MEASURED, ms=4, zorder=1.9, label='measured')
+        if course:
+            _draw_course(course, charge, axes['power_w'], unit, duration)
         for number, span in enumerate(_docked_spans(profile, summary)):
             label = 'docked' if number == 0 else ''
             charge.axvspan(*span / unit, color=DOCK, alpha=0.15, lw=0, label=label)
@@ -67,9 +73,29 @@ def plot_result(
         charge.set_ylim(0, 104)
         charge.set_title(plain(Path(profile.source).name), loc='left')
         figure.axes[-1].set_xlabel(f'Time ({name})')
-        for panel in (charge, voltage):
+        for panel in (charge, voltage, axes['power_w']):
             if panel.get_legend_handles_labels()[0]:
-                panel.legend(loc='lower right', bbox_to_anchor=(1, 0.97), ncols=3, frameon=False)
+                panel.legend(loc='lower right', bbox_to_anchor=(1, 0.97), ncols=4, frameon=False)
+
+
+def _draw_course(course: Course, charge: Any, power: Any, unit: float, duration: float) -> None:
+    """Add each pack's charge, what each source gave, and when each consumer was shed."""
+
+    def draw(panel: Any, values: Floats, colour: str, label: str) -> None:
+        kept = _peaks(values)
+        time = course.seconds[kept] / unit
+        panel.plot(time, values[kept], color=colour, lw=1.0, label=plain(label), zorder=1.9)
+
+    for name, colour in zip(course.pack_names, cycle(OTHERS)):
+        draw(charge, 100.0 * course.of_pack(name, 'percentage'), colour, name)
+    for name, colour in zip(course.sources, cycle(OTHERS)):
+        power.lines[0].set_label('battery')
+        draw(power, course.source_watts(name), colour, name)
+    for (name, moves), colour in zip(course.shed.items(), cycle((MEASURED, *OTHERS))):
+        edges = np.array([*moves, duration][: 2 * MOST_SHADED]) / unit
+        for number, span in enumerate(zip(edges[::2], edges[1::2], strict=False)):
+            label = plain(f'{name} shed') if number == 0 else ''
+            charge.axvspan(*span, color=colour, alpha=0.25, lw=0, label=label)
 
 
 def _peaks(values: Floats) -> list[int]:

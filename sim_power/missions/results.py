@@ -10,6 +10,7 @@ import numpy as np
 
 from sim_power.files import whole_file
 from sim_power.logs.profile import Floats, Profile
+from sim_power.missions.course import Course
 from sim_power.missions.result_plot import plot_result
 from sim_power.motion.driving import Journey
 
@@ -38,6 +39,7 @@ class Result:
     journey: Journey | None = field(default=None, repr=False)
     # Those of `warnings` that say the run left the fitted range, by the quantity that did.
     extrapolated: dict[str, str] = field(default_factory=dict, repr=False)
+    course: Course | None = field(default=None, repr=False)
 
     @property
     def power_w(self) -> Floats:
@@ -65,4 +67,4 @@ class Result:
                 file.write(text.replace('nan', ''))
 
     def plot(self, path: str | Path) -> None:
-        plot_result(self.profile, self.summary, self.trace, path, self.journey)
+        plot_result(self.profile, self.summary, self.trace, path, self.journey, self.course)

@@ -9,12 +9,16 @@ from collections.abc import Mapping
 import numpy as np
 
 from sim_power.battery.fitted_range import Extremes
-from sim_power.battery.settings import BatterySettings, mode_of
+from sim_power.battery.settings import mode_of
+from sim_power.battery.shared_settings import StoreSettings
 from sim_power.errors import InputError
 from sim_power.logs.profile import Floats, Profile
 from sim_power.logs.tables.csv_file import MAX_LINES
 from sim_power.missions.results import Result
 from sim_power.missions.stepping import Stepper
+from sim_power.missions.system_stepping import SystemStepper
+from sim_power.missions.system_summary import add_limits, add_packs, add_switches
+from sim_power.missions.wiring import Wiring
 from sim_power.progress import Progress
 
 PROFILE = 'profile'  # what ends a run with no cut-off, and the name of an unnamed load
@@ -27,7 +31,7 @@ MISMATCHED_START = 0.05  # of the voltage
 
 
 def run_profile(
-    settings: BatterySettings,
+    settings: StoreSettings,
     profile: Profile,
     *,
     standing: Mapping[str, float] | None = None,
@@ -36,6 +40,7 @@ def run_profile(
     repeat: bool = False,
     reserve: float | None = None,
     progress: Progress | None = None,
+    wiring: Wiring | None = None,
 ) -> Result:
     """Run a pack over a profile, with the `standing` watts added to its load.
 
@@ -48,8 +53,13 @@ def run_profile(
         settings = dataclasses.replace(settings, **mode.without_limits())
     watts, amps = _load(profile, drive)
     extra = sum(standing.values())
-    stepper = Stepper(settings, profile, (watts, amps), extra, past_cutoff)
-    warnings = _run_laps(stepper, profile, repeat, progress)
+    wiring, warnings = wiring or Wiring(), list[str]()
+    asked = _sheddable(wiring, profile, watts, standing, warnings)
+    if asked or wiring.supplies or '' not in mode.packs:
+        stepper: Stepper = SystemStepper(settings, profile, (watts, amps), extra, wiring, asked)
+    else:
+        stepper = Stepper(settings, profile, (watts, amps), extra, past_cutoff)
+    warnings += _run_laps(stepper, profile, repeat, progress)
 
     time, volts, current, percentage, celsius = np.frombuffer(stepper.states).reshape(-1, 5).T
     between = np.frombuffer(stepper.between).reshape(-1, 6)
@@ -57,7 +67,7 @@ def run_profile(
     books, duration = stepper.battery.books, float(time[-1] - profile.time_s[0])
     joules = {} if watts is None else _joules(profile, watts, duration)
     if watts is None:
-        joules[PROFILE] = books.demand - extra * duration
+        joules[PROFILE] = books.demand - extra * duration - stepper.switched_joules
     for name, load in standing.items():
         joules[name] = joules.get(name, 0.0) + load * duration
     if not mode.follows_load:
@@ -86,16 +96,42 @@ def run_profile(
     if reserve is not None:
         _judge_reserve(result, reserve)
     _compare_voltage(result)
+    add_limits(result, stepper, mode)
+    if isinstance(stepper, SystemStepper):
+        result.course = stepper.course
+        add_switches(result, stepper, wiring.constant)
+        add_packs(result, stepper, mode)
     if fitted := mode.fitted_range():
         result.extrapolated = fitted.warnings(*_extremes(result, stepper))
-        warnings += result.extrapolated.values()
-    if -books.unserved > 0.01 * abs(books.demand) and not mode.smooths_load:
+    warnings += result.extrapolated.values()
+    if books.turned_away > 0.01 * abs(books.demand) and not wiring.supplies:
         warnings.append(
-            f'{-books.unserved / 3600.0:.3g} Wh of charge was turned away, as the pack was full '
-            'or may not charge; set initial_percentage, or check the signs: power_w is positive '
-            'and current_a negative while discharging'
+            f'{books.turned_away / 3600.0:.3g} Wh of charge was turned away, as the pack was full '
+            'or may not charge so fast; set initial_percentage, or check the signs: power_w is '
+            'positive and current_a negative while discharging'
         )
     return result
+
+
+def _sheddable(
+    wiring: Wiring,
+    profile: Profile,
+    watts: Floats | None,
+    standing: Mapping[str, float],
+    warnings: list[str],
+) -> dict[str, Floats | float]:
+    """Return the part of the load that each consumer with a shed_percentage asks for."""
+    columns = {name.lower(): load for name, load in profile.loads_w.items() if watts is not None}
+    asked: dict[str, Floats | float] = {}
+    for name, terms in wiring.terms.items():
+        if name.lower() in columns or name in standing:
+            asked[name] = columns.get(name.lower(), 0.0) + standing.get(name, 0.0)
+        elif not terms.is_source:
+            warnings.append(
+                f'{name} is never shed, as its share of the load in {profile.source} is not '
+                f'known; give the load in parts, with a column {name}_w'
+            )
+    return asked
 
 
 def _load(profile: Profile, drive: str) -> tuple[Floats | None, Floats | None]:
@@ -126,7 +162,7 @@ def _run_laps(
     if not stepper.run(stepper.rows(0, first)):
         return []
     while True:
-        percentage, temperature = battery.percentage, battery.temperature
+        percentage, temperature, fuel = battery.percentage, battery.temperature, stepper.fuel
         for start in range(first, last, ROWS_AT_ONCE):
             rows = short or stepper.rows(start, min(start + ROWS_AT_ONCE, last))
             if not stepper.run(rows, lap * profile.duration_s):
@@ -135,7 +171,7 @@ def _run_laps(
                 drained = 1.0 - battery.percentage / (full or 1.0)
                 progress('Simulating', drained if repeat else (start + len(rows)) / count)
         warming = abs(battery.temperature - temperature)  # NaN where there is no temperature
-        drifts = warming > STEADY_KELVIN_PER_SECOND * profile.duration_s
+        drifts = warming > STEADY_KELVIN_PER_SECOND * profile.duration_s or stepper.fuel < fuel
         if not repeat or (battery.percentage >= percentage - STEADY_PERCENTAGE and not drifts):
             break
         if (len(stepper.states) + len(stepper.between)) // 5 + count > MAX_REPEATED_ROWS:

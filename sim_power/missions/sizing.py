@@ -10,10 +10,13 @@ from typing import Any
 import numpy as np
 
 from sim_power.battery import cutoffs
-from sim_power.battery.settings import BatterySettings, battery_spec, make_battery, mode_of
+from sim_power.battery.settings import make_battery, mode_of
+from sim_power.battery.shared_settings import StoreSettings
 from sim_power.errors import InputError
 from sim_power.logs.profile import Profile
+from sim_power.missions.resizing import Resizer
 from sim_power.missions.simulation import PROFILE, run_profile
+from sim_power.missions.wiring import Wiring
 from sim_power.params.declaration import UNSET
 from sim_power.progress import Progress
 
@@ -28,40 +31,14 @@ LIMITS = {
     cutoffs.OVER_CURRENT: 'current',
     cutoffs.OVER_TEMPERATURE: 'heat',
     cutoffs.UNDER_TEMPERATURE: 'cold',
+    cutoffs.ABSENT: 'present: false',
 }
 
 Summary = dict[str, Any]
 
 
-def rated_capacity(s: BatterySettings) -> float:
-    """Return the whole pack's Ah when new."""
-    return battery_spec(dataclasses.replace(s, capacity_loss=0.0)).capacity
-
-
-def resized(s: BatterySettings, capacity: float, holds_charger: bool) -> dict[str, Any]:
-    """Return the parameters that change when the same cells make a pack of `capacity` Ah."""
-    scale, scaling = capacity / rated_capacity(s), mode_of(s).scaling()
-    factors = dict.fromkeys(scaling.growing, scale)
-    if scaling.charge_current is not None and not holds_charger:
-        factors['charge_current'] = scale
-    factors |= dict.fromkeys(scaling.shrinking, 1.0 / scale)
-    changes: dict[str, Any] = {}
-    for name, factor in factors.items():
-        value = getattr(s, name)
-        if isinstance(value, tuple) and value:
-            changes[name] = tuple(_rounded(item * factor) for item in value)
-        elif value and not math.isnan(value):
-            changes[name] = _rounded(value * factor)
-    return changes
-
-
-def _rounded(value: float) -> float:
-    """Keep few enough digits to copy. The search runs on these, so what is printed was tried."""
-    return float(f'{value:.5g}')
-
-
 def size_pack(
-    settings: BatterySettings,
+    settings: StoreSettings,
     profile: Profile,
     reserve: float,
     standing: Mapping[str, float],
@@ -69,16 +46,15 @@ def size_pack(
     states_charger: bool,
     progress: Progress | None = None,
     high_end: Profile | None = None,
+    wiring: Wiring | None = None,
 ) -> dict[str, Any]:
     """Size a pack as it is written, and then cold, aged, both, and for any `high_end` of its load.
 
     A charger that the user states is the dock's. One from a preset goes with the cells.
     """
-    mode = mode_of(settings)
-    scaling = mode.scaling()
-    amps = UNSET if scaling.charge_current is None else scaling.charge_current
-    holds_charger = states_charger and not math.isnan(amps)
-    start = make_battery(settings).percentage
+    mode, focus = mode_of(settings), wiring.focus if wiring else ''
+    resizer, battery = Resizer(settings, focus, states_charger), make_battery(settings)
+    start = battery.packs.get(focus, battery).percentage
     docks = profile.docked is not None and bool(profile.docked.any())
     if start < reserve or (start == reserve and not docks):
         raise InputError(
@@ -97,20 +73,22 @@ def size_pack(
         high_end = high_end and dataclasses.replace(high_end, temperature_c=None)
     chilled = dataclasses.replace(profile, temperature_c=None, ambient_c=None)
     chill = {'ambient_temperature': cold, 'temperature': UNSET}
-    age = {'capacity_loss': max(settings.capacity_loss, AGED_LOSS)}
+    age = {
+        'capacity_loss': max(AGED_LOSS, *(m.settings.capacity_loss for m in mode.packs.values()))
+    }
     warnings: list[str] = []
     extrapolated: dict[str, str] = {}
 
-    def case(name: str, changes: Mapping[str, Any], load: Profile) -> dict[str, Any]:
-        pack = settings.changed(changes)
+    def case(name: str, changes: dict[str, Any], load: Profile) -> dict[str, Any]:
         strays: dict[str, str] = {}  # of the smallest pack so far that keeps the reserve
 
         def run(capacity: float) -> Summary:
             result = run_profile(
-                dataclasses.replace(pack, **resized(pack, capacity, holds_charger)),
+                resizer.at(capacity, changes),
                 load,
                 standing=standing,
                 reserve=reserve,
+                wiring=wiring,
                 progress=progress and (lambda _, done: progress(f'{name}: {capacity:g} Ah', done)),
             )
             if not result.summary['reserve_kept']:
@@ -123,18 +101,19 @@ def size_pack(
                     text
                     for text in result.warnings
                     if load.source not in text and text not in strays.values()
-                ]
+                ] + _about_shedding(result.summary)
             return result.summary
 
-        capacity, limit = _smallest(run, rated_capacity(pack), start, reserve, profile.source)
+        capacity, limit = _smallest(run, resizer.capacity, start, reserve, profile.source)
         for quantity, text in strays.items():
             extrapolated.setdefault(quantity, text if name == 'New' else f'{name.lower()}: {text}')
-        return _describe(settings, capacity, limit, holds_charger)
+        return resizer.describe(capacity, limit)
 
     new, aged = case('New', {}, profile), case('Aged', age, profile)
     feels_cold = mode.feels_temperature
-    charges = docks and scaling.charge_current is not None
-    dock_amps = amps * scaling.parallel if charges and holds_charger else None
+    amps = [s.charge_current * s.parallel for s in resizer.scalings if s.charge_current is not None]
+    charges, holds_charger = docks and bool(amps), resizer.holds_charger
+    dock_amps = sum(amps) if charges and holds_charger else None
     return {
         **new,
         'reserve': reserve,
@@ -142,7 +121,7 @@ def size_pack(
         'depends_on_temperature': feels_cold,
         'charger_grows': charges and not holds_charger,
         'dock_current_a': dock_amps,
-        'given_parallel': scaling.parallel,
+        'given_parallel': resizer.scalings[0].parallel if len(resizer.scalings) == 1 else 1,
         'cold': case('Cold', chill, chilled) if feels_cold else new,
         'aged': aged,
         'cold_and_aged': case('Cold and aged', chill | age, chilled) if feels_cold else aged,
@@ -151,27 +130,21 @@ def size_pack(
     }
 
 
-def _coldest(s: BatterySettings, profile: Profile) -> float:
+def _about_shedding(summary: Summary) -> list[str]:
+    return [
+        f'the smallest pack keeps the reserve with {name} shed for {shed["seconds"]:.0f} s; for '
+        f'one that does without, give --set {name}.shed_percentage=0'
+        for name, shed in summary.get('shed', {}).items()
+        if shed['energy_wh'] > 0.0
+    ]
+
+
+def _coldest(s: StoreSettings, profile: Profile) -> float:
     """Return the lowest temperature, of the air or the pack, in the parameters or the profile."""
     logged = [each for each in (profile.ambient_c, profile.temperature_c) if each is not None]
-    return float(np.nanmin(np.concatenate([[s.ambient_temperature, s.temperature], *logged])))
-
-
-def _describe(
-    s: BatterySettings, capacity: float | None, limit: str, holds_charger: bool
-) -> dict[str, Any]:
-    if capacity is None:
-        return {'capacity_ah': None, 'limited_by': limit}
-    changes = resized(s, capacity, holds_charger)
-    full = dataclasses.replace(s, **changes, initial_percentage=1.0, capacity_loss=0.0)
-    found = {'capacity_ah': capacity, 'energy_wh': make_battery(full).energy_wh}
-    scaling = mode_of(s).scaling()
-    if scaling.string_capacity:
-        found['parallel'] = count = math.ceil(capacity / scaling.string_capacity - 1e-9)
-        changes = {'parallel': count}
-        if holds_charger and scaling.charge_current is not None:
-            changes['charge_current'] = _rounded(scaling.charge_current * scaling.parallel / count)
-    return {**found, 'limited_by': limit, 'parameters': changes}
+    packs = [mode.settings for mode in mode_of(s).packs.values()]
+    stated = [[pack.ambient_temperature, pack.temperature] for pack in packs]
+    return float(np.nanmin(np.concatenate([*stated, *logged])))
 
 
 # Capacities are searched among the numbers of four digits, which these two count through.
@@ -221,6 +194,7 @@ def _smallest(
     if not limit:
         raise InputError(
             f'{source}: never draws on the pack, so any size will do; check the signs: power_w '
-            'is positive and current_a negative while discharging'
+            'is positive and current_a negative while discharging, and that its sources or '
+            'shedding leave the pack some load'
         )
     return (_capacity_at(keeps) if keeps <= most else None), limit

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
-from sim_power.battery.settings import BatterySettings, make_battery, mode_of
+from sim_power.battery.settings import make_battery, mode_of, with_every_pack
+from sim_power.battery.shared_settings import StoreSettings
 from sim_power.errors import InputError
 from sim_power.logs.profile import SPEEDS, Floats, Profile, Switches
 from sim_power.motion.track import Indices
+from sim_power.params.declaration import UNSET
 
 RESTING = 0.2  # times the capacity in an hour; the drop under so small a load is put back
 READINGS = 5.0  # s of them are taken, as one may be noise
@@ -17,7 +21,7 @@ METER_ERROR, VAGUE = 0.005, 0.1  # of the voltage, and what that may do to the c
 LEVELS = np.linspace(0.0, 1.0, 401)
 
 
-def start_percentage(settings: BatterySettings, log: Profile | None, warnings: list[str]) -> float:
+def start_percentage(settings: StoreSettings, log: Profile | None, warnings: list[str]) -> float:
     if log is None or log.voltage_v is None or not (log.voltage_v > 0).any():
         raise InputError(
             f'{log.source if log else "a route"}: has no voltage to start from; add voltage_v, '
@@ -43,7 +47,7 @@ def start_percentage(settings: BatterySettings, log: Profile | None, warnings: l
         )
     celsius = log.filled(log.temperature_c)
     if celsius is not None:
-        settings = settings.changed(mode_of(settings).held_at(float(celsius[rows[0]])))
+        settings = replace(settings, **mode_of(settings).held_at(float(celsius[rows[0]])))
     return min(max(_level(settings, volts, load, log.source, warnings) + used, 0.0), 1.0)
 
 
@@ -81,12 +85,11 @@ def _first_rest(log: Profile, is_resting: Switches) -> Indices:
 
 
 def _level(
-    settings: BatterySettings, volts: float, amps: float, source: str, warnings: list[str]
+    settings: StoreSettings, volts: float, amps: float, source: str, warnings: list[str]
 ) -> float:
     """Return the charge at which the pack shows a voltage under a small current."""
-    battery = make_battery(
-        settings.changed(mode_of(settings).without_limits() | {'allow_charging': True})
-    )
+    settings = replace(settings, **mode_of(settings).without_limits(), allow_charging=True)
+    battery = make_battery(with_every_pack(settings, {'charge_limit_percentage': UNSET}))
     curve = np.empty(len(LEVELS))
     for index, level in enumerate(LEVELS):
         battery.set_percentage(max(float(level), 1e-9))

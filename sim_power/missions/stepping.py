@@ -5,10 +5,12 @@ from __future__ import annotations
 import dataclasses
 import math
 from array import array
+from collections.abc import Callable
 
 import numpy as np
 
-from sim_power.battery.settings import BatterySettings, make_battery, mode_of
+from sim_power.battery.settings import make_battery, mode_of
+from sim_power.battery.shared_settings import StoreSettings
 from sim_power.logs.profile import Floats, Profile
 
 # A row that is longer than both is carried in pieces, so that its course can be drawn.
@@ -24,7 +26,7 @@ class Stepper:
 
     def __init__(
         self,
-        settings: BatterySettings,
+        settings: StoreSettings,
         profile: Profile,
         load: tuple[Floats | None, Floats | None],
         standing: float,
@@ -41,7 +43,8 @@ class Stepper:
         if self._measured is not None:
             held = mode_of(settings).held_at(float(self._measured[0]))
             settings = dataclasses.replace(settings, **held)
-        self.battery = make_battery(settings)
+        self.battery = self.shown = make_battery(settings)  # `states` are those of `shown`
+        self._advance: Callable[[float, float, float], float] = self.battery.advance
         self._self_draining = not mode_of(settings).follows_load
         self._longest = max(profile.duration_s / PIECES, FINEST_PIECE)
         self._changes = np.zeros(len(profile.time_s), dtype=bool)
@@ -50,6 +53,7 @@ class Stepper:
                 self._changes[1:] |= column[1:] != column[:-1]
                 self._changes[:2] = True  # where a lap begins, under either reading
         self.states, self.between = array('d'), array('d')
+        self._record: Callable[[list[float]], None] = self.states.fromlist
         self.row = 0  # the last that was begun
         self.ended_by: str | None = None
         # The extremes at the ends of rows, which `states` lacks when rows are starts.
@@ -68,8 +72,8 @@ class Stepper:
 
     def run(self, rows: list[Row], delay: float = 0.0) -> bool:
         """Carry rows, `delay` seconds after their own times. Return False at a cut-off."""
-        battery, record, longest = self.battery, self.states.fromlist, self._longest
-        advance, starts = battery.advance, self._profile.rows == 'start'
+        battery, record, longest = self.battery, self._record, self._longest
+        advance, starts = self._advance, self._profile.rows == 'start'
         last_watts = last_amps = math.nan
         for index, time, span, watts, amps, changed in rows:
             self.row = index
@@ -93,7 +97,7 @@ class Stepper:
                     now = time + passed if starts else time - span + passed
                     if not self._carry(now, span - passed, watts, amps):
                         return False
-            state = battery.state
+            state = self.shown.state
             if not starts:
                 record([time, state.voltage, state.current, state.percentage, state.temperature])
             elif state.voltage < self.lowest_voltage or state.current < self.lowest_current:
@@ -117,23 +121,42 @@ class Stepper:
     def _carry(self, time: float, span: float, watts: float, amps: float) -> bool:
         """Carry a row that is long, or that a cut-off has a part in."""
         battery, left = self.battery, span
-        battery.advance(0.0, watts, amps)
+        self._advance(0.0, watts, amps)
         while not (battery.cutoff and self._stops(time + span - left, watts, amps)):
             if span > self._longest:
-                state = (battery.voltage, battery.current, battery.percentage, battery.temperature)
-                self.between.extend((len(self.states) // 5, time + span - left, *state))
+                self._note_between(time + span - left)
             if left <= 0.0:
                 return True
-            left -= battery.advance(min(left, self._longest), watts, amps)
+            left -= self._advance(min(left, self._longest), watts, amps)
         return False
+
+    def _note_between(self, time: float) -> None:
+        shown = self.shown
+        state = (shown.voltage, shown.current, shown.percentage, shown.temperature)
+        self.between.extend((len(self.states) // 5, time, *state))
+
+    def _drawn(self, watts: float, amps: float) -> tuple[float, float]:
+        """Return the watts of the loads, and those less what the sources give."""
+        watts += amps * self.battery.voltage
+        return watts, watts
+
+    @property
+    def fuel(self) -> float:
+        """The joules in all tanks."""
+        return 0.0
+
+    @property
+    def switched_joules(self) -> float:
+        """What sources and shedding have added to the load, which is negative."""
+        return 0.0
 
     def _stops(self, time: float, watts: float, amps: float) -> bool:
         """End the run if the cut-off leaves a load unserved: a flat pack may rest or charge."""
-        battery = self.battery
-        draws = self._self_draining or watts + amps * battery.voltage > 0.0
-        if self._past_cutoff or battery.docked or not draws:
+        battery, shown, (loads, net) = self.battery, self.shown, self._drawn(watts, amps)
+        draws = self._self_draining or loads > 0.0
+        if self._past_cutoff or battery.dock_carries(net) or not draws:
             return False
         self.ended_by = battery.cutoff
-        voltage, current = battery.as_it_tripped()
-        self.states.extend((time, voltage, current, battery.percentage, battery.temperature))
+        voltage, current = shown.as_it_tripped()
+        self.states.extend((time, voltage, current, shown.percentage, shown.temperature))
         return True

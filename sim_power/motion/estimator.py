@@ -4,22 +4,25 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from sim_power.battery.settings import BatterySettings
+from sim_power.battery.shared_settings import StoreSettings
+from sim_power.bus.bank.settings import BankSettings
 from sim_power.bus.readings import READING, reading_stamp, to_reading
 from sim_power.consumers.base import Consumer, ConsumerSettings
 from sim_power.errors import InputError, once_each
 from sim_power.geometry import Vector
 from sim_power.inputs import PartInput
 from sim_power.messages import MOST_POSES, BadMessage, finite
-from sim_power.params.declaration import BusSettings, param
+from sim_power.params.declaration import UNSET, BusSettings, param
 from sim_power.parts import Part
 
 if TYPE_CHECKING:
     from sim_power.motion.reach import Estimate
+
+STATE = 'sensor_msgs/msg/BatteryState'
 
 
 @dataclass(frozen=True)
@@ -51,22 +54,22 @@ class EstimatorPart(Part[EstimatorSettings]):
     Its driver calls `join` once, and keeps `battery` and `consumers` as they are in the robot.
     """
 
-    battery: BatterySettings
+    battery: StoreSettings
     consumers: dict[str, Peer]  # by full name
     _battery_inputs: Sequence[PartInput] = ()
     _is_powered = True
 
-    def join(self, battery: BatterySettings, resolve: Callable[[str], str]) -> None:
-        """Listen to a battery, whose topics `resolve` gives in full."""
+    def join(
+        self, battery: StoreSettings, resolve: Callable[[str], str], pack_topics: Sequence[str] = ()
+    ) -> None:
+        """Listen to a battery, whose topics `resolve` gives in full, and to a bank's packs."""
         from sim_power.motion.reach import estimate  # only this node needs NumPy
 
         self._estimate, self.battery = estimate, battery
         state, powered = resolve(battery.state_topic), resolve(battery.bus_topic('powered'))
         optional = partial(PartInput, required=False)
         self._battery_inputs = [
-            PartInput(
-                'sensor_msgs/msg/BatteryState', state, self._on_state, steady=True, latest_only=True
-            ),
+            PartInput(STATE, state, self._on_state, steady=True, latest_only=True),
             optional('std_msgs/msg/Bool', powered, self._on_powered, lasting=True, latched=True),
             optional(
                 READING,
@@ -79,6 +82,10 @@ class EstimatorPart(Part[EstimatorSettings]):
             *(
                 optional('std_msgs/msg/Float64', topic, partial(self._on_load, topic))
                 for topic in map(resolve, battery.load_topics)
+            ),
+            *(
+                PartInput(STATE, topic, partial(self._on_pack, index), latest_only=True)
+                for index, topic in enumerate(pack_topics)
             ),
         ]
 
@@ -97,6 +104,7 @@ class EstimatorPart(Part[EstimatorSettings]):
     def begin(self, time: float) -> None:
         self.result: Estimate | None = None  # only after the update that found it
         self._charge: tuple[float, float] | None = None  # and the temperature
+        self._pack_charges: dict[int, float] = {}
         self._loads: dict[str, tuple[float, float]] = {}  # watts, and until when they hold
         self._path: Sequence[Vector] | None = None
         self._work: Any = None
@@ -117,14 +125,21 @@ class EstimatorPart(Part[EstimatorSettings]):
         ]
 
     def _on_state(self, message: Any, time: float) -> None:
-        percentage = finite(message.percentage, 'the percentage')
-        self._charge = min(max(percentage, 0.0), 1.0), message.temperature
+        self._charge = _percentage(message), message.temperature
+
+    def _on_pack(self, index: int, message: Any, time: float) -> None:
+        self._pack_charges[index] = _percentage(message)
 
     def _on_powered(self, message: Any, time: float) -> None:
         self._is_powered = bool(message.data)
 
     def _on_reading(self, message: Any, time: float) -> None:
         reading = to_reading(message)
+        if reading.terms and reading.terms.is_source:
+            self._warn_once(
+                f'does not count on the source {reading.name}, so the robot may arrive with more'
+            )
+            return
         self._loads[reading.name] = reading.watts, time + self.battery.consumer_timeout
 
     def _on_load(self, topic: str, message: Any, time: float) -> None:
@@ -154,8 +169,19 @@ class EstimatorPart(Part[EstimatorSettings]):
         s, warn = self.settings, self._warn_once
         return self._estimate(path, s.speed, s.reserve, self.consumers, heard, self._pack, warn)
 
-    def _pack(self) -> tuple[BatterySettings, float, bool]:
+    def _pack(self) -> tuple[StoreSettings, float, bool]:
         """Return a battery that starts where this one is, its temperature, and if it is on."""
         assert self._charge
         percentage, celsius = self._charge
-        return self.battery.changed({'initial_percentage': percentage}), celsius, self._is_powered
+        s = self.battery
+        if not isinstance(s, BankSettings):
+            return s.changed({'initial_percentage': percentage}), celsius, self._is_powered
+        packs = tuple(
+            replace(pack, initial_percentage=self._pack_charges.get(index, percentage))
+            for index, pack in enumerate(s.packs)
+        )
+        return replace(s, packs=packs, initial_percentage=UNSET), celsius, self._is_powered
+
+
+def _percentage(state: Any) -> float:
+    return min(max(finite(state.percentage, 'the percentage'), 0.0), 1.0)

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim_power.battery.cell import COLDEST, HOTTEST
-from sim_power.battery.settings import BatterySettings, make_battery
+from sim_power.battery.settings import make_battery
+from sim_power.battery.shared_settings import StoreSettings
 from sim_power.consumers.base import Consumer, ConsumerSettings
 from sim_power.errors import InputError
 from sim_power.geometry import Vector
@@ -35,7 +36,7 @@ def estimate(
     reserve: float,
     consumers: Mapping[str, tuple[type[Consumer[Any]], ConsumerSettings]],
     heard: Mapping[str, float],
-    pack: Callable[[], tuple[BatterySettings, float, bool]],
+    pack: Callable[[], tuple[StoreSettings, float, bool]],
     warn: Warn,
 ) -> Work[Estimate]:
     """Cost a path as a route. Loads that do not follow the motion go on as they were `heard`."""
@@ -46,6 +47,9 @@ def estimate(
             'no consumer follows the motion, so moving costs nothing; add or enable a '
             'drive_consumer or a multirotor_consumer'
         )
+    # The robot stops where a consumer that moves it is shed.
+    switched = (player.settings.switch_terms() for player in moving)
+    reserve = max([reserve, *(terms.low + 2.0 * RESERVE_ROUNDING for terms in switched if terms)])
     seconds, watts = yield from _moving_load(np.array(path), speed, moving, warn)
     watts += _other_load(players, heard, warn)
     settings, celsius, is_powered = pack()

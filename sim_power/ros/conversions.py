@@ -14,9 +14,10 @@ from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Float64MultiArray, Header, MultiArrayDimension, MultiArrayLayout
 
 from sim_power.battery.model import Battery
-from sim_power.battery.settings import BatterySettings
+from sim_power.battery.shared_settings import SharedSettings, StoreSettings
 from sim_power.bus.bus import Bus
 from sim_power.bus.meter import Reading
+from sim_power.bus.readings import reading_numbers
 from sim_power.ros.runtime.cdr import battery_state_bytes
 
 
@@ -39,24 +40,26 @@ def layout(label: str, size: int) -> MultiArrayLayout:
 
 
 def reading_message(reading: Reading) -> Float64MultiArray:
-    numbers = [number for number in reading[1:] if number is not None]
+    numbers = reading_numbers(reading)
     return Float64MultiArray(layout=layout(reading.name, len(numbers)), data=array('d', numbers))
 
 
 def battery_state(
-    battery: Battery[Any, Any], settings: BatterySettings, percentage: float, time: float
+    battery: Battery[Any, Any], settings: StoreSettings, percentage: float, time: float
 ) -> bytes:
     """Return it serialized, as building rclpy's object is much of what a fleet costs."""
     seconds, nanoseconds = _split(time)
-    cells, spec = settings.num_cells * battery.spec.series, battery.spec
-    voltage = battery.voltage / max(cells, 1) if settings.report_cell_voltage else math.nan
-    temperature = battery.temperature if settings.report_cell_temperature else math.nan
+    spec, cells, voltage, temperature = battery.spec, 0, math.nan, math.nan
+    if isinstance(settings, SharedSettings) and settings.num_cells:  # a bank has none of its own
+        cells = settings.num_cells * spec.series
+        voltage = battery.voltage / cells if settings.report_cell_voltage else math.nan
+        temperature = battery.temperature if settings.report_cell_temperature else math.nan
     technology = settings.technology or 'UNKNOWN'
     state = Fields(
         header=Fields(stamp=Fields(sec=seconds, nanosec=nanoseconds), frame_id=settings.frame_id),
         voltage=float(battery.voltage),
         temperature=float(battery.temperature),
-        current=float(battery.current),
+        current=math.nan if settings.gauge == 'voltage' else float(battery.current),
         charge=float(percentage * spec.capacity),
         capacity=float(spec.capacity),
         design_capacity=float(spec.design_capacity),
@@ -64,7 +67,7 @@ def battery_state(
         power_supply_status=getattr(BatteryState, f'POWER_SUPPLY_STATUS_{battery.status}'),
         power_supply_health=getattr(BatteryState, f'POWER_SUPPLY_HEALTH_{battery.health}'),
         power_supply_technology=getattr(BatteryState, f'POWER_SUPPLY_TECHNOLOGY_{technology}'),
-        present=True,
+        present=spec.present,
         cell_voltage=[voltage] * cells,
         cell_temperature=[temperature] * cells,
         location=settings.location,

@@ -22,7 +22,7 @@ from launch_ros.actions import Node
 from sim_power.errors import InputError, printable
 from sim_power.files import shipped_file
 from sim_power.ros.gazebo import gazebo_command
-from sim_power.system.kinds import KINDS
+from sim_power.system.kinds import KINDS, PACK
 from sim_power.system.launching import ALREADY_WARNED, plan_launch
 
 GIVEN = 'sim_power_given'  # a launch configuration: the names that were set before our defaults
@@ -106,6 +106,7 @@ def power_nodes(
             **common,
         )
         for node in plan.system.nodes
+        if node.kind is not PACK  # its bank runs it
     ]
 
 

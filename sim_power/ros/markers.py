@@ -46,7 +46,7 @@ class MarkerOutput:
             self._publisher.send(MarkerArray(markers=markers))
 
 
-def charge_bar(part: BatteryPart, percentage: float) -> list[Marker]:
+def charge_bar(part: BatteryPart[Any], percentage: float) -> list[Marker]:
     """Return an upright bar, which reads the same from every side, and its figure."""
     settings, battery = part.settings, part.bus.battery
     frame, foot = settings.marker_frame, settings.marker_height

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from sim_power.errors import InputError, quoted
-from sim_power.params.declaration import BusSettings, SettingError, Settings, refusing_errors
+from sim_power.params.declaration import SettingError, Settings, refusing_errors
 from sim_power.params.reader import COMMAND_LINE as COMMAND_LINE
 from sim_power.params.reader import Block, Entry, read_blocks
+from sim_power.system.banks import form_banks
 from sim_power.system.kinds import KINDS, Kind, find_kind, installed_kinds
 from sim_power.system.names import NameRule, clean_namespace, node_names, remapped
 from sim_power.system.names import named_namespaces as named_namespaces
+from sim_power.system.nodes import NodeConfig as NodeConfig
+from sim_power.system.nodes import SystemConfig as SystemConfig
+from sim_power.system.switch_checks import check_switches
 from sim_power.system.unused import check_unused
 from sim_power.system.values import ROS_SWITCHES, entries_for
 
@@ -22,67 +24,6 @@ MAX_NODES = 2000
 
 class NoNodeError(InputError):
     """A parameter file that has nothing of ours to run."""
-
-
-@dataclass(frozen=True)
-class NodeConfig:
-    name: str
-    namespace: str  # '' or '/a/b'
-    kind: Kind
-    settings: Any
-    ros_parameters: dict[str, bool] = field(default_factory=dict)
-    stated: frozenset[str] = frozenset()  # the parameters that the file or a flag gives
-    sources: dict[str, Entry] = field(default_factory=dict, compare=False)  # of those values
-    # Of a path_estimator: the battery of its bus, and then that battery's consumers.
-    peers: list[NodeConfig] = field(default_factory=list, compare=False)
-
-    @property
-    def full_name(self) -> str:
-        return f'{self.namespace}/{self.name}'
-
-    def resolve(self, topic: str) -> str:
-        """Return a topic's full name, remaps aside."""
-        if topic.startswith('~'):
-            return self.full_name + topic[1:]
-        return topic if topic.startswith('/') else f'{self.namespace}/{topic}'
-
-    @property
-    def bus(self) -> str | None:
-        on_bus = isinstance(self.settings, BusSettings)
-        return self.resolve(self.settings.power_bus) if on_bus else None
-
-
-@dataclass
-class SystemConfig:
-    nodes: list[NodeConfig] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-
-    def of_kind(self, name: str) -> list[NodeConfig]:
-        return [node for node in self.nodes if node.kind.name == name]
-
-    def consumers_of(self, battery: NodeConfig) -> list[NodeConfig]:
-        return [node for node in self.nodes if node.kind.consumer and node.bus == battery.bus]
-
-    def introduce(self, estimator: NodeConfig) -> None:
-        """Give a path_estimator the robot whose paths it costs."""
-        battery = next((b for b in self.of_kind('battery') if b.bus == estimator.bus), None)
-        consumers = self.consumers_of(battery) if battery else []
-        if not (battery and consumers):
-            raise InputError(
-                f'{estimator.full_name}: its parameters describe no '
-                f'{"consumer" if battery else "battery"} on the bus {estimator.bus}; give it the '
-                'file that has the battery and the consumers, or set its power_bus'
-            )
-        estimator.peers[:] = [battery, *consumers]
-
-    def unpowered(self) -> list[NodeConfig]:
-        """Return the nodes on a bus that has no battery."""
-        powered = {battery.bus for battery in self.of_kind('battery')}
-        return [node for node in self.nodes if node.bus and node.bus not in powered]
-
-    def warn(self, text: str) -> None:
-        if text not in self.warnings:
-            self.warnings.append(text)
 
 
 def read_system(path: str | Path, namespaces: Sequence[str] = ('',)) -> SystemConfig:
@@ -118,7 +59,9 @@ def configure_system(
             raise InputError(f'a remap gives two nodes the name {runs_as}; change or remove it')
         running[runs_as] = kind
         configure_node(system, blocks, full_name, kind, runs_as)
+    form_banks(system)
     _check_buses(system, blocks)
+    check_switches(system)
     for estimator in system.of_kind('path_estimator'):
         system.introduce(estimator)
     for text in check_unused(blocks, kinds | running, spaces):
@@ -175,13 +118,14 @@ def _kind_of(blocks: Sequence[Block], full_name: str) -> Kind | None:
 def _check_buses(system: SystemConfig, blocks: Sequence[Block]) -> None:
     batteries: dict[str | None, str] = {}
     publishers: dict[str, str] = {}
-    for node in system.of_kind('battery'):
+    for node in system.batteries:
         if batteries.setdefault(node.bus, node.full_name) != node.full_name:
             own = (b for b in blocks if not b.is_for_all and b.matches(node.full_name))
             place = next(own, blocks[0]).place  # a remap may have renamed it
             raise InputError(
                 f'{place}: {batteries[node.bus]} and {node.full_name} are both on the '
-                f'bus {node.bus}; give one of them its own power_bus and state_topic'
+                f'bus {node.bus}; give one of them its own power_bus and state_topic, or list '
+                'both in the batteries of a battery_bank'
             )
         topic = node.resolve(node.settings.state_topic)
         if publishers.setdefault(topic, node.full_name) != node.full_name:

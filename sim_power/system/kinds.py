@@ -9,9 +9,15 @@ from importlib import metadata
 from typing import Any, NamedTuple
 
 from sim_power.battery.settings import BatterySettings
+from sim_power.bus.bank.parts import BankPart, PackPart
+from sim_power.bus.bank.settings import BankSettings
 from sim_power.bus.battery_part import BatteryPart
+from sim_power.bus.device import Device
 from sim_power.bus.gate import Gate, GateSettings
-from sim_power.consumers.base import Consumer
+from sim_power.bus.sources.base import Source, SourceSettings
+from sim_power.bus.sources.power_source import PowerSource
+from sim_power.bus.sources.solar_panel import SolarPanel
+from sim_power.consumers.base import Consumer, ConsumerSettings
 from sim_power.consumers.cmd_vel import CmdVelConsumer
 from sim_power.consumers.constant import ConstantConsumer
 from sim_power.consumers.drive import DriveConsumer
@@ -32,7 +38,7 @@ from sim_power.parts import Host, Part
 from sim_power.pilot.part import PilotPart
 from sim_power.pilot.settings import PilotSettings
 
-PLUGIN_GROUP = 'sim_power.consumers'
+PLUGIN_GROUPS = ('sim_power.consumers', 'sim_power.sources')
 
 
 class Kind(NamedTuple):
@@ -40,17 +46,24 @@ class Kind(NamedTuple):
     settings_type: type[Settings]
     part_type: type[Part[Any]]
     consumer: type[Consumer[Any]] | None = None
+    source: type[Source[Any]] | None = None
+
+    @property
+    def device(self) -> type[Device[Any]] | None:
+        return self.consumer or self.source
 
     def make_part(self, settings: Any, host: Host) -> Any:
-        if self.consumer:
-            return ConsumerPart(self.consumer, settings, host)
+        if self.device:
+            return ConsumerPart(self.device, settings, host)
         return self.part_type(settings, host)
 
 
-def consumer_kind(consumer: type[Consumer[Any]]) -> Kind:
+def consumer_kind(consumer: type[Device[Any]]) -> Kind:
+    """Return the kind of a consumer, or of a source."""
     name, settings_type = consumer.__name__, consumer.settings_type
-    if not (isinstance(settings_type, type) and issubclass(settings_type, Settings)):
-        raise InputError(f'{name}.settings_type is not a subclass of ConsumerSettings; name one')
+    base = SourceSettings if issubclass(consumer, Source) else ConsumerSettings
+    if not (isinstance(settings_type, type) and issubclass(settings_type, base)):
+        raise InputError(f'{name}.settings_type is not a subclass of {base.__name__}; name one')
     if not hasattr(consumer, 'kind'):
         raise InputError(f"{name} has no kind; add kind = '{name.lower()}' to the class")
     if any(isinstance(value, Field) for value in vars(settings_type).values()):
@@ -59,6 +72,9 @@ def consumer_kind(consumer: type[Consumer[Any]]) -> Kind:
         )
     with refusing_errors(settings_type):
         params_of(settings_type)
+    if issubclass(consumer, Source):
+        return Kind(consumer.kind, settings_type, ConsumerPart, source=consumer)
+    assert issubclass(consumer, Consumer)
     return Kind(consumer.kind, settings_type, ConsumerPart, consumer)
 
 
@@ -66,6 +82,9 @@ KINDS = {
     kind.name: kind
     for kind in (
         Kind('battery', BatterySettings, BatteryPart),
+        Kind('battery_bank', BankSettings, BankPart),
+        consumer_kind(PowerSource),
+        consumer_kind(SolarPanel),
         consumer_kind(ConstantConsumer),
         consumer_kind(CmdVelConsumer),
         consumer_kind(DriveConsumer),
@@ -81,17 +100,23 @@ KINDS = {
         Kind('pilot', PilotSettings, PilotPart),
     )
 }
+PACK = Kind('battery', BatterySettings, PackPart)  # a battery that is in a bank
 
 
 def find_kind(name: str) -> Kind:
-    """Return one of our kinds, or a consumer that an installed package has registered."""
+    """Return one of our kinds, or a consumer or source that an installed package has registered."""
     if name in KINDS:
         return KINDS[name]
-    for plugin in metadata.entry_points(group=PLUGIN_GROUP, name=name):
-        return _load(plugin)
+    for plugin in _plugins():
+        if plugin.name == name:
+            return _load(plugin)
     guess = nearest(name, KINDS)
     fix = f'did you mean {guess}?' if guess else f'write one of {", ".join(KINDS)}'
     raise SettingError('kind', f'{quoted(name)} is unknown; {fix}')
+
+
+def _plugins() -> list[metadata.EntryPoint]:
+    return [each for group in PLUGIN_GROUPS for each in metadata.entry_points(group=group)]
 
 
 def _load(plugin: metadata.EntryPoint) -> Kind:
@@ -104,8 +129,10 @@ def _load(plugin: metadata.EntryPoint) -> Kind:
             f'{named} could not be imported: {type(error).__name__}: {error}; '
             'mend that module, or install what it needs',
         ) from None
-    if not (isinstance(consumer, type) and issubclass(consumer, Consumer)):
-        raise SettingError('kind', f'{named} is not a Consumer; register the class, as module:Name')
+    if not (isinstance(consumer, type) and issubclass(consumer, Consumer | Source)):
+        raise SettingError(
+            'kind', f'{named} is not a Consumer or a Source; register the class, as module:Name'
+        )
     try:
         return consumer_kind(consumer)
     except InputError as error:
@@ -114,9 +141,9 @@ def _load(plugin: metadata.EntryPoint) -> Kind:
 
 @functools.cache
 def installed_kinds() -> dict[str, Kind]:
-    """Return our kinds and the registered consumers."""
+    """Return our kinds and the registered consumers and sources."""
     kinds = dict(KINDS)
-    for plugin in metadata.entry_points(group=PLUGIN_GROUP):
+    for plugin in _plugins():
         with suppress(InputError):  # a broken one must fail only the files that name it
             kinds[plugin.name] = find_kind(plugin.name)
     return kinds

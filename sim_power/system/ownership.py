@@ -22,6 +22,7 @@ COMMON_NAMES = frozenset(
         *('temperature', 'min_temperature', 'max_temperature', 'speed', 'waypoints'),
         *('detection_range', 'marker_frame', 'marker_height'),
         *('path_topic', 'reserve', 'max_acceleration'),
+        *('present', 'gauge', 'batteries', 'policy', 'power', 'area', 'noise', 'consumer'),
         *('tolerance', 'height_tolerance', 'yaw_tolerance', 'yaw_offset'),
     }
 )

@@ -9,11 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sim_power.battery.settings import BatterySettings
+from sim_power.battery.settings import battery_spec, with_every_pack
+from sim_power.battery.shared_settings import StoreSettings
+from sim_power.bus.terms import Terms
 from sim_power.consumers.constant import ConstantConsumer
 from sim_power.consumers.metered import MeteredConsumer
 from sim_power.errors import InputError, quoted
-from sim_power.params.declaration import params_of
+from sim_power.params.declaration import UNSET, params_of
 from sim_power.params.reader import Block, Entry, read_blocks
 from sim_power.system.configuration import (
     COMMAND_LINE,
@@ -22,6 +24,7 @@ from sim_power.system.configuration import (
     configure_system,
     named_namespaces,
 )
+from sim_power.system.kinds import PACK
 from sim_power.system.ownership import our_blocks
 
 
@@ -33,11 +36,29 @@ class Robot:
     warnings: list[str]
     blocks: Sequence[Block]  # of the file and of its overrides
     namespace: str  # that the file was read under
+    sources: dict[str, NodeConfig]  # named like the consumers
+    packs: list[NodeConfig]  # if `battery` is a bank
+    focus: str  # the name of the pack to report on, or ''
 
     @property
-    def settings(self) -> BatterySettings:
-        settings: BatterySettings = self.battery.settings
+    def settings(self) -> StoreSettings:
+        settings: StoreSettings = self.battery.settings
         return settings
+
+    def without_floor(self) -> StoreSettings:
+        """Return its battery for a question that a floor under the charge would leave open."""
+        if not battery_spec(self.settings).floor:
+            return self.settings
+        self.warnings.append('floor_percentage is left out, as any pack lasts for ever with it')
+        return with_every_pack(self.settings, {'floor_percentage': UNSET})
+
+    def terms(self) -> dict[str, Terms]:
+        """Return those of the consumers and sources that the battery switches."""
+        nodes = (self.consumers | self.sources).items()
+        found = {
+            name: node.settings.switch_terms() for name, node in nodes if node.settings.enabled
+        }
+        return {name: terms for name, terms in found.items() if terms}
 
     def standing_watts(self) -> dict[str, float]:
         """Return what each constant consumer draws."""
@@ -57,9 +78,9 @@ class Robot:
 
 
 def resting_watts(consumer: NodeConfig, warn: Callable[[str], None]) -> float:
-    """Return what a consumer draws before any message has come."""
-    assert consumer.kind.consumer
-    return MeteredConsumer(consumer.kind.consumer, consumer.settings, 0.0, warn).watts(0.0)
+    """Return what a consumer draws before any message has come; for a source, the negative."""
+    assert consumer.kind.device
+    return MeteredConsumer(consumer.kind.device, consumer.settings, 0.0, warn).watts(0.0)
 
 
 def load_robot(
@@ -78,22 +99,35 @@ def load_robot(
         blocks += [_override(system, chosen, key, value) for key, value in overrides.items()]
         system = configure_system(blocks, [namespace])
         chosen = _choose(system, str(path), chosen.full_name)
+    focus = chosen.name if chosen.kind is PACK else ''
+    chosen = _bank_of(system, chosen)
     for node in system.unpowered():
-        if node.kind.consumer:
+        if node.kind.device:
             system.warn(
                 f'{node.full_name} is not counted, as no battery is on its bus {node.bus}; '
                 "set its power_bus, or give the battery's namespace as --robot"
             )
-    consumers = system.consumers_of(chosen)
-    names = Counter(node.name for node in consumers)
+    consumers, sources = system.consumers_of(chosen), system.sources_of(chosen)
+    names = Counter(node.name for node in (*consumers, *sources))
+
+    def by_name(nodes: list[NodeConfig]) -> dict[str, NodeConfig]:
+        return {node.name if names[node.name] == 1 else node.full_name: node for node in nodes}
+
     return Robot(
         chosen,
-        {node.name if names[node.name] == 1 else node.full_name: node for node in consumers},
+        by_name(consumers),
         [node for node in system.of_kind('dock_detector') if node.bus == chosen.bus],
         system.warnings,
         blocks,
         namespace,
+        by_name(sources),
+        system.packs_of(chosen),
+        focus,
     )
+
+
+def _bank_of(system: SystemConfig, battery: NodeConfig) -> NodeConfig:
+    return next((bank for bank in system.batteries if battery in system.packs_of(bank)), battery)
 
 
 def _only_namespace(blocks: Sequence[Block]) -> str:
@@ -105,7 +139,7 @@ def _only_namespace(blocks: Sequence[Block]) -> str:
 
 
 def _choose(system: SystemConfig, path: str, name: str | None) -> NodeConfig:
-    batteries = system.of_kind('battery')
+    batteries = system.batteries + [node for node in system.nodes if name and node.kind is PACK]
     if not batteries:
         raise InputError(f"{path}: has no battery; add a block with 'kind: battery'")
     fitting = [b for b in batteries if not name or name.strip('/') in (b.name, b.full_name[1:])]
@@ -118,9 +152,10 @@ def _choose(system: SystemConfig, path: str, name: str | None) -> NodeConfig:
 
 def _override(system: SystemConfig, battery: NodeConfig, key: str, value: Any) -> Block:
     node, _, name = key.rpartition('.')
-    if not node and name not in params_of(BatterySettings):
+    whose = 'bank' if battery.kind.name == 'battery_bank' else 'battery'
+    if not node and name not in params_of(battery.kind.settings_type):
         for owner in system.nodes:
             if name in params_of(owner.kind.settings_type):
-                raise InputError(f"--set {name}: not the battery's; write {owner.name}.{name}")
+                raise InputError(f"--set {name}: not the {whose}'s; write {owner.name}.{name}")
     pattern = node if node.startswith('/') else f'/**/{node}' if node else battery.full_name
     return Block(pattern, COMMAND_LINE, {name: Entry(value, '--set')})

@@ -5,11 +5,13 @@ from __future__ import annotations
 import argparse
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sim_power.battery.settings import BatterySettings, make_battery, mode_of
-from sim_power.battery.standing import stand
+from sim_power.battery.model import Battery
+from sim_power.battery.settings import make_battery, mode_of
+from sim_power.battery.shared_settings import StoreSettings
+from sim_power.bus.standing import stand
 from sim_power.cli.output import duration, print_json, say, warn
 from sim_power.errors import printable
 from sim_power.params.reader import Block, read_blocks
@@ -36,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
     system = configure_system(blocks, robots)
     for node in system.unpowered():
         system.warn(f'no battery in this file is on the bus {node.bus}; add one, or set power_bus')
-    packs = {battery.full_name: describe(system, battery) for battery in system.of_kind('battery')}
+    packs = {battery.full_name: describe(system, battery) for battery in system.batteries}
     for text in system.warnings:
         warn(text)
     if args.json:
@@ -63,8 +65,13 @@ def every_namespace(blocks: Sequence[Block]) -> list[str]:
 
 
 def describe(system: SystemConfig, node: NodeConfig) -> dict[str, Any]:
-    standing = sum(resting_watts(consumer, warn) for consumer in system.consumers_of(node))
-    start, end = make_battery(node.settings), stand(node.settings, standing)
+    devices = [*system.consumers_of(node), *system.sources_of(node)]
+    loads = [(each.settings.switch_terms(), resting_watts(each, warn)) for each in devices]
+    fixed = sum(watts for terms, watts in loads if not terms)
+    switched = tuple((terms, watts) for terms, watts in loads if terms)
+    sheddable = tuple(each for each in switched if not each[0].is_source)
+    standing = fixed + sum(watts for _, watts in sheddable)
+    start, end = make_battery(node.settings), stand(node.settings, fixed, sheddable)
     for text in end.warnings:
         system.warn(f'{node.full_name}: {text}')
     full, empty = (make_battery(node.settings.changed({'initial_percentage': p})) for p in (1, 0))
@@ -80,11 +87,32 @@ def describe(system: SystemConfig, node: NodeConfig) -> dict[str, Any]:
         'standing_cutoff': end.cutoff,
         'standing_cutoff_percentage': end.percentage,
     }
+    if sheddable:
+        pack['shed_w'] = standing - fixed
+    if sheddable != switched:
+        pack['sources_w'] = 0.0 - sum(watts for terms, watts in switched if terms.is_source)
+        pack['time_with_sources_s'] = stand(node.settings, fixed, switched).seconds
+    if start.packs:
+        pack['packs'] = {name: _of_pack(each) for name, each in start.packs.items()}
+    if start.spec.charger_power <= standing:
+        system.warn(
+            f'{node.full_name}: charger_power ({start.spec.charger_power:g} W) is no more than the '
+            f'standing load ({standing:.4g} W), so a dock alone does not charge it; check both'
+        )
     return pack | _charging(node.settings.changed({'initial_percentage': 0}))
 
 
+def _of_pack(pack: Battery[Any, Any]) -> dict[str, Any]:
+    return {
+        'capacity_ah': pack.spec.capacity,
+        'initial_percentage': pack.percentage,
+        'initial_current_a': pack.current,
+        'present': pack.spec.present,
+    }
+
+
 @functools.lru_cache(maxsize=16)  # a fleet's packs are mostly alike
-def _charging(settings: BatterySettings) -> dict[str, float]:
+def _charging(settings: StoreSettings) -> dict[str, float]:
     pack = make_battery(settings)
     pack.docked = True
     pack.step(0.0, 0.0)
@@ -119,6 +147,21 @@ def in_words(pack: dict[str, Any]) -> str:
         f'  starts    at {pack["initial_percentage"]:.0%}\n'
         f'  standing  {pack["standing_load_w"]:.4g} W from its consumers; '
         f'run time {duration(pack["standing_time_s"])}\n'
-        f'{cutoff}'
+        f'{cutoff}{"".join(_about_the_system(pack))}'
         f'  charging  {charging if pack["charge_current_a"] > 0.0 else "none"}'
     )
+
+
+def _about_the_system(pack: dict[str, Any]) -> Iterator[str]:
+    if 'shed_w' in pack:
+        yield f'  shedding  {pack["shed_w"]:.4g} W of that load can be shed, which is counted\n'
+    if 'sources_w' in pack:
+        yield (
+            f'  sources   {pack["sources_w"]:.4g} W at rest; if they keep that up, run time '
+            f'{duration(pack["time_with_sources_s"])}\n'
+        )
+    for name, each in pack.get('packs', {}).items():
+        state = f'starts at {each["initial_percentage"]:.0%}' if each['present'] else 'not present'
+        if abs(amps := each['initial_current_a']) >= 0.005:
+            state += f', {"taking" if amps > 0.0 else "giving"} {abs(amps):.3g} A with no load'
+        yield f'  in it     {name}: {each["capacity_ah"]:.4g} Ah, {state}\n'

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import math
+from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Any
 
@@ -21,6 +22,7 @@ ENDINGS = {
     cutoffs.OVER_CURRENT: 'The pack cut off above its max_discharge_current',
     cutoffs.OVER_TEMPERATURE: 'The pack cut off above its max_temperature',
     cutoffs.UNDER_TEMPERATURE: 'The pack cut off under its min_temperature',
+    cutoffs.ABSENT: 'No pack was present',
     'row_limit': 'The run stopped at the limit of rows',
 }
 
@@ -131,7 +133,27 @@ def in_words(s: dict[str, Any]) -> str:
         width = max((len(printable(name)) for name, _ in used), default=0)
         decimals = 2 if abs(s['energy_wh']) >= 10 else 4
         text += [f'{"":15}{printable(name):{width}}  {wh:9.{decimals}f} Wh' for name, wh in used]
+    text += [f'  {name:12} {line}' for name, line in _about_the_system(s)]
     return '\n'.join(text)
+
+
+def _about_the_system(s: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    for name, wh in s.get('sources_wh', {}).items():
+        left = s.get('fuel_left_wh', {}).get(name)
+        fuel = '' if left is None else f', and has {left:.5g} Wh of fuel left'
+        yield 'source', f'{printable(name)} gave {wh:.5g} Wh{fuel}'
+    if s.get('turned_away_wh'):
+        yield 'turned away', f'{s["turned_away_wh"]:.5g} Wh, which the pack could not take'
+    for name, shed in s.get('shed', {}).items():
+        if times := shed['times_s']:
+            off = f'{duration(shed["seconds"])} in all, first after {duration(times[0])}'
+            yield 'shed', f'{printable(name)} for {off}, which saved {shed["energy_wh"]:.5g} Wh'
+    for name, pack in s.get('packs', {}).items():
+        cutoff = f'; cut off: {pack["cutoff"]}' if pack['cutoff'] else ''
+        end, lowest = pack['final_percentage'], pack['min_percentage']
+        yield 'pack', f'{name} is {end:.1%} at the end, {lowest:.1%} at its lowest{cutoff}'
+    if 'final_gauge_percentage' in s:
+        yield 'gauge', f'{s["final_gauge_percentage"]:.1%} at the end, by the voltage'
 
 
 def _about_the_reserve(s: dict[str, Any]) -> dict[str, str]:

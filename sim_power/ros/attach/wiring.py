@@ -85,7 +85,7 @@ def wire(nodes: list[NodeConfig], robot: Attachment, published: Container[str]) 
             'output_topic is a new one that only the drive, or its bridge, reads'
         )
     for node in nodes:
-        if node.kind.consumer:
+        if node.kind.device:
             _wire_consumer(wiring, node, published)
     detectors = [node for node in nodes if node.kind.name == DETECTOR]
     for node in detectors:
@@ -100,7 +100,7 @@ def _drive_battery(nodes: list[NodeConfig]) -> NodeConfig:
     """Return the battery that feeds the drive, or else the first."""
     drives = ('drive_consumer', 'cmd_vel_consumer', 'mechanical_energy_consumer')
     buses = [node.bus for node in nodes if node.kind.name in drives]
-    batteries = [node for node in nodes if node.kind.name == 'battery']
+    batteries = SystemConfig(nodes).batteries
     return next((node for node in batteries if node.bus in buses), batteries[0])
 
 

@@ -12,10 +12,10 @@ from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Bool, Float32, Float64, String
 from std_srvs.srv import Trigger
 
-from sim_power.bus import logbook
+from sim_power.bus import feed, logbook
 from sim_power.bus.battery_part import BatteryPart
 from sim_power.ros import conversions, markers
-from sim_power.ros.nodes.consumer import ConsumerNode
+from sim_power.ros.nodes.consumer import DeviceNode
 from sim_power.ros.nodes.dock_detector import DockDetectorNode
 from sim_power.ros.runtime.node import HEARTBEAT, PowerNode
 from sim_power.ros.runtime.publisher import DEPTH, FLEET_DEPTH, Publisher, common_publisher
@@ -26,7 +26,7 @@ RIVAL_CHECK_PERIOD = 3 * SECOND
 Neighbour = TypeVar('Neighbour')
 
 
-class BatteryNode(PowerNode[BatteryPart]):
+class BatteryNode(PowerNode[BatteryPart[Any]]):
     goes_last = True  # so that it counts what the others reported in the same pass
 
     def wire(self) -> None:
@@ -44,6 +44,14 @@ class BatteryNode(PowerNode[BatteryPart]):
         self.logbook = self._logbook_publisher()
         self.ros.offer(Trigger, '~/reset', self.on_reset)
         self._rivals_checked = 0
+        self.pack_topics: dict[str, str] = {}  # of a bank, by name
+        self.feed = self.process.shared[feed.Feed, self.powered.name] = feed.Feed()
+
+    @cached_property
+    def switches(self) -> Publisher:
+        """Made once there is something to switch."""
+        topic = self.part.settings.bus_topic('switches')
+        return Publisher(self, String, topic, latched=True, essential=True)
 
     def _logbook_publisher(self) -> Publisher:
         """Return its ROS node's one. In a minimal graph it waits for a subscriber."""
@@ -108,8 +116,8 @@ class BatteryNode(PowerNode[BatteryPart]):
         return self._neighbours(DockDetectorNode, 'charger_present')
 
     @cached_property
-    def _consumers(self) -> list[ConsumerNode]:
-        return self._neighbours(ConsumerNode, 'loads')
+    def _consumers(self) -> list[DeviceNode]:
+        return self._neighbours(DeviceNode, 'loads')
 
     def _note_whereabouts(self) -> None:
         """Tell the logbook if the robot stands on a dock with no charger, or is not located yet."""
@@ -162,8 +170,13 @@ class BatteryNode(PowerNode[BatteryPart]):
                 self.logger.warning(f'cut off at {battery.percentage:.1%}: {battery.cutoff}')
             elif self._was_powered is not None:
                 self.logger.info(f'power is back at {battery.percentage:.1%}')
-            self._was_powered = powered
+            self._was_powered = self.feed.is_powered = powered
             self.powered.send_data(powered)
+        if (switches := self.part.bus.board.switches) or self.feed.positions:
+            positions = {name: feed.Position.of(switch) for name, switch in switches.items()}
+            if positions != self.feed.positions:
+                self.feed.positions = positions
+                self.switches.send_data(feed.encode(positions))
         self.charge_voltage.send_data(float(battery.charger_voltage) if battery.docked else 0.0)
 
     def _report(self) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from rclpy.parameter import parameter_value_to_python
@@ -13,12 +14,15 @@ from sim_power.params.declaration import params_of
 from sim_power.ros.runtime.inputs import subscribe
 from sim_power.ros.runtime.node import PowerNode
 from sim_power.ros.runtime.publisher import Publisher
+from sim_power.system.kinds import PACK
 
 
 class PathEstimatorNode(PowerNode[EstimatorPart]):
     def wire(self) -> None:
         battery = self.config.peers[0]
-        self.part.join(battery.settings, battery.resolve)
+        self._packs = [peer for peer in self.config.peers if peer.kind is PACK]
+        topics = [pack.resolve(pack.settings.state_topic) for pack in self._packs]
+        self.part.join(battery.settings, battery.resolve, topics)
         self.inputs += subscribe(self, self.part.inputs()[len(self.inputs) :])
         self._settings = {peer.full_name: peer.settings for peer in self.config.peers}
         self._local: list[PowerNode[Any]] | None = None
@@ -46,7 +50,10 @@ class PathEstimatorNode(PowerNode[EstimatorPart]):
     def update(self, now: float) -> bool:
         self._settings |= {node.full_name: node.part.settings for node in self._local or ()}
         battery, *consumers = self.config.peers
-        self.part.battery = self._settings[battery.full_name]
+        settings = self._settings[battery.full_name]
+        if packs := tuple(self._settings[pack.full_name] for pack in self._packs):
+            settings = replace(settings, packs=packs)
+        self.part.battery = settings
         self.part.consumers = {
             peer.full_name: Peer(peer.kind.consumer, self._settings[peer.full_name])
             for peer in consumers

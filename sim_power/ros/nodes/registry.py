@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from sim_power.bus.bank.parts import BankPart, PackPart
 from sim_power.bus.battery_part import BatteryPart
 from sim_power.bus.gate import Gate
 from sim_power.consumers.part import ConsumerPart
@@ -11,8 +12,9 @@ from sim_power.docking.detector import DockDetector
 from sim_power.load_cells.part import LoadCellPart
 from sim_power.motion.estimator import EstimatorPart
 from sim_power.pilot.part import PilotPart
+from sim_power.ros.nodes.bank import BankNode, PackNode
 from sim_power.ros.nodes.battery import BatteryNode
-from sim_power.ros.nodes.consumer import ConsumerNode
+from sim_power.ros.nodes.consumer import ConsumerNode, SourceNode
 from sim_power.ros.nodes.dock_detector import DockDetectorNode
 from sim_power.ros.nodes.load_cell_array import LoadCellArrayNode
 from sim_power.ros.nodes.path_estimator import PathEstimatorNode
@@ -22,15 +24,17 @@ from sim_power.ros.runtime.node import PowerNode
 from sim_power.system.configuration import NodeConfig
 
 NODE_TYPES: dict[type, type[PowerNode[Any]]] = {
+    BankPart: BankNode,
     BatteryPart: BatteryNode,
     ConsumerPart: ConsumerNode,
     DockDetector: DockDetectorNode,
     EstimatorPart: PathEstimatorNode,
     Gate: PowerGateNode,
     LoadCellPart: LoadCellArrayNode,
+    PackPart: PackNode,
     PilotPart: PilotNode,
 }
 
 
 def node_type(config: NodeConfig) -> type[PowerNode[Any]]:
-    return NODE_TYPES[config.kind.part_type]
+    return SourceNode if config.kind.source else NODE_TYPES[config.kind.part_type]

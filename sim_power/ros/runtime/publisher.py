@@ -38,6 +38,7 @@ class Publisher:
         self._topic, self._latched, self._depth = topic, latched, depth
         self._publisher: Any = None
         self._data = self._message = None  # the last value sent, and its message
+        self._kept: Any = None  # a latched message that waits for the endpoint
         if essential or not node.ros.is_minimal:
             self.open()
         else:
@@ -55,6 +56,8 @@ class Publisher:
         self._listeners = self._publisher.handle.get_subscription_count
         for subscription in self.subscriptions:
             subscription.local_publishers += 1
+        if self._kept is not None:
+            self.send(self._kept)
 
     def join(self, subscription: Subscription) -> None:
         self.subscriptions.append(subscription)
@@ -70,6 +73,11 @@ class Publisher:
             subscription.hand_over(message, self.node.clock)
         if self._is_wanted_on_dds():
             self._publisher.publish(message)
+
+    def latch(self, message: Any) -> None:
+        """Send a message now, or as soon as there is an endpoint."""
+        self._kept = message
+        self.send(message)
 
     def send_stand_in(self, value: Any, to_message: Callable[[Any], Any]) -> None:
         """Send a value whose message is built only for those who need the real one."""

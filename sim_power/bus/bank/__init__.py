@@ -1,0 +1,1 @@
+"""Several packs on one bus, which to all else are one battery."""

@@ -1,0 +1,56 @@
+"""A bank as a part, and its packs, whose parts only hold their parameters."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from sim_power.battery.settings import BatterySettings
+from sim_power.bus.bank.base import Bank
+from sim_power.bus.bank.checks import BANKS_OWN
+from sim_power.bus.bank.settings import BankSettings
+from sim_power.bus.battery_part import BatteryPart
+from sim_power.params.declaration import SettingError
+from sim_power.parts import Part
+
+
+class BankPart(BatteryPart[BankSettings]):
+    def with_pack(self, name: str, pack: BatterySettings) -> BankSettings:
+        s = self.settings
+        packs = tuple(pack if n == name else p for n, p in zip(s.batteries, s.packs, strict=True))
+        return replace(s, packs=packs)
+
+    def set_pack_percentage(self, name: str, percentage: float) -> None:
+        bank = self.bus.battery
+        assert isinstance(bank, Bank)
+        if percentage > bank.packs[name].percentage:
+            self.bus.logbook.refills += 1
+        bank.set_pack_percentage(name, percentage)
+
+
+class PackPart(Part[BatterySettings]):
+    """Its driver sets `bank`, and calls `hand_over` whenever its settings change."""
+
+    bank: BankPart
+
+    @property
+    def name(self) -> str:
+        return self.host.full_name.rpartition('/')[2]
+
+    def vet(self, settings: BatterySettings) -> None:
+        bank = self.bank.host.full_name
+        for name in (*self.bank.settings.handed_down, *BANKS_OWN):
+            if repr(getattr(settings, name)) != repr(getattr(self.settings, name)):
+                raise SettingError(name, f'is decided by the bank {bank}; set it there')
+        self.bank.with_pack(self.name, settings).validate()
+
+    def hand_over(self) -> None:
+        self.bank.settings = self.bank.with_pack(self.name, self.settings)
+
+    def reconfigure(self, time: float) -> None:
+        self.hand_over()
+        self.bank.reconfigure(time)
+        if (percentage := self.settings.set_percentage) >= 0.0:
+            move = partial(self.bank.set_pack_percentage, self.name, percentage)
+            self.bank.bus.schedule(time, move)
+            self.host.write({'set_percentage': -1.0}, time)

@@ -1,0 +1,1 @@
+"""What feeds a bus, other than a dock."""

@@ -1,0 +1,67 @@
+"""The base class of every source."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import KW_ONLY, dataclass
+from typing import ClassVar, TypeVar
+
+from sim_power.bus.device import Device, DeviceSettings
+from sim_power.bus.terms import ALWAYS, Terms, check_levels, levels
+from sim_power.params.declaration import UNSET, param
+
+
+@dataclass(frozen=True)
+class SourceSettings(DeviceSettings):
+    """The parameters that every source has."""
+
+    enabled: bool = param(True, 'If false, the source gives nothing.')
+    _: KW_ONLY
+    update_rate: float = param(
+        10.0,
+        'The source reports to the battery at this rate. '
+        'The energy that it gives does not depend on the rate.',
+        unit='Hz',
+        minimum=1,
+        maximum=1000,
+    )
+    start_percentage: float = param(
+        UNSET,
+        'The source starts when the state of charge falls to this. If unset, it always runs.',
+        minimum=0,
+        maximum=1,
+    )
+    stop_percentage: float = param(
+        UNSET,
+        'A source that start_percentage has started stops at this state of charge. '
+        'If unset, it runs until the battery is full.',
+        minimum=0,
+        maximum=1,
+    )
+
+    def __post_init__(self) -> None:
+        names = ('start_percentage', 'stop_percentage')
+        check_levels(names, self.start_percentage, self.stop_percentage)
+
+    def tank(self) -> tuple[float, float]:
+        """Return the Wh of fuel that it starts with, and the share of them that it delivers."""
+        return math.inf, 1.0
+
+    def switch_terms(self) -> Terms:
+        start, (fuel_wh, efficiency) = self.start_percentage, self.tank()
+        low, high = ALWAYS if math.isnan(start) else levels(start, self.stop_percentage, 1.0)
+        return Terms(True, low, high, 3600.0 * fuel_wh, efficiency)
+
+
+S = TypeVar('S', bound=SourceSettings)
+
+
+class Source(Device[S], ABC):
+    """Turns messages into the watts that it delivers."""
+
+    settings_type: ClassVar[type[SourceSettings]] = SourceSettings
+
+    @abstractmethod
+    def supply(self) -> float:
+        """Return the watts for the latest messages under the present `self.settings`."""

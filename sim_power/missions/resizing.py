@@ -1,0 +1,99 @@
+"""Making a pack, or the packs of a bank, larger or smaller with the same cells."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from typing import Any
+
+from sim_power.battery.settings import BatterySettings, battery_spec, make_battery, mode_of
+from sim_power.battery.shared_settings import StoreSettings
+
+
+def rated_capacity(s: BatterySettings) -> float:
+    """Return the whole pack's Ah when new."""
+    return battery_spec(dataclasses.replace(s, capacity_loss=0.0)).capacity
+
+
+def resized(s: BatterySettings, capacity: float, holds_charger: bool) -> dict[str, Any]:
+    """Return the parameters that change when the same cells make a pack of `capacity` Ah."""
+    scale, scaling = capacity / rated_capacity(s), mode_of(s).scaling()
+    factors = dict.fromkeys(scaling.growing, scale)
+    if scaling.charge_current is not None and not holds_charger:
+        factors['charge_current'] = scale
+    factors |= dict.fromkeys(scaling.shrinking, 1.0 / scale)
+    changes: dict[str, Any] = {}
+    for name, factor in factors.items():
+        value = getattr(s, name)
+        if isinstance(value, tuple) and value:
+            changes[name] = tuple(_rounded(item * factor) for item in value)
+        elif value and not math.isnan(value):
+            changes[name] = _rounded(value * factor)
+    return changes
+
+
+def _rounded(value: float) -> float:
+    """Keep few enough digits to copy. The search runs on these, so what is printed was tried."""
+    return float(f'{value:.5g}')
+
+
+class Resizer:
+    """It scales the pack `focus` of a bank, or else all that are present, by one factor."""
+
+    def __init__(self, settings: StoreSettings, focus: str, states_charger: bool) -> None:
+        self._settings, modes = settings, mode_of(settings).packs
+        present = [name for name, mode in modes.items() if mode.settings.present]
+        self._packs = {
+            name: modes[name].settings for name in [focus] * bool(focus) or present or modes
+        }
+        self.scalings = [modes[name].scaling() for name in self._packs]
+        amps = [scaling.charge_current for scaling in self.scalings]
+        self.holds_charger = states_charger and not any(a is None or math.isnan(a) for a in amps)
+        self.capacity = sum(map(rated_capacity, self._packs.values()))
+
+    def _shares(self, capacity: float) -> dict[str, float]:
+        packs = self._packs.items()
+        return {name: capacity * (rated_capacity(pack) / self.capacity) for name, pack in packs}
+
+    def at(self, capacity: float, changes: dict[str, Any]) -> StoreSettings:
+        """Return the battery at a capacity, with `changes` to every pack."""
+        mode = mode_of(self._settings)
+        values = dict.fromkeys(mode.packs, changes)
+        for name, share in self._shares(capacity).items():
+            values[name] = changes | resized(self._packs[name], share, self.holds_charger)
+        return dataclasses.replace(self._settings, **mode.with_packs(values))
+
+    def describe(self, capacity: float | None, limit: str) -> dict[str, Any]:
+        if capacity is None:
+            return {'capacity_ah': None, 'limited_by': limit}
+        packs = {
+            name: _describe(self._packs[name], share, limit, self.holds_charger)
+            for name, share in self._shares(capacity).items()
+        }
+        if '' in packs:
+            return packs['']
+        return {
+            'capacity_ah': capacity,
+            'energy_wh': sum(pack['energy_wh'] for pack in packs.values()),
+            'limited_by': limit,
+            'parameters': {
+                f'{name}.{key}': value
+                for name, pack in packs.items()
+                for key, value in pack['parameters'].items()
+            },
+        }
+
+
+def _describe(
+    s: BatterySettings, capacity: float, limit: str, holds_charger: bool
+) -> dict[str, Any]:
+    changes = resized(s, capacity, holds_charger)
+    full = dataclasses.replace(s, **changes, initial_percentage=1.0, capacity_loss=0.0)
+    found = {'capacity_ah': capacity, 'energy_wh': make_battery(full).energy_wh}
+    scaling = mode_of(s).scaling()
+    if scaling.string_capacity:
+        found['parallel'] = count = math.ceil(capacity / scaling.string_capacity - 1e-9)
+        changes = {'parallel': count}
+        if holds_charger and scaling.charge_current is not None:
+            changes['charge_current'] = _rounded(scaling.charge_current * scaling.parallel / count)
+    return {**found, 'limited_by': limit, 'parameters': changes}

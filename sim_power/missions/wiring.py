@@ -1,0 +1,72 @@
+"""What a run has beside its pack and its load: sources, and consumers that are shed."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from sim_power.bus.terms import Terms
+from sim_power.consumers.metered import MeteredConsumer
+from sim_power.errors import InputError, nearest
+from sim_power.logs.profile import Floats, Profile
+from sim_power.system.robot import Robot
+
+NOISE = 0.01  # of a source's highest power, by which its sensor may read under zero
+
+
+@dataclass(frozen=True)
+class Wiring:
+    terms: Mapping[str, Terms] = field(default_factory=dict)
+    supplies: Mapping[str, Floats | float] = field(default_factory=dict)  # watts, if switched on
+    constant: frozenset[str] = frozenset()  # the consumers that do nothing but draw
+    focus: str = ''  # the pack of a bank that the result is about
+
+
+def take_sources(robot: Robot, profile: Profile, warnings: list[str]) -> tuple[Profile, Wiring]:
+    """Take the columns that are named after sources out of a profile's loads."""
+    loads = dict(profile.loads_w)
+    supplies: dict[str, Floats | float] = {}
+    for name, node in robot.sources.items():
+        heading = next((each for each in loads if each.lower() == name.lower()), None)
+        if heading is not None:
+            column = _positive(loads.pop(heading), f'{profile.source}: {heading}_w')
+            supplies[name] = column * node.settings.tank()[1]
+        elif node.settings.enabled:
+            supplies[name] = _steady(robot, name, profile, warnings)
+    if len(loads) < len(profile.loads_w):
+        profile = dataclasses.replace(profile, loads_w=loads)
+        if not (profile.has_load or profile.has_motion):
+            profile.power_w = np.zeros(len(profile.time_s))
+    terms = robot.terms()
+    supplies = {name: watts for name, watts in supplies.items() if name in terms}
+    return profile, Wiring(terms, supplies, frozenset(robot.standing_watts()), robot.focus)
+
+
+def _positive(watts: Floats, place: str) -> Floats:
+    if watts.min() < -NOISE * watts.max():
+        raise InputError(
+            f'{place} feeds a source, but goes down to {watts.min():.4g} W; write what a source '
+            'gives as positive watts'
+        )
+    return np.maximum(watts, 0.0)
+
+
+def _steady(robot: Robot, name: str, profile: Profile, warnings: list[str]) -> float:
+    node = robot.sources[name]
+    assert node.kind.source
+    source = MeteredConsumer(node.kind.source, node.settings, 0.0, warnings.append)
+    watts = 0.0 - source.watts(0.0)
+    others = [each for each in profile.loads_w if each not in robot.consumers]
+    if guess := nearest(name, others):
+        warnings.append(
+            f'{profile.source}: {guess}_w is counted as a load; for the source, name it {name}_w'
+        )
+    if source.inputs:
+        warnings.append(
+            f'{name} gets no messages here, so it gives a steady {watts:.4g} W throughout; for '
+            f'what changes, such as day and night, give a profile with the column {name}_w'
+        )
+    return watts

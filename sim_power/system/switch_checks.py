@@ -1,0 +1,42 @@
+"""Checks of the levels at which consumers and sources are switched, against their battery's."""
+
+from __future__ import annotations
+
+from sim_power.battery.settings import battery_spec, mode_of
+from sim_power.bus.terms import TOP, Terms
+from sim_power.errors import InputError
+from sim_power.system.nodes import NodeConfig, SystemConfig
+
+
+def check_switches(system: SystemConfig) -> None:
+    batteries = {battery.bus: battery for battery in system.batteries}
+    for node in system.nodes:
+        terms = node.settings.switch_terms() if node.kind.device else None
+        if terms and (battery := batteries.get(node.bus)):
+            _check(system, node, terms, battery)
+
+
+def _check(system: SystemConfig, node: NodeConfig, terms: Terms, battery: NodeConfig) -> None:
+    mode, spec = mode_of(battery.settings), battery_spec(battery.settings)
+    if terms.is_source and not mode.follows_load:
+        system.warn(
+            f'{node.full_name} charges nothing, as mode {mode.name} ignores the load; give '
+            f'{battery.name} mode energy or open_circuit'
+        )
+    if not terms.has_levels:
+        return
+    lower, upper, again = ('shed', 'restore', 'come back on')
+    if terms.is_source:
+        lower, upper, again = ('start', 'stop', 'stop')
+    if terms.high > min(spec.charge_limit, TOP) + 1e-12:
+        entry = node.sources.get(f'{upper}_percentage') or node.sources.get(f'{lower}_percentage')
+        raise InputError(
+            f'{entry.place if entry else "defaults"}: {node.full_name}: {upper}_percentage '
+            f'({round(terms.high, 2):g}) is over the charge_limit_percentage of {battery.name} '
+            f'({spec.charge_limit:g}), so it would never {again}; set it to that or less'
+        )
+    if terms.low < spec.floor:
+        system.warn(
+            f'{node.full_name}: {lower}_percentage ({terms.low:g}) is under the floor_percentage '
+            f'of {battery.name} ({spec.floor:g}), so it is never reached; lower the floor'
+        )
