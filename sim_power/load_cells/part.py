@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from sim_power import messages
 from sim_power.geometry import Pose, Vector
 from sim_power.inputs import PartInput
 from sim_power.load_cells.settings import LoadCellSettings
-from sim_power.load_cells.statics import LoadCellArray, Wrench, contact_wrench
+from sim_power.load_cells.statics import ZERO, LoadCellArray, Wrench, contact_wrench
+from sim_power.noise import draws_at
 from sim_power.parts import Host, Part
 from sim_power.timing import SECOND
 
@@ -17,6 +19,7 @@ POSES = ('geometry_msgs/msg/Pose', 'geometry_msgs/msg/PoseStamped', 'nav_msgs/ms
 PATIENCE = SECOND // 10  # of wall time, for an input that may only be late
 # A pull of this many newtons for this many seconds suggests a wrong sign.
 PULL, PULL_DURATION = 1.0, 1.0
+NOISE_FLOOR = 5.0  # standard deviations of the cells' sum; a lighter load has no centre
 
 
 class LoadCellPart(Part[LoadCellSettings]):
@@ -104,8 +107,22 @@ class LoadCellPart(Part[LoadCellSettings]):
                 'if it should press, change invert_wrench or tare_force'
             )
 
-    def forces(self) -> list[float]:
-        return self.cells.forces(self.wrench, self.settings.compression_only)
+    def forces(self, now: float) -> list[float]:
+        """Return the readings. Noise is not cut off at zero, or an empty plate would weigh."""
+        s = self.settings
+        forces = self.cells.forces(self.wrench, s.compression_only)
+        if not s.noise:
+            return forces
+        draws = draws_at(s.fault_seed, self.host.full_name, now, s.period)
+        return [force + draws.gauss(0.0, s.noise) for force in forces]
+
+    def center_of_pressure(self, forces: Sequence[float]) -> Vector:
+        """Return where the readings place the load, or zeros if it is lost in their noise."""
+        s, load = self.settings, self.wrench.force[2]
+        carried = max(load, 0.0) if s.compression_only else abs(load)
+        if carried < NOISE_FLOOR * s.noise * math.sqrt(len(forces)):
+            return ZERO
+        return self.cells.center_of_pressure(forces)
 
     def _wrench(self, now: float) -> Wrench:
         s = self.settings

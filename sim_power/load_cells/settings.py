@@ -95,6 +95,14 @@ class LoadCellSettings(Settings):
         'moving link.',
         topic=True,
     )
+    noise: float = param(
+        0.0,
+        'Gaussian noise with this standard deviation is added to the reading of each load cell, '
+        'independently of the others.',
+        unit='N',
+        minimum=0,
+    )
+    fault_seed: int = param(0, 'This seeds noise. The same seed gives the same noise.', minimum=0)
 
     def validate(self) -> None:
         self._check_names()

@@ -34,11 +34,11 @@ class LoadCellArrayNode(PowerNode[LoadCellPart]):
     def publish(self, now: float) -> None:
         if not (self.forces.is_wanted or self.center.is_wanted):
             return
-        part, forces = self.part, self.part.forces()
+        part, forces = self.part, self.part.forces(now)
         layout = conversions.layout(','.join(part.settings.load_cell_names), len(forces))
         self.forces.send(Float64MultiArray(layout=layout, data=array('d', forces)))
         if self.center.is_wanted:
-            x, y, z = part.cells.center_of_pressure(forces)
+            x, y, z = part.center_of_pressure(forces)
             header = conversions.header(now, part.settings.frame_id or part.sensor_frame)
             self.center.send(PointStamped(header=header, point=Point(x=x, y=y, z=z)))
 

@@ -92,6 +92,22 @@ def test_bad_changes_and_bad_wrenches_change_nothing(graph):
     graph.wait_for_log('(Mx) is lost')
 
 
+def test_noise_is_set_while_running_and_repeats_after_a_reset(graph):
+    forces, centre = start(graph), graph.record(PointStamped, 'load_cell_array/center_of_pressure')
+
+    def reading(time):
+        graph.set_time(time)
+        assert centre.now().point.x == 0
+        return list(forces.next().data)
+
+    assert reading(2) == [0] * 4
+    assert graph.set('load_cell_array', noise=2.0, fault_seed=7).successful
+    first = reading(5)
+    assert len(set(first)) == 4
+    assert reading(1) != first
+    assert reading(5) == first
+
+
 def test_a_wrench_of_the_wrong_sign_is_pointed_out(graph):
     forces = start(graph, compression_only=True, input_timeout=100)
     graph.send(graph.publisher(WrenchStamped, 'wrench'), pressing(-100, 0.05))
