@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from sim_power.consumers.base import Consumer, ConsumerSettings, timeout_param
 from sim_power.consumers.joints import JOINT_STATE, PATIENCE, JointSet, read_joints
-from sim_power.consumers.mechanics import shaft_power
+from sim_power.consumers.mechanics import copper_loss, shaft_power
+from sim_power.consumers.torque_check import TorqueCheck
 from sim_power.errors import number_of
 from sim_power.inputs import Input
 from sim_power.messages import finite
-from sim_power.params.declaration import SettingError, param
+from sim_power.params.declaration import UNSET, SettingError, param
 
 TURNING = 1e-3
 
@@ -48,8 +50,38 @@ class MotorSettings(ConsumerSettings):
         minimum=0,
     )
     input_timeout: float = timeout_param()
+    torque_constant: float = param(
+        UNSET,
+        'Each motor gives this much torque for each ampere, measured at the joint, so after any '
+        'gearbox. Set it together with winding_resistance.',
+        unit='N·m/A',
+        above=0,
+    )
+    winding_resistance: float = param(
+        UNSET,
+        'If set, each motor also loses its current squared times this resistance, even while it '
+        'holds still. Set it together with torque_constant, and leave this loss out of efficiency.',
+        unit='Ω',
+        minimum=0,
+    )
+
+    @property
+    def has_copper_loss(self) -> bool:
+        return not math.isnan(self.winding_resistance)
 
     def validate(self) -> None:
+        if self.has_copper_loss and math.isnan(self.torque_constant):
+            raise SettingError(
+                'winding_resistance',
+                'is set without torque_constant, which gives the current in the winding; '
+                'set both together, or neither',
+            )
+        if not self.has_copper_loss and not math.isnan(self.torque_constant):
+            raise SettingError(
+                'torque_constant',
+                'is set without winding_resistance, which turns the current into a loss; '
+                'set both together, or neither',
+            )
         if self.wrench_topics and len(self.wrench_topics) != len(self.joints):
             raise SettingError(
                 'wrench_topics',
@@ -68,6 +100,7 @@ class MotorConsumer(Consumer[MotorSettings]):
         self.state = JointSet(settings.joints, settings.joint_states_topic, warn)
         self.torques: dict[str, float] = {}
         self.effortless_since: float | None = None
+        self.torque_check = TorqueCheck(warn)
 
     def inputs(self) -> list[Input]:
         s = self.settings
@@ -84,6 +117,8 @@ class MotorConsumer(Consumer[MotorSettings]):
             return False
         if not self.settings.wrench_topics:
             self._check_efforts(time)
+        if self.settings.has_copper_loss:
+            self.torque_check.look(self._measured_torques(), time)
         return True
 
     def on_wrench(self, joint: str, message: Any, time: float) -> None:
@@ -91,15 +126,30 @@ class MotorConsumer(Consumer[MotorSettings]):
         self.torques[joint] = finite(torque, 'the torque')
 
     def demand(self) -> float:
-        default = self.settings.default_effort
+        s = self.settings
         shafts = (
-            (speed, self.torques.get(name, default if effort is None else effort))
+            (speed, self.torques.get(name, s.default_effort if effort is None else effort))
             for name, (speed, effort) in self.state.joints.items()
         )
-        return shaft_power(shafts) / self.settings.efficiency
+        watts = shaft_power(shafts) / s.efficiency
+        if s.has_copper_loss:
+            watts += copper_loss(self._motor_torques(), s.torque_constant, s.winding_resistance)
+        return watts
 
     def hold(self) -> float:
         return self.settings.input_timeout
+
+    def _measured_torques(self) -> dict[str, float | None]:
+        joints = self.state.joints.items()
+        return {name: self.torques.get(name, effort) for name, (_, effort) in joints}
+
+    def _motor_torques(self) -> Iterator[float]:
+        """Yield the torques. default_effort is what turning takes, and says nothing of holding."""
+        for name, (speed, effort) in self.state.joints.items():
+            if (torque := self.torques.get(name, effort)) is not None:
+                yield torque
+            elif abs(speed) > TURNING:
+                yield self.settings.default_effort
 
     def _check_efforts(self, time: float) -> None:
         turning = False

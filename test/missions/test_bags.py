@@ -104,6 +104,15 @@ def test_late_messages_count_from_their_stamps(bag, replay):
     assert joules(replay(motor=motor))['motor'] == approx(100)
 
 
+def test_a_motor_that_holds_still_pays_for_its_winding(bag, replay):
+    for time in TENTHS:
+        bag.clock(time, 100 + time)
+        state = {'name': ['hip'], 'velocity': [0.0], 'effort': [30.0]}
+        bag.add(time, '/joint_states', r.JOINTS, header=r.header(100 + time), **state)
+    motor = {'kind': 'motor_consumer', 'torque_constant': 3.0, 'winding_resistance': 0.4}
+    assert joules(replay(motor=motor))['motor'] == approx(400)
+
+
 def test_stamps_from_another_clock_give_way_to_arrival(bag, replay):
     for time in TENTHS:
         bag.clock(time, time)

@@ -98,6 +98,15 @@ def test_a_motor_draws_for_its_work_and_warns_of_bad_inputs(graph):
     graph.wait_for_log('nothing has come on /joint_states')
 
 
+def test_a_running_motor_takes_a_whole_winding_and_then_pays_to_hold_still(graph):
+    power = start(graph, 'motor_consumer')
+    graph.send(graph.publisher(JointState, 'joint_states'), joint_state(0, [0.0], [30.0]))
+    assert 'without torque_constant' in graph.set('load', winding_resistance=0.4).reason
+    assert power.next().data == 0
+    assert graph.set('load', torque_constant=3.0, winding_resistance=0.4).successful
+    power.becomes(approx(40))
+
+
 def test_torque_can_come_from_a_wrench(graph):
     power = start(graph, 'motor_consumer', joints=['wheel'], wrench_topics=['ft'], wrench_axis='y')
     wrench = WrenchStamped()
