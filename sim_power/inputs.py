@@ -46,6 +46,7 @@ class PartInput(Input):
     latched: bool = False
     latest_only: bool = False  # earlier messages may be dropped
     urgent: bool = False  # handled at once, whatever the clock does
+    any_type: bool = False  # if urgent: a type that is not listed is read too, as serialized bytes
     common_fields: bool = False  # the handler takes a stand-in, as from sim_power.ros.runtime.cdr
 
 

@@ -22,8 +22,10 @@ from rclpy.guard_condition import GuardCondition
 from rclpy.impl.implementation_singleton import rclpy_implementation as _rclpy
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
+from rclpy.type_support import check_is_valid_msg_type
 from rclpy.utilities import get_rmw_implementation_identifier
 
+from sim_power.errors import InputError
 from sim_power.ros.runtime.cdr import LITTLE_ENDIAN_CDR
 
 RESPONSE_TRIES = 50  # Fast DDS waits 0.1 s in each
@@ -40,6 +42,17 @@ def qos(depth: int, *, reliable: bool = True, latched: bool = False) -> QoSProfi
         reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
         durability=DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE,
     )
+
+
+def require_type_support(message_type: Any) -> None:
+    """Raise InputError for a class whose compiled library cannot be loaded."""
+    try:
+        check_is_valid_msg_type(message_type)
+    except Exception:  # rclpy and rosidl raise several classes with no other base
+        package = message_type.__module__.partition('.')[0]
+        raise InputError(
+            f'the type support of {package} cannot be loaded; build it again and source it'
+        ) from None
 
 
 class _NeverReady(ReentrantCallbackGroup):

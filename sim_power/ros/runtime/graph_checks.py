@@ -75,7 +75,7 @@ class GraphChecks:
         self._unfed = [each for each in self._unfed if not each.is_connected]
         for subscription in self._unfed:
             subscription.match_publishers()
-        if flexible := [each for each in self._unfed if len(each.types) > 1]:
+        if flexible := [each for each in self._unfed if each.is_flexible]:
             self._resolve_types(flexible)
 
     def _resolve_types(self, unfed: list[Subscription]) -> None:
@@ -86,7 +86,7 @@ class GraphChecks:
             if len(found) > 1:
                 publishers = subscription.node.ros.get_publishers_info_by_topic(subscription.name)
                 found = [info.topic_type for info in publishers] or found
-            usable = [name for name in found if name in subscription.types]
+            usable = [name for name in found if subscription.accepts(name)]
             if usable and not (subscription.reader and subscription.type_name in usable):
                 self._process.topics.release(subscription.name, usable[0])
                 subscription.open(usable[0])
@@ -97,13 +97,13 @@ class GraphChecks:
             ros_node.check_graph()
         graph = dict(self._process.ros_nodes[0].get_topic_names_and_types())
         for subscription in self._process.topics.all_subscriptions():
-            if all(name in subscription.types for name in graph.get(subscription.name, ())):
+            if not any(map(subscription.types_instead_of, graph.get(subscription.name, ()))):
                 continue
             for info in subscription.node.ros.get_publishers_info_by_topic(subscription.name):
-                if info.topic_type not in subscription.types:
+                if wanted := subscription.types_instead_of(info.topic_type):
                     subscription.node.warn(
                         f'cannot read the {info.topic_type} that is published on '
-                        f'{subscription.name}; publish {" or ".join(subscription.types)}'
+                        f'{subscription.name}; publish {" or ".join(wanted)}'
                     )
 
     def _find_needed_outputs(self) -> None:

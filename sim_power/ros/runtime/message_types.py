@@ -1,4 +1,4 @@
-"""Finding a message class by its name."""
+"""Finding a message class by its name, and what its fields say of its size."""
 
 from __future__ import annotations
 
@@ -21,3 +21,12 @@ def message_class(type_name: str) -> Any:
         fix = f'did you mean {guess}?' if guess else 'check the name'
         raise InputError(f'{package} has no message {name}; {fix}')
     return getattr(module, name)
+
+
+def can_be_large(message_type: Any) -> bool:
+    """Tell whether a type holds a list of no fixed length, as an image or a point cloud does."""
+    fields = message_type.get_fields_and_field_types().values()
+    if any(field.startswith('sequence<') for field in fields):
+        return True
+    nested = (field.partition('[')[0] for field in fields if '/' in field)
+    return any(can_be_large(message_class(name)) for name in nested)

@@ -6,14 +6,17 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from sim_power.errors import InputError
 from sim_power.inputs import PartInput
 from sim_power.ros.runtime.cdr import DECODERS
 from sim_power.ros.runtime.clock import LiveClock
-from sim_power.ros.runtime.dds import Reader, TypeClash, qos
-from sim_power.ros.runtime.message_types import message_class
+from sim_power.ros.runtime.dds import Reader, TypeClash, qos, require_type_support
+from sim_power.ros.runtime.message_types import can_be_large, message_class
 from sim_power.timing import SECOND, Delivery, Stream
 
 DEPTH = 4000
+SERIALIZED_DEPTH = 200  # an IMU at 1 kHz must outlast a slow pass
+BULK_DEPTH = 10  # and a camera must not fill the memory
 SILENCE = 5.0  # s of the node's time, and then
 SILENCE_WALL = 2 * SECOND  # since discovery does not speed up with the clock
 
@@ -23,24 +26,32 @@ class Subscription:
 
     def __init__(self, node: Any, source: PartInput) -> None:
         self.node, self.source = node, source
-        self.types = source.type_names  # with several, the graph decides
+        self.types = source.type_names
         self.name: str = node.resolve(source.topic)
         self.reader: Reader | None = None
         self.on_open: Callable[[str], None] | None = None  # told which of the types it reads
         self.local_publishers = 0  # those in this process that hand their messages over directly
-        self._depth = 1 if source.latest_only else DEPTH
+        self.type_name = ''
+        self.is_serialized = False  # whether its type is not listed, and so comes as bytes
+        self.depth = 1 if source.latest_only else DEPTH
+        self._uninstalled: set[str] = set()
         self._stream = Stream(source, self.name, node.warn, limit=2 * DEPTH)
         self._heard: float | None = None
         self._heard_wall = time.time_ns()
         self._is_missed = self._is_lenient = self._has_taken = self._is_handed = False
         self._taken: list[tuple[Any, int]] = []
-        if len(self.types) == 1:
+        if not self.is_flexible:
             self.open(self.types[0])
+
+    @property
+    def is_flexible(self) -> bool:
+        """Whether the graph decides its type."""
+        return len(self.types) > 1 or self.source.any_type
 
     @property
     def is_occasional(self) -> bool:
         """Whether it may well stay silent, and can wait for another thread to notice a message."""
-        return len(self.types) == 1 and not (self.source.required or self.source.urgent)
+        return not (self.is_flexible or self.source.required or self.source.urgent)
 
     @property
     def is_connected(self) -> bool:
@@ -55,10 +66,33 @@ class Subscription:
         """Whether it is required and has never come, or has stopped for long enough to warn."""
         return self._is_missed or (self.source.required and not self.has_come)
 
+    def accepts(self, type_name: str) -> bool:
+        """Tell whether it can be opened with a type. One that is not installed gets one warning."""
+        if type_name in self.types:
+            return True
+        if not self.source.any_type or type_name in self._uninstalled:
+            return False
+        try:
+            require_type_support(message_class(type_name))
+        except InputError as error:
+            self._uninstalled.add(type_name)
+            self.node.warn(f'cannot read {self.name}, as {error}')
+            return False
+        return True
+
+    def types_instead_of(self, type_name: str) -> tuple[str, ...]:
+        """Return what a publisher should send in place of a type, or nothing if that will do."""
+        if not self.source.any_type:
+            return () if type_name in self.types else self.types
+        is_second = self.is_connected and type_name != self.type_name
+        return (self.type_name,) if is_second else ()
+
     def open(self, type_name: str) -> None:
         self.close()
+        if self.source.any_type and type_name != self.type_name:
+            self._change_type(type_name)
         strict = not self._is_lenient
-        profile = qos(self._depth, reliable=strict, latched=strict and self.source.latched)
+        profile = qos(self.depth, reliable=strict, latched=strict and self.source.latched)
         try:
             address = self.node.address(self.source.topic)
             self.reader = Reader(self.node.ros, message_class(type_name), address, profile)
@@ -120,26 +154,35 @@ class Subscription:
     def check_silence(self, started: float) -> None:
         source, clock = self.source, self.node.clock
         is_expected = source.required and (source.steady or self._heard is None)
-        if self._is_missed or source.reports_silence or not is_expected:
+        if self._is_missed or source.reports_silence or not is_expected or self._uninstalled:
             return
         silent = clock.now - (started if self._heard is None else self._heard)
         if silent >= SILENCE and clock.polled - self._heard_wall >= SILENCE_WALL:
             self._is_missed = True
             wanted = ' or '.join(name.rpartition('/')[2] for name in self.types)
+            if source.any_type:
+                wanted = 'messages'
             fix = f'check the topic name, and that something publishes {wanted} on it'
             if self._stream.waiting:
                 fix = 'its stamps are ahead of the clock; stamp it with the same clock'
             self.node.warn(f'nothing has come on {self.name} for {silent:.0f} s; {fix}')
 
+    def _change_type(self, type_name: str) -> None:
+        self.type_name, self.is_serialized = type_name, type_name not in self.types
+        self._taken = []  # bytes of the old type would pass for the new one
+        self.depth = DEPTH
+        if self.is_serialized:
+            self.depth = BULK_DEPTH if can_be_large(message_class(type_name)) else SERIALIZED_DEPTH
+
     def _take(self, reader: Reader) -> None:
         only_echoes = self.local_publishers and reader.publisher_count() <= self.local_publishers
         decode = DECODERS.get(self.type_name) if self.source.common_fields else None
-        batch = reader.take_decoded(decode) if decode else reader.take()
+        batch = reader.take_decoded(decode) if decode else reader.take(self.is_serialized)
         if only_echoes:
             return
-        if len(batch) >= self._depth > 1 and self._has_taken:
+        if len(batch) >= self.depth > 1 and self._has_taken:
             self.node.warn(
-                f'the queue of {self._depth} messages on {self.name} overflowed, so some were '
+                f'the queue of {self.depth} messages on {self.name} overflowed, so some were '
                 'lost; publish it less often, or slow the simulation'
             )
         if reader.unreadable:

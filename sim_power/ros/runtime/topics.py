@@ -44,7 +44,7 @@ class Topics:
     def release(self, topic: str, for_type: str) -> None:
         """Close the readers that could take a topic's new type, as a process can hold only one."""
         for each in self._subscriptions[topic]:
-            if each.reader and each.type_name != for_type and for_type in each.types:
+            if each.reader and each.type_name != for_type and each.accepts(for_type):
                 each.close()
 
 
