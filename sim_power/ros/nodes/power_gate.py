@@ -10,17 +10,17 @@ from sim_power.ros import conversions
 from sim_power.ros.runtime.dds import TypeClash
 from sim_power.ros.runtime.message_types import message_class
 from sim_power.ros.runtime.node import PowerNode
-from sim_power.ros.runtime.publisher import Publisher
+from sim_power.ros.runtime.publisher import DEPTH, Publisher
 
 PATIENCE = 5.0  # s of wall time, as a controller that starts with the battery can beat it
 
 
 class PowerGateNode(PowerNode[Gate]):
     output: Publisher | None = None  # of the type that the input turns out to have
-    first_refusal: float | None = None
+    waiting_since: float | None = None
 
     def wire(self) -> None:
-        self.battery, self.input = self.inputs
+        self.powered, self.input = self.inputs
         self.input.on_open = self.open_output
         self.part.forward, self.part.halt = self.forward, self.halt
 
@@ -35,9 +35,10 @@ class PowerGateNode(PowerNode[Gate]):
             self.warn(f'input_topic and output_topic are both {topic}; give them different names')
             return
         self.process.topics.release(topic, type_name)
+        depth = self.input.depth if self.input.is_serialized else DEPTH
         try:
             self.output = Publisher(
-                self, message_type, self.part.settings.output_topic, essential=True
+                self, message_type, self.part.settings.output_topic, essential=True, depth=depth
             )
         except TypeClash:
             self.warn(f'cannot pass {type_name} on, as {topic} has another type; publish that one')
@@ -47,18 +48,28 @@ class PowerGateNode(PowerNode[Gate]):
             self.output.send(message)
 
     def halt(self, time: float, frame_id: str) -> None:
-        if self.output:
+        if self.output and not self.input.is_serialized:
             zero = self.output.message_type()
             if hasattr(zero, 'header'):
                 zero.header = conversions.header(time, frame_id)
             self.output.send(zero)
 
     def check_graph(self) -> None:
-        if self.part.powered is not None or not self.part.has_refused:
+        consumer = self.part.settings.consumer
+        # A consumer speaks once the clock runs, so a wrong name need not wait for a message.
+        is_expected = self.part.has_refused or (consumer and self.has_begun)
+        if self.part.powered is not None or not is_expected:
             return
-        self.first_refusal = self.first_refusal or monotonic()
-        if monotonic() > self.first_refusal + PATIENCE:
+        self.waiting_since = self.waiting_since or monotonic()
+        if monotonic() <= self.waiting_since + PATIENCE:
+            return
+        if consumer:
             self.warn(
-                f'closed, as no battery has spoken on {self.battery.name}; '
+                f'closed, as no consumer has spoken on {self.powered.name}; start {consumer}, '
+                "or set consumer to the name of a consumer's node"
+            )
+        else:
+            self.warn(
+                f'closed, as no battery has spoken on {self.powered.name}; '
                 'start the battery, or check power_bus'
             )
