@@ -36,7 +36,13 @@ class NodeConfig:
     @property
     def bus(self) -> str | None:
         on_bus = isinstance(self.settings, BusSettings) and self.kind is not PACK
-        return self.resolve(self.settings.power_bus) if on_bus else None
+        return self.resolve(self.settings.power_bus) if on_bus and not self.follows else None
+
+    @property
+    def follows(self) -> str | None:
+        """The full name of the consumer that a gate follows in place of a bus."""
+        consumer = self.settings.consumer if self.kind.name == 'power_gate' else ''
+        return self.resolve(consumer) if consumer else None
 
 
 @dataclass
@@ -74,6 +80,11 @@ class SystemConfig:
                 'file that has the battery and the consumers, or set its power_bus'
             )
         estimator.peers[:] = [battery, *self.packs_of(battery), *consumers]
+
+    def stray_gates(self) -> list[NodeConfig]:
+        """Return the gates whose consumer is none of these nodes."""
+        consumers = {node.full_name for node in self.nodes if node.kind.consumer}
+        return [node for node in self.nodes if node.follows and node.follows not in consumers]
 
     def unpowered(self) -> list[NodeConfig]:
         """Return the nodes on a bus that has no battery."""

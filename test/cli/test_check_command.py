@@ -9,6 +9,7 @@ from support.reading import damaged, refusal, sim_power
 
 PACK = yaml_block('/**/battery', {'capacity': 10.0, 'constant_coef': 24.0, 'charge_current': 5.0})
 LOAD = yaml_block('/**/computer', {'kind': 'constant_consumer', 'power_load': 24.0})
+GATE = yaml_block('/**/gate', {'kind': 'power_gate', 'consumer': 'computer'})
 
 
 @pytest.fixture
@@ -75,6 +76,10 @@ def test_a_block_for_some_robots_is_checked_too(capsys, path, pattern):
     assert 'initial_percentage: 80 is out of range' in refusal(capsys, 'check', path)
 
 
+def test_a_gate_finds_its_consumer_in_each_namespace(check):
+    assert not check(PACK + LOAD + GATE, '--robots', 'a, b')['warnings']
+
+
 def test_robots_are_named_with_a_flag(check):
     assert list(check(PACK, '--robots', 'a, b')['nodes']) == ['/a/battery', '/b/battery']
 
@@ -84,6 +89,7 @@ def test_robots_are_named_with_a_flag(check):
     [
         (yaml_block('/r2/battery', {'capacity': 3.0}) + PACK, 'capacity is overridden by'),
         (LOAD, 'no battery in this file is on the bus /power'),
+        (GATE, '/gate follows /computer, which is no consumer in this file'),
         (yaml_block('/battery', {'drain_rate': 3.0}), 'drain_rate has no effect in mode'),
     ],
 )

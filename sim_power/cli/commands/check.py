@@ -38,6 +38,11 @@ def run(args: argparse.Namespace) -> int:
     system = configure_system(blocks, robots)
     for node in system.unpowered():
         system.warn(f'no battery in this file is on the bus {node.bus}; add one, or set power_bus')
+    for gate in system.stray_gates():
+        system.warn(
+            f'{gate.full_name} follows {gate.follows}, which is no consumer in this file; '
+            "add it, or set consumer to the name of a consumer's node"
+        )
     packs = {battery.full_name: describe(system, battery) for battery in system.batteries}
     for text in system.warnings:
         warn(text)

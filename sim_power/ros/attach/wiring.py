@@ -77,7 +77,7 @@ def wire(nodes: list[NodeConfig], robot: Attachment, published: Container[str]) 
     if robot.has_diff_drive:
         enable = f'/model/{topic_word(robot.model)}/enable'
         wiring.bridge(enable, f'{space}/{ENABLE}', ('Boolean', 'std_msgs/msg/Bool'), to_gazebo=True)
-    elif not any(node.kind.name == 'power_gate' for node in nodes):
+    elif not _has_drive_gate(nodes):
         wiring.warnings.append(
             f'{quoted(robot.model)} has no DiffDrive, so an empty battery does not stop it. '
             'Add a power_gate to params_file, last before the drive: its input_topic is the one '
@@ -94,6 +94,12 @@ def wire(nodes: list[NodeConfig], robot: Attachment, published: Container[str]) 
         values = _on_shipped_docks(wiring, robot, battery.settings.power_bus, {})
         wiring.parameters[f'{space}/{DETECTOR}'] = {'kind': DETECTOR, **values}
     return wiring
+
+
+def _has_drive_gate(nodes: list[NodeConfig]) -> bool:
+    """Tell whether a gate may stop the drive. One that follows a constant load is a sensor's."""
+    sensors = {node.full_name for node in nodes if node.kind.name == 'constant_consumer'}
+    return any(node.kind.name == 'power_gate' and node.follows not in sensors for node in nodes)
 
 
 def _drive_battery(nodes: list[NodeConfig]) -> NodeConfig:

@@ -73,6 +73,14 @@ def test_a_drive_that_gazebo_cannot_stop_gets_a_warning_unless_it_has_a_gate():
     assert not wired(robot, gate={'kind': 'power_gate'}).warnings
 
 
+def test_the_gate_of_a_sensor_does_not_pass_for_that_of_the_drive():
+    robot = replace(ROBOT, has_diff_drive=False)
+    loads = {'drive': DRIVE, 'lidar': {'kind': 'constant_consumer'}}
+    (warning,) = wired(robot, **loads, gate={'kind': 'power_gate', 'consumer': 'lidar'}).warnings
+    assert 'Add a power_gate' in warning
+    assert not wired(robot, **loads, gate={'kind': 'power_gate', 'consumer': 'drive'}).warnings
+
+
 def test_a_body_that_was_not_measured_gets_a_warning():
     robot = replace(ROBOT, nose=Nose(0.1, 0.0, False))
     assert 'charging_port_offset_x' in wired(robot).warnings[0]
