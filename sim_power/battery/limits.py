@@ -36,7 +36,11 @@ def check_limits(mode: Mode[Any]) -> None:
             'charger_power',
             f'needs the load, which mode {mode.name} ignores; remove it, or set mode: energy',
         )
-    if s.gauge == 'voltage' and not mode.voltage_shows_charge:
+    check_gauge(mode)
+
+
+def check_gauge(mode: Mode[Any]) -> None:
+    if mode.settings.gauge == 'voltage' and not mode.voltage_shows_charge:
         raise SettingError(
             'gauge',
             'is voltage, but the battery has the same voltage at any charge; give it a preset or a '

@@ -33,7 +33,8 @@ def check_packs(packs: Packs, policy: str) -> None:
         try:
             pack.validate()
         except SettingError as error:
-            raise SettingError(error.name, f'in the pack {name}, {error}') from None
+            problem = str(error).removeprefix(f'{error.name}: ')
+            raise SettingError(error.name, f'in the pack {name}, {problem}') from None
         mode = mode_of(pack)
         if not mode.follows_load:
             raise SettingError(

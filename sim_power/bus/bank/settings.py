@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from sim_power.battery.limits import check_limits
+from sim_power.battery.limits import check_gauge
 from sim_power.battery.mode import Mode
 from sim_power.battery.settings import BatterySettings, mode_of
 from sim_power.battery.shared_settings import StoreSettings, celsius
@@ -73,7 +73,7 @@ class BankSettings(StoreSettings):
             raise SettingError('batteries', 'names a pack twice; list each once')
         if self.packs:
             check_packs(self.members, self.policy)
-            check_limits(mode_of(self))
+            check_gauge(mode_of(self))
 
     def cautions(self) -> list[str]:
         return super().cautions() + pack_cautions(self.members, self.policy)
