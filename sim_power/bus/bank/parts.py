@@ -48,7 +48,6 @@ class PackPart(Part[BatterySettings]):
         self.bank.settings = self.bank.with_pack(self.name, self.settings)
 
     def reconfigure(self, time: float) -> None:
-        self.hand_over()
         self.bank.reconfigure(time)
         if (percentage := self.settings.set_percentage) >= 0.0:
             move = partial(self.bank.set_pack_percentage, self.name, percentage)

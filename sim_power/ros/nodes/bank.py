@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from sensor_msgs.msg import BatteryState
 
+from sim_power.battery.settings import BatterySettings
 from sim_power.bus.bank.parts import BankPart, PackPart
+from sim_power.bus.bank.settings import BankSettings
 from sim_power.bus.bus import Bus
 from sim_power.bus.gauge import gauge
 from sim_power.params.declaration import Settings
@@ -17,6 +20,8 @@ from sim_power.ros.runtime.publisher import Publisher
 
 
 class PackNode(PowerNode[PackPart]):
+    bank: BankNode
+
     def wire(self) -> None:
         self.state = Publisher(self, BatteryState, self.part.settings.state_topic)
         for node in self.process.nodes:
@@ -24,8 +29,13 @@ class PackNode(PowerNode[PackPart]):
                 node.offer(self)
 
     def adopt(self, settings: Settings, names: Iterable[str], time: float) -> None:
-        super().adopt(settings, names, time)
-        self.part.hand_over()  # also before the clock has started
+        """Go by the bank's clock, as use_sim_time may have been set on only one of the two."""
+        assert isinstance(settings, BatterySettings)
+        self.part.settings = settings
+        self.ros.announce(self, names)
+        self.part.hand_over()
+        if self.bank.has_begun:
+            self.part.reconfigure(self.bank.clock.now)
 
     def report(self, bus: Bus, period: float) -> None:
         s, pack = self.part.settings, bus.battery.packs[self.config.name]
@@ -47,9 +57,19 @@ class BankNode(BatteryNode):
     def offer(self, pack: PackNode) -> None:
         """Take a pack on, if it is one of its own."""
         if pack.namespace == self.namespace and pack.config.name in self.part.settings.batteries:
-            pack.part.bank = self.part
+            pack.bank, pack.part.bank = self, self.part
             self._packs.append(pack)
             self.pack_topics[pack.config.name] = pack.state.name
+
+    def begin(self, time: float) -> None:
+        super().begin(time)
+        for pack in self._packs:  # a set_percentage may have waited for the clock
+            pack.part.reconfigure(time)
+
+    def adopt(self, settings: Settings, names: Iterable[str], time: float) -> None:
+        """Keep the packs as they are now, as the same request may just have changed one."""
+        assert isinstance(settings, BankSettings)
+        super().adopt(replace(settings, packs=self.part.settings.packs), names, time)
 
     def publish(self, now: float) -> None:
         super().publish(now)
