@@ -75,8 +75,17 @@ class ConsumerNode(DeviceNode):
     def wire(self) -> None:
         super().wire()
         self.power_load = Publisher(self, Float64, '~/power_load')
-        self.powered = Publisher(self, Bool, '~/powered', latched=True)
+        self.powered: Publisher | None = None
         self._was_powered: bool | None = None
+        topic = self.resolve('~/powered')
+        # A consumer that has the name of its bus must not speak for the battery.
+        if topic != self.resolve(self.part.settings.bus_topic('powered')):
+            self.powered = Publisher(self, Bool, '~/powered', latched=True)
+        elif self.terms:
+            self.warn(
+                f"{topic} is the battery's, so it does not tell when this consumer is shed; "
+                'give the consumer another name than its power_bus'
+            )
 
     def publish(self, now: float) -> None:
         s, watts, position = self.part.settings, self.report(now), self.position
@@ -84,7 +93,7 @@ class ConsumerNode(DeviceNode):
         if s.publish_ros_topic:
             self.power_load.send_data(0.0 if position and not position.is_on else watts)
         powered = s.enabled and self.feed.is_powered and position and position.is_on
-        if powered is not None and powered != self._was_powered:
+        if self.powered and powered is not None and powered != self._was_powered:
             self._was_powered = powered
             self.powered.latch(Bool(data=powered))
 
