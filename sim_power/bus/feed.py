@@ -50,10 +50,13 @@ class RemoteFeed(Feed, Listener):
 
     def _on_switches(self, message: Any, time: float) -> None:
         try:
-            told = {name: Position(**each) for name, each in json.loads(message.data).items()}
-            self.positions = {
-                name: Position(bool(is_on), None if fuel is None else float(fuel))
-                for name, (is_on, fuel) in told.items()
-            }
+            told = json.loads(message.data).items()
+            self.positions = {name: _position(**each) for name, each in told}
         except (ValueError, TypeError, AttributeError, RecursionError, OverflowError):
             raise BadMessage('it is not from a battery; publish on another topic') from None
+
+
+def _position(is_on: Any, fuel_wh: Any) -> Position:
+    if not (isinstance(is_on, bool) and (fuel_wh is None or 0.0 <= fuel_wh < math.inf)):
+        raise ValueError
+    return Position(is_on, None if fuel_wh is None else float(fuel_wh))

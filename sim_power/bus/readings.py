@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from sim_power.bus.meter import Reading
-from sim_power.bus.terms import ALWAYS, Terms
+from sim_power.bus.terms import ALWAYS, LEAST_GAP, Terms
 from sim_power.messages import BadMessage, finite
 
 READING = 'std_msgs/msg/Float64MultiArray'
 MAX_JOULES = 1e18
 TERMS_MARK = -7001.0
+LEAST_FUEL = 1e-9  # joules; a tank with less could burn out in no time at all
 
 
 def reading_stamp(message: Any) -> float | None:
@@ -48,8 +49,11 @@ def _terms(data: Sequence[float]) -> Terms | None:
     if len(data) != 1 + len(Terms._fields) or data[0] != TERMS_MARK:
         return None
     terms = Terms(bool(data[1]), *data[2:])
-    has_gap = terms.low < terms.high <= 1.0 or (terms.low, terms.high) == ALWAYS
-    if not (has_gap and terms.fuel >= 0.0 and 1e-12 <= terms.efficiency <= 1.0):
+    _, low, high, fuel, efficiency, _ = terms
+    has_gap = (low, high) == ALWAYS or 0.0 <= low <= high - LEAST_GAP / 2.0 < high <= 1.0
+    has_tank = terms.is_source and (fuel == 0.0 or fuel >= LEAST_FUEL)
+    is_fuelled = has_tank or fuel == math.inf
+    if not (data[1] in (0.0, 1.0) and has_gap and is_fuelled and 1e-12 <= efficiency <= 1.0):
         raise BadMessage('its levels, fuel or efficiency are out of range; send five entries')
     finite(terms.refills, 'the count of refills')
     return terms
