@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -23,8 +24,9 @@ from sim_power.system.configuration import (
     configure_node,
     configure_system,
 )
-from sim_power.system.kinds import KINDS, PACK, Kind, consumer_kind
+from sim_power.system.kinds import KINDS, Kind, consumer_kind
 from sim_power.system.launching import ALREADY_WARNED
+from sim_power.system.names import node_names
 from sim_power.system.ownership import Vocabulary
 from sim_power.system.unused import check_unused_values
 
@@ -52,13 +54,14 @@ def configure_alone(kind: Kind, args: RosArgs) -> SystemConfig:
     name = args.name or kind.name
     full_name, system = f'{args.namespace}/{name}', SystemConfig()
     configure_node(system, args.blocks, full_name, kind)
-    if kind.name == 'battery' and _is_in_a_bank(args, full_name):
+    if kind.name == 'battery' and _is_in_a_bank(args, name):
         return _idle(system.nodes[0], args.blocks)
     if kind.name == 'battery_bank':
         _add_packs(system, args)
     if kind.name == 'path_estimator':
         _whole_robot(args).introduce(system.nodes[0])
-    for text in check_unused_values(args.blocks, {full_name: kind}):
+    kinds = {node.full_name: node.kind for node in system.nodes}
+    for text in check_unused_values(args.blocks, kinds):
         system.warn(text)
     if _misses_its_block(system.nodes[0], args.blocks):
         system.warn(
@@ -70,18 +73,30 @@ def configure_alone(kind: Kind, args: RosArgs) -> SystemConfig:
 
 def _add_packs(system: SystemConfig, args: RosArgs) -> None:
     """A bank runs its packs, as they must be stepped together."""
-    in_files = [block for block in args.blocks if block.place != COMMAND_LINE]
+    blocks = [_without_kind(block) if block.is_for_all else block for block in args.blocks]
     for name in system.nodes[0].settings.batteries:
         full_name = f'{args.namespace}/{name}'
-        if any(block.matches(full_name) and not block.is_for_all for block in in_files):
-            configure_node(system, in_files, full_name, KINDS['battery'])
+        if any(block.matches(full_name) and not block.is_for_all for block in blocks):
+            configure_node(system, blocks, full_name, KINDS['battery'])
     form_banks(system)
 
 
-def _is_in_a_bank(args: RosArgs, full_name: str) -> bool:
-    if not any('batteries' in block.entries for block in args.blocks):
-        return False
-    return any(n.full_name == full_name and n.kind is PACK for n in _whole_robot(args).nodes)
+def _without_kind(block: Block) -> Block:
+    return replace(block, entries={k: entry for k, entry in block.entries.items() if k != 'kind'})
+
+
+def _is_in_a_bank(args: RosArgs, name: str) -> bool:
+    """Look at the banks alone, as the file may have kinds that only a user's executable knows."""
+    for other in node_names(args.blocks, [args.namespace]):
+        own = (block.entries.items() for block in args.blocks if block.matches(other))
+        values = {key: entry.value for entries in own for key, entry in entries}
+        namespace, _, other_name = other.rpartition('/')
+        if namespace == args.namespace and values.get('kind', other_name) == 'battery_bank':
+            bank = SystemConfig()
+            configure_node(bank, args.blocks, other, KINDS['battery_bank'])
+            if name in bank.nodes[0].settings.batteries:
+                return True
+    return False
 
 
 def _idle(pack: NodeConfig, blocks: Sequence[Block]) -> SystemConfig:
