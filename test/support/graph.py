@@ -20,6 +20,8 @@ from sim_power.params.writer import yaml_block
 from sim_power.ros.runtime.dds import Reader, qos
 from support.processes import TIMEOUT, Process, executable
 
+WAYS = ('composed', 'separate', 'minimal')  # of running a file
+
 
 def stamp(seconds):
     whole, nanoseconds = divmod(round(seconds * 1e9), 10**9)
@@ -65,6 +67,19 @@ class Recording(list):
         """Wait for a new message that is stamped with the clock's present time."""
         return self.next(lambda message: abs((stamp_of(message) or 0) - self.graph.time) < 1e-6)
 
+    def at(self, seconds):
+        """Move the clock in one step, and return the first message that is stamped with it."""
+        self.graph.drain()
+        since = len(self)
+        self.graph.set_time(seconds)
+        return self.first(lambda message: abs((stamp_of(message) or 0) - seconds) < 1e-6, since)
+
+    def shows(self, data):
+        """Wait until the newest std_msgs value equals `data`, as it may already."""
+        self.graph.wait_for(
+            lambda: self and self[-1].data == data, detail=lambda: f'last heard: {self[-1:]}'
+        )
+
     def becomes(self, data, each=None):
         """Wait for a new std_msgs value that equals `data`."""
         return self.next(lambda message: message.data == data, each)
@@ -88,6 +103,7 @@ class Graph:
         self.executor = SingleThreadedExecutor(context=self._context)
         self.executor.add_node(self.node)
         self._clock = None
+        self._is_minimal = False
 
     def close(self):
         with ExitStack() as stack:  # one that hangs must not leave the others running
@@ -114,7 +130,7 @@ class Graph:
         path.write_text(''.join(yaml_block(*block) for block in patterns.items()))
         return path
 
-    def run(self, nodes, *args, composed=True):
+    def run(self, nodes, *args, composed=True, without=()):
         """Start nodes, given as {name: parameters} or as a file, on simulated time."""
         path = self.write(nodes) if isinstance(nodes, dict) else nodes
         ros_args = ['--ros-args', '-p', 'use_sim_time:=true']
@@ -125,12 +141,21 @@ class Graph:
             commands = [
                 [*executable(values.get('kind', name)), *args, *ros_args, '-r', f'__node:={name}']
                 for name, values in nodes.items()
+                if name not in without
             ]
         started = [self.spawn(*command) for command in commands]
         for process in started:
             self.wait_for(lambda p=process: ': running ' in p.output or not p.is_running)
             assert process.is_running, process.output
         return started[0]
+
+    def run_as(self, way, nodes):
+        """Start nodes in one of the WAYS. As in a launch, a bank's packs get no process."""
+        self._is_minimal = way == 'minimal'
+        if way != 'separate':
+            return self.run(nodes, *(['--minimal-graph'] if self._is_minimal else []))
+        packs = [name for values in nodes.values() for name in values.get('batteries', ())]
+        return self.run(nodes, composed=False, without=packs)
 
     def record(self, message_type, topic, latched=False):
         reader = Reader(self.node, message_type, topic, qos(4000, latched=latched))
@@ -225,6 +250,14 @@ class Graph:
         parameters = [Parameter(name, value=v).to_parameter_msg() for name, v in values.items()]
         name = f'{node}/set_parameters_atomically'
         return self.call(SetParametersAtomically, name, parameters=parameters).result
+
+    def change(self, node, **values):
+        """Set the parameters of a node that `run_as` started, which must take them."""
+        if self._is_minimal:
+            prefix = node.replace('/', '.')
+            node, values = 'power_fleet', {f'{prefix}.{name}': v for name, v in values.items()}
+        result = self.set(node, **values)
+        assert result.successful, result.reason
 
     def get(self, node, name):
         (value,) = self.call(GetParameters, f'{node}/get_parameters', names=[name]).values

@@ -14,6 +14,7 @@ from sim_power.system.kinds import KINDS
 RELEASE = Path(__file__).parents[1] / 'release/b1e662a'
 # Kinds that start on their defaults need no more than their name.
 EVERY_NODE = {name: {'kind': name} for name in KINDS} | {
+    'battery_bank': {'kind': 'battery_bank', 'batteries': ['battery'], 'policy': 'priority'},
     'dock_detector': {'kind': 'dock_detector', 'pose_source': 'odometry'},
     'load_cell_array': {
         'kind': 'load_cell_array',

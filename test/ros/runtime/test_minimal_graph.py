@@ -119,7 +119,10 @@ def shared_inputs(robot):
 
 def test_a_pilot_drives_through_the_gate_and_load_cells_close_the_dock(graph):
     others = {
+        'battery_bank': {'batteries': ['battery'], 'policy': 'priority'},
         'battery': P | {'initial_percentage': 0.5},
+        'power_source': {'power': 10.0},
+        'solar_panel': {'area': 0.07},
         'pilot': {'steady_command': [0.5, 0, 0]},
         'power_gate': {},
         'load_cell_array': CORNERS,
@@ -127,10 +130,12 @@ def test_a_pilot_drives_through_the_gate_and_load_cells_close_the_dock(graph):
         'path_estimator': {},
     }
     assert {*others, *(each['kind'] for each in CONSUMERS.values())} == set(KINDS)
-    start(graph, others | {'drive': DRIVE}, 'r1,r2')
+    start(graph, others | {'drive': DRIVE, 'computer': COMPUTER}, 'r1,r2')
     first, second = graph.battery('r1/battery_state'), graph.battery('r2/battery_state')
     assert graph.record(Twist, 'r2/cmd_vel').first().linear.x == 0.5
-    draws(second, 1)
+    draws(second, 1)  # the sources carry the computer
+    off = {f'r2.{name}.enabled': False for name in ('computer', 'power_source', 'solar_panel')}
+    assert graph.set('power_fleet', **off).successful
     plan = Plan(poses=[PoseStamped(pose=pose(x)) for x in (0, 75)])
     graph.send(graph.publisher(Plan, 'r2/plan'), plan)
     assert graph.record(

@@ -1,0 +1,172 @@
+"""A bank and its packs, as real processes on a driven clock."""
+
+import pytest
+from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import Path
+from pytest import approx
+from sensor_msgs.msg import BatteryState
+from std_msgs.msg import Bool, Float64
+from std_srvs.srv import Trigger
+
+from support.drives import ROVER
+from support.graph import WAYS, pose
+from support.missions import constant
+from support.packs import P
+from support.processes import executable
+
+PACK = P | {'kind': 'battery'}
+BANK = {'kind': 'battery_bank', 'batteries': ['first', 'second'], 'policy': 'priority'}
+BY_PRIORITY = {'first': PACK, 'bank': BANK, 'second': PACK, 'load': constant(240)}
+
+
+def record_all(graph):
+    return [graph.battery(f'{node}battery_state') for node in ('', 'first/', 'second/')]
+
+
+def latest(states):
+    """Return the first state of the clock's present time."""
+    return states.first(lambda state: state.header.stamp.sec == states.graph.time)
+
+
+@pytest.mark.parametrize('way', WAYS)
+def test_by_priority_the_packs_empty_in_turn_and_can_be_swapped_while_hot(graph, way):
+    graph.run_as(way, BY_PRIORITY)
+    bank, first, second = record_all(graph)
+    powered = graph.record(Bool, 'power/powered', latched=True)
+    bank.first(lambda state: state.current == -10)
+
+    assert bank.at(3599).percentage == approx(0.5 + 1 / 7200)
+    assert (latest(first).percentage, latest(second).percentage) == approx((1 / 3600, 1), abs=1e-6)
+    assert (latest(first).current, latest(second).current) == (-10, 0)
+    assert bank.at(3601).current == -10
+    assert (latest(first).percentage, latest(second).percentage) == approx((0, 1 - 1 / 3600))
+    assert bank.at(7199).percentage == approx(1 / 7200, abs=1e-6)
+    assert powered.values == [True]
+    assert bank.at(7201).percentage == approx(0)
+    powered.shows(False)
+
+    graph.change('bank', set_percentage=1.0)
+    bank.at(7560)
+    graph.change('first', present=False)
+    state = bank.at(7561)
+    assert (state.current, state.present, state.capacity) == (-10, True, 10)
+    assert (latest(first).present, latest(first).current) == (False, 0)
+    assert latest(second).percentage == approx(1 - 1 / 3600)
+    assert powered.values == [True, False, True]
+
+    graph.change('second', present=False)
+    state = bank.at(7920)
+    assert (state.current, state.present) == (0, False)
+    powered.shows(False)
+    graph.change('first', present=True)
+    state = bank.at(7921)
+    assert (state.current, state.present, state.percentage) == (-10, True, approx(0.9))
+    powered.shows(True)
+    assert powered.values == [True, False, True, False, True]
+
+
+def test_in_parallel_the_packs_share_one_voltage_and_the_bank_decides_what_it_hands_down(graph):
+    graph.run(
+        {
+            'bank': BANK | {'policy': 'parallel', 'charge_limit_percentage': 0.9},
+            'first': PACK | {'resistance': 0.1},
+            'second': PACK | {'resistance': 0.3},
+            'load': constant(187.2),
+        }
+    )
+    recordings = bank, first, second = record_all(graph)
+    bank.at(360)
+    assert [latest(each).voltage for each in recordings] == approx([23.4] * 3)
+    assert [latest(each).current for each in recordings] == approx([-8, -6, -2])
+    assert [latest(each).percentage for each in recordings] == approx([0.96, 0.94, 0.98])
+
+    graph.change('second', set_percentage=0.5)
+    assert graph.get('second', 'set_percentage') == -1
+    for name, value in (('charge_limit_percentage', 0.8), ('update_rate', 5.0)):
+        refusal = graph.set('first', **{name: value})
+        assert refusal.reason == f'{name}: is decided by the bank /bank; set it there'
+    assert 'no series resistance' in graph.set('first', resistance=0.0).reason
+    assert 'set it on the bank' in graph.set('first', time_scale=2.0).reason
+    graph.change('bank', time_scale=2.0)
+    bank.at(540)
+    assert (latest(first).percentage, latest(second).percentage) == approx((0.88, 0.48))
+
+
+def test_a_reset_refills_the_packs_and_the_tank_and_keeps_the_parameters(graph):
+    generator = {'kind': 'power_source', 'power': 120.0, 'fuel_wh': 60.0}
+    graph.run(BY_PRIORITY | {'first': PACK | {'initial_percentage': 0.5}, 'generator': generator})
+    bank, first, second = record_all(graph)
+    fuel = graph.record(Float64, 'generator/fuel_wh')
+    graph.change('second', capacity=20.0)
+
+    def run_dry(start):
+        bank.at(start + 3600)  # 240 Wh: 60 from the tank, 120 from the first, 60 from the second
+        assert (latest(first).percentage, latest(second).percentage) == approx((0, 0.875))
+        fuel.shows(0)
+
+    run_dry(0)
+    assert graph.call(Trigger, 'bank/reset').success
+    fuel.shows(60)
+    run_dry(3600)
+    assert bank.at(0).percentage == approx(25 / 30)
+    fuel.shows(60)
+    first.clear()
+    second.clear()
+    run_dry(0)
+
+
+def test_a_pack_keeps_what_is_set_before_the_clock_starts_or_together_with_its_bank(graph):
+    graph.time = None
+    graph.run_as('minimal', BY_PRIORITY)
+    graph.change('first', set_percentage=0.5)
+    graph.time = 0.0
+    bank, first, second = record_all(graph)
+    assert first[0].percentage == 0.5
+    assert graph.get('power_fleet', 'first.set_percentage') == -1
+
+    assert graph.set('power_fleet', **{'first.present': False, 'bank.time_scale': 2.0}).successful
+    bank.at(360)
+    assert (latest(first).percentage, latest(second).percentage) == approx((0.5, 0.8))
+
+
+def test_packs_follow_their_bank_to_another_clock(graph):
+    graph.spawn(*executable('power_system'), graph.write(BY_PRIORITY))
+    bank = graph.battery()
+    graph.change('bank', use_sim_time=True)
+    bank.at(1)
+    graph.change('first', present=False)
+    assert bank.at(2).capacity == 10
+
+
+def test_the_process_of_a_pack_idles_and_leaves_it_to_its_bank(graph):
+    # The file may also name a user's own executable, whose kind is registered nowhere.
+    nodes = BY_PRIORITY | {'turbine': {'kind': 'turbine'}}
+    pack = graph.run(nodes, composed=False, without=['second', 'load', 'turbine'])
+    assert 'its bank runs this pack' in pack.output
+    assert graph.battery('first/battery_state').reader.publisher_count() == 1
+    assert graph.record(BatteryState, 'battery_state').first().capacity == 20
+    assert pack.stop() == 0
+
+
+@pytest.mark.parametrize('way', ['separate', 'minimal'])
+def test_a_path_is_costed_on_the_packs_that_are_in(graph, way):
+    small = PACK | {'capacity': 0.2}
+    nodes = {'bank': BANK, 'first': small | {'initial_percentage': 0.5}, 'second': small}
+    graph.run_as(way, nodes | {'drive': ROVER, 'path_estimator': {'speed': 1.0}})
+    plans = graph.publisher(Path, 'plan')
+    energy = graph.record(Float64, 'path_estimator/energy_wh', latched=True)
+    arrival = graph.record(Float64, 'path_estimator/arrival_percentage', latched=True)
+
+    path = Path(poses=[PoseStamped(pose=pose(x)) for x in (0, 360)])
+
+    def arrives_with(percentage):
+        arrival.next(lambda m: m.data == approx(percentage, abs=1e-5), lambda: plans.publish(path))
+
+    graph.send(plans, path)
+    assert energy.first().data == approx(1.4, rel=0.005)
+    share = energy[0].data / (24 * 0.2)  # of one pack
+    arrives_with(0.75 - share / 2)
+    graph.wait_for(lambda: graph.node.count_subscribers('/parameter_events') >= (way == 'separate'))
+    graph.change('second', present=False)
+    graph.set_time(1)
+    arrives_with(0.5 - share)
