@@ -62,7 +62,7 @@ def charge_bar(part: BatteryPart[Any], percentage: float) -> list[Marker]:
         _marker(Marker.CYLINDER, frame, above(filled / 2), (0.06, 0.06, filled), colour),
         _marker(Marker.TEXT_VIEW_FACING, frame, above(BAR + 0.08), (0.0, 0.0, 0.1), colour),
     ]
-    bar[-1].text = f'{percentage:.0%}{state}'
+    bar[-1].text = f'{percentage:.0%}{state}' if battery.spec.present else 'absent'
     for marker in bar:
         marker.frame_locked = True
     return bar

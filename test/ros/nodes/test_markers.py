@@ -36,6 +36,9 @@ def test_the_bar_is_as_full_as_the_battery_and_turns_red(graph):
     assert bar.color.r > bar.color.g
     assert bar.scale.z > 0
 
+    assert graph.set('battery', present=False).successful
+    shown(markers, '/battery', lambda found: found[-1].text == 'absent')
+
 
 def test_a_dock_shows_its_contacts_and_tolerance_and_turns_green(graph):
     graph.run({'dock_detector': DETECTOR})
