@@ -94,6 +94,30 @@ class Probe:
     def consumers_wh(self) -> dict[str, float]:
         return self._read().consumers_wh
 
+    @property
+    def sources_wh(self) -> dict[str, float]:
+        """What each source gave, including what was turned away."""
+        return self._read().sources_wh
+
+    @property
+    def turned_away_wh(self) -> float:
+        return self._read().turned_away_wh
+
+    @property
+    def floor_wh(self) -> float:
+        """The energy that floor_percentage made up."""
+        return self._read().floor_wh
+
+    @property
+    def packs(self) -> dict[str, dict[str, Any]]:
+        """For each pack of a bank, its latest `final_percentage` and `cutoff`."""
+        return self._read().packs
+
+    @property
+    def shed(self) -> dict[str, dict[str, float]]:
+        """For each consumer that has been shed, its `seconds` off and the `energy_wh` saved."""
+        return self._read().shed
+
     def set(self, node: str, /, **values: Any) -> None:
         """Set parameters of a node together. A relative name is in the battery's namespace."""
         __tracebackhide__ = True

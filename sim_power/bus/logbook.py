@@ -10,6 +10,7 @@ import json
 from typing import Any, NamedTuple
 
 from sim_power.battery.model import Battery
+from sim_power.bus.extras import NO_EXTRAS, Extras
 from sim_power.timing import ROUNDING
 
 TOPIC = '/power_logbook'
@@ -47,7 +48,7 @@ class Entry(NamedTuple):
     current: float
     docked: bool
     cutoff: str | None
-    joules: dict[str, float]  # by consumer
+    joules: dict[str, float]  # by consumer, and negative by source
     neighbours: list[str]  # the consumers in its process, whose lacks it knows
     lacks: list[Lack]
     lows: list[Low]
@@ -57,9 +58,13 @@ class Entry(NamedTuple):
     refills: int  # times that set_percentage raised the charge
     cutoffs: int
     last_cutoff: tuple[float, str] | None  # its time and reason
+    extras: Extras = NO_EXTRAS
 
     def encode(self) -> str:
-        return json.dumps(self._asdict(), separators=(',', ':'))
+        fields = self._asdict()
+        if self.extras is NO_EXTRAS:  # so that a monitor which knows of none can read it
+            del fields['extras']
+        return json.dumps(fields, separators=(',', ':'))
 
     @classmethod
     def decode(cls, text: str) -> Entry:
@@ -67,8 +72,9 @@ class Entry(NamedTuple):
         try:
             entry = cls(**json.loads(text))
             lows, lacks = [Low(*low) for low in entry.lows], [Lack(*each) for each in entry.lacks]
-            return entry._replace(lows=lows, lacks=lacks)
-        except (TypeError, RecursionError) as error:
+            extras = NO_EXTRAS if entry.extras is NO_EXTRAS else Extras.decode(entry.extras)
+            return entry._replace(lows=lows, lacks=lacks, extras=extras)
+        except (TypeError, AttributeError, RecursionError) as error:
             raise ValueError(str(error)) from None
 
 

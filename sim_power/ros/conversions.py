@@ -9,13 +9,11 @@ from types import SimpleNamespace as Fields
 from typing import Any
 
 from builtin_interfaces.msg import Time
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Float64MultiArray, Header, MultiArrayDimension, MultiArrayLayout
 
 from sim_power.battery.model import Battery
 from sim_power.battery.shared_settings import SharedSettings, StoreSettings
-from sim_power.bus.bus import Bus
 from sim_power.bus.meter import Reading
 from sim_power.bus.readings import reading_numbers
 from sim_power.ros.runtime.cdr import battery_state_bytes
@@ -74,35 +72,3 @@ def battery_state(
         serial_number=settings.serial_number,
     )
     return battery_state_bytes(state)
-
-
-def diagnostics(
-    name: str, serial: str, wiring: dict[str, str], bus: Bus, percentage: float
-) -> DiagnosticArray:
-    battery, books = bus.battery, bus.battery.books
-    level = battery.level(percentage)
-    figures = {
-        'percentage': percentage,
-        'voltage (V)': battery.voltage,
-        'current (A)': battery.current,
-        'temperature (C)': battery.temperature,
-        'time remaining (s)': bus.time_remaining(),
-        'metered (Wh)': books.demand / 3600.0,
-        'from pack (Wh)': books.pack / 3600.0,
-        'from charger (Wh)': books.charger / 3600.0,
-        'unserved (Wh)': books.unserved / 3600.0,
-    }
-    for consumer, watts in bus.watts.items():
-        figures[f'{consumer} (W)'] = watts
-        figures[f'{consumer} (Wh)'] = bus.ledger.totals[consumer] / 3600.0
-    words = {'status': battery.status, 'health': battery.health, 'docked': str(battery.docked)}
-    words |= wiring | {key: f'{value:.10g}' for key, value in figures.items()}
-    severity = {'OK': DiagnosticStatus.OK, 'LOW': DiagnosticStatus.WARN}
-    status = DiagnosticStatus(
-        level=severity.get(level, DiagnosticStatus.ERROR),
-        name=name,
-        message=f'{level}, cut off: {battery.cutoff}' if battery.cutoff else level,
-        hardware_id=serial or name,
-        values=[KeyValue(key=key, value=value) for key, value in words.items()],
-    )
-    return DiagnosticArray(header=header(bus.time), status=[status])

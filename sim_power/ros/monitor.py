@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import os
 import time
-from dataclasses import dataclass, field
 from typing import Any
 
 import rclpy
@@ -14,23 +13,11 @@ from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import BatteryState
 from std_msgs.msg import String
 
+from sim_power.ros.battery_view import BatteryView
+from sim_power.ros.keepers import Keepers
 from sim_power.ros.runtime.dds import Reader, TypeClash, qos
 
-STATUS = {0: 'unknown', 1: 'charging', 2: 'discharging', 3: 'idle', 4: 'full'}
 SILENT_AFTER = 3.0  # s
-
-
-@dataclass
-class BatteryView:
-    topic: str
-    percentage: float = math.nan
-    voltage_v: float = math.nan
-    current_a: float = math.nan
-    time_left_s: float = math.nan
-    status: str = 'silent'
-    level: str = ''
-    dock: str = ''
-    consumers_w: dict[str, float] = field(default_factory=dict)
 
 
 class BatteryMonitor:
@@ -64,7 +51,18 @@ class BatteryMonitor:
                 view.status = 'silent'
             for message, _ in docks.get(self._buses.get(topic, ''), []):
                 view.dock = message.data
-        return list(self._views.values())
+        packs = self._pack_topics()
+        return [view for topic, view in self._views.items() if topic not in packs]
+
+    def _pack_topics(self) -> set[str]:
+        """A bank's diagnostics name them. Until those come, the graph tells."""
+        packs = {pack.topic for view in self._views.values() for pack in view.packs.values()}
+        if unknown := self._views.keys() - self._buses.keys() - packs:
+            keepers = Keepers(self._node)
+            for topic in unknown:
+                if any(map(keepers.is_pack, self._node.get_publishers_info_by_topic(topic))):
+                    packs.add(topic)
+        return packs - self._buses.keys()
 
     def _reader(self, message_type: Any, topic: str, depth: int = 1) -> Reader:
         return Reader(self._node, message_type, topic, qos(depth, reliable=False))
@@ -86,9 +84,7 @@ class BatteryMonitor:
 
     def _read_state(self, view: BatteryView, state: BatteryState) -> None:
         self._heard[view.topic] = time.monotonic()
-        view.percentage, view.voltage_v = state.percentage, state.voltage
-        view.current_a = state.current
-        view.status = STATUS.get(state.power_supply_status, 'unknown')
+        view.read_state(state)
         if view.topic not in self._buses:
             draining = state.current < 0.0
             view.time_left_s = state.charge / -state.current * 3600.0 if draining else math.inf
@@ -99,17 +95,13 @@ class BatteryMonitor:
         if view is None:
             return
         try:
-            view.time_left_s = float(values['time remaining (s)'])
-            watts = {key[:-4]: float(text) for key, text in values.items() if key.endswith(' (W)')}
-            self._buses[view.topic] = values['bus']
+            bus = values['bus']
+            view.read_diagnostics(status.message, values)
         except (KeyError, ValueError):
             return
-        view.consumers_w = {name.rpartition('/')[2]: value for name, value in watts.items()}
-        if len(view.consumers_w) < len(watts):
-            view.consumers_w = watts
-        view.level = status.message
+        self._buses[view.topic] = bus
         if 'dock status' in values:
-            self._told_docks.add(values['bus'])
+            self._told_docks.add(bus)
             view.dock = values['dock status']
-        elif values['bus'] not in self._docks:
+        elif bus not in self._docks:
             view.dock = 'docked' if values.get('docked') == 'True' else ''

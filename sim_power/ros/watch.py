@@ -13,6 +13,7 @@ from std_msgs.msg import String
 
 from sim_power.bus.logbook import TOPIC, Entry
 from sim_power.errors import InputError
+from sim_power.ros.keepers import Keepers
 from sim_power.ros.runtime.dds import Reader, qos
 from sim_power.ros.watched import Watched
 from sim_power.system.names import clean_namespace
@@ -41,6 +42,7 @@ class Watch:
         self._heard: dict[str, float] = {}
         self._moved: dict[str, float] = {}  # when its time last passed, or still could
         self._others: dict[str, str] = {}  # the state topics of batteries not asked for, by node
+        self._packs: dict[str, tuple[str, str]] = {}  # by state topic: the node, and its bank's
         self._unreadable = False
         self._first_heard = math.inf
         self.context = rclpy.Context()
@@ -93,6 +95,8 @@ class Watch:
                 )
 
     def _read(self, entry: Entry, now: float) -> None:
+        for name, pack in entry.extras.packs.items():
+            self._packs[pack.topic] = f'{entry.node.rpartition("/")[0]}/{name}', entry.node
         if not self._is_asked_for(entry.node):
             self._others[entry.node] = entry.topic
             return
@@ -114,6 +118,13 @@ class Watch:
     def _is_asked_for(self, node: str) -> bool:
         return self._robot in (None, node, node.rpartition('/')[0])
 
+    def _bank_of_named_pack(self) -> str:
+        """Return the bank's node, if what was asked for is the node or the topic of a pack."""
+        named = (
+            bank for topic, (node, bank) in self._packs.items() if self._robot in (topic, node)
+        )
+        return next(named, '')
+
     def _time_left(self, now: float) -> float:
         """Return how long to watch a new battery. One that starts late ends with the others."""
         left = [b.wanted - b.duration for b in self.batteries.values() if not b.is_over]
@@ -130,7 +141,7 @@ class Watch:
         """Whether there is no point in waiting for another battery."""
         now = time.monotonic()
         if not self.batteries:
-            return now - self._began > self._timeout
+            return now - self._began > self._timeout or bool(self._bank_of_named_pack())
         waited = now - self._first_heard
         return waited > DISCOVERY and (waited > self._timeout or not self._unheard()[0])
 
@@ -168,6 +179,8 @@ class Watch:
         hint = 'check that /clock is published if it has use_sim_time, and that reporting is true'
         if self.batteries:
             return [f'{topic} was never heard; {hint}' for topic in unheard]
+        if bank := self._bank_of_named_pack():
+            return [f'{self._robot} is a pack of a bank, which is judged as a whole; give {bank}']
         if self._others:
             names = ', '.join(sorted(self._others)[:10])
             hint = f'none is in {self._robot or "/"}; give the namespace or the name of: {names}'
@@ -190,11 +203,8 @@ class Watch:
 
     def _unheard(self) -> tuple[list[str], list[str]]:
         """Return the BatteryState topics that no entry has named: our batteries', and others'."""
-        node, known = self.node, {*self.batteries, *self._others.values()}
-        keepers = {
-            (info.node_namespace, info.node_name)
-            for info in node.get_publishers_info_by_topic(TOPIC)
-        }
+        node, known = self.node, {*self.batteries, *self._others.values(), *self._packs}
+        keepers = Keepers(node)
         ours: list[str] = []
         foreign: list[str] = []
         for topic, types in sorted(node.get_topic_names_and_types()):
@@ -203,7 +213,9 @@ class Watch:
             for info in node.get_publishers_info_by_topic(topic)[:1]:
                 name = f'{info.node_namespace.rstrip("/")}/{info.node_name}'
                 # A minimal graph's node is in no robot's namespace, but its topics are.
-                if self._is_asked_for(topic) or (self._robot and self._is_asked_for(name)):
-                    is_ours = (info.node_namespace, info.node_name) in keepers
-                    (ours if is_ours else foreign).append(topic)
+                is_asked_for = self._is_asked_for(topic) or (
+                    self._robot and self._is_asked_for(name)
+                )
+                if is_asked_for and not keepers.is_pack(info):
+                    (ours if keepers.is_battery(info) else foreign).append(topic)
         return ours, foreign

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
+from sim_power.bus.extras import NEGLIGIBLE, Shed
 from sim_power.bus.logbook import AWAY, Entry, Lack
 from sim_power.errors import InputError, number_of, quoted
 from sim_power.timing import ROUNDING
+
+T = TypeVar('T')
+NEVER_SHED = Shed(0.0, 0.0, False)
 
 
 def check_demands(reserve: float | None, dockings: int, prefix: str = '') -> None:
@@ -16,6 +21,16 @@ def check_demands(reserve: float | None, dockings: int, prefix: str = '') -> Non
         raise InputError(f'{prefix}reserve {reserve:g} is out of range; give 0 to 1{hint}')
     if dockings < 0:
         raise InputError(f'{prefix}dockings {quoted(dockings)} is negative; give 0 or more')
+
+
+def _by_own_name(figures: Mapping[str, T]) -> dict[str, T]:
+    """Key them by the nodes' own names, or by their full names if two of those are alike."""
+    short = {name.rpartition('/')[2]: figure for name, figure in figures.items()}
+    return short if len(short) == len(figures) else dict(figures)
+
+
+def _gain_wh(before: float, after: float) -> float:
+    return (after - before) / 3600.0 if after - before > NEGLIGIBLE else 0.0
 
 
 class Watched:
@@ -32,6 +47,7 @@ class Watched:
         self._time_scale = first.time_scale  # the last that was not 1
         self._may_have_missed_a_low = False
         self._stoppages: set[Lack] = set()
+        self._shed = {name: NEVER_SHED for name, s in first.extras.shed.items() if s.is_shed}
 
     @property
     def topic(self) -> str:
@@ -51,14 +67,39 @@ class Watched:
 
     @property
     def consumers_wh(self) -> dict[str, float]:
-        """By the consumers' own names, or by their full names if two of those are alike."""
-        before = self.first.joules
-        used = {
-            name: (joules - before.get(name, 0.0)) / 3600.0
-            for name, joules in self.last.joules.items()
+        sources = self.last.extras.sources
+        return _by_own_name({n: self._drawn_wh(n) for n in self.last.joules if n not in sources})
+
+    @property
+    def sources_wh(self) -> dict[str, float]:
+        return _by_own_name({name: 0.0 - self._drawn_wh(name) for name in self.last.extras.sources})
+
+    def _drawn_wh(self, name: str) -> float:
+        return (self.last.joules.get(name, 0.0) - self.first.joules.get(name, 0.0)) / 3600.0
+
+    @property
+    def packs(self) -> dict[str, dict[str, Any]]:
+        return {
+            name: {'final_percentage': pack.percentage, 'cutoff': pack.cutoff}
+            for name, pack in self.last.extras.packs.items()
         }
-        short = {name.rpartition('/')[2]: wh for name, wh in used.items()}
-        return short if len(short) == len(used) else used
+
+    @property
+    def shed(self) -> dict[str, dict[str, float]]:
+        return _by_own_name(
+            {
+                name: {'seconds': shed.seconds, 'energy_wh': shed.joules / 3600.0}
+                for name, shed in self._shed.items()
+            }
+        )
+
+    @property
+    def turned_away_wh(self) -> float:
+        return _gain_wh(self.first.extras.turned_away, self.last.extras.turned_away)
+
+    @property
+    def floor_wh(self) -> float:
+        return _gain_wh(self.first.extras.floor, self.last.extras.floor)
 
     def add(self, entry: Entry) -> None:
         last, start = self.last, self.first.time
@@ -84,9 +125,32 @@ class Watched:
         self._stoppages.update(lack for lack in entry.lacks if lack.has_stopped)
         if entry.time_scale != 1.0:
             self._time_scale = entry.time_scale
+        self._add_shedding(entry)
         self.last, self.has_stopped = entry, False
 
+    def _add_shedding(self, entry: Entry) -> None:
+        """Add it up as it comes, as a battery forgets it when a shed_percentage is unset."""
+        for name, now in entry.extras.shed.items():
+            before = self.last.extras.shed.get(name, NEVER_SHED)
+            if now.seconds < before.seconds:
+                before = NEVER_SHED
+            if now.is_shed or now.seconds > before.seconds:
+                total = self._shed.get(name, NEVER_SHED)
+                self._shed[name] = total._replace(
+                    seconds=total.seconds + now.seconds - before.seconds,
+                    joules=total.joules + now.joules - before.joules,
+                )
+
     def figures(self) -> dict[str, Any]:
+        fuel = _by_own_name(self.last.extras.sources)
+        where_any = {
+            'sources_wh': self.sources_wh,
+            'fuel_left_wh': {name: j / 3600.0 for name, j in fuel.items() if j is not None},
+            'packs': self.packs,
+            'shed': self.shed,
+            'turned_away_wh': self.turned_away_wh,
+            'floor_wh': self.floor_wh,
+        }
         return {
             'min_percentage': self.lowest[1],
             'final_percentage': self.last.percentage,
@@ -97,6 +161,7 @@ class Watched:
             'cutoff_at_s': self.cutoff[0] if self.cutoff else None,
             'start_time_s': self.first.time,
             'duration_s': self.duration,
+            **{key: figure for key, figure in where_any.items() if figure},
         }
 
     def failures(self, reserve: float | None, dockings: int) -> list[str]:
@@ -111,15 +176,20 @@ class Watched:
         return [f'{self.topic} {text}' for text in found]
 
     def _missing_loads(self) -> list[str]:
-        last = self.last
-        causes = []
-        for consumer, topic, has_stopped in sorted(self._stoppages.union(last.lacks)):
+        last, found = self.last, []
+        sources, too_little = last.extras.sources, 'may have been drained too little'
+        for node, topic, has_stopped in sorted(self._stoppages.union(last.lacks)):
+            doubt = 'may have got the wrong power from a source' if node in sources else too_little
             failed = 'stopped coming' if has_stopped else 'never came'
-            causes.append(f'{topic} {failed} to {consumer}; check that topic and its publisher')
+            found.append(
+                f'{doubt}, as {topic} {failed} to {node}; check that topic and its publisher'
+            )
         for name, joules in last.joules.items():
-            if not joules and name not in last.neighbours:
-                causes.append(f'{name} has drawn nothing; see its log')
-        return [f'may have been drained too little, as {cause}' for cause in causes]
+            shed = last.extras.shed.get(name, NEVER_SHED)
+            has_cause = name in last.neighbours or name in sources or shed.is_shed or shed.joules
+            if not joules and not has_cause:
+                found.append(f'{too_little}, as {name} has drawn nothing; see its log')
+        return found
 
     def _why_not_kept(self, reserve: float) -> str:
         when, lowest = self.lowest
@@ -128,6 +198,10 @@ class Watched:
             return f'fell to {lowest * 100:.4g}% after {when:.1f} s, under {wanted}'
         if self.cutoff:
             return f'cut off after {self.cutoff[0]:.1f} s ({self.cutoff[1]}), which breaks {wanted}'
+        if self.floor_wh:
+            return (
+                f'was held up by floor_percentage, so {wanted} cannot be judged; remove the floor'
+            )
         if self._may_have_missed_a_low:
             return f'was unheard for too long to tell that it kept {wanted}; slow the simulation'
         return ''
@@ -139,6 +213,11 @@ class Watched:
             found.append("cut off, and its consumers' Wh include what they then asked for in vain")
         if last.refills > self.known_refills:
             found.append('had its charge raised by set_percentage, which may hide a lower one')
+        if self.floor_wh:
+            found.append(
+                f'had {self.floor_wh:.3g} Wh made up by floor_percentage, '
+                'so a real pack would have fallen lower'
+            )
         if self._time_scale != 1.0:
             found.append(
                 f'ran with time_scale {self._time_scale:g}, which '

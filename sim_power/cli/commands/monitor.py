@@ -1,8 +1,8 @@
 """Follow the running batteries, and tell whether the robots got home.
 
 It ends after --duration of the batteries' own time, or on Ctrl-C. It exits 1 if the reserve was
-broken or there were too few dockings, if a battery was not heard, fell silent or was reset, and if
-it was stopped before --duration.
+broken or there were too few dockings, if a battery was not heard, fell silent or was reset, if a
+floor_percentage kept the reserve, and if it was stopped before --duration.
 """
 
 from __future__ import annotations
@@ -191,10 +191,27 @@ def _draw(histories: dict[str, History], path: str, reserve: float | None, passe
         plot_robot(history, path, f'{topic}: {verdict}', reserve, xlabel)
 
 
+def _about_the_system(figures: dict[str, Any]) -> Iterator[str]:
+    for name, wh in figures.get('sources_wh', {}).items():
+        left = figures.get('fuel_left_wh', {}).get(name)
+        fuel = '' if left is None else f', and has {left:.3f} Wh of fuel left'
+        yield f'Source {name} gave {wh:.3f} Wh{fuel}.'
+    if wh := figures.get('turned_away_wh'):
+        yield f'Turned away: {wh:.3f} Wh, which the battery could not take.'
+    for name, shed in figures.get('shed', {}).items():
+        saved = f'which saved {shed["energy_wh"]:.3f} Wh'
+        yield f'Shed: {name} for {duration(shed["seconds"])}, {saved}.'
+    for name, pack in figures.get('packs', {}).items():
+        cutoff = f', cut off: {pack["cutoff"]}' if pack['cutoff'] else ''
+        yield f'Pack {name} ends at {pack["final_percentage"]:.1%}{cutoff}.'
+
+
 def _show(result: dict[str, Any], args: argparse.Namespace) -> None:
     for topic, figures in result['batteries'].items():
         opening = f'Watched {printable(topic)} for {duration(figures["duration_s"])}'
         print_run(opening, figures, decimals=1)
+        for line in _about_the_system(figures):
+            say(printable(line))
     for label, path in (('Table', args.output), ('Plot', args.plot)):
         if path:
             say(f'{label}: {printable(path)}')

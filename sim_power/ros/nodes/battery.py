@@ -14,7 +14,9 @@ from std_srvs.srv import Trigger
 
 from sim_power.bus import feed, logbook
 from sim_power.bus.battery_part import BatteryPart
+from sim_power.bus.extras import extras_of
 from sim_power.ros import conversions, markers
+from sim_power.ros.diagnostics import diagnostics
 from sim_power.ros.nodes.consumer import DeviceNode
 from sim_power.ros.nodes.dock_detector import DockDetectorNode
 from sim_power.ros.runtime.node import HEARTBEAT, PowerNode
@@ -158,6 +160,7 @@ class BatteryNode(PowerNode[BatteryPart[Any]]):
             refills=book.refills,
             cutoffs=book.cutoffs,
             last_cutoff=book.last_cutoff,
+            extras=extras_of(battery, bus.board, self.pack_topics),
         )
         self.logbook.send(String(data=entry.encode()))
         book.number += 1
@@ -199,8 +202,7 @@ class BatteryNode(PowerNode[BatteryPart[Any]]):
         is_due = self.clock.is_paused or bus.time >= self._diagnosed + 1.0
         if is_due and self.diagnostics.is_wanted:
             self._diagnosed = math.floor(bus.time)
-            name, serial = self.full_name, s.serial_number
             wiring = {'state topic': self.state.name, 'bus': str(self.config.bus)}
             if self.ros.is_minimal and self._detectors:
                 wiring['dock status'] = '; '.join(node.part.status for node in self._detectors)
-            self.diagnostics.send(conversions.diagnostics(name, serial, wiring, bus, percentage))
+            self.diagnostics.send(diagnostics(self.part, wiring, self.pack_topics, percentage))
