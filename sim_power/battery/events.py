@@ -20,17 +20,19 @@ def carry_until(
 
     `carry` takes seconds and returns those that passed. It must change nothing but the battery.
     """
-    done, stride, within = 0.0, dt, dt  # the event is `within` so many seconds of `done`
-    while True:
-        before = battery.snapshot()
+    before, passed = battery.snapshot(), carry(dt)
+    if not has_happened():
+        return passed
+    # The event lies between `before`, at `done` seconds, and `after`, at `end`.
+    done, end, after = 0.0, passed, battery.snapshot()
+    battery.restore(before)
+    while end - done > max(RESOLUTION, 1e-15 * dt):
+        before, stride = battery.snapshot(), (end - done) / 2.0
         passed = carry(stride)
-        if not has_happened():
-            if passed < stride or stride == within:
-                return dt if passed == dt else done + passed
-            done, within = done + stride, within - stride
-        elif stride <= max(RESOLUTION, 1e-15 * dt):
-            return done + passed
-        else:
+        if has_happened() or passed < stride:
+            end, after = done + passed, battery.snapshot()
             battery.restore(before)
-            within = stride
-        stride = within / 2.0 if within > RESOLUTION else within
+        else:
+            done += stride
+    battery.restore(after)
+    return end

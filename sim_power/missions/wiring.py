@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -15,6 +16,7 @@ from sim_power.logs.profile import Floats, Profile
 from sim_power.system.robot import Robot
 
 NOISE = 0.01  # of a source's highest power, by which its sensor may read under zero
+LIKE_A_SOURCE = re.compile('solar|sun|panel|generator|tether|fuel|source|^pv', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,8 @@ def _steady(robot: Robot, name: str, profile: Profile, warnings: list[str]) -> f
     source = MeteredConsumer(node.kind.source, node.settings, 0.0, warnings.append)
     watts = 0.0 - source.watts(0.0)
     others = [each for each in profile.loads_w if each not in robot.consumers]
-    if guess := nearest(name, others):
+    sounding = (each for each in others if LIKE_A_SOURCE.search(each))
+    if guess := nearest(name, others) or next(sounding, None):
         warnings.append(
             f'{profile.source}: {guess}_w is counted as a load; for the source, name it {name}_w'
         )

@@ -6,6 +6,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from sim_power.battery import cutoffs
@@ -38,6 +39,9 @@ class BankSpec(BatterySpec):
 class BankState(State):
     packs: tuple[State, ...] = field(default=(), repr=False)  # only in a snapshot
     charged: frozenset[str] = frozenset()  # the packs whose taper has ended on this docking
+    load: Load = Load(0.0, 0.0, 0.0)
+    steady_for: float = 0.0  # seconds since that load began, or the packs changed their roles
+    trips: int = 0  # of its packs within a stride, which may be over again by its end
     tripped: tuple[float, float] = (0.0, 0.0)  # voltage and current at the last cut-off
 
 
@@ -68,8 +72,8 @@ class Bank(Battery[BankSpec, BankState], Generic[P]):
         """Return what must stay the same throughout a call of `_share`."""
 
     @abstractmethod
-    def _stride(self, load: Load, elapsed: float) -> float:
-        """Return the longest `dt` for `_share`, once a load has lasted for `elapsed` seconds."""
+    def _stride(self, load: Load) -> float:
+        """Return the longest `dt` for `_share`."""
 
     @abstractmethod
     def _portions(self) -> list[tuple[P, float]]:
@@ -81,22 +85,25 @@ class Bank(Battery[BankSpec, BankState], Generic[P]):
 
     def advance(self, dt: float, watts: float, amps: float = 0.0, supply: float = 0.0) -> float:
         load, left, powered = Load(watts, amps, supply), dt, self.cutoff is None
+        if load != self.state.load:
+            self.state.load, self.state.steady_for = load, 0.0
         self._operate(load)
         while left > 0.0 and not (powered and self.cutoff):
             powered = self.cutoff is None
-            left -= self._carry_until_change(min(left, self._stride(load, dt - left)), load)
+            left -= self._carry_until_change(min(left, self._stride(load)), load)
         return dt - left
 
     def _carry_until_change(self, dt: float, load: Load) -> float:
         def roles() -> Hashable:
-            return self.cutoff, self._roles(load), *(pack.cutoff for pack in self._present)
+            cut_off = tuple(pack.cutoff for pack in self._present)
+            return self.cutoff, self.state.trips, cut_off, self._roles(load)
 
         before = roles()
-        return carry_until(
-            self, dt, lambda span: self._carry(span, load), lambda: roles() != before
-        )
+        passed = carry_until(self, dt, partial(self._carry, load), lambda: roles() != before)
+        self.state.steady_for = self.state.steady_for + passed if passed == dt else 0.0
+        return passed
 
-    def _carry(self, dt: float, load: Load) -> float:
+    def _carry(self, load: Load, dt: float) -> float:
         books, connected, volts = self.books, self._left_on(load), self.voltage
         was_pack, was_floor = self._pack_books()
         passed = self._connect(dt, connected)
@@ -113,6 +120,9 @@ class Bank(Battery[BankSpec, BankState], Generic[P]):
             books.unserved += dropped
         self._operate(load)
         return dt
+
+    def _load_pack(self, pack: P, dt: float, watts: float, amps: float) -> None:
+        self.state.trips += pack.advance(dt, watts, amps) < dt
 
     def _pack_books(self) -> tuple[float, float]:
         books = [pack.books for pack in self._present]
@@ -199,6 +209,7 @@ class Bank(Battery[BankSpec, BankState], Generic[P]):
             if repr(own) != repr(pack.spec):  # as NaN equals nothing
                 pack.configure(own)
                 self.state.charged -= {member.name}
+        self.state.steady_for = 0.0
         self._seat()
         self._sum_up()
 
@@ -209,12 +220,22 @@ class Bank(Battery[BankSpec, BankState], Generic[P]):
     def set_pack_percentage(self, name: str, percentage: float) -> None:
         self.packs[name].set_percentage(percentage)
         self.state.charged -= {name}
+        self.state.steady_for = 0.0
         self._sum_up()
 
     def set_temperature(self, temperature: float) -> None:
         for pack in self.packs.values():
             pack.set_temperature(temperature)
         self._sum_up()
+
+    @property
+    def docked(self) -> bool:
+        return self.state.docked
+
+    @docked.setter
+    def docked(self, docked: bool) -> None:
+        if docked != self.state.docked:
+            self.state.docked, self.state.dock_spare, self.state.steady_for = docked, 0.0, 0.0
 
     @property
     def ambient(self) -> float:

@@ -11,8 +11,8 @@ from sim_power.bus.bank.base import Bank, Load, Pack, Peaks
 from sim_power.bus.bank.node_voltage import Branch, node_voltage
 
 FIRST_STRIDE, STRIDE_GROWTH = 1.0, 0.3  # s, and what each second that a load has lasted adds
-MAX_PERCENTAGE_STRIDE = 0.001
-LEVELLING_STRIDE = 0.1  # of the time constant with which a pack follows the others
+MAX_PERCENTAGE_STRIDE = 0.003
+FIRST_LEVELLING = 0.1  # of its time constant
 NEGLIGIBLE = 1e-6  # of the capacity; a stride that moves less may be as long as it likes
 LEAST_RESISTANCE = 1e-9
 FORECASTS = 3
@@ -26,14 +26,15 @@ class ParallelBank(Bank[OpenCircuitBattery]):
     def _takes(self, name: str, pack: Pack) -> bool:
         return pack.accepts_charge and name not in self.state.charged
 
-    def _stride(self, load: Load, elapsed: float) -> float:
-        stride = FIRST_STRIDE + STRIDE_GROWTH * elapsed
+    def _stride(self, load: Load) -> float:
+        grown = STRIDE_GROWTH * self.state.steady_for
+        stride = FIRST_STRIDE + grown
         for pack in self._present:
-            is_floored = pack.current < 0.0 and pack.percentage <= pack.spec.floor
-            if not is_floored and (rate := abs(pack.current) * pack.spec.drain):
+            if not _is_floored(pack) and (rate := abs(pack.current) * pack.spec.drain):
                 elastance = abs(pack.cell.slope) * pack.spec.drain
+                # The time constant with which it follows the others.
                 levelling = pack.cell.resistance / elastance if elastance else math.inf
-                gentle = max(LEVELLING_STRIDE * levelling, NEGLIGIBLE / rate)
+                gentle = max(min(levelling, FIRST_LEVELLING * levelling + grown), NEGLIGIBLE / rate)
                 stride = min(stride, MAX_PERCENTAGE_STRIDE / rate, gentle)
         return stride
 
@@ -56,14 +57,13 @@ class ParallelBank(Bank[OpenCircuitBattery]):
         packs = [(name, pack) for name, pack in self.packs.items() if pack.spec.present]
         branches = [self._branch(name, pack, dt) for name, pack in packs]
         volts = self._voltage(branches, load)
-        if volts is None:
-            for pack in self._able():
-                pack.trip(cutoffs.BROWNOUT)
         currents = [0.0 if volts is None else branch.current(volts) for branch in branches]
         for pack, amps in zip(self._present, currents, strict=True):
             pack.state.shares_dock = self.docked
-            pack.step(dt, 0.0, amps)
+            self._load_pack(pack, dt, 0.0, amps)
         if volts is None:
+            for pack in self._able():
+                pack.trip(cutoffs.BROWNOUT)
             volts = max((branch.emf for branch in branches), default=0.0)
         net = sum(currents)
         is_exchange = abs(net) <= 1e-6 * max(map(abs, currents), default=0.0)
@@ -74,8 +74,8 @@ class ParallelBank(Bank[OpenCircuitBattery]):
         cell = pack.cell
         emf, ohms = cell.emf, cell.resistance
         if dt:
-            is_floored = pack.current < 0.0 and pack.percentage <= pack.spec.floor
-            emf, ohms = cell.mean_source(dt, 0.0 if is_floored else pack.spec.drain, -pack.current)
+            drain = 0.0 if _is_floored(pack) else pack.spec.drain
+            emf, ohms = cell.mean_source(dt, drain, -pack.current)
         return Branch(emf, max(ohms, LEAST_RESISTANCE), not pack.cutoff, self._takes(name, pack))
 
     def _voltage(self, branches: Sequence[Branch], load: Load) -> float | None:
@@ -131,6 +131,10 @@ class ParallelBank(Bank[OpenCircuitBattery]):
                 for pack, share in zip(packs, shares, strict=True)
             ]
         return sum(joules) / watts
+
+
+def _is_floored(pack: Pack) -> bool:
+    return pack.current < 0.0 and pack.percentage <= pack.spec.floor
 
 
 def _seconds(pack: Pack, share: float, watts: float, peaks: Peaks) -> float:

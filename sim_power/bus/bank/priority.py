@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Hashable
 
 from sim_power.bus.bank.base import Bank, Load, Pack, Peaks
 
+FIRST_STRIDE = 60.0  # s; they then double, as one with an event in it is taken again
+TRICKLE = 1e-5  # C; at the end of a taper a smaller current comes and goes
 SPILL_STRIDE = 0.002  # of a pack's capacity, over which what spills into it counts as steady
 
 
@@ -24,12 +25,14 @@ class PriorityBank(Bank[Pack]):
         return next(iter(chosen or able or present), None)
 
     def _roles(self, load: Load) -> Hashable:
-        return self._lead(self._left_on(load)), *(pack.current > 0.0 for pack in self._present)
+        charging = (pack.current > TRICKLE * pack.spec.capacity for pack in self._present)
+        return self._lead(self._left_on(load)), *charging
 
-    def _stride(self, load: Load, elapsed: float) -> float:
+    def _stride(self, load: Load) -> float:
         lead = self._lead(self._left_on(load))
         rates = (pack.current * pack.spec.drain for pack in self._present if pack is not lead)
-        return min((SPILL_STRIDE / rate for rate in rates if rate > 0.0), default=math.inf)
+        spills = [SPILL_STRIDE / rate for rate in rates if rate > 0.0]
+        return min([FIRST_STRIDE + self.state.steady_for, *spills])
 
     def _share(self, dt: float, load: Load) -> float:
         lead = self._lead(load)
@@ -39,7 +42,7 @@ class PriorityBank(Bank[Pack]):
             return load.watts * dt
         demand, turned_away = lead.books.demand, lead.books.turned_away
         self._switch_to(lead)
-        lead.step(dt, load.watts, load.amps)
+        self._load_pack(lead, dt, load.watts, load.amps)
         joules = lead.books.demand - demand
         if not dt and (self.cutoff or self._able()) and self._lead(load) is not lead:
             return self._share(0.0, load)  # it has tripped, or finished charging

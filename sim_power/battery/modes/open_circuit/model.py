@@ -13,7 +13,9 @@ from sim_power.battery.events import RESOLUTION
 from sim_power.battery.modes.open_circuit.forecast import seconds_to_cutoff
 from sim_power.battery.modes.open_circuit.load_filter import low_pass
 from sim_power.battery.modes.open_circuit.operating_point import (
+    AT_LIMIT,
     MAX_PERCENTAGE_STRIDE,
+    OVERFULL,
     OperatingPoint,
 )
 from sim_power.battery.modes.open_circuit.spec import OpenCircuitSpec
@@ -26,6 +28,7 @@ from sim_power.battery.state import values_getter
 FIRST_STRIDE = 1.0
 STRIDE_GROWTH = 1.2
 MAX_KELVIN_STRIDE = 0.05
+CHARGE_RESOLUTION = 1e-12  # of the capacity
 TAPER_STRIDE = 0.02  # of the taper's time constant
 
 # A stride is taken again in halves if it moves one of these further, down to the shortest.
@@ -155,7 +158,10 @@ class OpenCircuitBattery(OperatingPoint):
                 state.polarization = bent.add_to_fastest(volts)
                 event = self._operate(supply)
         if (event or (self._is_held and self._overshot(current))) and dt > RESOLUTION:
-            return self._take_back(before, supply)
+            # Half of so little charge would be lost in rounding, and never get there.
+            is_close = event in (AT_LIMIT, OVERFULL) and abs(taken) < CHARGE_RESOLUTION
+            if not is_close:
+                return self._take_back(before, supply)
 
         books = state.books
         passed = demand = (watts + amps * voltage) * dt

@@ -133,6 +133,8 @@ class OperatingPoint(Battery[OpenCircuitSpec, CircuitState]):
         if not self.accepts_charge:
             return 0.0
         most = self._pushed(self.intake, emf, resistance)
+        if most < self.intake.max_current and most * resistance < VOLTAGE_ROUNDING:
+            most = 0.0  # or the taper would never end
         limited = max(current, min(amps, -most))  # a measured current is taken as it is
         self._is_held |= limited > current and most < self.intake.max_current
         return limited
@@ -201,9 +203,7 @@ class OperatingPoint(Battery[OpenCircuitSpec, CircuitState]):
         too_low = state.percentage < spec.recovery_percentage or state.percentage <= 0.0
         if too_low or not spec.present or state.off_for < cutoffs.SHORTEST_CUTOFF:
             return False
-        is_revived = state.current > 0.0 and state.percentage >= state.revived_at
-        on_charge = state.docked or state.shares_dock or is_revived
-        if not (on_charge or spec.protection.retries(state.cutoff, state.off_for)):
+        if not (self._is_revived() or spec.protection.retries(state.cutoff, state.off_for)):
             return False
         # The cause has gone if the pack could carry today's load by itself.
         drawn = current_for_power(cell.emf, cell.resistance, *state.load)
@@ -211,6 +211,17 @@ class OperatingPoint(Battery[OpenCircuitSpec, CircuitState]):
             return False
         voltage = cell.emf - drawn * cell.resistance
         return not spec.protection.fault(drawn, voltage, cell.temperature)
+
+    def _is_revived(self) -> bool:
+        """Tell whether a dock carries the load, or it has gained enough not to trip again at once."""
+        state, (watts, amps) = self.state, self.state.load
+        has_gained = state.percentage >= state.revived_at
+        if not (state.docked or state.shares_dock):
+            return has_gained and state.current > 0.0
+        load = (
+            math.inf if state.shares_dock else watts + amps * state.voltage
+        )  # a bank's is unknown
+        return has_gained or state.is_charged or load <= self.spec.charger_power
 
     def _handle(self, event: str | None, supply: float) -> None:
         state = self.state
