@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FORMATS = ('.png', '.svg', '.pdf', '.jpg', '.jpeg')
+# For packs and sources, and for the times that consumers are shed. Blue, green and red are taken.
+EXTRA_COLOURS = ('tab:orange', 'tab:purple', 'tab:brown', 'tab:cyan', 'tab:pink', 'tab:olive')
+SHADES = ('0.6', *EXTRA_COLOURS)
 
 
 def check_plot_path(path: str | Path) -> None:

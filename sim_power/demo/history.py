@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from sim_power.demo.system_history import SystemHistory
+
 COLUMNS = 1000  # finer than a plot's pixels
 MAX_POINTS = 8 * COLUMNS
 
@@ -27,6 +29,7 @@ class History:
     current: list[float] = field(default_factory=list)
     stays: list[Stay] = field(default_factory=list)
     consumers_wh: dict[str, float] = field(default_factory=dict)
+    system: SystemHistory = field(default_factory=SystemHistory)
 
     def note(self, time: float, percentage: float, voltage: float, current: float) -> None:
         self.time.append(time)

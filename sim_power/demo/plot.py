@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import cycle
 from typing import Any
 
 from sim_power.demo.history import History
-from sim_power.figures import plain, saved_figure
+from sim_power.demo.system_history import SystemHistory
+from sim_power.figures import EXTRA_COLOURS, SHADES, plain, saved_figure
 
 LINE, DOCKED, WAITING, FLAT = 'tab:blue', 'tab:green', 'tab:orange', 'tab:red'
 SIMULATED = 'Simulated time (s)'
@@ -21,8 +23,8 @@ def plot_robot(
             'Voltage (V)': history.voltage,
             'Current (A)': history.current,
         }
-        rows = figure.subplots(len(panels), sharex=True)
-        for axes, (label, values) in zip(rows, panels.items(), strict=True):
+        rows = figure.subplots(len(panels) + bool(history.system.sources), sharex=True)
+        for axes, (label, values) in zip(rows, panels.items(), strict=False):
             axes.plot(history.time, values, color=LINE, linewidth=1.2)
             axes.set_ylabel(label)
             for i, span in enumerate(history.spans(served=True)):
@@ -30,7 +32,8 @@ def plot_robot(
                 axes.axvspan(*span, color=DOCKED, alpha=0.15, lw=0, label=name)
         rows[0].set(ylim=(0, 102), title=plain(title))
         _draw_reserve(rows[0], reserve)
-        if history.stays or reserve is not None:
+        _draw_system(history.system, rows[0], rows[-1])
+        if rows[0].get_legend_handles_labels()[0]:
             rows[0].legend(loc='best')
         rows[-1].set(xlabel=xlabel, xlim=(0, max(history.time, default=0.0) or 1.0))
 
@@ -70,6 +73,22 @@ def plot_fleet(
         lanes.legend(
             handles=handles, loc='lower center', bbox_to_anchor=(0.5, 1), ncol=3, frameon=False
         )
+
+
+def _draw_system(system: SystemHistory, charge: Any, power: Any) -> None:
+    for (name, points), colour in zip(system.packs.items(), cycle(EXTRA_COLOURS)):
+        time, percent = [t for t, _ in points], [100.0 * share for _, share in points]
+        charge.plot(time, percent, color=colour, linewidth=1.0, label=plain(name), zorder=1.9)
+    for (name, spans), colour in zip(system.shed.items(), cycle(SHADES)):
+        for i, span in enumerate(spans):
+            label = plain(f'{name} shed') if i == 0 else ''
+            charge.axvspan(*span, color=colour, alpha=0.25, lw=0, label=label)
+    for (name, points), colour in zip(system.sources.items(), cycle(EXTRA_COLOURS)):
+        time, watts = [t for t, _ in points], [value for _, value in points]
+        power.plot(time, watts, color=colour, drawstyle='steps-pre', label=plain(name))
+        power.set_ylabel('Sources (W)')
+        power.axhline(0.0, color='0.6', linewidth=0.5)
+        power.legend(loc='best')
 
 
 def _draw_reserve(axes: Any, reserve: float | None) -> None:

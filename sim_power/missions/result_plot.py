@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from sim_power.figures import plain, saved_figure
+from sim_power.figures import EXTRA_COLOURS, SHADES, plain, saved_figure
 from sim_power.logs.profile import Floats, Profile
 from sim_power.missions.course import Course
 from sim_power.missions.route_plot import draw_route
@@ -19,7 +19,6 @@ STRETCHES = 2000
 FEW_POINTS = 100
 MOST_SHADED = 500
 MODEL, MEASURED, ALARM, DOCK = 'tab:blue', '0.6', 'tab:red', 'tab:green'
-OTHERS = ('tab:orange', 'tab:purple', 'tab:brown', 'tab:cyan', 'tab:pink', 'tab:olive')
 
 
 def plot_result(
@@ -86,12 +85,12 @@ def _draw_course(course: Course, charge: Any, power: Any, unit: float, duration:
         time = course.seconds[kept] / unit
         panel.plot(time, values[kept], color=colour, lw=1.0, label=plain(label), zorder=1.9)
 
-    for name, colour in zip(course.pack_names, cycle(OTHERS)):
+    for name, colour in zip(course.pack_names, cycle(EXTRA_COLOURS)):
         draw(charge, 100.0 * course.of_pack(name, 'percentage'), colour, name)
-    for name, colour in zip(course.sources, cycle(OTHERS)):
+    for name, colour in zip(course.sources, cycle(EXTRA_COLOURS)):
         power.lines[0].set_label('battery')
         draw(power, course.source_watts(name), colour, name)
-    for (name, moves), colour in zip(course.shed.items(), cycle((MEASURED, *OTHERS))):
+    for (name, moves), colour in zip(course.shed.items(), cycle(SHADES)):
         edges = np.array([*moves, duration][: 2 * MOST_SHADED]) / unit
         for number, span in enumerate(zip(edges[::2], edges[1::2], strict=False)):
             label = plain(f'{name} shed') if number == 0 else ''

@@ -45,12 +45,13 @@ def prints(graph, process, text, each=None):
     graph.wait_for(lambda: text in process.output[seen:], each, detail=lambda: f'no {text!r}')
 
 
-def test_a_bank_is_one_battery_with_its_packs_its_sources_and_what_it_shed(graph):
+def test_a_bank_is_one_battery_with_its_packs_its_sources_and_what_it_shed(graph, tmp_path):
     graph.run(ROVER)
     states = graph.battery()
     top = graph.spawn(*COMMAND, 'top', '--interval', 0.2)
     watch = [*COMMAND, 'monitor', '--duration', 60, '--reserve', 0.4]
-    as_json, as_text = graph.spawn(*watch, '--json'), graph.spawn(*watch)
+    plot = tmp_path / 'run.svg'
+    as_json, as_text = graph.spawn(*watch, '--json'), graph.spawn(*watch, '--plot', plot)
     graph.wait_for(lambda: graph.output.count('watching /battery_state') == 2)
     graph.play(60, step=1)
     states.now()
@@ -73,6 +74,7 @@ def test_a_bank_is_one_battery_with_its_packs_its_sources_and_what_it_shed(graph
     graph.wait_for(lambda: not as_text.is_running)
     assert 'Source cell gave 0.200 Wh, and has 0.800 Wh of fuel left.' in as_text.output
     assert 'Shed: lidar for 24 s, which saved 0.160 Wh.\nPack front ends at 45.0%' in as_text.output
+    assert all(label in plot.read_text() for label in ('front', 'lidar shed', 'Sources (W)'))
 
     (view,) = printed_json(graph, look)['batteries']
     assert (view['consumers_w'], view['shed']) == ({'computer': 12, 'lidar': 0}, ['lidar'])

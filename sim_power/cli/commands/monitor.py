@@ -139,6 +139,7 @@ def _remember(history: History, battery: Watched) -> None:
         history.note(when, lowest, history.voltage[-1], history.current[-1])
     history.note(battery.duration, entry.percentage, entry.voltage, entry.current)
     history.note_dock(battery.duration, 'dock' if entry.docked else None, served=True)
+    history.system.note(battery.duration, entry)
 
 
 def _follow(watch: Watch, signals: list[int]) -> None:
