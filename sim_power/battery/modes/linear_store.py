@@ -78,8 +78,8 @@ class LinearStore(Battery[Spec, LinearState]):
             state.books.pack -= state.current * volt_seconds
             if is_floored:
                 state.books.floor -= state.current * volt_seconds
-            rest = connected + state.current
-            self._book_rest(span, (load - connected) * volt_seconds, rest * volt_seconds)
+            if (rest := connected + state.current) or connected != load or state.docked:
+                self._book_rest(span, (load - connected) * volt_seconds, rest * volt_seconds)
             left -= span
             connected = self._operate(load, shed, most)
         return dt - left

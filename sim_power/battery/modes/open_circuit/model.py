@@ -173,7 +173,7 @@ class OpenCircuitBattery(OperatingPoint):
             books.unserved += demand - passed
         if made_up:
             books.floor += made_up * delivered
-        if current <= 0.0 or state.docked:
+        if state.docked or state.cutoff or abs(passed - delivered) > 1e-9 * abs(passed):
             mean_watts, mean_amps = self._connected(mean_watts, mean_amps, supply)
             connected = (mean_watts + mean_amps * voltage) * dt
             is_all = math.isclose(connected, delivered)

@@ -17,6 +17,7 @@ MAX_PERCENTAGE_STRIDE = 0.001
 # The charge that a negative load must add to end a cut-off. With none, the returning load would
 # trip the same limit at once.
 REVIVAL = 0.01
+SAFE_MARGIN = 1e-3  # of the charger's voltage; further under it, no limit need be worked out
 
 # Events other than a cut-off.
 CHARGED, AT_LIMIT, OVERFULL, RECOVERED = 'charged', 'at_limit', 'overfull', 'recovered'
@@ -42,6 +43,7 @@ class OperatingPoint(Battery[OpenCircuitSpec, CircuitState]):
         self._least_resistance = charger.least_resistance if lags else 0.0
         # Negative watts meet the dock's voltage limit, and a current limit of their own.
         self.intake = replace(charger, max_current=spec.max_charge_current)
+        self._safe_voltage = (1.0 - SAFE_MARGIN) * (charger.voltage - charger.drop)
         self._has_limit = spec.charge_resume < 1.0
         self._is_held = False  # whether the last current that was found met that voltage limit
 
@@ -132,6 +134,8 @@ class OperatingPoint(Battery[OpenCircuitSpec, CircuitState]):
             return current
         if not self.accepts_charge:
             return 0.0
+        if emf - current * resistance < self._safe_voltage and -current <= self.intake.max_current:
+            return current
         most = self._pushed(self.intake, emf, resistance)
         if most < self.intake.max_current and most * resistance < VOLTAGE_ROUNDING:
             most = 0.0  # or the taper would never end
