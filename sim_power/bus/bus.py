@@ -152,6 +152,7 @@ class Bus:
         for name, each in terms.items():
             board.connect(name, each)
         board.ask({name: watts for name, (watts, _) in bill.switched.items()})
+        board.follow(self.battery)
         self._counted = {name: switch.joules for name, switch in board.switches.items()}
         return sum(s.asked for s in board.switches.values() if not s.terms.is_source)
 

@@ -47,6 +47,11 @@ def calibrate(
     """Fit the robot's consumers, but for the parameters that `keep` names as NODE.NAME."""
     warnings = [*robot.warnings, *(text for log in logs for text in log.warnings)]
     players = players_of(robot, warnings)
+    if switched := ', '.join(robot.terms()):
+        warnings.append(
+            f'no source and no shedding is counted ({switched}), so what they saved the battery '
+            'lowers the fitted loads; use logs with the sources off and nothing shed'
+        )
     unknowns = _without(unknowns_of(players), keep)
     unset = {
         u: 'it is unset; give it a value to start from' for u in unknowns if math.isnan(u.start)
