@@ -7,6 +7,7 @@ OVER_CURRENT = 'over_current'
 OVER_TEMPERATURE = 'over_temperature'
 UNDER_TEMPERATURE = 'under_temperature'
 ABSENT = 'absent'
+TRIPS = (BROWNOUT, OVER_CURRENT, OVER_TEMPERATURE, UNDER_TEMPERATURE)  # with charge left
 HEALTH = {
     None: 'GOOD',
     EMPTY: 'DEAD',

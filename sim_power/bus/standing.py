@@ -54,7 +54,16 @@ def stand(
     cool, warm = sorted((start.cell_temperature, pack.state.cell_temperature))
     fitted = mode_of(settings).fitted_range()
     strays = fitted.warnings((pack.percentage, start.percentage), (amps, amps), (cool, warm))
-    warnings = [*_unannounced(settings, pack.cutoff, pack.percentage), *strays.values()]
+    tripped = [
+        f'its pack {name} cuts off ({each.cutoff}) with {each.percentage:.0%} left; check its '
+        'limits, and in parallel that the packs start at like voltages'
+        for name, each in pack.packs.items()
+        if each.cutoff in cutoffs.TRIPS
+    ]
+    warnings = [
+        *(tripped or _unannounced(settings, pack.cutoff, pack.percentage)),
+        *strays.values(),
+    ]
     told = tuple(f'at its standing load of {total:.4g} W {text}' for text in warnings)
     return Standing(seconds, pack.cutoff, pack.percentage, told)
 
@@ -63,7 +72,7 @@ def _unannounced(s: StoreSettings, cutoff: str, percentage: float) -> list[str]:
     """Warn of a cut-off that comes before the levels that should announce it."""
     levels = {'LOW': s.low_percentage, 'CRITICAL': s.critical_percentage}
     missed = [level for level, threshold in levels.items() if 0.0 < threshold < percentage]
-    if not missed:
+    if not missed or cutoff == cutoffs.ABSENT:
         return []
     names = ' and '.join(f'{level.lower()}_percentage' for level in missed)
     fix = f'raise {names} above {percentage:.3g}'

@@ -16,6 +16,7 @@ class LogOptions:
     columns: Columns | None = None
     sheet: str | None = None
     instance: int | None = None
+    sources: frozenset[str] = frozenset()  # in lower case; their columns of watts are no loads
 
     def __post_init__(self) -> None:
         if not isinstance(self.columns, Mapping | None):

@@ -51,7 +51,7 @@ def simulate(
     """
     reserve = None if reserve is None else RESERVE.parse(reserve)
     machine = load_robot(params, overrides, robot, battery)
-    options = LogOptions(columns, sheet, instance)
+    options = LogOptions(columns, sheet, instance, machine.source_names)
     request = Request(
         rows, drive, options, topic, progress, reserve is not None, start_from_voltage
     )
@@ -98,7 +98,8 @@ def size(
     """Find the smallest pack that keeps a reserve, and return what `size --json` prints."""
     reserve, cold, drive = RESERVE.parse(reserve), COLD.parse(cold), SIZED_BY.parse(drive)
     machine = load_robot(params, overrides, robot, battery)
-    options, settings = LogOptions(columns, sheet, instance), machine.without_floor()
+    options = LogOptions(columns, sheet, instance, machine.source_names)
+    settings = machine.without_floor()
     mission = read_mission(machine, profile, Request(rows, drive, options, topic, progress, True))
     states_charger = any(
         'charge_current' in node.stated for node in (machine.battery, *machine.packs)

@@ -19,7 +19,7 @@ from sim_power.logs.profile import Profile
 from sim_power.logs.route import Route
 from sim_power.missions.motion_loads import players_of, with_loads
 from sim_power.missions.replay import replay
-from sim_power.missions.wiring import Wiring, take_sources
+from sim_power.missions.wiring import Wiring, measured_load, take_sources
 from sim_power.motion.driving import Journey, travel
 from sim_power.progress import Progress
 from sim_power.system.robot import Robot
@@ -139,7 +139,8 @@ def _of_route(robot: Robot, route: Route, request: Request) -> Mission:
 
 def _of_profile(robot: Robot, profile: Profile, request: Request) -> Mission:
     warnings: list[str] = []
-    profile, wiring = take_sources(robot, profile, warnings)
+    whole = profile
+    profile, wiring = take_sources(robot, whole, warnings)
     is_in_parts = profile.power_w is None and profile.current_a is None and profile.has_motion
     is_only_motion = is_in_parts and not profile.loads_w
     parts = ' + '.join(f'{name}_w' for name in profile.loads_w) if is_in_parts else ''
@@ -150,9 +151,16 @@ def _of_profile(robot: Robot, profile: Profile, request: Request) -> Mission:
                 "the consumers' load; to add a load, give the file a consumer for it"
             )
         loaded = with_loads(players_of(robot, warnings), profile, request.progress)
-        return Mission(loaded, warnings, is_predicted=True, log=profile, wiring=wiring)
+        log = measured_load(robot, whole, warnings)
+        return Mission(loaded, warnings, is_predicted=True, log=log, wiring=wiring)
     standing = robot.standing_watts()
-    warnings += _doubts(profile, standing | dict.fromkeys(wiring.supplies, 1.0), request.drive)
+    warnings += _doubts(profile, standing, request.drive)
+    if profile.voltage_v is not None and (profile.watts() is None or request.drive == 'current'):
+        warnings += [
+            f"{name} is added to a battery's measured current, which may hold it already; for the "
+            f'log alone, give --set {name}.enabled=false'
+            for name in wiring.supplies
+        ]
     if parts:
         warnings.append(
             f'{profile.source}: the load is {parts}, and its motion is not costed; for that in '

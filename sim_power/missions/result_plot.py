@@ -38,8 +38,9 @@ def plot_result(
         return (time[kept] - profile.time_s[0]) / unit, values[kept] * scale
 
     panels = {'percentage': 'Charge (%)', 'voltage_v': 'Voltage (V)', 'power_w': 'Power out (W)'}
+    is_joint = course and course.pack_names and not course.shown
     if not np.isnan(summary['max_temperature_c']):
-        panels['temperature_c'] = 'Temperature (°C)'
+        panels['temperature_c'] = 'Hottest pack (°C)' if is_joint else 'Temperature (°C)'
     time, steps = trace('time_s'), 'steps-post' if profile.rows == 'start' else 'steps-pre'
     curves = {c: points(time, trace(c), 100 if c == 'percentage' else 1) for c in panels}
     with saved_figure(path, (13.0 if journey else 9.0, 1.0 + 1.9 * len(panels))) as page:
@@ -86,7 +87,9 @@ def _draw_course(course: Course, charge: Any, power: Any, unit: float, duration:
         panel.plot(time, values[kept], color=colour, lw=1.0, label=plain(label), zorder=1.9)
 
     for name, colour in zip(course.pack_names, cycle(EXTRA_COLOURS)):
-        draw(charge, 100.0 * course.of_pack(name, 'percentage'), colour, name)
+        charge.lines[0].set_label(course.shown or 'bank')
+        if name != course.shown:
+            draw(charge, 100.0 * course.of_pack(name, 'percentage'), colour, name)
     for name, colour in zip(course.sources, cycle(EXTRA_COLOURS)):
         power.lines[0].set_label('battery')
         draw(power, course.source_watts(name), colour, name)

@@ -14,6 +14,7 @@ from sim_power.battery.shared_settings import StoreSettings
 from sim_power.errors import InputError
 from sim_power.logs.profile import Floats, Profile
 from sim_power.logs.tables.csv_file import MAX_LINES
+from sim_power.missions.laps import Laps
 from sim_power.missions.results import Result
 from sim_power.missions.stepping import Stepper
 from sim_power.missions.system_stepping import SystemStepper
@@ -25,8 +26,6 @@ PROFILE = 'profile'  # what ends a run with no cut-off, and the name of an unnam
 ROWS_AT_ONCE = 5000
 MAX_REPEATED_ROWS = MAX_LINES
 RESERVE_ROUNDING = 1e-9
-# A lap that changes no more than this can go on for ever.
-STEADY_PERCENTAGE, STEADY_KELVIN_PER_SECOND = 1e-12, 1e-6
 MISMATCHED_START = 0.05  # of the voltage
 
 
@@ -93,10 +92,10 @@ def run_profile(
         }
     if repeat:
         result.summary['laps'] = duration / profile.duration_s
+    add_limits(result, stepper, mode)
     if reserve is not None:
         _judge_reserve(result, reserve)
     _compare_voltage(result)
-    add_limits(result, stepper, mode)
     if isinstance(stepper, SystemStepper):
         result.course = stepper.course
         add_switches(result, stepper, wiring.constant)
@@ -161,8 +160,8 @@ def _run_laps(
     warnings, lap, full = [], 0, battery.percentage
     if not stepper.run(stepper.rows(0, first)):
         return []
+    laps = Laps(stepper, profile.duration_s)
     while True:
-        percentage, temperature, fuel = battery.percentage, battery.temperature, stepper.fuel
         for start in range(first, last, ROWS_AT_ONCE):
             rows = short or stepper.rows(start, min(start + ROWS_AT_ONCE, last))
             if not stepper.run(rows, lap * profile.duration_s):
@@ -170,9 +169,7 @@ def _run_laps(
             if progress:
                 drained = 1.0 - battery.percentage / (full or 1.0)
                 progress('Simulating', drained if repeat else (start + len(rows)) / count)
-        warming = abs(battery.temperature - temperature)  # NaN where there is no temperature
-        drifts = warming > STEADY_KELVIN_PER_SECOND * profile.duration_s or stepper.fuel < fuel
-        if not repeat or (battery.percentage >= percentage - STEADY_PERCENTAGE and not drifts):
+        if not repeat or laps.are_enough():
             break
         if (len(stepper.states) + len(stepper.between)) // 5 + count > MAX_REPEATED_ROWS:
             warnings.append(
@@ -182,6 +179,11 @@ def _run_laps(
             stepper.ended_by = 'row_limit'
             break
         lap += 1
+    if laps.is_irregular:
+        warnings.append(
+            f'no two of its {lap + 1:,} laps are alike, as the switches move at other moments in '
+            'each, so a later lap may go a little lower; leave a margin over the reserve'
+        )
     stepper.run(stepper.rows(last, count), lap * profile.duration_s)
     return warnings
 
@@ -228,7 +230,7 @@ def _judge_reserve(result: Result, reserve: float) -> None:
         time, at = result.trace('time_s'), int(under.argmax())
         pair = [at, max(at - 1, 0)]
         reached = float(np.interp(reserve, share[pair], time[pair]) - result.profile.time_s[0])
-    kept = reached is None and summary['ended_by'] == PROFILE
+    kept = reached is None and summary['ended_by'] == PROFILE and 'floor_wh' not in summary
     summary.update(reserve=reserve, reserve_kept=kept, reserve_reached_s=reached)
 
 

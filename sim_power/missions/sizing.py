@@ -23,6 +23,7 @@ from sim_power.progress import Progress
 AGED_LOSS = 0.2
 RANGE = 1e6  # the search goes this many times above and below the file's capacity
 GUESSES = 8  # from the charge that was used, before the search falls back on halving
+FLICKER = 120.0  # s between two moves of a switch, under which no smaller pack is tried
 LIMITS = {
     PROFILE: 'energy',
     cutoffs.EMPTY: 'energy',
@@ -67,6 +68,12 @@ def size_pack(
             f'the file or the profile reaches {coldest:g} °C, so the cold case at {cold:g} °C may '
             f'not be the worst; give --cold {coldest:g}'
         )
+    starts = wiring and any(t.is_source and t.has_levels for t in wiring.terms.values())
+    if starts or any(m.settings.charge_resume_percentage > 0.0 for m in mode.packs.values()):
+        doubts.append(
+            'the size moves the moments at which charging starts, so a larger pack may break the '
+            'reserve and a smaller one keep it; check the one that you choose with simulate'
+        )
     if mode.warms_itself:
         # What was measured is the heat of another pack.
         profile = dataclasses.replace(profile, temperature_c=None)
@@ -93,6 +100,12 @@ def size_pack(
             )
             if not result.summary['reserve_kept']:
                 return result.summary
+            if result.course and result.course.moves > max(100, load.duration_s / FLICKER):
+                raise InputError(
+                    f'{load.source}: even {capacity:g} Ah keeps the reserve, by switching '
+                    f'{result.course.moves:,} times, so the sources alone carry it; size the pack '
+                    'for how often they may start, or give --set NAME.enabled=false for one'
+                )
             strays.clear()
             strays.update(result.extrapolated)
             if not changes and load is profile:

@@ -146,6 +146,11 @@ class Stepper:
         return 0.0
 
     @property
+    def latches(self) -> tuple[bool, ...]:
+        """The position of each switch that the charge moves."""
+        return ()
+
+    @property
     def switched_joules(self) -> float:
         """What sources and shedding have added to the load, which is negative."""
         return 0.0

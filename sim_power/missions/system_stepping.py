@@ -36,8 +36,10 @@ class SystemStepper(Stepper):
         for name in columns:
             self.board.connect(name, wiring.terms[name])
         self.course = Course(self.battery.packs, self.board.switches)
+        self.board.on_move = self.course.count_move
         self._seconds, self._advance = 0.0, self._advance_switched
         if wiring.focus:
+            self.course.shown = wiring.focus
             self.shown, self._record = self.battery.packs[wiring.focus], self._record_shown
 
     def _surround(self, index: int) -> None:
@@ -67,6 +69,10 @@ class SystemStepper(Stepper):
     def _drawn(self, watts: float, amps: float) -> tuple[float, float]:
         net, supply = self.board.load(watts + amps * self.battery.voltage, 0.0)
         return net - supply, net
+
+    @property
+    def latches(self) -> tuple[bool, ...]:
+        return tuple(each.is_low for each in self.board.switches.values() if each.terms.has_levels)
 
     @property
     def switched_joules(self) -> float:

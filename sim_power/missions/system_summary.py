@@ -23,7 +23,7 @@ def add_limits(result: Result, stepper: Stepper, mode: Mode[Any]) -> None:
         summary['floor_wh'] = books.floor / 3600.0
         result.warnings.append(
             f'floor_percentage made up {summary["floor_wh"]:.3g} Wh that no real pack would have; '
-            'for real run times, remove it'
+            'for real run times, or to judge a reserve, remove it'
         )
     if mode.settings.gauge == 'voltage':
         summary['final_gauge_percentage'] = stepper.shown.percentage_by_voltage
@@ -67,5 +67,10 @@ def add_packs(result: Result, stepper: SystemStepper, mode: Mode[Any]) -> None:
             'energy_wh': pack.books.pack / 3600.0,
             'cutoff': pack.cutoff,
         }
+        if (trip := stepper.course.trips.get(name)) and trip[0] < result.summary['duration_s']:
+            result.warnings.append(
+                f'the pack {name} cut off ({trip[1]}) within {trip[0]:.0f} s, and left the load to '
+                'the others; only a charge or its protection_retry_delay brings it back'
+            )
         for limit, text in mode.packs[name].fitted_range().warnings(share, amps, celsius).items():
             result.extrapolated[f'{name} {limit}'] = f'{name}: {text}'

@@ -9,14 +9,21 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from sim_power.bus.sources.base import SourceSettings
 from sim_power.bus.terms import Terms
 from sim_power.consumers.metered import MeteredConsumer
 from sim_power.errors import InputError, nearest
 from sim_power.logs.profile import Floats, Profile
+from sim_power.params.declaration import params_of
+from sim_power.system.nodes import NodeConfig
 from sim_power.system.robot import Robot
 
 NOISE = 0.01  # of a source's highest power, by which its sensor may read under zero
 LIKE_A_SOURCE = re.compile('solar|sun|panel|generator|tether|fuel|source|^pv', re.IGNORECASE)
+UNKNOWN_SUPPLY = (
+    'what {name} gave is not in the log, so the measured load is too low by that; add the column '
+    '{name}_w, or use a log in which it was off'
+)
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,11 @@ def take_sources(robot: Robot, profile: Profile, warnings: list[str]) -> tuple[P
         if heading is not None:
             column = _positive(loads.pop(heading), f'{profile.source}: {heading}_w')
             supplies[name] = column * node.settings.tank()[1]
+            if unused := _set_in_vain(node):
+                warnings.append(
+                    f'{profile.source}: {heading}_w says what {name} gives, so its {unused[0]} has '
+                    'no effect; change the column'
+                )
         elif node.settings.enabled:
             supplies[name] = _steady(robot, name, profile, warnings)
     if len(loads) < len(profile.loads_w):
@@ -47,6 +59,21 @@ def take_sources(robot: Robot, profile: Profile, warnings: list[str]) -> tuple[P
     return profile, Wiring(terms, supplies, frozenset(robot.standing_watts()), robot.focus)
 
 
+def measured_load(robot: Robot, log: Profile, warnings: list[str]) -> Profile:
+    """Return a log of what the consumers drew: what the battery gave, and the sources too."""
+    if not robot.sources:
+        return log
+    log, wiring = take_sources(robot, log, [])
+    if log.watts() is not None or (watts := log.measured_watts()) is None:
+        return log  # columns of watts are the load already
+    for name, given in wiring.supplies.items():
+        if isinstance(given, np.ndarray):
+            watts = watts + given
+        elif (text := UNKNOWN_SUPPLY.format(name=name)) not in warnings:
+            warnings.append(text)
+    return dataclasses.replace(log, power_w=watts)
+
+
 def _positive(watts: Floats, place: str) -> Floats:
     if watts.min() < -NOISE * watts.max():
         raise InputError(
@@ -54,6 +81,14 @@ def _positive(watts: Floats, place: str) -> Floats:
             'gives as positive watts'
         )
     return np.maximum(watts, 0.0)
+
+
+def _set_in_vain(node: NodeConfig) -> list[str]:
+    """Return the parameters that a flag changes, and a source's column takes the place of."""
+    acting = {*params_of(SourceSettings), 'fuel_wh'}
+    if node.settings.tank()[1] != 1.0:
+        acting.add('efficiency')
+    return [n for n, entry in node.sources.items() if entry.place == '--set' and n not in acting]
 
 
 def _steady(robot: Robot, name: str, profile: Profile, warnings: list[str]) -> float:
@@ -64,9 +99,9 @@ def _steady(robot: Robot, name: str, profile: Profile, warnings: list[str]) -> f
     others = [each for each in profile.loads_w if each not in robot.consumers]
     sounding = (each for each in others if LIKE_A_SOURCE.search(each))
     if guess := nearest(name, others) or next(sounding, None):
-        warnings.append(
-            f'{profile.source}: {guess}_w is counted as a load; for the source, name it {name}_w'
-        )
+        warnings.append(f'{profile.source}: {guess}_w feeds no source; for that, name it {name}_w')
+    if not (watts or source.inputs):
+        warnings.append(f'{name} gives nothing; set its power, or give a column {name}_w')
     if source.inputs:
         warnings.append(
             f'{name} gets no messages here, so it gives a steady {watts:.4g} W throughout; for '

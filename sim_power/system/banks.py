@@ -49,8 +49,8 @@ def _as_member(system: SystemConfig, bank: NodeConfig, pack: NodeConfig) -> Node
         if name in NEEDED_BY_THE_BANK:
             raise SettingError(name, f'is set on its pack {pack.name}; move it to the bank')
         system.warn(
-            f'{pack.sources[name].place}: {name} has no effect on {pack.full_name}, as its bank '
-            f'{bank.name} decides it; set it on the bank alone'
+            f'{pack.sources[name].place}: {name} has no effect on {pack.full_name}, as '
+            f'{bank.full_name} decides it; set it on the bank alone'
         )
     changes = {} if 'state_topic' in own else {'state_topic': '~/battery_state'}
     settings = replace(pack.settings, **changes)

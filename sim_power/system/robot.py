@@ -52,6 +52,10 @@ class Robot:
         self.warnings.append('floor_percentage is left out, as any pack lasts for ever with it')
         return with_every_pack(self.settings, {'floor_percentage': UNSET})
 
+    @property
+    def source_names(self) -> frozenset[str]:
+        return frozenset(name.lower() for name in self.sources)
+
     def terms(self) -> dict[str, Terms]:
         """Return those of the consumers and sources that the battery switches."""
         nodes = (self.consumers | self.sources).items()

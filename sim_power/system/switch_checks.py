@@ -35,6 +35,17 @@ def _check(system: SystemConfig, node: NodeConfig, terms: Terms, battery: NodeCo
             f'({round(terms.high, 2):g}) is over the charge_limit_percentage of {battery.name} '
             f'({spec.charge_limit:g}), so it would never {again}; set it to that or less'
         )
+    charges = spec.allow_charging and spec.charge_resume >= min(terms.low, spec.charge_limit)
+    if terms.is_source and not charges:
+        cause = (
+            'charge_resume_percentage is under that'
+            if spec.allow_charging
+            else 'allow_charging is false'
+        )
+        system.warn(
+            f'{node.full_name} starts at {terms.low:g}, but cannot charge {battery.name} there and '
+            f'so may never stop, as its {cause}; change one of the two'
+        )
     if terms.low < spec.floor:
         system.warn(
             f'{node.full_name}: {lower}_percentage ({terms.low:g}) is under the floor_percentage '

@@ -51,7 +51,7 @@ def test_a_column_feeds_the_source_of_its_name(tmp_path, heading):
 
 def test_a_sources_column_with_the_sign_of_a_load_is_refused(tmp_path):
     profile = Profile(time_s=[0, 10], loads_w={'tether': [-50, -50]})
-    with pytest.raises(InputError, match='tether_w feeds a source.*positive watts'):
+    with pytest.raises(InputError, match=r'tether_w feeds a source.*positive watts'):
         sim_power.simulate(robot_file(tmp_path, HALF, tether=TETHER), profile)
 
 
@@ -59,7 +59,7 @@ def test_a_panel_with_no_column_is_said_to_shine_all_night(tmp_path):
     profile = Profile(time_s=[0, 10], loads_w={'solar': [50, 50]})
     result = sim_power.simulate(robot_file(tmp_path, HALF, panel=PANEL), profile)
     assert warns(result, 'a steady 100 W throughout')
-    assert warns(result, 'solar_w is counted as a load')
+    assert warns(result, 'solar_w feeds no source')
 
 
 @pytest.mark.parametrize('rows', ['start', 'end'])
@@ -104,7 +104,8 @@ def test_a_dock_that_is_too_weak_ends_the_run(tmp_path):
 
 def test_a_floor_is_warned_of_and_sizing_leaves_it_out(tmp_path):
     params = robot_file(tmp_path, P | {'floor_percentage': 0.4})
-    assert warns(sim_power.simulate(params, steady(240, 7200)), 'made up 336 Wh')
+    result = sim_power.simulate(params, steady(240, 7200), reserve=0.2)
+    assert warns(result, 'made up 336 Wh') and not result.summary['reserve_kept']
     found = sim_power.size(params, steady(240, 7200), 0.2)
     assert (found['capacity_ah'], 'left out' in found['warnings'][0]) == (25, True)
 
@@ -223,3 +224,90 @@ def test_a_value_that_the_bank_overrules_is_warned_of(tmp_path):
     result = sim_power.simulate(params, steady(0, 1), overrides={'initial_percentage': 0.8})
     assert result.summary['final_percentage'] == approx(0.8)
     assert warns(result, 'initial_percentage has no effect on /spare')
+
+
+GENERATOR = {'kind': 'power_source', 'power': 250, 'start_percentage': 0.3, 'stop_percentage': 0.8}
+
+
+@pytest.mark.parametrize(
+    ('battery', 'nodes', 'lap'),
+    [
+        (
+            HALF | {'charge_limit_percentage': 0.8, 'charge_resume_percentage': 0.3},
+            {},
+            [(3600, 48, 0), (3600, 0, 1)],
+        ),
+        (
+            P | {'initial_percentage': 0.4, 'max_discharge_current': 5},
+            {'heater': constant(80) | {'shed_percentage': 0.45, 'restore_percentage': 0.8}},
+            [(1800, 80, 0), (900, 20, 1)],
+        ),
+        (P | {'capacity': 13}, {'generator': GENERATOR}, [(1200, 40, 0), (300, 700, 0)]),
+    ],
+    ids=['resume', 'shed', 'generator'],
+)
+def test_a_lap_that_gains_is_no_proof_where_the_charge_switches_something(
+    tmp_path, battery, nodes, lap
+):
+    def run(rows, **options):
+        seconds, watts, docked = zip(*rows, (0, 0, 0), strict=True)
+        profile = Profile(np.cumsum([0, *seconds[:-1]]), power_w=watts, docked=docked)
+        return sim_power.simulate(params, profile, reserve=0.25, **options).summary
+
+    params = robot_file(tmp_path, battery, **nodes)
+    repeated, written_out = run(lap, repeat=True), run(lap * 20)
+    assert not repeated['reserve_kept'] and not written_out['reserve_kept']
+    assert repeated['ended_by'] == written_out['ended_by']
+    assert repeated['min_percentage'] <= written_out['min_percentage'] + 1e-6
+
+
+def test_size_stops_where_a_generator_alone_carries_the_load(tmp_path):
+    params = robot_file(tmp_path, P, generator=GENERATOR)
+    with pytest.raises(InputError, match='the sources alone carry it'):
+        sim_power.size(params, steady(100, 3600), 0.2)
+    found = sim_power.size(params, steady(300, 3600), 0.2)
+    assert 'a larger pack may break the reserve' in found['warnings'][0]
+
+
+@pytest.mark.parametrize('headings', ['power_w,tether_w', 'Drive (W),Tether (W)', 'x_w,tether_kw'])
+def test_a_sources_column_raises_no_doubt_about_the_load(tmp_path, headings):
+    path = tmp_path / 'day.csv'
+    given = 0.1 if headings.endswith('kw') else 100
+    path.write_text(f'time_s,{headings}\n0,30,{given}\n3600,30,{given}\n')
+    result = sim_power.simulate(robot_file(tmp_path, HALF, tether=TETHER), path)
+    assert (result.summary['final_percentage'], result.warnings) == (approx(0.58333, abs=1e-5), [])
+
+
+def test_calibrate_adds_what_a_source_gave_to_what_the_battery_measured(capsys, tmp_path):
+    wheels = {'kind': 'cmd_vel_consumer', 'power_load_rate_x': 1, 'consumer_idle_power': 0}
+    params = robot_file(tmp_path, P, computer=constant(5), wheels=wheels, panel=PANEL)
+    fitted = {}
+    for column in ('panel_w', 'note'):
+        log = tmp_path / f'{column}.csv'
+        rows = [f'{t},24,{-(20 + 48 * (t // 50 % 2) - 8) / 24},{t // 50 % 2},8' for t in range(400)]
+        log.write_text('\n'.join([f'time_s,voltage_v,current_a,velocity_x_mps,{column}', *rows]))
+        words = ('calibrate', params, log, '-o', tmp_path / 'out.yaml', '--json')
+        found = json.loads(reading.sim_power(capsys, *words)[1])
+        is_warned = any('what panel gave is not in the log' in text for text in found['warnings'])
+        fitted[column] = (found['parameters']['computer.power_load'], is_warned)
+    assert fitted == {
+        'panel_w': (approx(20, rel=0.02), False),
+        'note': (approx(12, rel=0.02), True),
+    }
+
+
+def test_a_pack_that_the_others_trip_is_named(capsys, tmp_path):
+    first = SLOPED | {'max_discharge_current': 15}
+    spare = {'kind': 'battery', **SLOPED, 'initial_percentage': 0.2}
+    bank = {'kind': 'battery_bank', 'batteries': ['battery', 'spare']}
+    params = robot_file(tmp_path, first, spare=spare, bank=bank, computer=constant(60))
+    assert (
+        'its pack battery cuts off (over_current)' in reading.sim_power(capsys, 'check', params)[2]
+    )
+    assert warns(sim_power.simulate(params, steady(0, 60)), 'battery cut off (over_current)')
+
+
+@pytest.mark.parametrize('battery', [{'allow_charging': False}, {'charge_resume_percentage': 0.2}])
+def test_a_generator_that_cannot_charge_where_it_starts_is_warned_of(tmp_path, battery):
+    params = robot_file(tmp_path, P | battery, generator=GENERATOR)
+    assert warns(sim_power.simulate(params, steady(0, 1)), 'may never stop')

@@ -22,7 +22,7 @@ class PriorityBank(Bank[Pack]):
             chosen = [pack for pack in present if pack.accepts_charge]
         else:
             chosen = [pack for pack in able if pack.percentage > pack.spec.floor]
-        return next(iter(chosen or able or present), None)
+        return next(iter(chosen or able or reversed(present)), None)
 
     def _roles(self, load: Load) -> Hashable:
         charging = (pack.current > TRICKLE * pack.spec.capacity for pack in self._present)

@@ -15,7 +15,7 @@ from sim_power.bus.bank.base import BankSpec, Member
 from sim_power.bus.bank.checks import check_packs, pack_cautions
 from sim_power.bus.bank.parallel import ParallelBank
 from sim_power.bus.bank.priority import PriorityBank
-from sim_power.params.declaration import DERIVED, UNSET, SettingError, given, param
+from sim_power.params.declaration import DERIVED, UNSET, SettingError, given, param, params_of
 
 MOST_PACKS = 32
 # Where a bank sets one of these, it holds for every pack.
@@ -48,6 +48,13 @@ class BankSettings(StoreSettings):
     ambient_temperature: float = celsius(UNSET, 'If set, every pack has this ambient_temperature.')
     # The settings of `batteries`, once they are known.
     packs: tuple[BatterySettings, ...] = field(default=(), metadata=DERIVED)
+
+    @classmethod
+    def _parsed(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        for name in values:
+            if name in params_of(BatterySettings) and name not in params_of(cls):
+                raise SettingError(name, "is not the bank's; set it on each of its packs")
+        return super()._parsed(values)
 
     def make_mode(self) -> Mode[Any]:
         return InParallel(self) if self.policy == 'parallel' else ByPriority(self)
@@ -113,6 +120,7 @@ class BankMode(Mode[BankSettings]):
             present=any(spec.present for spec in specs),
             charger_power=supply,
             charge_limit=mean('charge_limit'),
+            charge_resume=mean('charge_resume'),
             floor=mean('floor'),
         )
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,6 +48,14 @@ class SolarSettings(SourceSettings):
         'and faces along x.',
         topic=True,
     )
+
+    @classmethod
+    def _parsed(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        if 'power' in values:
+            raise SettingError(
+                'power', "is not a panel's; give area and efficiency, or write kind: power_source"
+            )
+        return super()._parsed(values)
 
     def validate(self) -> None:
         for name in ('sun_direction', 'panel_normal'):

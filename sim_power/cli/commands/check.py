@@ -97,6 +97,8 @@ def describe(system: SystemConfig, node: NodeConfig) -> dict[str, Any]:
     if sheddable != switched:
         pack['sources_w'] = 0.0 - sum(watts for terms, watts in switched if terms.is_source)
         pack['time_with_sources_s'] = stand(node.settings, fixed, switched).seconds
+    if start.spec.time_scale != 1.0:
+        pack['time_scale'] = start.spec.time_scale
     if start.packs:
         pack['packs'] = {name: _of_pack(each) for name, each in start.packs.items()}
     if start.spec.charger_power <= standing:
@@ -158,6 +160,8 @@ def in_words(pack: dict[str, Any]) -> str:
 
 
 def _about_the_system(pack: dict[str, Any]) -> Iterator[str]:
+    if 'time_scale' in pack:
+        yield f'  speed     these times are with time_scale {pack["time_scale"]:g}\n'
     if 'shed_w' in pack:
         yield f'  shedding  {pack["shed_w"]:.4g} W of that load can be shed, which is counted\n'
     if 'sources_w' in pack:

@@ -89,7 +89,7 @@ def in_words(s: dict[str, Any]) -> str:
         laps = f' ({s["laps"]:.2f} laps)' if 'laps' in s else ''
         headline = f'{ENDINGS[s["ended_by"]]} after {time}{laps}.'
     elif 'laps' in s:
-        headline = f'It can repeat for ever: after {time}, a lap no longer loses charge.'
+        headline = f'It can repeat for ever: after {time}, it no longer loses charge.'
     else:
         headline = f'The pack lasted the whole {time}.'
     lines = {
@@ -151,7 +151,8 @@ def _about_the_system(s: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for name, pack in s.get('packs', {}).items():
         cutoff = f'; cut off: {pack["cutoff"]}' if pack['cutoff'] else ''
         end, lowest = pack['final_percentage'], pack['min_percentage']
-        yield 'pack', f'{name} is {end:.1%} at the end, {lowest:.1%} at its lowest{cutoff}'
+        charge = f'{end:.1%} at the end, {lowest:.1%} at its lowest'
+        yield 'pack', f'{name}: {charge}, {pack["max_current_a"]:.3g} A at most{cutoff}'
     if 'final_gauge_percentage' in s:
         yield 'gauge', f'{s["final_gauge_percentage"]:.1%} at the end, by the voltage'
 

@@ -17,6 +17,7 @@ from sim_power.fit.calibration.samples import Judged, Sample, make_sample
 from sim_power.fit.calibration.solver import Solver
 from sim_power.logs.profile import Profile
 from sim_power.missions.motion_loads import players_of
+from sim_power.missions.wiring import measured_load
 from sim_power.motion.playback import PIECE, Player
 from sim_power.progress import Progress
 from sim_power.system.robot import Robot
@@ -47,11 +48,9 @@ def calibrate(
     """Fit the robot's consumers, but for the parameters that `keep` names as NODE.NAME."""
     warnings = [*robot.warnings, *(text for log in logs for text in log.warnings)]
     players = players_of(robot, warnings)
-    if switched := ', '.join(robot.terms()):
-        warnings.append(
-            f'no source and no shedding is counted ({switched}), so what they saved the battery '
-            'lowers the fitted loads; use logs with the sources off and nothing shed'
-        )
+    logs = [measured_load(robot, log, warnings) for log in logs]
+    if shed := ', '.join(name for name, terms in robot.terms().items() if not terms.is_source):
+        warnings.append(f'no shedding is counted; use logs in which {shed} stayed on')
     unknowns = _without(unknowns_of(players), keep)
     unset = {
         u: 'it is unset; give it a value to start from' for u in unknowns if math.isnan(u.start)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +52,7 @@ def read_table(
     if not needs_load:
         _drop_idle_loads(rows)
     _drop_unusable(rows, direction, needs_load)
+    supplies = _set_sources_aside(rows, options, direction)
     settle_units(rows, clocks)
     time = clocks[0].in_our_unit()
     columns: dict[str, Any] = {s.column.quantity: s.in_our_unit() for s in rows.of(*CARRIED)}
@@ -70,7 +72,18 @@ def read_table(
         rows.warn(f"a row's current ends at its time, as {counter.heading} shows; it is read so")
     profile = Profile(time, **columns, rows=direction, source=str(path), warnings=rows.warnings)
     note_doubts(profile, are_rows_known=counter is not None)
+    if supplies:
+        profile = replace(profile, loads_w=profile.loads_w | supplies)
     return profile
+
+
+def _set_sources_aside(rows: Rows, options: LogOptions, direction: str) -> dict[str, Floats]:
+    """Keep the columns of the robot's sources out of all that is inferred about its load."""
+    found = [series for series in rows.of(LOAD) if series.column.name.lower() in options.sources]
+    for series in found:
+        close_gaps(rows, series, direction)
+        rows.series.remove(series)
+    return {series.column.name: series.in_our_unit() for series in found}
 
 
 def _listed(headings: list[str]) -> str:

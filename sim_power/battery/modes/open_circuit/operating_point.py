@@ -217,7 +217,7 @@ class OperatingPoint(Battery[OpenCircuitSpec, CircuitState]):
         return not spec.protection.fault(drawn, voltage, cell.temperature)
 
     def _is_revived(self) -> bool:
-        """Tell whether a dock carries the load, or it has gained enough not to trip again at once."""
+        """Tell whether a dock carries the load, or it has gained enough not to trip at once."""
         state, (watts, amps) = self.state, self.state.load
         has_gained = state.percentage >= state.revived_at
         if not (state.docked or state.shares_dock):
