@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import random
 import statistics
 import sys
@@ -11,12 +12,14 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Any
 
-from geometry_msgs.msg import TransformStamped, Twist, Vector3
+from geometry_msgs.msg import Quaternion, TransformStamped, Twist, Vector3
 from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from rig import CpuMeter, megabytes, odometry, private_graph, stamp
-from sensor_msgs.msg import JointState
+from sensor_msgs.msg import JointState, LaserScan
+
+from sim_power.files import shipped_file
 
 SECONDS = 10
 TICK = 0.001
@@ -109,6 +112,37 @@ def driving_robot() -> tuple[float, float]:
         return cpu, memory
 
 
+def solar_rover() -> tuple[float, float, int]:
+    """Return the CPU and memory of config/solar_rover.yaml, and how many scans were lost."""
+    with private_graph() as graph:
+        process = graph.run(shipped_file('config/solar_rover.yaml'))
+        for node in ('', 'front/', 'rear/'):
+            graph.battery(f'{node}battery_state')
+        poses, commands = graph.publisher(Odometry, 'odom'), graph.publisher(Twist, 'cmd_vel')
+        lidar, passed = graph.publisher(LaserScan, 'scan_raw'), graph.record(LaserScan, 'scan')
+        passed.first(each=lambda: lidar.publish(LaserScan()))
+        scan, sent = LaserScan(ranges=[2.0] * 720), 0
+
+        def each(now: float) -> None:
+            nonlocal sent
+            tick = round(now / TICK)
+            if tick % 20 == 0:
+                # It pitches, so that the panel's power is never the same twice.
+                message, half = odometry(now, x=0.5 * now), 0.1 * math.sin(now)
+                message.pose.pose.orientation = Quaternion(y=math.sin(half), w=math.cos(half))
+                poses.publish(message)
+            if tick % 50 == 0:
+                commands.publish(DRIVE)
+            if tick % 100 == 0:
+                sent += 1
+                lidar.publish(scan)
+
+        cpu, memory = measure(graph, process, each), megabytes(process)
+        books = graph.books('/bank')
+        assert books['/wheels (Wh)'] > 0 and books['percentage'] > 0.5
+        return cpu, memory, sent - sum(len(each.ranges) > 0 for each in passed)
+
+
 def transforms(graph: Any) -> Callable[[float], None]:
     from tf2_msgs.msg import TFMessage
 
@@ -184,6 +218,11 @@ def main() -> None:
     print(
         f'One robot with a drive_consumer: {cpu:.1%}, {cpu / idle:.2f} of the idle node; '
         f'{memory:.0f} MB'
+    )
+    cpu, memory, lost = solar_rover()
+    print(
+        f'The solar rover: {cpu:.1%}, {cpu / idle:.2f} of the idle node (target: at most 0.5); '
+        f'{memory:.0f} MB; {lost} scans lost'
     )
     cpu, memory, latency, start_up = fleet()
     print(
