@@ -21,7 +21,7 @@
     series: 7
     parallel: 2
     capacity_loss: 0.15
-    initial_percentage: 0.5
+    initial_percentage: 0.6
 
 /**/solar:
   ros__parameters:

@@ -13,6 +13,7 @@ from sim_power.bus.terms import Terms
 
 DWELL = 0.1  # seconds between two moves of a switch, however fast the charge moves
 MEMORY = 60.0  # seconds, of a consumer's mean demand
+LAST_DROP = 1e-9  # seconds that any fuel lasts at least, so that time always passes
 ROUNDING = 1e-12
 
 
@@ -114,7 +115,7 @@ class Switchboard:
         scale, watched = battery.spec.time_scale, []
         for switch in self.switches.values():
             if (burn := switch.burn * scale) > 0.0:
-                dt = min(dt, switch.fuel / burn)
+                dt = min(dt, max(switch.fuel / burn, LAST_DROP))
             if switch.hold:
                 dt = min(dt, switch.hold)
             elif switch.terms.has_levels and battery.spec.present:

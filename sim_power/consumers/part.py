@@ -44,7 +44,7 @@ class ConsumerPart(Part[DeviceSettings]):
             steady=hasattr(self.settings, 'input_timeout'),
             on_delay=None if index else self._on_delay,
             # A user's consumer gets whole messages.
-            common_fields=self._consumer_type.__module__.startswith(f'{__package__}.'),
+            common_fields=self._consumer_type.__module__.startswith('sim_power.'),
         )
 
     def inputs(self) -> list[PartInput]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sim_power.battery.shared_settings import StoreSettings
 from sim_power.bus.bank.settings import BankSettings
+from sim_power.bus.feed import RemoteFeed
 from sim_power.bus.readings import READING, reading_stamp, to_reading
 from sim_power.consumers.base import Consumer, ConsumerSettings
 from sim_power.errors import InputError, once_each
@@ -57,7 +58,6 @@ class EstimatorPart(Part[EstimatorSettings]):
     battery: StoreSettings
     consumers: dict[str, Peer]  # by full name
     _battery_inputs: Sequence[PartInput] = ()
-    _is_powered = True
 
     def join(
         self, battery: StoreSettings, resolve: Callable[[str], str], pack_topics: Sequence[str] = ()
@@ -67,10 +67,11 @@ class EstimatorPart(Part[EstimatorSettings]):
 
         self._estimate, self.battery = estimate, battery
         state, powered = resolve(battery.state_topic), resolve(battery.bus_topic('powered'))
+        self._feed = RemoteFeed(powered, resolve(battery.bus_topic('switches')))
         optional = partial(PartInput, required=False)
         self._battery_inputs = [
             PartInput(STATE, state, self._on_state, steady=True, latest_only=True),
-            optional('std_msgs/msg/Bool', powered, self._on_powered, lasting=True, latched=True),
+            *self._feed.inputs(),
             optional(
                 READING,
                 resolve(battery.bus_topic('loads')),
@@ -130,9 +131,6 @@ class EstimatorPart(Part[EstimatorSettings]):
     def _on_pack(self, index: int, message: Any, time: float) -> None:
         self._pack_charges[index] = _percentage(message)
 
-    def _on_powered(self, message: Any, time: float) -> None:
-        self._is_powered = bool(message.data)
-
     def _on_reading(self, message: Any, time: float) -> None:
         reading = to_reading(message)
         if reading.terms and reading.terms.is_source:
@@ -167,20 +165,23 @@ class EstimatorPart(Part[EstimatorSettings]):
         self._loads = {name: load for name, load in self._loads.items() if load[1] >= now}
         heard = {name: watts for name, (watts, _) in self._loads.items()}
         s, warn = self.settings, self._warn_once
-        return self._estimate(path, s.speed, s.reserve, self.consumers, heard, self._pack, warn)
+        shed = {name for name, position in self._feed.positions.items() if not position.is_on}
+        return self._estimate(
+            path, s.speed, s.reserve, self.consumers, heard, shed, self._pack, warn
+        )
 
     def _pack(self) -> tuple[StoreSettings, float, bool]:
         """Return a battery that starts where this one is, its temperature, and if it is on."""
         assert self._charge
         percentage, celsius = self._charge
-        s = self.battery
+        s, is_powered = self.battery, self._feed.is_powered is not False
         if not isinstance(s, BankSettings):
-            return s.changed({'initial_percentage': percentage}), celsius, self._is_powered
+            return s.changed({'initial_percentage': percentage}), celsius, is_powered
         packs = tuple(
             replace(pack, initial_percentage=self._pack_charges.get(index, percentage))
             for index, pack in enumerate(s.packs)
         )
-        return replace(s, packs=packs, initial_percentage=UNSET), celsius, self._is_powered
+        return replace(s, packs=packs, initial_percentage=UNSET), celsius, is_powered
 
 
 def _percentage(state: Any) -> float:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,6 +36,7 @@ def estimate(
     reserve: float,
     consumers: Mapping[str, tuple[type[Consumer[Any]], ConsumerSettings]],
     heard: Mapping[str, float],
+    shed: Collection[str],
     pack: Callable[[], tuple[StoreSettings, float, bool]],
     warn: Warn,
 ) -> Work[Estimate]:
@@ -48,6 +49,7 @@ def estimate(
             'drive_consumer or a multirotor_consumer'
         )
     # The robot stops where a consumer that moves it is shed.
+    is_stopped = any(player.moves and name in shed for name, player in players.items())
     switched = (player.settings.switch_terms() for player in moving)
     reserve = max([reserve, *(terms.low + 2.0 * RESERVE_ROUNDING for terms in switched if terms)])
     seconds, watts = yield from _moving_load(np.array(path), speed, moving, warn)
@@ -68,7 +70,7 @@ def estimate(
     return Estimate(
         float(seconds @ watts) / 3600.0,
         battery.percentage if is_powered else 0.0,
-        is_powered and lowest >= reserve - RESERVE_ROUNDING,
+        is_powered and not is_stopped and lowest >= reserve - RESERVE_ROUNDING,
     )
 
 

@@ -122,3 +122,9 @@ def test_a_panel_gives_the_cosine_to_the_sun():
 def test_levels_that_contradict_each_other_are_refused(kind, values, reason):
     with pytest.raises(InputError, match=reason):
         kind.from_values(values)
+
+
+def test_the_last_drop_of_fuel_does_not_stop_time():
+    bus = wired(pack(), generator=(-240, source()._replace(fuel=5e-324)))
+    bus.advance(1)
+    assert bus.board.switches['generator'].fuel == 0

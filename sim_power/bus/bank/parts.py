@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
+from sim_power.battery.cutoffs import TRIPS
 from sim_power.battery.settings import BatterySettings
 from sim_power.bus.bank.base import Bank
 from sim_power.bus.bank.checks import BANKS_OWN
@@ -15,6 +16,20 @@ from sim_power.parts import Part
 
 
 class BankPart(BatteryPart[BankSettings]):
+    def begin(self, time: float) -> None:
+        super().begin(time)
+        self._cutoffs: dict[str, str | None] = {}
+
+    def update(self, now: float) -> None:
+        super().update(now)
+        for name, pack in self.bus.battery.packs.items():
+            if pack.cutoff in TRIPS and pack.cutoff != self._cutoffs.get(name):
+                self.host.warn(
+                    f'the pack {name} cut off at {pack.percentage:.1%} ({pack.cutoff}); only a '
+                    'charge or its protection_retry_delay brings it back'
+                )
+            self._cutoffs[name] = pack.cutoff
+
     def with_pack(self, name: str, pack: BatterySettings) -> BankSettings:
         s = self.settings
         packs = tuple(pack if n == name else p for n, p in zip(s.batteries, s.packs, strict=True))

@@ -170,3 +170,22 @@ def test_a_path_is_costed_on_the_packs_that_are_in(graph, way):
     graph.change('second', present=False)
     graph.set_time(1)
     arrives_with(0.5 - share)
+
+
+def test_no_path_is_reachable_while_the_drive_is_or_would_be_shed(graph):
+    drive = ROVER | {'shed_percentage': 0.5, 'restore_percentage': 0.9}
+    graph.run({'battery': P | {'capacity': 0.2}, 'drive': drive, 'path_estimator': {'speed': 1.0}})
+    plans, states = graph.publisher(Path, 'plan'), graph.battery()
+    reachable = graph.record(Bool, 'path_estimator/reachable', latched=True)
+    path = Path(poses=[PoseStamped(pose=pose(x)) for x in (0, 360)])  # it takes 29%
+
+    # At 0.85 the drive is on when the charge comes from above, and off when from below.
+    for time, (percentage, answer) in enumerate(
+        [(0.85, True), (0.7, False), (0.95, True), (0.4, False), (0.85, False)], 1
+    ):
+        graph.change('battery', set_percentage=percentage)
+        graph.set_time(time)
+        states.next(lambda state, wanted=percentage: state.percentage == approx(wanted, abs=0.01))
+        for _ in range(2):  # the first answer may have been on its way
+            last = reachable.next(lambda message: True, lambda: plans.publish(path))
+        assert last.data == answer
