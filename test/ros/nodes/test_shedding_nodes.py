@@ -60,6 +60,7 @@ def test_a_lidar_is_shed_at_its_level_and_its_scans_stop(graph, way):
     graph.set_time(5402)
     passes('after')
     assert {message.header.frame_id for message in scans} == {'before', 'after'}
+    computer.shows(True)
     graph.change('computer', enabled=False)
     graph.wait_for(lambda: computer.values == [True, False, True, False])
     assert lidar.values == [True, False, True]
