@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, Generic, TypeVar
@@ -44,6 +44,7 @@ class BatterySpec:
 
 Spec = TypeVar('Spec', bound=BatterySpec)
 S = TypeVar('S', bound=State)
+Peaks = Sequence[tuple[float, float]]
 
 
 class Battery(ABC, Generic[Spec, S]):
@@ -73,7 +74,7 @@ class Battery(ABC, Generic[Spec, S]):
         """
 
     @abstractmethod
-    def time_remaining(self, watts: float, peaks: Sequence[tuple[float, float]] = ()) -> float:
+    def time_remaining(self, watts: float, peaks: Peaks = ()) -> float:
         """Return the seconds to cut-off under a mean load: infinite if it is not draining.
 
         The time ends sooner where it could no longer carry one of the `peaks`, each of which is
@@ -108,6 +109,23 @@ class Battery(ABC, Generic[Spec, S]):
 
     def dock_carries(self, watts: float) -> bool:
         return self.state.docked and watts <= self.spec.charger_power
+
+    @property
+    def dock_spare(self) -> float:
+        """The joules that the dock has left unused since it last gave its all."""
+        return self.state.dock_spare if self.spec.charger_power < math.inf else math.inf
+
+    def _forecast(
+        self, watts: float, peaks: Peaks, lasts: Callable[[float, Peaks], float]
+    ) -> float:
+        """Return `time_remaining`, given how long it `lasts` under the load that a dock leaves."""
+        if self.dock_carries(watts) or not self.spec.time_scale:
+            return math.inf
+        if self.cutoff:
+            return 0.0
+        if self.docked:
+            watts, peaks = watts - self.spec.charger_power, ()
+        return lasts(watts, peaks) if watts > 0.0 else math.inf
 
     def _connected(self, watts: float, amps: float, supply: float) -> tuple[float, float]:
         """Return the part of a load that a cut-off leaves."""
@@ -158,7 +176,7 @@ class Battery(ABC, Generic[Spec, S]):
         """
         state, books = self.state, self.state.books
         books.demand += joules
-        if state.docked and (state.dock_spare or self.spec.charger_power == math.inf):
+        if state.docked and self.dock_spare:
             books.charger += joules
             return
         served = self.give(joules, regenerating)

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from sim_power.battery import cutoffs
 from sim_power.battery.events import carry_until
-from sim_power.battery.model import Battery, BatterySpec
+from sim_power.battery.model import Battery, BatterySpec, Peaks
 from sim_power.battery.state import State
 
 Pack = Battery[Any, Any]
-Peaks = Sequence[tuple[float, float]]
 
 
 class Member(NamedTuple):
@@ -264,13 +263,7 @@ class Bank(Battery[BankSpec, BankState], Generic[P]):
         return self.give(joules, joules < 0.0)
 
     def time_remaining(self, watts: float, peaks: Peaks = ()) -> float:
-        if self.dock_carries(watts) or not self.spec.time_scale:
-            return math.inf
-        if self.cutoff:
-            return 0.0
-        if self.docked:
-            watts, peaks = watts - self.spec.charger_power, ()
-        return self._lasts(watts, peaks) if watts > 0.0 else math.inf
+        return self._forecast(watts, peaks, self._lasts)
 
     @property
     def energy_wh(self) -> float:

@@ -6,8 +6,9 @@ import math
 from collections.abc import Hashable, Sequence
 
 from sim_power.battery import cutoffs
+from sim_power.battery.model import Peaks
 from sim_power.battery.modes.open_circuit.model import OpenCircuitBattery
-from sim_power.bus.bank.base import Bank, Load, Pack, Peaks
+from sim_power.bus.bank.base import Bank, Load, Pack
 from sim_power.bus.bank.node_voltage import Branch, node_voltage
 
 FIRST_STRIDE, STRIDE_GROWTH = 1.0, 0.3  # s, and what each second that a load has lasted adds
@@ -103,8 +104,7 @@ class ParallelBank(Bank[OpenCircuitBattery]):
         for name, pack in self.packs.items() if self.docked else ():
             if self._takes(name, pack):
                 pushed = pack.spec.charger.current(pack.cell.emf, pack.cell.resistance)
-                is_limited = self.spec.charger_power < math.inf
-                if pack.has_tapered(pushed, state.dock_spare if is_limited else math.inf):
+                if pack.has_tapered(pushed, self.dock_spare):
                     joules = pack.finish_charge()
                     state.charged |= {name}
                     state.dock_spare = max(state.dock_spare - joules, 0.0)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from sim_power.bus.bank.base import Bank, Load, Pack, Peaks
+from sim_power.battery.model import Peaks
+from sim_power.bus.bank.base import Bank, Load, Pack
 
 FIRST_STRIDE = 60.0  # s; they then double, as one with an event in it is taken again
 TRICKLE = 1e-5  # C; at the end of a taper a smaller current comes and goes

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from sim_power.battery import cutoffs
 from sim_power.battery.cell import HOTTEST
 from sim_power.battery.charger import VOLTAGE_ROUNDING
 from sim_power.battery.events import RESOLUTION
+from sim_power.battery.model import Peaks
 from sim_power.battery.modes.open_circuit.forecast import seconds_to_cutoff
 from sim_power.battery.modes.open_circuit.load_filter import low_pass
 from sim_power.battery.modes.open_circuit.operating_point import (
@@ -215,11 +216,5 @@ class OpenCircuitBattery(OperatingPoint):
         self._move_cell()
         return self._operate(supply)
 
-    def time_remaining(self, watts: float, peaks: Sequence[tuple[float, float]] = ()) -> float:
-        if self.dock_carries(watts) or not self._drain:
-            return math.inf
-        if self.cutoff:
-            return 0.0
-        if self.docked:
-            watts, peaks = watts - self.spec.charger_power, ()
-        return seconds_to_cutoff(self.spec, self.state, watts, peaks) if watts > 0.0 else math.inf
+    def time_remaining(self, watts: float, peaks: Peaks = ()) -> float:
+        return self._forecast(watts, peaks, partial(seconds_to_cutoff, self.spec, self.state))

@@ -182,8 +182,7 @@ class OperatingPoint(Battery[OpenCircuitSpec, CircuitState]):
                 state.is_charged = False
             elif not state.is_charged and self.accepts_charge:
                 pushed = self._pushed(self.spec.charger, cell.emf, cell.resistance)
-                is_limited = self.spec.charger_power < math.inf
-                if self.has_tapered(pushed, state.dock_spare if is_limited else math.inf):
+                if self.has_tapered(pushed, self.dock_spare):
                     return CHARGED
         return None
 
@@ -222,9 +221,8 @@ class OperatingPoint(Battery[OpenCircuitSpec, CircuitState]):
         has_gained = state.percentage >= state.revived_at
         if not (state.docked or state.shares_dock):
             return has_gained and state.current > 0.0
-        load = (
-            math.inf if state.shares_dock else watts + amps * state.voltage
-        )  # a bank's is unknown
+        # A pack does not know its bank's load.
+        load = math.inf if state.shares_dock else watts + amps * state.voltage
         return has_gained or state.is_charged or load <= self.spec.charger_power
 
     def _handle(self, event: str | None, supply: float) -> None:
