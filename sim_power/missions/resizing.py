@@ -43,9 +43,8 @@ class Resizer:
     def __init__(self, settings: StoreSettings, focus: str, states_charger: bool) -> None:
         self._settings, modes = settings, mode_of(settings).packs
         present = [name for name, mode in modes.items() if mode.settings.present]
-        self._packs = {
-            name: modes[name].settings for name in [focus] * bool(focus) or present or modes
-        }
+        names = [focus] if focus else present or list(modes)
+        self._packs = {name: modes[name].settings for name in names}
         self.scalings = [modes[name].scaling() for name in self._packs]
         amps = [scaling.charge_current for scaling in self.scalings]
         self.holds_charger = states_charger and not any(a is None or math.isnan(a) for a in amps)

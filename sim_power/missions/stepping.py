@@ -53,7 +53,6 @@ class Stepper:
                 self._changes[1:] |= column[1:] != column[:-1]
                 self._changes[:2] = True  # where a lap begins, under either reading
         self.states, self.between = array('d'), array('d')
-        self._record: Callable[[list[float]], None] = self.states.fromlist
         self.row = 0  # the last that was begun
         self.ended_by: str | None = None
         # The extremes at the ends of rows, which `states` lacks when rows are starts.
@@ -72,8 +71,8 @@ class Stepper:
 
     def run(self, rows: list[Row], delay: float = 0.0) -> bool:
         """Carry rows, `delay` seconds after their own times. Return False at a cut-off."""
-        battery, record, longest = self.battery, self._record, self._longest
-        advance, starts = self._advance, self._profile.rows == 'start'
+        battery, shown, record = self.battery, self.shown, self.states.fromlist
+        advance, longest, starts = self._advance, self._longest, self._profile.rows == 'start'
         last_watts = last_amps = math.nan
         for index, time, span, watts, amps, changed in rows:
             self.row = index
@@ -84,9 +83,9 @@ class Stepper:
                 if changed or watts != last_watts or amps != last_amps:
                     advance(0.0, watts, amps)
                     last_watts, last_amps = watts, amps
-                state = battery.state
-                if state.cutoff and self._stops(time, watts, amps):
+                if battery.state.cutoff and self._stops(time, watts, amps):
                     return False
+                state = shown.state
                 record([time, state.voltage, state.current, state.percentage, state.temperature])
             if span > longest or battery.state.cutoff:
                 if not self._carry(time if starts else time - span, span, watts, amps):
@@ -97,7 +96,7 @@ class Stepper:
                     now = time + passed if starts else time - span + passed
                     if not self._carry(now, span - passed, watts, amps):
                         return False
-            state = self.shown.state
+            state = shown.state
             if not starts:
                 record([time, state.voltage, state.current, state.percentage, state.temperature])
             elif state.voltage < self.lowest_voltage or state.current < self.lowest_current:

@@ -40,7 +40,7 @@ class SystemStepper(Stepper):
         self._seconds, self._advance = 0.0, self._advance_switched
         if wiring.focus:
             self.course.shown = wiring.focus
-            self.shown, self._record = self.battery.packs[wiring.focus], self._record_shown
+            self.shown = self.battery.packs[wiring.focus]
 
     def _surround(self, index: int) -> None:
         super()._surround(index)
@@ -60,11 +60,6 @@ class SystemStepper(Stepper):
             self.board.advance(battery, 0.0, watts, amps)
             self.course.note(self._seconds)
             self._note_between(float(self._profile.time_s[0]) + self._seconds)
-
-    def _record_shown(self, row: list[float]) -> None:
-        shown = self.shown
-        self.states.extend((row[0], shown.voltage, shown.current, shown.percentage))
-        self.states.append(shown.temperature)
 
     def _drawn(self, watts: float, amps: float) -> tuple[float, float]:
         net, supply = self.board.load(watts + amps * self.battery.voltage, 0.0)

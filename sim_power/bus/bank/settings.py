@@ -105,9 +105,8 @@ class BankMode(Mode[BankSettings]):
         def mean(name: str) -> float:
             return float(sum(getattr(spec, name) * spec.capacity for spec in counted) / capacity)
 
-        supply = min(spec.charger_power for spec in specs)
         return BankSpec(
-            members=tuple(m._replace(spec=replace(m.spec, charger_power=supply)) for m in members),
+            members=members,
             capacity=capacity,
             design_capacity=sum(spec.design_capacity for spec in counted),
             initial_percentage=mean('initial_percentage'),
@@ -118,7 +117,7 @@ class BankMode(Mode[BankSettings]):
             critical_percentage=s.critical_percentage,
             ambient_temperature=given(s.ambient_temperature, specs[0].ambient_temperature),
             present=any(spec.present for spec in specs),
-            charger_power=supply,
+            charger_power=specs[0].charger_power,
             charge_limit=mean('charge_limit'),
             charge_resume=mean('charge_resume'),
             floor=mean('floor'),

@@ -61,10 +61,8 @@ def run(args: argparse.Namespace) -> int:
         check_plot_path(args.plot)
     text, chosen = read_text(args.params, MAX_BYTES), robot_options(args)
     robot = load_robot(args.params, chosen['overrides'], chosen['robot'], chosen['battery'])
-    options, motion = (
-        LogOptions(**log_options(args), sources=robot.source_names),
-        motion_topics(robot),
-    )
+    options = LogOptions(**log_options(args), sources=robot.source_names)
+    motion = motion_topics(robot)
     with ExitStack() as outputs, progress_bar() as progress:
         scratch = outputs.enter_context(whole_file(args.output))
         picture = args.plot and outputs.enter_context(whole_file(args.plot))
