@@ -95,7 +95,7 @@ class ConsumerNode(DeviceNode):
         powered = s.enabled and self.feed.is_powered and position and position.is_on
         if self.powered and powered is not None and powered != self._was_powered:
             self._was_powered = powered
-            self.powered.latch(Bool(data=powered))
+            self.powered.send_data(powered)
 
 
 class SourceNode(DeviceNode):

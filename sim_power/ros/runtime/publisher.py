@@ -66,18 +66,17 @@ class Publisher:
 
     @property
     def is_wanted(self) -> bool:
-        return bool(self.subscriptions or (self._publisher and self._is_wanted_on_dds()))
+        return bool(
+            self.subscriptions or self._latched or (self._publisher and self._is_wanted_on_dds())
+        )
 
     def send(self, message: Any) -> None:
         for subscription in self.subscriptions:
             subscription.hand_over(message, self.node.clock)
         if self._is_wanted_on_dds():
             self._publisher.publish(message)
-
-    def latch(self, message: Any) -> None:
-        """Send a message now, or as soon as there is an endpoint."""
-        self._kept = message
-        self.send(message)
+        elif self._latched:
+            self._kept = message
 
     def send_stand_in(self, value: Any, to_message: Callable[[Any], Any]) -> None:
         """Send a value whose message is built only for those who need the real one."""
