@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import cycle
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sim_power.errors import InputError, printable
 from sim_power.files import whole_file
@@ -43,6 +44,17 @@ def saved_figure(path: str | Path, size: tuple[float, float] = (9.0, 6.0)) -> It
         figure = Figure(figsize=size, dpi=110, layout='constrained')
         yield figure
         figure.savefig(scratch, format=Path(path).suffix[1:].lower())
+
+
+def shade(axes: Any, spans: Iterable[Any], colour: str, label: str, alpha: float = 0.15) -> None:
+    """Shade spans of time, each a start and an end, under one entry of the legend."""
+    for number, span in enumerate(spans):
+        axes.axvspan(*span, color=colour, alpha=alpha, lw=0, label='' if number else label)
+
+
+def shade_shed(axes: Any, spans_by_consumer: Mapping[str, Iterable[Any]]) -> None:
+    for (name, spans), colour in zip(spans_by_consumer.items(), cycle(SHADES)):
+        shade(axes, spans, colour, plain(f'{name} shed'), alpha=0.25)
 
 
 def plain(text: object) -> str:

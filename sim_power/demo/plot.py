@@ -8,7 +8,7 @@ from typing import Any
 
 from sim_power.demo.history import History
 from sim_power.demo.system_history import SystemHistory
-from sim_power.figures import EXTRA_COLOURS, SHADES, plain, saved_figure
+from sim_power.figures import EXTRA_COLOURS, plain, saved_figure, shade, shade_shed
 
 LINE, DOCKED, WAITING, FLAT = 'tab:blue', 'tab:green', 'tab:orange', 'tab:red'
 SIMULATED = 'Simulated time (s)'
@@ -27,9 +27,7 @@ def plot_robot(
         for axes, (label, values) in zip(rows, panels.items(), strict=False):
             axes.plot(history.time, values, color=LINE, linewidth=1.2)
             axes.set_ylabel(label)
-            for i, span in enumerate(history.spans(served=True)):
-                name = 'docked' if i == 0 else ''
-                axes.axvspan(*span, color=DOCKED, alpha=0.15, lw=0, label=name)
+            shade(axes, history.spans(served=True), DOCKED, 'docked')
         rows[0].set(ylim=(0, 102), title=plain(title))
         _draw_reserve(rows[0], reserve)
         _draw_system(history.system, rows[0], rows[-1])
@@ -79,10 +77,7 @@ def _draw_system(system: SystemHistory, charge: Any, power: Any) -> None:
     for (name, points), colour in zip(system.packs.items(), cycle(EXTRA_COLOURS)):
         time, percent = [t for t, _ in points], [100.0 * share for _, share in points]
         charge.plot(time, percent, color=colour, linewidth=1.0, label=plain(name), zorder=1.9)
-    for (name, spans), colour in zip(system.shed.items(), cycle(SHADES)):
-        for i, span in enumerate(spans):
-            label = plain(f'{name} shed') if i == 0 else ''
-            charge.axvspan(*span, color=colour, alpha=0.25, lw=0, label=label)
+    shade_shed(charge, system.shed)
     for (name, points), colour in zip(system.sources.items(), cycle(EXTRA_COLOURS)):
         time, watts = [t for t, _ in points], [value for _, value in points]
         power.plot(time, watts, color=colour, drawstyle='steps-pre', label=plain(name))

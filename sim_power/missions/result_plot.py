@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from sim_power.figures import EXTRA_COLOURS, SHADES, plain, saved_figure
+from sim_power.figures import EXTRA_COLOURS, plain, saved_figure, shade, shade_shed
 from sim_power.logs.profile import Floats, Profile
 from sim_power.missions.course import Course
 from sim_power.missions.route_plot import draw_route
@@ -62,9 +62,7 @@ def plot_result(
             voltage.plot(at, volts, style, color=MEASURED, ms=4, zorder=1.9, label='measured')
         if course:
             _draw_course(course, charge, axes['power_w'], unit, duration)
-        for number, span in enumerate(_docked_spans(profile, summary)):
-            label = 'docked' if number == 0 else ''
-            charge.axvspan(*span / unit, color=DOCK, alpha=0.15, lw=0, label=label)
+        shade(charge, (span / unit for span in _docked_spans(profile, summary)), DOCK, 'docked')
         if 'reserve' in summary:
             charge.axhline(summary['reserve'] * 100, color=ALARM, ls='--', lw=1, label='reserve')
         if summary['ended_by'] != 'profile':
@@ -93,11 +91,11 @@ def _draw_course(course: Course, charge: Any, power: Any, unit: float, duration:
     for name, colour in zip(course.sources, cycle(EXTRA_COLOURS)):
         power.lines[0].set_label('battery')
         draw(power, course.source_watts(name), colour, name)
-    for (name, moves), colour in zip(course.shed.items(), cycle(SHADES)):
+    spans = {}
+    for name, moves in course.shed.items():
         edges = np.array([*moves, duration][: 2 * MOST_SHADED]) / unit
-        for number, span in enumerate(zip(edges[::2], edges[1::2], strict=False)):
-            label = plain(f'{name} shed') if number == 0 else ''
-            charge.axvspan(*span, color=colour, alpha=0.25, lw=0, label=label)
+        spans[name] = zip(edges[::2], edges[1::2], strict=False)
+    shade_shed(charge, spans)
 
 
 def _peaks(values: Floats) -> list[int]:
