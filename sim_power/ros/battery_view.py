@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from sim_power.system.names import by_own_name
+
 STATUS = {0: 'unknown', 1: 'charging', 2: 'discharging', 3: 'idle', 4: 'full'}
 MOST_OVERSHOOT = 1.5  # a gauge that counts to 1 may pass it a little
 NEARLY_EMPTY = 0.1
@@ -69,17 +71,18 @@ class BatteryView:
         """Raise KeyError or ValueError, and change nothing, unless they are a battery's of ours."""
         left = float(values['time remaining (s)'])
         states = {name: values.get(f'consumer {name} state') for name in _named(values, '', '(W)')}
-        consumers = _short(name for name, state in states.items() if state != 'stopped')
-        watts = {short: float(values[f'{name} (W)']) for name, short in consumers.items()}
+        consumers = by_own_name({name: name for name in states if states[name] != 'stopped'})
+        watts = {short: float(values[f'{name} (W)']) for short, name in consumers.items()}
+        named = by_own_name({name: name for name in _named(values, 'source ', '(W given)')})
         sources = {
             short: _source(values, f'source {name}')
-            for name, short in _short(_named(values, 'source ', '(W given)')).items()
+            for short, name in named.items()
             if values[f'source {name} state'] != 'stopped'
         }
         packs = {name: _pack(values, f'pack {name}') for name in _named(values, 'pack ', 'topic')}
         self.time_left_s, self.level, self.consumers_w = left, level, watts
         self.sources, self.packs = sources, packs
-        self.shed = [short for name, short in consumers.items() if states[name] == 'shed']
+        self.shed = [short for short, name in consumers.items() if states[name] == 'shed']
         self.unserved = values.get('loads') == 'unserved'
 
 
@@ -87,12 +90,6 @@ def _named(keys: Iterable[str], before: str, after: str) -> list[str]:
     """Return the NAME of each key of the form 'before' 'NAME after'."""
     ends = (key for key in keys if key.startswith(before) and key.endswith(f' {after}'))
     return [key.removeprefix(before).removesuffix(f' {after}') for key in ends]
-
-
-def _short(names: Iterable[str]) -> dict[str, str]:
-    """Map full names to the nodes' own, unless two of those are alike."""
-    short = {name: name.rpartition('/')[2] for name in names}
-    return short if len(set(short.values())) == len(short) else {name: name for name in short}
 
 
 def _source(values: Mapping[str, str], key: str) -> SourceView:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from sim_power.bus.extras import NEGLIGIBLE, Shed
 from sim_power.bus.logbook import AWAY, Entry, Lack
 from sim_power.errors import InputError, number_of, quoted
+from sim_power.system.names import by_own_name
 from sim_power.timing import ROUNDING
 
-T = TypeVar('T')
 NEVER_SHED = Shed(0.0, 0.0, False)
 
 
@@ -21,12 +20,6 @@ def check_demands(reserve: float | None, dockings: int, prefix: str = '') -> Non
         raise InputError(f'{prefix}reserve {reserve:g} is out of range; give 0 to 1{hint}')
     if dockings < 0:
         raise InputError(f'{prefix}dockings {quoted(dockings)} is negative; give 0 or more')
-
-
-def _by_own_name(figures: Mapping[str, T]) -> dict[str, T]:
-    """Key them by the nodes' own names, or by their full names if two of those are alike."""
-    short = {name.rpartition('/')[2]: figure for name, figure in figures.items()}
-    return short if len(short) == len(figures) else dict(figures)
 
 
 def _gain_wh(before: float, after: float) -> float:
@@ -68,11 +61,11 @@ class Watched:
     @property
     def consumers_wh(self) -> dict[str, float]:
         sources = self.last.extras.sources
-        return _by_own_name({n: self._drawn_wh(n) for n in self.last.joules if n not in sources})
+        return by_own_name({n: self._drawn_wh(n) for n in self.last.joules if n not in sources})
 
     @property
     def sources_wh(self) -> dict[str, float]:
-        return _by_own_name({name: 0.0 - self._drawn_wh(name) for name in self.last.extras.sources})
+        return by_own_name({name: 0.0 - self._drawn_wh(name) for name in self.last.extras.sources})
 
     def _drawn_wh(self, name: str) -> float:
         return (self.last.joules.get(name, 0.0) - self.first.joules.get(name, 0.0)) / 3600.0
@@ -86,7 +79,7 @@ class Watched:
 
     @property
     def shed(self) -> dict[str, dict[str, float]]:
-        return _by_own_name(
+        return by_own_name(
             {
                 name: {'seconds': shed.seconds, 'energy_wh': shed.joules / 3600.0}
                 for name, shed in self._shed.items()
@@ -142,7 +135,7 @@ class Watched:
                 )
 
     def figures(self) -> dict[str, Any]:
-        fuel = _by_own_name(self.last.extras.sources)
+        fuel = by_own_name(self.last.extras.sources)
         where_any = {
             'sources_wh': self.sources_wh,
             'fuel_left_wh': {name: j / 3600.0 for name, j in fuel.items() if j is not None},

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 from sim_power.errors import InputError, quoted
 from sim_power.params.reader import COMMAND_LINE, Block
 from sim_power.system.ownership import our_blocks
 
 NAME, NAMESPACE = '__node', '__ns'
+T = TypeVar('T')
 
 
 class NameRule(NamedTuple):
@@ -144,3 +145,9 @@ def _in_robot(block: Block, space: str) -> str:
             return name
         shared = shared.rpartition('/')[0]
     return ''
+
+
+def by_own_name(values: Mapping[str, T]) -> dict[str, T]:
+    """Key them by the nodes' own names, or by their full names if two of those are alike."""
+    short = {name.rpartition('/')[2]: value for name, value in values.items()}
+    return short if len(short) == len(values) else dict(values)
