@@ -5,13 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from sim_power.params.declaration import UNSET, BusSettings, SettingError, param
+from sim_power.params.declaration import UNSET, BusSettings, SettingError, fraction, param
 
 TECHNOLOGIES = ('', 'UNKNOWN', 'NIMH', 'LION', 'LIPO', 'LIFE', 'NICD', 'LIMN', 'TERNARY', 'VRLA')
-
-
-def fraction(default: float, description: str) -> float:
-    return param(default, description, minimum=0, maximum=1)
 
 
 def celsius(default: float, description: str) -> float:

@@ -9,7 +9,7 @@ from typing import ClassVar, TypeVar
 
 from sim_power.bus.device import Device, DeviceSettings
 from sim_power.bus.terms import Terms, check_levels, levels
-from sim_power.params.declaration import UNSET, param, params_of
+from sim_power.params.declaration import UNSET, fraction, param, params_of
 
 
 @dataclass(frozen=True)
@@ -35,19 +35,15 @@ class ConsumerSettings(DeviceSettings):
         maximum=1000,
     )
     _: KW_ONLY
-    shed_percentage: float = param(
+    shed_percentage: float = fraction(
         UNSET,
         'The battery switches the consumer off when its state of charge falls to this. '
         'If unset, it never does.',
-        minimum=0,
-        maximum=1,
     )
-    restore_percentage: float = param(
+    restore_percentage: float = fraction(
         UNSET,
         'A consumer that was shed is switched on again at this state of charge. '
         'If unset, that is 0.05 over shed_percentage.',
-        minimum=0,
-        maximum=1,
     )
 
     def __post_init__(self) -> None:

@@ -183,6 +183,10 @@ def param(
     return dataclasses.field(default=default, metadata=details)
 
 
+def fraction(default: float, description: str) -> float:
+    return param(default, description, minimum=0, maximum=1)
+
+
 def given(value: float, fallback: float) -> float:
     """Return an optional number, or `fallback` where it is unset."""
     return fallback if math.isnan(value) else value

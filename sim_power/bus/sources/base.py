@@ -9,7 +9,7 @@ from typing import ClassVar, TypeVar
 
 from sim_power.bus.device import Device, DeviceSettings
 from sim_power.bus.terms import ALWAYS, Terms, check_levels, levels
-from sim_power.params.declaration import UNSET, param
+from sim_power.params.declaration import UNSET, fraction, param
 
 
 @dataclass(frozen=True)
@@ -26,18 +26,14 @@ class SourceSettings(DeviceSettings):
         minimum=1,
         maximum=1000,
     )
-    start_percentage: float = param(
+    start_percentage: float = fraction(
         UNSET,
         'The source starts when the state of charge falls to this. If unset, it always runs.',
-        minimum=0,
-        maximum=1,
     )
-    stop_percentage: float = param(
+    stop_percentage: float = fraction(
         UNSET,
         'A source that start_percentage has started stops at this state of charge. '
         'If unset, it runs until the battery is full.',
-        minimum=0,
-        maximum=1,
     )
 
     def __post_init__(self) -> None:
