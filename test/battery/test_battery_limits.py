@@ -8,10 +8,9 @@ from pytest import approx
 
 from sim_power import InputError
 from sim_power.battery.settings import BatterySettings
-from support.packs import SLOPED, P, imbalance, pack
+from support.packs import LI_ION, SLOPED, P, imbalance, pack
 
 ENERGY = {'mode': 'energy', 'total_capacity': 864_000, 'nominal_voltage': 24}  # as large as P
-LI_ION = {'preset': 'generic_li_ion', 'series': 7}
 both_models = pytest.mark.parametrize('base', [P, ENERGY], ids=['open_circuit', 'energy'])
 
 

@@ -8,10 +8,9 @@ from pytest import approx
 
 from sim_power import InputError
 from sim_power.battery.settings import battery_spec, make_battery
-from support.packs import SLOPED, P, imbalance, pack
+from support.packs import LI_ION, SLOPED, P, imbalance, pack
 from support.systems import bank, bank_settings
 
-LI_ION = {'preset': 'generic_li_ion', 'series': 7}
 both_policies = pytest.mark.parametrize('policy', ['parallel', 'priority'])
 
 

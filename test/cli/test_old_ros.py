@@ -1,6 +1,5 @@
 """Humble has no wheels, so the installed rclpy stands in, less the module that Humble lacks."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import pytest
 import rclpy
 
 from sim_power.files import shipped_file
-from support.processes import Process, executable
+from support.processes import Process, executable, importing_from
 
 COMMAND = [sys.executable, '-m', 'sim_power']
 ROBOT = shipped_file('config/robot.yaml')
@@ -24,7 +23,6 @@ def test_humble_is_told_in_one_line_that_jazzy_is_needed(env, tmp_path, command)
     for path in Path(rclpy.__file__).parent.iterdir():
         if path.name not in ('event_handler.py', '__pycache__'):
             (old / path.name).symlink_to(path)
-    env['PYTHONPATH'] = os.pathsep.join(filter(None, [str(tmp_path), env.get('PYTHONPATH')]))
-    process = Process(command, env, tmp_path)
+    process = Process(command, importing_from(tmp_path, env), tmp_path)
     assert process.wait() == 2
     assert process.output == 'error: this ROS 2 is too old; sim_power needs Jazzy or later\n'

@@ -65,14 +65,17 @@ class Recording(list):
 
     def now(self):
         """Wait for a new message that is stamped with the clock's present time."""
-        return self.next(lambda message: abs((stamp_of(message) or 0) - self.graph.time) < 1e-6)
+        return self.next(self._is_of_now)
 
     def at(self, seconds):
         """Move the clock in one step, and return the first message that is stamped with it."""
         self.graph.drain()
         since = len(self)
         self.graph.set_time(seconds)
-        return self.first(lambda message: abs((stamp_of(message) or 0) - seconds) < 1e-6, since)
+        return self.first(self._is_of_now, since)
+
+    def _is_of_now(self, message):
+        return abs((stamp_of(message) or 0) - self.graph.time) < 1e-6
 
     def shows(self, data):
         """Wait until the newest std_msgs value equals `data`, as it may already."""

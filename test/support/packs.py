@@ -4,6 +4,7 @@ from sim_power.battery.settings import BatterySettings, make_battery
 
 P = {'constant_coef': 24.0, 'linear_coef': 0.0, 'capacity': 10.0, 'resistance': 0.0}
 SLOPED = {'constant_coef': 25.2, 'linear_coef': -4.2, 'capacity': 10.0, 'resistance': 0.05}
+LI_ION = {'preset': 'generic_li_ion', 'series': 7}
 
 
 def pack(base=P, **values):

@@ -94,3 +94,9 @@ class Process:
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(self.popen.pid, signal.SIGKILL)
+
+
+def importing_from(folder, env):
+    """Return an environment in which Python looks in `folder` first."""
+    paths = filter(None, [str(folder), env.get('PYTHONPATH')])
+    return env | {'PYTHONPATH': os.pathsep.join(paths)}

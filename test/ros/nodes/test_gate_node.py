@@ -1,7 +1,6 @@
 """The power gate as a real process."""
 
 import math
-import os
 import sys
 
 import pytest
@@ -11,6 +10,7 @@ from sensor_msgs.msg import Image, Imu, LaserScan, PointCloud2
 from std_msgs.msg import Bool, Float64
 
 from support.packs import P
+from support.processes import importing_from
 
 COMMANDS = {
     Twist: (lambda x: Twist(linear=Vector3(x=x)), lambda m: m.linear.x),
@@ -194,8 +194,7 @@ def test_a_type_that_is_not_installed_a_silent_input_and_an_unheard_consumer_are
     hidden = graph.folder / 'hidden/lifecycle_msgs'
     hidden.mkdir(parents=True)
     (hidden / '__init__.py').touch()
-    paths = [str(hidden.parent), *filter(None, [graph.env.get('PYTHONPATH')])]
-    graph.env = graph.env | {'PYTHONPATH': os.pathsep.join(paths)}
+    graph.env = importing_from(hidden.parent, graph.env)
     graph.run({f'{topic}_gate': gate(topic) for topic in ('state', 'scan', 'image')})
     graph.publisher(State, 'state_in', listeners=0)
     lidar, passed = graph.publisher(LaserScan, 'scan_in'), graph.record(LaserScan, 'scan')

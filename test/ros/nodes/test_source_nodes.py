@@ -1,7 +1,6 @@
 """Sources, and the battery's limits on charging, as real processes on a driven clock."""
 
 import math
-import os
 import sys
 
 import pytest
@@ -14,6 +13,7 @@ from std_msgs.msg import Bool, Float32, Float64
 from support.graph import odometry
 from support.missions import constant
 from support.packs import SLOPED, P
+from support.processes import importing_from
 
 HALF = P | {'kind': 'battery', 'initial_percentage': 0.5}
 SOURCE = {'kind': 'power_source'}
@@ -140,8 +140,7 @@ def test_a_users_source_runs_as_a_script_and_as_a_plug_in(graph):
     (info / 'METADATA').write_text('Name: my_turbine\nVersion: 1\n')
     (info / 'entry_points.txt').write_text('[sim_power.sources]\nturbine = my_turbine:Turbine\n')
     graph.spawn(sys.executable, script, '--ros-args', '-p', 'use_sim_time:=true')
-    paths = [str(graph.folder), *filter(None, [graph.env.get('PYTHONPATH')])]
-    graph.env = graph.env | {'PYTHONPATH': os.pathsep.join(paths)}
+    graph.env = importing_from(graph.folder, graph.env)
     graph.run({'battery': HALF, 'mast': {'kind': 'turbine', 'gain': 6.0}})
     states = graph.battery()
     graph.send(graph.publisher(Float64, 'wind', 2), Float64(data=2.0))
