@@ -69,7 +69,8 @@ MOST_PER_SECOND = 200  # of wall time
 
 
 def gazebo_module(site_packages, name):
-    (folder,) = [path for path in Path(site_packages, 'gz').glob(f'{name}[0-9]*') if path.is_dir()]
+    """Return a module's full name, which ends in a version number before Gazebo Jetty."""
+    (folder,) = [path for path in Path(site_packages, 'gz').glob(f'{name}*') if path.is_dir()]
     return f'gz.{folder.name}'
 
 
