@@ -1,11 +1,14 @@
-"""Running nodes and launch files offer what those of the release did."""
+"""Running nodes and launch files offer what the released docs show.
+
+Topics that only our own nodes use are left out.
+"""
 
 import runpy
 
 import pytest
 
 from sim_power.files import shipped_file
-from support.interface import EVERY_NODE, endpoints, released
+from support.interface import RELEASE, endpoints, key_paths, released, watch_a_system
 from support.stack import require
 
 GRAPH, LAUNCH = released('graph'), released('launch_arguments')
@@ -15,7 +18,7 @@ def test_nodes_keep_their_topics_services_and_parameters(graph):
     from geometry_msgs.msg import Twist
     from rcl_interfaces.srv import ListParameters
 
-    graph.run({name: EVERY_NODE[name] for name in GRAPH})
+    graph.run(RELEASE / 'every_node.yaml')
     graph.publisher(Twist, 'cmd_vel_in')  # the gate takes its type from the graph
 
     def missing():
@@ -27,6 +30,12 @@ def test_nodes_keep_their_topics_services_and_parameters(graph):
     for name, parameters in released('parameters').items():
         listed = graph.call(ListParameters, f'{name}/list_parameters').result.names
         assert {'kind', 'use_sim_time', *parameters} <= set(listed)
+
+
+def test_monitor_and_top_keep_their_json_keys(graph):
+    printed = watch_a_system(graph)
+    for name, keys in released('live_json_keys').items():
+        assert set(keys) - key_paths(printed[name]) == set(), name
 
 
 @pytest.mark.full_stack

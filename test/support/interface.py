@@ -1,79 +1,40 @@
 """Describing what the package offers its users, in plain values that a release's record holds."""
 
 import argparse
-import dataclasses
-import inspect
 import json
+import sys
 from pathlib import Path
 
-import sim_power
 from sim_power.cli.main import make_parser
 from sim_power.params.declaration import params_of
 from sim_power.system.kinds import KINDS
+from support.cell_logs import drive, save
+from support.drives import rover_log, table, wander
 
-RELEASE = Path(__file__).parents[1] / 'release/b1e662a'
-# Kinds that start on their defaults need no more than their name.
-EVERY_NODE = {name: {'kind': name} for name in KINDS} | {
-    'battery_bank': {'kind': 'battery_bank', 'batteries': ['battery'], 'policy': 'priority'},
-    'dock_detector': {'kind': 'dock_detector', 'pose_source': 'odometry'},
-    'load_cell_array': {
-        'kind': 'load_cell_array',
-        'load_cell_names': ['a', 'b', 'c'],
-        'load_cell_x': [0.0, 1.0, 0.0],
-        'load_cell_y': [0.0, 0.0, 1.0],
-    },
-}
+RELEASES = Path(__file__).parents[1] / 'release'
+RELEASE = RELEASES / '6b8b61a'  # the latest, whose docs are the promise
+COMMAND = [sys.executable, '-m', 'sim_power']
 
 
-def released(name):
-    return json.loads((RELEASE / f'{name}.json').read_text(encoding='utf-8'))
+def released(name, release=RELEASE):
+    return json.loads((release / f'{name}.json').read_text(encoding='utf-8'))
 
 
-def signature(function):
-    """Return each argument's name, kind and default, as in 'rows KEYWORD_ONLY = 0'."""
-    arguments = inspect.signature(function).parameters.values()
-    return [
-        f'{a.name} {a.kind.name}' + ('' if a.default is a.empty else f' = {a.default!r}')
-        for a in arguments
-    ]
-
-
-def public_name(name):
-    """Describe a function by its signature, and a class by its bases and public members."""
-    thing = getattr(sim_power, name)
-    if not inspect.isclass(thing):
-        return {'call': signature(thing)}
-    fields = dataclasses.fields(thing) if dataclasses.is_dataclass(thing) else ()
-    ours = [base for base in thing.__mro__ if base.__module__.startswith('sim_power')]
-    names = {field.name for field in fields}
-    for base in ours:
-        names.update(vars(base), inspect.get_annotations(base))
-    members = {}
-    for member in sorted(member for member in names if not member.startswith('_')):
-        value = getattr(thing, member, None)
-        members[member] = signature(value) if inspect.isroutine(value) else None
-    return {
-        'call': None if issubclass(thing, Exception) else signature(thing),
-        'builtin_bases': [base.__name__ for base in thing.__mro__ if base.__module__ == 'builtins'],
-        'abstract': sorted(getattr(thing, '__abstractmethods__', ())),
-        'members': members,
-    }
+def command_parsers():
+    (commands,) = (a for a in make_parser()._actions if isinstance(a, argparse._SubParsersAction))
+    return commands.choices
 
 
 def command(name):
     """Describe each flag of a command under every spelling, and each positional by its place."""
-    (commands,) = (
-        a for a in make_parser(name)._actions if isinstance(a, argparse._SubParsersAction)
-    )
     described, place = {}, 0
-    for action in commands.choices[name]._actions:
+    for action in command_parsers()[name]._actions:
         place += not action.option_strings
         for spelling in action.option_strings or [f'argument {place}']:
             described[spelling] = {
-                'values': action.nargs,
-                'default': action.default,
+                'takes_a_value': action.nargs != 0,
                 'required': action.required,
-                'choices': action.choices and list(action.choices),
+                'choices': list(action.choices or ()),
             }
     return described
 
@@ -106,3 +67,41 @@ def endpoints(observer, name):
                 qos = f'{info.qos_profile.reliability.name} {info.qos_profile.durability.name}'
                 lines.add(f'{verb} {topic} {info.topic_type} {qos}')
     return lines
+
+
+def key_paths(value, above=''):
+    """Return the keys of a JSON value at every depth, as in 'logs.log'. A list adds no level."""
+    if isinstance(value, list):
+        return {path for item in value for path in key_paths(item, above)}
+    items = value.items() if isinstance(value, dict) else ()
+    return {p for key, item in items for p in (above + key, *key_paths(item, f'{above}{key}.'))}
+
+
+def write_logs(folder):
+    """Write the measured logs that the recorded command lines name."""
+    save(drive(length=400), folder / 'cell.csv')
+    for seed in range(2):
+        rover_log(folder / f'drive_{seed}.csv', seed, idle=50.0)
+    time, speed = wander(0)
+    table(folder / 'rested.csv', time_s=time, voltage_v=24.8, current_a=-speed)
+
+
+def watch_a_system(graph):
+    """Return the JSON of `monitor` and `top`, on a system that gives them all their keys."""
+    from sensor_msgs.msg import BatteryState
+
+    graph.run(RELEASE / 'watched.yaml')
+    states, foreign = graph.battery(), graph.node.create_publisher(BatteryState, 'foreign', 1)
+    monitor = graph.spawn(*COMMAND, 'monitor', '--duration', 30, '--json')
+    graph.wait_for(lambda: 'watching /battery_state' in monitor.output)
+    graph.play(15, step=1)
+    states.now()
+    assert graph.set('cell', power=200.0).successful
+    graph.play(30, step=1)
+    top = graph.spawn(*COMMAND, 'top', '--json')
+    graph.wait_for(
+        lambda: not (top.is_running or monitor.is_running),
+        lambda: foreign.publish(BatteryState(percentage=64.0)),
+    )
+    outputs = {'monitor': monitor.output, 'top': top.output}
+    return {name: json.loads(text[text.index('{\n') :]) for name, text in outputs.items()}
