@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from sim_power.messages import stamp_of
@@ -34,7 +34,6 @@ class Input:
 class PartInput(Input):
     """An input, with what a driver needs to know of it."""
 
-    _: KW_ONLY
     stamp: Callable[[Any], float | None] = stamp_of
     lasting: bool = False  # it holds from its arrival, whatever its stamp, and across a reset
     pooled: bool = False  # many nodes publish it, each with a delay of its own

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, make_dataclass, replace
+from dataclasses import dataclass, field, make_dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from sim_power.battery.limits import check_limits, limit_cautions
 from sim_power.battery.mode import Mode
 from sim_power.battery.model import Battery, BatterySpec
 from sim_power.battery.modes import REGISTERED
-from sim_power.battery.presets import with_preset
+from sim_power.battery.presets.overrides import with_preset
 from sim_power.battery.shared_settings import SharedSettings, StoreSettings
-from sim_power.params.declaration import param, params_of
+from sim_power.params.declaration import DERIVED, param, params_of
+from sim_power.params.writer import yaml_value
 
 _BY_NAME = {mode.name: mode for mode in REGISTERED}
 MODES = tuple(_BY_NAME)
@@ -41,10 +42,13 @@ class BatterySettings(EveryMode):
         choices=MODES,
         read_only=True,
     )
+    # The preset's lists that were brought to the length of the battery's own.
+    condensed_lists: tuple[str, ...] = field(default=(), metadata=DERIVED, compare=False)
 
     @classmethod
     def from_values(cls, values: Mapping[str, Any]) -> BatterySettings:
-        return super().from_values(with_preset(values, cls))
+        values, condensed = with_preset(values, params_of(cls))
+        return replace(super().from_values(values), condensed_lists=condensed)
 
     def make_mode(self) -> Mode[Any]:
         return _BY_NAME[self.mode](self)
@@ -68,6 +72,12 @@ class BatterySettings(EveryMode):
             and getattr(self, name) != declared.default
             and not (declared.is_optional and math.isnan(getattr(self, name)))
         ]
+        if self.condensed_lists:
+            lines = (f'{name}: {yaml_value(getattr(self, name))}' for name in self.condensed_lists)
+            found.append(
+                "a list is shorter than the preset's, so the preset's lists that go with it are "
+                f'condensed to that length; check them, and add {", ".join(lines)}'
+            )
         return found + super().cautions() + limit_cautions(mode) + mode.cautions()
 
 

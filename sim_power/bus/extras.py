@@ -9,8 +9,6 @@ from typing import Any, NamedTuple
 from sim_power.battery.model import Battery
 from sim_power.bus.switchboard import Switchboard
 
-NEGLIGIBLE = 1e-3  # joules; rounding leaves less in the books
-
 
 class Pack(NamedTuple):
     topic: str  # of its state
@@ -45,14 +43,9 @@ class Extras(NamedTuple):
         )
 
 
-NO_EXTRAS = Extras({}, {}, {}, 0.0, 0.0)
-
-
 def extras_of(battery: Battery[Any, Any], board: Switchboard, topics: Mapping[str, str]) -> Extras:
     """`topics` has the state topics of a bank's packs, by name."""
     books = battery.books
-    if not (topics or board.switches or books.floor or books.turned_away > NEGLIGIBLE):
-        return NO_EXTRAS
     extras = Extras({}, {}, {}, books.turned_away, books.floor)
     for name, topic in topics.items():
         pack = battery.packs[name]

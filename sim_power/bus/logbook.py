@@ -10,7 +10,7 @@ import json
 from typing import Any, NamedTuple
 
 from sim_power.battery.model import Battery
-from sim_power.bus.extras import NO_EXTRAS, Extras
+from sim_power.bus.extras import Extras
 from sim_power.timing import ROUNDING
 
 TOPIC = '/power_logbook'
@@ -58,13 +58,10 @@ class Entry(NamedTuple):
     refills: int  # times that set_percentage raised the charge
     cutoffs: int
     last_cutoff: tuple[float, str] | None  # its time and reason
-    extras: Extras = NO_EXTRAS
+    extras: Extras
 
     def encode(self) -> str:
-        fields = self._asdict()
-        if self.extras is NO_EXTRAS:  # so that a monitor which knows of none can read it
-            del fields['extras']
-        return json.dumps(fields, separators=(',', ':'))
+        return json.dumps(self._asdict(), separators=(',', ':'))
 
     @classmethod
     def decode(cls, text: str) -> Entry:
@@ -72,8 +69,7 @@ class Entry(NamedTuple):
         try:
             entry = cls(**json.loads(text))
             lows, lacks = [Low(*low) for low in entry.lows], [Lack(*each) for each in entry.lacks]
-            extras = NO_EXTRAS if entry.extras is NO_EXTRAS else Extras.decode(entry.extras)
-            return entry._replace(lows=lows, lacks=lacks, extras=extras)
+            return entry._replace(lows=lows, lacks=lacks, extras=Extras.decode(entry.extras))
         except (TypeError, AttributeError, RecursionError) as error:
             raise ValueError(str(error)) from None
 

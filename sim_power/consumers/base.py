@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from typing import ClassVar, TypeVar
 
 from sim_power.bus.device import Device, DeviceSettings
@@ -23,6 +23,16 @@ class ConsumerSettings(DeviceSettings):
         unit='W',
         minimum=0,
     )
+    shed_percentage: float = fraction(
+        UNSET,
+        'The battery switches the consumer off when its state of charge falls to this. '
+        'If unset, it never does.',
+    )
+    restore_percentage: float = fraction(
+        UNSET,
+        'A consumer that was shed is switched on again at this state of charge. '
+        'If unset, that is 0.05 over shed_percentage.',
+    )
     publish_ros_topic: bool = param(
         True, 'If true, the consumer publishes its power on ~/power_load.'
     )
@@ -33,17 +43,6 @@ class ConsumerSettings(DeviceSettings):
         unit='Hz',
         minimum=1,
         maximum=1000,
-    )
-    _: KW_ONLY
-    shed_percentage: float = fraction(
-        UNSET,
-        'The battery switches the consumer off when its state of charge falls to this. '
-        'If unset, it never does.',
-    )
-    restore_percentage: float = fraction(
-        UNSET,
-        'A consumer that was shed is switched on again at this state of charge. '
-        'If unset, that is 0.05 over shed_percentage.',
     )
 
     def __post_init__(self) -> None:

@@ -49,7 +49,6 @@ class MotorSettings(ConsumerSettings):
         unit='N·m',
         minimum=0,
     )
-    input_timeout: float = timeout_param()
     torque_constant: float = param(
         UNSET,
         'Each motor gives this much torque for each ampere, measured at the joint, so after any '
@@ -64,6 +63,7 @@ class MotorSettings(ConsumerSettings):
         unit='Ω',
         minimum=0,
     )
+    input_timeout: float = timeout_param()
 
     @property
     def has_copper_loss(self) -> bool:

@@ -51,9 +51,6 @@ class Profile:
     docked: Switches | None = None
     allow_charging: Switches | None = None
     loads_w: dict[str, Floats] = field(default_factory=dict)
-    rows: str = 'start'
-    source: str = 'the profile'
-    warnings: list[str] = field(default_factory=list)
     velocity_x_mps: Floats | None = None
     velocity_y_mps: Floats | None = None
     velocity_z_mps: Floats | None = None
@@ -62,6 +59,9 @@ class Profile:
     payload_kg: Floats | None = None
     flying: Switches | None = None
     axes: str = ''
+    rows: str = 'start'
+    source: str = 'the profile'
+    warnings: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         if self.rows not in ('start', 'end'):

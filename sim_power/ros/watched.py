@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from sim_power.bus.extras import NEGLIGIBLE, Shed
+from sim_power.bus.extras import Shed
 from sim_power.bus.logbook import AWAY, Entry, Lack
 from sim_power.errors import InputError, number_of, quoted
 from sim_power.system.names import by_own_name
 from sim_power.timing import ROUNDING
 
+NEGLIGIBLE = 1e-3  # joules; rounding leaves less in the books
 NEVER_SHED = Shed(0.0, 0.0, False)
 
 

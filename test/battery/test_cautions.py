@@ -75,11 +75,6 @@ def test_a_presets_own_value_gets_no_warning_when_its_term_is_turned_off(name, i
     assert cautions(preset='lg_hg2', **{name: [0.0] * count}) == []
 
 
-def test_the_warning_of_an_earlier_fit_names_the_list():
-    (text,) = cautions(preset='a123_26650_lfp', rc_time_constants=[10.0, 100.0])
-    assert text.startswith('rc_time_constants has the length that it had in an earlier fit')
-
-
 def test_a_capacity_near_the_presets_and_the_pack_that_size_finds_get_no_warning(tmp_path):
     assert cautions(**BLOCK, capacity=9.0) == []
     found = size(robot_file(tmp_path, BLOCK), HOUR, 0.5)

@@ -1,8 +1,10 @@
 """The shipped cells and packs, against their published figures."""
 
+import dataclasses
 import json
 
 import pytest
+import yaml
 from pytest import approx
 
 from sim_power.battery.presets import FOLDER, preset_names, preset_notes
@@ -20,6 +22,7 @@ ROBOTS = {
     'husky': (24 * 20, 25.4, 23.2, [3, 8], 10),
     'tethys': (14.4 * 400, 16.8, 11.0, [200], None),
 }
+A123 = 'a123_26650_lfp'
 NOMINAL_VOLTS = {
     'generic_li_ion': 3.7,
     'generic_lipo': 3.7,
@@ -95,23 +98,70 @@ def test_other_parameters_override_a_preset():
     assert [pair.resistance(0.5) for pair in one_pair.spec.circuit.pairs] == [0.02]
 
 
+def test_a_file_with_two_rc_pairs_of_its_own_gets_the_rest_of_the_present_fit():
+    own = {'rc_resistances': (0.01, 0.02), 'rc_time_constants': (10.0, 100.0)}
+    settings, whole = (BatterySettings.from_values({'preset': A123, **v}) for v in (own, {}))
+    of_the_pairs = {'rc_activations': (), 'rc_resistance_factors': (), 'butler_volmer_voltage': 0.0}
+    assert repr(settings) == repr(dataclasses.replace(whole, **own, **of_the_pairs))
+    assert settings.cautions() == []
+
+
+SHORTER = [
+    ('panasonic_18650pf', {'resistance_factors': (1.0,) * 9}),
+    ('panasonic_18650pf', {'rc_resistance_factors': (1.0,) * 36}),
+    (A123, {'rc_resistances': (0.01, 0.02)}),
+    (A123, {'rc_time_constants': (10.0, 100.0)}),
+    (A123, {'rc_activations': (3000.0, 4000.0)}),
+    (A123, {'resistance_factors': (1.0,) * 5}),
+    (A123, {'rc_resistance_factors': (1.0,) * 10}),
+    (A123, {'rc_resistances': (0.01, 0.02), 'rc_resistance_factors': (1.0,) * 10}),
+    (
+        A123,
+        {'resistance_percentages': (0.0, 0.2, 0.3, 0.6, 1.0), 'rc_resistance_factors': (1.0,) * 10},
+    ),
+    ('lg_hg2', {'resistance_factors': (1.0,) * 6}),
+]
+
+
+@pytest.mark.parametrize(('name', 'own'), SHORTER)
+def test_a_list_that_is_shorter_than_the_presets_is_used_whole(name, own):
+    settings = BatterySettings.from_values({'preset': name, **own})
+    assert {key: getattr(settings, key) for key in own} == own
+    assert preset(name, **own).advance(1e5, 8.0) == approx(preset(name).advance(1e5, 8.0), rel=0.05)
+
+
+@pytest.mark.parametrize(('name', 'own'), SHORTER)
+def test_the_lines_that_were_condensed_are_told_and_give_the_same_battery(name, own):
+    settings = BatterySettings.from_values({'preset': name, **own})
+    (caution,) = settings.cautions()
+    lines = yaml.safe_load('{' + caution.partition(' add ')[2] + '}')
+    stated = BatterySettings.from_values({'preset': name, **own, **lines})
+    assert (stated.cautions(), stated.make_mode().spec().circuit) == (
+        [],
+        settings.make_mode().spec().circuit,
+    )
+
+
+def test_fewer_pairs_have_the_presets_resistance_in_all():
+    fewer = BatterySettings.from_values({'preset': A123, 'rc_time_constants': [10, 100]})
+    whole = BatterySettings.from_values({'preset': A123})
+    assert sum(fewer.rc_resistances) == approx(sum(whole.rc_resistances), rel=1e-3)
+
+
 @pytest.mark.parametrize(
-    ('name', 'own', 'released_ohms'),
+    ('own', 'fix'),
     [
-        ('panasonic_18650pf', {'resistance_factors': [1.0] * 9}, 0.0404),
-        ('panasonic_18650pf', {'rc_resistance_factors': [1.0] * 36}, 0.0404),
-        ('a123_26650_lfp', {'rc_resistances': [0.01, 0.02]}, 0.009246),
-        ('a123_26650_lfp', {'rc_time_constants': [10.0, 100.0]}, 0.009246),
+        ({'rc_resistances': [0.01] * 5}, 'rc_time_constants: has 0 entries; give 5'),
+        ({'rc_time_constants': [1.0] * 5}, 'rc_time_constants: has 5 entries; give 4'),
+        ({'resistance_factors': [1.0] * 12}, 'resistance_factors: has 12 entries; give 11'),
+        ({'resistance_factors': [1.0]}, 'resistance_factors: has 1 entry; give 11'),
+        ({'rc_resistance_factors': [1.0] * 43}, 'rc_resistance_factors: has 43 entries; give 44'),
+        ({'ocv_voltages': [3.0, 3.6]}, 'ocv_voltages: has 2 entries; give 45'),
     ],
 )
-def test_a_stored_file_that_overrides_a_released_list_keeps_that_fit_and_is_told(
-    name, own, released_ohms
-):
-    settings = BatterySettings.from_values({'preset': name, **own})
-    assert (settings.resistance, settings.butler_volmer_voltage) == (released_ohms, 0.0)
-    (caution,) = settings.cautions()
-    assert 'earlier fit' in caution
-    assert BatterySettings.from_values({'preset': name}).cautions() == []
+def test_a_list_for_which_the_preset_has_no_figures_is_refused(own, fix):
+    with pytest.raises(InputError, match=fix):
+        preset(A123, **own)
 
 
 def test_a_presets_diffusion_can_be_turned_off_alone():

@@ -7,7 +7,6 @@ import pytest
 from pytest import approx
 
 from sim_power.bus.bus import Bus
-from sim_power.bus.extras import extras_of
 from sim_power.bus.logbook import MAX_LOWS, Entry
 from support.packs import pack
 
@@ -56,27 +55,24 @@ def test_a_cut_off_that_is_over_within_one_update_is_kept():
     assert bus.logbook.lows[0].percentage == approx(0, abs=1e-9)
 
 
-RELEASED_ENTRY = (
+ENTRY = (
     '{"topic":"/battery_state","node":"/battery","fleet_node":"","run":"a.0","number":2,"time":1.0,'
     '"sim_time":true,"time_scale":1.0,"percentage":0.5,"voltage":24.0,"current":-1.0,'
     '"docked":false,"cutoff":null,"joules":{"/computer":24.0},"neighbours":[],"lacks":[],'
     '"lows":[[2,1.0,0.5]],"forgotten":0,"dockings":0,"contacts":0,"refills":0,"cutoffs":0,'
-    '"last_cutoff":null}'
+    '"last_cutoff":null,"extras":[{"/solar":null},{},{"/lidar":[3.0,54.0,true]},1.5,0.0]}'
 )
 
 
-def test_a_plain_battery_reads_and_writes_the_entries_of_the_release():
-    bus = loaded_bus()
-    play(bus, [(100, True)], until=1000)
-    extras = extras_of(bus.battery, bus.board, {})
-    assert Entry.decode(RELEASED_ENTRY).extras == extras
-    assert Entry.decode(RELEASED_ENTRY)._replace(extras=extras).encode() == RELEASED_ENTRY
+def test_an_entry_is_written_as_it_was_read():
+    assert Entry.decode(ENTRY).extras.shed['/lidar'].joules == 54.0
+    assert Entry.decode(ENTRY).encode() == ENTRY
 
 
 @pytest.mark.parametrize('extras', [None, [], [{}, [], {}, 0, 0], [{}, {'a': [1]}, {}, 0, 0]])
 def test_an_entry_with_broken_extras_is_refused(extras):
     with pytest.raises(ValueError):
-        Entry.decode(json.dumps(json.loads(RELEASED_ENTRY) | {'extras': extras}))
+        Entry.decode(json.dumps(json.loads(ENTRY) | {'extras': extras}))
 
 
 def test_the_lowest_charge_since_any_entry_is_known_or_marked_as_forgotten():

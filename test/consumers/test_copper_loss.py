@@ -8,7 +8,7 @@ from pytest import approx
 
 from sim_power.consumers.metered import MeteredConsumer
 from sim_power.consumers.motor import MotorConsumer, MotorSettings
-from sim_power.params.declaration import SettingError, params_of
+from sim_power.params.declaration import SettingError
 
 WINDING = {'torque_constant': 3, 'winding_resistance': 0.4}
 
@@ -60,10 +60,6 @@ def test_a_wrench_gives_the_holding_torque():
 def test_one_parameter_without_the_other_is_refused(given, missing):
     with pytest.raises(SettingError, match=f'{given}: is set without {missing}, which'):
         motor(**{given: 1.0})
-
-
-def test_the_released_settings_keep_their_places():
-    assert list(params_of(MotorSettings))[-4:] == ['default_effort', 'input_timeout', *WINDING]
 
 
 def test_the_default_effort_heats_the_winding_only_while_the_joint_turns():

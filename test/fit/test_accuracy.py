@@ -9,7 +9,6 @@ from types import SimpleNamespace
 import pytest
 from pytest import approx
 
-from sim_power.battery.presets import earlier_values
 from sim_power.battery.settings import BatterySettings
 from sim_power.fit.fitting import fit_battery
 
@@ -69,18 +68,21 @@ def test_the_panasonic_preset_holds_from_25_to_minus_20_degrees(data):
     assert errors[-1] <= 37
 
 
+# In mV RMS: 2 over what a fit to warm logs alone reaches.
 @pytest.mark.parametrize(
-    ('cell', 'names'),
+    ('cell', 'limits'),
     [
-        (presets.PANASONIC, ('cycle1', 'cycle2', 'us06', 'discharge_1c', 'hppc')),
-        (presets.A123, ('dyn50', 'udds', 'fsae_cell4')),
+        (
+            presets.PANASONIC,
+            {'cycle1': 12.4, 'cycle2': 15.6, 'us06': 20.7, 'discharge_1c': 29.1, 'hppc': 19.0},
+        ),
+        (presets.A123, {'dyn50': 4.9, 'udds': 19.3, 'fsae_cell4': 95.8}),
     ],
 )
-def test_no_refitted_preset_is_over_2_millivolts_worse_at_25_degrees(data, cell, names):
-    for name in names:
+def test_a_preset_that_is_fitted_to_cold_logs_too_still_holds_at_25_degrees(data, cell, limits):
+    for name, limit in limits.items():
         log = presets.cell_log(data, cell, f'25c_{name}')
-        now, before = (presets.millivolts(v, log) for v in ({'preset': cell}, earlier_values(cell)))
-        assert now <= before + 2, name
+        assert presets.millivolts({'preset': cell}, log) <= limit, name
 
 
 def test_a_fit_to_cold_logs_takes_both_new_terms_and_predicts_the_others(data):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from typing import ClassVar, TypeVar
 
 from sim_power.bus.device import Device, DeviceSettings
@@ -17,7 +17,6 @@ class SourceSettings(DeviceSettings):
     """The parameters that every source has."""
 
     enabled: bool = param(True, 'If false, the source gives nothing.')
-    _: KW_ONLY
     update_rate: float = param(
         10.0,
         'The source reports to the battery at this rate. '

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import math
 from itertools import pairwise
-from typing import Any
 
 from sim_power.battery.mode import Scaling
 from sim_power.battery.modes.open_circuit.settings import OpenCircuitSettings
 from sim_power.battery.modes.open_circuit.spec import charger, circuit
-from sim_power.battery.presets import earlier_values, preset_values
+from sim_power.battery.presets import preset_values
 from sim_power.errors import number_of
 from sim_power.params.declaration import SettingError
 
@@ -35,8 +34,8 @@ def check(s: OpenCircuitSettings) -> None:
 
 
 def cautions(s: OpenCircuitSettings, scaling: Scaling) -> list[str]:
-    found, pack, earlier = [], circuit(s), _earlier_fit(s)
-    cell = OpenCircuitSettings.from_values(earlier or preset_values(s.preset)) if s.preset else None
+    found, pack = [], circuit(s)
+    cell = OpenCircuitSettings.from_values(preset_values(s.preset)) if s.preset else None
 
     def is_users(name: str) -> bool:
         return getattr(s, name) not in (0.0, cell and getattr(cell, name))
@@ -65,33 +64,7 @@ def cautions(s: OpenCircuitSettings, scaling: Scaling) -> list[str]:
             'diffusion_activation has no effect without diffusion_gains; set those and '
             'diffusion_time_constants, or remove it'
         )
-    if cell and earlier:
-        found.append(
-            f'{" or ".join(_earlier_lists(s, cell))} has the length that it had in an earlier fit '
-            f'of the preset {s.preset}, so that fit is used, and it is wrong below 0 °C; remove '
-            'the list to use the present one'
-        )
     return found + (_resized_preset(s, cell, scaling) if cell else [])
-
-
-def _earlier_fit(s: OpenCircuitSettings) -> dict[str, Any]:
-    """Return the preset's earlier fit if the settings were laid over it, or else nothing."""
-    earlier = earlier_values(s.preset)
-    tables = ('ocv_voltages', 'resistance_percentages')
-    if earlier and any(getattr(s, name) == tuple(map(float, earlier[name])) for name in tables):
-        return earlier
-    return {}
-
-
-def _earlier_lists(s: OpenCircuitSettings, earlier: OpenCircuitSettings) -> list[str]:
-    """Name the lists that chose the earlier fit, or those that may have if all are copies of it."""
-    present = preset_values(s.preset)
-    names = [
-        name
-        for name in earlier_values(s.preset)
-        if isinstance(value := getattr(s, name), tuple) and len(value) != len(present.get(name, ()))
-    ]
-    return [name for name in names if getattr(s, name) != getattr(earlier, name)] or names
 
 
 def _resized_preset(
