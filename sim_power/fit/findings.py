@@ -112,11 +112,11 @@ class Findings:
             (True, self._temperatures()),
             (
                 'heat_capacity' not in values,
-                'Self-heating: no measured temperature follows the load clearly, so it is off.',
+                'Self-heating: no measured temperature follows the load clearly.',
             ),
             (
                 'charge_termination_current' not in values,
-                'Charger: no log holds a whole charge, so it charges at 1C. Set charge_current.',
+                'Charger: no log holds a whole charge, so check charge_current. The default is 1C.',
             ),
         ]
         return [text for applies, text in findings if applies]

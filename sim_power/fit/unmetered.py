@@ -62,7 +62,7 @@ def fit_run_down(log: Profile, rows: str, clues: Clues) -> Fit:
         "Resistance: it has none, so the voltage is that under this log's load, whatever the load.",
         f'Outside that charge: the voltage is the usual curve of {match.in_words}.',
         *([] if cutoff else ['Cut-off voltage: the log is not seen to end at one.']),
-        'Charger: it charges at 1C. Set charge_current.',
+        'Charger: set charge_current. The default is 1C.',
     ]
     fix = 'check that this is likely'
     if not (clues.chemistry and clues.cells):

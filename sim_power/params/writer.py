@@ -30,6 +30,14 @@ def yaml_value(value: Any) -> str:
     return '[' + ', '.join(map(yaml_value, items)) + ']'
 
 
+def yaml_entry(name: str, value: Any, indent: str) -> str:
+    """Write a name and its value, with a long list of numbers over several lines."""
+    line = f'{indent}{name}: {yaml_value(value)}'
+    if isinstance(value, tuple | list) and value and not isinstance(value[0], str):
+        return textwrap.fill(line, WIDTH, subsequent_indent=indent + '  ', break_on_hyphens=False)
+    return line
+
+
 def comment(text: str, indent: str = '') -> str:
     """Write text as comment lines, which nothing in it can break out of."""
     prefix = indent + '# '
@@ -49,9 +57,7 @@ def yaml_block(
     for name, value in values.items():
         if isinstance(value, tuple | list) and not value:
             continue  # ROS delivers [] as unset
-        line = f'    {name}: {yaml_value(value)}'
-        if isinstance(value, tuple | list) and not isinstance(value[0], str):
-            line = textwrap.fill(line, WIDTH, subsequent_indent=' ' * 6, break_on_hyphens=False)
+        line = yaml_entry(name, value, '    ')
         note = (notes or {}).get(name, '')
         if note and notes_beside:
             body += f'{line}  # {printable(note)}\n'

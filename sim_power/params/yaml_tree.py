@@ -69,8 +69,9 @@ def _compose(text: str, source: str) -> list[yaml.Node]:
             unfinished.append(siblings[-1])
             if len(unfinished) > MAX_DEPTH:
                 raise InputError(f'{place_of(source, event)}: {_TOO_DEEP}')
-        elif isinstance(event, yaml.MappingEndEvent):
-            unfinished.pop().value = list(zip(siblings[::2], siblings[1::2], strict=True))
-        elif isinstance(event, yaml.SequenceEndEvent):
-            unfinished.pop().end_mark = event.end_mark
+        elif isinstance(event, yaml.CollectionEndEvent):
+            node = unfinished.pop()
+            node.end_mark = event.end_mark
+            if isinstance(node, yaml.MappingNode):
+                node.value = list(zip(siblings[::2], siblings[1::2], strict=True))
     return roots

@@ -28,6 +28,10 @@ from sim_power.system.kinds import PACK
 from sim_power.system.ownership import our_blocks
 
 
+class NoBatteryError(InputError):
+    """A parameter file that describes no battery."""
+
+
 @dataclass(frozen=True)
 class Robot:
     battery: NodeConfig
@@ -95,8 +99,7 @@ def load_robot(
 ) -> Robot:
     """Plan a file under one namespace. An override is the battery's NAME, or NODE.NAME."""
     blocks = read_blocks(path)
-    if namespace is None:
-        namespace = (battery or '').rpartition('/')[0] or _only_namespace(blocks)
+    namespace = namespace_for(blocks, namespace, battery)
     system = configure_system(blocks, [namespace])
     chosen = _choose(system, str(path), battery)
     if overrides:
@@ -134,8 +137,12 @@ def _bank_of(system: SystemConfig, battery: NodeConfig) -> NodeConfig:
     return next((bank for bank in system.batteries if battery in system.packs_of(bank)), battery)
 
 
-def _only_namespace(blocks: Sequence[Block]) -> str:
-    """Return the namespace of a file that is all about one robot, else the root."""
+def namespace_for(blocks: Sequence[Block], robot: str | None, battery: str | None) -> str:
+    """Return the namespace that is asked for, or that of a file's only robot, or the root."""
+    if robot is not None:
+        return robot
+    if namespace := (battery or '').rpartition('/')[0]:
+        return namespace
     spaces = named_namespaces(blocks)
     ours = our_blocks(blocks) if spaces else []
     own = (b.is_for_all or b.pattern.startswith(f'{spaces[0]}/') for b in ours)
@@ -143,9 +150,13 @@ def _only_namespace(blocks: Sequence[Block]) -> str:
 
 
 def _choose(system: SystemConfig, path: str, name: str | None) -> NodeConfig:
-    batteries = system.batteries + [node for node in system.nodes if name and node.kind is PACK]
+    packs = [node for node in system.nodes if name and node.kind is PACK]
+    return choose_battery(system.batteries + packs, path, name)
+
+
+def choose_battery(batteries: Sequence[NodeConfig], path: str, name: str | None) -> NodeConfig:
     if not batteries:
-        raise InputError(f"{path}: has no battery; add a block with 'kind: battery'")
+        raise NoBatteryError(f"{path}: has no battery; add a block with 'kind: battery'")
     fitting = [b for b in batteries if not name or name.strip('/') in (b.name, b.full_name[1:])]
     if len(fitting) != 1:
         problem = 'has several batteries' if fitting else f'has no battery {quoted(name)}'
