@@ -8,28 +8,21 @@ from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sim_power.errors import InputError, printable
+from sim_power.errors import printable
 from sim_power.files import whole_file
+from sim_power.marks import PICTURE
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-FORMATS = ('.png', '.svg', '.pdf', '.jpg', '.jpeg')
 # For packs and sources, and for the times that consumers are shed. Blue, green and red are taken.
 EXTRA_COLOURS = ('tab:orange', 'tab:purple', 'tab:brown', 'tab:cyan', 'tab:pink', 'tab:olive')
 SHADES = ('0.6', *EXTRA_COLOURS)
 
 
-def check_plot_path(path: str | Path) -> None:
-    """Refuse an unknown extension. Call it before long work, so that none is wasted."""
-    if Path(path).suffix.lower() not in FORMATS:
-        raise InputError(f'{path}: not a known picture format; end the name in .png, .svg or .pdf')
-
-
 @contextmanager
 def saved_figure(path: str | Path, size: tuple[float, float] = (9.0, 6.0)) -> Iterator[Figure]:
     """Yield a figure of `size` inches, which is saved if the block ends without an error."""
-    check_plot_path(path)
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
@@ -43,7 +36,14 @@ def saved_figure(path: str | Path, size: tuple[float, float] = (9.0, 6.0)) -> It
     with whole_file(path) as scratch, rc_context(style):  # type: ignore[arg-type, unused-ignore]
         figure = Figure(figsize=size, dpi=110, layout='constrained')
         yield figure
-        figure.savefig(scratch, format=Path(path).suffix[1:].lower())
+        form = Path(path).suffix[1:].lower()
+        figure.savefig(scratch, format=form, **_blank_mark(form))
+
+
+def _blank_mark(form: str) -> dict[str, Any]:
+    if form in ('jpg', 'jpeg'):
+        return {'pil_kwargs': {'comment': PICTURE.BLANK}}
+    return {'metadata': {'Software' if form == 'png' else 'Creator': PICTURE.BLANK}}
 
 
 def shade(axes: Any, spans: Iterable[Any], colour: str, label: str, alpha: float = 0.15) -> None:

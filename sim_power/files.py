@@ -5,9 +5,11 @@ from __future__ import annotations
 import io
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,8 @@ from sim_power.errors import InputError
 from sim_power.scratch import scratch_folder
 
 HEAD_BYTES = 2**16
+
+_opened: ContextVar[list[str | Path]] = ContextVar('opened')
 
 
 def _decoded(data: bytes) -> Any:
@@ -36,8 +40,19 @@ def open_text(file: io.BufferedIOBase) -> io.TextIOWrapper:
     return io.TextIOWrapper(stream, found.original_encoding, errors='replace')
 
 
+@contextmanager
+def listing_reads() -> Iterator[list[str | Path]]:
+    """Yield a list of what `read_text` opens in the block: a file, and all that it includes."""
+    token = _opened.set([])
+    try:
+        yield _opened.get()
+    finally:
+        _opened.reset(token)
+
+
 def read_text(path: str | Path, max_bytes: int) -> str:
     """Read a whole text file of up to `max_bytes`."""
+    _opened.get([]).append(path)
     try:
         with open(path, 'rb') as file:
             data = file.read(max_bytes + 1)
@@ -88,3 +103,8 @@ def shipped_file(relative: str) -> Path:
         if (folder / 'package.xml').is_file() and (folder / relative).is_file():
             return folder / relative
     raise InputError(f'{relative} is missing from this installation; install sim_power again')
+
+
+def package_version() -> str:
+    manifest = shipped_file('package.xml').read_text(encoding='utf-8')
+    return str(re.findall('<version>(.*)</version>', manifest)[0])

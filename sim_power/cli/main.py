@@ -9,10 +9,10 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from sim_power import __version__
 from sim_power.cli import commands
 from sim_power.cli.output import exit_code_of, say
 from sim_power.errors import InputError
+from sim_power.files import package_version
 from sim_power.scratch import tidy_termination
 
 
@@ -27,15 +27,16 @@ class Parser(argparse.ArgumentParser):
 def make_parser(only: str = '') -> Parser:
     """Build the parser, loading just the command `only` if there is one of that name."""
     parser = Parser(prog='sim-power', description='The power system of a simulated robot.')
-    parser.add_argument('--version', action='version', version=f'sim-power {__version__}')
     subparsers = parser.add_subparsers(title='commands', metavar='COMMAND')
     modules = {info.name.rstrip('_'): info.name for info in pkgutil.iter_modules(commands.__path__)}
+    if only not in modules:
+        parser.add_argument('--version', action='version', version=f'sim-power {package_version()}')
     for name in [only] if only in modules else modules:
         module = importlib.import_module(f'{commands.__name__}.{modules[name]}')
         about = module.__doc__ or ''
         subparser = subparsers.add_parser(name, help=about.partition('\n')[0], description=about)
         module.add_arguments(subparser)
-        subparser.set_defaults(run=module.run)
+        subparser.set_defaults(command=name, run=module.run)
     return parser
 
 

@@ -9,18 +9,22 @@ from sim_power.cli.log_flags import add_log_arguments, add_rows_argument, log_op
 from sim_power.params.reader import parse_assignment
 
 
+def add_battery_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add('--robot', metavar='NAMESPACE', help='read the file under this namespace')
+    add('--battery', metavar='NODE', help='which battery, where the file has several')
+
+
 def add_robot_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the flags that choose a battery from a file and change its parameters."""
-    add = parser.add_argument
-    add(
+    parser.add_argument(
         '--set',
         metavar='NAME=VALUE',
         action='append',
         default=[],
         help="change one of the battery's parameters, or another node's as NODE.NAME=VALUE",
     )
-    add('--robot', metavar='NAMESPACE', help='read the file under this namespace')
-    add('--battery', metavar='NODE', help='which battery, where the file has several')
+    add_battery_arguments(parser)
 
 
 def add_mission_arguments(parser: argparse.ArgumentParser) -> None:

@@ -64,14 +64,6 @@ def _writing(stream: TextIO) -> Iterator[None]:
             ) from None
 
 
-def check_outputs(outputs: Sequence[str | None], inputs: Sequence[str]) -> None:
-    taken = set(map(os.path.realpath, inputs))
-    for path in filter(None, outputs):
-        if os.path.realpath(path) in taken:
-            raise InputError(f'{path}: is also an input or the other output; name another file')
-        taken.add(os.path.realpath(path))
-
-
 def warn(text: str) -> None:
     say(f'warning: {printable(text)}', sys.stderr)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from itertools import cycle
+from pathlib import Path
 from typing import Any
 
 from sim_power.demo.history import History
@@ -15,7 +16,11 @@ SIMULATED = 'Simulated time (s)'
 
 
 def plot_robot(
-    history: History, path: str, title: str, reserve: float | None = None, xlabel: str = SIMULATED
+    history: History,
+    path: str | Path,
+    title: str,
+    reserve: float | None = None,
+    xlabel: str = SIMULATED,
 ) -> None:
     with saved_figure(path) as figure:
         panels = {
@@ -38,7 +43,7 @@ def plot_robot(
 
 def plot_fleet(
     histories: Mapping[str, History],
-    path: str,
+    path: str | Path,
     title: str,
     reserve: float | None = None,
     xlabel: str = SIMULATED,

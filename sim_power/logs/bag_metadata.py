@@ -10,8 +10,9 @@ import yaml
 
 from sim_power.errors import InputError
 from sim_power.files import read_text
+from sim_power.outputs import BAG_METADATA
 
-NAME = 'metadata.yaml'
+NAME = BAG_METADATA
 MAX_BYTES = 2**22
 REINDEX = f'move {NAME} away and run ros2 bag reindex'
 

@@ -69,6 +69,7 @@ def simulate(
     )
     result = run(mission.profile)
     result.warnings[:0] = mission.warnings
+    result.inputs = [Path(p).absolute() for p in (params, profile) if not isinstance(p, Profile)]
     if start_from_voltage:
         result.summary['initial_percentage'] = settings.initial_percentage
     if mission.is_predicted:

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from sim_power.files import whole_file
 from sim_power.logs.profile import Floats, Profile
+from sim_power.marks import PICTURE, RESULT_HEADINGS, RESULT_TABLE, Format
 from sim_power.missions.course import Course
 from sim_power.missions.result_plot import plot_result
 from sim_power.motion.driving import Journey
+from sim_power.outputs import Output, claimed
 
-HEADINGS = ('time_s', 'voltage_v', 'current_a', 'power_w', 'percentage', 'temperature_c')
 ROWS_AT_ONCE = 20_000
 
 
@@ -40,6 +42,7 @@ class Result:
     # Those of `warnings` that say the run left the fitted range, by the quantity that did.
     extrapolated: dict[str, str] = field(default_factory=dict, repr=False)
     course: Course | None = field(default=None, repr=False)
+    inputs: list[Path] = field(default_factory=list, repr=False)  # never to be written over
 
     @property
     def power_w(self) -> Floats:
@@ -53,18 +56,27 @@ class Result:
         values: Floats = getattr(self, name)
         if not len(self.between):
             return values
-        place = 1 + [heading for heading in HEADINGS if heading != 'power_w'].index(name)
+        place = 1 + [heading for heading in RESULT_HEADINGS if heading != 'power_w'].index(name)
         return np.insert(values, self.between[:, 0].astype(int), self.between[:, place])
 
     def write_csv(self, path: str | Path) -> None:
-        columns = [getattr(self, name) for name in HEADINGS]
-        form = '%.15g' + ',%.9g' * (len(HEADINGS) - 1) + '\n'
-        with whole_file(path) as scratch, open(scratch, 'w', encoding='ascii', newline='') as file:
-            file.write(','.join(HEADINGS) + '\n')
+        columns = [getattr(self, name) for name in RESULT_HEADINGS]
+        form = '%.15g' + ',%.9g' * (len(columns) - 1) + '\n'
+        with (
+            self._writing(path, RESULT_TABLE) as scratch,
+            open(scratch, 'w', encoding='ascii', newline='') as file,
+        ):
+            file.write(RESULT_TABLE.heading_row)
             for start in range(0, len(self.time_s), ROWS_AT_ONCE):
                 parts = (column[start : start + ROWS_AT_ONCE].tolist() for column in columns)
                 text = ''.join([form % row for row in zip(*parts, strict=True)])
                 file.write(text.replace('nan', ''))
 
     def plot(self, path: str | Path) -> None:
-        plot_result(self.profile, self.summary, self.trace, path, self.journey, self.course)
+        with self._writing(path, PICTURE) as scratch:
+            plot_result(self.profile, self.summary, self.trace, scratch, self.journey, self.course)
+
+    @contextmanager
+    def _writing(self, path: str | Path, form: Format) -> Iterator[Path]:
+        with claimed('simulate', [Output(path, form)], self.inputs, force=True) as (scratch,):
+            yield scratch

@@ -97,7 +97,7 @@ def waiting_for_its_profile(tmp_path, *prefix):
     os.mkfifo('slow.csv')
     (tmp_path / 'out.csv').write_text('old')
     before = set(tmp_path.iterdir())
-    words = ['simulate', 'robot.yaml', 'slow.csv', '-o', 'out.csv']
+    words = ['simulate', 'robot.yaml', 'slow.csv', '-o', 'out.csv', '--force']
     if not prefix:
         words += ['--plot', 'out.png']
     streams = {'stdin': subprocess.DEVNULL, 'stdout': subprocess.PIPE, 'stderr': subprocess.PIPE}

@@ -92,7 +92,7 @@ def test_a_bad_log_is_named_with_its_cause_and_nothing_is_lost(log, tmp_path, ca
     (tmp_path / 'cell.yaml').write_text('mine')
     bad = save(make(), 'bad.csv')
     for logs in ([bad], [log, '--ocv', bad]):
-        assert main(['fit', *logs, '-o', 'cell.yaml']) == 2
+        assert main(['fit', *logs, '-o', 'cell.yaml', '--force']) == 2
         out, err = capsys.readouterr()
         assert (out, err.count('\n'), 'bad.csv' in err, words in err) == ('', 1, True, True)
     assert (tmp_path / 'cell.yaml').read_text() == 'mine'
@@ -102,7 +102,7 @@ def test_a_bad_log_is_named_with_its_cause_and_nothing_is_lost(log, tmp_path, ca
 @pytest.mark.parametrize(
     ('flags', 'words'),
     [
-        (['-o', 'drive.csv'], 'is one of the logs'),
+        (['-o', 'drive.csv'], 'is an input'),
         (['-o', 'no/such.yaml'], 'cannot be written'),
         (['-o', 'x.yaml', '--plot', 'x.doc'], 'picture format'),
         (['-o', 'x.yaml', '--capacity', '1'], 'the logs draw'),

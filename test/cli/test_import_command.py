@@ -35,9 +35,9 @@ def test_no_file_is_lost(capsys, path):
     output = path.with_suffix('.yaml')
     output.write_text('old')
     path.write_text(linear(capacity='ten'))
-    assert 'not a number' in refusal(capsys, 'import', path, '-o', output)
+    assert 'not a number' in refusal(capsys, 'import', path, '-o', output, '--force')
     path.write_text(linear())
-    assert 'being imported' in refusal(capsys, 'import', path, '-o', path)
+    assert 'is an input' in refusal(capsys, 'import', path, '-o', path)
     assert (output.read_text(), path.read_text()) == ('old', linear())
 
 

@@ -184,9 +184,7 @@ def test_no_file_is_replaced_unasked_and_never_the_description(capsys):
     saved('mine', 'power.yaml')
     assert '--force' in refusal(capsys, 'init', '-o', 'power.yaml')
     refusal(capsys, 'init', saved('<robot>'), '-o', 'power.yaml', '--force')
-    assert 'is the description' in refusal(
-        capsys, 'init', saved(ROVER), '-o', 'robot.sdf', '--force'
-    )
+    assert 'is an input' in refusal(capsys, 'init', saved(ROVER), '-o', 'robot.sdf', '--force')
     assert (Path('power.yaml').read_text(), Path('robot.sdf').read_text('utf-8')) == ('mine', ROVER)
 
 

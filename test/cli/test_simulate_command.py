@@ -125,9 +125,9 @@ def test_old_files_survive_a_failure(capsys, files, tmp_path):
     table = tmp_path / 'out.csv'
     table.write_text('old')
     before = {path: path.read_text() for path in tmp_path.iterdir()}
-    refusal(capsys, 'simulate', files[0], tmp_path / 'none.csv', '-o', table)
-    refusal(capsys, 'simulate', *files, '-o', table, '--plot', tmp_path / 'none/run.png')
-    assert 'also an input' in refusal(capsys, 'simulate', *files, '-o', files[1])
+    refusal(capsys, 'simulate', files[0], tmp_path / 'none.csv', '-o', table, '--force')
+    refusal(capsys, 'simulate', *files, '-o', table, '--plot', tmp_path / 'none/run.png', '--force')
+    assert 'is an input' in refusal(capsys, 'simulate', *files, '-o', files[1])
     assert {path: path.read_text() for path in tmp_path.iterdir()} == before
 
 

@@ -335,14 +335,14 @@ def test_a_value_that_two_consumers_share_is_not_changed_for_both(logs, tmp_path
 def test_a_log_with_no_motion_or_no_power_is_refused(logs, tmp_path, out, capsys, columns, words):
     out.write_text('mine')
     bad = table(tmp_path / 'bad.csv', time_s=np.arange(30), **columns)
-    line = refusal(capsys, 'calibrate', rover_file(tmp_path), *logs(1), bad, '-o', out)
+    line = refusal(capsys, 'calibrate', rover_file(tmp_path), *logs(1), bad, '-o', out, '--force')
     assert 'bad.csv' in line and words in line
     assert out.read_text() == 'mine'
 
 
 def test_bad_flags_are_refused(logs, tmp_path, out, capsys):
     words = ('calibrate', rover_file(tmp_path), *(paths := logs(1)), '-o')
-    assert 'is also an input' in refusal(capsys, *words, paths[0])
+    assert 'is an input' in refusal(capsys, *words, paths[0])
     assert 'did you mean drive.efficiency' in refusal(capsys, *words, out, '--keep', 'efficiency')
     assert 'nothing to fit' in refusal(capsys, *words, out, '--keep', 'drive')
 

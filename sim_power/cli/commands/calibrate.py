@@ -5,15 +5,17 @@ from __future__ import annotations
 import argparse
 import math
 import os
-from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 from sim_power.cli.log_flags import add_log_arguments, add_rows_argument, log_options
 from sim_power.cli.mission_flags import add_robot_arguments, robot_options
-from sim_power.cli.output import check_outputs, print_json, say, warn
+from sim_power.cli.output import print_json, say, warn
+from sim_power.cli.output_flags import add_output, add_plot, output_files
 from sim_power.cli.progress import progress_bar
 from sim_power.errors import printable
-from sim_power.files import read_text, whole_file
+from sim_power.files import read_text
+from sim_power.marks import PARAMETER_FILE
+from sim_power.outputs import is_same_file
 from sim_power.params.reader import MAX_BYTES
 
 if TYPE_CHECKING:
@@ -29,7 +31,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs='+',
         help='a CSV, workbook, flight log or bag with motion and measured power',
     )
-    add('-o', '--output', metavar='OUT', required=True, help='PARAMS with the fitted values')
+    add_output(
+        parser,
+        PARAMETER_FILE,
+        '-o',
+        '--output',
+        metavar='OUT',
+        required=True,
+        help='PARAMS with the fitted values; it may be PARAMS itself',
+    )
     add(
         '--keep',
         metavar='NODE[.NAME]',
@@ -40,13 +50,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_rows_argument(parser)
     add_log_arguments(parser)
     add_robot_arguments(parser)
-    add('--plot', metavar='FILE', help='draw the fit to a .png, .svg or .pdf')
+    add_plot(parser, 'the fit')
     add('--json', action='store_true', help='print one JSON object')
 
 
 def run(args: argparse.Namespace) -> int:
     os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')  # the matrices are small
-    from sim_power.figures import check_plot_path
     from sim_power.fit.calibration.calibration import calibrate
     from sim_power.fit.calibration.output import calibrated_file
     from sim_power.fit.calibration.plot import plot_calibration
@@ -55,22 +64,19 @@ def run(args: argparse.Namespace) -> int:
     from sim_power.missions.mission import motion_topics
     from sim_power.system.robot import load_robot
 
-    check_outputs([args.output], args.logs)  # it may replace PARAMS
-    check_outputs([args.plot], [args.params, args.output, *args.logs])
-    if args.plot:
-        check_plot_path(args.plot)
-    text, chosen = read_text(args.params, MAX_BYTES), robot_options(args)
-    robot = load_robot(args.params, chosen['overrides'], chosen['robot'], chosen['battery'])
-    options = LogOptions(**log_options(args), sources=robot.source_names)
-    motion = motion_topics(robot)
-    with ExitStack() as outputs, progress_bar() as progress:
-        scratch = outputs.enter_context(whole_file(args.output))
-        picture = args.plot and outputs.enter_context(whole_file(args.plot))
+    in_place = is_same_file(args.params, args.output)
+    inputs = [args.params, *args.logs]
+    with output_files(args, inputs, in_place) as files, progress_bar() as progress:
+        text, chosen = read_text(args.params, MAX_BYTES), robot_options(args)
+        robot = load_robot(args.params, chosen['overrides'], chosen['robot'], chosen['battery'])
+        options = LogOptions(**log_options(args), sources=robot.source_names)
+        motion = motion_topics(robot)
         logs = [read_log(p, args.rows, args.topic, progress, options, motion) for p in args.logs]
         found = calibrate(robot, logs, args.keep, progress)
-        scratch.write_text(calibrated_file(text, args.params, robot, found), encoding='utf-8')
-        if picture:
-            plot_calibration(found, picture)
+        text = calibrated_file(text, args.params, robot, found)
+        files.output.write_text(PARAMETER_FILE.unmarked(text), encoding='utf-8')
+        if files.plot:
+            plot_calibration(found, files.plot)
     for line in found.warnings:
         warn(line)
     if args.json:

@@ -11,13 +11,13 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from sim_power.cli.output import INTERRUPTED, duration, print_json, print_run, print_table, say
+from sim_power.cli.output import duration, print_json, print_run, print_table, say
+from sim_power.cli.output_flags import add_plot, output_files
 from sim_power.cli.progress import progress_bar
 from sim_power.cli.running import require_rclpy, stop_signals
 from sim_power.demo.history import History
 from sim_power.demo.plot import plot_fleet, plot_robot
 from sim_power.errors import InputError, printable
-from sim_power.figures import check_plot_path
 
 DEFAULT_PLOT = 'sim_power_demo.png'
 MAX_ROBOTS = 100
@@ -25,37 +25,33 @@ MAX_ROBOTS = 100
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--robots', type=int, default=1, metavar='N', help='share docks among N')
-    parser.add_argument(
-        '--plot', metavar='F', help=f'where to save the plot ({DEFAULT_PLOT}; none with --json)'
-    )
+    add_plot(parser, f'the run (by default to {DEFAULT_PLOT}, but not with --json)')
     parser.add_argument('--json', action='store_true', help='print one JSON object')
 
 
 def run(args: argparse.Namespace) -> int:
     if not 1 <= args.robots <= MAX_ROBOTS:
         raise InputError(f'--robots {args.robots} is out of range; give 1 to {MAX_ROBOTS}')
-    plot = args.plot or (None if args.json else DEFAULT_PLOT)
-    if plot:
-        check_plot_path(plot)
-    began = time.monotonic()
-    histories = _play(args.robots)
-    if histories is None:
-        return INTERRUPTED
-    result = summary(histories) | {'wall_time_s': time.monotonic() - began}
-    if not args.json:
-        _show(result)
-    if plot and len(histories) > 1:
-        plot_fleet(histories, plot, f'{len(histories)} robots share docks')
-    elif plot:
-        plot_robot(histories[''], plot, 'Patrol, run low, dock, charge, leave')
+    if not (args.plot or args.json):
+        args.plot = DEFAULT_PLOT
+    with output_files(args, []) as files:
+        began = time.monotonic()
+        histories = _play(args.robots)
+        result = summary(histories) | {'wall_time_s': time.monotonic() - began}
+        if not args.json:
+            _show(result)
+        if files.plot and len(histories) > 1:
+            plot_fleet(histories, files.plot, f'{len(histories)} robots share docks')
+        elif files.plot:
+            plot_robot(histories[''], files.plot, 'Patrol, run low, dock, charge, leave')
     if args.json:
         print_json(result)
     else:
-        print(f'Plot: {printable(plot)}')
+        print(f'Plot: {printable(args.plot)}')
     return 0
 
 
-def _play(robots: int) -> dict[str, History] | None:
+def _play(robots: int) -> dict[str, History]:
     require_rclpy()
     from sim_power.demo import scenario
     from sim_power.demo.run import run_scenario
@@ -74,7 +70,9 @@ def _play(robots: int) -> dict[str, History] | None:
 
     with stop_signals() as signals, progress_bar() as bar:
         histories = run_scenario(chosen, progress)
-    return None if signals else histories
+    if signals:
+        raise KeyboardInterrupt
+    return histories
 
 
 def summary(histories: Mapping[str, History]) -> dict[str, Any]:

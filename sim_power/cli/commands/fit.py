@@ -5,26 +5,24 @@ from __future__ import annotations
 import argparse
 import math
 import os
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sim_power.cli.log_flags import add_log_arguments, log_options
+from sim_power.cli.mission_flags import add_battery_arguments
 from sim_power.cli.output import print_json, say, warn
+from sim_power.cli.output_flags import add_output, add_plot, output_files
 from sim_power.cli.progress import progress_bar
 from sim_power.errors import InputError, number_of, printable
-from sim_power.files import whole_file
-from sim_power.params.writer import yaml_block
+from sim_power.files import read_text
+from sim_power.marks import PARAMETER_FILE
+from sim_power.outputs import Output, is_replaceable
+from sim_power.params.reader import MAX_BYTES, PARAMETERS
+from sim_power.params.writer import yaml_block, yaml_value
 
 if TYPE_CHECKING:
     from sim_power.fit.result import Fit
+    from sim_power.fit.robot_file import Joined, RobotFile
     from sim_power.logs.profile import Profile
-
-NOTES = {
-    'capacity': 'One logged cell or pack: add series and parallel to scale it.',
-    'resistance': 'At 25 °C, and times the factors where those follow.',
-    'fitted_percentage_range': 'What the logs covered. A run well outside it gets a warning.',
-    'compute_temperature': 'As it was mounted in the logs; a cell inside a pack is cooled less.',
-}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +33,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs='+',
         help='a CSV, workbook, flight log or bag with a voltage, and best a current too',
     )
-    add('-o', '--output', metavar='PARAMS', required=True, help='the parameter file to write')
+    add_output(
+        parser,
+        PARAMETER_FILE,
+        '-o',
+        '--output',
+        metavar='PARAMS',
+        required=True,
+        help="a new parameter file, or a robot's, whose battery then gets the fitted figures",
+    )
+    add_battery_arguments(parser)
     add('--ocv', metavar='LOG', help='a slow discharge from full to empty')
     add(
         '--rows',
@@ -50,14 +57,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add('--cells', metavar='N', type=int, help='the cells in series, for that curve')
     add_log_arguments(parser)
-    add('--plot', metavar='FILE', help='draw the fit to a .png, .svg or .pdf')
+    add_plot(parser, 'the fit')
     add('--json', action='store_true', help='print one JSON object')
 
 
 def run(args: argparse.Namespace) -> int:
     # The matrices are small: more threads only spin, and badly so on a busy machine.
     os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
-    from sim_power.figures import check_plot_path
+    from sim_power.fit.description import NOTES, header
     from sim_power.fit.fitting import fit_battery
     from sim_power.fit.plot import plot_fit
 
@@ -65,38 +72,44 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f'--capacity {args.capacity:g}: out of range; give Ah above 0')
     if args.cells is not None and not 0 < args.cells <= 1000:
         raise InputError(f'--cells {args.cells}: out of range; give 1 to 1000')
-    if args.plot:
-        check_plot_path(args.plot)
-    paths = [*args.logs, *filter(None, [args.ocv])]
-    for target in filter(None, (args.output, args.plot)):
-        if any(os.path.realpath(target) == os.path.realpath(path) for path in paths):
-            raise InputError(f'{target}: is one of the logs; name another file to write')
-    logs = _read(paths, args.rows or 'start', args)
-    rows = 'end' if any(log.rows == 'end' for log in logs) else args.rows  # a counter may show it
-    with whole_file(args.output) as scratch:
-        slow = logs[-1] if args.ocv else None
+    paths, robot = [*args.logs, *filter(None, [args.ocv])], _robot_file(args)
+    with output_files(args, paths, edits_output=bool(robot)) as files:
+        logs = _read(paths, args.rows or 'start', args)
+        # A counter may show that the rows are ends.
+        rows = 'end' if any(log.rows == 'end' for log in logs) else args.rows
         with progress_bar() as progress:
             fit = fit_battery(
                 logs[: len(args.logs)],
-                slow,
+                logs[-1] if args.ocv else None,
                 rows,
                 args.capacity,
                 chemistry=args.chemistry,
                 cells=args.cells,
                 progress=progress,
             )
-        scratch.write_text(parameter_file(fit, args.ocv), encoding='utf-8')
-        if args.plot:
-            plot_fit(fit, args.plot)
+        if robot:
+            if not (args.cells or args.chemistry):
+                robot.check_cells(fit.typical)
+            joined = robot.joined(fit.values, header(fit, args.ocv))
+            text, done = joined.text, _about_the_join(robot, joined, args.output)
+            fit.warnings.extend(joined.warnings)
+        else:
+            values = {'kind': 'battery', **fit.values}
+            text = yaml_block('/**/battery', values, NOTES, header(fit, args.ocv))
+            done = f'Wrote {printable(args.output)}.'
+        files.output.write_text(text, encoding='utf-8')
+        if files.plot:
+            plot_fit(fit, files.plot)
     if any(log.rows != fit.rows for log in logs):  # their doubts were about the other reading
         logs = _read(paths, fit.rows, args)
     warnings = [*(text for log in logs for text in log.warnings), *fit.warnings]
     for text in warnings:
         warn(text)
     if args.json:
-        print_json(summary(fit) | {'warnings': warnings})
+        changes = {'dropped': joined.dropped, 'kept': joined.kept} if robot else {}
+        print_json(summary(fit) | changes | {'warnings': warnings})
     else:
-        say(f'Wrote {printable(args.output)}.\n{in_words(fit)}')
+        say(f'{done}\n{in_words(fit)}')
     return 0
 
 
@@ -111,12 +124,39 @@ def _read(paths: list[str], rows: str, args: argparse.Namespace) -> list[Profile
         ]
 
 
-def parameter_file(fit: Fit, slow: str | None) -> str:
-    errors = ', '.join(f'{each.run.name} ({1e3 * each.rmse:.1f} mV RMS)' for each in fit.replays)
-    source = f'Fitted by sim-power fit to {errors}'
-    source += f', with the slow discharge {Path(slow).name}.' if slow else '.'
-    header = [source, 'Not determined by the logs:', *(f'- {text}' for text in fit.undetermined)]
-    return yaml_block('/**/battery', {'kind': 'battery', **fit.values}, NOTES, header)
+def _robot_file(args: argparse.Namespace) -> RobotFile | None:
+    """Return the robot's file that -o names, or None if it names another file, or a new one."""
+    from sim_power.fit.robot_file import RobotFile
+    from sim_power.system.robot import NoBatteryError
+
+    path = args.output
+    if args.robot is not None or args.battery:
+        return RobotFile(_unmarked(path), path, args.robot, args.battery)
+    if is_replaceable(args.command, Output(path, PARAMETER_FILE)):
+        return None
+    try:
+        text = _unmarked(path)
+    except InputError:
+        return None
+    try:
+        # A robot's file with a slip in it is refused for that, and --force does not replace it.
+        return RobotFile(text, path, None, None) if PARAMETERS in text else None
+    except NoBatteryError:
+        return None
+
+
+def _unmarked(path: str) -> str:
+    return PARAMETER_FILE.unmarked(read_text(path, MAX_BYTES))
+
+
+def _about_the_join(robot: RobotFile, joined: Joined, path: str) -> str:
+    lines = [f'Put the fitted pack into {robot.block.pattern} of {path}.']
+    if joined.dropped:
+        lines.append(f'  dropped  {", ".join(joined.dropped)}')
+    if joined.kept:
+        kept = (f'{name}: {yaml_value(value)}' for name, value in joined.kept.items())
+        lines.append(f'  kept     {", ".join(kept)}')
+    return '\n'.join(map(printable, lines))
 
 
 def summary(fit: Fit) -> dict[str, Any]:

@@ -7,17 +7,18 @@ the robot that --like names. What neither gives is guessed, and marked as a gues
 from __future__ import annotations
 
 import argparse
-import os
 import shlex
 
 from sim_power.battery.settings import make_battery
 from sim_power.cli.output import duration, say, warn
+from sim_power.cli.output_flags import add_output, output_files
 from sim_power.errors import InputError, printable
-from sim_power.files import whole_file
+from sim_power.files import listing_reads
 from sim_power.importers.description.robot import read_robot
 from sim_power.importers.known_robots import KNOWN_ROBOTS
 from sim_power.importers.starter import Starter, plan
 from sim_power.importers.starter_file import starter_system, starter_text
+from sim_power.marks import PARAMETER_FILE
 from sim_power.system.configuration import SystemConfig
 from sim_power.system.robot import resting_watts
 
@@ -28,26 +29,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('description', metavar='DESCRIPTION', nargs='?', help='a URDF or SDF file')
     parser.add_argument('--like', metavar='PRESET', help=f'one of {", ".join(KNOWN_ROBOTS)}')
     parser.add_argument('--model', metavar='NAME', help='the robot, in a world that has several')
-    parser.add_argument('-o', '--output', metavar='PARAMS', required=True, help='the file to write')
-    parser.add_argument('--force', action='store_true', help='replace PARAMS if it exists')
+    add_output(
+        parser,
+        PARAMETER_FILE,
+        '-o',
+        '--output',
+        metavar='PARAMS',
+        required=True,
+        help='the file to write',
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     if args.model is not None and args.description is None:
         raise InputError('--model chooses from a description; give the SDF file too')
-    described = None if args.description is None else read_robot(args.description, args.model)
-    starter = plan(described, args.like)
-    text = starter_text(starter)
-    system = starter_system(text, args.output)
-    if os.path.isfile(args.output):
-        if described and os.path.samefile(args.description, args.output):
-            raise InputError(f'{args.output}: is the description; give -o another name')
-        if not args.force:
-            raise InputError(
-                f'{args.output}: exists; give -o another name, or --force to replace it'
-            )
-    with whole_file(args.output) as scratch:
-        scratch.write_text(text, encoding='utf-8')
+    with listing_reads() as inputs:
+        described = None if args.description is None else read_robot(args.description, args.model)
+    with output_files(args, inputs) as files:
+        starter = plan(described, args.like)
+        text = starter_text(starter)
+        system = starter_system(text, args.output)
+        files.output.write_text(text, encoding='utf-8')
     for doubt in [*starter.doubts, *system.warnings]:
         warn(doubt)
     model = (described.name if described else args.like) or 'NAME'

@@ -10,28 +10,29 @@ from __future__ import annotations
 import argparse
 import csv
 import math
-import os
 import re
 import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
+from itertools import pairwise
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sim_power.cli.output import duration, print_json, print_run, say, warn
+from sim_power.cli.output_flags import add_output, add_plot, output_files
 from sim_power.cli.running import require_rclpy, stop_signals
 from sim_power.demo.history import History
 from sim_power.demo.plot import plot_fleet, plot_robot
 from sim_power.errors import InputError, number_of, printable
-from sim_power.figures import check_plot_path
-from sim_power.files import whole_file
+from sim_power.marks import Table
 from sim_power.ros.watched import Watched, check_demands
 
 if TYPE_CHECKING:
     from sim_power.ros.watch import Watch
 
-HEADINGS = ('time_s', 'battery', 'percentage', 'voltage_v', 'current_a', 'docked')
+TABLE = Table(('time_s', 'battery', 'percentage', 'voltage_v', 'current_a', 'docked'))
 PAUSE_NOTICE = 5.0  # s of wall time
 
 
@@ -52,8 +53,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar='N',
         help='exit 1 unless every battery arrives at a dock N times or more',
     )
-    add('-o', '--output', metavar='CSV', help='write every state that was heard')
-    add('--plot', metavar='F', help='draw the run, as .png, .svg or .pdf')
+    add_output(
+        parser, TABLE, '-o', '--output', metavar='CSV', help='write every state that was heard'
+    )
+    add_plot(parser, 'the run')
     add('--json', action='store_true', help='print one JSON object')
     add(
         '--timeout',
@@ -66,30 +69,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     _check(args)
-    require_rclpy()
-    from sim_power.ros.watch import Watch
-
-    histories: dict[str, History] = defaultdict(History)
     # A second Ctrl-C, as from a launch that passes the first one on, must not cost the report.
     with stop_signals() as signals:
-        # Opening the outputs first refuses a bad path before the run, and not after it.
-        with whole_file(args.plot) if args.plot else nullcontext() as picture:
-            with _table(args.output) as write_row:
-                watch = Watch(args.robot, args.timeout, args.duration or math.inf, args.ros_args)
-                with closing(watch):
-
-                    def record(battery: Watched) -> None:
-                        if battery.last is battery.first:
-                            say(f'watching {printable(battery.topic)}', sys.stderr)
-                        write_row(battery)
-                        if picture:
-                            _remember(histories[battery.topic], battery)
-
-                    watch.on_entry = record
-                    _follow(watch, signals)
-                    result = _verdict(watch, args)
-            if picture:
-                _draw(histories, str(picture), args.reserve, result['passed'])
+        params_files = [path for flag, path in pairwise(args.ros_args) if flag == '--params-file']
+        with output_files(args, params_files) as files:
+            result = _watch(args, files, signals)
         for text in result['warnings']:
             warn(text)
         if args.json:
@@ -99,20 +83,42 @@ def run(args: argparse.Namespace) -> int:
     return 0 if result['passed'] else 1
 
 
+def _watch(
+    args: argparse.Namespace, files: argparse.Namespace, signals: list[int]
+) -> dict[str, Any]:
+    require_rclpy()
+    from sim_power.ros.watch import Watch
+
+    histories: dict[str, History] = defaultdict(History)
+    with _table(files.output) as write_row:
+        watch = Watch(args.robot, args.timeout, args.duration or math.inf, args.ros_args)
+        with closing(watch):
+
+            def record(battery: Watched) -> None:
+                if battery.last is battery.first:
+                    say(f'watching {printable(battery.topic)}', sys.stderr)
+                write_row(battery)
+                if files.plot:
+                    _remember(histories[battery.topic], battery)
+
+            watch.on_entry = record
+            _follow(watch, signals)
+            result = _verdict(watch, args)
+    if files.plot:
+        _draw(histories, files.plot, args.reserve, result['passed'])
+    return result
+
+
 def _check(args: argparse.Namespace) -> None:
     check_demands(args.reserve, args.dockings, '--')
     if args.duration is not None and not 0.0 < args.duration < math.inf:
         raise InputError(f'--duration {args.duration:g} is out of range; give seconds above 0')
     if not args.timeout >= 2.0:
         raise InputError(f'--timeout {args.timeout:g} is out of range; give 2 s or more')
-    if args.plot:
-        check_plot_path(args.plot)
-        if args.output and os.path.realpath(args.output) == os.path.realpath(args.plot):
-            raise InputError(f'{args.plot}: is also the other output; name another file')
 
 
 @contextmanager
-def _table(path: str | None) -> Iterator[Callable[[Watched], None]]:
+def _table(path: Path | None) -> Iterator[Callable[[Watched], None]]:
     """Yield what writes a battery's latest state to the CSV. A paused one's is written once."""
     if not path:
         yield lambda battery: None
@@ -127,9 +133,9 @@ def _table(path: str | None) -> Iterator[Callable[[Watched], None]]:
             written[entry.topic] = row
             writer.writerow(row)
 
-    with whole_file(path) as scratch, open(scratch, 'w', encoding='utf-8', newline='') as file:
+    with open(path, 'w', encoding='utf-8', newline='') as file:
         writer = csv.writer(file, lineterminator='\n')
-        writer.writerow(HEADINGS)
+        file.write(TABLE.heading_row)
         yield write_row
 
 
@@ -182,7 +188,7 @@ def _verdict(watch: Watch, args: argparse.Namespace) -> dict[str, Any]:
     }
 
 
-def _draw(histories: dict[str, History], path: str, reserve: float | None, passed: bool) -> None:
+def _draw(histories: dict[str, History], path: Path, reserve: float | None, passed: bool) -> None:
     verdict, xlabel = 'passed' if passed else 'FAILED', 'Time watched (s)'
     if len(histories) > 1:
         robots = {t.removesuffix('/battery_state') or t: h for t, h in sorted(histories.items())}

@@ -6,10 +6,10 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from sim_power.cli.mission_flags import add_robot_arguments
+from sim_power.cli.mission_flags import add_robot_arguments, robot_options
 from sim_power.cli.output import duration, print_json, say, warn
+from sim_power.cli.output_flags import add_plot, output_files
 from sim_power.params.declaration import Param
-from sim_power.params.reader import parse_assignment
 
 CURRENT = Param('--current', 0.0, float, '', unit='m/s')
 DRAG = Param('--drag', 0.0, float, '', unit='kg/m')
@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add('--reserve', metavar='X', default='0', help='the charge to keep, 0 to 1')
     add('--speeds', metavar='V1,V2', default='', help='the speeds through the water to list')
     add_robot_arguments(parser)
-    add('--plot', metavar='FILE', help='draw the curves to a .png, .svg or .pdf')
+    add_plot(parser, 'the curves')
     add('--json', action='store_true', help='print one JSON object')
 
 
@@ -38,22 +38,21 @@ def run(args: argparse.Namespace) -> int:
     from sim_power.missions.range_table import range_table, vehicle_of
     from sim_power.system.robot import load_robot
 
-    assignments = (parse_assignment(text, '=', '--set') for text in args.set)
-    overrides = {name: entry.value for name, entry in assignments}
-    robot = load_robot(args.params, overrides, args.robot, args.battery)
-    vehicle = vehicle_of(
-        robot,
-        args.params,
-        drag=None if args.drag is None else DRAG.parse(args.drag),
-        hotel=None if args.hotel is None else HOTEL.parse(args.hotel),
-        current=CURRENT.parse(args.current),
-        reserve=RESERVE.parse(args.reserve),
-    )
-    table = range_table(vehicle, SPEEDS.parse(args.speeds))
-    table['warnings'][:0] = robot.warnings
-    if args.plot:
-        title = f'{Path(args.params).name}: {conditions(table)}'
-        plot_range(vehicle, table['best'], title, args.plot)
+    with output_files(args, [args.params]) as files:
+        robot = load_robot(args.params, robot_options(args)['overrides'], args.robot, args.battery)
+        vehicle = vehicle_of(
+            robot,
+            args.params,
+            drag=None if args.drag is None else DRAG.parse(args.drag),
+            hotel=None if args.hotel is None else HOTEL.parse(args.hotel),
+            current=CURRENT.parse(args.current),
+            reserve=RESERVE.parse(args.reserve),
+        )
+        table = range_table(vehicle, SPEEDS.parse(args.speeds))
+        table['warnings'][:0] = robot.warnings
+        if files.plot:
+            title = f'{Path(args.params).name}: {conditions(table)}'
+            plot_range(vehicle, table['best'], title, files.plot)
     for text in table['warnings']:
         warn(text)
     if args.json:

@@ -5,15 +5,15 @@ from __future__ import annotations
 import argparse
 import math
 from collections.abc import Iterator
-from contextlib import ExitStack
 from typing import Any
 
 from sim_power.battery import cutoffs
 from sim_power.cli.mission_flags import add_mission_arguments, mission_options
-from sim_power.cli.output import check_outputs, duration, print_json, say, warn
+from sim_power.cli.output import duration, print_json, say, warn
+from sim_power.cli.output_flags import add_output, add_plot, output_files
 from sim_power.cli.progress import progress_bar
 from sim_power.errors import printable
-from sim_power.files import whole_file
+from sim_power.marks import RESULT_TABLE
 
 ENDINGS = {
     cutoffs.EMPTY: 'The pack was empty',
@@ -30,8 +30,15 @@ ENDINGS = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_mission_arguments(parser)
     add = parser.add_argument
-    add('-o', '--output', metavar='CSV', help="write the pack's state at each row")
-    add('--plot', metavar='FILE', help='draw the run, as .png, .svg or .pdf')
+    add_output(
+        parser,
+        RESULT_TABLE,
+        '-o',
+        '--output',
+        metavar='CSV',
+        help="write the pack's state at each row",
+    )
+    add_plot(parser, 'the run')
     add('--repeat', action='store_true', help='repeat the profile until the pack cuts off')
     add('--reserve', metavar='X', help='exit 1 unless the charge stays at or above X (0 to 1)')
     add(
@@ -49,17 +56,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from sim_power.figures import check_plot_path
     from sim_power.missions.api import simulate
 
-    check_outputs([args.output, args.plot], [args.params, args.profile])
-    if args.plot:
-        check_plot_path(args.plot)
-    # The outputs are claimed first and replaced last, so a failure wastes no run and no old file.
-    with ExitStack() as outputs, progress_bar() as progress:
-        table, picture = (
-            path and outputs.enter_context(whole_file(path)) for path in (args.output, args.plot)
-        )
+    with output_files(args, [args.params, args.profile]) as files, progress_bar() as progress:
         result = simulate(
             args.params,
             args.profile,
@@ -70,10 +69,10 @@ def run(args: argparse.Namespace) -> int:
             start_from_voltage=args.start_from_voltage,
             **mission_options(args),
         )
-        if table:
-            result.write_csv(table)
-        if picture:
-            result.plot(picture)
+        if files.output:
+            result.write_csv(files.output)
+        if files.plot:
+            result.plot(files.plot)
     for text in result.warnings:
         warn(text)
     if args.json:
