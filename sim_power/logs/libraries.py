@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import re
 import shlex
 import sys
 from collections.abc import Iterator
@@ -10,6 +12,7 @@ from contextlib import contextmanager
 from sim_power.errors import InputError
 
 IN_UBUNTU = {'openpyxl': 'python3-openpyxl'}
+OLDEST = {'rosbags': (0, 11)}  # before that, it would call every bag damaged
 
 
 def install_line(library: str) -> str:
@@ -26,10 +29,23 @@ def install_line(library: str) -> str:
     return f'sudo apt install python3-pip && {pip} --user --break-system-packages {library}'
 
 
+@functools.cache
+def _version(library: str) -> tuple[int, ...]:
+    """Raise ImportError if it is not installed."""
+    from importlib.metadata import version  # slow to import
+
+    return tuple(map(int, re.findall(r'\d+', version(library))))
+
+
 @contextmanager
 def needing(library: str, path: object) -> Iterator[None]:
-    """Refuse `path` with the install line if the block fails to import `library`."""
+    """Refuse `path` with the install line if `library` is too old, or the block misses it."""
     try:
+        if library in OLDEST and _version(library) < OLDEST[library]:
+            oldest = '.'.join(map(str, OLDEST[library]))
+            raise InputError(
+                f'{path}: reading it needs {library} {oldest} or later; run {install_line(library)}'
+            )
         yield
     except ImportError:
         raise InputError(

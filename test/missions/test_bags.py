@@ -2,7 +2,9 @@
 
 import json
 import math
+import os
 import random
+import subprocess
 import sys
 
 import numpy as np
@@ -229,6 +231,18 @@ def test_what_is_no_bag_is_refused_with_the_fix(capsys, bag, tmp_path, monkeypat
     assert 'limit of 10 messages' in refusal(capsys, 'simulate', params, path)
     monkeypatch.setitem(sys.modules, 'rosbags.rosbag2', None)
     assert install_line('rosbags') in refusal(capsys, 'simulate', params, path)
+
+
+def test_a_rosbags_that_is_too_old_is_named_and_the_bag_is_not_blamed(bag, tmp_path):
+    drive(bag)
+    (about := tmp_path / 'rosbags-0.10.11.dist-info').mkdir()
+    (about / 'METADATA').write_text('Name: rosbags\nVersion: 0.10.11\n')
+    words = ['simulate', robot_file(tmp_path, P, drive=DRIVE), bag.save(tmp_path / 'bag')]
+    env = os.environ | {'PYTHONPATH': os.pathsep.join([str(tmp_path), *sys.path])}
+    done = subprocess.run(
+        [sys.executable, '-m', 'sim_power', *words], env=env, capture_output=True, text=True
+    )
+    assert done.stderr.endswith(f'needs rosbags 0.11 or later; run {install_line("rosbags")}\n')
 
 
 @pytest.mark.parametrize('storage', ['MCAP', 'SQLITE3'])
