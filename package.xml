@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>sim_power</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>The power system of a simulated robot: battery, consumers, docks and load cells.</description>
   <maintainer email="maintainers@sim-power.example">sim_power maintainers</maintainer>
   <license>Apache-2.0</license>

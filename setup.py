@@ -38,12 +38,13 @@ STANDALONE = [
 
 setup(
     name=NAME,
-    version='0.1.0',
+    # catkin_prepare_release changes this with package.xml's, and finds it only as a literal.
+    version='0.2.0',
     description='The power system of a simulated robot: battery, consumers, docks and load cells.',
     license='Apache-2.0',
     python_requires='>=3.10',
     packages=find_packages(include=[NAME, f'{NAME}.*']),
-    package_data={NAME: ['py.typed', 'battery/presets/*.yaml', 'battery/presets/*/*.yaml']},
+    package_data={NAME: ['py.typed', 'battery/presets/*.yaml']},
     data_files=[
         ('share/ament_index/resource_index/packages', [f'resource/{NAME}']),
         (f'share/{NAME}', ['package.xml']),
@@ -62,7 +63,7 @@ setup(
     ],
     extras_require={
         'standalone': STANDALONE,
-        'bags': ['rosbags'],
+        'bags': ['rosbags>=0.11'],
         'flight': ['pyulog', 'pymavlink'],
         'workbooks': ['openpyxl>=3.1'],
         'test': ['pytest', 'pytest-xdist', 'thevenin'],

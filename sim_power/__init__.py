@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from sim_power.missions.results import Result
     from sim_power.params.declaration import param
 
-__version__ = '0.1.0'
 __all__ = [
     'BadMessage',
     'Consumer',
@@ -52,6 +51,8 @@ _MODULES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == '__version__':
+        return importlib.import_module(f'{__name__}.files').package_version()
     if name not in _MODULES:
         raise AttributeError(f'module {__name__!r} has no attribute {name!r}')
     return getattr(importlib.import_module(f'{__name__}.{_MODULES[name]}'), name)

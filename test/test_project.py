@@ -3,11 +3,13 @@
 import re
 import runpy
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 import yaml
 
 import sim_power
+from sim_power.cli.main import main
 from sim_power.params.declaration import params_of
 from sim_power.system.configuration import read_system
 from sim_power.system.kinds import KINDS
@@ -40,6 +42,17 @@ def test_the_parameter_tables_are_current_and_complete():
 def test_every_kind_is_an_executable():
     setup = (ROOT / 'setup.py').read_text()
     assert [name for name in KINDS if f"'{name}'," not in setup] == []
+
+
+def test_the_manifest_the_package_the_command_and_the_changelog_have_one_version(capsys):
+    version = ElementTree.parse(ROOT / 'package.xml').findtext('version')
+    assert re.findall(r"version='(.*)',", (ROOT / 'setup.py').read_text()) == [version]
+    assert sim_power.__version__ == version
+    with pytest.raises(SystemExit):
+        main(['--version'])
+    assert capsys.readouterr().out == f'sim-power {version}\n'
+    changelog = (ROOT / 'CHANGELOG.rst').read_text(encoding='utf-8')
+    assert re.findall(r'^(\d+\.\d+\.\d+) \(.+\)\n-+$', changelog, re.M)[0] == version
 
 
 def test_the_public_api_is_named_in_the_docs():

@@ -1,4 +1,4 @@
-name: jazzy
+name: ci
 
 on:
   push:
@@ -9,8 +9,13 @@ permissions:
 
 jobs:
   colcon:
+    name: ${{ matrix.distro }}
+    strategy:
+      fail-fast: false
+      matrix:
+        distro: [jazzy, lyrical]
     runs-on: ubuntu-24.04
-    container: ros:jazzy
+    container: ros:${{ matrix.distro }}
     timeout-minutes: 60
     defaults:
       run:
@@ -26,12 +31,12 @@ jobs:
       - name: Install dependencies
         run: |
           apt-get update
-          rosdep update --rosdistro jazzy
-          rosdep install --from-paths src --ignore-src --rosdistro jazzy -y
+          rosdep update --rosdistro ${{ matrix.distro }}
+          rosdep install --from-paths src --ignore-src --rosdistro ${{ matrix.distro }} -y
       - name: Build and test
         run: |
           # shellcheck disable=SC1091
-          source /opt/ros/jazzy/setup.bash
+          source /opt/ros/${{ matrix.distro }}/setup.bash
           colcon build
           colcon test --event-handlers console_direct+ --return-code-on-test-failure
           colcon test-result --verbose
