@@ -63,7 +63,7 @@ setup(
     ],
     extras_require={
         'standalone': STANDALONE,
-        'bags': ['rosbags>=0.11'],
+        'bags': ['rosbags>=0.11', 'backports.zstd; python_version < "3.14"'],
         'flight': ['pyulog', 'pymavlink'],
         'workbooks': ['openpyxl>=3.1'],
         'test': ['pytest', 'pytest-xdist', 'thevenin'],

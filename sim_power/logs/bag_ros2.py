@@ -141,5 +141,5 @@ def _zstd() -> Any:
     if sys.version_info >= (3, 14):
         from compression import zstd
     else:
-        from backports import zstd  # rosbags requires it
+        from backports import zstd
     return zstd

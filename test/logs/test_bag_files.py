@@ -11,6 +11,7 @@ from pytest import approx
 
 import sim_power as api
 from sim_power import InputError
+from sim_power.logs.bag_ros2 import _zstd
 from sim_power.logs.formats import read_log
 from support import recordings as r
 from support.damage import editing_metadata, save_split, spoiled, storage_files
@@ -56,10 +57,8 @@ def delete_rows(folder, condition):
 
 
 def packed(file):
-    from backports import zstd
-
     path = file.with_name(f'{file.name}.zstd')
-    path.write_bytes(zstd.compress(file.read_bytes()))
+    path.write_bytes(_zstd().compress(file.read_bytes()))
     file.unlink()
     return path
 
@@ -239,9 +238,7 @@ def test_a_compressed_file_is_read_alone_or_in_its_folder_and_leaves_nothing(
 
 def test_compressed_messages_are_read_with_no_metadata_to_say_so(cost, tmp_path):
     bag = recording()
-    from backports import zstd
-
-    bag.messages = [(*message[:3], zstd.compress(message[3])) for message in bag.messages]
+    bag.messages = [(*message[:3], _zstd().compress(message[3])) for message in bag.messages]
     file = shutil.copy(bag.save(tmp_path / 'bag') / 'bag.mcap', tmp_path)
     assert cost(file) == (approx(WH), [])
 
