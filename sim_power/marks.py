@@ -48,7 +48,9 @@ class Table(Format):
 
 class ParameterFile(Format):
     MAX_BYTES = 2**21
-    _LINE = re.compile(r'^# sim-power \w+ may replace this file until you edit it.*\n?', re.M)
+    _LINE = re.compile(
+        r'^# sim-power \w+ may replace this file until you edit it \(\w+\)\.$\n?', re.M
+    )
 
     def unmarked(self, text: str) -> str:
         return self._LINE.sub('', text)
