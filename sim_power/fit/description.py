@@ -13,6 +13,7 @@ NOTES = {
     'fitted_percentage_range': 'What the logs covered. A run well outside it gets a warning.',
     'compute_temperature': 'As it was mounted in the logs; a cell inside a pack is cooled less.',
 }
+UNDONE = 'These undo what an earlier block gives.'
 FITTED, OPEN, ITEM = 'Fitted by sim-power fit to ', 'Not determined by the logs:', '- '
 
 
@@ -32,6 +33,6 @@ def without_description(text: str) -> str:
         is_wrapped = len(above) + 1 + len(words.partition(' ')[0]) > WIDTH
         goes_on = above and words and (words.startswith((OPEN, ITEM)) or is_wrapped)
         above = line.rstrip() if goes_on or words.startswith(FITTED) else ''
-        if not above and words not in NOTES.values():
+        if not above and words not in (*NOTES.values(), UNDONE):
             kept.append(line)
     return ''.join(kept)

@@ -1,6 +1,7 @@
 """`fit -o ROBOT_FILE`: the fitted pack joins a robot, and all else stays."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -11,10 +12,12 @@ from sim_power.battery.presets import preset_names
 from sim_power.battery.settings import BatterySettings, battery_spec
 from sim_power.errors import InputError
 from sim_power.files import shipped_file
+from sim_power.fit.chemistry import Clues
 from sim_power.fit.robot_file import RobotFile
 from sim_power.params.writer import yaml_block
 from support.cell_logs import KNOWN, drive, save
 from support.drives import rover_log
+from support.interface import RELEASE
 from support.parameter_files import block, plan_of
 from support.reading import SAVINGS, damaged, refusal, sim_power
 
@@ -64,8 +67,8 @@ def as_json(capsys, *words):
     return json.loads(out)
 
 
-def join(text, fitted=FITTED, robot=None, battery=None):
-    return RobotFile(text, 'f.yaml', robot, battery).joined(fitted, HEADER)
+def join(text, fitted=FITTED, robot=None, battery=None, **clues):
+    return RobotFile(text, 'f.yaml', robot, battery).joined(fitted, HEADER, Clues(**clues))
 
 
 def settings_of(text, name='/battery'):
@@ -118,7 +121,7 @@ def test_a_fitted_file_that_was_added_to_is_a_robots(capsys, log):
     as_json(capsys, 'fit', log, '-o', path)
     text = path.read_text('utf-8')
     assert text.startswith('# Ours.\n/**/battery') and text.endswith(mine)
-    assert 'first.csv' not in text and text.count('Fitted by') == text.count('One logged cell') == 1
+    assert 'first.csv' not in text and text.count('Fitted by') == text.count('At 25 °C') == 1
 
 
 @pytest.mark.parametrize('saving', SAVINGS)
@@ -211,6 +214,7 @@ def test_a_battery_in_joules_keeps_its_start_and_its_docks_watts():
 def test_the_voltages_of_another_pack_are_dropped():
     text = block('/**/battery', 'constant_coef: 12.6', 'charge_voltage: 12.6', 'charge_current: 2')
     joined = join(text)
+    assert 'had 12.6 V when full, and now has 25.2 V' in joined.warnings[0]
     assert (joined.dropped, joined.kept) == (
         ['constant_coef', 'charge_voltage'],
         {'charge_current': 2},
@@ -267,7 +271,8 @@ def test_a_robot_that_cannot_take_the_pack_is_refused_before_the_fit_even_by_for
 
 def test_a_parameter_file_with_no_battery_is_no_robots(capsys, log):
     Path('nav2.yaml').write_text(ROBOT[ROBOT.index('controller_server') :])
-    assert '--force' in refusal(capsys, 'fit', log, '-o', 'nav2.yaml')
+    line = refusal(capsys, 'fit', log, '-o', 'nav2.yaml')
+    assert 'has no battery' in line and '--force' in line
 
 
 def test_a_pack_that_its_bank_could_not_use_is_refused():
@@ -276,13 +281,47 @@ def test_a_pack_that_its_bank_could_not_use_is_refused():
         join(text, FITTED | {'resistance': 0.0}, battery='front')
 
 
-def test_a_guess_from_part_of_a_discharge_does_not_replace_the_files_count_of_cells(capsys, data):
+@pytest.mark.parametrize('flags', [[], ['--capacity', 4.5]])
+def test_part_of_a_discharge_does_not_replace_the_files_capacity_or_cells(capsys, data, flags):
     Path('drone.yaml').write_text(shipped_file('config/delivery.yaml').read_text())
-    words = ['fit', data / 'm100/flight_102.csv', '--capacity', 4.5, '-o', 'drone.yaml']
-    assert 'give --cells 6' in refusal(capsys, *words)
-    assert as_json(capsys, *words, '--cells', 6)['parameters']['ocv_voltages'][-1] == approx(
-        25.3, abs=0.4
+    fit = as_json(capsys, 'fit', data / 'm100/flight_102.csv', '-o', 'drone.yaml', *flags)
+    pack = as_json(capsys, 'check', 'drone.yaml')['batteries']['/battery']
+    assert (pack['capacity_ah'], pack['full_voltage_v']) == (4.5, approx(25.3, abs=0.4))
+    assert any('--cells 6' in text for text in fit['warnings'])
+
+
+@pytest.mark.parametrize(('stated', 'is_kept'), [(2.1, True), (8.0, False)])
+def test_a_short_drive_keeps_a_capacity_that_its_fall_in_voltage_allows(capsys, stated, is_kept):
+    short = save(drive(length=300, series=6), 'short.csv')
+    Path('robot.yaml').write_text(
+        yaml_block('/**/battery', KNOWN | {'series': 6, 'capacity': stated})
     )
+    assert (as_json(capsys, 'fit', short, '-o', 'robot.yaml')['capacity_ah'] == stated) == is_kept
+
+
+def test_a_robots_cut_off_outlasts_a_deeper_discharge_on_a_bench():
+    bench = FITTED | {'ocv_voltages': [7.5, 11.1, 12.6], 'cutoff_voltage': 7.9}
+    once = join(block('/**/battery', 'preset: turtlebot3_burger'), bench).text
+    assert [settings_of(t).cutoff_voltage for t in (once, join(once, bench).text)] == [11.0, 11.0]
+
+
+def test_the_flags_for_another_kind_of_pack_end_the_old_ones_cells_and_cut_off():
+    text = block('/**/battery', 'preset: generic_lead_acid', 'series: 12')
+    after = settings_of(join(text, chemistry='lfp', cells=8).text)
+    assert (after.num_cells, after.technology, after.cutoff_voltage) == (0, 'LIFE', 0.0)
+
+
+def test_an_earlier_fits_guess_at_the_charger_is_not_kept_for_the_users():
+    stored = (RELEASE / 'fitted.yaml').read_text('utf-8')
+    assert 'charge_current' in stored and join(stored, KNOWN).kept == {}
+    assert join(re.sub('charge_current: .*', 'charge_current: 0.5', stored), KNOWN).kept == {
+        'charge_current': 0.5
+    }
+
+
+def test_a_robot_that_has_no_block_of_its_own_is_not_fitted_alone():
+    with pytest.raises(InputError, match='add a block for /r1/battery'):
+        join(shipped_file('config/fleet.yaml').read_text(), robot='r1')
 
 
 def test_a_file_with_slips_is_joined_or_refused():
@@ -294,7 +333,7 @@ def test_a_file_with_slips_is_joined_or_refused():
     for copy in (c for text in texts for c in damaged(text, 500, seed=1)):
         try:
             robot = RobotFile(copy, 'f.yaml', None, None)
-            after = robot.joined(FITTED, HEADER).text
+            after = robot.joined(FITTED, HEADER, Clues()).text
         except InputError:
             continue
         joined += 1

@@ -20,6 +20,7 @@ from sim_power.params.reader import MAX_BYTES, PARAMETERS
 from sim_power.params.writer import yaml_block, yaml_value
 
 if TYPE_CHECKING:
+    from sim_power.fit.chemistry import Clues
     from sim_power.fit.result import Fit
     from sim_power.fit.robot_file import Joined, RobotFile
     from sim_power.logs.profile import Profile
@@ -64,8 +65,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     # The matrices are small: more threads only spin, and badly so on a busy machine.
     os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
+    from sim_power.fit.chemistry import Clues
     from sim_power.fit.description import NOTES, header
-    from sim_power.fit.fitting import fit_battery
     from sim_power.fit.plot import plot_fit
 
     if args.capacity is not None and not 0.0 < args.capacity < 1e9:
@@ -77,20 +78,13 @@ def run(args: argparse.Namespace) -> int:
         logs = _read(paths, args.rows or 'start', args)
         # A counter may show that the rows are ends.
         rows = 'end' if any(log.rows == 'end' for log in logs) else args.rows
-        with progress_bar() as progress:
-            fit = fit_battery(
-                logs[: len(args.logs)],
-                logs[-1] if args.ocv else None,
-                rows,
-                args.capacity,
-                chemistry=args.chemistry,
-                cells=args.cells,
-                progress=progress,
-            )
+        clues = Clues(args.capacity, args.chemistry, args.cells)
+        fit = _fit(logs, rows, clues, args)
         if robot:
-            if not (args.cells or args.chemistry):
-                robot.check_cells(fit.typical)
-            joined = robot.joined(fit.values, header(fit, args.ocv))
+            if not args.ocv and (known := robot.pack.clues(fit, clues)) != clues:
+                fit = _fit(logs, rows, known, args)
+                fit.warnings.insert(0, _about_the_clues(known, clues))
+            joined = robot.joined(fit.values, header(fit, args.ocv), clues)
             text, done = joined.text, _about_the_join(robot, joined, args.output)
             fit.warnings.extend(joined.warnings)
         else:
@@ -124,6 +118,29 @@ def _read(paths: list[str], rows: str, args: argparse.Namespace) -> list[Profile
         ]
 
 
+def _fit(logs: list[Profile], rows: str | None, clues: Clues, args: argparse.Namespace) -> Fit:
+    from sim_power.fit.fitting import fit_battery
+
+    with progress_bar() as progress:
+        return fit_battery(
+            logs[: len(args.logs)],
+            logs[-1] if args.ocv else None,
+            rows,
+            clues.capacity,
+            chemistry=clues.chemistry,
+            cells=clues.cells,
+            progress=progress,
+        )
+
+
+def _about_the_clues(known: Clues, given: Clues) -> str:
+    flags = (f'--{n} {value:g}' for n, value in vars(known).items() if value != vars(given)[n])
+    return (
+        "the logs cover only part of a discharge, so they are taken to be of the file's pack, as "
+        f'with {" ".join(flags)}; for another pack, give its own figures'
+    )
+
+
 def _robot_file(args: argparse.Namespace) -> RobotFile | None:
     """Return the robot's file that -o names, or None if it names another file, or a new one."""
     from sim_power.fit.robot_file import RobotFile
@@ -141,8 +158,10 @@ def _robot_file(args: argparse.Namespace) -> RobotFile | None:
     try:
         # A robot's file with a slip in it is refused for that, and --force does not replace it.
         return RobotFile(text, path, None, None) if PARAMETERS in text else None
-    except NoBatteryError:
-        return None
+    except NoBatteryError as error:
+        if args.force:
+            return None
+        raise InputError(f'{error}, or give --force to replace the whole file') from None
 
 
 def _unmarked(path: str) -> str:
