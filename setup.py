@@ -66,7 +66,7 @@ setup(
         'bags': ['rosbags>=0.11', 'backports.zstd; python_version < "3.14"'],
         'flight': ['pyulog', 'pymavlink'],
         'workbooks': ['openpyxl>=3.1'],
-        'test': ['pytest', 'pytest-xdist', 'thevenin'],
+        'test': ['pytest', 'pytest-xdist', 'thevenin; python_version < "3.14"'],
     },
     entry_points={
         'console_scripts': [
