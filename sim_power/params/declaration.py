@@ -222,6 +222,17 @@ def _declared(field: dataclasses.Field[Any]) -> Param:
 class Settings:
     """The parameters of one node."""
 
+    def __init_subclass__(cls) -> None:
+        # From Python 3.13 on, the equality that a dataclass would get fails on an UNSET value.
+        if '__eq__' not in vars(cls):
+            cls.__eq__ = Settings.__eq__  # type: ignore[method-assign]
+
+    def __eq__(self, other: object) -> bool:
+        names = [field.name for field in dataclasses.fields(self) if field.compare]
+        if type(other) is not type(self):
+            return NotImplemented
+        return [getattr(self, name) for name in names] == [getattr(other, name) for name in names]
+
     @classmethod
     def from_values(cls: type[S], values: Mapping[str, Any]) -> S:
         """Build settings from the values that a user gave, refusing the first bad one."""
