@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from sim_power.battery.settings import BatterySettings
@@ -42,7 +41,10 @@ class RobotFile:
         blocks = parse_blocks(text, source)
         self._namespace = namespace_for(blocks, namespace, name)
         here = _batteries(blocks, [self._namespace])
-        named = _batteries(blocks, named_namespaces(blocks))
+        # Only a robot with figures of its own can be at odds with the fitted ones.
+        figures = [b.pattern for b in blocks if not here or b.entries.keys() & OF_THE_PACK]
+        spaces = [s for s in named_namespaces(blocks) if any(f'{s}/' in each for each in figures)]
+        named = _batteries(blocks, spaces)
         self.battery = choose_battery(here or ([] if namespace else named), source, name)
         self.block = block_for(blocks, self.battery.full_name)
         self.pack = OldPack(self.battery)
@@ -92,7 +94,7 @@ class RobotFile:
         notes |= {name: [UNDONE] for name in list(undone)[:1]} | {'capacity': list(header)}
         text = with_entries(text, block, {*dropped, *values}, values, notes)
         try:
-            _batteries(parse_blocks(text, self._source), [self._namespace, self.battery.namespace])
+            _batteries(parse_blocks(text, self._source), [self.battery.namespace])
         except InputError as error:
             raise InputError(
                 f'{self._source}: is unchanged, as the fitted pack does not suit it: '
@@ -102,12 +104,10 @@ class RobotFile:
 
 
 def _batteries(blocks: Sequence[Block], namespaces: Sequence[str]) -> list[NodeConfig]:
-    found: dict[str, NodeConfig] = {}
-    for namespace in namespaces:
-        with suppress(NoNodeError):
-            nodes = configure_system(blocks, [namespace]).of_kind('battery')
-            found |= {node.full_name: node for node in nodes}
-    return list(found.values())
+    try:
+        return configure_system(blocks, namespaces).of_kind('battery')
+    except NoNodeError:
+        return []
 
 
 def _pack_entries(battery: NodeConfig) -> dict[str, Entry]:
