@@ -36,7 +36,7 @@ def claimed(
     """
     inputs = list(inputs)
     with ExitStack() as stack:
-        scratches, stamps, is_marked = [], [], []
+        scratches, stamps = [], []
         for index, output in enumerate(outputs):
             output.format.check_name(output.path)
             if any(is_same_file(output.path, other.path) for other in outputs[:index]):
@@ -44,16 +44,14 @@ def claimed(
             scratches.append(stack.enter_context(whole_file(output.path)))
             stamps.append(_stamp(output.path))
             _check(command, output, inputs, force)
-            # An edit leaves a user's file theirs.
-            is_marked.append(not output.is_edit or is_replaceable(command, output))
         yield scratches
-        for output, scratch, stamp, mark in zip(outputs, scratches, stamps, is_marked, strict=True):
+        for output, scratch, stamp in zip(outputs, scratches, stamps, strict=True):
             if _stamp(output.path) != stamp and not is_replaceable(command, output):
                 raise InputError(
                     f'{output.path}: was changed while {command} ran, so nothing is written; '
                     'run it again'
                 )
-            if mark:
+            if not output.is_edit:  # which leaves the file the user's
                 output.format.mark(scratch, command)
 
 
