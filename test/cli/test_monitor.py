@@ -49,11 +49,13 @@ def reach(graph, states, time):
 
 
 def test_figures_are_those_of_the_watched_span_with_the_true_charge(graph, tmp_path):
-    graph.run(ROBOT, composed=False)
+    # The clock leaps, so a computer that is a second late must not count as silent for minutes.
+    graph.run(ROBOT | {'battery': ROBOT['battery'] | {'consumer_timeout': 300.0}}, composed=False)
     states, charger = graph.battery(), graph.publisher(Bool, 'power/charger_present')
     assert graph.set('battery', set_percentage=0.1, gauge_bias=0.2).successful
     graph.send(charger, Bool(data=True))
     reach(graph, states, 180)
+    graph.wait_for(lambda: graph.books().get('/computer (W)') == 24)
 
     table, plot = tmp_path / 'run.csv', tmp_path / 'run.png'
     flags = ['--duration', 90, '--reserve', 0.5, '--dockings', 1]
