@@ -31,6 +31,11 @@ def watch(graph, *flags, batteries=1):
     return monitor
 
 
+def hear(graph, *consumers):
+    """Wait for the battery to know consumers, which DDS may take seconds to match with it."""
+    graph.wait_for(lambda: {f'/{name} (W)' for name in consumers} <= graph.books().keys())
+
+
 def ended(graph, monitor):
     graph.wait_for(lambda: not monitor.is_running)
     return monitor.wait()
@@ -51,11 +56,11 @@ def reach(graph, states, time):
 def test_figures_are_those_of_the_watched_span_with_the_true_charge(graph, tmp_path):
     # The clock leaps, so a computer that is a second late must not count as silent for minutes.
     graph.run(ROBOT | {'battery': ROBOT['battery'] | {'consumer_timeout': 300.0}}, composed=False)
+    hear(graph, 'computer')
     states, charger = graph.battery(), graph.publisher(Bool, 'power/charger_present')
     assert graph.set('battery', set_percentage=0.1, gauge_bias=0.2).successful
     graph.send(charger, Bool(data=True))
     reach(graph, states, 180)
-    graph.wait_for(lambda: graph.books().get('/computer (W)') == 24)
 
     table, plot = tmp_path / 'run.csv', tmp_path / 'run.png'
     flags = ['--duration', 90, '--reserve', 0.5, '--dockings', 1]
@@ -114,6 +119,7 @@ def test_a_watch_that_is_stopped_before_its_duration_fails(graph):
 )
 def test_a_drive_that_hears_no_odometry_is_a_warning(graph, composed, cause):
     graph.run(ROBOT | {'drive': DRIVE}, composed=composed)
+    hear(graph, 'computer', 'drive')
     states, monitor = graph.battery(), watch(graph, '--duration', 2, '--json')
     for time in (1, 2):
         reach(graph, states, time)
