@@ -16,11 +16,11 @@ import numpy as np
 
 from sim_power.battery.modes.open_circuit.spec import circuit
 from sim_power.battery.settings import BatterySettings, make_battery
-from sim_power.figures import saved_figure
-from sim_power.fit.fitting import fit_battery
+from sim_power.fit.cells.fitting import fit_battery
 from sim_power.logs.formats import read_log
 from sim_power.logs.profile import Floats, Profile
-from sim_power.missions.simulation import run_profile
+from sim_power.planning.simulation import run_profile
+from sim_power.plots.figures import saved_figure
 
 LOADED = 0.05  # amps
 CHARGE_SHARES = (0.8, 0.95)

@@ -11,8 +11,8 @@ from geometry_msgs.msg import Twist, Vector3
 from nav_msgs.msg import Odometry
 from rig import private_graph
 
-from sim_power.files import shipped_file
-from sim_power.messages import stamp_of
+from sim_power.core.files import shipped_file
+from sim_power.core.messages import stamp_of
 from support.world import has_full_stack
 
 SECONDS, ROUNDS = 12, 3

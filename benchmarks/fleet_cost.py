@@ -15,7 +15,7 @@ from node_cost import SMALL_ROBOT, TICK, idle_node, measure
 from rig import cpu_seconds, megabytes, private_graph, stamp
 from sensor_msgs.msg import BatteryState
 
-from sim_power.messages import stamp_of
+from sim_power.core.messages import stamp_of
 
 FEW, RUNNING, MANY = 20, 100, 200
 MOST_START_RATIO, MOST_CPU_RATIO, MOST_MEGABYTES = 15.0, 1.0, 400.0
@@ -91,7 +91,7 @@ def running() -> tuple[float, float, list[str]]:
         graph.play(graph.time + 0.5, TICK, traffic, speed=1)  # until then, poses are missed
         quiet_from = len(process.output)
         cpu, memory = measure(graph, process, traffic), megabytes(process)
-        warnings = [line for line in process.output[quiet_from:].splitlines() if 'WARN' in line]
+        notices = [line for line in process.output[quiet_from:].splitlines() if 'WARN' in line]
         driven = graph.time
         graph.play(driven + 0.1, TICK, speed=1)
         standing = ROBOT['computer']['power_load'] * graph.time
@@ -112,7 +112,7 @@ def running() -> tuple[float, float, list[str]]:
             'the energy is wrong': error > 1e-4,
             'batteries skipped updates': updates < driven / STATE_PERIOD,
         }
-        return cpu, memory, [fault for fault, failed in checks.items() if failed] + warnings[:3]
+        return cpu, memory, [fault for fault, failed in checks.items() if failed] + notices[:3]
 
 
 def main() -> int:

@@ -25,7 +25,7 @@ import json, sys, time, pyulog, pymavlink.DFReader, pymavlink.dialects.v20.ardup
 from sim_power.logs.flight import read_flight_log
 start = time.process_time()
 profile = read_flight_log(sys.argv[1], 'start', None, lambda task, share: None)
-print(json.dumps([time.process_time() - start, len(profile.time_s), profile.warnings]))
+print(json.dumps([time.process_time() - start, len(profile.time_s), profile.notices]))
 """
 
 
@@ -48,10 +48,10 @@ def write_log(path: Path, size: int) -> int:
 def measure(path: Path, size: int) -> tuple[int, float, float]:
     """Return the rows, the CPU seconds and the peak megabytes of reading a log."""
     written = write_log(path, size)
-    (seconds, rows, warnings), _, megabytes = run_python(ROOT, '-c', READ, str(path))
+    (seconds, rows, notices), _, megabytes = run_python(ROOT, '-c', READ, str(path))
     path.unlink()
-    if rows != written or warnings:
-        sys.exit(f'{path.name}: {rows} of {written} rows were read: {warnings}')
+    if rows != written or notices:
+        sys.exit(f'{path.name}: {rows} of {written} rows were read: {notices}')
     return rows, seconds, megabytes
 
 

@@ -33,8 +33,8 @@ TYPES = {
     '/battery_state': 'sensor_msgs/msg/BatteryState',
 }
 READ_LOG = """import json
-from sim_power.logs.battery_states import read_battery_states
-from sim_power.logs.bag_motion import MotionTopics
+from sim_power.logs.bags.battery_states import read_battery_states
+from sim_power.logs.bags.motion import MotionTopics
 log = read_battery_states('run.bag', 'start', None, motion=MotionTopics())
 assert log.velocity_x_mps is not None
 print(json.dumps({'duration_s': log.duration_s}))

@@ -13,11 +13,11 @@ from pathlib import Path
 import numpy as np
 
 from sim_power import simulate
-from sim_power.fit.calibration.calibration import Calibration, calibrate
+from sim_power.config.robot import load_robot
+from sim_power.core.params.writer import yaml_block
+from sim_power.fit.consumers.calibration import Calibration, calibrate
 from sim_power.logs.formats import read_log
 from sim_power.logs.profile import MOTION, Floats, Profile
-from sim_power.params.writer import yaml_block
-from sim_power.system.robot import load_robot
 
 CHOICES, FLIGHTS = 60, 5
 # The defaults were fitted to this drone, so the factors start from a textbook's values instead.

@@ -19,7 +19,7 @@ from rclpy.parameter import Parameter
 from rig import CpuMeter, megabytes, odometry, private_graph, stamp
 from sensor_msgs.msg import JointState, LaserScan
 
-from sim_power.files import shipped_file
+from sim_power.core.files import shipped_file
 
 SECONDS = 10
 TICK = 0.001

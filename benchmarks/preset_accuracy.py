@@ -9,10 +9,10 @@ from statistics import mean
 import numpy as np
 
 from sim_power.battery.settings import BatterySettings
-from sim_power.fit.fitting import fit_battery
+from sim_power.fit.cells.fitting import fit_battery
 from sim_power.logs.formats import read_log
 from sim_power.logs.profile import Profile
-from sim_power.missions.simulation import run_profile
+from sim_power.planning.simulation import run_profile
 
 PANASONIC, HG2, A123 = 'panasonic_18650pf', 'lg_hg2', 'a123_26650_lfp'
 # Each preset's slow discharge, the logs that it is fitted to, and those that are left over. A log

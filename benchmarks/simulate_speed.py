@@ -22,7 +22,7 @@ from sim_power.battery.cell import ZERO_CELSIUS
 from sim_power.battery.settings import BatterySettings
 from sim_power.logs.formats import read_log
 from sim_power.logs.profile import Floats, Profile
-from sim_power.missions.simulation import run_profile
+from sim_power.planning.simulation import run_profile
 
 LEAST_RATIO, MOST_VOLTS_A_CELL = 50.0, 0.001
 CELLS, AH, FULL, SLOPE, START = 7, 40.0, 29.4, 6.3, 0.95

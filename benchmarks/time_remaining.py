@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 
 from sim_power.battery.settings import BatterySettings, make_battery
-from sim_power.bus.bus import Bus
 from sim_power.logs.formats import read_log
 from sim_power.logs.profile import Floats, Profile
+from sim_power.system.bus import Bus
 
 CELLS = ('panasonic_18650pf', 'lg_hg2')
 CYCLES = ('cycle', 'mixed', 'us06')

@@ -12,11 +12,11 @@ from pathlib import Path
 from sim_power.battery.modes import REGISTERED
 from sim_power.battery.settings import BatterySettings
 from sim_power.battery.shared_settings import CommonSettings, FaultSettings, SharedSettings
-from sim_power.bus.sources.base import SourceSettings
-from sim_power.consumers.base import ConsumerSettings
-from sim_power.params.declaration import BusSettings, Param, Settings, params_of
-from sim_power.params.writer import yaml_value
-from sim_power.system.kinds import KINDS
+from sim_power.config.kinds import KINDS
+from sim_power.core.params.declaration import BusSettings, Param, Settings, params_of
+from sim_power.core.params.writer import yaml_value
+from sim_power.devices.consumers.base import ConsumerSettings
+from sim_power.devices.sources.base import SourceSettings
 
 PAGE = Path(__file__).with_name('nodes.md')
 MARKED = re.compile(r'(<!-- parameters: (\w+) -->\n).*?(<!-- end -->)', re.S)

@@ -4,8 +4,8 @@ from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument
 from launch.substitutions import LaunchConfiguration
 
-from sim_power.errors import InputError
-from sim_power.ros.attach.actions import attached_power_system
+from sim_power.core.errors import InputError
+from sim_power.ros.gazebo.actions import attached_power_system
 from sim_power.ros.launch import scoped, switch
 
 ARGUMENTS = {

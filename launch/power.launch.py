@@ -4,7 +4,7 @@ from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, LogInfo
 from launch.substitutions import LaunchConfiguration
 
-from sim_power.files import shipped_file
+from sim_power.core.files import shipped_file
 from sim_power.ros.launch import is_on, power_nodes, scoped, switch, was_given
 
 EXAMPLE = str(shipped_file('config/robot.yaml'))

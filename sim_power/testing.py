@@ -9,10 +9,10 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
-from sim_power.errors import InputError, quoted
+from sim_power.config.names import clean_namespace
+from sim_power.core.errors import InputError, quoted
+from sim_power.core.timing import ROUNDING
 from sim_power.ros.watched import Watched, check_demands
-from sim_power.system.names import clean_namespace
-from sim_power.timing import ROUNDING
 
 __all__ = ['Probe']
 
@@ -157,7 +157,7 @@ class Probe:
                 self._rest()
             self._watch.stop()
         battery = self._read()
-        for text in battery.warnings():
+        for text in battery.notices():
             warnings.warn(text, stacklevel=2)
         if failures := battery.failures(reserve, dockings):
             raise AssertionError('\n'.join(failures))

@@ -12,16 +12,15 @@ PACKAGE = ROOT / 'sim_power'
 ROWS = [
     ('__main__',),
     ('cli',),
+    ('plots',),
     ('demo', 'testing', 'fit'),
     ('ros',),
-    ('missions', 'importers'),
+    ('planning', 'importers'),
     ('system',),
-    ('motion',),
-    ('consumers', 'logs'),
-    ('bus',),
-    ('battery', 'docking', 'load_cells', 'pilot'),
-    ('parts',),
-    ('params',),
+    ('config',),
+    ('devices', 'logs'),
+    ('battery', 'docking', 'load_cells'),
+    ('core',),
 ]
 ROW_OF = {subject: row for row, subjects in enumerate(ROWS) for subject in subjects}
 GROUND = len(ROWS)  # the modules at the package's top, which may import each other
@@ -29,7 +28,7 @@ REACH_ROS = ('ros', 'demo', 'testing', 'cli')
 # These are told the time, and read nothing.
 MODELS = ('bus', 'battery', 'docking', 'load_cells', 'pilot', 'consumers', 'parts', 'timing')
 # Consumer.main() is a user's executable, so it calls up, and imports only when it is called.
-ENTRY_POINT = ('sim_power.bus.device', 'sim_power.cli.executables')
+ENTRY_POINT = ('sim_power.devices.device', 'sim_power.cli.executables')
 
 
 def module_name(path):

@@ -10,9 +10,9 @@ import yaml
 
 import sim_power
 from sim_power.cli.main import main
-from sim_power.params.declaration import params_of
-from sim_power.system.configuration import read_system
-from sim_power.system.kinds import KINDS
+from sim_power.config.configuration import read_system
+from sim_power.config.kinds import KINDS
+from sim_power.core.params.declaration import params_of
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / 'README.md', *sorted(ROOT.glob('docs/*.md'))]
@@ -75,7 +75,7 @@ def test_shipped_files_are_valid(path):
         directions = {entry['direction'] for entry in yaml.safe_load(path.read_text())}
         assert directions <= {'GZ_TO_ROS', 'ROS_TO_GZ'}
     else:
-        assert read_system(path).warnings == []
+        assert read_system(path).notices == []
 
 
 @pytest.mark.parametrize('path', sorted(ROOT.glob('worlds/*.sdf')), ids=lambda path: path.name)

@@ -23,7 +23,7 @@ class FittedRange:
     def __bool__(self) -> bool:
         return bool(self.percentage or self.current or self.temperature)
 
-    def warnings(
+    def notices(
         self,
         percentage: Extremes,
         current: Extremes,

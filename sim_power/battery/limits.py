@@ -6,7 +6,7 @@ import math
 from typing import Any
 
 from sim_power.battery.mode import Mode
-from sim_power.params.declaration import SettingError, given
+from sim_power.core.params.declaration import SettingError, given
 
 
 def check_limits(mode: Mode[Any]) -> None:

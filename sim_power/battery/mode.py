@@ -11,8 +11,8 @@ from typing import Any, ClassVar, Generic, TypeVar
 from sim_power.battery.fitted_range import FittedRange
 from sim_power.battery.model import Battery, BatterySpec
 from sim_power.battery.shared_settings import SharedSettings, StoreSettings
-from sim_power.errors import InputError
-from sim_power.params.declaration import given
+from sim_power.core.errors import InputError
+from sim_power.core.params.declaration import given
 
 S = TypeVar('S', bound=StoreSettings)
 
@@ -53,7 +53,7 @@ class Mode(ABC, Generic[S]):
     def validate_start(self) -> None:
         """Like `validate`, for its own initial value, unless initial_percentage replaces that."""
 
-    def cautions(self) -> list[str]:
+    def notices(self) -> list[str]:
         """Return what is allowed but probably not meant."""
         return []
 

@@ -10,7 +10,7 @@ from types import MappingProxyType
 from typing import Any, Generic, TypeVar
 
 from sim_power.battery.cutoffs import ABSENT, HEALTH
-from sim_power.battery.state import Books, State
+from sim_power.battery.state import EnergyTotals, State
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,11 +135,11 @@ class Battery(ABC, Generic[Spec, S]):
 
     def _book_rest(self, dt: float, dropped: float, rest: float) -> None:
         """Book the joules that a cut-off `dropped`, and the `rest` that the pack did not carry."""
-        state, books = self.state, self.state.books
+        state, totals = self.state, self.state.energy_totals
         from_dock = max(rest, 0.0) if state.docked else 0.0
-        books.charger += from_dock
-        books.unserved += dropped + (rest - from_dock)
-        books.turned_away -= min(rest, 0.0)
+        totals.charger += from_dock
+        totals.unserved += dropped + (rest - from_dock)
+        totals.turned_away -= min(rest, 0.0)
         if state.docked and (supply := self.spec.charger_power * dt) < math.inf:
             is_spent = from_dock >= supply * (1.0 - 1e-6)
             state.dock_spare = 0.0 if is_spent else state.dock_spare + supply - from_dock
@@ -174,15 +174,15 @@ class Battery(ABC, Generic[Spec, S]):
 
         `regenerating` tells that the load behind it was negative.
         """
-        state, books = self.state, self.state.books
-        books.demand += joules
+        state, totals = self.state, self.state.energy_totals
+        totals.demand += joules
         if state.docked and self.dock_spare:
-            books.charger += joules
+            totals.charger += joules
             return
         served = self.give(joules, regenerating)
-        books.unserved += joules - served
+        totals.unserved += joules - served
         if regenerating:
-            books.turned_away += served - joules
+            totals.turned_away += served - joules
 
     def give(self, joules: float, regenerating: bool) -> float:
         """Serve what it may of some energy at once, and return that."""
@@ -190,7 +190,7 @@ class Battery(ABC, Generic[Spec, S]):
         may_charge = spec.allow_charging and spec.present and not state.at_limit
         is_connected = may_charge if regenerating else state.cutoff is None
         served = self._withdraw(joules) if is_connected else 0.0
-        state.books.pack += served
+        state.energy_totals.pack += served
         return served
 
     @abstractmethod
@@ -201,7 +201,7 @@ class Battery(ABC, Generic[Spec, S]):
         """Return what `_withdraw` served, as a floor makes up for what could not be taken."""
         if not self.spec.floor or joules <= taken:
             return taken
-        self.state.books.floor += joules - taken
+        self.state.energy_totals.floor += joules - taken
         return joules
 
     def configure(self, spec: Spec) -> None:
@@ -273,8 +273,8 @@ class Battery(ABC, Generic[Spec, S]):
         return self.state.cutoff
 
     @property
-    def books(self) -> Books:
-        return self.state.books
+    def energy_totals(self) -> EnergyTotals:
+        return self.state.energy_totals
 
     @property
     def docked(self) -> bool:

@@ -13,8 +13,8 @@ from sim_power.battery.model import Battery, BatterySpec
 from sim_power.battery.modes import REGISTERED
 from sim_power.battery.presets.overrides import with_preset
 from sim_power.battery.shared_settings import SharedSettings, StoreSettings
-from sim_power.params.declaration import DERIVED, param, params_of
-from sim_power.params.writer import yaml_value
+from sim_power.core.params.declaration import DERIVED, param, params_of
+from sim_power.core.params.writer import yaml_value
 
 _BY_NAME = {mode.name: mode for mode in REGISTERED}
 MODES = tuple(_BY_NAME)
@@ -62,7 +62,7 @@ class BatterySettings(EveryMode):
         if math.isnan(self.initial_percentage):
             mode_of(self).validate_start()
 
-    def cautions(self) -> list[str]:
+    def notices(self) -> list[str]:
         mode = mode_of(self)
         used = {'mode', *params_of(mode.settings_type)}
         found = [
@@ -78,7 +78,7 @@ class BatterySettings(EveryMode):
                 "a list is shorter than the preset's, so the preset's lists that go with it are "
                 f'condensed to that length; check them, and add {", ".join(lines)}'
             )
-        return found + super().cautions() + limit_cautions(mode) + mode.cautions()
+        return found + super().notices() + limit_cautions(mode) + mode.notices()
 
 
 def mode_of(settings: StoreSettings) -> Mode[Any]:

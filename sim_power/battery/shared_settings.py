@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from sim_power.params.declaration import UNSET, BusSettings, SettingError, fraction, param
+from sim_power.core.params.declaration import UNSET, BusSettings, SettingError, fraction, param
 
 TECHNOLOGIES = ('', 'UNKNOWN', 'NIMH', 'LION', 'LIPO', 'LIFE', 'NICD', 'LIMN', 'TERNARY', 'VRLA')
 
@@ -173,7 +173,7 @@ class StoreSettings(FaultSettings, CommonSettings):
         if len(set(self.load_topics)) < len(self.load_topics):
             raise SettingError('load_topics', 'names a topic twice; list each once')
 
-    def cautions(self) -> list[str]:
+    def notices(self) -> list[str]:
         found = []
         if self.set_percentage >= 0.0:
             found.append(

@@ -13,7 +13,7 @@ S = TypeVar('S', bound='State')
 
 
 @dataclass
-class Books:
+class EnergyTotals:
     """Joules at the terminals: demand = pack + charger + unserved.
 
     `pack` falls while charging, and `unserved` falls when a negative load is turned away.
@@ -41,7 +41,7 @@ class State:
     at_limit: bool = False  # it reached its charge limit, and has not fallen far enough since
     shares_dock: bool = False  # its bank is docked, and the bank decides its current
     dock_spare: float = 0.0  # joules that a limited dock has left unused since it last gave its all
-    books: Books = field(default_factory=Books)
+    energy_totals: EnergyTotals = field(default_factory=EnergyTotals)
 
     @property
     def cell_temperature(self) -> float:
@@ -52,7 +52,7 @@ class State:
         """Return a state that nothing done to this one will change."""
         kind: Any = type(self)
         twin: S = kind(*values_getter(kind)(self))
-        twin.books = Books(**vars(self.books))
+        twin.energy_totals = EnergyTotals(**vars(self.energy_totals))
         return twin
 
 

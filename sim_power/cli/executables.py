@@ -10,25 +10,25 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from sim_power.bus.device import Device
 from sim_power.cli.output import exit_code_of
 from sim_power.cli.ros_args import RosArgs, split_ros_args
 from sim_power.cli.running import run_system
-from sim_power.errors import InputError
-from sim_power.params.reader import COMMAND_LINE, Block
-from sim_power.system.banks import form_banks
-from sim_power.system.configuration import (
+from sim_power.config.banks import form_banks
+from sim_power.config.configuration import (
     NodeConfig,
     NoNodeError,
     SystemConfig,
     configure_node,
     configure_system,
 )
-from sim_power.system.kinds import KINDS, Kind, consumer_kind
-from sim_power.system.launching import ALREADY_WARNED
-from sim_power.system.names import node_names
-from sim_power.system.ownership import Vocabulary
-from sim_power.system.unused import check_unused_values
+from sim_power.config.kinds import KINDS, Kind, consumer_kind
+from sim_power.config.launching import ALREADY_WARNED
+from sim_power.config.names import node_names
+from sim_power.config.ownership import Vocabulary
+from sim_power.config.unused import check_unused_values
+from sim_power.core.errors import InputError
+from sim_power.core.params.reader import COMMAND_LINE, Block
+from sim_power.devices.device import Device
 
 
 def run_kind(name: str) -> int:
@@ -46,7 +46,7 @@ def run_node(kind: Kind) -> int:
     args = split_ros_args(sys.argv[1:], kind.name)
     system = configure_alone(kind, args)
     if os.environ.get(ALREADY_WARNED):
-        system.warnings.clear()
+        system.notices.clear()
     return run_system(system, args.others)
 
 

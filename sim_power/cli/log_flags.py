@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from typing import Any
 
-from sim_power.errors import InputError, quoted
+from sim_power.core.errors import InputError, quoted
 
 
 def add_rows_argument(parser: argparse.ArgumentParser) -> None:

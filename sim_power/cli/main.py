@@ -11,9 +11,9 @@ from typing import NoReturn
 
 from sim_power.cli import commands
 from sim_power.cli.output import exit_code_of, say
-from sim_power.errors import InputError
-from sim_power.files import package_version
-from sim_power.scratch import tidy_termination
+from sim_power.core.errors import InputError
+from sim_power.core.files import package_version
+from sim_power.core.scratch import tidy_termination
 
 
 class Parser(argparse.ArgumentParser):

@@ -6,7 +6,7 @@ import argparse
 from typing import Any
 
 from sim_power.cli.log_flags import add_log_arguments, add_rows_argument, log_options
-from sim_power.params.reader import parse_assignment
+from sim_power.core.params.reader import parse_assignment
 
 
 def add_battery_arguments(parser: argparse.ArgumentParser) -> None:

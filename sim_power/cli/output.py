@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, TextIO
 
-from sim_power.errors import InputError, number_of, printable
+from sim_power.core.caller import on_the_command_line
+from sim_power.core.errors import InputError, number_of, printable
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -25,7 +26,8 @@ def exit_code_of(action: Callable[[], int]) -> int:
         if hasattr(stream, 'reconfigure'):
             stream.reconfigure(errors='backslashreplace')
     try:
-        code = action()
+        with on_the_command_line():
+            code = action()
         with _writing(sys.stdout):
             sys.stdout.flush()
         return code

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sim_power.marks import PICTURE, Format
-from sim_power.outputs import Output, claimed
+from sim_power.core.marks import PICTURE, Format
+from sim_power.core.outputs import Output, claimed
 
 
 def add_output(parser: argparse.ArgumentParser, form: Format, *flags: str, **how: Any) -> None:

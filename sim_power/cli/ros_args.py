@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sim_power.errors import InputError, quoted
-from sim_power.params.reader import Block
-from sim_power.params.ros_sources import parameter_file, parameter_rule
-from sim_power.system.names import NAME, NAMESPACE, NameRule, first_rule, name_rule
+from sim_power.config.names import NAME, NAMESPACE, NameRule, first_rule, name_rule
+from sim_power.core.errors import InputError, quoted
+from sim_power.core.params.reader import Block
+from sim_power.core.params.ros_sources import parameter_file, parameter_rule
 
 TAKEN = ('--params-file', '-p', '--param', '-r', '--remap')
 WHOLE_SYSTEM = 'power_system'

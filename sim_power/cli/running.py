@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from sim_power.cli.output import warn
-from sim_power.errors import InputError
-from sim_power.system.configuration import SystemConfig
+from sim_power.config.configuration import SystemConfig
+from sim_power.core.errors import InputError
 
 SHUTDOWN_PATIENCE = 3.0  # s; `ros2 launch` escalates after 5
 
@@ -50,7 +50,7 @@ def run_system(system: SystemConfig, ros_args: Sequence[str], one_node: str | No
     """Run a system until SIGINT or SIGTERM; in a minimal graph, as the ROS node `one_node`."""
     # Ctrl-C reaches a launched node twice, and the second must not kill it as it exits.
     with stop_signals(afterwards=signal.SIG_IGN) as signals:
-        for text in system.warnings:
+        for text in system.notices:
             warn(text)
         require_rclpy()
         from sim_power.ros.nodes.registry import node_type

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from sim_power.cli.output import duration
-from sim_power.errors import printable
+from sim_power.core.errors import printable
 
 if TYPE_CHECKING:
     from rich.text import Text

@@ -14,11 +14,11 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import BatteryState
 from std_msgs.msg import String
 
+from sim_power.core.messages import stamp_of
 from sim_power.demo.history import History
 from sim_power.demo.robot import KinematicRobot
 from sim_power.demo.scenario import Scenario
 from sim_power.docking import occupancy
-from sim_power.messages import stamp_of
 from sim_power.ros.conversions import to_stamp
 from sim_power.ros.nodes.battery import BatteryNode
 from sim_power.ros.nodes.registry import node_type

@@ -6,9 +6,9 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from sim_power.files import shipped_file
-from sim_power.params.reader import Block, Entry, read_blocks
-from sim_power.system.configuration import SystemConfig, configure_system
+from sim_power.config.configuration import SystemConfig, configure_system
+from sim_power.core.files import shipped_file
+from sim_power.core.params.reader import Block, Entry, read_blocks
 
 ROBOTS_PER_DOCK = 5
 DOCK_SPACING = 2.0

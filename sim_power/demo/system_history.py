@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from itertools import pairwise
 
-from sim_power.bus.logbook import Entry
+from sim_power.system.logbook import Entry
 
 MOST_POINTS = 2000
 

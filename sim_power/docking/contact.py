@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sim_power.geometry import Pose, Vector, wrap_angle
+from sim_power.core.geometry import Pose, Vector, wrap_angle
 
 RELEASE_RATIO = 1.4
 ROUNDING = 1e-9  # a port exactly on a limit is within it

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
+from sim_power.core.geometry import Pose, wrap_angle
 from sim_power.docking.settings import DockSettings
-from sim_power.geometry import Pose, wrap_angle
 
 # A tag's z axis points into the dock and its y axis up. Nav2's stock rotation undoes this.
 TAG = Pose(orientation=(0.5, 0.5, 0.5, 0.5))

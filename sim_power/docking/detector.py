@@ -5,17 +5,17 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from sim_power import messages
+from sim_power.core import messages
+from sim_power.core.geometry import Pose
+from sim_power.core.inputs import PartInput
+from sim_power.core.parts import Host, Part
+from sim_power.core.timing import ROUNDING, SECOND
 from sim_power.docking.contact import Contact, find_contact
 from sim_power.docking.detection import detect
 from sim_power.docking.occupancy import Claim, DockBoard
 from sim_power.docking.port import Missing, OdometryPort, TfPort
 from sim_power.docking.settings import DockSettings
 from sim_power.docking.transforms import TIMELESS, Sighting
-from sim_power.geometry import Pose
-from sim_power.inputs import PartInput
-from sim_power.parts import Host, Part
-from sim_power.timing import ROUNDING, SECOND
 
 PATIENCE = 3 * SECOND // 10  # of wall time, for a pose that may only be late
 GRACE = 2 * SECOND  # before a warning, as inputs need a moment to be discovered

@@ -8,10 +8,10 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from sim_power.inputs import PartInput
-from sim_power.messages import BadMessage
-from sim_power.parts import Host, Listener
-from sim_power.timing import SECOND
+from sim_power.core.inputs import PartInput
+from sim_power.core.messages import BadMessage
+from sim_power.core.parts import Host, Listener
+from sim_power.core.timing import SECOND
 
 TOPIC = '/docks/occupancy'
 REPEAT_PERIOD = 4 * SECOND // 10  # of wall time, since a dead process keeps no simulated time

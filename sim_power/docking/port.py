@@ -5,11 +5,11 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import Any
 
-from sim_power import messages
+from sim_power.core import messages
+from sim_power.core.inputs import PartInput
+from sim_power.core.parts import Host, Listener
 from sim_power.docking.settings import DockSettings
 from sim_power.docking.transforms import Sighting, Transforms
-from sim_power.inputs import PartInput
-from sim_power.parts import Host, Listener
 
 
 class Missing(Exception):

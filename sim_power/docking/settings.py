@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
+from sim_power.core.errors import number_of
+from sim_power.core.geometry import Pose, Vector
+from sim_power.core.noise import draws_at
+from sim_power.core.params.declaration import UNSET, BusSettings, SettingError, given, param
 from sim_power.docking.contact import RELEASE_RATIO, DockLimits
-from sim_power.errors import number_of
-from sim_power.geometry import Pose, Vector
-from sim_power.noise import draws_at
-from sim_power.params.declaration import UNSET, BusSettings, SettingError, given, param
 
 DEFAULT_DOCK_TOPICS = ('/model/docking_station/pose',)
 DEFAULT_RELEASE = 0.07

@@ -9,11 +9,11 @@ from __future__ import annotations
 import math
 from typing import Any, NamedTuple
 
-from sim_power import messages
-from sim_power.geometry import Pose
-from sim_power.inputs import PartInput
-from sim_power.parts import Listener
-from sim_power.timing import OTHER_CLOCK, REWIND
+from sim_power.core import messages
+from sim_power.core.geometry import Pose
+from sim_power.core.inputs import PartInput
+from sim_power.core.parts import Listener
+from sim_power.core.timing import OTHER_CLOCK, REWIND
 
 TIMELESS = math.inf  # the time of what cannot grow old
 

@@ -1,1 +1,1 @@
-"""From measured logs to a battery's parameters."""
+"""Fitting a battery, and the consumers, to measured logs."""

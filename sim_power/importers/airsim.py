@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 
-from sim_power.errors import InputError, quoted
+from sim_power.core.errors import InputError, quoted
+from sim_power.core.params.declaration import Param
 from sim_power.importers.draft import Draft, Findings, Tags, check_count, ros_name, unique
 from sim_power.importers.json_reader import ITEM
 from sim_power.importers.tree import Element
-from sim_power.params.declaration import Param
 
 SIMPLE, ROTOR_POWER = 'simple-discharge-mode', 'rotor-power-discharge-mode'
 AIR_DENSITY = 1.225  # kg/m³, at which AirSim works out the power at any height

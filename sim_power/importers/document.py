@@ -7,8 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from sim_power.errors import InputError
-from sim_power.files import read_text
+from sim_power.config.configuration import SystemConfig, configure_system
+from sim_power.core.errors import InputError
+from sim_power.core.files import read_text
+from sim_power.core.params import reader
+from sim_power.core.params.reader import Block, Entry
+from sim_power.core.params.writer import comment, yaml_block
 from sim_power.importers.airsim import import_airsim
 from sim_power.importers.description.loading import Description
 from sim_power.importers.draft import Draft, Findings, Tags, unique
@@ -20,10 +24,6 @@ from sim_power.importers.tree import MAX_BYTES, refuse_templates
 from sim_power.importers.xml_reader import read_xml
 from sim_power.importers.yaml_reader import read_yaml
 from sim_power.importers.yarp import import_yarp
-from sim_power.params import reader
-from sim_power.params.reader import Block, Entry
-from sim_power.params.writer import comment, yaml_block
-from sim_power.system.configuration import SystemConfig, configure_system
 
 MAX_INI_BYTES = MAX_YAML_BYTES = 2**20
 
@@ -59,7 +59,7 @@ def import_text(text: str, source: str, open_includes: bool = False) -> Imported
     if len(written.encode()) > reader.MAX_BYTES:
         raise InputError(f'{source}: too much for one parameter file; import fewer models at once')
     system = configure_system(reader.parse_blocks(written, source))
-    return Imported(written, system, report + [f'warning: {text}' for text in system.warnings])
+    return Imported(written, system, report + [f'warning: {text}' for text in system.notices])
 
 
 def _short(path: str) -> str:

@@ -8,11 +8,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from sim_power.errors import InputError, nearest, quoted
+from sim_power.config.kinds import find_kind
+from sim_power.core.errors import InputError, nearest, quoted
+from sim_power.core.params.declaration import UNSET, Param, SettingError, params_of
+from sim_power.core.params.reader import Entry
 from sim_power.importers.tree import Element
-from sim_power.params.declaration import UNSET, Param, SettingError, params_of
-from sim_power.params.reader import Entry
-from sim_power.system.kinds import find_kind
 
 MAX_PARTS = 500  # plugins or sensors in one file
 MAX_TAGS = 200  # in one of them

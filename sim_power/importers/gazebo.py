@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from sim_power.errors import InputError, quoted
+from sim_power.core.errors import InputError, quoted
+from sim_power.core.params.declaration import Param
 from sim_power.importers import ros_battery, space_ros
 from sim_power.importers.description.loading import Description
 from sim_power.importers.draft import Draft, Findings, Tags, check_count, ros_name, unique
@@ -17,7 +18,6 @@ from sim_power.importers.linear_battery import (
 from sim_power.importers.plugins import is_like, library_of, models_of
 from sim_power.importers.slotcar import is_slotcar
 from sim_power.importers.tree import Element
-from sim_power.params.declaration import Param
 
 _CONSUMER = re.compile(r'(gazebo_ros_)?(cmd_vel_|motor_|mechanical_energy_)?(battery_)?consumer')
 _INPUT_TOPICS = ('cmd_vel_topic', 'joint_states_topic')

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sim_power.errors import InputError, quoted
+from sim_power.core.errors import InputError, quoted
 from sim_power.importers import space_ros
 from sim_power.importers.description.loading import Description
 from sim_power.importers.draft import Draft, Findings, Tags, check_count

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from sim_power.errors import InputError, quoted
+from sim_power.core.errors import InputError, quoted
 from sim_power.importers.tree import Element, TreeBuilder
 
 MAX_LINE = 100_000  # characters

@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator
 from typing import NoReturn
 
-from sim_power.errors import InputError, quoted
+from sim_power.core.errors import InputError, quoted
 from sim_power.importers.tree import Element, TreeBuilder, refuse_templates
 
 ITEM = ''  # the name of an array's entries

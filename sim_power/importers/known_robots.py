@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from sim_power.battery.presets import preset_names
-from sim_power.errors import InputError, nearest, quoted
+from sim_power.core.errors import InputError, nearest, quoted
 from sim_power.importers.description.thrusters import EFFICIENCY
 from sim_power.importers.description.wheels import SCRUB
 from sim_power.importers.sketch import Figure, guess

@@ -7,9 +7,9 @@ from typing import Any
 from sim_power.battery.cutoffs import BROWNOUT
 from sim_power.battery.model import Battery
 from sim_power.battery.settings import BatterySettings, make_battery
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
+from sim_power.core.params.declaration import SettingError
 from sim_power.importers.draft import Draft, Tags
-from sim_power.params.declaration import SettingError
 
 FULL = 'open_circuit_voltage_constant_coef'
 SLOPE = 'open_circuit_voltage_linear_coef'

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from sim_power.errors import InputError, quoted
+from sim_power.core.errors import InputError, quoted
 from sim_power.importers.description.rotors import PLUGINS as MOTOR_PLUGINS
 from sim_power.importers.draft import Draft, Tags
 from sim_power.importers.plugins import is_like, library_of, models_of

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
 from sim_power.importers.draft import Draft, Tags
 
 GRAVITY = 9.81  # m/s², fixed in Open-RMF

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 
-from sim_power.errors import InputError, quoted
+from sim_power.core.errors import InputError, quoted
 from sim_power.importers.draft import Draft, Findings, Tags, check_count, ros_name, unique
 from sim_power.importers.rmf import Names, rmf_robot
 from sim_power.importers.tree import Element

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from sim_power.battery.shared_settings import TECHNOLOGIES
+from sim_power.core.params.declaration import Param
 from sim_power.importers.draft import Draft, Tags, ros_name
 from sim_power.importers.linear_battery import carry_slope
 from sim_power.importers.tree import Element
-from sim_power.params.declaration import Param
 
 CONSUMERS = {  # by a part of the library's name, most specific first
     'cmd_vel': 'cmd_vel_consumer',

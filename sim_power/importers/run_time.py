@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 
 from sim_power.battery.settings import BatterySettings, make_battery
-from sim_power.bus.standing import stand
-from sim_power.consumers.drive import DriveSettings
-from sim_power.consumers.drive_physics import GroundMotion
-from sim_power.consumers.thruster import ThrusterSettings
-from sim_power.consumers.thruster_physics import hull_drag
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
+from sim_power.devices.consumers.drive import DriveSettings
+from sim_power.devices.consumers.drive_physics import GroundMotion
+from sim_power.devices.consumers.thruster import ThrusterSettings
+from sim_power.devices.consumers.thruster_physics import hull_drag
 from sim_power.importers.known_robots import KNOWN_ROBOTS, KnownRobot
 from sim_power.importers.sketch import Figure, Sketch, constant, guess, rounded
+from sim_power.system.constant_load import stand
 
 SENSORS_SHARE = 0.6  # of the standing load, at most
 

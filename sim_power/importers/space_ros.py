@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Callable
 
-from sim_power.errors import quoted
+from sim_power.core.errors import quoted
 from sim_power.importers.draft import Draft, Findings, Tags, ros_name
 from sim_power.importers.linear_battery import carry_pack, finish_pack, system_load
 from sim_power.importers.plugins import is_like, models_of

@@ -5,15 +5,15 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from sim_power.battery.settings import BatterySettings, make_battery
-from sim_power.consumers.drive import TRACK_OF_ONE_KG
-from sim_power.errors import InputError, quoted
+from sim_power.config.kinds import KINDS
+from sim_power.core.errors import InputError, quoted
+from sim_power.devices.consumers.drive import TRACK_OF_ONE_KG
 from sim_power.importers.description.robot import USUAL_MASS, Described
 from sim_power.importers.description.topics import USUAL_ODOMETRY
 from sim_power.importers.draft import unique
 from sim_power.importers.known_robots import KnownRobot, known_robot
 from sim_power.importers.run_time import critical_level, fit_loads
 from sim_power.importers.sketch import Figure, Sketch, constant, guess, rounded
-from sim_power.system.kinds import KINDS
 
 DRIVES = {
     'drive_consumer': ('drive', 'wheels'),

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from sim_power.errors import InputError
+from sim_power.config.configuration import SystemConfig, configure_system
+from sim_power.config.kinds import KINDS
+from sim_power.core.errors import InputError
+from sim_power.core.params.declaration import SettingError, params_of
+from sim_power.core.params.reader import parse_blocks
+from sim_power.core.params.writer import comment, yaml_block
 from sim_power.importers.sketch import Sketch
 from sim_power.importers.starter import Starter
-from sim_power.params.declaration import SettingError, params_of
-from sim_power.params.reader import parse_blocks
-from sim_power.params.writer import comment, yaml_block
-from sim_power.system.configuration import SystemConfig, configure_system
-from sim_power.system.kinds import KINDS
 
 
 def starter_text(starter: Starter) -> str:

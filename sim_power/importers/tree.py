@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
 
 MAX_BYTES = 16 * 2**20
 MAX_DEPTH = 64

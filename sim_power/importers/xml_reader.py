@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from xml.parsers import expat
 
-from sim_power.errors import InputError, quoted
+from sim_power.core.errors import InputError, quoted
 from sim_power.importers.tree import Element, TreeBuilder, line_of, refuse_templates
 
 # Gazebo allows '--' in a comment and text before the declaration; expat allows neither.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import yaml
 
-from sim_power.params.yaml_tree import ALIAS, documents
+from sim_power.core.params.yaml_tree import ALIAS, documents
 
 MOST_DOTS = 4  # at which one key is split
 

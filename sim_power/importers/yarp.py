@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sim_power.errors import InputError, number_of, quoted
+from sim_power.core.errors import InputError, number_of, quoted
 from sim_power.importers.draft import Draft, Findings, Tags, ros_name
 from sim_power.importers.ini_reader import words
 from sim_power.importers.tree import Element

@@ -6,14 +6,14 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from sim_power import messages
-from sim_power.geometry import Pose, Vector
-from sim_power.inputs import PartInput
+from sim_power.core import messages
+from sim_power.core.geometry import Pose, Vector
+from sim_power.core.inputs import PartInput
+from sim_power.core.noise import draws_at
+from sim_power.core.parts import Host, Part
+from sim_power.core.timing import SECOND
 from sim_power.load_cells.settings import LoadCellSettings
 from sim_power.load_cells.statics import ZERO, LoadCellArray, Wrench, contact_wrench
-from sim_power.noise import draws_at
-from sim_power.parts import Host, Part
-from sim_power.timing import SECOND
 
 POSES = ('geometry_msgs/msg/Pose', 'geometry_msgs/msg/PoseStamped', 'nav_msgs/msg/Odometry')
 PATIENCE = SECOND // 10  # of wall time, for an input that may only be late
@@ -28,7 +28,7 @@ class LoadCellPart(Part[LoadCellSettings]):
     def __init__(self, settings: LoadCellSettings, host: Host) -> None:
         super().__init__(settings, host)
         self.link: Pose | None = None
-        self._cautions = settings.cautions()  # those of the start have been printed
+        self._cautions = settings.notices()  # those of the start have been printed
 
     @property
     def period(self) -> float:
@@ -62,7 +62,7 @@ class LoadCellPart(Part[LoadCellSettings]):
 
     def reconfigure(self, time: float) -> None:
         self.cells = LoadCellArray(self.settings.cells)
-        known, self._cautions = self._cautions, self.settings.cautions()
+        known, self._cautions = self._cautions, self.settings.notices()
         for caution in self._cautions:
             if caution not in known:
                 self.host.warn(caution)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from sim_power.errors import number_of, quoted
-from sim_power.geometry import Pose, Vector
+from sim_power.core.errors import number_of, quoted
+from sim_power.core.geometry import Pose, Vector
+from sim_power.core.params.declaration import UNSET, SettingError, Settings, given, param, params_of
 from sim_power.load_cells.statics import ZERO, LoadCellArray, Wrench
-from sim_power.params.declaration import UNSET, SettingError, Settings, given, param, params_of
 
 DEFAULT_WRENCH_TOPIC = 'wrench'
 WRENCH_TIMEOUT, CONTACTS_TIMEOUT = 0.5, 0.1
@@ -147,7 +147,7 @@ class LoadCellSettings(Settings):
                     'move one, or remove it',
                 )
 
-    def cautions(self) -> list[str]:
+    def notices(self) -> list[str]:
         found, cells = [], LoadCellArray(self.cells)
         if cells.dimensions == 0:
             found.append('one cell carries no moment, so Mx and My are lost; add cells for them')

@@ -11,7 +11,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sim_power.geometry import Pose, Vector, cross
+from sim_power.core.geometry import Pose, Vector, cross
 
 ZERO = (0.0, 0.0, 0.0)
 NARROWEST = 1e-3  # of the array's length; any narrower and it is a line with rounded coordinates

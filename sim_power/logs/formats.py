@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from sim_power.errors import InputError
-from sim_power.logs.bag import is_bag
-from sim_power.logs.bag_motion import MotionTopics
-from sim_power.logs.battery_states import read_battery_states
+from sim_power.core.errors import InputError
+from sim_power.core.progress import Progress
+from sim_power.logs.bags.bag import is_bag
+from sim_power.logs.bags.battery_states import read_battery_states
+from sim_power.logs.bags.motion import MotionTopics
 from sim_power.logs.flight import is_flight_log, read_flight_log
 from sim_power.logs.options import LogOptions
 from sim_power.logs.profile import Profile
 from sim_power.logs.route import Route
 from sim_power.logs.tables.reader import read_table
-from sim_power.progress import Progress
 
 
 def read_log(
@@ -57,13 +57,13 @@ def read_log_or_route(
         profile = read_battery_states(
             path, rows, topic, progress, motion=motion, needs_current=needs_load and not motion
         )
-        profile.warnings.extend(options.unused(path, 'a bag'))
+        profile.notices.extend(options.unused(path, 'a bag'))
         return profile
     if is_flight_log(path):
         profile = read_flight_log(path, rows, options.instance, progress, needs_load)
-        profile.warnings.extend(options.unused(path, 'a flight log', '--instance'))
+        profile.notices.extend(options.unused(path, 'a flight log', '--instance'))
     else:
         profile = read_table(path, rows, options, progress, needs_load)
     if topic:
-        profile.warnings.append(f'{path}: --topic is not used, as this is no bag')
+        profile.notices.append(f'{path}: --topic is not used, as this is no bag')
     return profile

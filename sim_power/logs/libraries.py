@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
 
 IN_UBUNTU = {'openpyxl': 'python3-openpyxl'}
 OLDEST = {'rosbags': (0, 11)}  # before that, it would call every bag damaged

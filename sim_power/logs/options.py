@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral
 
-from sim_power.errors import InputError, quoted
+from sim_power.core.errors import InputError, quoted
 
 Columns = Mapping[str, str | int]  # each NAME's HEADING
 

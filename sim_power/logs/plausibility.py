@@ -34,7 +34,7 @@ def note_doubts(profile: Profile, are_rows_known: bool = False) -> None:
         if not np.allclose(parts, profile.power_w, rtol=0.01):
             names = ', '.join(f'{name}_w' for name in profile.loads_w)
             doubts.append(f'power_w is the whole load, so {names} is not added; rename it to add')
-    profile.warnings += [f'{profile.source}: {doubt}' for doubt in doubts if doubt]
+    profile.notices += [f'{profile.source}: {doubt}' for doubt in doubts if doubt]
 
 
 def is_reversed(time: Floats, inflow: Floats, voltage: Floats) -> bool:

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim_power.battery.cell import COLDEST, HOTTEST
-from sim_power.errors import InputError, quoted
-from sim_power.messages import LARGEST
+from sim_power.core.errors import InputError, quoted
+from sim_power.core.messages import LARGEST
 
 Floats = NDArray[np.float64]
 Switches = NDArray[np.bool_]
@@ -61,7 +61,7 @@ class Profile:
     axes: str = ''
     rows: str = 'start'
     source: str = 'the profile'
-    warnings: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         if self.rows not in ('start', 'end'):

@@ -21,4 +21,4 @@ class Route:
     docked: Switches  # during that wait
     payload_kg: Floats | None = None  # from the arrival there on; NaN until one is given
     source: str = 'the route'
-    warnings: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)

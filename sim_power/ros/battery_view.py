@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from sim_power.system.names import by_own_name
+from sim_power.config.names import by_own_name
 
 STATUS = {0: 'unknown', 1: 'charging', 2: 'discharging', 3: 'idle', 4: 'full'}
 MOST_OVERSHOOT = 1.5  # a gauge that counts to 1 may pass it a little

@@ -14,8 +14,8 @@ from std_msgs.msg import Float64MultiArray, Header, MultiArrayDimension, MultiAr
 
 from sim_power.battery.model import Battery
 from sim_power.battery.shared_settings import SharedSettings, StoreSettings
-from sim_power.bus.meter import Reading
-from sim_power.bus.readings import reading_numbers
+from sim_power.devices.meter import Reading
+from sim_power.devices.readings import reading_numbers
 from sim_power.ros.runtime.cdr import battery_state_bytes
 
 

@@ -12,11 +12,11 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 
-from sim_power.bus.battery_part import BatteryPart
-from sim_power.bus.bus import Bus
-from sim_power.bus.gauge import gauge
-from sim_power.bus.switchboard import Switch
+from sim_power.battery.gauge import gauge
 from sim_power.ros.conversions import header
+from sim_power.system.battery_part import BatteryPart
+from sim_power.system.bus import Bus
+from sim_power.system.switchboard import Switch
 
 SEVERITY = {'OK': DiagnosticStatus.OK, 'LOW': DiagnosticStatus.WARN}
 
@@ -28,7 +28,7 @@ def diagnostics(
 ) -> DiagnosticArray:
     """`packs` has the state topics of a bank's packs, by name."""
     bus, name = part.bus, part.host.full_name
-    battery, books = bus.battery, bus.battery.books
+    battery, books = bus.battery, bus.battery.energy_totals
     level = battery.level(percentage)
     values: Values = {
         'status': battery.status,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sim_power.bus.logbook import TOPIC
+from sim_power.system.logbook import TOPIC
 
 PARTICIPANT = 12  # the first bytes of a DDS endpoint's id, which are those of its process
 

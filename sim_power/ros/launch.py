@@ -19,11 +19,11 @@ from launch.logging import get_logger
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 
-from sim_power.errors import InputError, printable
-from sim_power.files import shipped_file
-from sim_power.ros.gazebo import gazebo_command
-from sim_power.system.kinds import KINDS, PACK
-from sim_power.system.launching import ALREADY_WARNED, plan_launch
+from sim_power.config.kinds import KINDS, PACK
+from sim_power.config.launching import ALREADY_WARNED, plan_launch
+from sim_power.core.errors import InputError, printable
+from sim_power.core.files import shipped_file
+from sim_power.ros.gazebo.worlds import gazebo_command
 
 GIVEN = 'sim_power_given'  # a launch configuration: the names that were set before our defaults
 SWITCH = ['true', 'false', 'True', 'False']
@@ -78,7 +78,7 @@ def power_nodes(
         'parameters': [{'use_sim_time': plan.use_sim_time}],
         'output': 'screen',
     }
-    _log(plan.warnings)
+    _log(plan.notices)
     if composed:
         flags = ['--minimal-graph'] if minimal_graph else []
         return [
@@ -95,7 +95,7 @@ def power_nodes(
                 f'{node.full_name} is a plug-in, with no executable; use composed:=true'
             )
     # A process that plans its own node alone cannot tell what another one takes.
-    _log(plan.system.warnings)
+    _log(plan.system.notices)
     return [
         Node(
             executable=node.kind.name,
@@ -110,8 +110,8 @@ def power_nodes(
     ]
 
 
-def _log(warnings: Sequence[str]) -> None:
-    for text in warnings:
+def _log(notices: Sequence[str]) -> None:
+    for text in notices:
         get_logger('sim_power').warning(printable(text))
 
 

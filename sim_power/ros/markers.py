@@ -10,12 +10,12 @@ from geometry_msgs.msg import Pose as PoseMessage
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from sim_power.bus.battery_part import BatteryPart
+from sim_power.core.geometry import Pose, Vector
+from sim_power.core.timing import SECOND
 from sim_power.docking.detector import DockDetector
 from sim_power.docking.port import Missing
-from sim_power.geometry import Pose, Vector
 from sim_power.ros.runtime.publisher import Publisher
-from sim_power.timing import SECOND
+from sim_power.system.battery_part import BatteryPart
 
 PERIOD = SECOND // 10  # of wall time, as a screen needs no more in a fast simulation
 LIFETIME = 3  # s, so that the markers of a node that has ended go away

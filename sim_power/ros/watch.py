@@ -11,12 +11,12 @@ import rclpy
 from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
 
-from sim_power.bus.logbook import TOPIC, Entry
-from sim_power.errors import InputError
+from sim_power.config.names import clean_namespace
+from sim_power.core.errors import InputError
 from sim_power.ros.keepers import Keepers
 from sim_power.ros.runtime.dds import Reader, qos
 from sim_power.ros.watched import Watched
-from sim_power.system.names import clean_namespace
+from sim_power.system.logbook import TOPIC, Entry
 
 DEPTH = 5000
 POLL = 0.02  # s; all times here are of the wall clock
@@ -192,8 +192,8 @@ class Watch:
             hint = f'start one on ROS_DOMAIN_ID {self.context.get_domain_id()}, or wait longer'
         return [f'no battery was heard: {hint}']
 
-    def warnings(self) -> list[str]:
-        found = [text for battery in self.batteries.values() for text in battery.warnings()]
+    def notices(self) -> list[str]:
+        found = [text for battery in self.batteries.values() for text in battery.notices()]
         if self.batteries:
             for topic in self._unheard()[1]:
                 found.append(f"{topic} is not judged, as it is not from sim_power's battery")

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from sim_power.bus.extras import Shed
-from sim_power.bus.logbook import AWAY, Entry, Lack
-from sim_power.errors import InputError, number_of, quoted
-from sim_power.system.names import by_own_name
-from sim_power.timing import ROUNDING
+from sim_power.config.names import by_own_name
+from sim_power.core.errors import InputError, number_of, quoted
+from sim_power.core.timing import ROUNDING
+from sim_power.system.extras import Shed
+from sim_power.system.logbook import AWAY, Entry, MissingInput
 
 NEGLIGIBLE = 1e-3  # joules; rounding leaves less in the books
 NEVER_SHED = Shed(0.0, 0.0, False)
@@ -40,7 +40,7 @@ class Watched:
         self.known_refills = first.refills  # those that need no warning
         self._time_scale = first.time_scale  # the last that was not 1
         self._may_have_missed_a_low = False
-        self._stoppages: set[Lack] = set()
+        self._stoppages: set[MissingInput] = set()
         self._shed = {name: NEVER_SHED for name, s in first.extras.shed.items() if s.is_shed}
 
     @property
@@ -200,7 +200,7 @@ class Watched:
             return f'was unheard for too long to tell that it kept {wanted}; slow the simulation'
         return ''
 
-    def warnings(self) -> list[str]:
+    def notices(self) -> list[str]:
         """Return what makes the figures mean less than they seem to."""
         first, last, found = self.first, self.last, self._missing_loads()
         if self.cutoff:

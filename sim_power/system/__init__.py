@@ -1,1 +1,1 @@
-"""The kinds of node, and a parameter file read into nodes and robots."""
+"""A robot's power system: the bus, what is metered and switched on it, and its figures."""

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
 from support.packs import P, pack
 
 CELL = {

@@ -26,7 +26,7 @@ def test_the_loads_come_first_on_a_dock_of_150_watts(base, watts, percentage):
     battery = docked(base, initial_percentage=0.5, charger_power=150)
     battery.step(360, watts)
     assert battery.percentage == approx(percentage)
-    assert battery.books.charger == approx(150 * 360)
+    assert battery.energy_totals.charger == approx(150 * 360)
     assert battery.status == ('CHARGING' if watts < 150 else 'DISCHARGING')
 
 
@@ -58,7 +58,7 @@ def test_a_weak_dock_gives_no_more_than_it_has_to_end_a_taper():
     battery = docked(LI_ION, initial_percentage=0.97, charger_power=10)
     for second in range(1, 4000):
         battery.step(1, 8)
-        assert battery.books.charger <= 10 * second + 1e-6
+        assert battery.energy_totals.charger <= 10 * second + 1e-6
     assert battery.status == 'CHARGING' or battery.percentage == 1
 
 
@@ -69,7 +69,7 @@ def test_it_stays_at_its_charge_limit(base):
     assert (battery.percentage, battery.status) == (approx(0.8), 'NOT_CHARGING')
     battery.docked = False
     battery.step(100, -50)
-    assert (battery.percentage, battery.books.turned_away) == approx((0.8, 5000))
+    assert (battery.percentage, battery.energy_totals.turned_away) == approx((0.8, 5000))
 
 
 @both_models
@@ -89,8 +89,10 @@ def test_the_charge_stops_falling_at_the_floor(base):
     battery = pack(base, floor_percentage=0.4)
     battery.step(7200, 240)
     assert (battery.percentage, battery.cutoff) == (approx(0.4), None)
-    assert (battery.books.pack, battery.books.floor) == approx((480 * 3600, 336 * 3600))
-    assert imbalance(battery.books) < 1e-12
+    assert (battery.energy_totals.pack, battery.energy_totals.floor) == approx(
+        (480 * 3600, 336 * 3600)
+    )
+    assert imbalance(battery.energy_totals) < 1e-12
     assert battery.time_remaining(240) == math.inf
 
 
@@ -100,7 +102,7 @@ def test_a_negative_load_stays_under_the_charge_voltage(dt):
     for _ in range(round(600 / dt)):
         battery.step(dt, -600)
         highest = max(highest, battery.voltage)
-    books = battery.books
+    books = battery.energy_totals
     assert highest == approx(29.4, abs=1e-4)
     assert books.turned_away > 0.5 * 600 * 600
     assert books.turned_away - books.pack == approx(600 * 600)
@@ -122,7 +124,7 @@ def test_a_source_that_has_filled_the_pack_stops_charging_it():
 def test_max_charge_current_grows_with_parallel_and_leaves_the_dock_alone():
     battery = pack(initial_percentage=0.5, parallel=2, max_charge_current=1)
     battery.step(100, -240)
-    assert (battery.current, battery.books.turned_away) == approx((2, 192 * 100))
+    assert (battery.current, battery.energy_totals.turned_away) == approx((2, 192 * 100))
     battery.docked = True
     battery.step(1, 0)
     assert battery.current == approx(20)

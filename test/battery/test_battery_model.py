@@ -40,7 +40,7 @@ def test_current_is_solved_from_power_and_too_much_is_a_brownout():
     assert (battery.current, battery.voltage) == approx((-10.455, 22.954), abs=1e-3)
     battery.step(1, 2000)
     assert (battery.cutoff, battery.current, battery.voltage) == ('brownout', 0, 24)
-    assert battery.books.unserved == approx(2000)
+    assert battery.energy_totals.unserved == approx(2000)
     battery.step(100, 1)
     assert battery.cutoff == 'brownout'
 
@@ -95,7 +95,7 @@ def test_a_full_pack_on_the_dock_stays_exactly_full_under_load():
     battery.docked = False
     battery.step(0, 24)
     assert (battery.status, battery.current) == ('DISCHARGING', -1)
-    assert battery.books.charger == approx(24 * 3640 + 0.1 * 24 * 3600)
+    assert battery.energy_totals.charger == approx(24 * 3640 + 0.1 * 24 * 3600)
 
 
 def test_time_scale_speeds_the_charge_but_not_the_current():
@@ -127,7 +127,7 @@ def test_the_taper_is_the_closed_form_exponential(dt):
     assert battery.status == 'CHARGING'
     battery.step(2, 0)
     assert (battery.status, battery.percentage) == ('FULL', 1)
-    assert imbalance(battery.books) < 1e-9
+    assert imbalance(battery.energy_totals) < 1e-9
 
 
 @pytest.mark.parametrize(('resistance', 'reached'), [(0, 5 / 7), (0.05, 5 / 7 - 0.025 / 4.2)])
@@ -157,15 +157,15 @@ def test_negative_loads_charge_only_when_allowed_and_only_to_full():
     for battery in (allowed, refused):
         battery.step(3600, -24)
     assert (allowed.percentage, allowed.status) == (approx(0.6), 'CHARGING')
-    assert (refused.percentage, refused.books.unserved) == (0.5, approx(-24 * 3600))
+    assert (refused.percentage, refused.energy_totals.unserved) == (0.5, approx(-24 * 3600))
     allowed.step(36000, -24)
-    assert (allowed.percentage, allowed.books.pack) == (1, approx(-120 * 3600))
+    assert (allowed.percentage, allowed.energy_totals.pack) == (1, approx(-120 * 3600))
 
 
 def test_cutoff_holds_until_charging_reaches_the_recovery_percentage():
     battery = pack(initial_percentage=0.001)
     battery.step(100, 24)
-    assert battery.books.unserved == approx(64 * 24, abs=1e-3)
+    assert battery.energy_totals.unserved == approx(64 * 24, abs=1e-3)
     battery.docked = True
     battery.step(179, 24)
     assert battery.cutoff == 'empty'
@@ -194,7 +194,7 @@ def test_stored_energy_does_not_move_with_the_load_and_is_what_comes_out():
     battery.step(0, 500)
     assert battery.energy_wh == approx(231)
     battery.advance(1e6, 100)
-    assert battery.books.pack / 3600 == approx(231, rel=1e-9)
+    assert battery.energy_totals.pack / 3600 == approx(231, rel=1e-9)
 
 
 def test_time_remaining_foresees_the_cutoff_voltage():

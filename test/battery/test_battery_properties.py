@@ -7,8 +7,8 @@ import pytest
 from pytest import approx
 
 from sim_power.battery.settings import MODES, BatterySettings, battery_spec, make_battery
-from sim_power.errors import InputError
-from sim_power.params.declaration import params_of
+from sim_power.core.errors import InputError
+from sim_power.core.params.declaration import params_of
 from support.packs import imbalance
 
 MOST_WORK = 300_000  # tries of a stride in one call
@@ -99,7 +99,12 @@ def any_settings(rng, mode):
 
 def assert_sound(battery):
     assert 0 <= battery.percentage <= 1
-    figures = (battery.voltage, battery.current, battery.energy_wh, *vars(battery.books).values())
+    figures = (
+        battery.voltage,
+        battery.current,
+        battery.energy_wh,
+        *vars(battery.energy_totals).values(),
+    )
     assert all(map(math.isfinite, figures))
     assert battery.time_remaining(10) >= 0
     if getattr(battery.spec, 'thermal', None):
@@ -127,7 +132,7 @@ def test_the_state_stays_sound_and_the_energy_balances(mode, seed):
         battery.step(seconds, watts, supply=min(watts, 0))
         battery.settle(rng.uniform(-500, 500))
         assert_sound(battery)
-        assert imbalance(battery.books) < 1e-9
+        assert imbalance(battery.energy_totals) < 1e-9
 
 
 @pytest.mark.parametrize('seed', range(15))
@@ -143,7 +148,7 @@ def test_what_leaves_the_store_is_delivered_or_is_heat(mode, seed):
     for seconds, watts, battery.docked in usual_mission(rng):
         battery.step(seconds, watts)
     heat = 5000 * (battery.temperature - celsius) if has_heat else 0
-    assert (stored - battery.energy_wh) * 3600 == approx(battery.books.pack + heat, abs=2)
+    assert (stored - battery.energy_wh) * 3600 == approx(battery.energy_totals.pack + heat, abs=2)
 
 
 @pytest.mark.parametrize('seed', range(15))

@@ -97,7 +97,7 @@ def test_a_charger_that_overheats_the_pack_pauses_and_still_fills_it():
 def test_a_panel_that_revives_a_flat_pack_at_once_still_lets_time_pass(mode):
     battery = pack(mode=mode, initial_percentage=0, recovery_percentage=0)
     battery.step(10, 100 - 20, supply=-20)
-    served = 100 * 10 - battery.books.unserved
+    served = 100 * 10 - battery.energy_totals.unserved
     assert served == approx(20 * 10, abs=2.1)  # all that the panel gave, but for one cut-off's
 
 

@@ -13,8 +13,8 @@ BLOCK = {'preset': 'generic_lead_acid', 'series': 6}
 HOUR = Profile([0, 3600], power_w=[120, 120])
 
 
-def cautions(**values):
-    return BatterySettings.from_values(values).cautions()
+def notices(**values):
+    return BatterySettings.from_values(values).notices()
 
 
 def suggested(text):
@@ -22,28 +22,28 @@ def suggested(text):
 
 
 def test_a_preset_of_another_capacity_is_told_that_it_keeps_its_resistance(tmp_path):
-    (text,) = simulate(robot_file(tmp_path, BLOCK | {'capacity': 100.0}), HOUR).warnings
+    (text,) = simulate(robot_file(tmp_path, BLOCK | {'capacity': 100.0}), HOUR).notices
     assert 'the resistance is still that of the 7 Ah cell' in text
     assert '; remove capacity and write parallel: 14, or else write resistance: ' in text
 
 
 @pytest.mark.parametrize('capacity', [1.0, 100.0, 7000.0])
 def test_the_resistances_that_it_suggests_run_as_long_as_the_cell_at_the_same_rate(capacity):
-    (text,) = cautions(**BLOCK, capacity=capacity)
+    (text,) = notices(**BLOCK, capacity=capacity)
     values = BLOCK | {'capacity': capacity} | suggested(text)
-    assert cautions(**values) == []
+    assert notices(**values) == []
     cell, resized = (make_battery(BatterySettings.from_values(v)) for v in (BLOCK, values))
     assert resized.time_remaining(3 * capacity) == approx(cell.time_remaining(3 * 7), rel=0.01)
 
 
 def test_a_resistance_that_was_replaced_is_not_asked_for_again():
-    (text,) = cautions(**BLOCK, capacity=100.0, resistance=0.001)
+    (text,) = notices(**BLOCK, capacity=100.0, resistance=0.001)
     assert text.endswith('; write rc_resistances: [0.00084], charge_current: 20.0')
 
 
 def test_the_values_that_it_suggests_make_the_same_pack_as_parallel_does():
     cold = {'preset': 'panasonic_18650pf', 'ambient_temperature': -15.0}
-    (text,) = cautions(**cold, capacity=12.0)
+    (text,) = notices(**cold, capacity=12.0)
     assert '; remove capacity and write parallel: 4, or' in text
     values = suggested(text)
     assert {'charge_current', 'fitted_current_range'} < set(values)
@@ -56,36 +56,36 @@ def test_the_values_that_it_suggests_make_the_same_pack_as_parallel_does():
 
 def test_it_goes_on_warning_while_the_heat_values_are_one_cells():
     values = {'preset': 'panasonic_18650pf', 'capacity': 12.0}
-    cure = suggested(*cautions(**values))
+    cure = suggested(*notices(**values))
     values |= {name: cure[name] for name in ('resistance', 'rc_resistances')}
-    (text,) = cautions(**values)
+    (text,) = notices(**values)
     assert 'heat values are still those' in text and 'parallel' not in text
-    assert cautions(**values, **suggested(text)) == []
-    assert cautions(**values, compute_temperature=False) == []
+    assert notices(**values, **suggested(text)) == []
+    assert notices(**values, compute_temperature=False) == []
 
 
 def test_parallel_is_not_suggested_for_a_capacity_between_whole_strings():
-    assert 'parallel' not in cautions(**BLOCK, capacity=17.5)[0]
+    assert 'parallel' not in notices(**BLOCK, capacity=17.5)[0]
 
 
 @pytest.mark.parametrize('name', ['diffusion_gains', 'rc_resistances'])
 @pytest.mark.parametrize('is_empty', [False, True])
 def test_a_presets_own_value_gets_no_warning_when_its_term_is_turned_off(name, is_empty):
     count = 0 if is_empty else len(preset_values('lg_hg2')[name])
-    assert cautions(preset='lg_hg2', **{name: [0.0] * count}) == []
+    assert notices(preset='lg_hg2', **{name: [0.0] * count}) == []
 
 
 def test_a_capacity_near_the_presets_and_the_pack_that_size_finds_get_no_warning(tmp_path):
-    assert cautions(**BLOCK, capacity=9.0) == []
+    assert notices(**BLOCK, capacity=9.0) == []
     found = size(robot_file(tmp_path, BLOCK), HOUR, 0.5)
     assert found['capacity_ah'] > 14
-    assert found['warnings'] == cautions(**BLOCK, **found['parameters']) == []
+    assert found['warnings'] == notices(**BLOCK, **found['parameters']) == []
 
 
 def test_low_percentage_under_critical_percentage_gets_a_warning():
-    (text,) = cautions(low_percentage=0.1, critical_percentage=0.3)
+    (text,) = notices(low_percentage=0.1, critical_percentage=0.3)
     assert 'never reports LOW; raise low_percentage' in text
-    assert cautions(low_percentage=0.3, critical_percentage=0.3) == []
+    assert notices(low_percentage=0.3, critical_percentage=0.3) == []
 
 
 @pytest.mark.parametrize(
@@ -96,12 +96,12 @@ def test_low_percentage_under_critical_percentage_gets_a_warning():
     ],
 )
 def test_a_term_with_nothing_to_act_on_gets_a_warning(name, needs):
-    (text,) = cautions(**{name: 0.2})
+    (text,) = notices(**{name: 0.2})
     assert text.startswith(f'{name} has no effect without')
-    assert cautions(**{name: 0.2}, **needs) == []
+    assert notices(**{name: 0.2}, **needs) == []
 
 
 @pytest.mark.parametrize('name', ['rc_time_constants', 'fitted_current_range'])
 def test_one_entry_is_counted_in_the_singular(name):
     with pytest.raises(InputError, match='has 1 entry; give'):
-        cautions(**{name: [1.0]})
+        notices(**{name: [1.0]})

@@ -39,7 +39,7 @@ def test_a_fast_pair_tapers_as_a_series_resistance_would(dt):
     current = 10 * math.exp(-(3600 - knee) / tau)
     assert (battery.voltage, battery.current) == (approx(25.2), approx(current, rel=2e-4))
     assert battery.percentage == approx(1 - 0.2 * current / 4.2, abs=5e-5)
-    assert imbalance(battery.books) < 1e-9
+    assert imbalance(battery.energy_totals) < 1e-9
 
 
 @pytest.mark.parametrize('name', LAGGING)

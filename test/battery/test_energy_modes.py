@@ -28,8 +28,8 @@ def test_a_discharge_passes_through_every_level(values):
     battery.step(1000, 4)
     assert (battery.percentage, battery.time_remaining(4), battery.current) == (0, 0, 0)
     assert (level(battery), battery.health) == ('CRITICAL', 'DEAD')
-    assert battery.books.pack == approx(30000)
-    assert imbalance(battery.books) < 1e-9
+    assert battery.energy_totals.pack == approx(30000)
+    assert imbalance(battery.energy_totals) < 1e-9
 
 
 @pytest.mark.parametrize('dt', [0.1, 7.0, 1e5])

@@ -10,7 +10,7 @@ from pytest import approx
 from sim_power.battery.presets import FOLDER, preset_names, preset_notes
 from sim_power.battery.settings import BatterySettings
 from sim_power.cli.main import main
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
 from support.packs import pack
 
 # Wh, volts when full and at the end, hours of running, and hours of charging.
@@ -73,7 +73,7 @@ def test_a_cell_gives_its_charge_at_its_nominal_voltage_and_charges_again(name):
     ah = battery.spec.capacity
     battery.advance(1e6, 0, amps=ah / 20)
     assert battery.percentage < 0.05
-    mean_volts = battery.books.pack / 3600 / (ah * (1 - battery.percentage))
+    mean_volts = battery.energy_totals.pack / 3600 / (ah * (1 - battery.percentage))
     assert mean_volts == approx(NOMINAL_VOLTS[name], rel=0.05)
     assert 1 <= hours_to_fill(battery) <= 6
     assert battery.health == 'GOOD'
@@ -103,7 +103,7 @@ def test_a_file_with_two_rc_pairs_of_its_own_gets_the_rest_of_the_present_fit():
     settings, whole = (BatterySettings.from_values({'preset': A123, **v}) for v in (own, {}))
     of_the_pairs = {'rc_activations': (), 'rc_resistance_factors': (), 'butler_volmer_voltage': 0.0}
     assert repr(settings) == repr(dataclasses.replace(whole, **own, **of_the_pairs))
-    assert settings.cautions() == []
+    assert settings.notices() == []
 
 
 SHORTER = [
@@ -133,10 +133,10 @@ def test_a_list_that_is_shorter_than_the_presets_is_used_whole(name, own):
 @pytest.mark.parametrize(('name', 'own'), SHORTER)
 def test_the_lines_that_were_condensed_are_told_and_give_the_same_battery(name, own):
     settings = BatterySettings.from_values({'preset': name, **own})
-    (caution,) = settings.cautions()
+    (caution,) = settings.notices()
     lines = yaml.safe_load('{' + caution.partition(' add ')[2] + '}')
     stated = BatterySettings.from_values({'preset': name, **own, **lines})
-    assert (stated.cautions(), stated.make_mode().spec().circuit) == (
+    assert (stated.notices(), stated.make_mode().spec().circuit) == (
         [],
         settings.make_mode().spec().circuit,
     )
@@ -203,4 +203,4 @@ def test_the_command_lists_them_and_prints_one(capsys):
 
 def test_a_line_left_beside_a_preset_gets_a_caution():
     values = {'preset': 'generic_li_ion', 'series': 6, 'constant_coef': 25.2, 'linear_coef': -4.2}
-    assert 'remove both' in BatterySettings.from_values(values).cautions()[0]
+    assert 'remove both' in BatterySettings.from_values(values).notices()[0]

@@ -4,8 +4,8 @@ import pytest
 from pytest import approx
 
 from sim_power.battery.settings import make_battery
-from sim_power.files import shipped_file
-from sim_power.system.configuration import read_system
+from sim_power.config.configuration import read_system
+from sim_power.core.files import shipped_file
 from support.packs import pack
 
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sim_power.params.writer import yaml_block
+from sim_power.core.params.writer import yaml_block
 from support.reading import damaged, refusal, sim_power
 
 PACK = yaml_block('/**/battery', {'capacity': 10.0, 'constant_coef': 24.0, 'charge_current': 5.0})

@@ -118,8 +118,8 @@ def test_bad_flags_are_refused_with_the_fix(log, tmp_path, capsys, flags, words)
 def test_a_gap_amid_a_changing_load_is_named(log, tmp_path, capsys):
     lines = (tmp_path / 'drive.csv').read_text().splitlines(keepends=True)
     (tmp_path / 'gap.csv').write_text(''.join(lines[:400] + lines[700:]))
-    warnings = as_json(capsys, 'fit', 'gap.csv', '-o', 'cell.yaml')['warnings']
-    assert any('has no rows from 796 s to 1398 s' in text for text in warnings)
+    notices = as_json(capsys, 'fit', 'gap.csv', '-o', 'cell.yaml')['warnings']
+    assert any('has no rows from 796 s to 1398 s' in text for text in notices)
 
 
 def test_a_slow_discharge_of_another_pack_is_refused_or_named(log, capsys):
@@ -128,10 +128,10 @@ def test_a_slow_discharge_of_another_pack_is_refused_or_named(log, capsys):
         save(dataclasses.replace(slow, voltage_v=slow.voltage_v * factor), name)
     assert main(['fit', log, '--ocv', 'pack.csv', '-o', 'cell.yaml']) == 2
     assert 'give logs of one pack' in capsys.readouterr().err
-    warnings = as_json(capsys, 'fit', log, '--ocv', 'other.csv', '-o', 'cell.yaml')['warnings']
-    assert any('from the slow discharge other.csv' in text for text in warnings)
+    notices = as_json(capsys, 'fit', log, '--ocv', 'other.csv', '-o', 'cell.yaml')['warnings']
+    assert any('from the slow discharge other.csv' in text for text in notices)
 
 
 def test_a_capacity_in_milliamp_hours_is_named(log, capsys):
-    warnings = as_json(capsys, 'fit', log, '--capacity', '2900', '-o', 'cell.yaml')['warnings']
-    assert any('not mAh' in text for text in warnings)
+    notices = as_json(capsys, 'fit', log, '--capacity', '2900', '-o', 'cell.yaml')['warnings']
+    assert any('not mAh' in text for text in notices)

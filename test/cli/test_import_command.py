@@ -5,7 +5,7 @@ import re
 import pytest
 import yaml
 
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
 from sim_power.importers import document, draft, tree
 from sim_power.importers.document import import_file, import_text
 from support.reading import SAVINGS, damaged, refusal, sim_power

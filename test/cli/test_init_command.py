@@ -10,7 +10,7 @@ import yaml
 from pytest import approx
 
 from sim_power import simulate
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
 from sim_power.importers.description.robot import read_robot
 from sim_power.importers.document import MAX_BYTES
 from sim_power.importers.known_robots import KNOWN_ROBOTS
@@ -247,6 +247,6 @@ def test_a_damaged_description_is_refused_or_gives_a_file_with_no_warnings(sourc
             starter = starter_text(plan(read_robot(saved(text)), None))
         except InputError:
             continue
-        assert starter_system(starter, 'power.yaml').warnings == []
+        assert starter_system(starter, 'power.yaml').notices == []
         written += 1
     assert written > 5

@@ -95,10 +95,10 @@ def test_a_suggested_flag_is_one_word_to_a_shell(capsys, tmp_path, heading):
 
 def test_a_flag_that_means_nothing_for_a_log_gets_a_warning(capsys):
     log = CASES / 'volts-heading.csv'
-    warnings = printed(
+    notices = printed(
         capsys, 'simulate', CELL, log, '--sheet', 'A', '--instance', '1', '--topic', 'b'
     )['warnings']
-    unused = [re.search(r'(--\w+) is not used', warning)[1] for warning in warnings]
+    unused = [re.search(r'(--\w+) is not used', warning)[1] for warning in notices]
     assert unused == ['--sheet', '--instance', '--topic']
 
 

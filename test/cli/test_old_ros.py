@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import rclpy
 
-from sim_power.files import shipped_file
+from sim_power.core.files import shipped_file
 from support.processes import Process, executable, importing_from
 
 COMMAND = [sys.executable, '-m', 'sim_power']

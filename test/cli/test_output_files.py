@@ -12,10 +12,10 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import sim_power as api
-from sim_power.errors import InputError
-from sim_power.files import shipped_file
-from sim_power.marks import PARAMETER_FILE, PICTURE
-from sim_power.outputs import Output, claimed
+from sim_power.core.errors import InputError
+from sim_power.core.files import shipped_file
+from sim_power.core.marks import PARAMETER_FILE, PICTURE
+from sim_power.core.outputs import Output, claimed
 from support.cell_logs import drive, save
 from support.drives import rover_file, rover_log
 from support.interface import COMMAND, command_parsers
@@ -116,8 +116,8 @@ def test_no_command_writes_but_through_the_rule():
         for path in package.rglob('*.py')
         if writing.search(path.read_text(encoding='utf-8'))
     }
-    into_scratch = {'marks.py', 'figures.py', 'ros/attach/actions.py'}
-    assert found == {'files.py', 'outputs.py', *into_scratch}
+    into_scratch = {'core/marks.py', 'plots/figures.py', 'ros/gazebo/actions.py'}
+    assert found == {'core/files.py', 'core/outputs.py', *into_scratch}
 
 
 @every(WRITERS)

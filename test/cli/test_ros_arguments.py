@@ -5,10 +5,10 @@ import yaml
 
 from sim_power.cli.executables import configure_alone
 from sim_power.cli.ros_args import split_ros_args
-from sim_power.errors import InputError
-from sim_power.params.reader import parse_blocks
-from sim_power.system.configuration import configure_system
-from sim_power.system.kinds import KINDS
+from sim_power.config.configuration import configure_system
+from sim_power.config.kinds import KINDS
+from sim_power.core.errors import InputError
+from sim_power.core.params.reader import parse_blocks
 from support.parameter_files import block
 
 ROBOT = block('/**/battery', 'capacity: 10') + block('/**/lamp', 'kind: constant_consumer')
@@ -48,7 +48,7 @@ def written(path, text):
 def test_another_packages_parameter_changes_nothing_and_gets_one_warning_at_most(start, rule):
     system = start('-p', rule)
     assert system.nodes == start().nodes
-    assert len(system.warnings) <= 1 and 'did you mean' not in str(system.warnings)
+    assert len(system.notices) <= 1 and 'did you mean' not in str(system.notices)
 
 
 @either_way
@@ -64,7 +64,7 @@ def test_another_packages_parameter_changes_nothing_and_gets_one_warning_at_most
 def test_a_near_miss_runs_and_gets_its_suggestion(start, rule, meant):
     system = start('-p', rule)
     assert system.nodes == start().nodes
-    (warning,) = system.warnings
+    (warning,) = system.notices
     assert warning.endswith(f'did you mean {meant}?')
 
 
@@ -106,7 +106,7 @@ def test_qos_overrides_are_said_to_be_ignored(start, tmp_path):
     name = 'qos_overrides./battery_state.publisher.reliability'
     path = written(tmp_path / 'qos.yaml', block('/**/battery', f'{name}: best_effort'))
     for words in (['-p', f'{name}:=best_effort'], ['--params-file', path]):
-        (warning,) = start(*words).warnings
+        (warning,) = start(*words).notices
         assert 'qos_overrides are ignored' in warning
 
 
@@ -115,7 +115,7 @@ def test_an_unknown_name_is_refused_in_a_users_file_but_not_in_launchs_dictionar
     text = block('/battery', 'capacity: 4', 'resistence: 1')
     system = start('--params-file', written(tmp_path / 'launch_params_ab12', text))
     assert system.nodes[0].settings.capacity == 4
-    (warning,) = system.warnings
+    (warning,) = system.notices
     assert warning.endswith('did you mean resistance?')
     with pytest.raises(InputError, match='did you mean resistance'):
         start('--params-file', written(tmp_path / 'mine.yaml', text))
@@ -123,14 +123,14 @@ def test_an_unknown_name_is_refused_in_a_users_file_but_not_in_launchs_dictionar
 
 def test_a_file_for_other_nodes_adds_no_warning_to_a_node_that_has_its_values(tmp_path):
     path = written(tmp_path / 'nav.yaml', block('amcl', 'max_particles: 2000'))
-    assert alone('--params-file', path, '-p', 'capacity:=4').warnings == []
-    assert composed('--params-file', path).warnings == []
+    assert alone('--params-file', path, '-p', 'capacity:=4').notices == []
+    assert composed('--params-file', path).notices == []
 
 
 def test_launchs_own_file_does_not_hide_that_a_node_missed_its_block(tmp_path):
     mine = written(tmp_path / 'mine.yaml', block('/**/pack', 'capacity: 4'))
     launchs = written(tmp_path / 'launch_params_ab12', block('/battery', 'use_sim_time: true'))
-    (warning,) = alone('--params-file', mine, '--params-file', launchs).warnings
+    (warning,) = alone('--params-file', mine, '--params-file', launchs).notices
     assert 'matches no block' in warning
 
 

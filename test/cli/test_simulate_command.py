@@ -10,7 +10,7 @@ from contextlib import suppress
 import pytest
 from pytest import approx
 
-from sim_power.params.writer import yaml_block
+from sim_power.core.params.writer import yaml_block
 from support.missions import constant, robot_file
 from support.packs import P
 from support.reading import refusal, sim_power

@@ -9,9 +9,9 @@ from pytest import approx
 from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Bool, Float64MultiArray
 
-from sim_power.bus.meter import Reading
-from sim_power.bus.terms import ALWAYS, Terms
 from sim_power.cli.top_display import screen
+from sim_power.devices.meter import Reading
+from sim_power.devices.switch_rule import ALWAYS, SwitchRule
 from sim_power.ros.battery_view import BatteryView, PackView
 from sim_power.ros.conversions import reading_message
 from sim_power.testing import Probe
@@ -131,7 +131,10 @@ def test_a_floor_keeps_no_reserve_and_idle_sources_and_shed_loads_are_no_warning
     states, loads = graph.battery(), graph.publisher(Float64MultiArray, 'power/loads')
     assert graph.set('battery', consumer_timeout=1000.0).successful
     # Readings from another process, of which the battery knows only what they drew.
-    devices = {'/panel': (0.0, Terms(True, *ALWAYS)), '/lidar': (36.0, Terms(False, 0.5, 0.6))}
+    devices = {
+        '/panel': (0.0, SwitchRule(True, *ALWAYS)),
+        '/lidar': (36.0, SwitchRule(False, 0.5, 0.6)),
+    }
     for name, (watts, terms) in devices.items():
         graph.send(loads, reading_message(Reading(name, 0.0, watts, 0.0, 1.0, 0.0, terms)))
     with probe_of(graph) as probe:

@@ -5,9 +5,9 @@ import math
 import pytest
 from pytest import approx
 
+from sim_power.core.geometry import Pose, wrap_angle
 from sim_power.docking.detection import detect
 from sim_power.docking.settings import DockSettings
-from sim_power.geometry import Pose, wrap_angle
 
 # What SimpleChargingDock does with a tag, by the values of Nav2's stock file.
 STOCK_TURN = Pose.from_angles((0, 0, 0), 0, -1.57, 0).compose(

@@ -2,10 +2,10 @@
 
 import math
 
+from sim_power.core.geometry import Pose
 from sim_power.docking.contact import find_contact
 from sim_power.docking.occupancy import Claim, Occupancy
 from sim_power.docking.settings import DockSettings
-from sim_power.geometry import Pose
 
 ORIGIN = {'home': Pose()}
 

@@ -10,7 +10,7 @@ import pytest
 from pytest import approx
 
 from sim_power.battery.settings import BatterySettings
-from sim_power.fit.fitting import fit_battery
+from sim_power.fit.cells.fitting import fit_battery
 
 judge, presets = (
     SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / 'benchmarks' / name)))

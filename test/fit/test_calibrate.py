@@ -9,11 +9,11 @@ import pytest
 from pytest import approx
 
 import sim_power
-from sim_power.consumers.multirotor_physics import Multirotor
-from sim_power.fit.calibration.calibration import calibrate
+from sim_power.config.kinds import installed_kinds
+from sim_power.config.robot import load_robot
+from sim_power.devices.consumers.multirotor_physics import Multirotor
+from sim_power.fit.consumers.calibration import calibrate
 from sim_power.logs.formats import read_log
-from sim_power.system.kinds import installed_kinds
-from sim_power.system.robot import load_robot
 from support import recordings as r
 from support.drives import DRONE, ROVER, rover_file, rover_log, rover_watts, table, wander
 from support.missions import constant, robot_file
@@ -144,7 +144,7 @@ def test_a_drone_s_file_stays_in_the_terms_that_it_was_written_in(run, tmp_path,
     expected = {'rotors.induced_factor': 1.1 * 0.944, 'rotors.profile_factor': 1.1 * 1.044}
     expected = {'rotors.hover_power': model.watts()} if given else expected
     assert found['parameters'] == approx(expected, rel=0.01)
-    assert load_robot(out).warnings == []
+    assert load_robot(out).notices == []
 
 
 def test_a_users_consumer_calibrates_too(run, tmp_path, monkeypatch, request):

@@ -7,9 +7,9 @@ import pytest
 from pytest import approx
 
 from sim_power.battery.settings import BatterySettings
-from sim_power.fit.fitting import fit_battery
+from sim_power.fit.cells.fitting import fit_battery
 from sim_power.logs.profile import Profile
-from sim_power.missions.simulation import run_profile
+from sim_power.planning.simulation import run_profile
 from support.cell_logs import KNOWN, drive, recorded, slow_discharge
 from support.packs import pack
 
@@ -33,7 +33,7 @@ def test_one_log_gives_the_circuit_back_and_no_more_of_it(noise):
     assert fit.values['cutoff_voltage'] == approx(3.0, abs=0.05)
     assert fit.replays[0].rmse == approx(noise, abs=0.002)
     assert error_on(drive(seed=2, noise=0), fit) < 0.004
-    assert (fit.rows, fit.warnings) == ('start', [])
+    assert (fit.rows, fit.notices) == ('start', [])
 
 
 def test_a_plain_resistor_gets_no_pairs():
@@ -121,7 +121,7 @@ def test_rows_that_are_ends_are_recognised_and_a_wrong_flag_is_doubted():
     volts = run_profile(BatterySettings.from_values(KNOWN), load, past_cutoff=True).voltage_v
     log = dataclasses.replace(load, voltage_v=volts, rows='start')
     assert fit_battery([log]).rows == 'end'
-    assert 'better with --rows end' in fit_battery([log], rows='start').warnings[0]
+    assert 'better with --rows end' in fit_battery([log], rows='start').notices[0]
 
 
 def test_a_logged_charge_gives_the_charger():

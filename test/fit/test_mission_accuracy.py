@@ -7,9 +7,9 @@ from statistics import mean
 from types import SimpleNamespace
 
 import sim_power
-from sim_power.fit.calibration.calibration import calibrate
+from sim_power.config.robot import load_robot
+from sim_power.fit.consumers.calibration import calibrate
 from sim_power.logs.formats import read_log
-from sim_power.system.robot import load_robot
 from support.reading import sim_power as command
 
 judge = SimpleNamespace(

@@ -10,11 +10,11 @@ from pytest import approx
 
 from sim_power.battery.presets import preset_names
 from sim_power.battery.settings import BatterySettings, battery_spec
-from sim_power.errors import InputError
-from sim_power.files import shipped_file
-from sim_power.fit.chemistry import Clues
-from sim_power.fit.robot_file import RobotFile
-from sim_power.params.writer import yaml_block
+from sim_power.core.errors import InputError
+from sim_power.core.files import shipped_file
+from sim_power.core.params.writer import yaml_block
+from sim_power.fit.cells.chemistry import Clues
+from sim_power.fit.cells.robot_file import RobotFile
 from support.cell_logs import KNOWN, drive, save
 from support.drives import rover_log
 from support.interface import RELEASE
@@ -73,7 +73,7 @@ def join(text, fitted=FITTED, robot=None, battery=None, **clues):
 
 def settings_of(text, name='/battery'):
     plan = plan_of(text, name.rpartition('/')[0])
-    assert plan.warnings == []
+    assert plan.notices == []
     return next(node.settings for node in plan.nodes if node.full_name == name)
 
 
@@ -214,7 +214,7 @@ def test_a_battery_in_joules_keeps_its_start_and_its_docks_watts():
 def test_the_voltages_of_another_pack_are_dropped():
     text = block('/**/battery', 'constant_coef: 12.6', 'charge_voltage: 12.6', 'charge_current: 2')
     joined = join(text)
-    assert 'had 12.6 V when full, and now has 25.2 V' in joined.warnings[0]
+    assert 'had 12.6 V when full, and now has 25.2 V' in joined.notices[0]
     assert (joined.dropped, joined.kept) == (
         ['constant_coef', 'charge_voltage'],
         {'charge_current': 2},
@@ -224,7 +224,7 @@ def test_the_voltages_of_another_pack_are_dropped():
 def test_logs_of_one_cell_leave_the_limits_those_of_a_cell_and_say_how_to_get_the_pack():
     joined = join(block('/**/battery', *CELLS, 'max_discharge_current: 10'), KNOWN)
     assert settings_of(joined.text).max_discharge_current == 10
-    assert 'series: 6 and parallel: 2' in joined.warnings[0]
+    assert 'series: 6 and parallel: 2' in joined.notices[0]
 
 
 def test_one_pack_of_a_bank_is_fitted_and_the_other_stays():

@@ -8,9 +8,9 @@ from pytest import approx
 
 import sim_power as api
 from sim_power.battery.settings import BatterySettings
-from sim_power.fit.fitting import fit_battery
+from sim_power.fit.cells.fitting import fit_battery
 from sim_power.logs.profile import Profile
-from sim_power.missions.simulation import run_profile
+from sim_power.planning.simulation import run_profile
 from support import recordings
 from support.cell_logs import drive, save, varied_amps
 from support.packs import pack
@@ -44,7 +44,7 @@ def test_a_log_from_80_percent_shows_its_chemistry_and_gives_the_whole_curve(
     log, capacity = logged(f'generic_{chemistry}', cells, 0.8, bottom)
     fit = fit_battery([log], capacity=capacity)
     assert (fit.typical.chemistry, fit.typical.cells) == (chemistry, cells)
-    assert [f'taken to be {cells} ' in text for text in fit.warnings] == [True]
+    assert [f'taken to be {cells} ' in text for text in fit.notices] == [True]
     assert fit.replays[0].initial_percentage == approx(0.8, abs=0.04)
     found, true = pack(fit.values), pack({'preset': f'generic_{chemistry}'}, series=cells)
     assert (found.voltage, found.energy_wh) == approx((true.voltage, true.energy_wh), rel=0.015)
@@ -60,22 +60,22 @@ def test_a_stretch_with_neither_end_and_no_capacity_is_not_guessed_at():
     log, _ = logged('generic_li_ion', 7, 0.7, 0.4)
     fit = fit_battery([log], chemistry='li_ion')
     assert (fit.typical, fit.replays[0].initial_percentage) == (None, 1.0)
-    assert 'give --capacity too' in fit.warnings[0]
+    assert 'give --capacity too' in fit.notices[0]
 
 
 def test_voltages_that_suit_two_packs_get_a_warning_which_the_flags_end():
     log, capacity = logged('generic_nimh', 10, 0.6, 0.35)
-    assert 'give --chemistry and --cells' in fit_battery([log], capacity=capacity).warnings[0]
+    assert 'give --chemistry and --cells' in fit_battery([log], capacity=capacity).notices[0]
     told = fit_battery([log], capacity=capacity, chemistry='nimh', cells=10)
-    assert (told.replays[0].initial_percentage, told.warnings) == (approx(0.6, abs=0.1), [])
+    assert (told.replays[0].initial_percentage, told.notices) == (approx(0.6, abs=0.1), [])
     wrong = fit_battery([log], capacity=capacity, chemistry='lipo', cells=6)
-    assert (wrong.typical, 'do not suit' in wrong.warnings[0]) == (None, True)
+    assert (wrong.typical, 'do not suit' in wrong.notices[0]) == (None, True)
 
 
 def test_flags_that_suit_the_voltages_far_worse_than_another_pack_are_doubted():
     log, capacity = logged('generic_li_ion', 7, 0.8, 0.4)
-    assert fit_battery([log], capacity=capacity, cells=7).warnings == []
-    assert '7 Li-ion cells' in fit_battery([log], capacity=capacity, cells=8).warnings[0]
+    assert fit_battery([log], capacity=capacity, cells=7).notices == []
+    assert '7 Li-ion cells' in fit_battery([log], capacity=capacity, cells=8).notices[0]
 
 
 def test_a_pack_that_is_drained_in_minutes_is_not_taken_for_lead_acid_or_nimh():
@@ -89,21 +89,21 @@ def test_a_charge_that_the_current_sensor_missed_is_warned_of():
     log, capacity = logged('generic_li_ion', 7, 0.9, 0.1)
     twice = {name: np.tile(getattr(log, name), 2) for name in ('current_a', 'voltage_v')}
     both = Profile(3.0 * np.arange(2 * len(log.time_s)), **twice)
-    warnings = fit_battery([both], capacity=capacity).warnings
-    assert any('fitted poorly' in text for text in warnings)
+    notices = fit_battery([both], capacity=capacity).notices
+    assert any('fitted poorly' in text for text in notices)
 
 
 def test_voltages_that_suit_no_chemistry_are_taken_to_start_full_with_a_warning():
     steep = {'ocv_percentages': [0, 1], 'ocv_voltages': [15, 30]}
     fit = fit_battery([drive(length=900, **steep)], capacity=2.0)
     assert (fit.typical, fit.replays[0].initial_percentage) == (None, 1.0)
-    assert 'suit no usual pack' in fit.warnings[0]
+    assert 'suit no usual pack' in fit.notices[0]
 
 
 def test_a_capacity_ten_times_too_large_is_doubted():
     log, capacity = logged('generic_li_ion', 7, 0.8, 0.4)
-    warnings = fit_battery([log], capacity=10 * capacity).warnings
-    assert any('most of the curve is a guess' in text for text in warnings)
+    notices = fit_battery([log], capacity=10 * capacity).notices
+    assert any('most of the curve is a guess' in text for text in notices)
 
 
 def test_resistance_climbs_under_the_lowest_charge_that_was_logged():
@@ -132,7 +132,7 @@ def test_logs_of_several_packs_give_the_middle_one_and_each_ones_resistance():
     assert [each.resistance_factor for each in fit.replays] == approx(factors, rel=0.03)
     assert fit.values['resistance'] == approx(0.04, rel=0.05)
     assert max(each.rmse for each in fit.replays) < 0.003
-    assert any('several packs' in text for text in fit.warnings)
+    assert any('several packs' in text for text in fit.notices)
 
 
 def test_the_range_is_reported_and_stored_and_a_run_outside_it_is_warned_of(capsys, tmp_path):
@@ -143,9 +143,9 @@ def test_the_range_is_reported_and_stored_and_a_run_outside_it_is_warned_of(caps
     _, words, _ = sim_power(capsys, 'fit', tmp_path / 'log.csv', '--capacity', 2, '-o', out)
     lowest = 1 + log.current_a.sum() / 3600
     assert f'covered  {lowest:.0%} to 100% charge, -7 to 1 A, 20 to 20 °C' in words
-    assert api.simulate(out, tmp_path / 'log.csv').warnings == []
+    assert api.simulate(out, tmp_path / 'log.csv').notices == []
     outside = Profile([0, 500], current_a=[-12, -12], ambient_c=[-5, -5])
-    assert sum('extrapolated' in text for text in api.simulate(out, outside).warnings) == 3
+    assert sum('extrapolated' in text for text in api.simulate(out, outside).notices) == 3
 
 
 def test_progress_is_reported_and_never_falls_within_a_stage():

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from sim_power.fit import terms
-from sim_power.fit.fitting import fit_battery
-from sim_power.fit.layout import lay_out
-from sim_power.fit.parameters import circuit_values
-from sim_power.fit.regression import Regression
-from sim_power.fit.response import Response
-from sim_power.fit.result import replay
-from sim_power.fit.runs import make_run
+from sim_power.fit.cells import terms
+from sim_power.fit.cells.fitting import fit_battery
+from sim_power.fit.cells.layout import lay_out
+from sim_power.fit.cells.parameters import circuit_values
+from sim_power.fit.cells.regression import Regression
+from sim_power.fit.cells.response import Response
+from sim_power.fit.cells.result import replay
+from sim_power.fit.cells.runs import make_run
 from support.cell_logs import drive, recorded, slow_discharge, varied_amps
 
 NEW = {'butler_volmer_voltage', 'diffusion_gains'}
@@ -86,5 +86,5 @@ def test_glitches_in_the_voltage_hardly_move_the_fit():
     log = drive()
     log.voltage_v[50::97] -= 1.0
     fit = fit_battery([log])
-    assert f'{len(log.time_s[50::97])} single voltages jump' in fit.warnings[0]
+    assert f'{len(log.time_s[50::97])} single voltages jump' in fit.notices[0]
     assert replay(fit.values, make_run(drive(2, 1500, noise=0), 'start'), 1.0).rmse < 0.003

@@ -6,7 +6,7 @@ import os
 import pytest
 from pytest import approx
 
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
 from sim_power.importers.description import loading
 from sim_power.importers.description.robot import read_robot
 from support.descriptions import (

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from sim_power.battery.settings import make_battery
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
 from support.sources import (
     FULL,
     RECORDED,

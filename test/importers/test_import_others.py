@@ -5,7 +5,7 @@ import math
 import pytest
 
 from sim_power.battery.settings import make_battery
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
 from support.sources import AIRSIM, YARP, imported
 
 ROTORS = AIRSIM.replace('simple-discharge', 'rotor-power-discharge').replace(

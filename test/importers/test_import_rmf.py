@@ -7,7 +7,7 @@ import pytest
 import yaml
 from pytest import approx
 
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
 from sim_power.importers.document import import_file, import_text
 from support.reading import SAVINGS, damaged, sim_power
 from support.recordings import ODOMETRY, Recorder, odometry

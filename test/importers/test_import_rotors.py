@@ -6,7 +6,7 @@ import re
 import pytest
 from pytest import approx
 
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
 from sim_power.importers.document import import_file, import_text
 from support.reading import damaged, sim_power
 from support.recordings import JOINTS, Recorder, header

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
 from support.reading import damaged
 from support.sources import FULL, SLOPE, imported, model, plugin, world
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from sim_power.geometry import Pose
+from sim_power.core.geometry import Pose
+from sim_power.core.params.writer import yaml_block
 from sim_power.load_cells.settings import LoadCellSettings
 from sim_power.load_cells.statics import LoadCellArray, Wrench, contact_wrench
-from sim_power.params.writer import yaml_block
 from support.cells import CORNERS
 from support.reading import refusal, sim_power
 
@@ -135,7 +135,7 @@ def test_too_few_cells_still_add_up_and_the_lost_moment_is_named(points, forces,
     found = LoadCellArray(few.cells).forces(pressing(100, 0.05, 0))
     assert sum(found) == approx(100)
     assert found == approx(forces, abs=0.1)
-    (caution,) = few.cautions()
+    (caution,) = few.notices()
     assert lost in caution
 
 

@@ -11,7 +11,7 @@ from pytest import approx
 
 import sim_power as api
 from sim_power import InputError
-from sim_power.logs.bag_ros2 import _zstd
+from sim_power.logs.bags.ros2 import _zstd
 from sim_power.logs.formats import read_log
 from support import recordings as r
 from support.damage import editing_metadata, save_split, spoiled, storage_files
@@ -46,7 +46,7 @@ def params(tmp_path):
 def cost(params):
     def run(path):
         result = api.simulate(params, path)
-        return result.summary['energy_wh'], result.warnings
+        return result.summary['energy_wh'], result.notices
 
     return run
 
@@ -164,7 +164,7 @@ def test_a_split_that_is_missing_empty_or_out_of_order_is_named(bag, cost, tmp_p
     folder = save_split(bag, tmp_path / 'bag', storage, 3)
     first, second, third = storage_files(folder)
     assert 'one of 3 files' in cost(second)[1][0]
-    assert 'one of 3 files' in read_log(second).warnings[0]
+    assert 'one of 3 files' in read_log(second).notices[0]
     for files, message in [
         ((first, third, second), 'if its files are only out of order, sort them'),
         ((first, third), 'holds 134 of the 201'),

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from sim_power.geometry import Pose
-from sim_power.logs.bag_motion import COLUMNS, MotionTopics
-from sim_power.logs.battery_states import read_battery_states
+from sim_power.core.geometry import Pose
+from sim_power.logs.bags.battery_states import read_battery_states
+from sim_power.logs.bags.motion import COLUMNS, MotionTopics
 from support import recordings as r
 
 
@@ -51,7 +51,7 @@ def test_up_is_vertical_and_forward_is_the_heading(bag, read, angles, linear, ex
         bag.add(time, '/odom', r.ODOMETRY, **odometry(100 + time, linear, 0.3, angles))
     log = read()
     assert [getattr(log, name)[4] for name in COLUMNS] == approx(expected, abs=1e-12)
-    assert not log.warnings
+    assert not log.notices
 
 
 @pytest.mark.parametrize('bag', [r.Ros1Recorder, r.Recorder], indirect=True)
@@ -83,7 +83,7 @@ def test_the_odometry_is_the_batterys_own_or_is_left_out(bag, read, battery, top
         bag.add(0, topic, r.ODOMETRY, **r.odometry(100, speed))
     log = read(battery)
     if chosen is None:
-        assert log.velocity_x_mps is None and 'motion is left out' in log.warnings[0]
+        assert log.velocity_x_mps is None and 'motion is left out' in log.notices[0]
     else:
         assert log.velocity_x_mps[0] == chosen
 
@@ -96,18 +96,18 @@ def test_false_and_missing_speeds_are_passed_over(bag, read):
         bag.add(tick / 10, '/odom', r.ODOMETRY, **message)
     log = read()
     assert (log.velocity_x_mps[:5].tolist(), log.angular_z_radps[:5].tolist()) == ([1] * 5, [0] * 5)
-    assert 'taken to be level' in log.warnings[0]
+    assert 'taken to be level' in log.notices[0]
 
 
 def test_a_twist_in_the_worlds_frame_gets_a_warning(bag, read):
     for time in range(12):
         message = odometry(100 + time, (1, 0, 0), angles=(0, 0, 1.5), x=time)
         bag.add(time, '/odom', r.ODOMETRY, **message)
-    assert 'does not move as its twist says' in read().warnings[0]
+    assert 'does not move as its twist says' in read().notices[0]
 
 
 @pytest.mark.parametrize('motion', [False, True])
 def test_broken_odometry_never_costs_the_log_and_is_read_only_when_asked(bag, read, motion):
     bag.messages.append((1, '/odom', r.ODOMETRY, b'short', bag.publisher, bag.store))
     log = read(motion=motion)
-    assert (log.duration_s, log.velocity_x_mps, bool(log.warnings)) == (8, None, motion)
+    assert (log.duration_s, log.velocity_x_mps, bool(log.notices)) == (8, None, motion)

@@ -52,7 +52,7 @@ def params(tmp_path):
 def cost(params, tmp_path):
     def run(bag, how, storage='MCAP'):
         result = api.simulate(params, bag.save(tmp_path / 'bag', storage, **how))
-        return result.summary['energy_wh'], ' '.join(result.warnings)
+        return result.summary['energy_wh'], ' '.join(result.notices)
 
     return run
 
@@ -126,8 +126,8 @@ def test_sorted_runs_of_one_length_are_told_by_their_odometry(cost):
     ],
 )
 def test_a_sorted_bag_that_may_be_one_run_or_two_gets_a_warning(cost, runs, topics, words):
-    warnings = cost(record(*runs, topics=topics), SORTED)[1]
-    assert words in warnings and 'without --use-sim-time' in warnings
+    notices = cost(record(*runs, topics=topics), SORTED)[1]
+    assert words in notices and 'without --use-sim-time' in notices
 
 
 @pytest.mark.parametrize('how', [AS_WRITTEN, SORTED])
@@ -177,7 +177,7 @@ def test_one_run_stored_out_of_order_is_no_reset(cost, disorder, topics, storage
 def test_files_that_each_hold_other_topics_are_read_side_by_side(params, tmp_path):
     folder = save_split(record((0, 20)), tmp_path / 'bag', 'MCAP', 4, BY_TOPIC['order'])
     result = api.simulate(params, folder)
-    assert (result.summary['energy_wh'], result.warnings) == (approx(WH), [])
+    assert (result.summary['energy_wh'], result.notices) == (approx(WH), [])
 
 
 @pytest.mark.parametrize('how', [AS_WRITTEN, SORTED])
@@ -186,8 +186,8 @@ def test_transforms_that_share_their_stamps_are_no_reset(cost, how):
     for frame, end in (('base', 20), ('arm', 8)):
         for time in ticks(0, end):
             bag.add(time, '/tf', r.TF, transforms=[r.link(time, 'odom', frame)])
-    energy, warnings = cost(bag, how)
-    assert energy == approx(WH) and ('/tf was recorded fall' in warnings) == (how is AS_WRITTEN)
+    energy, notices = cost(bag, how)
+    assert energy == approx(WH) and ('/tf was recorded fall' in notices) == (how is AS_WRITTEN)
 
 
 def test_a_wall_clock_that_is_set_back_a_little_gets_a_warning(tmp_path):
@@ -195,7 +195,7 @@ def test_a_wall_clock_that_is_set_back_a_little_gets_a_warning(tmp_path):
     for time in (*range(200), *range(195, 600)):
         bag.add(time, '/battery', r.STATE, current=-1.0, voltage=24 - time / 600)
     profile = read_log(bag.save(tmp_path / 'bag', order=AS_WRITTEN['order']))
-    assert profile.duration_s == 599 and 'fall back by 4 s' in profile.warnings[0]
+    assert profile.duration_s == 599 and 'fall back by 4 s' in profile.notices[0]
 
 
 def test_a_recorder_whose_own_clock_starts_at_zero_still_gives_the_last_run(cost):
@@ -203,5 +203,5 @@ def test_a_recorder_whose_own_clock_starts_at_zero_still_gives_the_last_run(cost
     for i, time in enumerate([*ticks(0, 8), *ticks(0, 20)]):
         bag.clock(i / 10, time)
         bag.add(i / 10, '/cmd_vel', r.TWIST, linear={'x': 1.0})
-    energy, warnings = cost(bag, SORTED)
-    assert energy == approx(WH) and 'only what follows the last' in warnings
+    energy, notices = cost(bag, SORTED)
+    assert energy == approx(WH) and 'only what follows the last' in notices

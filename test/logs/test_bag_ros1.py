@@ -11,10 +11,11 @@ from pytest import approx
 
 import sim_power as api
 from sim_power import InputError
-from sim_power.logs import bag_ros1, bag_ros1_file
-from sim_power.logs.bag import open_bag
-from sim_power.logs.bag_ros1_types import decoder
-from sim_power.logs.battery_states import read_battery_states
+from sim_power.logs.bags import ros1 as bag_ros1
+from sim_power.logs.bags import ros1_file as bag_ros1_file
+from sim_power.logs.bags.bag import open_bag
+from sim_power.logs.bags.battery_states import read_battery_states
+from sim_power.logs.bags.ros1_types import decoder
 from sim_power.logs.libraries import install_line
 from support import recordings as r
 from support.damage import spoiled
@@ -55,7 +56,7 @@ def params(tmp_path):
 def cost(params):
     def run(path):
         result = api.simulate(params, path)
-        return result.summary['energy_wh'], result.warnings
+        return result.summary['energy_wh'], result.notices
 
     return run
 
@@ -95,7 +96,7 @@ def test_a_mission_costs_the_same_in_both_versions_of_ros(tmp_path, path):
     )
     old, new = (api.simulate(params, each) for each in paths)
     np.testing.assert_equal(old.summary, new.summary)
-    assert not old.warnings
+    assert not old.notices
     assert old.summary['consumers_wh']['drive'] == approx(WH)
     assert old.profile.spans() @ old.profile.docked == approx(10)
     old_log, new_log = map(read, paths)
@@ -216,7 +217,7 @@ def test_damaged_bytes_give_the_whole_log_or_a_refusal(bag, path, packing):
             refused += 1
             assert str(error).isprintable()
         else:
-            assert len(log.time_s) == 41 or log.warnings
+            assert len(log.time_s) == 41 or log.notices
             assert (is_slip and not packing) or (log.voltage_v.tolist(), log.duration_s) == (
                 volts,
                 20,

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
 from sim_power.logs.flight import is_flight_log, log_file, read_flight_log, series, ulog
 from support.flights import WRITERS, DataFlash, Telemetry, Ulog, changed, flight, recorded
 from support.reading import warns
@@ -58,7 +58,7 @@ def test_a_flight_log_is_known_by_its_suffix_without_the_libraries():
 @every_format
 def test_a_flight_is_read_in_our_units_signs_and_frames(fly, suffix):
     profile = fly(suffix, FLIGHT)
-    assert profile.warnings == []
+    assert profile.notices == []
     assert profile.time_s == pytest.approx(np.arange(101) / 5)
     assert profile.current_a[[0, 50]] == pytest.approx([-1, -18])
     assert profile.voltage_v[[0, 50]] == pytest.approx([16.78, 16.19])
@@ -182,7 +182,7 @@ def test_a_doubtful_flight_gets_a_warning(fly, moments, warning):
 def test_a_sensor_that_is_fitted_backwards_is_turned_round(fly):
     profile = fly('.bin', [replace(m, amps=-m.amps, mah=-m.mah) for m in FLIGHT])
     assert profile.current_a[50] == pytest.approx(-18)
-    assert ['sign is reversed' in warning for warning in profile.warnings] == [True]
+    assert ['sign is reversed' in warning for warning in profile.notices] == [True]
 
 
 @every_format
@@ -271,7 +271,7 @@ def test_old_dataflash_is_in_milliseconds_and_hundredths(read):
         parts.append(writer.message('CURR', ms, round(m.volts * 100), round(m.amps * 100), m.mah))
         parts.append(writer.message('EV', 18) if row == 90 else b'')
     profile = read('.bin', b''.join(parts))
-    assert (profile.duration_s, profile.warnings) == (pytest.approx(20), [])
+    assert (profile.duration_s, profile.notices) == (pytest.approx(20), [])
     assert (profile.current_a[50], profile.voltage_v[50]) == pytest.approx((-18, 16.19))
     assert profile.velocity_x_mps == pytest.approx(5)
     assert profile.velocity_z_mps is None
@@ -337,12 +337,12 @@ def test_mavlink_1_and_signed_packets_are_read(read, is_signed):
     writer.is_mavlink_1 = not is_signed
     writer.link.signing.secret_key, writer.link.signing.sign_outgoing = bytes(32), is_signed
     profile = read('.tlog', recorded(writer, FLIGHT))
-    assert (mah(profile), profile.warnings) == (pytest.approx(81.1, abs=0.1), [])
+    assert (mah(profile), profile.notices) == (pytest.approx(81.1, abs=0.1), [])
 
 
 def test_telemetry_of_a_fast_simulation_goes_by_the_vehicles_clock(fly):
     profile = fly('.tlog', FLIGHT, speed=10)
-    assert (profile.duration_s, profile.warnings) == (pytest.approx(20), [])
+    assert (profile.duration_s, profile.notices) == (pytest.approx(20), [])
 
 
 @pytest.mark.parametrize('without', [(), ('ATTITUDE', 'GLOBAL_POSITION_INT')])
@@ -365,7 +365,7 @@ def test_ground_stations_and_other_components_are_ignored(read):
     writers = Telemetry(system=255, autopilot=8), Telemetry(component=154, autopilot=8)
     others = b''.join(recorded(writer, flight(amps=3, east=-9)) for writer in writers)
     profile = read('.tlog', others + recorded(Telemetry(), FLIGHT))
-    assert (mah(profile), profile.warnings) == (pytest.approx(81.1, abs=0.1), [])
+    assert (mah(profile), profile.notices) == (pytest.approx(81.1, abs=0.1), [])
     assert profile.velocity_x_mps == pytest.approx(4)
 
 
@@ -411,7 +411,7 @@ def test_any_damage_gives_a_profile_or_one_line_and_prints_nothing(read, suffix,
         except InputError as error:
             assert str(error).isprintable()
         else:
-            assert profile.warnings or mah(profile) == pytest.approx(11.1, abs=3.6)
+            assert profile.notices or mah(profile) == pytest.approx(11.1, abs=3.6)
     assert capfd.readouterr() == ('', '')
 
 
@@ -462,7 +462,7 @@ def test_a_log_of_many_chunks_loses_nothing_and_reports_progress(read, suffix, m
     monkeypatch.setattr(log_file, 'LOOK_AHEAD', 400)
     calls = []
     profile = read(suffix, recorded(WRITERS[suffix](), FLIGHT), progress=lambda *c: calls.append(c))
-    assert (len(profile.time_s), profile.warnings) == (101, [])
+    assert (len(profile.time_s), profile.notices) == (101, [])
     assert len(calls) > 4 and calls == sorted(calls) and calls[-1] == ('Reading', 1.0)
 
 

@@ -65,7 +65,7 @@ def flags_in(message):
 def test_what_the_data_settles_is_read_right_and_said(tmp_path, head, line, rows, said):
     log = read_text(tmp_path, table(head, line, rows))
     assert_is(log, rows, volts='U' in head)
-    assert said in ' '.join(log.warnings)
+    assert said in ' '.join(log.notices)
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_a_flag_is_obeyed_with_a_warning_where_the_data_or_the_heading_says_othe
     text = table('time_s,I (mA),U (V)', lambda r: f'{r.t},{-r.i},{r.v}', STEADY)
     log = read_text(tmp_path, text, columns={'current_a': 'I (mA)'})
     assert log.current_a[0] == 1.2
-    assert [flag for text in log.warnings for flag in flags_in(text)] == [
+    assert [flag for text in log.notices for flag in flags_in(text)] == [
         {'current_ma': 'I (mA)'},
         {'discharge_current_a': 'I (mA)'},
     ]
@@ -131,7 +131,7 @@ def test_a_flag_is_obeyed_with_a_warning_where_the_data_or_the_heading_says_othe
 
 def test_our_own_current_that_only_charges_is_believed_with_a_warning(tmp_path):
     log = read_text(tmp_path, 'time_s,current_a\n0,2\n600,2\n')
-    assert log.current_a[0] == 2 and 'discharge_current_a=current_a' in log.warnings[0]
+    assert log.current_a[0] == 2 and 'discharge_current_a=current_a' in log.notices[0]
 
 
 @pytest.mark.parametrize('heading', ['Power (W)', 'P/W', 'Fan (W)', 'TX power [mW]', 'power'])
@@ -141,7 +141,7 @@ def test_stray_watts_never_override_a_measured_current(tmp_path, heading, watts)
         f'time_s,I (A),U (V),{heading}', lambda r: f'{r.t},{r.i},{r.v},{watts(r)}', CYCLING
     )
     log = read_text(tmp_path, text)
-    assert log.watts() is None and repr(heading) in ' '.join(log.warnings)
+    assert log.watts() is None and repr(heading) in ' '.join(log.notices)
 
 
 def test_watts_that_match_the_current_and_our_own_watts_are_the_load(tmp_path):
@@ -151,7 +151,7 @@ def test_watts_that_match_the_current_and_our_own_watts_are_the_load(tmp_path):
     assert read_text(tmp_path, text).power_w[0] == approx(1.2 * STEADY[0].v)
     text = table('time_s,I (A),U (V),POWER_W', lambda r: f'{r.t},{r.i},{r.v},9', STEADY)
     own = read_text(tmp_path, text)
-    assert own.power_w[0] == 9 and '--drive current' in own.warnings[0]
+    assert own.power_w[0] == 9 and '--drive current' in own.notices[0]
     for voltage in ('', ',24'):
         head = 'time_s,Current (A),power_w' + (voltage and ',voltage_v')
         log = read_text(tmp_path, f'{head}\n0,2,48{voltage}\n60,2,48{voltage}\n')
@@ -186,11 +186,11 @@ def test_an_autopilots_unknown_current_is_no_charge(tmp_path):
     )
     log = read_text(tmp_path, text)
     assert_is(log, STEADY)
-    assert 'no value in 1 rows' in log.warnings[0]
+    assert 'no value in 1 rows' in log.notices[0]
     with pytest.raises(InputError, match='no current was measured'):
         read_text(tmp_path, table(head, lambda r: f'{r.t * 10**6},{r.v},-1,-1', STEADY))
     dead = read_text(tmp_path, table(head, lambda r: f'{r.t * 10**6},{r.v},0,0', STEADY))
-    assert 'is 0 throughout' in dead.warnings[0]
+    assert 'is 0 throughout' in dead.notices[0]
 
 
 def test_hundredths_of_a_volt_are_not_taken_for_millivolts(tmp_path):
@@ -210,14 +210,14 @@ def test_a_sensors_glitch_is_not_run_as_a_load_in_silence(tmp_path):
 
     with pytest.raises(InputError, match=r':10: I \(A\) is 1.3e\+08 A'):
         read_text(tmp_path, with_spike(-1.3e8))
-    assert 'the first at 160 s, make 79%' in read_text(tmp_path, with_spike(-655.35)).warnings[-1]
+    assert 'the first at 160 s, make 79%' in read_text(tmp_path, with_spike(-655.35)).notices[-1]
 
 
 def test_a_long_log_whose_last_row_was_cut_off_is_read_up_to_it(tmp_path):
     text = table('time_s,I (A),U (V)', lambda r: f'{r.t},{r.i},{r.v}', STEADY)
     log = read_text(tmp_path, text + '3000,-1')
     assert_is(log, STEADY)
-    assert ':152: is no whole row' in log.warnings[0]
+    assert ':152: is no whole row' in log.notices[0]
     with pytest.raises(InputError, match=':152: has 2 cells'):
         read_text(tmp_path, text + '3000,-1\n3020,-1,3.5\n')
 
@@ -293,7 +293,7 @@ def test_the_voltage_of_every_whole_flight_shows_one_discharge(data):
 @pytest.mark.parametrize('head', ['Solar (W),Load (W)', 'TPWR(mW),RxBt(V)'])
 def test_a_loggers_watts_are_not_taken_for_loads_in_silence(tmp_path, head):
     log = read_text(tmp_path, f'time_s,{head}\n0,5,16\n60,5,16\n')
-    assert any('the load is taken to be' in warning for warning in log.warnings)
+    assert any('the load is taken to be' in warning for warning in log.notices)
 
 
 def test_the_mean_is_the_load_beside_its_least_and_its_most(tmp_path):
@@ -307,13 +307,13 @@ def test_a_column_for_each_direction_makes_one_current(tmp_path):
     assert_is(read_text(tmp_path, text), CYCLING)
     log = read_text(tmp_path, table(head, lambda r: f'{r.t},1500,{-r.i},{r.v}', DRAINING))
     assert_is(log, DRAINING)
-    assert "'Charge Current (mA)' is left out" in log.warnings[0]
+    assert "'Charge Current (mA)' is left out" in log.notices[0]
 
 
 @pytest.mark.parametrize(('load', 'cell'), [('power_w', '1'), ('discharge_current_a', 'high')])
 def test_a_charge_current_that_is_left_out_is_named(tmp_path, load, cell):
     log = read_text(tmp_path, f'time_s,{load},Charge Current (A)\n0,5,{cell}\n60,5,{cell}\n')
-    assert re.search(r'Charge Current \(A\).* is left out', log.warnings[0])
+    assert re.search(r'Charge Current \(A\).* is left out', log.notices[0])
 
 
 def test_microvolts_are_read_and_never_taken_for_volts_in_silence(tmp_path):
@@ -321,12 +321,12 @@ def test_microvolts_are_read_and_never_taken_for_volts_in_silence(tmp_path):
         text = table(f'time_s,current_a,{heading}', lambda r: f'{r.t},{r.i},{r.v * 1e6}', DRAINING)
         log = read_text(tmp_path, text)
         if heading == 'voltage_v':
-            log = read_text(tmp_path, text, columns=flags_in(log.warnings[0])[0])
+            log = read_text(tmp_path, text, columns=flags_in(log.notices[0])[0])
         assert_is(log, DRAINING)
 
 
 def test_the_flag_offered_for_a_table_with_no_headings_works(tmp_path):
     text = ''.join(f'{r.t},{r.v},{-r.i}\n' for r in DRAINING)
     known = {'time_s': 1, 'voltage_v': 2}
-    warnings = read_text(tmp_path, text, columns=known | {'current_a': 3}).warnings
-    assert_is(read_text(tmp_path, text, columns=known | flags_in(warnings[0])[0]), DRAINING)
+    notices = read_text(tmp_path, text, columns=known | {'current_a': 3}).notices
+    assert_is(read_text(tmp_path, text, columns=known | flags_in(notices[0])[0]), DRAINING)

@@ -201,7 +201,7 @@ def test_a_current_whose_sign_is_in_its_state_ends_where_it_began():
     run = sim_power.simulate(CASES / 'cell.yaml', CASES / 'unsigned-current.csv', overrides=half)
     assert run.summary['final_percentage'] == approx(0.5)
     assert run.summary['min_percentage'] == approx(0.5 - 1 / 12)
-    assert "taken from 'State'" in run.warnings[0]
+    assert "taken from 'State'" in run.notices[0]
 
 
 def test_motion_is_read_in_our_units(tmp_path):
@@ -212,4 +212,4 @@ def test_motion_is_read_in_our_units(tmp_path):
     )
     firsts = [log.velocity_x_mps, log.velocity_z_mps, log.angular_z_radps, log.payload_kg]
     assert [values[0] for values in firsts] == approx([2, -1, 1.570796, 0.25])
-    assert log.flying.tolist() == [False, True] and not log.warnings
+    assert log.flying.tolist() == [False, True] and not log.notices

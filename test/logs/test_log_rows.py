@@ -22,7 +22,7 @@ def test_a_logger_that_was_off_for_a_day_under_a_steady_load_is_noticed(tmp_path
 def test_a_step_that_a_tester_thins_out_is_no_gap(tmp_path):
     rows = cell_rows([(60, 0.0), (1800, -1.0), (60, 0.0)], every=1)
     kept = [row for row in rows if row.step != 2 or not 20 < row.step_t < 1799]
-    assert read_text(tmp_path, table(HEAD, lambda r: f'{r.t},{r.i},{r.v}', kept)).warnings == []
+    assert read_text(tmp_path, table(HEAD, lambda r: f'{r.t},{r.i},{r.v}', kept)).notices == []
 
 
 @pytest.mark.parametrize(('shift', 'rows'), [(0, 'start'), (60, 'end')])
@@ -78,4 +78,4 @@ def test_batteries_with_names_are_numbered_as_they_appear(tmp_path):
         read_text(tmp_path, text.replace('Side', 'location'))
     log = read_text(tmp_path, text, columns={'instance': 'Side'}, instance=1)
     assert_is(log, DRAINING)
-    assert log.warnings == []
+    assert log.notices == []

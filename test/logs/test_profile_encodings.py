@@ -6,8 +6,8 @@ import time
 
 import pytest
 
-from sim_power.errors import InputError
-from sim_power.files import HEAD_BYTES
+from sim_power.core.errors import InputError
+from sim_power.core.files import HEAD_BYTES
 from sim_power.logs.formats import read_log
 
 ROWS = HEAD_BYTES // 4

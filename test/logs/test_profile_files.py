@@ -40,7 +40,7 @@ def timed(*times, heading='time'):
 def test_any_editor_gives_the_same_profile(read, saving):
     profile = read(SAVINGS[saving]('Run at 20 °C\n' + CLEAN))
     assert_clean(profile)
-    assert not profile.warnings
+    assert not profile.notices
 
 
 @pytest.mark.parametrize(
@@ -160,7 +160,7 @@ def test_the_row_that_only_marks_the_end_needs_no_load(read):
     ],
 )
 def test_what_is_passed_over_gets_a_warning(read, text, warning):
-    (given,) = read(text).warnings
+    (given,) = read(text).notices
     assert warning in given
 
 
@@ -233,11 +233,11 @@ def test_every_measured_log_is_read_alike_with_its_sign_turned(data, read):
     assert logs
     for path in logs:
         log = read_log(path, 'end')
-        assert ('--rows start' in ''.join(log.warnings)) == ('hppc' in path.name)
+        assert ('--rows start' in ''.join(log.notices)) == ('hppc' in path.name)
         columns = (log.time_s.tolist(), (-log.current_a).tolist(), log.voltage_v.tolist())
         rows = ''.join(f'{t},{i},{v}\n' for t, i, v in zip(*columns, strict=True))
         turned = read('time_s,current_a,voltage_v\n' + rows)
-        assert "current's sign is reversed" in turned.warnings[0]
+        assert "current's sign is reversed" in turned.notices[0]
         assert turned.current_a.tolist() == log.current_a.tolist()
 
 
@@ -246,7 +246,7 @@ def test_a_reversed_sign_is_told_from_a_pack_that_recovers(read):
     assert read('time_s,current_a,voltage_v\n' + falling).current_a[0] == -2
     assert read('time_s,discharge_current_a,voltage_v\n' + falling).current_a[0] == -2
     turned = read('time_s,power_w,voltage_v\n' + falling.replace(',2,', ',-8,'))
-    assert turned.power_w[0] == 8 and "power's sign is reversed" in turned.warnings[0]
+    assert turned.power_w[0] == 8 and "power's sign is reversed" in turned.notices[0]
     with pytest.raises(InputError, match="power's sign is reversed"):
         read('time_s,drive_w,voltage_v\n' + falling.replace(',2,', ',-8,'))
     rising = ''.join(f'{t},-1,{3.9 - 0.3 / t}\n' for t in range(1, 30))

@@ -69,7 +69,7 @@ def test_the_log_is_found_among_other_sheets_and_goes_on_in_the_next(save):
     path = save(Info=[['Channel', 3]], Statistics=summary, A=sheet(ROWS[:150]), B=sheet(ROWS[150:]))
     log = read_log(path)
     assert_is(log, ROWS)
-    assert "'A' and then 'B' is read" in log.warnings[0]
+    assert "'A' and then 'B' is read" in log.notices[0]
 
 
 @pytest.mark.parametrize('head', [HEAD, ('time_s', 'current_a', 'voltage_v')])

@@ -7,7 +7,7 @@ import runpy
 
 import pytest
 
-from sim_power.files import shipped_file
+from sim_power.core.files import shipped_file
 from support.interface import RELEASE, endpoints, key_paths, released, watch_a_system
 from support.stack import require
 

@@ -19,7 +19,7 @@ from pytest import approx
 
 import sim_power
 from sim_power.battery.presets import preset_names
-from sim_power.files import shipped_file
+from sim_power.core.files import shipped_file
 from support import interface, reading
 from support.interface import COMMAND, RELEASE, key_paths, released
 from support.missions import robot_file

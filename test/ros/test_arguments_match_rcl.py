@@ -6,7 +6,7 @@ import yaml
 
 from sim_power.cli.executables import configure_alone
 from sim_power.cli.ros_args import split_ros_args
-from sim_power.system.kinds import KINDS
+from sim_power.config.kinds import KINDS
 from support.packs import P
 
 VALUES = {'capacity': 40.0, 'location': "it's: #1", 'load_topics': ['a', 'b'], 'healthy': False}

@@ -4,14 +4,14 @@ import pytest
 
 from sim_power.cli.executables import configure_alone
 from sim_power.cli.ros_args import split_ros_args
-from sim_power.errors import InputError
-from sim_power.files import shipped_file
-from sim_power.ros.attach.attachment import Attachment
-from sim_power.ros.attach.body import Nose
-from sim_power.ros.attach.wiring import TRUTH, own_nodes, wire
-from sim_power.system.configuration import read_system
-from sim_power.system.kinds import KINDS
-from sim_power.system.launching import plan_launch
+from sim_power.config.configuration import read_system
+from sim_power.config.kinds import KINDS
+from sim_power.config.launching import plan_launch
+from sim_power.core.errors import InputError
+from sim_power.core.files import shipped_file
+from sim_power.ros.gazebo.attachment import Attachment
+from sim_power.ros.gazebo.body import Nose
+from sim_power.ros.gazebo.wiring import TRUTH, own_nodes, wire
 
 ROVER = str(shipped_file('config/solar_rover.yaml'))
 
@@ -28,7 +28,7 @@ def test_a_banks_process_gives_its_packs_what_a_launch_sets_for_them():
     front, rear = system.nodes[0].settings.packs
     assert (front.parallel, rear.parallel, front.temperature, rear.temperature) == (3, 2, 5, 5)
     assert [node.full_name for node in system.nodes] == ['/r1/bank', '/r1/front', '/r1/rear']
-    assert not system.warnings
+    assert not system.notices
 
 
 def test_the_process_of_a_pack_refuses_a_value_that_its_bank_would_not_get():
@@ -40,7 +40,7 @@ def test_the_process_of_a_pack_refuses_a_value_that_its_bank_would_not_get():
 def test_attaching_to_gazebo_keeps_the_bank_and_gives_the_panel_the_true_attitude(tmp_path):
     robot = Attachment('yard', 'rover', True, Nose(0.3, -0.1, True), ['docking_station'])
     wiring = wire(own_nodes(read_system(ROVER, ['r1']), '/r1'), robot, ())
-    assert (wiring.powered_topic, wiring.warnings) == ('/r1/power/powered', [])
+    assert (wiring.powered_topic, wiring.notices) == ('/r1/power/powered', [])
     (overrides := tmp_path / 'gazebo.yaml').write_text(wiring.parameter_file)
     system = plan_launch(ROVER, 'r1', True, {'global_params': [str(overrides)]}).system
     (bank,), (detector,) = system.batteries, system.of_kind('dock_detector')

@@ -11,8 +11,8 @@ from rclpy.serialization import deserialize_message
 from std_msgs.msg import Bool
 
 import sim_power
+from sim_power.config.kinds import KINDS
 from sim_power.ros.runtime.message_types import message_class
-from sim_power.system.kinds import KINDS
 from support import recordings as r
 from support.stack import require
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from sim_power.system.kinds import KINDS
+from sim_power.config.kinds import KINDS
 
 
 def test_executables_and_examples_are_where_ros_looks_for_them(graph):

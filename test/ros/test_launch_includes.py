@@ -2,8 +2,8 @@
 
 import pytest
 
-from sim_power.errors import InputError
-from sim_power.files import shipped_file
+from sim_power.core.errors import InputError
+from sim_power.core.files import shipped_file
 from support.packs import P
 from support.stack import require
 from support.world import ros2

@@ -6,7 +6,7 @@ import numpy as np
 
 from sim_power.battery.settings import BatterySettings
 from sim_power.logs.profile import Profile
-from sim_power.missions.simulation import run_profile
+from sim_power.planning.simulation import run_profile
 
 KNOWN = {
     'capacity': 2.0,

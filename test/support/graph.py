@@ -14,9 +14,9 @@ from rclpy.parameter import Parameter, parameter_value_to_python
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import BatteryState
 
-from sim_power import geometry
-from sim_power.messages import stamp_of
-from sim_power.params.writer import yaml_block
+from sim_power.core import geometry
+from sim_power.core.messages import stamp_of
+from sim_power.core.params.writer import yaml_block
 from sim_power.ros.runtime.dds import Reader, qos
 from support.processes import TIMEOUT, Process, executable
 

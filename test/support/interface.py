@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from sim_power.cli.main import make_parser
-from sim_power.params.declaration import params_of
-from sim_power.system.kinds import KINDS
+from sim_power.config.kinds import KINDS
+from sim_power.core.params.declaration import params_of
 from support.cell_logs import drive, save
 from support.drives import rover_log, table, wander
 

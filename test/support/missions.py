@@ -1,6 +1,6 @@
 """Parameter files for the offline commands."""
 
-from sim_power.params.writer import yaml_block
+from sim_power.core.params.writer import yaml_block
 
 
 def robot_file(folder, battery, **others):

@@ -3,8 +3,8 @@
 import random
 from types import SimpleNamespace as Message
 
-from sim_power.consumers.metered import MeteredConsumer
-from sim_power.geometry import Pose
+from sim_power.core.geometry import Pose
+from sim_power.devices.metered import MeteredConsumer
 
 ZERO = (0.0, 0.0, 0.0)
 
@@ -22,10 +22,10 @@ class Rig:
     """`noise` is added to each speed, and `tilt_noise` to roll and pitch."""
 
     def __init__(self, consumer, rate=50, noise=0.0, tilt_noise=0.0, seed=0, **values):
-        self.time, self.rate, self.warnings = 0.0, rate, []
+        self.time, self.rate, self.notices = 0.0, rate, []
         self.noise, self.tilt_noise, self.random = noise, tilt_noise, random.Random(seed)
         settings = consumer.settings_type.from_values(values)
-        self.metered = MeteredConsumer(consumer, settings, 0.0, self.warnings.append)
+        self.metered = MeteredConsumer(consumer, settings, 0.0, self.notices.append)
 
     @property
     def watts(self):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from sim_power.errors import InputError
-from sim_power.params.reader import parse_blocks
-from sim_power.system.configuration import configure_system
+from sim_power.config.configuration import configure_system
+from sim_power.core.errors import InputError
+from sim_power.core.params.reader import parse_blocks
 
 
 def block(pattern, *lines):

@@ -50,4 +50,4 @@ def damaged(text, count, seed):
 
 
 def warns(profile, text):
-    return any(text in warning for warning in profile.warnings)
+    return any(text in warning for warning in profile.notices)

@@ -4,10 +4,10 @@ import math
 import random
 from dataclasses import dataclass, replace
 
+from sim_power.battery.bank.settings import BankSettings
 from sim_power.battery.settings import BatterySettings, make_battery
-from sim_power.bus.bank.settings import BankSettings
-from sim_power.bus.switchboard import Switchboard
-from sim_power.bus.terms import ALWAYS, Terms
+from sim_power.devices.switch_rule import ALWAYS, SwitchRule
+from sim_power.system.switchboard import Switchboard
 
 
 def bank_settings(*packs, **values):
@@ -70,9 +70,11 @@ def random_system(seed):
         settings = BatterySettings.from_values(packs[0] | limits)
     shed, start = rng.uniform(0.2, 0.6), rng.uniform(0.2, 0.5)
     terms = {
-        'lidar': Terms(False, shed, shed + rng.uniform(0.02, 0.1)),
-        'generator': Terms(True, start, start + rng.uniform(0.05, 0.2), rng.uniform(0, 2e5), 0.4),
-        'panel': Terms(True, *ALWAYS, math.inf),
+        'lidar': SwitchRule(False, shed, shed + rng.uniform(0.02, 0.1)),
+        'generator': SwitchRule(
+            True, start, start + rng.uniform(0.05, 0.2), rng.uniform(0, 2e5), 0.4
+        ),
+        'panel': SwitchRule(True, *ALWAYS, math.inf),
     }
     spells = [
         (

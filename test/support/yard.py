@@ -4,12 +4,12 @@ import math
 import subprocess
 import sys
 
-from sim_power.ros.attach.attachment import attach
-from sim_power.ros.attach.fittings import dock_pose
-from sim_power.ros.attach.gz import Gazebo
-from sim_power.ros.attach.survey import Patience
-from sim_power.ros.attach.wiring import own_nodes, wire
-from sim_power.system.launching import plan_launch
+from sim_power.config.launching import plan_launch
+from sim_power.ros.gazebo.attachment import attach
+from sim_power.ros.gazebo.fittings import dock_pose
+from sim_power.ros.gazebo.gz import Gazebo
+from sim_power.ros.gazebo.survey import Patience
+from sim_power.ros.gazebo.wiring import own_nodes, wire
 from support.world import SLOW, expect_gazebo, has_full_stack, spawn_relay, spawn_ros2
 
 FRONT = 0.35  # m from a rover's origin
@@ -79,6 +79,6 @@ def launch_beside(graph, params, **arguments):
     extra.write_text(wiring.parameter_file)
     spawn_relay(graph, bridges)
     in_space = ['--ros-args', '-r', f'__ns:=/{space}']
-    keeper = ['-m', 'sim_power.ros.attach.keeper', robot.to_json(), wiring.powered_topic]
+    keeper = ['-m', 'sim_power.ros.gazebo.keeper', robot.to_json(), wiring.powered_topic]
     graph.spawn(sys.executable, *keeper, *in_space)
     return graph.run(params, *in_space, '--params-file', extra)

@@ -9,7 +9,7 @@ from sim_power.battery.mode import Mode, Scaling
 from sim_power.battery.model import BatterySpec
 from sim_power.battery.modes.linear_store import LinearStore
 from sim_power.battery.shared_settings import SharedSettings
-from sim_power.params.declaration import UNSET, SettingError, given, param
+from sim_power.core.params.declaration import UNSET, SettingError, given, param
 
 
 @dataclass(frozen=True)

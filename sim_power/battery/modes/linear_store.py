@@ -74,10 +74,10 @@ class LinearStore(Battery[Spec, LinearState]):
             if rate and abs(state.level - bound) < ROUNDING:
                 state.level = bound
             volt_seconds = self._voltage_at((start + state.level) / 2.0) * span
-            state.books.demand += load * volt_seconds
-            state.books.pack -= state.current * volt_seconds
+            state.energy_totals.demand += load * volt_seconds
+            state.energy_totals.pack -= state.current * volt_seconds
             if is_floored:
-                state.books.floor -= state.current * volt_seconds
+                state.energy_totals.floor -= state.current * volt_seconds
             if (rest := connected + state.current) or connected != load or state.docked:
                 self._book_rest(span, (load - connected) * volt_seconds, rest * volt_seconds)
             left -= span

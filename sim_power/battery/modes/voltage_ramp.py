@@ -8,7 +8,7 @@ from sim_power.battery.mode import Mode
 from sim_power.battery.model import BatterySpec
 from sim_power.battery.modes.linear_store import ROUNDING, LinearStore
 from sim_power.battery.shared_settings import RatedSettings
-from sim_power.params.declaration import UNSET, SettingError, given, param
+from sim_power.core.params.declaration import UNSET, SettingError, given, param
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from sim_power.errors import nearest, quoted
-from sim_power.params.declaration import SettingError
-from sim_power.params.reader import read_blocks
+from sim_power.core.errors import nearest, quoted
+from sim_power.core.params.declaration import SettingError
+from sim_power.core.params.reader import read_blocks
 
 FOLDER = Path(__file__).parent
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from sim_power.battery.curve import Curve
 from sim_power.battery.presets import preset_values
-from sim_power.params.declaration import Param
+from sim_power.core.params.declaration import Param
 
 AXIS, FACTORS, PAIR_FACTORS = (
     'resistance_percentages',

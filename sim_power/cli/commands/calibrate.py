@@ -12,14 +12,14 @@ from sim_power.cli.mission_flags import add_robot_arguments, robot_options
 from sim_power.cli.output import print_json, say, warn
 from sim_power.cli.output_flags import add_output, add_plot, output_files
 from sim_power.cli.progress import progress_bar
-from sim_power.errors import printable
-from sim_power.files import read_text
-from sim_power.marks import PARAMETER_FILE
-from sim_power.outputs import is_same_file
-from sim_power.params.reader import MAX_BYTES
+from sim_power.core.errors import printable
+from sim_power.core.files import read_text
+from sim_power.core.marks import PARAMETER_FILE
+from sim_power.core.outputs import is_same_file
+from sim_power.core.params.reader import MAX_BYTES
 
 if TYPE_CHECKING:
-    from sim_power.fit.calibration.calibration import Calibration
+    from sim_power.fit.consumers.calibration import Calibration
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -56,13 +56,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')  # the matrices are small
-    from sim_power.fit.calibration.calibration import calibrate
-    from sim_power.fit.calibration.output import calibrated_file
-    from sim_power.fit.calibration.plot import plot_calibration
+    from sim_power.config.robot import load_robot
+    from sim_power.fit.consumers.calibration import calibrate
+    from sim_power.fit.consumers.output import calibrated_file
     from sim_power.logs.formats import read_log
     from sim_power.logs.options import LogOptions
-    from sim_power.missions.mission import motion_topics
-    from sim_power.system.robot import load_robot
+    from sim_power.planning.mission import motion_topics
+    from sim_power.plots.calibration import plot_calibration
 
     in_place = is_same_file(args.params, args.output)
     inputs = [args.params, *args.logs]
@@ -77,7 +77,7 @@ def run(args: argparse.Namespace) -> int:
         files.output.write_text(PARAMETER_FILE.unmarked(text), encoding='utf-8')
         if files.plot:
             plot_calibration(found, files.plot)
-    for line in found.warnings:
+    for line in found.notices:
         warn(line)
     if args.json:
         print_json(summary(found))
@@ -102,7 +102,7 @@ def summary(found: Calibration) -> dict[str, Any]:
         'energy_uncertainty': found.uncertainty,
         'undetermined': [unknown.label for unknown in found.undetermined],
         'logs': logs,
-        'warnings': found.warnings,
+        'warnings': found.notices,
     }
 
 

@@ -11,17 +11,17 @@ from typing import Any
 from sim_power.battery.model import Battery
 from sim_power.battery.settings import make_battery, mode_of
 from sim_power.battery.shared_settings import StoreSettings
-from sim_power.bus.standing import stand
 from sim_power.cli.output import duration, print_json, say, warn
-from sim_power.errors import printable
-from sim_power.params.reader import Block, read_blocks
-from sim_power.system.configuration import (
+from sim_power.config.configuration import (
     NodeConfig,
     SystemConfig,
     configure_system,
     named_namespaces,
 )
-from sim_power.system.robot import resting_watts
+from sim_power.config.robot import resting_watts
+from sim_power.core.errors import printable
+from sim_power.core.params.reader import Block, read_blocks
+from sim_power.system.constant_load import stand
 
 LONGEST_CHARGE = 1e6  # seconds
 
@@ -44,11 +44,11 @@ def run(args: argparse.Namespace) -> int:
             "add it, or set consumer to the name of a consumer's node"
         )
     packs = {battery.full_name: describe(system, battery) for battery in system.batteries}
-    for text in system.warnings:
+    for text in system.notices:
         warn(text)
     if args.json:
         kinds = {node.full_name: node.kind.name for node in system.nodes}
-        print_json({'nodes': kinds, 'batteries': packs, 'warnings': system.warnings})
+        print_json({'nodes': kinds, 'batteries': packs, 'warnings': system.notices})
         return 0
     say(f'{printable(args.params)} is valid.')
     width = max(len(node.full_name) for node in system.nodes)
@@ -71,13 +71,13 @@ def every_namespace(blocks: Sequence[Block]) -> list[str]:
 
 def describe(system: SystemConfig, node: NodeConfig) -> dict[str, Any]:
     devices = [*system.consumers_of(node), *system.sources_of(node)]
-    loads = [(each.settings.switch_terms(), resting_watts(each, warn)) for each in devices]
+    loads = [(each.settings.switch_rule(), resting_watts(each, warn)) for each in devices]
     fixed = sum(watts for terms, watts in loads if not terms)
     switched = tuple((terms, watts) for terms, watts in loads if terms)
     sheddable = tuple(each for each in switched if not each[0].is_source)
     standing = fixed + sum(watts for _, watts in sheddable)
     start, end = make_battery(node.settings), stand(node.settings, fixed, sheddable)
-    for text in end.warnings:
+    for text in end.notices:
         system.warn(f'{node.full_name}: {text}')
     full, empty = (make_battery(node.settings.changed({'initial_percentage': p})) for p in (1, 0))
     pack = {

@@ -12,17 +12,17 @@ from sim_power.cli.mission_flags import add_battery_arguments
 from sim_power.cli.output import print_json, say, warn
 from sim_power.cli.output_flags import add_output, add_plot, output_files
 from sim_power.cli.progress import progress_bar
-from sim_power.errors import InputError, number_of, printable
-from sim_power.files import read_text
-from sim_power.marks import PARAMETER_FILE
-from sim_power.outputs import Output, is_replaceable
-from sim_power.params.reader import MAX_BYTES, PARAMETERS
-from sim_power.params.writer import yaml_block, yaml_value
+from sim_power.core.errors import InputError, number_of, printable
+from sim_power.core.files import read_text
+from sim_power.core.marks import PARAMETER_FILE
+from sim_power.core.outputs import Output, is_replaceable
+from sim_power.core.params.reader import MAX_BYTES, PARAMETERS
+from sim_power.core.params.writer import yaml_block, yaml_value
 
 if TYPE_CHECKING:
-    from sim_power.fit.chemistry import Clues
-    from sim_power.fit.result import Fit
-    from sim_power.fit.robot_file import Joined, RobotFile
+    from sim_power.fit.cells.chemistry import Clues
+    from sim_power.fit.cells.result import Fit
+    from sim_power.fit.cells.robot_file import Joined, RobotFile
     from sim_power.logs.profile import Profile
 
 
@@ -65,9 +65,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     # The matrices are small: more threads only spin, and badly so on a busy machine.
     os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
-    from sim_power.fit.chemistry import Clues
-    from sim_power.fit.description import NOTES, header
-    from sim_power.fit.plot import plot_fit
+    from sim_power.fit.cells.chemistry import Clues
+    from sim_power.fit.cells.description import NOTES, header
+    from sim_power.plots.fit import plot_fit
 
     if args.capacity is not None and not 0.0 < args.capacity < 1e9:
         raise InputError(f'--capacity {args.capacity:g}: out of range; give Ah above 0')
@@ -83,10 +83,10 @@ def run(args: argparse.Namespace) -> int:
         if robot:
             if not args.ocv and (known := robot.pack.clues(fit, clues)) != clues:
                 fit = _fit(logs, rows, known, args)
-                fit.warnings.insert(0, _about_the_clues(known, clues))
+                fit.notices.insert(0, _about_the_clues(known, clues))
             joined = robot.joined(fit.values, header(fit, args.ocv), clues)
             text, done = joined.text, _about_the_join(robot, joined, args.output)
-            fit.warnings.extend(joined.warnings)
+            fit.notices.extend(joined.notices)
         else:
             values = {'kind': 'battery', **fit.values}
             text = yaml_block('/**/battery', values, NOTES, header(fit, args.ocv))
@@ -96,12 +96,12 @@ def run(args: argparse.Namespace) -> int:
             plot_fit(fit, files.plot)
     if any(log.rows != fit.rows for log in logs):  # their doubts were about the other reading
         logs = _read(paths, fit.rows, args)
-    warnings = [*(text for log in logs for text in log.warnings), *fit.warnings]
-    for text in warnings:
+    notices = [*(text for log in logs for text in log.notices), *fit.notices]
+    for text in notices:
         warn(text)
     if args.json:
         changes = {'dropped': joined.dropped, 'kept': joined.kept} if robot else {}
-        print_json(summary(fit) | changes | {'warnings': warnings})
+        print_json(summary(fit) | changes | {'warnings': notices})
     else:
         say(f'{done}\n{in_words(fit)}')
     return 0
@@ -119,7 +119,7 @@ def _read(paths: list[str], rows: str, args: argparse.Namespace) -> list[Profile
 
 
 def _fit(logs: list[Profile], rows: str | None, clues: Clues, args: argparse.Namespace) -> Fit:
-    from sim_power.fit.fitting import fit_battery
+    from sim_power.fit.cells.fitting import fit_battery
 
     with progress_bar() as progress:
         return fit_battery(
@@ -143,8 +143,8 @@ def _about_the_clues(known: Clues, given: Clues) -> str:
 
 def _robot_file(args: argparse.Namespace) -> RobotFile | None:
     """Return the robot's file that -o names, or None if it names another file, or a new one."""
-    from sim_power.fit.robot_file import RobotFile
-    from sim_power.system.robot import NoBatteryError
+    from sim_power.config.robot import NoBatteryError
+    from sim_power.fit.cells.robot_file import RobotFile
 
     path = args.output
     if args.robot is not None or args.battery:

@@ -14,10 +14,10 @@ from typing import cast
 
 from sim_power.cli.output import say
 from sim_power.cli.output_flags import add_output, output_files
-from sim_power.errors import printable
-from sim_power.files import listing_reads
+from sim_power.core.errors import printable
+from sim_power.core.files import listing_reads
+from sim_power.core.marks import PARAMETER_FILE
 from sim_power.importers.document import import_file
-from sim_power.marks import PARAMETER_FILE
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

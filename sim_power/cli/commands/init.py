@@ -12,15 +12,15 @@ import shlex
 from sim_power.battery.settings import make_battery
 from sim_power.cli.output import duration, say, warn
 from sim_power.cli.output_flags import add_output, output_files
-from sim_power.errors import InputError, printable
-from sim_power.files import listing_reads
+from sim_power.config.configuration import SystemConfig
+from sim_power.config.robot import resting_watts
+from sim_power.core.errors import InputError, printable
+from sim_power.core.files import listing_reads
+from sim_power.core.marks import PARAMETER_FILE
 from sim_power.importers.description.robot import read_robot
 from sim_power.importers.known_robots import KNOWN_ROBOTS
 from sim_power.importers.starter import Starter, plan
 from sim_power.importers.starter_file import starter_system, starter_text
-from sim_power.marks import PARAMETER_FILE
-from sim_power.system.configuration import SystemConfig
-from sim_power.system.robot import resting_watts
 
 MOST_NAMED = 12
 
@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
         text = starter_text(starter)
         system = starter_system(text, args.output)
         files.output.write_text(text, encoding='utf-8')
-    for doubt in [*starter.doubts, *system.warnings]:
+    for doubt in [*starter.doubts, *system.notices]:
         warn(doubt)
     model = (described.name if described else args.like) or 'NAME'
     say('\n'.join(map(printable, _summary(starter, system, args.output, model))))

@@ -23,10 +23,10 @@ from typing import TYPE_CHECKING, Any
 from sim_power.cli.output import duration, print_json, print_run, say, warn
 from sim_power.cli.output_flags import add_output, add_plot, output_files
 from sim_power.cli.running import require_rclpy, stop_signals
+from sim_power.core.errors import InputError, number_of, printable
+from sim_power.core.marks import Table
 from sim_power.demo.history import History
-from sim_power.demo.plot import plot_fleet, plot_robot
-from sim_power.errors import InputError, number_of, printable
-from sim_power.marks import Table
+from sim_power.plots.watched import plot_fleet, plot_robot
 from sim_power.ros.watched import Watched, check_demands
 
 if TYPE_CHECKING:
@@ -170,7 +170,7 @@ def _verdict(watch: Watch, args: argparse.Namespace) -> dict[str, Any]:
     # r2 comes before r10.
     topics = sorted(watch.batteries, key=lambda t: re.sub(r'\d+', lambda m: m[0].zfill(9), t))
     batteries = [watch.batteries[topic] for topic in topics]
-    failures, warnings = watch.failures(), watch.warnings()
+    failures, notices = watch.failures(), watch.notices()
     for battery in batteries:
         failures += battery.failures(args.reserve, args.dockings)
         if args.duration and not battery.is_over:
@@ -179,11 +179,11 @@ def _verdict(watch: Watch, args: argparse.Namespace) -> dict[str, Any]:
                 f'{args.duration:g} s asked for'
             )
         if battery.cutoff and args.reserve is None:
-            warnings.append(f'give --reserve 0 to make the cut-off of {battery.topic} a failure')
+            notices.append(f'give --reserve 0 to make the cut-off of {battery.topic} a failure')
     return {
         'passed': not failures,
         'failures': failures,
-        'warnings': warnings,
+        'warnings': notices,
         'batteries': {battery.topic: battery.figures() for battery in batteries},
     }
 

@@ -9,7 +9,7 @@ from typing import Any
 from sim_power.cli.mission_flags import add_robot_arguments, robot_options
 from sim_power.cli.output import duration, print_json, say, warn
 from sim_power.cli.output_flags import add_plot, output_files
-from sim_power.params.declaration import Param
+from sim_power.core.params.declaration import Param
 
 CURRENT = Param('--current', 0.0, float, '', unit='m/s')
 DRAG = Param('--drag', 0.0, float, '', unit='kg/m')
@@ -34,9 +34,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from sim_power.missions.range_plot import plot_range
-    from sim_power.missions.range_table import range_table, vehicle_of
-    from sim_power.system.robot import load_robot
+    from sim_power.config.robot import load_robot
+    from sim_power.planning.range_table import range_table, vehicle_of
+    from sim_power.plots.range import plot_range
 
     with output_files(args, [args.params]) as files:
         robot = load_robot(args.params, robot_options(args)['overrides'], args.robot, args.battery)
@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
             reserve=RESERVE.parse(args.reserve),
         )
         table = range_table(vehicle, SPEEDS.parse(args.speeds))
-        table['warnings'][:0] = robot.warnings
+        table['warnings'][:0] = robot.notices
         if files.plot:
             title = f'{Path(args.params).name}: {conditions(table)}'
             plot_range(vehicle, table['best'], title, files.plot)

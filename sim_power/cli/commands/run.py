@@ -9,11 +9,11 @@ import argparse
 
 from sim_power.cli.ros_args import split_ros_args
 from sim_power.cli.running import run_system
-from sim_power.errors import InputError
-from sim_power.params.reader import read_blocks
-from sim_power.system.configuration import configure_system
-from sim_power.system.fleet_blocks import spread_over_nodes
-from sim_power.system.names import remapped
+from sim_power.config.configuration import configure_system
+from sim_power.config.fleet_blocks import spread_over_nodes
+from sim_power.config.names import remapped
+from sim_power.core.errors import InputError
+from sim_power.core.params.reader import read_blocks
 
 FLEET_NODE = 'power_fleet'
 

@@ -12,8 +12,8 @@ from sim_power.cli.mission_flags import add_mission_arguments, mission_options
 from sim_power.cli.output import duration, print_json, say, warn
 from sim_power.cli.output_flags import add_output, add_plot, output_files
 from sim_power.cli.progress import progress_bar
-from sim_power.errors import printable
-from sim_power.marks import RESULT_TABLE
+from sim_power.core.errors import printable
+from sim_power.core.marks import RESULT_TABLE
 
 ENDINGS = {
     cutoffs.EMPTY: 'The pack was empty',
@@ -56,7 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from sim_power.missions.api import simulate
+    from sim_power.planning.api import simulate
 
     with output_files(args, [args.params, args.profile]) as files, progress_bar() as progress:
         result = simulate(
@@ -73,10 +73,10 @@ def run(args: argparse.Namespace) -> int:
             result.write_csv(files.output)
         if files.plot:
             result.plot(files.plot)
-    for text in result.warnings:
+    for text in result.notices:
         warn(text)
     if args.json:
-        print_json({**result.summary, 'warnings': result.warnings})
+        print_json({**result.summary, 'warnings': result.notices})
     else:
         say(in_words(result.summary))
     return 0 if result.summary.get('reserve_kept', True) else 1

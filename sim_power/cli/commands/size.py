@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from sim_power.missions.api import size
+    from sim_power.planning.api import size
 
     with progress_bar() as progress:
         options = mission_options(args)

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING
 from sim_power.cli.output import print_json
 from sim_power.cli.running import require_rclpy, stop_signals
 from sim_power.cli.top_display import plain_lines, screen
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
 
 if TYPE_CHECKING:
     from sim_power.ros.battery_view import BatteryView

@@ -6,7 +6,7 @@ import math
 import re
 from typing import NamedTuple
 
-from sim_power.geometry import Pose, Vector
+from sim_power.core.geometry import Pose, Vector
 from sim_power.importers.description.model import Model, name_of
 from sim_power.importers.plugins import is_true
 from sim_power.importers.tree import Element

@@ -7,8 +7,8 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from sim_power.errors import InputError, quoted
-from sim_power.files import read_text
+from sim_power.core.errors import InputError, quoted
+from sim_power.core.files import read_text
 from sim_power.importers.tree import MAX_BYTES, Element, TemplateError, refuse_templates
 from sim_power.importers.xml_reader import read_xml
 

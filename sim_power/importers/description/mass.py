@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from sim_power.errors import quoted
+from sim_power.core.errors import quoted
 from sim_power.importers.description.model import Model, name_of
 from sim_power.importers.plugins import is_true
 from sim_power.importers.sketch import Figure, guess, rounded

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sim_power.errors import InputError, quoted
+from sim_power.core.errors import InputError, quoted
+from sim_power.core.params.declaration import LARGEST, NUMBER
 from sim_power.importers.description.loading import MODELS, Description
 from sim_power.importers.plugins import is_like, is_true
 from sim_power.importers.sketch import Figure
 from sim_power.importers.tree import Element
-from sim_power.params.declaration import LARGEST, NUMBER
 
 
 class Model:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from sim_power.consumers.mechanics import GRAVITY
-from sim_power.errors import InputError, quoted
+from sim_power.core.errors import InputError, quoted
+from sim_power.devices.consumers.mechanics import GRAVITY
 from sim_power.importers.description.frames import Frames
 from sim_power.importers.description.loading import Description
 from sim_power.importers.description.mass import total_mass

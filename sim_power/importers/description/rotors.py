@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from sim_power.consumers.mechanics import GRAVITY
+from sim_power.devices.consumers.mechanics import GRAVITY
 from sim_power.importers.description.frames import Frames, Spinner
 from sim_power.importers.description.model import Model
 from sim_power.importers.description.topics import odometry_topic

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sim_power.errors import quoted
+from sim_power.core.errors import quoted
 from sim_power.importers.description.model import Model, name_of
 from sim_power.importers.draft import ros_name
 from sim_power.importers.sketch import Sketch, constant, guess

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sim_power.consumers.thruster import GAZEBO_DIAMETER
+from sim_power.devices.consumers.thruster import GAZEBO_DIAMETER
 from sim_power.importers.description.frames import Frames, Spinner
 from sim_power.importers.description.model import Model, name_of
 from sim_power.importers.description.topics import odometry_topic, relative_topic

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from sim_power.errors import quoted
+from sim_power.core.errors import quoted
+from sim_power.core.params.declaration import Param, SettingError
 from sim_power.importers.description.model import Model, stated
 from sim_power.importers.sketch import Figure, guess
 from sim_power.importers.tree import Element
-from sim_power.params.declaration import Param, SettingError
 
 USUAL_ODOMETRY = guess('odom', 'the usual name')
 _TOPIC = Param('topic', '', str, '', topic=True)

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
+from sim_power.core.progress import Progress
 from sim_power.logs.flight.dataflash import read_dataflash
 from sim_power.logs.flight.log_file import LogFile
 from sim_power.logs.flight.telemetry import read_telemetry
 from sim_power.logs.flight.to_profile import to_profile
 from sim_power.logs.flight.ulog import read_ulog
 from sim_power.logs.profile import Profile
-from sim_power.progress import Progress
 
 READERS = {'.ulg': read_ulog, '.bin': read_dataflash, '.tlog': read_telemetry}
 

@@ -13,8 +13,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from sim_power.errors import InputError
-from sim_power.progress import Progress
+from sim_power.core.errors import InputError
+from sim_power.core.progress import Progress
 
 MOST_BYTES = 2_000_000_000
 CHUNK = 1 << 20
@@ -101,7 +101,7 @@ class LogFile:
     def _unreadable(self, error: OSError) -> InputError:
         return InputError(f'{self.path}: cannot be read ({error.strerror}); check the path')
 
-    def warnings(self) -> list[str]:
+    def notices(self) -> list[str]:
         """Say what could not be read, once the messages have been."""
         found = []
         if self.lost_bytes:

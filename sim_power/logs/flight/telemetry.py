@@ -160,19 +160,19 @@ class _Sender:
         )
 
     def _motion(self) -> Motion:
-        attitude, warnings = self._series('ATTITUDE'), list[str]()
+        attitude, notices = self._series('ATTITUDE'), list[str]()
         return Motion(
-            velocity=self._velocity(warnings),
+            velocity=self._velocity(notices),
             turning=attitude.having(right=attitude['yawspeed']),
             attitude=attitude.having(pitch=attitude['pitch'], heading=attitude['yaw']),
             flying=self._flying(),
             is_on_wheels=GROUND_ROVER in self._heartbeats['type'],
             vehicle=f'system {self._system}',
             restarts=self._clock.restarts,
-            warnings=warnings,
+            notices=notices,
         )
 
-    def _velocity(self, warnings: list[str]) -> Series:
+    def _velocity(self, notices: list[str]) -> Series:
         position = self._series('GLOBAL_POSITION_INT')
         if status := self._series('EKF_STATUS_REPORT') or self._series('ESTIMATOR_STATUS'):
             flags = status.latest('flags', position).astype(int)
@@ -183,7 +183,7 @@ class _Sender:
         down = unless(no_climb, position['vz'] / 100)
         if _points_up(position, down):
             down = -down
-            warnings.append(
+            notices.append(
                 'its vertical speed is positive while the altitude rises, as in old ArduPilot '
                 'versions; it is read as positive upwards'
             )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sim_power.battery.cell import COLDEST, HOTTEST
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
 from sim_power.logs.flight import timeline
 from sim_power.logs.flight.doubts import doubts
 from sim_power.logs.flight.log_file import LogFile
@@ -61,13 +61,13 @@ def to_profile(
         axes=WORLD_AXES,
         **_motion_columns(motion, readings, chosen, run.time),
     )
-    notes += motion.warnings
+    notes += motion.notices
     if has_current:
         notes += doubts(profile, mah, motion.is_on_wheels)
     if not log.is_cut_off and chosen.stop == len(readings) and _never_lands(motion):
         # A cut between two messages leaves no other trace.
         notes.append('ends before the vehicle lands or disarms, so it may be cut off')
-    profile.warnings += log.warnings() + [f'{source}: {note}' for note in notes]
+    profile.notices += log.notices() + [f'{source}: {note}' for note in notes]
     note_doubts(profile)
     return profile
 
@@ -100,7 +100,7 @@ def _choose(
     else:
         problem = 'its battery has no measured current: it is unknown or zero throughout'
         fix = 'log a flight with a current sensor'
-    if log.warnings():
+    if log.notices():
         problem, fix = f'is damaged or cut off, and {problem}', f'copy it again, or {fix}'
     raise InputError(f'{log.path}: {problem}; {fix}')
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
 from sim_power.logs.flight.log_file import Framing, LogFile
 from sim_power.logs.flight.series import Battery, Collector, Motion, Series, unless
 from sim_power.logs.libraries import needing

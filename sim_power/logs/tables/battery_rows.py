@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from sim_power.errors import InputError, quoted
+from sim_power.core.errors import InputError, quoted
 from sim_power.logs.profile import Floats
 from sim_power.logs.tables.headings import OWN
 from sim_power.logs.tables.series import Rows, Series

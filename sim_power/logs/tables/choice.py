@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 
-from sim_power.errors import InputError, nearest, quoted
+from sim_power.core.errors import InputError, nearest, quoted
 from sim_power.logs.profile import MOTION
 from sim_power.logs.tables import units
 from sim_power.logs.tables.headings import CHOSEN, OWN, Column, read_heading, stated_unit, unnamed
@@ -120,7 +120,7 @@ def is_essential(column: Column) -> bool:
     return column.quantity == 'voltage_v'
 
 
-def most_trusted(columns: Sequence[Column], place: str, warnings: list[str]) -> list[Column]:
+def most_trusted(columns: Sequence[Column], place: str, notices: list[str]) -> list[Column]:
     """Keep one column for each use, but several clocks and states, which their values decide."""
     rivals: dict[str, list[Column]] = {}
     for column in sorted(columns, key=lambda c: (c.quantity not in LOADS, c.rank, c.position)):
@@ -146,12 +146,12 @@ def most_trusted(columns: Sequence[Column], place: str, warnings: list[str]) -> 
         elif _must_choose(best[0], rivals):
             raise InputError(f'{place}: {_both(best)}')
         else:
-            warnings.append(f'{place}: ' + _both(best, ', so neither is read'))
+            notices.append(f'{place}: ' + _both(best, ', so neither is read'))
     for column in kept:
         if column.problem and is_essential(column):
             raise InputError(f'{place}: column {quoted(column.heading)}: {column.problem}')
         if doubt := _other_unit(column):
-            warnings.append(f'{place}: {doubt}')
+            notices.append(f'{place}: {doubt}')
     return sorted(kept, key=lambda column: column.position)
 
 

@@ -6,8 +6,8 @@ import io
 import os
 from collections.abc import Iterator, Sequence
 
-from sim_power.errors import InputError
-from sim_power.files import open_text
+from sim_power.core.errors import InputError
+from sim_power.core.files import open_text
 from sim_power.logs.tables.headings import Column
 from sim_power.logs.tables.table import Table
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sim_power.errors import InputError, quoted
+from sim_power.core.errors import InputError, quoted
 from sim_power.logs.profile import SPEEDS
 from sim_power.logs.tables import choice, units
 from sim_power.logs.tables.headings import (
@@ -58,7 +58,7 @@ class Head:
         self._subjects = {*LOADS, *SPEEDS}  # a log has one of these beside its time
 
     def find_table(
-        self, flags: Sequence[Column], warnings: list[str], needs_load: bool
+        self, flags: Sequence[Column], notices: list[str], needs_load: bool
     ) -> HeadingRow:
         """Return the row that heads a log or a route, and has the most rows of numbers under it.
 
@@ -74,7 +74,7 @@ class Head:
         ends = [*(row.line - 1 for row in found[1:]), len(self._lines)]
         counts = [self._count_rows(row, end) for row, end in zip(found, ends, strict=True)]
         best = counts.index(max(counts))
-        warnings += [
+        notices += [
             f'{self.source}:{row.line}: this table is left out, for the longer one at line '
             f'{found[best].line}'
             for row, count in zip(found[:best], counts, strict=False)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from sim_power.errors import quoted
+from sim_power.core.errors import quoted
 from sim_power.logs.tables import units, vocabulary
 from sim_power.logs.tables.units import unit_word
 from sim_power.logs.tables.vocabulary import DATE, LOAD, POWER, QUANTITIES, TIME, squeezed

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from sim_power.errors import InputError, quoted
+from sim_power.core.errors import InputError, quoted
+from sim_power.core.progress import Progress
 from sim_power.logs.options import LogOptions
 from sim_power.logs.plausibility import note_doubts
 from sim_power.logs.profile import MEASURED, MOTION, SPEEDS, Floats, Profile
@@ -25,7 +26,6 @@ from sim_power.logs.tables.series import Rows, Series
 from sim_power.logs.tables.timeline import usable_clocks
 from sim_power.logs.tables.vocabulary import CHARGING, CURRENT, LOAD, LOADS, POWER, VOLTAGE
 from sim_power.logs.tables.workbook import workbook_tables
-from sim_power.progress import Progress
 
 ZIP, OLD_WORKBOOK = b'PK\3\4', b'\xd0\xcf\x11\xe0'
 SWITCHES = ('docked', 'flying')
@@ -70,7 +70,7 @@ def read_table(
     if counter and direction == 'start':
         direction = 'end'
         rows.warn(f"a row's current ends at its time, as {counter.heading} shows; it is read so")
-    profile = Profile(time, **columns, rows=direction, source=str(path), warnings=rows.warnings)
+    profile = Profile(time, **columns, rows=direction, source=str(path), notices=rows.notices)
     note_doubts(profile, are_rows_known=counter is not None)
     if supplies:
         profile = replace(profile, loads_w=profile.loads_w | supplies)
@@ -128,7 +128,7 @@ def _drop_unusable(rows: Rows, direction: str, needs_load: bool) -> None:
         if series.fault and quantity in (*MOTION, 'flying') and needs_load and not rows.of(*LOADS):
             raise series.fault
         if series.fault:
-            rows.warnings.append(f'{series.fault}; the column is left out')
+            rows.notices.append(f'{series.fault}; the column is left out')
         elif np.isnan(series.values).all():
             if quantity not in MEASURED:
                 rows.warn(f'{series.heading} is empty, so it is left out')

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from sim_power.errors import quoted
+from sim_power.core.errors import quoted
 from sim_power.logs.tables import units
 from sim_power.logs.tables.headings import OWN, Column, tidy_heading
 

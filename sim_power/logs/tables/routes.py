@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
 from sim_power.logs.profile import Floats, Switches
 from sim_power.logs.route import FARTHEST, FASTEST, MOST_WAYPOINTS, Route
 from sim_power.logs.tables.battery_rows import held
@@ -50,7 +50,7 @@ def to_route(rows: Rows, ignored: str) -> Route:
     docked = np.nan_to_num(column('docked')) != 0
     payload = held(given['payload_kg']) if 'payload_kg' in given else None
     route = Route(points, np.where(is_leg, speed, 0.0), wait, docked, payload, rows.source)
-    route.warnings.extend([*rows.warnings, *_doubts(rows, route)])
+    route.notices.extend([*rows.notices, *_doubts(rows, route)])
     return route
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
 from sim_power.logs.profile import Floats
 from sim_power.logs.tables import units
 from sim_power.logs.tables.choice import name_of

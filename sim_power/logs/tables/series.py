@@ -10,7 +10,9 @@ from functools import partial
 
 import numpy as np
 
-from sim_power.errors import InputError, quoted
+from sim_power.core.errors import InputError, quoted
+from sim_power.core.messages import LARGEST
+from sim_power.core.progress import Progress
 from sim_power.logs.profile import RANGES, Floats, Switches
 from sim_power.logs.tables.cells import (
     BadCell,
@@ -27,8 +29,6 @@ from sim_power.logs.tables.clock import Clock
 from sim_power.logs.tables.headings import Column
 from sim_power.logs.tables.table import Table
 from sim_power.logs.tables.vocabulary import DATE, INSTANCE, STATE, TIME, VOLTAGE
-from sim_power.messages import LARGEST
-from sim_power.progress import Progress
 
 MAX_VALUES = 30_000_000
 LATEST = 1e19  # in any unit of time: nanoseconds since 1970 are under it
@@ -61,7 +61,7 @@ class Rows:
     def __init__(self, tables: Sequence[Table], progress: Progress | None) -> None:
         first = self._table = tables[0]
         self.source, self.place = first.source, f'{first.source}:{first.line}'
-        self.warnings: list[str] = []
+        self.notices: list[str] = []
         self.series = [Series(column) for column in first.columns]
         self._mark: str | None = None
         self._dated: tuple[Series, Series] | None = None
@@ -74,7 +74,7 @@ class Rows:
                 self._add(cells)
                 if progress:
                     progress('Reading', (part + self._table.progress()) / len(tables))
-        self.warnings[:0] = [text for table in tables for text in table.warnings]
+        self.notices[:0] = [text for table in tables for text in table.notices]
         self._numbers = np.arange(len(self._lines), dtype=np.uint32)
         for series in self.series:
             series.values = np.frombuffer(series.read)
@@ -103,8 +103,8 @@ class Rows:
                 series.values, series.read = series.values[kept], array('d')
 
     def warn(self, text: str) -> None:
-        if (line := f'{self.source}: {text}') not in self.warnings:
-            self.warnings.append(line)
+        if (line := f'{self.source}: {text}') not in self.notices:
+            self.notices.append(line)
 
     def _where(self, number: int) -> str:
         return f'{self._sources[self._parts[number]]}:{self._lines[number]}'

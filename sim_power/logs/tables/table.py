@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
-from sim_power.errors import InputError, number_of, quoted
+from sim_power.core.errors import InputError, number_of, quoted
 from sim_power.logs.tables.choice import most_trusted
 from sim_power.logs.tables.heading_row import Head, HeadingRow, split
 from sim_power.logs.tables.headings import Column, is_units_row, tidy_heading
@@ -35,11 +35,11 @@ class Table:
         is_sheet: bool = False,
     ) -> None:
         self.source, self.progress = source, progress
-        self.warnings: list[str] = []
+        self.notices: list[str] = []
         head = _first_lines(lines)
-        row = Head(source, head, separators).find_table(flags, self.warnings, needs_load)
+        row = Head(source, head, separators).find_table(flags, self.notices, needs_load)
         self.line, self.separator, self.headings = row.line, row.separator, row.headings
-        self.columns = most_trusted(row.columns, f'{source}:{self.line}', self.warnings)
+        self.columns = most_trusted(row.columns, f'{source}:{self.line}', self.notices)
         used = {column.position for column in self.columns}
         self.ignored = [h for i, h in enumerate(row.headings) if h and i not in used]
         named = [i for i, heading in enumerate(row.headings) if heading]
@@ -88,7 +88,7 @@ class Table:
         if rows:
             yield lines, rows
         if footer:
-            self.warnings.append(
+            self.notices.append(
                 f'{self.source}:{footer[0]}: is no whole row, so the file is read up to here'
             )
 

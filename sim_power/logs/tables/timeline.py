@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
 from sim_power.logs.profile import Floats
 from sim_power.logs.tables.choice import STEP_TIME, are_seconds_and_nanoseconds, name_of
 from sim_power.logs.tables.series import Rows, Series

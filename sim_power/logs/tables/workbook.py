@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from datetime import datetime, time, timedelta
 from typing import Any
 
-from sim_power.errors import InputError, quoted
+from sim_power.core.errors import InputError, quoted
 from sim_power.logs.libraries import needing
 from sim_power.logs.tables.heading_row import MAX_COLUMNS, NoTable
 from sim_power.logs.tables.headings import Column
@@ -78,7 +78,7 @@ def _one_log(source: str, tables: dict[str, Table], size: dict[str, int]) -> lis
         )
     if others or len(parts) > 1:
         read = ' and then '.join(map(quoted, parts))
-        tables[parts[0]].warnings.append(f'{source}: {read} is read; --sheet NAME chooses another')
+        tables[parts[0]].notices.append(f'{source}: {read} is read; --sheet NAME chooses another')
     return [tables[name] for name in parts]
 
 

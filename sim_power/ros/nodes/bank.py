@@ -7,16 +7,16 @@ from dataclasses import replace
 
 from sensor_msgs.msg import BatteryState
 
+from sim_power.battery.bank.settings import BankSettings
+from sim_power.battery.gauge import gauge
 from sim_power.battery.settings import BatterySettings
-from sim_power.bus.bank.parts import BankPart, PackPart
-from sim_power.bus.bank.settings import BankSettings
-from sim_power.bus.bus import Bus
-from sim_power.bus.gauge import gauge
-from sim_power.params.declaration import Settings
+from sim_power.core.params.declaration import Settings
 from sim_power.ros import conversions
 from sim_power.ros.nodes.battery import BatteryNode
 from sim_power.ros.runtime.node import PowerNode
 from sim_power.ros.runtime.publisher import Publisher
+from sim_power.system.bank_parts import BankPart, PackPart
+from sim_power.system.bus import Bus
 
 
 class PackNode(PowerNode[PackPart]):

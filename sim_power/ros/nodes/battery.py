@@ -12,16 +12,16 @@ from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Bool, Float32, Float64, String
 from std_srvs.srv import Trigger
 
-from sim_power.bus import feed, logbook
-from sim_power.bus.battery_part import BatteryPart
-from sim_power.bus.extras import extras_of
+from sim_power.core.timing import SECOND
 from sim_power.ros import conversions, markers
 from sim_power.ros.diagnostics import diagnostics
 from sim_power.ros.nodes.consumer import DeviceNode
 from sim_power.ros.nodes.dock_detector import DockDetectorNode
 from sim_power.ros.runtime.node import HEARTBEAT, PowerNode
 from sim_power.ros.runtime.publisher import DEPTH, FLEET_DEPTH, Publisher, common_publisher
-from sim_power.timing import SECOND
+from sim_power.system import feed, logbook
+from sim_power.system.battery_part import BatteryPart
+from sim_power.system.extras import extras_of
 
 RIVAL_CHECK_PERIOD = 3 * SECOND
 

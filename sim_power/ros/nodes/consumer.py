@@ -8,15 +8,15 @@ from functools import cached_property, partial
 
 from std_msgs.msg import Bool, Float64, Float64MultiArray
 
-from sim_power.bus.feed import Feed, Position, RemoteFeed
-from sim_power.bus.logbook import Lack
-from sim_power.bus.meter import Reading
-from sim_power.consumers.base import ConsumerSettings
-from sim_power.consumers.part import ConsumerPart
-from sim_power.params.declaration import Settings
+from sim_power.core.params.declaration import Settings
+from sim_power.devices.consumers.base import ConsumerSettings
+from sim_power.devices.meter import Reading
+from sim_power.devices.part import ConsumerPart
 from sim_power.ros import conversions
 from sim_power.ros.runtime.node import PowerNode
 from sim_power.ros.runtime.publisher import Publisher
+from sim_power.system.feed import Feed, Position, RemoteFeed
+from sim_power.system.logbook import MissingInput
 
 ALWAYS_ON = Position(True, None)
 
@@ -27,7 +27,7 @@ class DeviceNode(PowerNode[ConsumerPart]):
     def wire(self) -> None:
         loads = self.part.settings.bus_topic('loads')
         self.loads = Publisher(self, Float64MultiArray, loads, direct=True)
-        self.terms = self.part.settings.switch_terms()
+        self.terms = self.part.settings.switch_rule()
         self._refills = 0
 
     @cached_property
@@ -52,14 +52,14 @@ class DeviceNode(PowerNode[ConsumerPart]):
         names = list(names)
         super().adopt(settings, names, time)
         self._refills += 'fuel_wh' in names
-        terms = self.part.settings.switch_terms()
+        terms = self.part.settings.switch_rule()
         self.terms = terms and terms._replace(refills=self._refills)
 
-    def lacks(self) -> list[Lack]:
+    def lacks(self) -> list[MissingInput]:
         if not self.part.settings.enabled:
             return []
         lacking = (each for each in self.inputs if each.is_lacking)
-        return [Lack(self.full_name, each.name, each.has_come) for each in lacking]
+        return [MissingInput(self.full_name, each.name, each.has_come) for each in lacking]
 
     def report(self, now: float) -> float:
         """Send a reading, and return its watts."""

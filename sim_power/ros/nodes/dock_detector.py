@@ -7,14 +7,14 @@ from importlib.util import find_spec
 from geometry_msgs.msg import PoseStamped
 from std_msgs.msg import Bool, String
 
+from sim_power.config.configuration import NodeConfig
+from sim_power.core.errors import InputError
 from sim_power.docking import occupancy
 from sim_power.docking.detector import DockDetector
-from sim_power.errors import InputError
 from sim_power.ros import conversions, markers
 from sim_power.ros.runtime.node import PowerNode
 from sim_power.ros.runtime.publisher import FLEET_DEPTH, Publisher
 from sim_power.ros.runtime.ros_node import RosNode
-from sim_power.system.configuration import NodeConfig
 
 
 class DockDetectorNode(PowerNode[DockDetector]):

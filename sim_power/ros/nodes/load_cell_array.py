@@ -7,11 +7,11 @@ from array import array
 from geometry_msgs.msg import Point, PointStamped
 from std_msgs.msg import Float64MultiArray
 
+from sim_power.core.timing import SECOND
 from sim_power.load_cells.part import LoadCellPart
 from sim_power.ros import conversions
 from sim_power.ros.runtime.node import PowerNode
 from sim_power.ros.runtime.publisher import Publisher
-from sim_power.timing import SECOND
 
 GRACE = 5 * SECOND  # of wall time, as a publisher needs a moment to be discovered
 

@@ -8,13 +8,13 @@ from typing import Any
 from rclpy.parameter import parameter_value_to_python
 from std_msgs.msg import Bool, Float64
 
-from sim_power.inputs import PartInput
-from sim_power.motion.estimator import EstimatorPart, Peer
-from sim_power.params.declaration import params_of
+from sim_power.config.kinds import PACK
+from sim_power.core.inputs import PartInput
+from sim_power.core.params.declaration import params_of
+from sim_power.planning.estimator import EstimatorPart, Peer
 from sim_power.ros.runtime.inputs import subscribe
 from sim_power.ros.runtime.node import PowerNode
 from sim_power.ros.runtime.publisher import Publisher
-from sim_power.system.kinds import PACK
 
 
 class PathEstimatorNode(PowerNode[EstimatorPart]):

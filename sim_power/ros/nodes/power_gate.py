@@ -5,7 +5,7 @@ from __future__ import annotations
 from time import monotonic
 from typing import Any
 
-from sim_power.bus.gate import Gate
+from sim_power.devices.gate import Gate
 from sim_power.ros import conversions
 from sim_power.ros.runtime.dds import TypeClash
 from sim_power.ros.runtime.message_types import message_class

@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from types import SimpleNamespace as Fields
 from typing import Any
 
-from sim_power.messages import MOST_POSES
+from sim_power.core.messages import MOST_POSES
 
 LITTLE_ENDIAN_CDR = b'\x00\x01'
 START = 4  # CDR aligns each number to its size, counted from the end of this header

@@ -12,9 +12,9 @@ from typing import Any
 
 from rosgraph_msgs.msg import Clock
 
-from sim_power.clock_follower import ClockFollower, second_clock_warning
+from sim_power.core.clock_follower import ClockFollower, second_clock_warning
+from sim_power.core.timing import SECOND
 from sim_power.ros.runtime.dds import Reader, qos
-from sim_power.timing import SECOND
 
 CLOCK_DEPTH = 5000
 HISTORY = 5 * SECOND  # of wall time, for which arrivals can be placed

@@ -25,7 +25,7 @@ from rclpy.serialization import deserialize_message
 from rclpy.type_support import check_is_valid_msg_type
 from rclpy.utilities import get_rmw_implementation_identifier
 
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
 from sim_power.ros.runtime.cdr import LITTLE_ENDIAN_CDR
 
 RESPONSE_TRIES = 50  # Fast DDS waits 0.1 s in each

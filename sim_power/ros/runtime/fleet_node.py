@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from sim_power.errors import InputError, nearest
+from sim_power.config.configuration import NodeConfig
+from sim_power.core.errors import InputError, nearest
 from sim_power.ros.runtime.parameters import Owner
 from sim_power.ros.runtime.process import Process
 from sim_power.ros.runtime.remaps import Remaps
 from sim_power.ros.runtime.ros_node import RosNode
-from sim_power.system.configuration import NodeConfig
 
 OWN_TOPICS = ('/clock', '/parameter_events', '/rosout')
 

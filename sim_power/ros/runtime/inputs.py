@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from sim_power.inputs import PartInput
-from sim_power.parts import Listener
+from sim_power.core.inputs import PartInput
+from sim_power.core.parts import Listener
+from sim_power.core.timing import Stream, deliver
 from sim_power.ros.runtime.subscription import Subscription
-from sim_power.timing import Stream, deliver
 
 
 def subscribe(node: Any, sources: Sequence[PartInput]) -> list[Subscription]:

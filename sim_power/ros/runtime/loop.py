@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
+from sim_power.config.configuration import NodeConfig
 from sim_power.ros.runtime.clock import LiveClock
 from sim_power.ros.runtime.dds import Services, Waiter
 from sim_power.ros.runtime.fleet_node import FleetNode
@@ -20,7 +21,6 @@ from sim_power.ros.runtime.inputs import pump
 from sim_power.ros.runtime.node import PowerNode, follow_clocks
 from sim_power.ros.runtime.process import Process
 from sim_power.ros.runtime.ros_node import RosNode
-from sim_power.system.configuration import NodeConfig
 
 SHORTEST_WAIT, LONGEST_WAIT = 0.004, 0.1  # s of wall time between passes
 YOUNG_OBJECTS = 50_000  # between garbage collections

@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib
 from typing import Any
 
-from sim_power.errors import InputError, nearest
+from sim_power.core.errors import InputError, nearest
 
 
 def message_class(type_name: str) -> Any:

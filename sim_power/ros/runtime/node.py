@@ -7,16 +7,16 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-from sim_power.errors import printable
-from sim_power.params.declaration import Settings
-from sim_power.parts import L, Part
+from sim_power.config.configuration import NodeConfig
+from sim_power.core.errors import printable
+from sim_power.core.params.declaration import Settings
+from sim_power.core.parts import L, Part
+from sim_power.core.timing import SECOND, next_update
 from sim_power.ros.runtime.clock import LiveClock
 from sim_power.ros.runtime.inputs import SharedInputs, pump, subscribe
 from sim_power.ros.runtime.process import Process
 from sim_power.ros.runtime.ros_node import RosNode
 from sim_power.ros.runtime.throttle import Throttle
-from sim_power.system.configuration import NodeConfig
-from sim_power.timing import SECOND, next_update
 
 P = TypeVar('P', bound=Part[Any])
 

@@ -14,10 +14,10 @@ from rcl_interfaces.msg import (
 )
 from rclpy.parameter import Parameter
 
-from sim_power.errors import InputError
-from sim_power.params.declaration import LARGEST, Param, Settings, params_of
+from sim_power.config.configuration import NodeConfig
+from sim_power.core.errors import InputError
+from sim_power.core.params.declaration import LARGEST, Param, Settings, params_of
 from sim_power.ros.runtime.clock import LiveClock
-from sim_power.system.configuration import NodeConfig
 
 KIND = Param('kind', '', str, 'What this node is.', read_only=True)
 _TYPES = {bool: 'BOOL', int: 'INTEGER', float: 'DOUBLE', str: 'STRING'}

@@ -10,7 +10,7 @@ import rclpy
 from rclpy.logging import get_logger
 from rclpy.signals import SignalHandlerOptions
 
-from sim_power.errors import InputError
+from sim_power.core.errors import InputError
 from sim_power.ros.runtime.clock import LiveClock, SimClock, WallClock
 from sim_power.ros.runtime.topics import Topics
 

@@ -12,13 +12,13 @@ from rclpy.parameter import Parameter
 from rclpy.time import Time
 from rclpy.time_source import TimeSource
 
-from sim_power.errors import InputError, printable
-from sim_power.params.declaration import Param
+from sim_power.config.configuration import NodeConfig
+from sim_power.core.errors import InputError, printable
+from sim_power.core.params.declaration import Param
 from sim_power.ros.runtime import parameters
 from sim_power.ros.runtime.parameters import Owner
 from sim_power.ros.runtime.process import Process
 from sim_power.ros.runtime.throttle import Throttle
-from sim_power.system.configuration import NodeConfig
 
 
 class RosNode(Node):

@@ -6,13 +6,13 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from sim_power.errors import InputError
-from sim_power.inputs import PartInput
+from sim_power.core.errors import InputError
+from sim_power.core.inputs import PartInput
+from sim_power.core.timing import SECOND, Delivery, Stream
 from sim_power.ros.runtime.cdr import DECODERS
 from sim_power.ros.runtime.clock import LiveClock
 from sim_power.ros.runtime.dds import Reader, TypeClash, qos, require_type_support
 from sim_power.ros.runtime.message_types import can_be_large, message_class
-from sim_power.timing import SECOND, Delivery, Stream
 
 DEPTH = 4000
 SERIALIZED_DEPTH = 200  # an IMU at 1 kHz must outlast a slow pass

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import time
 
-from sim_power.errors import without_figures
+from sim_power.core.errors import without_figures
 
 PERIOD = 10.0  # s of wall time
 

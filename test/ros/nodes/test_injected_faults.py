@@ -6,7 +6,7 @@ from nav_msgs.msg import Odometry
 from pytest import approx
 from std_msgs.msg import Bool, String
 
-from sim_power.messages import stamp_of
+from sim_power.core.messages import stamp_of
 from support.graph import odometry
 from support.packs import P
 

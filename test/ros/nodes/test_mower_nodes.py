@@ -9,8 +9,8 @@ from pytest import approx
 from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Bool, Float32
 
-from sim_power.files import shipped_file
-from sim_power.messages import stamp_of
+from sim_power.core.files import shipped_file
+from sim_power.core.messages import stamp_of
 from support.graph import odometry, pose, stamp
 from support.stack import require
 from support.world import start_world

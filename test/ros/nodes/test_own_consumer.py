@@ -7,7 +7,7 @@ import sys
 import pytest
 from sensor_msgs.msg import Temperature
 
-from sim_power.files import shipped_file
+from sim_power.core.files import shipped_file
 from support.packs import P
 
 TYPE = "'sensor_msgs/msg/Temperature'"

@@ -8,7 +8,7 @@ from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool, Float64, Float64MultiArray, MultiArrayDimension, String
 
 import sim_power
-from sim_power.bus.readings import TERMS_MARK
+from sim_power.devices.readings import TERMS_MARK
 from support.graph import WAYS
 from support.missions import constant
 from support.packs import SLOPED, P

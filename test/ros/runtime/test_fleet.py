@@ -6,7 +6,7 @@ import pytest
 from nav_msgs.msg import Odometry
 from std_msgs.msg import String
 
-from sim_power.files import shipped_file
+from sim_power.core.files import shipped_file
 from support.graph import odometry
 
 FLEET = shipped_file('config/fleet.yaml')

@@ -6,7 +6,7 @@ from rcl_interfaces.msg import Parameter, ParameterType
 from rcl_interfaces.srv import DescribeParameters, GetParameters, ListParameters, SetParameters
 from rclpy.parameter import parameter_value_to_python
 
-from sim_power.files import shipped_file
+from sim_power.core.files import shipped_file
 from support.processes import executable
 
 FLEET = shipped_file('config/fleet.yaml')

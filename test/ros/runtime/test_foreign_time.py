@@ -22,7 +22,7 @@ DRIVE = {'kind': 'cmd_vel_consumer', 'power_load_rate_x': 100.0}
 FORWARD = Twist(linear=Vector3(x=1.0))
 
 
-def warnings(graph, words=''):
+def notices(graph, words=''):
     return [line for line in graph.output.splitlines() if 'WARN' in line and words in line]
 
 
@@ -59,9 +59,9 @@ def test_the_energy_is_within_two_percent_or_a_warning_names_the_input(graph, se
     for name, load in loads.items():
         if books[f'/{name} (Wh)'] * 3600 != approx(expected[name], rel=0.02):
             assert name.startswith('any'), load
-            graph.wait_for(lambda name=name: warnings(graph, f' /{name}/'), detail=load.__repr__)
-    assert not warnings(graph, '/clean')
-    assert len(warnings(graph, 'two publishers')) == bool(world.second_clock)
+            graph.wait_for(lambda name=name: notices(graph, f' /{name}/'), detail=load.__repr__)
+    assert not notices(graph, '/clean')
+    assert len(notices(graph, 'two publishers')) == bool(world.second_clock)
 
 
 @pytest.mark.parametrize('lag', [0.003, 0.5])
@@ -80,7 +80,7 @@ def test_a_second_clock_resets_nothing_and_a_real_reset_counts_once(graph, lag):
     assert graph.books()['from pack (Wh)'] * 3600 == approx(500)
     charges = [state.charge for state in states]
     assert sum(after > before for before, after in itertools.pairwise(charges)) == 1
-    (warning,) = warnings(graph)
+    (warning,) = notices(graph)
     assert 'two publishers' in warning
 
 
@@ -127,7 +127,7 @@ def test_commands_that_are_stamped_late_show_in_the_current_and_the_status(graph
     for state in drive_late(graph):
         assert state.current == approx(-100 / 24)
         assert state.power_supply_status == BatteryState.POWER_SUPPLY_STATUS_DISCHARGING
-    assert not warnings(graph)
+    assert not notices(graph)
 
 
 def test_commands_that_are_stamped_late_sag_the_voltage(graph):
@@ -169,6 +169,6 @@ def test_commands_that_are_lost_stalled_or_slow_are_exact_or_named(graph):
 def test_a_clock_whose_publisher_has_gone_is_reported(graph):
     graph.run({'battery': P})
     graph.battery()
-    assert not warnings(graph, 'no time passes')
+    assert not notices(graph, 'no time passes')
     graph.remove_clock()
     assert 'no time passes' in graph.wait_for_log('nothing publishes /clock')

@@ -15,8 +15,8 @@ from pytest import approx
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, Float64, Float64MultiArray, String
 
-from sim_power.files import shipped_file
-from sim_power.system.kinds import KINDS
+from sim_power.config.kinds import KINDS
+from sim_power.core.files import shipped_file
 from support.cells import CORNERS
 from support.graph import odometry, pose, stamp
 from support.packs import SLOPED, P

@@ -6,7 +6,7 @@ from pytest import approx
 from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Float64, String
 
-from sim_power.messages import stamp_of
+from sim_power.core.messages import stamp_of
 from support.world import gz_service, start_world
 
 pytestmark = pytest.mark.gazebo

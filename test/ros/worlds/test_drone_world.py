@@ -10,7 +10,7 @@ from pytest import approx
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
-from sim_power.messages import stamp_of
+from sim_power.core.messages import stamp_of
 from support.world import gz_service, start_world
 
 pytestmark = pytest.mark.gazebo

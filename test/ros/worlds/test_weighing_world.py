@@ -8,8 +8,8 @@ from nav_msgs.msg import Odometry
 from pytest import approx
 from std_msgs.msg import Float64MultiArray, String
 
-from sim_power.files import shipped_file
-from sim_power.messages import stamp_of
+from sim_power.core.files import shipped_file
+from sim_power.core.messages import stamp_of
 from support.stack import missing
 from support.world import gz_service, has_full_stack, start_world
 

@@ -9,8 +9,8 @@ from sim_power.battery.mode import Scaling
 from sim_power.battery.modes.open_circuit.settings import OpenCircuitSettings
 from sim_power.battery.modes.open_circuit.spec import charger, circuit
 from sim_power.battery.presets import preset_values
-from sim_power.errors import number_of
-from sim_power.params.declaration import SettingError
+from sim_power.core.errors import number_of
+from sim_power.core.params.declaration import SettingError
 
 MAX_RC_PAIRS = MAX_DIFFUSION_MODES = 10
 MAX_POLYNOMIAL_TERMS = 10
@@ -33,7 +33,7 @@ def check(s: OpenCircuitSettings) -> None:
         )
 
 
-def cautions(s: OpenCircuitSettings, scaling: Scaling) -> list[str]:
+def notices(s: OpenCircuitSettings, scaling: Scaling) -> list[str]:
     found, pack = [], circuit(s)
     cell = OpenCircuitSettings.from_values(preset_values(s.preset)) if s.preset else None
 

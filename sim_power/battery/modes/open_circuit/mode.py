@@ -17,7 +17,7 @@ from sim_power.battery.modes.open_circuit.spec import (
     protection,
     thermal,
 )
-from sim_power.params.declaration import UNSET, SettingError, given
+from sim_power.core.params.declaration import UNSET, SettingError, given
 
 # With more cells side by side, these grow and these shrink.
 GROWING = (
@@ -62,8 +62,8 @@ class OpenCircuit(Mode[OpenCircuitSettings]):
                 f'{s.initial_charge:g} Ah is more than capacity ({s.capacity:g} Ah); lower it',
             )
 
-    def cautions(self) -> list[str]:
-        return checks.cautions(self.settings, self.scaling())
+    def notices(self) -> list[str]:
+        return checks.notices(self.settings, self.scaling())
 
     def fitted_range(self) -> FittedRange:
         s = self.settings

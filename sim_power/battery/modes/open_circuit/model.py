@@ -164,16 +164,16 @@ class OpenCircuitBattery(OperatingPoint):
             if not is_close:
                 return self._take_back(before, supply)
 
-        books = state.books
+        totals = state.energy_totals
         passed = demand = (watts + amps * voltage) * dt
         delivered = voltage * current * dt
-        books.demand += demand
-        books.pack += delivered
+        totals.demand += demand
+        totals.pack += delivered
         if spec.smoothing:  # what the filter holds back is unserved until it lets it through
             passed = (mean_watts + mean_amps * voltage) * dt
-            books.unserved += demand - passed
+            totals.unserved += demand - passed
         if made_up:
-            books.floor += made_up * delivered
+            totals.floor += made_up * delivered
         if state.docked or state.cutoff or abs(passed - delivered) > 1e-9 * abs(passed):
             mean_watts, mean_amps = self._connected(mean_watts, mean_amps, supply)
             connected = (mean_watts + mean_amps * voltage) * dt

@@ -231,7 +231,7 @@ class OperatingPoint(Battery[OpenCircuitSpec, CircuitState]):
             if event == RECOVERED:
                 state.cutoff = None
             elif event == CHARGED:
-                state.books.charger += self.finish_charge()
+                state.energy_totals.charger += self.finish_charge()
             elif event == AT_LIMIT:
                 state.at_limit = True
             elif event != OVERFULL:
@@ -253,7 +253,7 @@ class OperatingPoint(Battery[OpenCircuitSpec, CircuitState]):
         state.is_charged = True
         if self._drain and self._charger_fills:
             # The taper never quite arrives, and clients such as Open-RMF wait for exactly 1.
-            state.books.pack -= remainder
+            state.energy_totals.pack -= remainder
             state.percentage = self.spec.charge_limit
             self._move_cell()
             charger = self.spec.charger

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from sim_power.battery.shared_settings import RatedSettings, celsius
-from sim_power.params.declaration import UNSET, param
+from sim_power.core.params.declaration import UNSET, param
 
 
 @dataclass(frozen=True)

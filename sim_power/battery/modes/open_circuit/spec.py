@@ -12,7 +12,7 @@ from sim_power.battery.model import BatterySpec
 from sim_power.battery.modes.open_circuit.settings import OpenCircuitSettings
 from sim_power.battery.protection import Protection
 from sim_power.battery.thermal import Thermal
-from sim_power.params.declaration import given
+from sim_power.core.params.declaration import given
 
 TERMINATION_RATE = 1 / 20  # C
 # A taper that would end under this charge means that the pack is too flat to have one.

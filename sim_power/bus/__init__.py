@@ -1,1 +1,0 @@
-"""The power bus: what joins a battery to its consumers, its docks and the gate."""

@@ -1,0 +1,1 @@
+"""The kinds of node, and a parameter file read into nodes and robots."""

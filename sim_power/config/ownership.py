@@ -1,0 +1,88 @@
+"""Telling our names and blocks from those of other packages, which may share a file or a launch."""
+
+from __future__ import annotations
+
+import difflib
+import functools
+from collections.abc import Iterable, Mapping, Sequence
+
+from sim_power.config.kinds import KINDS, Kind, installed_kinds
+from sim_power.core.params.declaration import params_of
+from sim_power.core.params.reader import Block
+
+# Names of ours that other packages use too, so that one alone does not show whose a value is.
+COMMON_NAMES = frozenset(
+    {
+        *('kind', 'mode', 'preset', 'enabled', 'exclusive', 'parallel', 'series', 'reporting'),
+        *('update_rate', 'period', 'time_scale', 'input_timeout', 'pose_timeout'),
+        *('frame_id', 'base_frame', 'world_frame', 'location', 'serial_number', 'pose_source'),
+        *('input_topic', 'output_topic', 'state_topic', 'tf_topic', 'wrench_topic'),
+        *('cmd_vel_topic', 'odometry_topic', 'joint_states_topic'),
+        *('joints', 'mass', 'inertia', 'gravity', 'friction', 'deadband', 'fluid_density'),
+        *('temperature', 'min_temperature', 'max_temperature', 'speed', 'waypoints'),
+        *('detection_range', 'marker_frame', 'marker_height'),
+        *('path_topic', 'reserve', 'max_acceleration'),
+        *('present', 'gauge', 'batteries', 'policy', 'power', 'area', 'noise', 'consumer'),
+        *('tolerance', 'height_tolerance', 'yaw_tolerance', 'yaw_offset'),
+    }
+)
+# Far stricter than a suggestion after an error, as most of the names tried are not ours.
+SLIP_LIKENESS = 0.8
+
+
+def names_of(kinds: Iterable[Kind]) -> frozenset[str]:
+    return frozenset(name for kind in set(kinds) for name in params_of(kind.settings_type))
+
+
+@functools.lru_cache(maxsize=4096)
+def slip_for(name: str, known: frozenset[str]) -> str | None:
+    """Return the known name that `name` is, but for its case or a letter or two."""
+    typed = name.lower()[:200]
+    by_lower = {candidate.lower(): candidate for candidate in sorted(known)}
+    close = difflib.get_close_matches(typed, by_lower, n=1, cutoff=SLIP_LIKENESS)
+    shuffled = [candidate for candidate in by_lower if sorted(candidate) == sorted(typed)]
+    return next((by_lower[candidate] for candidate in close + shuffled), None)
+
+
+class Vocabulary:
+    """The names of the nodes that run, and of every kind and parameter that could."""
+
+    def __init__(self, nodes: Mapping[str, Kind]) -> None:
+        self._running = nodes
+
+    # These wait until a block is in doubt, as they import every registered consumer.
+
+    @functools.cached_property
+    def kinds(self) -> dict[str, Kind]:
+        return installed_kinds() | {kind.name: kind for kind in self._running.values()}
+
+    @functools.cached_property
+    def nodes(self) -> frozenset[str]:
+        return frozenset([*self.kinds, *(name.rpartition('/')[2] for name in self._running)])
+
+    @functools.cached_property
+    def parameters(self) -> frozenset[str]:
+        return names_of(self.kinds.values())
+
+    def node_meant(self, block: Block) -> str | None:
+        name = block.segments[-1]
+        return name if name in self.nodes else slip_for(name, self.nodes)
+
+    def looks_ours(self, block: Block) -> bool:
+        """Tell by its name, by a kind that it mentions, or by its parameters."""
+        entries = {key: entry for key, entry in block.entries.items() if key != 'use_sim_time'}
+        if self.node_meant(block) or 'kind' in entries:
+            return True
+        if any(str(entry.value) in self.kinds for key, entry in entries.items() if '.' not in key):
+            return True
+        if any(key in self.parameters and key not in COMMON_NAMES for key in entries):
+            return True
+        alike = [key for key in entries if slip_for(key, self.parameters)]
+        return len(alike) > len(entries) / 2
+
+
+def our_blocks(blocks: Sequence[Block]) -> list[Block]:
+    """Leave out the blocks that are plainly other packages'."""
+    names = {*KINDS, *(block.segments[-1] for block in blocks if 'kind' in block.entries)}
+    words = Vocabulary({})
+    return [b for b in blocks if b.is_for_all or b.segments[-1] in names or words.looks_ours(b)]

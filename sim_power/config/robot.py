@@ -1,0 +1,174 @@
+"""One battery of a parameter file, with what is wired to it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sim_power.battery.settings import battery_spec, with_every_pack
+from sim_power.battery.shared_settings import StoreSettings
+from sim_power.config.configuration import (
+    COMMAND_LINE,
+    NodeConfig,
+    SystemConfig,
+    configure_system,
+    named_namespaces,
+)
+from sim_power.config.kinds import PACK
+from sim_power.config.ownership import our_blocks
+from sim_power.core.errors import InputError, quoted
+from sim_power.core.params.declaration import UNSET, params_of
+from sim_power.core.params.reader import Block, Entry, read_blocks
+from sim_power.devices.consumers.constant import ConstantConsumer
+from sim_power.devices.metered import MeteredConsumer
+from sim_power.devices.switch_rule import SwitchRule
+
+
+class NoBatteryError(InputError):
+    """A parameter file that describes no battery."""
+
+
+@dataclass(frozen=True)
+class Robot:
+    battery: NodeConfig
+    consumers: dict[str, NodeConfig]  # by name, or by full name where two share one
+    detectors: list[NodeConfig]
+    notices: list[str]
+    blocks: Sequence[Block]  # of the file and of its overrides
+    namespace: str  # that the file was read under
+    sources: dict[str, NodeConfig]  # named like the consumers
+    packs: list[NodeConfig]  # if `battery` is a bank
+    focus: str  # the name of the pack to report on, or ''
+
+    @property
+    def settings(self) -> StoreSettings:
+        settings: StoreSettings = self.battery.settings
+        return settings
+
+    def without_floor(self) -> StoreSettings:
+        """Return its battery for a question that a floor under the charge would leave open."""
+        if not battery_spec(self.settings).floor:
+            return self.settings
+        self.notices.append('floor_percentage is left out, as any pack lasts for ever with it')
+        return with_every_pack(self.settings, {'floor_percentage': UNSET})
+
+    @property
+    def source_names(self) -> frozenset[str]:
+        return frozenset(name.lower() for name in self.sources)
+
+    def terms(self) -> dict[str, SwitchRule]:
+        """Return those of the consumers and sources that the battery switches."""
+        nodes = (self.consumers | self.sources).items()
+        found = {name: node.settings.switch_rule() for name, node in nodes if node.settings.enabled}
+        return {name: terms for name, terms in found.items() if terms}
+
+    def standing_watts(self) -> dict[str, float]:
+        """Return what each constant consumer draws."""
+        return {
+            name: resting_watts(node, self.notices.append)
+            for name, node in self.consumers.items()
+            if node.kind.consumer is ConstantConsumer
+        }
+
+    def other_detectors(self, topics: Iterable[str]) -> list[NodeConfig]:
+        """Return the detectors that the file gives the robots next to this one in `topics`."""
+        own = self.battery.namespace
+        sibling = re.compile(re.escape(own.rpartition('/')[0]) + r'/[A-Za-z_]\w*(?=/)', re.A)
+        found = {match[0] for match in map(sibling.match, topics) if match and own}
+        system = configure_system(self.blocks, sorted({own, *found}))
+        return [node for node in system.of_kind('dock_detector') if node.bus != self.battery.bus]
+
+
+def resting_watts(consumer: NodeConfig, warn: Callable[[str], None]) -> float:
+    """Return what a consumer draws before any message has come; for a source, the negative."""
+    assert consumer.kind.device
+    return MeteredConsumer(consumer.kind.device, consumer.settings, 0.0, warn).watts(0.0)
+
+
+def load_robot(
+    path: str | Path,
+    overrides: Mapping[str, Any] | None = None,
+    namespace: str | None = None,
+    battery: str | None = None,
+) -> Robot:
+    """Plan a file under one namespace. An override is the battery's NAME, or NODE.NAME."""
+    blocks = read_blocks(path)
+    namespace = namespace_for(blocks, namespace, battery)
+    system = configure_system(blocks, [namespace])
+    chosen = _choose(system, str(path), battery)
+    if overrides:
+        blocks += [_override(system, chosen, key, value) for key, value in overrides.items()]
+        system = configure_system(blocks, [namespace])
+        chosen = _choose(system, str(path), chosen.full_name)
+    focus = chosen.name if chosen.kind is PACK else ''
+    chosen = _bank_of(system, chosen)
+    for node in system.unpowered():
+        if node.kind.device:
+            system.warn(
+                f'{node.full_name} is not counted, as no battery is on its bus {node.bus}; '
+                "set its power_bus, or give the battery's namespace as --robot"
+            )
+    consumers, sources = system.consumers_of(chosen), system.sources_of(chosen)
+    names = Counter(node.name for node in (*consumers, *sources))
+
+    def by_name(nodes: list[NodeConfig]) -> dict[str, NodeConfig]:
+        return {node.name if names[node.name] == 1 else node.full_name: node for node in nodes}
+
+    return Robot(
+        chosen,
+        by_name(consumers),
+        [node for node in system.of_kind('dock_detector') if node.bus == chosen.bus],
+        system.notices,
+        blocks,
+        namespace,
+        by_name(sources),
+        system.packs_of(chosen),
+        focus,
+    )
+
+
+def _bank_of(system: SystemConfig, battery: NodeConfig) -> NodeConfig:
+    return next((bank for bank in system.batteries if battery in system.packs_of(bank)), battery)
+
+
+def namespace_for(blocks: Sequence[Block], robot: str | None, battery: str | None) -> str:
+    """Return the namespace that is asked for, or that of a file's only robot, or the root."""
+    if robot is not None:
+        return robot
+    if namespace := (battery or '').rpartition('/')[0]:
+        return namespace
+    spaces = named_namespaces(blocks)
+    ours = our_blocks(blocks) if spaces else []
+    own = (b.is_for_all or b.pattern.startswith(f'{spaces[0]}/') for b in ours)
+    return spaces[0] if len(spaces) == 1 and all(own) else ''
+
+
+def _choose(system: SystemConfig, path: str, name: str | None) -> NodeConfig:
+    packs = [node for node in system.nodes if name and node.kind is PACK]
+    return choose_battery(system.batteries + packs, path, name)
+
+
+def choose_battery(batteries: Sequence[NodeConfig], path: str, name: str | None) -> NodeConfig:
+    if not batteries:
+        raise NoBatteryError(f"{path}: has no battery; add a block with 'kind: battery'")
+    fitting = [b for b in batteries if not name or name.strip('/') in (b.name, b.full_name[1:])]
+    if len(fitting) != 1:
+        problem = 'has several batteries' if fitting else f'has no battery {quoted(name)}'
+        names = ', '.join(node.full_name for node in batteries)
+        raise InputError(f'{path}: {problem}; choose one of {names} with --battery')
+    return fitting[0]
+
+
+def _override(system: SystemConfig, battery: NodeConfig, key: str, value: Any) -> Block:
+    node, _, name = key.rpartition('.')
+    whose = 'bank' if battery.kind.name == 'battery_bank' else 'battery'
+    if not node and name not in params_of(battery.kind.settings_type):
+        for owner in system.nodes:
+            if name in params_of(owner.kind.settings_type):
+                raise InputError(f"--set {name}: not the {whose}'s; write {owner.name}.{name}")
+    pattern = node if node.startswith('/') else f'/**/{node}' if node else battery.full_name
+    return Block(pattern, COMMAND_LINE, {name: Entry(value, '--set')})

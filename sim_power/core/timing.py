@@ -1,0 +1,277 @@
+"""The one rule that places a message in time, for running nodes and for bags.
+
+A *time* is seconds on the robot's clock. A *wall* is nanoseconds on the clock of whoever received
+the message: this machine's, or the recorder's.
+"""
+
+from __future__ import annotations
+
+import math
+import sys
+from bisect import bisect_right, insort
+from collections.abc import Callable, Iterable
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from sim_power.core.clock_history import ClockHistory
+from sim_power.core.errors import USER_ERRORS, InputError, raised
+from sim_power.core.inputs import PartInput
+from sim_power.core.messages import BadMessage
+
+SECOND = 1_000_000_000  # of wall time
+ROUNDING = 1e-6  # s: as fine as a float holds today's date
+ON_TIME = 0.2  # s between stamp and arrival that need no explaining, or one step of the clock
+POST_DATED = 0.1  # s by which the stamp of a state may lead its arrival
+REWIND = 3.0  # s by which a stamp must fall to be no straggler
+OTHER_CLOCK = 60.0  # s between stamp and arrival that only another clock explains
+WITNESSES = 3  # messages that show a fault of their publisher, and no accident
+SPELL = 2.0  # s, and as many of wall time, for which a stream that was on time may be off
+TRANSIT = SECOND  # how long a message may be on its way
+USUAL_TRANSIT = SECOND // 20
+LEFTOVERS = 5 * SECOND  # how long after a reset the old run's messages may still come
+RESET_LAG = SECOND // 2  # how far a new run's first messages may be ahead of its clock
+HOLD, HOLD_WALL = 1.0, SECOND // 2  # how long a stream's first messages wait, if they are late
+
+
+class Delivery(NamedTuple):
+    time: float
+    wall: int
+    stream: Stream
+    message: Any
+    arrival: float = -math.inf
+
+
+_TIME, _TIME_AND_WALL = itemgetter(0), itemgetter(0, 1)
+
+
+class OffStamps:
+    """Messages in a row whose stamps are off. In a backlog the gap closes; an offset stays."""
+
+    def __init__(self, first: Delivery) -> None:
+        self.first = self._anchor = first
+        self.steady = 0.0  # the seconds in which the gap did not close
+        self.witnesses = 0  # and the ticks
+
+    def add(self, delivery: Delivery) -> None:
+        anchor = self._anchor
+        if (waited := delivery.arrival - anchor.arrival) > 0.0:
+            closed = abs(anchor.arrival - anchor.time) - abs(delivery.arrival - delivery.time)
+            if closed < waited / 2.0:
+                self.steady, self.witnesses = self.steady + waited, self.witnesses + 1
+            self._anchor = delivery
+
+
+class Stream:
+    """The messages of one input, each held until its time has come."""
+
+    def __init__(
+        self, source: PartInput, name: str, warn: Callable[[str], None], limit: int = sys.maxsize
+    ) -> None:
+        self.source, self.name, self.warn = source, name, warn
+        self.waiting: list[Delivery] = []  # in time order; `limit` bounds those that are not due
+        self.lateness = 0.0  # the most by which a message came after its time
+        self._limit = limit
+        self._is_off = False  # its stamps have been found wrong
+        self._complaint: tuple[int, str] | None = None  # it waits, in case a reset explains it
+        self.restart()
+
+    def restart(self) -> None:
+        """Forget the run that a reset has ended."""
+        if self._complaint:
+            self._complaint, self._is_off = None, False
+        self.waiting.clear()
+        self._held: list[Delivery] = []  # late, and not known to be delayed or wrongly stamped
+        self._spell: OffStamps | None = None
+        self._newest: float | None = None  # of the stamps that were believed
+        self._repeated = (math.nan, 0.0, 0.0, 0)  # stamp, first and last arrival, later arrivals
+        self._stragglers = 0
+
+    def place(self, message: Any, wall: int, arrival: float, clock: ClockHistory) -> None:
+        """Take a message that came at `wall`, when the clock showed `arrival`.
+
+        Its time is its stamp. That of its arrival stands in if it has none, if it is lasting, or
+        if the stamp is wrong. What belongs to the run before a reset is dropped.
+        """
+        if wall < clock.reset and not self.source.lasting:
+            return
+        stamp = None if self.source.lasting else self.source.stamp(message)
+        if stamp is None:
+            self._queue(Delivery(arrival, wall, self, message, arrival))
+        elif not self._is_off and _is_left_over(stamp, wall, arrival, clock):
+            return
+        elif self.source.pooled:
+            self._place_alone(Delivery(stamp, wall, self, message, arrival), clock)
+        else:
+            stamp = self._thawed(stamp, wall, arrival)
+            self._place_in_series(Delivery(stamp, wall, self, message, arrival), clock)
+
+    def place_at(self, message: Any, wall: int, time: float) -> None:
+        """Take a message whose time is beyond doubt."""
+        self._queue(Delivery(time, wall, self, message, time))
+
+    def due(self, until: float, clock: ClockHistory) -> list[Delivery]:
+        """Hand out the messages whose time is `until` or earlier."""
+        if self._complaint and clock.polled - self._complaint[0] > RESET_LAG:
+            self.warn(self._complaint[1])
+            self._complaint = None
+        if self._held:
+            self._release_if_overdue(clock.polled, clock)
+        waiting = self.waiting
+        if not waiting:
+            return []
+        count = bisect_right(waiting, until, key=_TIME)
+        due = waiting[:count]
+        del waiting[: max(count, len(waiting) - self._limit)]
+        return due
+
+    def _place_alone(self, delivery: Delivery, clock: ClockHistory) -> None:
+        """Place a message by itself, as its neighbours may be other publishers'."""
+        late = delivery.arrival - delivery.time
+        if _is_of_another_clock(late, delivery.wall, clock):
+            self._complain(delivery.wall, _offset(late))
+            delivery = _on_arrival(delivery)
+        elif self.source.post_dated and late < -POST_DATED - ROUNDING:
+            delivery = _on_arrival(delivery)
+        self._queue(delivery)
+
+    def _thawed(self, stamp: float, wall: int, arrival: float) -> float:
+        """Let a stamp that is repeated run on with the clock."""
+        known, first, last, count = self._repeated
+        if stamp != known:
+            self._repeated = (stamp, arrival, arrival, 0)
+            return stamp
+        self._repeated = (stamp, first, arrival, count + (arrival > last))
+        if count >= WITNESSES and arrival - first > HOLD and not self._is_off:
+            self._complain(wall, 'do not advance')
+            self._is_off = True
+        return stamp + arrival - first
+
+    def _place_in_series(self, delivery: Delivery, clock: ClockHistory) -> None:
+        stamp, wall, _, _, arrival = delivery
+        late, newest = arrival - stamp, self._newest
+        is_backlog = newest is not None and newest - REWIND <= stamp < arrival
+        if self._held:
+            self._release_if_overdue(wall, clock)
+        if abs(late) <= ON_TIME + ROUNDING or self._is_on_time(abs(late), wall, clock):
+            self._believe(delivery)
+        elif self._is_off:
+            self._queue(_on_arrival(delivery))
+        elif newest is not None and stamp < newest - REWIND and late < OTHER_CLOCK:
+            self._stragglers += 1
+            self._queue(_on_arrival(delivery))
+            if self._stragglers >= WITNESSES:
+                self._distrust(delivery, clock)
+        elif _is_of_another_clock(late, wall, clock) and not is_backlog:
+            self._queue(_on_arrival(delivery))
+            self._distrust(delivery, clock)
+        else:
+            self._doubt(delivery, clock)
+
+    def _is_on_time(self, gap: float, wall: int, clock: ClockHistory) -> bool:
+        is_trusted = self._newest is not None and not self._is_off
+        in_transit = clock.passed(wall, USUAL_TRANSIT) if is_trusted else 0.0
+        return gap <= clock.step_at(wall) + in_transit + ROUNDING
+
+    def _believe(self, delivery: Delivery) -> None:
+        """Take a message that is on time. It shows that those before it were only delayed."""
+        if self._spell:
+            self._release(0.0)
+            if not (self.waiting and self.waiting[-1].time > delivery.time + ON_TIME):
+                self._spell = None
+        if self._newest is None or delivery.time > self._newest:
+            self._newest = delivery.time
+        self._queue(delivery)
+
+    def _doubt(self, delivery: Delivery, clock: ClockHistory) -> None:
+        """Go by a stamp that is off, until that proves to last."""
+        spell = self._spell = self._spell or OffStamps(delivery)
+        spell.add(delivery)
+        if self._newest is None:
+            has_lasted = spell.steady >= ON_TIME - ROUNDING
+        else:
+            has_lasted = min(spell.steady, (delivery.wall - spell.first.wall) / SECOND) >= SPELL
+        if self._newest is None and delivery.time < delivery.arrival:
+            self._held.append(delivery)
+        else:
+            self._queue(delivery)
+        if has_lasted and spell.witnesses >= WITNESSES:
+            self._distrust(delivery, clock)
+
+    def _distrust(self, delivery: Delivery, clock: ClockHistory) -> None:
+        """Go by arrival from now on, and for the doubted messages that have not been handed out."""
+        self._complain(delivery.wall, _offset(delivery.arrival - delivery.time))
+        since = self._spell.first.wall if self._spell else delivery.wall
+        pending = [*self.waiting, *self._held]
+        self.waiting[:] = sorted(
+            (_on_arrival(each) if each.wall >= since else each for each in pending), key=_TIME
+        )
+        self._held, self._spell, self._is_off = [], None, True
+
+    def _release_if_overdue(self, wall: int, clock: ClockHistory) -> None:
+        """Stop waiting for more. Stamps that cannot be right are moved up to their arrival."""
+        first = self._held[0]
+        if wall - first.wall > HOLD_WALL or clock.at(wall) - first.arrival > HOLD:
+            least = min(each.arrival - each.time for each in self._held)
+            self._release(least if first.time < clock.start or least > REWIND else 0.0)
+
+    def _release(self, shift: float) -> None:
+        for delivery in self._held:
+            self._queue(delivery._replace(time=delivery.time + shift))
+        self._held = []
+
+    def _queue(self, delivery: Delivery) -> None:
+        waiting = self.waiting
+        if delivery.arrival - delivery.time > self.lateness:
+            self.lateness = delivery.arrival - delivery.time
+        if waiting and delivery.time < waiting[-1].time:
+            insort(waiting, delivery, key=_TIME)
+        else:
+            waiting.append(delivery)
+
+    def _complain(self, wall: int, fault: str) -> None:
+        self._complaint = self._complaint or (
+            wall,
+            f'the stamps on {self.name} {fault}, so arrival times are used; stamp each message '
+            'as it is sent, and give its publisher the same use_sim_time as the other nodes',
+        )
+
+
+def _on_arrival(delivery: Delivery) -> Delivery:
+    return delivery._replace(time=delivery.arrival)
+
+
+def _offset(late: float) -> str:
+    if abs(late) > OTHER_CLOCK:
+        return 'are from another clock'
+    return f'are {abs(late):.3g} s {"behind" if late > 0.0 else "ahead of"} the clock'
+
+
+def _is_of_another_clock(late: float, wall: int, clock: ClockHistory) -> bool:
+    gap = abs(late) - clock.longest_step
+    return gap > OTHER_CLOCK and gap > clock.passed(wall, TRANSIT)
+
+
+def _is_left_over(stamp: float, wall: int, arrival: float, clock: ClockHistory) -> bool:
+    """Tell whether a message was sent just before a reset, and came after it."""
+    if wall - clock.reset >= LEFTOVERS or stamp - arrival <= ON_TIME:
+        return False
+    return -REWIND <= clock.ended - stamp < min(stamp - arrival, OTHER_CLOCK)
+
+
+def deliver(deliveries: Iterable[Delivery], skip: Callable[[Stream, str], None]) -> None:
+    """Give messages to their handlers, oldest first. `skip` is told of each that fails, and why."""
+    for time, _, stream, message, arrival in sorted(deliveries, key=_TIME_AND_WALL):
+        source = stream.source
+        if source.on_delay and arrival > time:
+            source.on_delay(time, arrival - time)
+        try:
+            source.handler(message, time)
+        except (BadMessage, InputError) as error:
+            skip(stream, f': {error}')
+        except USER_ERRORS as error:  # a user's handler must not take the other parts down
+            skip(stream, f', as {raised(error)}')
+
+
+def next_update(now: float, period: float) -> float:
+    """Return when a part is due again. All share one grid, so a battery keeps pace with loads."""
+    return (math.floor(now / period + 1e-4) + 1.0 - 1e-5) * period

@@ -1,0 +1,101 @@
+"""A load from the odometry of a wheeled or tracked robot."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from sim_power.core.geometry import Pose, Vector
+from sim_power.core.params.declaration import UNSET, given, param
+from sim_power.devices.consumers.base import GROUND_ACCELERATION, acceleration_param
+from sim_power.devices.consumers.drive_physics import Drive, GroundMotion
+from sim_power.devices.consumers.odometry import OdometryConsumer, OdometrySettings
+
+# A TurtleBot3 Burger has 1 kg and 0.16 m. The cube root takes that to 0.66 m for a Husky's 70 kg,
+# which has 0.555 m.
+TRACK_OF_ONE_KG = 0.16  # m
+
+
+@dataclass(frozen=True)
+class DriveSettings(OdometrySettings):
+    track_width: float = param(
+        UNSET,
+        'The left and right wheels are this far apart, which matters only in turns. '
+        'If unset, it is 0.16 m times the cube root of mass.',
+        unit='m',
+        above=0,
+    )
+    rolling_resistance: float = param(
+        0.02,
+        'Rolling takes this fraction of the weight as force. The default is for a hard floor.',
+        minimum=0,
+        fitted=True,
+    )
+    scrub_resistance: float = param(
+        0.0,
+        'Skidding through a turn on the spot takes this fraction of the weight as force. '
+        'Leave it at 0 for two wheels and casters, and set it for skid steering or tracks.',
+        minimum=0,
+        fitted=True,
+    )
+    copper_loss: float = param(
+        0.0,
+        "Each side's motors lose this times the square of their force at the ground as heat.",
+        unit='W/N²',
+        minimum=0,
+        fitted=True,
+    )
+    efficiency: float = param(
+        0.7,
+        'The motors and gears turn this fraction of their power into work, apart from copper_loss.',
+        above=0,
+        maximum=1,
+        fitted=True,
+    )
+    regeneration_efficiency: float = param(
+        0.0,
+        'Braking and descending return this fraction of their work to the battery. '
+        'At 0 they cost nothing and return nothing.',
+        minimum=0,
+        maximum=1,
+        fitted=True,
+    )
+    max_acceleration: float = acceleration_param(GROUND_ACCELERATION)
+
+    @cached_property
+    def drive(self) -> Drive:
+        return Drive(
+            self.mass + self.payload,
+            self.gravity,
+            given(self.track_width, TRACK_OF_ONE_KG * self.mass ** (1 / 3)),
+            self.rolling_resistance,
+            self.scrub_resistance,
+            self.copper_loss,
+            self.efficiency,
+            self.regeneration_efficiency,
+        )
+
+
+class DriveConsumer(OdometryConsumer[DriveSettings]):
+    kind = 'drive_consumer'
+    settings_type = DriveSettings
+    figures = 7
+
+    def measure(self, linear: Vector, angular: Vector) -> Sequence[float]:
+        x, y, z, w = self.place.orientation
+        if self.settings.twist_frame == 'parent':
+            linear = Pose(orientation=(-x, -y, -z, w)).rotate(linear)
+        up = (2.0 * (x * z - w * y), 2.0 * (y * z + w * x), 1.0 - 2.0 * (x * x + y * y))
+        return (*linear, angular[2], *up)
+
+    def demand(self) -> float:
+        x, y, z, yaw, up_x, up_y, up_z = self.smoothed
+        motion = GroundMotion(
+            (x.clear_value, y.clear_value, z.clear_value),
+            yaw.clear_value,
+            (x.rate, y.rate, z.rate),
+            yaw.rate,
+            (up_x.value, up_y.value, up_z.value),
+        )
+        return self.settings.drive.watts(motion)

@@ -1,0 +1,147 @@
+"""A load from changes in the robot's kinetic and potential energy."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sim_power.core.geometry import Vector
+from sim_power.core.inputs import Input
+from sim_power.core.messages import finite, vector
+from sim_power.core.params.declaration import SettingError, param
+from sim_power.devices.consumers.base import Consumer, ConsumerSettings, timeout_param
+from sim_power.devices.consumers.chatter import Chatter
+from sim_power.devices.consumers.glitches import SPIN_GLITCH, GlitchFilter
+from sim_power.devices.consumers.mechanics import GRAVITY, kinetic_energy, mechanical_power
+
+
+@dataclass(frozen=True)
+class MechanicalEnergySettings(ConsumerSettings):
+    odometry_topic: str = param(
+        'ground_truth/odom',
+        'The consumer reads Odometry from this topic. '
+        'Climbing counts only if it has the true height, which wheel odometry lacks.',
+        topic=True,
+    )
+    mass: float = param(1.0, 'The robot has this mass.', unit='kg', above=0)
+    inertia: tuple[float, ...] = param(
+        (),
+        "Give the robot's inertia as ixx, iyy, izz, optionally followed by ixy, ixz, iyz. "
+        'If empty, rotation costs no energy.',
+        unit='kg·m²',
+    )
+    gravity: float = param(
+        GRAVITY,
+        'Set this to the gravitational acceleration of the simulated world.',
+        unit='m/s²',
+        minimum=0,
+    )
+    efficiency: float = param(
+        1.0,
+        'The drive turns this fraction of its electrical power into mechanical power.',
+        above=0,
+        maximum=1,
+        fitted=True,
+    )
+    friction: float = param(
+        0.0,
+        'Friction costs this many watts for each joule of kinetic energy.',
+        unit='1/s',
+        minimum=0,
+        fitted=True,
+    )
+    regeneration_efficiency: float = param(
+        0.0,
+        'Braking and descending return this fraction of their energy to the battery. '
+        'At 0 they cost as much as accelerating and climbing.',
+        minimum=0,
+        maximum=1,
+    )
+    ignore_first_duration: float = param(
+        1.0,
+        'The consumer ignores motion for this long after the first odometry message, while the '
+        'robot settles.',
+        unit='s',
+        minimum=0,
+    )
+    input_timeout: float = timeout_param()
+
+    def validate(self) -> None:
+        if len(self.inertia) not in (0, 3, 6) or any(i < 0 for i in self.inertia[:3]):
+            raise SettingError(
+                'inertia', 'is not an inertia; write [ixx, iyy, izz], none negative, or all six'
+            )
+
+
+class Motion(NamedTuple):
+    time: float
+    height: float
+    linear: Vector
+    angular: Vector
+
+
+class Step(NamedTuple):
+    """From one message to the next: the joules that the body gained, and that friction took."""
+
+    seconds: float
+    gained: float
+    friction: float
+
+
+class MechanicalEnergyConsumer(Consumer[MechanicalEnergySettings]):
+    kind = 'mechanical_energy_consumer'
+    settings_type = MechanicalEnergySettings
+    looks_back = True
+    first_time = math.inf
+    # Motions are kept, not energies, so that a new mass is not mistaken for a climb.
+    before: Motion | None = None
+    latest: Motion | None = None
+
+    def __init__(self, settings: MechanicalEnergySettings, warn: Callable[[str], None]) -> None:
+        super().__init__(settings, warn)
+        self._chatter = Chatter(settings.odometry_topic, warn)
+        self._spin = GlitchFilter(SPIN_GLITCH)
+
+    def inputs(self) -> list[Input]:
+        return [Input('nav_msgs/msg/Odometry', self.settings.odometry_topic, self.on_odometry)]
+
+    def on_odometry(self, message: Any, time: float) -> bool:
+        twist = message.twist.twist
+        motion = Motion(
+            time,
+            finite(message.pose.pose.position.z, 'the height'),
+            vector(twist.linear, 'a speed'),
+            vector(twist.angular, 'a speed'),
+        )
+        if self.latest and time <= self.latest.time:
+            return False
+        self.first_time = min(self.first_time, time)
+        motion = motion._replace(angular=self._spin.believed(motion.angular, time))
+        self.before, self.latest = self.latest, motion
+        if self.settings.enabled and (step := self._step()):
+            self._chatter.note(step.gained, step.friction)
+        return True
+
+    def _step(self) -> Step | None:
+        s, before, latest = self.settings, self.before, self.latest
+        if not (before and latest):
+            return None
+        if before.time < self.first_time + s.ignore_first_duration - 1e-9:
+            return None
+        inertia = (*s.inertia, *(0.0,) * 6)[:6]
+        old, new = (kinetic_energy(s.mass, inertia, m.linear, m.angular) for m in (before, latest))
+        gained = new - old + s.mass * s.gravity * (latest.height - before.height)
+        seconds = latest.time - before.time
+        return Step(seconds, gained, s.friction * (old + new) / 2.0 * seconds)
+
+    def demand(self) -> float:
+        s, step = self.settings, self._step()
+        if not step:
+            return 0.0
+        rate, friction = step.gained / step.seconds, step.friction / step.seconds
+        return mechanical_power(rate, s.efficiency, s.regeneration_efficiency) + friction
+
+    def hold(self) -> float:
+        return self.settings.input_timeout

@@ -1,0 +1,177 @@
+"""A load from the odometry of a multirotor."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from sim_power.core.geometry import Vector
+from sim_power.core.inputs import Input, PartInput
+from sim_power.core.params.declaration import UNSET, SettingError, given, param
+from sim_power.devices.consumers.base import acceleration_param
+from sim_power.devices.consumers.flight_guess import FlightGuess
+from sim_power.devices.consumers.multirotor_physics import Multirotor
+from sim_power.devices.consumers.odometry import OdometryConsumer, OdometrySettings
+
+# From the logs of a DJI Matrice 100 (doi:10.1184/R1/12683453), which has 0.1 m² at 3.7 kg.
+INDUCED_FACTOR, PROFILE_FACTOR = 0.944, 1.044
+DRAG_AREA_OF_ONE_KG = 0.042  # m²
+
+
+@dataclass(frozen=True)
+class MultirotorSettings(OdometrySettings):
+    rotor_count: int = param(
+        4, 'The drone has this many rotors. Count a coaxial pair as one.', minimum=1
+    )
+    rotor_diameter: float = param(
+        UNSET,
+        'Each rotor measures this much from tip to tip. It is required without hover_power.',
+        unit='m',
+        above=0,
+        maximum=20,
+    )
+    drag_area: float = param(
+        UNSET,
+        'This is the frontal area times the drag coefficient. '
+        'If unset, it is 0.042 m² times mass to the power of 2/3.',
+        unit='m²',
+        minimum=0,
+    )
+    air_density: float = param(
+        1.225, 'The air has this density. The default is at sea level.', unit='kg/m³', above=0
+    )
+    induced_factor: float = param(
+        INDUCED_FACTOR,
+        'The ideal power of momentum theory is multiplied by this. '
+        "The default is fitted to a DJI Matrice 100's battery power.",
+        minimum=0,
+        fitted=True,
+    )
+    profile_factor: float = param(
+        PROFILE_FACTOR,
+        'Blade drag and other losses add this many times the ideal power of a hover at the same '
+        'thrust. The default is from the same fit.',
+        minimum=0,
+        fitted=True,
+    )
+    hover_power: float = param(
+        UNSET,
+        'The drone draws this much in a hover with no payload. '
+        'If set, both factors are scaled to give it.',
+        unit='W',
+        above=0,
+        fitted=True,
+    )
+    armed_topic: str = param(
+        '',
+        'If set, the rotors draw power while the last Bool on this topic was true. '
+        'Until one comes, they draw power while the drone moves or is off ground_height.',
+        topic=True,
+    )
+    ground_height: float = param(
+        0.0,
+        "The odometry's z is this when the drone stands on the ground, to within 0.3 m. "
+        'It is not used once armed_topic has had a message.',
+        unit='m',
+    )
+    max_acceleration: float = acceleration_param(2.0)
+
+    def fitted_names(self) -> list[str]:
+        unused = ['induced_factor', 'profile_factor']
+        if math.isnan(self.hover_power):
+            unused = ['hover_power']
+        return [name for name in super().fitted_names() if name not in unused]
+
+    def validate(self) -> None:
+        super().validate()
+        if math.isnan(self.rotor_diameter) and math.isnan(self.hover_power):
+            raise SettingError(
+                'rotor_diameter', "is required; write a rotor's diameter in m, or set hover_power"
+            )
+        if not (self.induced_factor or self.profile_factor):
+            raise SettingError(
+                'induced_factor', 'is 0, as is profile_factor, so flying is free; raise one'
+            )
+
+    def notices(self) -> list[str]:
+        if math.isnan(self.hover_power):
+            return []
+        found = []
+        if (self.induced_factor, self.profile_factor) != (INDUCED_FACTOR, PROFILE_FACTOR):
+            found.append(
+                'beside hover_power, only the ratio of induced_factor to profile_factor counts; '
+                'remove hover_power, or both factors'
+            )
+        ideal = self._ideal_hover_watts(self._disc_area())
+        if self.hover_power < ideal * (1.0 - 1e-3):
+            found.append(
+                f'hover_power is less than the {ideal:.4g} W that ideal rotors of this size need; '
+                'check it, mass and rotor_diameter'
+            )
+        return found
+
+    @cached_property
+    def multirotor(self) -> Multirotor:
+        area = self._disc_area()
+        unscaled = (self.induced_factor + self.profile_factor) * self._ideal_hover_watts(area)
+        scale = given(self.hover_power, unscaled) / unscaled
+        return Multirotor(
+            self.mass + self.payload,
+            self.gravity,
+            area,
+            given(self.drag_area, DRAG_AREA_OF_ONE_KG * self.mass ** (2 / 3)),
+            self.air_density,
+            self.induced_factor * scale,
+            self.profile_factor * scale,
+        )
+
+    def _disc_area(self) -> float:
+        """Return the rotors' area, or else that at which the factors give hover_power."""
+        if math.isnan(self.rotor_diameter):
+            factors = self.induced_factor + self.profile_factor
+            return (factors * self._ideal_hover_watts(1.0) / self.hover_power) ** 2
+        return self.rotor_count * math.pi * self.rotor_diameter**2 / 4.0
+
+    def _ideal_hover_watts(self, area: float) -> float:
+        return math.sqrt((self.mass * self.gravity) ** 3 / (2.0 * self.air_density * area))
+
+
+class MultirotorConsumer(OdometryConsumer[MultirotorSettings]):
+    kind = 'multirotor_consumer'
+    settings_type = MultirotorSettings
+    figures = 3
+    is_armed: bool | None = None  # until a message says
+
+    def __init__(self, settings: MultirotorSettings, warn: Callable[[str], None]) -> None:
+        super().__init__(settings, warn)
+        self._guess = FlightGuess(warn)
+
+    def inputs(self) -> list[Input]:
+        inputs = super().inputs()
+        if topic := self.settings.armed_topic:
+            # It may be published only when it changes, so a silence after that is no fault.
+            inputs.append(PartInput('std_msgs/msg/Bool', topic, self.on_armed, steady=False))
+        return inputs
+
+    def on_armed(self, message: Any, time: float) -> None:
+        self.is_armed = bool(message.data)
+
+    def on_odometry(self, message: Any, time: float) -> bool:
+        is_used = super().on_odometry(message, time)
+        if is_used and self.is_armed is None:
+            speed = math.hypot(*(axis.clear_value for axis in self.smoothed))
+            self._guess.observe(self.place.position[2] - self.settings.ground_height, speed, time)
+        return is_used
+
+    def measure(self, linear: Vector, angular: Vector) -> Sequence[float]:
+        return self.place.rotate(linear) if self.settings.twist_frame == 'child' else linear
+
+    def demand(self) -> float:
+        is_flying = self._guess.is_flying if self.is_armed is None else self.is_armed
+        if not is_flying or self.heard == -math.inf:
+            return 0.0
+        x, y, z = self.smoothed
+        return self.settings.multirotor.watts((x.value, y.value, z.value), (x.rate, y.rate, z.rate))

@@ -1,0 +1,211 @@
+"""A load from a multicopter's rotor speeds."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from sim_power.core.inputs import Input
+from sim_power.core.messages import BadMessage, pose, vector
+from sim_power.core.params.declaration import UNSET, SettingError, given, param
+from sim_power.devices.consumers.base import Consumer, ConsumerSettings, timeout_param
+from sim_power.devices.consumers.joints import JOINT_STATE, PATIENCE, JointSet, read_joints
+from sim_power.devices.consumers.mechanics import GRAVITY, shaft_power
+from sim_power.devices.consumers.rotor_physics import (
+    TURNING,
+    HoverFinder,
+    climbing_power,
+    typical_speed,
+)
+
+FASTEST = 1e5  # rad/s, about a million turns a minute
+
+
+@dataclass(frozen=True)
+class RotorSettings(ConsumerSettings):
+    joint_states_topic: str = param(
+        'joint_states',
+        'The consumer reads the rotor speeds from this JointState topic.',
+        topic=True,
+    )
+    joints: tuple[str, ...] = param(
+        (), 'These joints are the rotors. If empty, all joints are.', read_only=True
+    )
+    rotor_velocity_slowdown: float = param(
+        1.0,
+        'The true rotor speed is the joint speed times this. '
+        "Copy Gazebo's rotorVelocitySlowdownSim, which is often 10.",
+        above=0,
+        maximum=1000,
+    )
+    torque_coefficient: float = param(
+        0.0,
+        "A rotor's torque is this times its true speed squared; in Gazebo it is motorConstant × "
+        'momentConstant. At 0 the joint effort is used instead.',
+        unit='N·m·s²',
+        minimum=0,
+        maximum=100,
+    )
+    rotor_power_coefficient: float = param(
+        1.0,
+        'The electrical power is the shaft power times this. Set it to 1 / efficiency.',
+        minimum=0,
+    )
+    constant_power: float = param(
+        0.0,
+        'This power is added to that of the rotors. '
+        'It is drawn even when they are still or no joint states arrive.',
+        unit='W',
+        minimum=0,
+    )
+    hover_power: float = param(
+        UNSET,
+        'The drone draws this much in a hover, including constant_power. '
+        'If set, power follows from rotor speed alone and no torque is needed.',
+        unit='W',
+        above=0,
+    )
+    hover_speed: float = param(
+        UNSET,
+        'The drone draws hover_power at this true rotor speed. '
+        'If unset, the first speed that stays steady for 3 s is used.',
+        unit='rad/s',
+        minimum=TURNING,
+    )
+    odometry_topic: str = param(
+        '',
+        "If set, the climb rate on this Odometry topic adds the power of climbing, which Gazebo's "
+        'rotor speeds do not show.',
+        topic=True,
+    )
+    mass: float = param(
+        UNSET,
+        'The drone has this mass in flight. It is required with odometry_topic.',
+        unit='kg',
+        above=0,
+    )
+    gravity: float = param(
+        GRAVITY,
+        'Set this to the gravitational acceleration of the simulated world.',
+        unit='m/s²',
+        minimum=0,
+    )
+    input_timeout: float = timeout_param()
+
+    @property
+    def is_calibrated(self) -> bool:
+        return not math.isnan(self.hover_power)
+
+    def validate(self) -> None:
+        if self.hover_power <= self.constant_power:
+            raise SettingError(
+                'hover_power',
+                f'{self.hover_power:g} W is not above constant_power ({self.constant_power:g} W), '
+                'which it includes; raise it',
+            )
+        if self.odometry_topic and math.isnan(self.mass):
+            raise SettingError('mass', 'odometry_topic needs it; write the flying mass in kg')
+
+    def notices(self) -> list[str]:
+        found = []
+        if self.is_calibrated and self.torque_coefficient:
+            found.append('torque_coefficient has no effect beside hover_power; remove one')
+        if not (self.is_calibrated or math.isnan(self.hover_speed)):
+            found.append('hover_speed has no effect without hover_power; set that, or remove it')
+        if not (self.odometry_topic or math.isnan(self.mass)):
+            found.append('mass has no effect without odometry_topic; set that, or remove it')
+        return found
+
+
+class RotorConsumer(Consumer[RotorSettings]):
+    kind = 'rotor_consumer'
+    settings_type = RotorSettings
+    climb_rate = 0.0
+    climb_heard = -math.inf
+    torqueless_since = math.inf
+    joint_speed = 0.0  # the typical one, before the slow-down is undone
+
+    def __init__(self, settings: RotorSettings, warn: Callable[[str], None]) -> None:
+        super().__init__(settings, warn)
+        self.state = JointSet(settings.joints, settings.joint_states_topic, warn)
+        self.hover = HoverFinder()
+
+    def inputs(self) -> list[Input]:
+        s = self.settings
+        inputs = [Input(JOINT_STATE, s.joint_states_topic, self.on_joint_states)]
+        if s.odometry_topic:
+            inputs.append(Input('nav_msgs/msg/Odometry', s.odometry_topic, self.on_odometry))
+        return inputs
+
+    def on_joint_states(self, message: Any, time: float) -> bool:
+        s = self.settings
+        joints = read_joints(message, s.joints)
+        if any(abs(speed) > FASTEST for speed, _ in joints.values()):
+            raise BadMessage('a velocity is beyond any rotor; publish it in rad/s')
+        self.state.update(joints, time, s.input_timeout)
+        if not joints:
+            return False
+        self.joint_speed = typical_speed([speed for speed, _ in self.state.joints.values()])
+        if time - self.climb_heard > s.input_timeout:
+            self.climb_rate = 0.0
+        # It always watches, so that hover_power can be set in flight.
+        found = self.hover.observe(self.joint_speed, time)
+        if not s.is_calibrated:
+            self._check_torque(time)
+        elif found and math.isnan(s.hover_speed):
+            speed = self.hover.speed * s.rotor_velocity_slowdown
+            self.warn(
+                f'took a steady {speed:.4g} rad/s for the hover; '
+                'set hover_speed to keep that, or to correct it'
+            )
+        return True
+
+    def on_odometry(self, message: Any, time: float) -> None:
+        place = pose(message.pose.pose.position, message.pose.pose.orientation)
+        velocity = vector(message.twist.twist.linear, 'a speed')  # in the body's frame
+        self.climb_rate, self.climb_heard = place.rotate(velocity)[2], time
+
+    def demand(self) -> float:
+        s = self.settings
+        watts = self._calibrated_watts() if s.is_calibrated else self._torque_watts()
+        if self.climb_rate and watts and self.joint_speed >= TURNING:
+            # The equation scales, so electrical watts take a weight scaled in the same way.
+            weight = s.rotor_power_coefficient * s.mass * s.gravity
+            watts = climbing_power(watts, weight, self.climb_rate)
+        return watts + s.constant_power
+
+    def idle(self) -> float:
+        return max(super().idle(), self.settings.constant_power)
+
+    def hold(self) -> float:
+        return self.settings.input_timeout
+
+    def _torque_watts(self) -> float:
+        s = self.settings
+        k, joints = s.torque_coefficient, self.state.joints.values()
+        true = ((speed * s.rotor_velocity_slowdown, effort) for speed, effort in joints)
+        shafts = ((speed, k * speed**2 if k else effort or 0.0) for speed, effort in true)
+        return s.rotor_power_coefficient * shaft_power(shafts)
+
+    def _calibrated_watts(self) -> float:
+        s = self.settings
+        # Until a hover has been seen, rotors that turn are taken to be hovering.
+        seen = self.hover.speed or (self.joint_speed if self.joint_speed >= TURNING else 0.0)
+        hover = given(s.hover_speed / s.rotor_velocity_slowdown, seen)
+        return (
+            (s.hover_power - s.constant_power) * (self.joint_speed / hover) ** 3 if hover else 0.0
+        )
+
+    def _check_torque(self, time: float) -> None:
+        efforts = (effort for _, effort in self.state.joints.values())
+        if self.settings.torque_coefficient or self.joint_speed < TURNING or any(efforts):
+            self.torqueless_since = math.inf
+            return
+        self.torqueless_since = min(self.torqueless_since, time)
+        if time - self.torqueless_since >= PATIENCE - 1e-6:
+            self.warn(
+                'the rotors turn but report no effort, as in Gazebo, so they draw nothing; '
+                'set torque_coefficient or hover_power'
+            )

@@ -1,0 +1,189 @@
+"""A load from a propeller's thrust in water. Names and defaults follow Gazebo's tags."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from sim_power.core.geometry import Pose, Vector
+from sim_power.core.inputs import Input
+from sim_power.core.messages import finite, pose, vector
+from sim_power.core.params.declaration import UNSET, SettingError, given, param
+from sim_power.devices.consumers.base import Consumer, ConsumerSettings
+from sim_power.devices.consumers.thruster_physics import (
+    advance_speed,
+    bollard_power,
+    momentum_power,
+    propeller_thrust,
+)
+
+FLOAT = 'std_msgs/msg/Float64'
+GAZEBO_DIAMETER = 0.02
+
+
+@dataclass(frozen=True)
+class ThrusterSettings(ConsumerSettings):
+    thrust_topic: str = param(
+        'cmd_thrust',
+        'The consumer reads the thrust in newtons from this Float64 topic. '
+        'A value holds until the next one arrives.',
+        topic=True,
+    )
+    propeller_speed_topic: str = param(
+        '',
+        'If set, the consumer reads the propeller speed in rad/s from this Float64 topic instead '
+        'of thrust_topic. A value holds until the next one arrives.',
+        topic=True,
+    )
+    odometry_topic: str = param(
+        '',
+        'The speed through the water comes from this Odometry topic. '
+        'If empty, the vehicle is assumed to be at rest.',
+        topic=True,
+    )
+    ocean_current_topic: str = param(
+        '',
+        "If set, this Vector3 topic gives the ocean current in m/s, in the odometry's world "
+        'frame. A value holds until the next one arrives.',
+        topic=True,
+    )
+    default_current: tuple[float, ...] = param(
+        (0.0, 0.0, 0.0),
+        'This ocean current (x, y, z) applies until a message arrives on ocean_current_topic.',
+        unit='m/s',
+    )
+    thrust_axis: tuple[float, ...] = param(
+        (1.0, 0.0, 0.0),
+        "A positive thrust pushes the vehicle in this direction (x, y, z), in the vehicle's frame.",
+    )
+    max_thrust_cmd: float = param(
+        1000.0, 'Forward thrust is clamped to this value.', unit='N', minimum=0
+    )
+    min_thrust_cmd: float = param(
+        -1000.0, 'Reverse thrust is clamped to this negative value.', unit='N', maximum=0
+    )
+    deadband: float = param(
+        0.0, 'A thrust of smaller magnitude than this counts as zero.', unit='N', minimum=0
+    )
+    thrust_coefficient: float = param(
+        1.0,
+        'With propeller_speed_topic, the thrust is this × fluid density × diameter⁴ × speed². '
+        'It is negative for a left-handed propeller.',
+    )
+    propeller_diameter: float = param(
+        GAZEBO_DIAMETER, 'The propeller has this diameter.', unit='m', above=0
+    )
+    fluid_density: float = param(1000.0, 'The water has this density.', unit='kg/m³', above=0)
+    efficiency: float = param(
+        1.0,
+        'The electrical power is the ideal power from momentum theory divided by this.',
+        above=0,
+        maximum=1,
+    )
+    power_coefficient: float = param(
+        UNSET,
+        "If set, the power is this × thrust^1.5, as fitted to a manufacturer's data. "
+        'It replaces momentum theory and efficiency.',
+        unit='W/N^1.5',
+        above=0,
+    )
+    reverse_power_coefficient: float = param(
+        UNSET,
+        'This replaces power_coefficient for negative thrust. '
+        'If unset, both directions use power_coefficient.',
+        unit='W/N^1.5',
+        above=0,
+    )
+    xUabsU: float = param(
+        0.0,
+        "This is the hull's quadratic drag coefficient, negative as in Gazebo. "
+        'Only sim-power range uses it.',
+        unit='kg/m',
+        maximum=0,
+    )
+    xU: float = param(
+        0.0,
+        "This is the hull's linear drag coefficient, negative as in Gazebo. "
+        'Only sim-power range uses it.',
+        unit='kg/s',
+        maximum=0,
+    )
+
+    def validate(self) -> None:
+        if len(self.default_current) != 3:
+            raise SettingError('default_current', 'is not a velocity; write [x, y, z]')
+        if len(self.thrust_axis) != 3 or not any(self.thrust_axis):
+            raise SettingError('thrust_axis', 'is not a direction; write [x, y, z], not all zero')
+        if not self.thrust_coefficient:
+            raise SettingError('thrust_coefficient', "is zero; copy it from Gazebo's Thruster")
+        if not (self.has_curve or math.isnan(self.reverse_power_coefficient)):
+            raise SettingError(
+                'reverse_power_coefficient', 'has no forward curve; give power_coefficient too'
+            )
+
+    def notices(self) -> list[str]:
+        found = []
+        if self.has_curve and self.efficiency != 1.0:
+            found.append('efficiency is ignored, as power_coefficient includes it; remove one')
+        if not self.has_curve and self.propeller_diameter == GAZEBO_DIAMETER:
+            found.append("the propeller is 2 cm across, Gazebo's default; set propeller_diameter")
+        if (self.ocean_current_topic or any(self.default_current)) and not self.odometry_topic:
+            found.append('the current is ignored, as the heading is unknown; set odometry_topic')
+        return found
+
+    @property
+    def has_curve(self) -> bool:
+        return not math.isnan(self.power_coefficient)
+
+    def watts(self, thrust: float, advance: float) -> float:
+        """Return the electrical power for a thrust, at `advance` m/s along the axis."""
+        if self.has_curve:
+            forward = self.power_coefficient
+            return bollard_power(thrust, forward, given(self.reverse_power_coefficient, forward))
+        ideal = momentum_power(thrust, advance, self.fluid_density, self.propeller_diameter)
+        return ideal / self.efficiency
+
+
+def _as_vector(numbers: tuple[float, ...]) -> Vector:
+    x, y, z = numbers
+    return x, y, z
+
+
+class ThrusterConsumer(Consumer[ThrusterSettings]):
+    kind = 'thruster_consumer'
+    settings_type = ThrusterSettings
+    command = 0.0  # newtons, or rad/s
+    motion: tuple[Vector, Pose] | None = None
+    current: Vector | None = None
+
+    def inputs(self) -> list[Input]:
+        s = self.settings
+        inputs = [
+            Input(FLOAT, s.propeller_speed_topic or s.thrust_topic, self.on_command),
+            Input('nav_msgs/msg/Odometry', s.odometry_topic, self.on_odometry),
+            Input('geometry_msgs/msg/Vector3', s.ocean_current_topic, self.on_current, False),
+        ]
+        return [source for source in inputs if source.topic]
+
+    def on_command(self, message: Any, time: float) -> None:
+        self.command = finite(message.data, 'it')
+
+    def on_odometry(self, message: Any, time: float) -> None:
+        place = message.pose.pose
+        velocity = vector(message.twist.twist.linear, 'a speed')
+        self.motion = velocity, pose(place.position, place.orientation)
+
+    def on_current(self, message: Any, time: float) -> None:
+        self.current = vector(message, 'the current')
+
+    def demand(self) -> float:
+        s, thrust, advance = self.settings, self.command, 0.0
+        if s.propeller_speed_topic:
+            propeller = (s.fluid_density, s.thrust_coefficient, s.propeller_diameter)
+            thrust = propeller_thrust(self.command, *propeller)
+        thrust = min(max(thrust, s.min_thrust_cmd), s.max_thrust_cmd)
+        if self.motion:
+            current = self.current or _as_vector(s.default_current)
+            advance = advance_speed(_as_vector(s.thrust_axis), *self.motion, current)
+        return s.watts(thrust, advance) if abs(thrust) >= s.deadband else 0.0

@@ -1,0 +1,1 @@
+"""From measured logs to a battery's parameters."""

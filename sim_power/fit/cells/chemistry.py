@@ -1,0 +1,138 @@
+"""Telling a pack's chemistry, cell count and charge from a stretch of its voltage curve."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sim_power.battery.presets import preset_values
+from sim_power.core.errors import number_of
+from sim_power.logs.profile import Floats
+
+# Each has the preset generic_NAME. Beside it are its name in words and a handicap: cells of a low
+# voltage come in so many counts that one of them is near any pack.
+CHEMISTRIES = {
+    'li_ion': ('Li-ion', 1.0),
+    'lipo': ('LiPo', 1.0),
+    'lfp': ('LiFePO4', 1.0),
+    'lead_acid': ('lead-acid', 1.2),
+    'nimh': ('NiMH', 1.6),
+}
+SLOW_CHEMISTRIES, FASTEST_SLOW = ('lead_acid', 'nimh'), 2.0  # C; robots drain them no faster
+LEAD_ACID_BLOCK, MOST_CELLS = 3, 300
+# As shares of the voltage: matches closer than the first are no better, and past the second none.
+MAKERS_SCATTER, NO_MATCH = 0.007, 0.025
+CLOSE, ELSEWHERE = 1.3, 0.1  # a rival's error as a ratio, and how far its charge must differ
+FAR_BETTER = 3.0  # as a ratio of errors, which makes a rival whatever its handicap
+PART_CHARGED = 1.3  # a handicap, as it is seldom chance if a log starts at a full pack's voltage
+NEARLY_FULL, LOW_END = 0.95, 0.3
+POINTS = (np.arange(30) + 0.5) / 30.0  # along a stretch
+WIDTHS, PLACES = np.linspace(0.02, 1.0, 50), np.linspace(0.0, 1.0, 101)
+
+
+@dataclass(frozen=True)
+class Clues:
+    """What the user knows of the pack."""
+
+    capacity: float | None = None  # Ah
+    chemistry: str | None = None
+    cells: int | None = None  # in series
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Open-circuit voltages, by the Ah drawn since the fullest moment of any log."""
+
+    drawn: Floats
+    volts: Floats
+    top_volts: float
+    span: float  # Ah
+    rate: float = 0.0  # the mean current in C, where that is known
+
+
+@dataclass(frozen=True)
+class Match:
+    chemistry: str
+    cells: int
+    top: float  # the state of charge where the stretch begins
+    capacity: float  # Ah
+    error: float  # as a share of the voltage
+
+    @property
+    def in_words(self) -> str:
+        return number_of(self.cells, f'{CHEMISTRIES[self.chemistry][0]} cell')
+
+    @property
+    def head(self) -> float:
+        """The Ah from full to where the stretch begins."""
+        return (1.0 - self.top) * self.capacity
+
+    @property
+    def doubt(self) -> float:
+        handicap = CHEMISTRIES[self.chemistry][1] * (PART_CHARGED if self.top < 1.0 else 1.0)
+        return float(np.hypot(self.error, MAKERS_SCATTER) * handicap)
+
+    def volts_at(self, shares: Floats) -> Floats:
+        """Return the usual open-circuit voltage at each state of charge."""
+        return self.cells * _cell_volts(self.chemistry, shares)
+
+    def share_at(self, volts: float) -> float:
+        return float(np.interp(volts, self.volts_at(PLACES), PLACES))
+
+
+def possible(stretch: Stretch, clues: Clues) -> list[Match]:
+    """Return every pack whose typical curve the stretch could be a part of, the likeliest first."""
+    volts = np.interp(POINTS * stretch.span, stretch.drawn, stretch.volts)
+    unfit = SLOW_CHEMISTRIES if stretch.rate > FASTEST_SLOW else ()
+    names = [clues.chemistry] if clues.chemistry else [n for n in CHEMISTRIES if n not in unfit]
+    matches = (
+        _match(name, cells, stretch, volts, clues.capacity)
+        for name in names
+        for cells in ([clues.cells] if clues.cells else _counts(name, volts))
+    )
+    return sorted((m for m in matches if m.error < NO_MATCH), key=lambda match: match.doubt)
+
+
+def identify(stretch: Stretch, clues: Clues) -> list[Match]:
+    """Return the best match, if any, then its rivals that would give another battery."""
+    if not (matches := possible(stretch, clues)):
+        return []
+    best, *others = matches
+    lacks_the_end = bool(clues.capacity) and best.top - stretch.span / best.capacity > LOW_END
+    close = [m for m in others if m.doubt < CLOSE * best.doubt or FAR_BETTER * m.error < best.error]
+    rivals = [m for m in close if lacks_the_end or abs(m.top - best.top) > ELSEWHERE]
+    if clues.chemistry or clues.cells:  # a rival that the clues rule out must be far better
+        free = possible(stretch, Clues(clues.capacity))[:1]
+        rivals += [m for m in free if CLOSE * m.doubt < best.error]
+    return [best, *rivals]
+
+
+def _cell_volts(chemistry: str, shares: Floats) -> Floats:
+    values = preset_values(f'generic_{chemistry}')
+    knots, volts = (np.array(values[name], float) for name in ('ocv_percentages', 'ocv_voltages'))
+    return np.asarray(np.interp(shares, knots, volts))
+
+
+def _counts(chemistry: str, volts: Floats) -> list[int]:
+    """Return the cell counts that could give these voltages."""
+    most, fewest = np.median(volts) / _cell_volts(chemistry, np.array([0.05, 1.0]))
+    counts = range(max(round(fewest), 1), min(round(most), MOST_CELLS) + 1)
+    step = LEAD_ACID_BLOCK if chemistry == 'lead_acid' else 1
+    return [count for count in counts if count % step == 0 or count == 1]
+
+
+def _match(
+    chemistry: str, cells: int, stretch: Stretch, volts: Floats, capacity: float | None
+) -> Match:
+    """Slide the stretch along a typical curve, and with no capacity try each width too."""
+    widths = [min(stretch.span / capacity, 1.0)] if capacity else WIDTHS
+    width, place = (grid.ravel() for grid in np.meshgrid(widths, PLACES))
+    tops = 1.0 - place * (1.0 - width)
+    if stretch.top_volts >= cells * _cell_volts(chemistry, np.array([NEARLY_FULL]))[0]:
+        tops[:] = 1.0
+    typical = cells * _cell_volts(chemistry, tops[:, None] - np.outer(width, POINTS))
+    errors = np.abs(volts / typical - 1.0).mean(axis=1)
+    best = errors.argmin()
+    capacity = capacity or stretch.span / width[best]
+    return Match(chemistry, cells, float(tops[best]), float(capacity), float(errors[best]))

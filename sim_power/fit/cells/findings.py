@@ -1,0 +1,147 @@
+"""What a fit's logs leave open, and what about them is doubtful."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sim_power.fit.cells.chemistry import Clues, Match
+from sim_power.fit.cells.layout import Layout
+from sim_power.fit.cells.runs import Run, has_several_temperatures
+from sim_power.fit.cells.unknowns import Unknowns
+from sim_power.logs.profile import Floats
+
+SLOW_HOURS = 5.0
+LEAST_COVERED = 0.1  # of --capacity
+OTHER_CURVE = 0.04  # of the voltage
+NO_MATCH = (
+    'the voltages suit no usual pack of that --capacity, so the logs are taken to start full; '
+    'check the capacity, and that they are of one kind of pack and hold its charging current too'
+)
+
+
+@dataclass(frozen=True)
+class Findings:
+    runs: list[Run]
+    slow: Run | None
+    layout: Layout
+    matches: list[Match]  # the best, then its rivals
+    clues: Clues
+    values: dict[str, Any]
+
+    def notices(self, shares: list[Floats], x: Unknowns) -> list[str]:
+        found, capacity = self._about_the_chemistry(), self.clues.capacity
+        covered = max(map(np.max, shares)) - min(map(np.min, shares))
+        if capacity and covered < LEAST_COVERED:
+            found.append(
+                f'the logs span only {covered * capacity:.3g} Ah of --capacity {capacity:g}, so '
+                'most of the curve is a guess; give Ah, not mAh, or add longer logs'
+            )
+        if x.log_packs.size:
+            found.append(
+                f'the logs seem to be of several packs, with {x.pack_factors.min():.2f} to '
+                f'{x.pack_factors.max():.2f} times the resistance that is written; if they are of '
+                'one, check their temperatures'
+            )
+        return found + (self._about_the_slow_log(self.slow, shares, x.ocv) if self.slow else [])
+
+    def _about_the_chemistry(self) -> list[str]:
+        clues = self.clues
+        if not self.matches:
+            if clues.chemistry or clues.cells:
+                return self._unused_flags()
+            return [NO_MATCH] if clues.capacity and not self.slow else []
+        best, *rivals = self.matches
+        taken = f'the pack is taken to be {best.in_words}, and to start at {best.top:.0%}'
+        if rivals:
+            rival = f'{rivals[0].in_words} from {rivals[0].top:.0%}'
+            verb = 'check' if clues.chemistry and clues.cells else 'give'
+            return [f'{taken}, but the voltages also suit {rival}; {verb} --chemistry and --cells']
+        if best.top < 1.0 and best.cells > 1 and not clues.cells:
+            return [f'{taken}, as its voltages suggest; give --cells to confirm or correct that']
+        return []
+
+    def _unused_flags(self) -> list[str]:
+        if self.slow:
+            why = '--ocv gives the curve; remove them'
+        elif self.clues.capacity or 'cutoff_voltage' in self.values:
+            why = 'the voltages do not suit them; check them'
+        else:
+            why = 'the logs are not seen to end empty; give --capacity too'
+        return [f'--chemistry and --cells are not used, as {why}']
+
+    def _about_the_slow_log(self, slow: Run, shares: list[Floats], ocv: Floats) -> list[str]:
+        found, layout = [], self.layout
+        if slow.dt @ (slow.held > 0.0) < SLOW_HOURS * 3600.0:
+            found.append(
+                f'{slow.name} discharges in under {SLOW_HOURS:g} h, which is fast for --ocv; '
+                'record one at C/10 or slower, or give it as an ordinary log'
+            )
+        for run, share in zip(self.runs, shares, strict=True):
+            moved = np.median(np.abs(np.interp(share, layout.knots, ocv - layout.guess)))
+            if moved > OTHER_CURVE * ocv.mean():
+                found.append(
+                    f'{run.name} lies {moved:.3g} V from the slow discharge {slow.name}; check '
+                    'that both are of one pack'
+                )
+        return found
+
+    def undetermined(self) -> list[str]:
+        values, runs, lowest = self.values, self.runs, self.layout.lowest
+        ends_empty = 'cutoff_voltage' in values
+        findings = [
+            (
+                not (self.slow or self.clues.capacity or ends_empty),
+                f'Capacity: no log is seen to end empty, so {values["capacity"]:g} Ah is only the '
+                'charge that they span. Give --capacity, or a log down to cut-off.',
+            ),
+            (not ends_empty, 'Cut-off voltage: no log is seen to end at one.'),
+            (not self.slow, f'Full charge: {self._full_charge()}'),
+            (
+                all(run.is_steady for run in runs),
+                'Resistance: the current is too steady to tell resistance from open-circuit '
+                'voltage well. Add a log with a varying load.',
+            ),
+            (
+                lowest > 0.02,
+                f'Under {lowest:.0%} charge: no log under load goes there, so resistances are '
+                f'extrapolated{self._low_voltage()}.',
+            ),
+            (True, self._temperatures()),
+            (
+                'heat_capacity' not in values,
+                'Self-heating: no measured temperature follows the load clearly.',
+            ),
+            (
+                'charge_termination_current' not in values,
+                'Charger: no log holds a whole charge, so check charge_current. The default is 1C.',
+            ),
+        ]
+        return [text for applies, text in findings if applies]
+
+    def _full_charge(self) -> str:
+        if not self.matches or self.matches[0].top == 1.0:
+            return (
+                "100% is the logs' fullest moment, and the open-circuit voltage comes from loaded "
+                'rows. A slow discharge from full, as --ocv, settles both.'
+            )
+        return (
+            f'no log starts full. The usual curve of {self.matches[0].in_words} puts '
+            f'the fullest at {self.values["fitted_percentage_range"][1]:.0%}, and gives the curve '
+            'above that. Add a log from full.'
+        )
+
+    def _low_voltage(self) -> str:
+        if self.matches:
+            return f', and the voltage is the usual curve of {self.matches[0].in_words}'
+        return '' if self.slow else ', and so is the voltage'
+
+    def _temperatures(self) -> str:
+        if not (known := self.values.get('fitted_temperature_range')):
+            return 'Cold and heat: the logs have no temperature_c. Add logs at two temperatures.'
+        span = f'{known[0]:.0f} to {known[1]:.0f} °C'
+        if has_several_temperatures(self.runs):
+            return f'Outside {span}: the resistances are extrapolated.'
+        return f'Cold and heat: the logs span only {span}. Add one at another temperature.'

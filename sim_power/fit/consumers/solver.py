@@ -1,0 +1,188 @@
+"""Least squares over the windows, and what it shows about each parameter and each log."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from scipy.optimize import lsq_linear
+
+from sim_power.core.params.declaration import SettingError
+from sim_power.fit.consumers.model import Model
+from sim_power.fit.consumers.samples import STANDING
+from sim_power.logs.profile import Floats
+
+MOST_ROUNDS, MOST_HALVINGS = 30, 8
+SHORT_LOG = 20.0  # s; a shorter one counts by its length
+REST = 100.0  # the weight of standing, which shows a constant load with no error of the model
+SETTLED = 1e-3  # the share of the squared error that a round must promise to remove
+EXACT = 1e-5  # of the mean power; an error under this is rounding
+RIDGE = 1e-4  # draws what some logs cannot tell apart towards the file's values
+LEAST_NOISE = 0.01  # of the mean power; no model of a real robot is better
+LEAST_SIZE = 0.1  # against which the error of a parameter that starts at 0 is judged
+VAGUE = 0.25  # a standard error, as a share of the value
+CLEAR = 2.0  # standard errors by which the logs must differ from the file, if they are vague
+SLIGHT = 0.08  # of the squared error
+
+
+@dataclass(frozen=True)
+class Solution:
+    values: Floats  # of every unknown
+    free: list[int]  # those that the logs determine
+    inert: list[int]  # those that change nothing in these logs
+    watts: list[Floats]  # of each log's windows
+    slopes: list[Floats]  # of those, by the free unknowns
+    left_out: list[Floats]  # the watts, fitted to the other logs; empty if there is one
+    has_settled: bool
+
+
+class Solver:
+    """Gauss-Newton, as the consumers are nearly linear and each trial of them is dear."""
+
+    def __init__(self, model: Model) -> None:
+        self._model, samples = model, model.samples
+        self._start, self._low, self._high = (
+            np.array([getattr(unknown, name) for unknown in model.unknowns])
+            for name in ('start', 'low', 'high')
+        )
+        self._measured = np.concatenate([sample.measured for sample in samples])
+        # Missions differ more than a mission's own seconds do, so each log counts the same.
+        shares = np.concatenate([s.seconds / max(s.seconds.sum(), SHORT_LOG) for s in samples])
+        self._mean = float(np.average(np.abs(self._measured), weights=shares))
+        is_still = np.concatenate([sample.is_still for sample in samples])
+        standing = sum(sample.seconds @ sample.is_still for sample in samples)
+        has_constant = not all(model.players[unknown.node].moves for unknown in model.unknowns)
+        boost = np.where(is_still, REST, 1.0) if has_constant and standing >= STANDING else 1.0
+        self._weights = np.sqrt(boost * shares / shares.sum())
+        self._follows = np.concatenate([sample.follows for sample in samples])
+        edges = np.cumsum([0, *(len(sample.seconds) for sample in samples)])
+        self._parts = [slice(*pair) for pair in pairwise(edges)]
+
+    def solve(self) -> Solution:
+        everything = list(range(len(self._start)))
+        at_start = self._model.slopes(self._start, everything)
+        inert = [index for index in everything if not at_start[:, index].any()]
+        free = [index for index in everything if index not in inert]
+        values, has_settled = self._fit(self._start, free)
+        errors, best = self._errors(values), self._cost(values)
+        for index in free[::-1]:
+            tolerated = self._tolerance(values, free, index, errors)
+            if tolerated and not self._is_basic(index, free):
+                others = [other for other in free if other != index]
+                held = np.where(np.isin(everything, others), values, self._start)
+                held, is_at_rest = self._fit(held, others)
+                if self._cost(held) < best + tolerated:
+                    values, free, has_settled = held, others, is_at_rest
+        watts, slopes = (
+            [whole[part] for part in self._parts]
+            for whole in (self._model.watts(values), self._model.slopes(values, free))
+        )
+        left_out = self._left_out(values, free)
+        return Solution(values, free, inert, watts, slopes, left_out, has_settled)
+
+    def _is_basic(self, index: int, free: list[int]) -> bool:
+        """One unknown must carry the logs' energy, and no refinement stands in for a first one."""
+        unknowns = self._model.unknowns
+        own = [i for i, other in enumerate(unknowns) if other.node == unknowns[index].node]
+        return index == free[0] or (index == own[0] and any(other in free for other in own[1:]))
+
+    def _fit(self, values: Floats, free: list[int]) -> tuple[Floats, bool]:
+        """Return the best values, and whether the search came to rest."""
+        for _ in range(MOST_ROUNDS if self._cost(values) < np.inf else 0):
+            table, target = self._linear(values, free)
+            change, promised = self._best(table, target, free)
+            cost = self._cost(values)
+            if cost - promised <= SETTLED * cost + (EXACT * self._mean) ** 2:
+                return values, True
+            aim = values.copy()
+            aim[free] = np.clip(self._start[free] + change, self._low[free], self._high[free])
+            trials = (aim + (values - aim) * (1.0 - 0.5**n) for n in range(MOST_HALVINGS))
+            if (better := next((t for t in trials if self._cost(t) < cost), None)) is None:
+                return values, True
+            values = better
+        return values, False
+
+    def _errors(self, values: Floats) -> Floats:
+        errors = self._weights * (self._model.watts(values) - self._measured)
+        return self._without_delay(errors, values)
+
+    def _without_delay(self, columns: Floats, values: Floats) -> Floats:
+        """Take out what a small delay between the power and the motion would explain.
+
+        Sensors and the consumers' filters all have one. It would pass for the cost of speeding up.
+        """
+        watts = self._model.watts(values)
+        rises = np.diff(watts, prepend=0.0) * self._follows
+        trend = self._weights * (rises + np.roll(rises, -1))
+        if (size := np.linalg.norm(trend)) <= EXACT * self._mean:
+            return columns
+        rest: Floats = columns - np.multiply.outer(trend, trend @ columns) / size**2
+        return rest
+
+    def _cost(self, values: Floats) -> float:
+        try:
+            return float(np.sum(self._errors(values) ** 2))
+        except SettingError:  # values that do not go together, so the search steps back
+            return np.inf
+
+    def _linear(self, values: Floats, free: list[int]) -> tuple[Floats, Floats]:
+        """Return the weighted slopes, and what their product with `values - start` should be."""
+        table = self._weights[:, None] * self._model.slopes(values, free)
+        table = self._without_delay(table, values)
+        return table, table @ (values - self._start)[free] - self._errors(values)
+
+    def _best(
+        self, table: Floats, target: Floats, free: list[int], norms: Floats | None = None
+    ) -> tuple[Floats, float]:
+        """Return the best change from the file's values, within the bounds, and its cost."""
+        change = np.zeros(len(free))
+        if free:
+            norms = _norms(table) if norms is None else norms
+            bounds = [(bound - self._start)[free] * norms for bound in (self._low, self._high)]
+            rows = np.vstack([table / norms, RIDGE * np.eye(len(free))])
+            change = lsq_linear(rows, np.r_[target, change], bounds, method='bvls').x / norms
+        return change, float(np.sum((table @ change - target) ** 2))
+
+    def _tolerance(self, values: Floats, free: list[int], index: int, errors: Floats) -> float:
+        """Return by how much the cost may rise if an unknown is given up; 0 if it may not be."""
+        table, target = self._linear(values, free)
+        alone, rest = table[:, free.index(index)], np.delete(table, free.index(index), axis=1)
+        scaled = rest / _norms(rest)
+        alone = alone - scaled @ np.linalg.lstsq(scaled, alone, rcond=1e-6)[0]
+        noise = self._noise(errors, alone / (np.linalg.norm(alone) or 1.0))
+        tolerated = (CLEAR * noise) ** 2
+        # One that is pressed to its limit only stands in for something that the model lacks.
+        if values[index] >= self._high[index] - 1e-9:
+            return max(tolerated, SLIGHT * float(errors @ errors))
+        size = max(abs(self._start[index]) or LEAST_SIZE, abs(values[index]))
+        without = self._best(rest, target, [other for other in free if other != index])[1]
+        is_vague = noise > VAGUE * size * np.linalg.norm(alone)
+        return tolerated if is_vague and without < errors @ errors + tolerated else 0.0
+
+    def _noise(self, errors: Floats, direction: Floats) -> float:
+        """Return the standard error along a direction, given that neighbouring errors are alike."""
+        alike = float(errors[1:] @ errors[:-1]) / (float(errors @ errors) or 1.0)
+        alike = min(max(alike, 0.0), 0.95)
+        square = np.sum((direction * errors) ** 2) * (1.0 + alike) / (1.0 - alike)
+        return float(np.sqrt(square + (LEAST_NOISE * self._mean) ** 2 / min(len(errors), 100)))
+
+    def _left_out(self, values: Floats, free: list[int]) -> list[Floats]:
+        """Refit without each log in turn. The slopes stand in for the consumers, for speed."""
+        if len(self._parts) < 2:
+            return []
+        table, target = self._linear(values, free)
+        # A triangle of a few rows has the same least squares as all of a log's windows.
+        reduced = [np.linalg.qr(np.c_[table, target][part], mode='r') for part in self._parts]
+        norms, predicted = _norms(table), []
+        for index, part in enumerate(self._parts):
+            rest = np.vstack(reduced[:index] + reduced[index + 1 :])
+            change = self._best(rest[:, :-1], rest[:, -1], free, norms)[0]
+            errors = (table[part] @ change - target[part]) / self._weights[part]
+            predicted.append(self._measured[part] + errors)
+        return predicted
+
+
+def _norms(table: Floats) -> Floats:
+    norms: Floats = np.linalg.norm(table, axis=0)
+    return np.where(norms > 0.0, norms, 1.0)

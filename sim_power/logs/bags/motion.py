@@ -1,0 +1,182 @@
+"""A measured log's motion columns, from the odometry that was recorded beside its battery."""
+
+from __future__ import annotations
+
+import math
+from array import array
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from sim_power.core.errors import InputError
+from sim_power.core.geometry import Pose, Vector
+from sim_power.core.messages import stamp_of
+from sim_power.logs.bags.bag import Bag
+from sim_power.logs.bags.metadata import Key
+from sim_power.logs.profile import Floats, Switches
+
+ODOMETRY = 'nav_msgs/msg/Odometry'
+BOOL = 'std_msgs/msg/Bool'
+MAVROS_ODOMETRY = 'local_position/odom'  # of its several, the one with its twist in base_link
+COLUMNS = ('velocity_x_mps', 'velocity_y_mps', 'velocity_z_mps', 'angular_z_radps', 'slope_rad')
+NEAR = 0.5  # s from a row to the nearest odometry
+SAME_CLOCK = 1.0  # s by which two topics' stamps may differ for what was recorded together
+# As in the consumers: the fastest robot, and the false speeds of a differentiated pose.
+FASTEST, SPEED_GLITCH, SPIN_GLITCH, LONGEST_GLITCH = 1e3, 3.0, 20.0, 0.2
+LOOK, SLOWEST, MISMATCH, WITNESSES = 0.5, 0.1, 0.3, 10  # and their check of twist against pose
+
+Warn = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class MotionTopics:
+    """The topics to prefer, where a bag has them."""
+
+    odometry: Sequence[str] = ()
+    armed: Sequence[str] = ()
+    in_parent_frame: Sequence[str] = ()  # odometry whose linear velocity is in header.frame_id
+
+
+def read_motion(
+    bag: Bag, battery: Key, named: MotionTopics, stamps: Floats | None, recorded: Floats, warn: Warn
+) -> dict[str, Floats]:
+    """Return the columns at a battery's rows, which have these stamps and times of recording."""
+    topics = [topic for topic in bag.topics_of(ODOMETRY) if bag.count(topic)]
+    if not topics:
+        return {}
+    topic = next((name for name in named.odometry if name in topics), None)
+    if not (topic := topic or _choose(topics, battery[0], bag.topics_of(battery[1]))):
+        warn(
+            f'{bag.source}: motion is left out, as none of {", ".join(topics[:5])} clearly goes '
+            f"with {battery[0]}; record one odometry topic in the battery's namespace, "
+            "or make it the consumer's odometry_topic"
+        )
+        return {}
+    if named.odometry and topic not in named.odometry:
+        warn(
+            f'{bag.source}: the motion is that on {topic}, as it has no {named.odometry[0]}; '
+            "for another, set the consumer's odometry_topic"
+        )
+    try:
+        table = _samples(bag, topic, topic in named.in_parent_frame, warn)
+    except InputError as error:
+        warn(f'{bag.source}: motion is left out: {str(error).removeprefix(f"{bag.source}: ")}')
+        return {}
+    if not len(table):
+        warn(f'{bag.source}: motion is left out, as {topic} has no usable speed; fill in its twist')
+        return {}
+    rows, times = recorded, table[:, 1]
+    if stamps is not None and _share_a_clock(stamps, recorded, table[:, 0], table[:, 1]):
+        rows, times = stamps, table[:, 0]
+    order = times.argsort(kind='stable')
+    order = order[~_glitches(times[order], table[order, 2:5], SPEED_GLITCH)]
+    order = order[~_glitches(times[order], table[order, 5:6], SPIN_GLITCH)]
+    times = times[order]
+    is_near = times.searchsorted(rows - NEAR) < times.searchsorted(rows + NEAR, 'right')
+    columns = {
+        name: np.where(is_near, np.interp(rows, times, table[order, column]), math.nan)
+        for column, name in enumerate(COLUMNS, 2)
+    }
+    return columns | _armed(bag, named.armed, recorded)
+
+
+def _armed(bag: Bag, topics: Sequence[str], recorded: Floats) -> dict[str, Floats]:
+    keys = [(topic, BOOL) for topic in topics[:1] if topic in bag.topics_of(BOOL)]
+    said = [(at / 1e9, message.data) for _, at, message in bag.messages(keys)] if keys else []
+    if not said:
+        return {}
+    times, armed = np.array([(-math.inf, False), *said]).T
+    return {'flying': armed[times.searchsorted(recorded, 'right') - 1]}
+
+
+def _choose(topics: list[str], battery: str, batteries: list[str]) -> str | None:
+    """Return the odometry in the battery's namespace, or else in the nearest one around that."""
+    paths, spaces = list(map(PurePosixPath, topics)), PurePosixPath(battery).parents
+    own = [path for path in paths if spaces[0] in (path.parent, _mavros_root(path))]
+    nested = ([path for path in paths if space in path.parents] for space in spaces)
+    found = own or next(filter(None, nested), [])
+    other_robots = {PurePosixPath(topic).parent for topic in batteries} - set(spaces)
+    return str(found[0]) if len(found) == 1 and other_robots.isdisjoint(found[0].parents) else None
+
+
+def _mavros_root(path: PurePosixPath) -> PurePosixPath | None:
+    return path.parents[1] if path.match(MAVROS_ODOMETRY) else None
+
+
+def _samples(bag: Bag, topic: str, is_in_parent: bool, warn: Warn) -> Floats:
+    """Return a row for each message: its stamp, when it was recorded, and the columns."""
+    values, place, check = array('d'), Pose(), _PoseCheck()
+    lacks_attitude = False
+    for _, nanoseconds, message in bag.messages([(topic, ODOMETRY)]):
+        twist, pose = message.twist.twist, message.pose.pose
+        at, q = pose.position, pose.orientation
+        linear = (twist.linear.x, twist.linear.y, twist.linear.z)
+        if not math.hypot(*linear, twist.angular.z) <= FASTEST:
+            continue
+        if 1e-6 < (norm := math.hypot(q.x, q.y, q.z, q.w)) < math.inf:
+            attitude = (q.x / norm, q.y / norm, q.z / norm, q.w / norm)
+        else:
+            attitude, lacks_attitude = place.orientation, True
+        place = Pose((at.x, at.y, at.z), attitude)
+        east, north, up = linear if is_in_parent else place.rotate(linear)
+        nose = place.rotate((1.0, 0.0, 0.0))
+        cos, sin = math.cos(place.yaw), math.sin(place.yaw)
+        slope = math.atan2(nose[2], math.hypot(nose[0], nose[1]))
+        stamp, recorded = stamp_of(message), nanoseconds / 1e9
+        values.extend((stamp or 0.0, recorded, cos * east + sin * north))
+        values.extend((cos * north - sin * east, up, twist.angular.z, slope))
+        check.look(stamp or recorded, place.position, (east, north, up))
+    if lacks_attitude:
+        warn(
+            f'{bag.source}: the orientation on {topic} is all zeros or not finite, so the robot is '
+            'taken to be level, or as it last was; publish a unit quaternion'
+        )
+    if check.misses >= WITNESSES and check.misses > check.fits:
+        warn(
+            f'{bag.source}: the pose on {topic} does not move as its twist says, and the motion '
+            'follows the twist; if that is in header.frame_id, make this the odometry_topic of a '
+            'consumer with twist_frame: parent'
+        )
+    return np.frombuffer(values).reshape(-1, 2 + len(COLUMNS))
+
+
+class _PoseCheck:
+    """Counts how often the twist accounts for the pose, which one in the wrong frame does not."""
+
+    def __init__(self) -> None:
+        self.fits = self.misses = 0
+        self._last: tuple[float, Vector, Vector] | None = None
+
+    def look(self, time: float, position: Vector, velocity: Vector) -> None:
+        if self._last:
+            then, before, earlier = self._last
+            if abs(time - then) < LOOK:
+                return
+            moved = [(b - a) / (time - then) for a, b in zip(before, position, strict=True)]
+            mean = [(a + b) / 2.0 for a, b in zip(earlier, velocity, strict=True)]
+            if (speed := math.hypot(*moved)) > SLOWEST:
+                is_fit = math.dist(mean, moved) <= MISMATCH * speed
+                self.fits, self.misses = self.fits + is_fit, self.misses + (not is_fit)
+        self._last = time, position, velocity
+
+
+def _share_a_clock(
+    stamps: Floats, recorded: Floats, theirs: Floats, their_recorded: Floats
+) -> bool:
+    """Tell whether the odometry's stamps run with the battery's, where both were recorded."""
+    is_shared = (their_recorded[0] <= recorded) & (recorded <= their_recorded[-1])
+    if not theirs[1:].all() or theirs[0] == theirs[-1]:  # unset or frozen; a simulation starts at 0
+        return False
+    offsets = (np.interp(recorded, their_recorded, theirs) - stamps)[is_shared]
+    return bool(offsets.size and np.quantile(np.abs(offsets), 0.9) < SAME_CLOCK)
+
+
+def _glitches(times: Floats, values: Floats, largest: float) -> Switches:
+    """Mark what is far from the values shortly before and after it, while those agree."""
+    before = values[np.maximum(times.searchsorted(times - LONGEST_GLITCH) - 1, 0)]
+    after = values[np.minimum(times.searchsorted(times + LONGEST_GLITCH), len(times) - 1)]
+    jump = np.minimum(*(np.linalg.norm(values - side, axis=1) for side in (before, after)))
+    found: Switches = (jump > largest) & (np.linalg.norm(after - before, axis=1) <= largest)
+    return found

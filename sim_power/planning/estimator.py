@@ -1,0 +1,188 @@
+"""The `path_estimator` as a part: from a path and the battery's state to whether it is in reach."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from sim_power.battery.bank.settings import BankSettings
+from sim_power.battery.shared_settings import StoreSettings
+from sim_power.core.errors import InputError, once_each
+from sim_power.core.geometry import Vector
+from sim_power.core.inputs import PartInput
+from sim_power.core.messages import MOST_POSES, BadMessage, finite
+from sim_power.core.params.declaration import UNSET, BusSettings, param
+from sim_power.core.parts import Part
+from sim_power.devices.consumers.base import Consumer, ConsumerSettings
+from sim_power.devices.readings import READING, reading_stamp, to_reading
+from sim_power.system.feed import RemoteFeed
+
+if TYPE_CHECKING:
+    from sim_power.planning.reach import Estimate
+
+STATE = 'sensor_msgs/msg/BatteryState'
+
+
+@dataclass(frozen=True)
+class EstimatorSettings(BusSettings):
+    path_topic: str = param('plan', 'The estimator costs each Path on this topic.', topic=True)
+    speed: float = param(
+        0.5,
+        'The robot follows a path at this speed. Set it to the mean that your controller keeps.',
+        unit='m/s',
+        minimum=0.001,
+        maximum=1000,
+    )
+    reserve: float = param(
+        0.2,
+        'A path is reachable if the state of charge stays at or above this all the way.',
+        minimum=0,
+        maximum=1,
+    )
+
+
+class Peer(NamedTuple):
+    consumer_type: type[Consumer[Any]]
+    settings: ConsumerSettings
+
+
+class EstimatorPart(Part[EstimatorSettings]):
+    """Each update does a few milliseconds of the work, so that a long path stalls nothing.
+
+    Its driver calls `join` once, and keeps `battery` and `consumers` as they are in the robot.
+    """
+
+    battery: StoreSettings
+    consumers: dict[str, Peer]  # by full name
+    _battery_inputs: Sequence[PartInput] = ()
+
+    def join(
+        self, battery: StoreSettings, resolve: Callable[[str], str], pack_topics: Sequence[str] = ()
+    ) -> None:
+        """Listen to a battery, whose topics `resolve` gives in full, and to a bank's packs."""
+        from sim_power.planning.reach import estimate  # only this node needs NumPy
+
+        self._estimate, self.battery = estimate, battery
+        state, powered = resolve(battery.state_topic), resolve(battery.bus_topic('powered'))
+        self._feed = RemoteFeed(powered, resolve(battery.bus_topic('switches')))
+        optional = partial(PartInput, required=False)
+        self._battery_inputs = [
+            PartInput(STATE, state, self._on_state, steady=True, latest_only=True),
+            *self._feed.inputs(),
+            optional(
+                READING,
+                resolve(battery.bus_topic('loads')),
+                self._on_reading,
+                stamp=reading_stamp,
+                pooled=True,
+                common_fields=True,
+            ),
+            *(
+                optional('std_msgs/msg/Float64', topic, partial(self._on_load, topic))
+                for topic in map(resolve, battery.load_topics)
+            ),
+            *(
+                PartInput(STATE, topic, partial(self._on_pack, index), latest_only=True)
+                for index, topic in enumerate(pack_topics)
+            ),
+        ]
+
+    def inputs(self) -> list[PartInput]:
+        path = PartInput(
+            'nav_msgs/msg/Path',
+            self.settings.path_topic,
+            self._on_path,
+            required=False,  # a robot may stand for hours with no plan
+            lasting=True,
+            latest_only=True,
+            common_fields=True,
+        )
+        return [path, *self._battery_inputs]
+
+    def begin(self, time: float) -> None:
+        self.result: Estimate | None = None  # only after the update that found it
+        self._charge: tuple[float, float] | None = None  # and the temperature
+        self._pack_charges: dict[int, float] = {}
+        self._loads: dict[str, tuple[float, float]] = {}  # watts, and until when they hold
+        self._path: Sequence[Vector] | None = None
+        self._work: Any = None
+        self._done, self._has_given_up = 0.0, False
+        self._warn_once = once_each(self.host.warn)  # Nav2 plans again every second
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._work or (self._path and self._charge))
+
+    def _on_path(self, message: Any, time: float) -> None:
+        poses = message.poses
+        if not 0 < len(poses) <= MOST_POSES:
+            raise BadMessage(f'it has {len(poses):,} poses; publish from 1 to {MOST_POSES:,}')
+        # The stand-in from sim_power.ros.runtime.cdr has its positions ready.
+        self._path = getattr(message, 'positions', None) or [
+            (at.x, at.y, at.z) for at in (each.pose.position for each in poses)
+        ]
+
+    def _on_state(self, message: Any, time: float) -> None:
+        self._charge = _percentage(message), message.temperature
+
+    def _on_pack(self, index: int, message: Any, time: float) -> None:
+        self._pack_charges[index] = _percentage(message)
+
+    def _on_reading(self, message: Any, time: float) -> None:
+        reading = to_reading(message)
+        if reading.terms and reading.terms.is_source:
+            self._warn_once(
+                f'does not count on the source {reading.name}, so the robot may arrive with more'
+            )
+            return
+        self._loads[reading.name] = reading.watts, time + self.battery.consumer_timeout
+
+    def _on_load(self, topic: str, message: Any, time: float) -> None:
+        self._loads[topic] = finite(message.data, 'it'), math.inf
+
+    def update(self, now: float) -> None:
+        self.result = None
+        # A newer path displaces one that is far from done, but not twice in a row: if paths came
+        # faster than they are costed, none would ever be.
+        may_give_up = self._done < 0.5 and not self._has_given_up
+        if self._path and self._charge and (not self._work or may_give_up):
+            self._has_given_up = self._work is not None
+            self._work, self._path, self._done = self._start(self._path, now), None, 0.0
+        if not self._work:
+            return
+        try:
+            self._done = next(self._work)
+        except StopIteration as end:
+            self._work, self.result = None, end.value
+        except InputError as error:
+            self._work = None
+            self.host.warn(f'could not cost a path: {error}')
+
+    def _start(self, path: Sequence[Vector], now: float) -> Any:
+        self._loads = {name: load for name, load in self._loads.items() if load[1] >= now}
+        heard = {name: watts for name, (watts, _) in self._loads.items()}
+        s, warn = self.settings, self._warn_once
+        shed = {name for name, position in self._feed.positions.items() if not position.is_on}
+        return self._estimate(
+            path, s.speed, s.reserve, self.consumers, heard, shed, self._pack, warn
+        )
+
+    def _pack(self) -> tuple[StoreSettings, float, bool]:
+        """Return a battery that starts where this one is, its temperature, and if it is on."""
+        assert self._charge
+        percentage, celsius = self._charge
+        s, is_powered = self.battery, self._feed.is_powered is not False
+        if not isinstance(s, BankSettings):
+            return s.changed({'initial_percentage': percentage}), celsius, is_powered
+        packs = tuple(
+            replace(pack, initial_percentage=self._pack_charges.get(index, percentage))
+            for index, pack in enumerate(s.packs)
+        )
+        return replace(s, packs=packs, initial_percentage=UNSET), celsius, is_powered
+
+
+def _percentage(state: Any) -> float:
+    return min(max(finite(state.percentage, 'the percentage'), 0.0), 1.0)

@@ -1,0 +1,95 @@
+"""Range and endurance of a marine vehicle that holds one speed until its pack cuts off."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sim_power.battery.settings import make_battery
+from sim_power.battery.shared_settings import StoreSettings
+from sim_power.devices.consumers.mechanics import with_idle_floor
+from sim_power.devices.consumers.thruster import ThrusterSettings
+from sim_power.devices.consumers.thruster_physics import hull_drag, top_speed
+
+SEARCH_POINTS = 40
+SEARCH_ROUNDS = 4  # each narrows the search twentyfold
+
+
+class Cruise(NamedTuple):
+    speed_m_s: float  # through the water
+    ground_speed_m_s: float
+    thrust_n: float
+    propulsion_w: float
+    power_w: float
+    endurance_s: float
+    range_m: float
+
+
+def forward_share(thruster: ThrusterSettings) -> float:
+    """Return the cosine between a thruster's axis and the way ahead."""
+    return thruster.thrust_axis[0] / math.hypot(*thruster.thrust_axis)
+
+
+def full_ahead(thruster: ThrusterSettings) -> float:
+    """Return the command with which a thruster pushes the vehicle ahead hardest."""
+    share = forward_share(thruster)
+    return thruster.max_thrust_cmd if share > 0 else thruster.min_thrust_cmd if share < 0 else 0.0
+
+
+@dataclass(frozen=True)
+class Vehicle:
+    battery: StoreSettings
+    thrusters: Sequence[ThrusterSettings]
+    drag: tuple[float, float]  # quadratic and linear, both positive
+    hotel: float
+    current: float  # against the vehicle
+    reserve: float
+
+    @property
+    def most_thrust(self) -> float:
+        return sum(full_ahead(thruster) * forward_share(thruster) for thruster in self.thrusters)
+
+    @property
+    def top_speed(self) -> float:
+        return top_speed(self.most_thrust, *self.drag)
+
+    def cruise(self, speed: float) -> Cruise:
+        """Hold a speed through the water, with every thruster at the same share of its limit."""
+        thrust = hull_drag(speed, *self.drag)
+        throttle = thrust / self.most_thrust
+        propulsion = sum(
+            with_idle_floor(
+                s.watts(throttle * full_ahead(s), speed * forward_share(s)), s.consumer_idle_power
+            )
+            for s in self.thrusters
+        )
+        watts, ground = propulsion + self.hotel, speed - self.current
+        seconds = self.endurance(watts)
+        metres = ground * seconds if ground > 0.0 else 0.0
+        return Cruise(speed, ground, thrust, propulsion, watts, seconds, metres)
+
+    def endurance(self, watts: float) -> float:
+        """Return the seconds from the starting charge to the reserve, or to an earlier cut-off."""
+        pack = dataclasses.replace(self.battery, time_scale=1.0)
+        seconds = make_battery(pack).time_remaining(watts)
+        if self.reserve and math.isfinite(seconds):
+            rest = dataclasses.replace(pack, initial_percentage=self.reserve)
+            seconds -= make_battery(rest).time_remaining(watts)
+        return max(seconds, 0.0)
+
+    def sweep(self, low: float, high: float, steps: int) -> list[Cruise]:
+        return [self.cruise(low + (high - low) * i / steps) for i in range(steps + 1)]
+
+    def best(self) -> Cruise:
+        """Return the cruise that goes furthest over the ground."""
+        low, high = min(max(self.current, 0.0), self.top_speed), self.top_speed
+        # By grids, since a limit of the pack can cut the curve off anywhere.
+        for _ in range(SEARCH_ROUNDS):
+            cruises = self.sweep(low, high, SEARCH_POINTS)
+            best = max(cruises, key=lambda cruise: cruise.range_m)
+            step = (high - low) / SEARCH_POINTS
+            low, high = max(best.speed_m_s - step, low), min(best.speed_m_s + step, high)
+        return best

@@ -1,0 +1,137 @@
+"""Playing a track to a consumer, as the messages that it would get from a running robot."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterator
+from types import SimpleNamespace as Fields
+from typing import Any, TypeVar
+
+import numpy as np
+
+from sim_power.core.inputs import Input
+from sim_power.core.messages import TWISTS, BadMessage
+from sim_power.core.params.declaration import params_of
+from sim_power.devices.consumers.base import Consumer, ConsumerSettings
+from sim_power.devices.consumers.odometry import OdometryConsumer, OdometrySettings
+from sim_power.devices.gaps import TIMEOUTS
+from sim_power.devices.metered import MeteredConsumer, reporting
+from sim_power.logs.profile import MAX_DURATION, Floats
+from sim_power.planning.motion.track import Track
+
+T = TypeVar('T')
+# Work that yields the share of it that is done, often enough for a node to do it piecemeal.
+Work = Generator[float, None, T]
+Warn = Callable[[str], None]
+
+ODOMETRY, BOOL = 'nav_msgs/msg/Odometry', 'std_msgs/msg/Bool'
+TWIST = TWISTS[0]
+PIECE = 200  # moments: a few milliseconds
+NO_COVARIANCE = (0.0,) * 36
+
+
+class Player:
+    """A consumer with its settings, and which of its inputs a track can feed.
+
+    Beside its motion, a track sets the parameter `payload`, and is the Bool on `armed_topic`.
+    """
+
+    def __init__(self, consumer_type: type[Consumer[Any]], settings: ConsumerSettings) -> None:
+        self.consumer_type, self.settings = consumer_type, settings
+        self._played = settings.changed(self._overrides())
+        metered = self._start(lambda text: None)
+        self.resting_watts, inputs = metered.watts(0.0), metered.inputs if settings.enabled else []
+        forms = [self._form(source) for source in inputs]
+        self._forms = {index: form for index, form in enumerate(forms) if form}
+        self.moves = any(form != BOOL for form in self._forms.values())
+        self.has_inputs = bool(inputs)
+        self.flies = BOOL in forms
+        self.carries = self.moves and 'payload' in params_of(type(settings))
+        self.unfed = [s.topic for s, f in zip(inputs, forms, strict=True) if s.required and not f]
+
+    def _overrides(self) -> dict[str, Any]:
+        """A row holds until the next, however long that is."""
+        declared = params_of(type(self.settings))
+        values: dict[str, Any] = {
+            name: min(MAX_DURATION, declared[name].maximum) for name in TIMEOUTS if name in declared
+        }
+        if getattr(self.settings, 'armed_topic', None) == '':
+            values['armed_topic'] = 'armed'
+        if isinstance(self.settings, OdometrySettings):
+            values['twist_frame'] = 'child'
+        return values
+
+    def _form(self, source: Input) -> str | None:
+        if source.topic == getattr(self._played, 'armed_topic', None) and BOOL in source.type_names:
+            return BOOL
+        return next((form for form in (ODOMETRY, *TWISTS) if form in source.type_names), None)
+
+    def _start(self, warn: Warn) -> MeteredConsumer:
+        metered = MeteredConsumer(self.consumer_type, self._played, 0.0, warn)
+        if isinstance(metered.consumer, OdometryConsumer):
+            metered.consumer.checks_pose = False
+        return metered
+
+    def play(self, track: Track, warn: Warn) -> Work[Floats]:
+        """Return the watts from each moment of a track to the next."""
+        metered = self._start(warn)
+        watts = np.full(len(track.time), metered.watts(0.0))
+        payload, was_flying = None, None
+        for start in range(0, len(watts) if self._forms else 0, PIECE):
+            with reporting(self.consumer_type):
+                for at, (time, flying, load, odometry) in enumerate(_moments(track, start), start):
+                    if self.carries and load != payload:
+                        payload = load
+                        metered.configure(self._played.changed({'payload': load}), time)
+                    for index, form in self._forms.items():
+                        if form != BOOL:
+                            _feed(metered, index, _as(form, odometry), time, warn)
+                        elif flying != was_flying:
+                            _feed(metered, index, Fields(data=flying), time, warn)
+                    watts[at], was_flying = metered.watts(time), flying
+            yield min((start + PIECE) / len(watts), 1.0)
+        return watts[1:] if self.consumer_type.looks_back else watts[:-1]
+
+
+def finished(work: Work[T], on_progress: Callable[[float], None] | None = None) -> T:
+    """Do all of some work at once."""
+    try:
+        while True:
+            share = next(work)
+            if on_progress:
+                on_progress(share)
+    except StopIteration as end:
+        result: T = end.value
+        return result
+
+
+def _feed(metered: MeteredConsumer, index: int, message: Any, time: float, warn: Warn) -> None:
+    try:
+        metered.feed(index, message, time)
+    except BadMessage as error:
+        warn(f'skipped some of the motion: {error}')
+
+
+def _moments(track: Track, start: int) -> Iterator[tuple[float, bool, float | None, Fields]]:
+    piece = slice(start, start + PIECE)
+    times = track.time[piece].tolist()
+    loads = [None] * len(times) if track.payload is None else track.payload[piece].tolist()
+    columns = (track.flying, track.position, track.orientation, track.velocity, track.yaw_rate)
+    rows = zip(times, loads, *(column[piece].tolist() for column in columns), strict=True)
+    for time, load, flying, (x, y, z), (qx, qy, qz, qw), (vx, vy, vz), turn in rows:
+        stamp = Fields(sec=int(time), nanosec=int(time % 1.0 * 1e9))
+        pose = Fields(position=Fields(x=x, y=y, z=z), orientation=Fields(x=qx, y=qy, z=qz, w=qw))
+        twist = Fields(linear=Fields(x=vx, y=vy, z=vz), angular=Fields(x=0.0, y=0.0, z=turn))
+        odometry = Fields(
+            header=Fields(stamp=stamp, frame_id='odom'),
+            child_frame_id='base_link',
+            pose=Fields(pose=pose, covariance=NO_COVARIANCE),
+            twist=Fields(twist=twist, covariance=NO_COVARIANCE),
+        )
+        yield time, flying, load, odometry
+
+
+def _as(form: str, odometry: Fields) -> Any:
+    if form == ODOMETRY:
+        return odometry
+    twist = odometry.twist.twist
+    return twist if form == TWIST else Fields(header=odometry.header, twist=twist)

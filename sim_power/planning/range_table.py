@@ -1,0 +1,110 @@
+"""From a parameter file to the table of `sim-power range`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from sim_power.battery.settings import make_battery, mode_of
+from sim_power.config.robot import Robot, resting_watts
+from sim_power.core.errors import InputError
+from sim_power.devices.consumers.thruster import ThrusterSettings
+from sim_power.planning.marine_vehicle import Vehicle
+
+MOST_ROWS = 15
+
+
+def vehicle_of(
+    robot: Robot, path: str, drag: float | None, hotel: float | None, current: float, reserve: float
+) -> Vehicle:
+    """Describe a file's vehicle. `drag` (quadratic) and `hotel` replace the file's, if given."""
+    pack = robot.without_floor()
+    if switched := ', '.join(robot.terms()):
+        robot.notices.append(
+            f'range counts no source and sheds no consumer ({switched}); for that, use simulate'
+        )
+    if robot.focus:
+        raise InputError(f'{path}: {robot.focus} is only a pack of the bank; leave --battery out')
+    if not (mode := mode_of(pack)).follows_load:
+        raise InputError(f'{path}: mode {mode.name} ignores the load; set mode: open_circuit')
+    thrusters, standing = [], 0.0
+    for node in robot.consumers.values():
+        if not isinstance(node.settings, ThrusterSettings):
+            standing += resting_watts(node, robot.notices.append)
+        elif node.settings.enabled:
+            thrusters.append(node.settings)
+    if not thrusters:
+        raise InputError(
+            f"{path}: has no enabled thruster; add a block with 'kind: thruster_consumer'"
+        )
+    if not current and any(any(s.default_current) for s in thrusters):
+        robot.notices.append('default_current is for the live node; for range, give --current')
+    coefficients = _drag_of(thrusters, path) if drag is None else (abs(drag), 0.0)
+    if not any(coefficients):
+        raise InputError(
+            f"{path}: the hull has no drag; copy xUabsU from Gazebo's Hydrodynamics to the "
+            "thruster's block, or give --drag"
+        )
+    vehicle = Vehicle(
+        pack, thrusters, coefficients, standing if hotel is None else hotel, current, reserve
+    )
+    if not vehicle.most_thrust:
+        raise InputError(f'{path}: no thruster pushes along x; check thrust_axis and the limits')
+    if (start := make_battery(pack).percentage) <= reserve:
+        raise InputError(
+            f'the pack starts at {start:.0%}, which leaves nothing above the reserve of '
+            f'{reserve:.0%}; raise initial_percentage, or lower --reserve'
+        )
+    return vehicle
+
+
+def _drag_of(thrusters: Sequence[ThrusterSettings], path: str) -> tuple[float, float]:
+    stated = {(abs(s.xUabsU), abs(s.xU)) for s in thrusters if s.xUabsU or s.xU}
+    if len(stated) > 1:
+        raise InputError(
+            f"{path}: the thrusters differ in xUabsU or xU; give the whole hull's drag on one"
+        )
+    return stated.pop() if stated else (0.0, 0.0)
+
+
+def range_table(vehicle: Vehicle, speeds: Sequence[float] = ()) -> dict[str, Any]:
+    """Return what `range --json` prints, at `speeds` or at round ones up to the top speed."""
+    top = vehicle.top_speed
+    if speeds and max(speeds) > top * (1.0 + 1e-9):
+        raise InputError(
+            f'--speeds: {max(speeds):g} m/s is above the top speed of {top:.4g} m/s; leave it '
+            'out, or raise max_thrust_cmd'
+        )
+    rows = [vehicle.cruise(speed) for speed in speeds or _round_speeds(top)]
+    best, why_none, notices = vehicle.best(), '', []
+    if vehicle.current >= top:
+        why_none = f'the current is at least the top speed of {top:.3g} m/s'
+    elif not best.range_m:
+        why_none = 'the pack cuts off at once at every speed that makes headway'
+    elif vehicle.cruise(max(vehicle.current, 0.0)).power_w <= 0.0:
+        why_none = 'nothing drains the pack at rest, so range has no limit; give a hotel load'
+    if any(row.propulsion_w < row.thrust_n * row.speed_m_s for row in rows):
+        notices.append(
+            'power_coefficient is measured at rest, and gives less than drag × speed here; '
+            'remove it, and give propeller_diameter and efficiency'
+        )
+    if mode_of(vehicle.battery).warms_itself:
+        notices.append('the pack is held at its starting temperature; for its heat, use simulate')
+    return {
+        'best': None if why_none else best._asdict(),
+        'why_no_best': why_none or None,
+        'top_speed_m_s': top,
+        'hotel_w': vehicle.hotel,
+        'current_m_s': vehicle.current,
+        'initial_percentage': make_battery(vehicle.battery).percentage,
+        'reserve': vehicle.reserve,
+        'rows': [row._asdict() for row in rows],
+        'warnings': notices,
+    }
+
+
+def _round_speeds(top: float) -> list[float]:
+    decade = 10.0 ** math.floor(math.log10(top / MOST_ROWS))
+    step = next(decade * n for n in (1, 2, 2.5, 5, 10) if top / (decade * n) <= MOST_ROWS)
+    return [*(float(f'{step * i:.9g}') for i in range(1, math.ceil(top / step - 0.05))), top]

@@ -1,0 +1,1 @@
+"""Replaying a bag through a robot's power system."""

@@ -1,0 +1,213 @@
+"""Finding the smallest pack of a file's cells that keeps a reserve."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from sim_power.battery import cutoffs
+from sim_power.battery.settings import make_battery, mode_of
+from sim_power.battery.shared_settings import StoreSettings
+from sim_power.core.errors import InputError
+from sim_power.core.params.declaration import UNSET
+from sim_power.core.progress import Progress
+from sim_power.logs.profile import Profile
+from sim_power.planning.resizing import Resizer
+from sim_power.planning.simulation import PROFILE, run_profile
+from sim_power.planning.wiring import Wiring
+
+AGED_LOSS = 0.2
+RANGE = 1e6  # the search goes this many times above and below the file's capacity
+GUESSES = 8  # from the charge that was used, before the search falls back on halving
+FLICKER = 120.0  # s between two moves of a switch, under which no smaller pack is tried
+LIMITS = {
+    PROFILE: 'energy',
+    cutoffs.EMPTY: 'energy',
+    cutoffs.CUTOFF_VOLTAGE: 'voltage sag',
+    cutoffs.BROWNOUT: 'voltage sag',
+    cutoffs.OVER_CURRENT: 'current',
+    cutoffs.OVER_TEMPERATURE: 'heat',
+    cutoffs.UNDER_TEMPERATURE: 'cold',
+    cutoffs.ABSENT: 'present: false',
+}
+
+Summary = dict[str, Any]
+
+
+def size_pack(
+    settings: StoreSettings,
+    profile: Profile,
+    reserve: float,
+    standing: Mapping[str, float],
+    cold: float,
+    states_charger: bool,
+    progress: Progress | None = None,
+    high_end: Profile | None = None,
+    wiring: Wiring | None = None,
+) -> dict[str, Any]:
+    """Size a pack as it is written, and then cold, aged, both, and for any `high_end` of its load.
+
+    A charger that the user states is the dock's. One from a preset goes with the cells.
+    """
+    mode, focus = mode_of(settings), wiring.focus if wiring else ''
+    resizer, battery = Resizer(settings, focus, states_charger), make_battery(settings)
+    start = battery.packs.get(focus, battery).percentage
+    docks = profile.docked is not None and bool(profile.docked.any())
+    if start < reserve or (start == reserve and not docks):
+        raise InputError(
+            f'the pack starts at {start:.0%}, which leaves nothing above the reserve of '
+            f'{reserve:.0%}; raise initial_percentage, or lower --reserve'
+        )
+    doubts = []
+    if mode.feels_temperature and (coldest := _coldest(settings, profile)) < cold:
+        doubts.append(
+            f'the file or the profile reaches {coldest:g} °C, so the cold case at {cold:g} °C may '
+            f'not be the worst; give --cold {coldest:g}'
+        )
+    starts = wiring and any(t.is_source and t.has_levels for t in wiring.terms.values())
+    if starts or any(m.settings.charge_resume_percentage > 0.0 for m in mode.packs.values()):
+        doubts.append(
+            'the size moves the moments at which charging starts, so a larger pack may break the '
+            'reserve and a smaller one keep it; check the one that you choose with simulate'
+        )
+    if mode.warms_itself:
+        # What was measured is the heat of another pack.
+        profile = dataclasses.replace(profile, temperature_c=None)
+        high_end = high_end and dataclasses.replace(high_end, temperature_c=None)
+    chilled = dataclasses.replace(profile, temperature_c=None, ambient_c=None)
+    chill = {'ambient_temperature': cold, 'temperature': UNSET}
+    age = {
+        'capacity_loss': max(AGED_LOSS, *(m.settings.capacity_loss for m in mode.packs.values()))
+    }
+    notices: list[str] = []
+    extrapolated: dict[str, str] = {}
+
+    def case(name: str, changes: dict[str, Any], load: Profile) -> dict[str, Any]:
+        strays: dict[str, str] = {}  # of the smallest pack so far that keeps the reserve
+
+        def run(capacity: float) -> Summary:
+            result = run_profile(
+                resizer.at(capacity, changes),
+                load,
+                standing=standing,
+                reserve=reserve,
+                wiring=wiring,
+                progress=progress and (lambda _, done: progress(f'{name}: {capacity:g} Ah', done)),
+            )
+            if not result.summary['reserve_kept']:
+                return result.summary
+            if result.course and result.course.moves > max(100, load.duration_s / FLICKER):
+                raise InputError(
+                    f'{load.source}: even {capacity:g} Ah keeps the reserve, by switching '
+                    f'{result.course.moves:,} times, so the sources alone carry it; size the pack '
+                    'for how often they may start, or give --set NAME.enabled=false for one'
+                )
+            strays.clear()
+            strays.update(result.extrapolated)
+            if not changes and load is profile:
+                # A measured voltage belongs to another pack, and so do the warnings about it.
+                notices[:] = [
+                    text
+                    for text in result.notices
+                    if load.source not in text and text not in strays.values()
+                ] + _about_shedding(result.summary)
+            return result.summary
+
+        capacity, limit = _smallest(run, resizer.capacity, start, reserve, profile.source)
+        for quantity, text in strays.items():
+            extrapolated.setdefault(quantity, text if name == 'New' else f'{name.lower()}: {text}')
+        return resizer.describe(capacity, limit)
+
+    new, aged = case('New', {}, profile), case('Aged', age, profile)
+    feels_cold = mode.feels_temperature
+    amps = [s.charge_current * s.parallel for s in resizer.scalings if s.charge_current is not None]
+    charges, holds_charger = docks and bool(amps), resizer.holds_charger
+    dock_amps = sum(amps) if charges and holds_charger else None
+    return {
+        **new,
+        'reserve': reserve,
+        'cold_temperature_c': cold,
+        'depends_on_temperature': feels_cold,
+        'charger_grows': charges and not holds_charger,
+        'dock_current_a': dock_amps,
+        'given_parallel': resizer.scalings[0].parallel if len(resizer.scalings) == 1 else 1,
+        'cold': case('Cold', chill, chilled) if feels_cold else new,
+        'aged': aged,
+        'cold_and_aged': case('Cold and aged', chill | age, chilled) if feels_cold else aged,
+        **({'high_end': case('High end', {}, high_end)} if high_end else {}),
+        'warnings': [*notices, *doubts, *extrapolated.values()],
+    }
+
+
+def _about_shedding(summary: Summary) -> list[str]:
+    return [
+        f'the smallest pack keeps the reserve with {name} shed for {shed["seconds"]:.0f} s; for '
+        f'one that does without, give --set {name}.shed_percentage=0'
+        for name, shed in summary.get('shed', {}).items()
+        if shed['energy_wh'] > 0.0
+    ]
+
+
+def _coldest(s: StoreSettings, profile: Profile) -> float:
+    """Return the lowest temperature, of the air or the pack, in the parameters or the profile."""
+    logged = [each for each in (profile.ambient_c, profile.temperature_c) if each is not None]
+    packs = [mode.settings for mode in mode_of(s).packs.values()]
+    stated = [[pack.ambient_temperature, pack.temperature] for pack in packs]
+    return float(np.nanmin(np.concatenate([*stated, *logged])))
+
+
+# Capacities are searched among the numbers of four digits, which these two count through.
+def _capacity_at(step: int) -> float:
+    decade, digits = divmod(step, 9000)
+    return float(f'{digits + 1000}e{decade - 3}')
+
+
+def _step_for(capacity: float) -> int:
+    decade = math.floor(math.log10(capacity))
+    return 9000 * decade + math.ceil(capacity / 10.0 ** (decade - 3) - 1e-6) - 1000
+
+
+def _secant(shortfalls: list[tuple[float, float]], usable: float) -> float:
+    """Estimate the capacity at which no Ah are short. At first, each adds its `usable` share."""
+    capacity, short = shortfalls[-1]
+    if len(shortfalls) > 1:
+        usable = (shortfalls[-2][1] - short) / (capacity - shortfalls[-2][0])
+    return capacity + short / usable if usable > 1e-9 else 0.0
+
+
+def _smallest(
+    run: Callable[[float], Summary], given: float, start: float, reserve: float, source: str
+) -> tuple[float | None, str]:
+    """Return the least capacity that keeps the reserve, and what stops the next one down."""
+    least, most = _step_for(given / RANGE), _step_for(given * RANGE)
+    fails, keeps, limit = least - 1, most + 1, ''
+    step = _step_for(given)
+    shortfalls: list[tuple[float, float]] = []  # capacities tried, each with the Ah that it lacked
+    while keeps - fails > 1:
+        summary = run(capacity := _capacity_at(step))
+        if summary['reserve_kept']:
+            keeps = step
+        else:
+            fails, limit = step, LIMITS[summary['ended_by']]
+        estimate = 0.0
+        if summary['ended_by'] == PROFILE and len(shortfalls) < GUESSES:
+            shortfalls.append((capacity, capacity * (reserve - summary['min_percentage'])))
+            estimate = _secant(shortfalls, start - reserve)
+        if estimate > 0.0 and fails <= _step_for(estimate) <= keeps:
+            guess = _step_for(estimate)
+        elif keeps > most or fails < least:
+            guess = step + (9000 if keeps > most else -9000)
+        else:
+            guess = (fails + keeps) // 2
+        step = min(max(guess, fails + 1), keeps - 1)
+    if not limit:
+        raise InputError(
+            f'{source}: never draws on the pack, so any size will do; check the signs: power_w '
+            'is positive and current_a negative while discharging, and that its sources or '
+            'shedding leave the pack some load'
+        )
+    return (_capacity_at(keeps) if keeps <= most else None), limit

@@ -1,0 +1,156 @@
+"""The launch actions of gazebo.launch.py."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import rclpy
+from launch import LaunchDescription
+from launch.actions import GroupAction, OpaqueCoroutine, OpaqueFunction, RegisterEventHandler
+from launch.event_handlers import OnShutdown
+from launch.events import IncludeLaunchDescription
+from launch.logging import get_logger
+from launch.substitutions import LaunchConfiguration
+from launch_ros.actions import Node, SetParametersFromFile
+
+from sim_power.config.launching import plan_launch
+from sim_power.core.errors import InputError, printable, quoted
+from sim_power.ros.gazebo.attachment import Attachment, attach
+from sim_power.ros.gazebo.fittings import dock_pose
+from sim_power.ros.gazebo.gz import Gazebo
+from sim_power.ros.gazebo.survey import Patience
+from sim_power.ros.gazebo.wiring import Wiring, own_nodes, wire
+from sim_power.ros.launch import is_on, power_nodes
+
+DISCOVERY = 3.0  # s of wall time in which a publisher shows itself
+
+
+def attached_power_system(context: Any, params_file: str) -> list[Any]:
+    """Check the arguments now, and start the nodes once the robot is found.
+
+    The search must not block launch, as the same launch may still have to start Gazebo.
+    """
+
+    def argument(name: str) -> str:
+        return str(LaunchConfiguration(name).perform(context)).strip()
+
+    params_file, namespace = os.path.expanduser(params_file), argument('namespace')
+    plan = plan_launch(params_file, namespace, True, context.launch_configurations)
+    nodes = own_nodes(plan.system, (plan.namespace or '').rstrip('/'))
+    dock = dock_pose(argument('dock')) if argument('dock') else None
+    logger = get_logger('sim_power')
+    patience = Patience(_seconds(argument('timeout')), lambda text: logger.info(printable(text)))
+    world, model = argument('world_name'), argument('model_name')
+    composed = is_on(context, 'composed')
+    # Launch will have left this include's scope by then.
+    configurations, environment = dict(context.launch_configurations), dict(context.environment)
+
+    def find() -> tuple[Attachment, set[str]]:
+        return _watching_topics(
+            environment, lambda: attach(Gazebo(environment), world, model, dock, patience)
+        )
+
+    def run(context: Any, robot: Attachment, wiring: Wiring) -> list[Any]:
+        for scope, saved in (
+            (context.launch_configurations, configurations),
+            (context.environment, environment),
+        ):
+            scope.clear()
+            scope.update(saved)
+        return _joined(
+            robot,
+            wiring,
+            lambda context: power_nodes(context, params_file, namespace, True, composed),
+        )
+
+    async def start(context: Any) -> None:
+        logger.info('looking for the robot in Gazebo')
+        try:
+            robot, published = await asyncio.to_thread(find)
+        except asyncio.CancelledError:
+            patience.stop.set()
+            return
+        except InputError:
+            if context.is_shutdown:  # Ctrl-C has ended the gz command too
+                return
+            raise
+        wiring = wire(nodes, robot, published)
+        logger.info(printable(_summary(robot)))
+        for text in wiring.notices:
+            logger.warning(printable(text))
+        group = GroupAction([OpaqueFunction(function=run, args=[robot, wiring])])
+        await context.emit_event(IncludeLaunchDescription(LaunchDescription([group])))
+
+    return [OpaqueCoroutine(coroutine=start)]
+
+
+def _seconds(text: str) -> float:
+    try:
+        if float(text) >= 0:
+            return float(text)
+    except ValueError:
+        pass
+    raise InputError(f'timeout is {quoted(text)}; give a number of seconds')
+
+
+def _watching_topics(
+    environment: dict[str, str], work: Callable[[], Attachment]
+) -> tuple[Attachment, set[str]]:
+    """Do the work, and then tell which topics have a publisher."""
+    context, began = rclpy.Context(), time.monotonic()
+    context.init([], domain_id=int(environment.get('ROS_DOMAIN_ID') or 0))
+    node = rclpy.create_node(
+        f'_sim_power_{os.getpid()}',
+        context=context,
+        enable_rosout=False,
+        start_parameter_services=False,
+    )
+    try:
+        result = work()
+        time.sleep(max(began + DISCOVERY - time.monotonic(), 0.0))
+        topics = (name for name, _ in node.get_topic_names_and_types())
+        return result, {name for name in topics if node.count_publishers(name)}
+    finally:
+        node.destroy_node()
+        context.try_shutdown()
+
+
+def _joined(robot: Attachment, wiring: Wiring, power: Callable[[Any], list[Any]]) -> list[Any]:
+    folder = tempfile.TemporaryDirectory(prefix='sim_power_')
+    bridges, parameters = Path(folder.name, 'bridge.yaml'), Path(folder.name, 'gazebo.yaml')
+    bridges.write_text(wiring.bridge_file, encoding='utf-8')
+    parameters.write_text(wiring.parameter_file, encoding='utf-8')
+    common = {'namespace': wiring.namespace or '/', 'output': 'screen'}
+    return [
+        RegisterEventHandler(OnShutdown(on_shutdown=lambda event, context: folder.cleanup())),
+        Node(
+            package='ros_gz_bridge',
+            executable='parameter_bridge',
+            name='power_bridge',
+            parameters=[{'config_file': str(bridges)}],
+            ros_arguments=['--log-level', 'warn'],
+            **common,
+        ),
+        Node(
+            executable=sys.executable,
+            exec_name='gazebo_keeper',
+            arguments=['-m', 'sim_power.ros.gazebo.keeper', robot.to_json(), wiring.powered_topic],
+            # Its timer must run while Gazebo is paused.
+            parameters=[{'use_sim_time': False}],
+            **common,
+        ),
+        *([SetParametersFromFile(str(parameters))] if wiring.parameters else []),
+        OpaqueFunction(function=power),
+    ]
+
+
+def _summary(robot: Attachment) -> str:
+    text = f'attached to {quoted(robot.model)} in the world {quoted(robot.world)}'
+    return f'{text}; docks: {", ".join(robot.docks) or "none"}'

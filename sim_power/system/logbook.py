@@ -1,0 +1,118 @@
+"""What has happened to a battery, kept so that a reader who misses entries loses nothing.
+
+An entry holds counts and totals since the battery began, and the recent low points of its charge.
+Any two entries therefore tell exactly what happened between them.
+"""
+
+from __future__ import annotations
+
+import json
+from typing import Any, NamedTuple
+
+from sim_power.battery.model import Battery
+from sim_power.core.timing import ROUNDING
+from sim_power.system.extras import Extras
+
+TOPIC = '/power_logbook'
+AWAY = 2.0  # s off a dock, after which the next contact is a new docking and not a bounce
+MAX_LOWS = 16
+
+
+class Low(NamedTuple):
+    """A charge that has not been undercut since. `number` is that of the first entry after it."""
+
+    number: int
+    time: float
+    percentage: float
+
+
+class MissingInput(NamedTuple):
+    """An input that a consumer needs and is not getting."""
+
+    consumer: str
+    topic: str
+    has_stopped: bool  # or else it has never come
+
+
+class Entry(NamedTuple):
+    topic: str  # of the battery's state
+    node: str
+    fleet_node: str  # the node of its minimal graph, or ''
+    run: str  # changes whenever the battery starts afresh
+    number: int
+    time: float
+    sim_time: bool
+    time_scale: float
+    percentage: float  # the true one, whatever the gauge shows
+    voltage: float
+    current: float
+    docked: bool
+    cutoff: str | None
+    joules: dict[str, float]  # by consumer, and negative by source
+    neighbours: list[str]  # the consumers in its process, whose lacks it knows
+    lacks: list[MissingInput]
+    lows: list[Low]
+    forgotten: int  # the number of the last low that had no room
+    dockings: int
+    contacts: int  # times that a charger appeared, bounces included
+    refills: int  # times that set_percentage raised the charge
+    cutoffs: int
+    last_cutoff: tuple[float, str] | None  # its time and reason
+    extras: Extras
+
+    def encode(self) -> str:
+        return json.dumps(self._asdict(), separators=(',', ':'))
+
+    @classmethod
+    def decode(cls, text: str) -> Entry:
+        """Raise ValueError unless `text` is an entry."""
+        try:
+            entry = cls(**json.loads(text))
+            lows, lacks = (
+                [Low(*low) for low in entry.lows],
+                [MissingInput(*each) for each in entry.lacks],
+            )
+            return entry._replace(lows=lows, lacks=lacks, extras=Extras.decode(entry.extras))
+        except (TypeError, AttributeError, RecursionError) as error:
+            raise ValueError(str(error)) from None
+
+
+class Logbook:
+    def __init__(self, battery: Battery[Any, Any], time: float) -> None:
+        self.number = 1  # of the next entry
+        self.lows: list[Low] = []  # rising in both time and charge
+        self.forgotten = self.dockings = self.contacts = self.refills = self.cutoffs = 0
+        self.last_cutoff: tuple[float, str] | None = None
+        self.may_be_docked = False  # set while the lack of a charger does not show that it is away
+        self._percentage, self._docked = battery.percentage, battery.docked
+        self._cutoff: str | None = None
+        self._left = time
+        self._has_been_away = False
+
+    def note(self, battery: Battery[Any, Any], time: float) -> None:
+        """Look at the battery. Call it whenever its charge may have turned, or it changed."""
+        state = battery.state
+        if state.percentage < self._percentage:
+            self._note_low(time, state.percentage)
+        if state.cutoff and not self._cutoff:
+            self.cutoffs += 1
+            self.last_cutoff = (time, state.cutoff)
+        if self._docked or self.may_be_docked:
+            self._left = time
+        elif time - self._left >= AWAY - ROUNDING:
+            self._has_been_away = True
+        if state.docked and not self._docked:
+            self.contacts += 1
+            if self._has_been_away:
+                self.dockings += 1
+            self._has_been_away = False
+        self._percentage, self._docked, self._cutoff = state.percentage, state.docked, state.cutoff
+
+    def _note_low(self, time: float, percentage: float) -> None:
+        lows = self.lows
+        while lows and lows[-1].percentage >= percentage:
+            lows.pop()
+        if not lows or lows[-1].number < self.number:
+            lows.append(Low(self.number, time, percentage))
+        if len(lows) > MAX_LOWS:
+            self.forgotten = lows.pop(0).number

@@ -1,0 +1,192 @@
+"""Replays of other people's clocks, stamps and links: the energy is right, or a warning says so."""
+
+import math
+import random
+
+import pytest
+from pytest import approx
+
+import sim_power
+from support import recordings as r
+from support.disturbances import STAMPED_TWIST, Load, World
+from support.missions import robot_file
+from support.packs import P
+
+DRIVE = {'kind': 'cmd_vel_consumer', 'power_load_rate_x': 100.0}
+MOTOR = {'kind': 'motor_consumer'}
+BODY = {'kind': 'mechanical_energy_consumer', 'mass': 10, 'gravity': 10, 'ignore_first_duration': 0}
+TF_DOCK = {'kind': 'dock_detector', 'dock_poses': [0.0, 0.0, 0.0], 'world_frame': 'map'}
+
+
+def clocked(seconds, start=1000.0, step=0.02):
+    bag = r.Recorder()
+    for tick in range(round(seconds / step) + 1):
+        bag.clock(tick * step, start + tick * step)
+    return bag
+
+
+@pytest.fixture
+def replay(tmp_path):
+    def run(bag, battery=P, **nodes):
+        params = robot_file(tmp_path, battery, **nodes)
+        return sim_power.simulate(params, bag.save(tmp_path / 'bag'))
+
+    return run
+
+
+def joules(result):
+    return 3600 * sum(result.summary['consumers_wh'].values())
+
+
+@pytest.mark.parametrize('seed', range(40))
+def test_the_energy_is_within_two_percent_or_a_warning_names_the_input(replay, seed):
+    rng, bag, is_clean = random.Random(seed), r.Recorder(), seed % 4 == 0
+    world, load = World.random(rng), (Load.clean if is_clean else Load.random)(rng)
+    world.record(bag)
+    expected = load.record(bag, world, seed)
+    result = replay(bag, load=load.node)
+    notices = [line for line in result.notices if load.topic() in line]
+    assert joules(result) == approx(expected, rel=0.02) or notices, (world, load)
+    assert not (is_clean and notices)
+    assert sum('clock jumps back' in line for line in result.notices) == world.resets
+
+
+def test_a_clean_bag_gives_no_warning(replay):
+    bag, world = r.Recorder(), World()
+    world.record(bag)
+    expected = Load().record(bag, world, seed=0)
+    result = replay(bag, motor=MOTOR)
+    assert (joules(result), result.notices) == (approx(expected), [])
+
+
+@pytest.mark.parametrize('lag', [0.003, 0.5])
+def test_a_second_clock_gives_the_exact_energy_and_one_warning(replay, lag):
+    bag = clocked(10, step=0.001 if lag < 0.02 else 0.02)
+    bag.messages += [(moment + lag, *rest) for moment, *rest in bag.messages]
+    bag.add(0, '/cmd_vel', r.TWIST, linear={'x': 1.0})
+    result = replay(bag, drive=DRIVE | {'command_duration': 0.0})
+    (warning,) = result.notices
+    assert joules(result) == approx(1000) and 'two publishers' in warning
+
+
+@pytest.mark.parametrize(
+    'stamp',
+    [lambda time: time - 1, lambda time: 1001, lambda time: 970 + time],
+    ids=['from 0', 'frozen', '30 s behind'],
+)
+def test_a_joint_with_wrong_stamps_is_costed_in_full_with_a_warning(replay, stamp):
+    bag = clocked(20)
+    for tick in range(50, 801):
+        state = {'name': ['wheel'], 'velocity': [10.0 * (tick < 800)], 'effort': [10.0]}
+        bag.add(tick / 50, '/joint_states', r.JOINTS, header=r.header(stamp(tick / 50)), **state)
+    result = replay(bag, motor=MOTOR)
+    (warning,) = result.notices
+    assert joules(result) == approx(1500) and 'the stamps on /joint_states' in warning
+    assert result.profile.loads_w['motor'].max() == approx(100)
+
+
+def test_commands_that_are_stamped_late_draw_their_current(replay):
+    bag = clocked(10)
+    for time in (tick / 50 for tick in range(501)):
+        fields = {'header': r.header(999.85 + time), 'twist': {'linear': {'x': 1.0}}}
+        bag.add(time, '/cmd_vel', STAMPED_TWIST, **fields)
+    result = replay(bag, drive=DRIVE)
+    assert result.profile.loads_w['drive'][:-2] == approx(100) and not result.notices
+
+
+def test_commands_at_5_hz_get_the_value_to_set(replay):
+    bag = clocked(10)
+    for tick in range(50):
+        bag.add(tick / 5, '/cmd_vel', r.TWIST, linear={'x': 1.0})
+    (warning,) = replay(bag, drive=DRIVE).notices
+    assert '/cmd_vel' in warning and 'set command_duration to 0.3' in warning
+
+
+def test_stopping_between_two_drives_is_no_gap(replay):
+    bag = clocked(10)
+    for tick in (*range(41), *range(160, 200)):
+        bag.add(tick / 20, '/cmd_vel', r.TWIST, linear={'x': float(tick != 40)})
+    result = replay(bag, drive=DRIVE)
+    assert (joules(result), result.notices) == (approx(400, rel=0.01), [])
+
+
+@pytest.mark.parametrize('has_clock', [True, False])
+@pytest.mark.parametrize('moved_by', ['odometry', 'localiser'])
+def test_docking_follows_a_localisers_future_transform_at_once(replay, has_clock, moved_by):
+    bag = clocked(10) if has_clock else r.Recorder()
+    for time in (tick / 20 for tick in range(201)):
+        x = 0.0 if 3 <= time < 7 else 2.0
+        located, driven = (x, 0.0) if moved_by == 'localiser' else (0.0, x)
+        bag.add(time, '/tf', r.TF, transforms=[r.link(1001 + time, 'map', 'odom', x=located)])
+        link = r.link(1000 + time, 'odom', 'charging_port', x=driven)
+        bag.add(time, '/tf', r.TF, transforms=[link])
+    result = replay(bag, dock_detector=TF_DOCK)
+    docked = result.profile.time_s[result.profile.docked > 0]
+    assert (docked[0], docked[-1] + 0.1) == approx((3, 7), abs=0.11) and not result.notices
+
+
+def test_one_late_transform_is_no_reset(replay):
+    bag = r.Recorder()
+    for time in (tick / 10 for tick in range(401)):
+        late = 4 if time == 30 else 0
+        bag.add(time, '/tf', r.TF, transforms=[r.link(1000 + time - late, 'odom', 'base_link')])
+        bag.add(time, '/cmd_vel', r.TWIST, linear={'x': 0.18})
+    result = replay(bag, drive=DRIVE)
+    assert (result.profile.time_s[-1], joules(result), result.notices) == (40, approx(720), [])
+
+
+@pytest.mark.parametrize('clock_from', [0, 10])
+def test_messages_that_the_clock_does_not_cover_are_counted_in_a_warning(replay, clock_from):
+    bag = r.Recorder()
+    for time in (tick / 20 for tick in range(401)):
+        if clock_from <= time <= clock_from + 10:
+            bag.clock(time, 1000 + time)
+        bag.add(time, '/cmd_vel', r.TWIST, linear={'x': 1.0})
+    (warning,) = replay(bag, drive=DRIVE).notices
+    assert '180 of the 401 messages on /cmd_vel' in warning and 'record /clock' in warning
+
+
+def climb(bag, time, stamp=0.0, height=0.0, speed=1.0):
+    """Add odometry of a 10 kg body that gains 100 W."""
+    pose = {'pose': r.place() | {'position': {'z': time + height}}}
+    twist = {'twist': {'linear': {'x': speed}}}
+    header = r.header(1000 + time + stamp)
+    bag.add(time, '/ground_truth/odom', r.ODOMETRY, header=header, pose=pose, twist=twist)
+
+
+@pytest.mark.parametrize(
+    'second', [{'height': 0.1}, {'speed': 2.0}, {'height': -0.12}], ids=['z', 'speed', 'a relay']
+)
+@pytest.mark.parametrize('every', [1, 10])
+def test_a_second_source_of_odometry_gets_a_warning(replay, second, every):
+    bag = clocked(10)
+    for tick in range(200):
+        climb(bag, tick / 20)
+        if tick % every == 0:
+            climb(bag, tick / 20 + 0.02, **second)
+    (warning,) = replay(bag, body=BODY).notices
+    assert 'ground_truth/odom goes up and down' in warning
+
+
+@pytest.mark.parametrize('rate', [20, 100])
+@pytest.mark.parametrize('periods', [0, 0.8, 1.1, 1.3, 2, 4])
+def test_odometry_with_jittering_stamps_is_within_two_percent_or_named(replay, rate, periods):
+    bag, rng = clocked(20), random.Random(rate)
+    for tick in range(20 * rate + 1):
+        climb(bag, tick / rate, stamp=-rng.uniform(0, periods / rate))
+    result = replay(bag, body=BODY)
+    assert joules(result) == approx(2000, rel=0.02) or 'goes up and down' in result.notices[0]
+    assert periods > 1 or not result.notices
+
+
+@pytest.mark.parametrize(
+    'speed',
+    [lambda t: math.sin(5 * t), lambda t: t % 1, lambda t: float(t % 1 < 0.5)],
+    ids=['swinging', 'hard stops', 'no inertia'],
+)
+def test_lively_motion_is_not_taken_for_a_second_source(replay, speed):
+    bag = clocked(20)
+    for time in (tick / 20 for tick in range(401)):
+        climb(bag, time, height=-time, speed=speed(time))
+    result = replay(bag, body=BODY)
+    assert joules(result) > 100 and not result.notices
