@@ -5,16 +5,20 @@ Current is positive while discharging in this module, as in the circuit equation
 
 from __future__ import annotations
 
+import copy
 import math
 from bisect import bisect_right
 from dataclasses import dataclass
 from math import sqrt
+from typing import TypeVar
 
 from sim_power.battery.curve import Curve
 
 ZERO_CELSIUS = 273.15
 # Resistance laws are fitted over a few tens of degrees and overflow far outside them.
 COLDEST, HOTTEST = -100.0, 200.0
+
+C = TypeVar('C', bound='Cell')
 
 
 def current_for_power(
@@ -111,6 +115,12 @@ class Cell:
     def __init__(self, circuit: Circuit, percentage: float, temperature: float) -> None:
         self._prepare(circuit, [Lag(i, pair.time_constant) for i, pair in enumerate(circuit.pairs)])
         self.move_to(percentage, temperature, [0.0] * len(circuit.pairs))
+
+    def copy(self: C) -> C:
+        """Return an independent cell. One that is built anew may pick the other side of a knot."""
+        twin = copy.copy(self)
+        twin._pairs = [copy.copy(pair) for pair in self._pairs]
+        return twin
 
     def _prepare(self, circuit: Circuit, pairs: list[Lag]) -> None:
         self.circuit, self._pairs = circuit, pairs

@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator
 from dataclasses import dataclass
+
+from sim_power.core.notices import Notice
 
 PERCENTAGE_MARGIN = 0.1
 CURRENT_FACTOR = 1.5  # times the largest current that was fitted, in either direction
 KELVIN_MARGIN = 10.0
 
 Extremes = tuple[float, float]  # the lowest and the highest
+
+_REACHED = {
+    'percentage': 'the charge reaches {:.0%}, well outside the {:.0%} to {:.0%}',
+    'current': "the pack's current reaches {:.4g} A, well outside the {:.4g} to {:.4g} A",
+    'temperature': 'the temperature reaches {:.3g} °C, well outside the {:.3g} to {:.3g} °C',
+}
 
 
 @dataclass(frozen=True)
@@ -24,49 +31,38 @@ class FittedRange:
         return bool(self.percentage or self.current or self.temperature)
 
     def notices(
-        self,
-        percentage: Extremes,
-        current: Extremes,
-        temperature: Extremes,
-        told: Container[str] = (),
-    ) -> dict[str, str]:
-        """Return a warning for each limit that a run went well beyond, but for those in `told`.
+        self, percentage: Extremes, current: Extremes, temperature: Extremes
+    ) -> list[Notice]:
+        """Return a notice for each limit that a run went well beyond.
 
         The charge and the temperature have a limit on each side, and the current one on its size.
         """
-        found = {}
-        for side, share in _beyond(self.percentage, PERCENTAGE_MARGIN, percentage):
-            if (limit := f'{side} percentage') not in told:
-                span = '{:.0%} to {:.0%}'.format(*self.percentage)
-                found[limit] = _warning(f'the charge reaches {share:.0%}', span, 'percentage', side)
-        if self.current and 'current' not in told:
+        found = []
+        if self.percentage:
+            if self.percentage[0] - percentage[0] > PERCENTAGE_MARGIN:
+                words = self._words('percentage', percentage[0], 'low')
+                found.append(Notice('charge_below_fitted_range', '', *words))
+            if percentage[1] - self.percentage[1] > PERCENTAGE_MARGIN:
+                words = self._words('percentage', percentage[1], 'high')
+                found.append(Notice('charge_above_fitted_range', '', *words))
+        if self.current:
             amps = max(current, key=abs)
             if abs(amps) > CURRENT_FACTOR * max(-self.current[0], self.current[1]):
-                span = '{:.4g} to {:.4g} A'.format(*self.current)
-                reached = f"the pack's current reaches {amps:.4g} A"
-                found['current'] = _warning(reached, span, 'current', 'far')
-        for side, celsius in _beyond(self.temperature, KELVIN_MARGIN, temperature):
-            if (limit := f'{side} temperature') not in told:
-                span = '{:.3g} to {:.3g} °C'.format(*self.temperature)
-                reached = f'the temperature reaches {celsius:.3g} °C'
-                found[limit] = _warning(reached, span, 'temperature', side)
+                words = self._words('current', amps, 'far')
+                found.append(Notice('current_beyond_fitted_range', '', *words))
+        if self.temperature:
+            if self.temperature[0] - temperature[0] > KELVIN_MARGIN:
+                words = self._words('temperature', temperature[0], 'low')
+                found.append(Notice('temperature_below_fitted_range', '', *words))
+            if temperature[1] - self.temperature[1] > KELVIN_MARGIN:
+                words = self._words('temperature', temperature[1], 'high')
+                found.append(Notice('temperature_above_fitted_range', '', *words))
         return found
 
-
-def _beyond(
-    fitted: tuple[float, ...], margin: float, seen: Extremes
-) -> Iterator[tuple[str, float]]:
-    """Yield each side and its extreme, where that is outside a range by more than the margin."""
-    if fitted and fitted[0] - seen[0] > margin:
-        yield 'low', seen[0]
-    if fitted and seen[1] - fitted[1] > margin:
-        yield 'high', seen[1]
-
-
-def _warning(reached: str, span: str, quantity: str, side: str) -> str:
-    # Warnings that differ only in their figures count as repeats, so the side is put in words.
-    return (
-        f"{reached}, well outside the {span} that the battery's parameters were fitted to, so the "
-        f'result is extrapolated; run sim-power fit with a log that goes as {side}, or widen '
-        f'fitted_{quantity}_range to accept this'
-    )
+    def _words(self, quantity: str, reached: float, side: str) -> tuple[str, str]:
+        return (
+            _REACHED[quantity].format(reached, *getattr(self, quantity))
+            + " that the battery's parameters were fitted to, so the result is extrapolated",
+            f'run sim-power fit with a log that goes as {side}, or widen fitted_{quantity}_range '
+            'to accept this',
+        )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -44,6 +45,7 @@ class BatterySpec:
 
 Spec = TypeVar('Spec', bound=BatterySpec)
 S = TypeVar('S', bound=State)
+B = TypeVar('B', bound='Battery[Any, Any]')
 Peaks = Sequence[tuple[float, float]]
 
 
@@ -53,7 +55,8 @@ class Battery(ABC, Generic[Spec, S]):
     A load is `watts` plus `amps`, both positive when they draw. `supply` is the negative part of
     `watts`, which goes on charging after a cut-off has shed the rest.
 
-    All that changes is in `state`. To try something out, keep a `snapshot` and `restore` it.
+    All that changes is in `state`. To try something out, run a `copy`, or keep a `snapshot`
+    and `restore` it.
     """
 
     state_type: type[S]
@@ -95,6 +98,17 @@ class Battery(ABC, Generic[Spec, S]):
     @abstractmethod
     def percentage_by_voltage(self) -> float:
         """The charge at which it would rest at its present terminal voltage."""
+
+    @property
+    def max_power(self) -> float:
+        """The most watts that a load could draw now and trip no limit, a dock's included."""
+        state = self.state
+        watts = 0.0 if state.cutoff else self.max_power_off_dock()
+        return watts + self.spec.charger_power if state.docked else watts
+
+    def max_power_off_dock(self) -> float:
+        """Return its own part of `max_power`, while it is not cut off."""
+        return math.inf
 
     @property
     def accepts_charge(self) -> bool:
@@ -156,6 +170,12 @@ class Battery(ABC, Generic[Spec, S]):
             self.state.cutoff = ABSENT
         elif self.state.cutoff == ABSENT:
             self.state.cutoff = None
+
+    def copy(self: B) -> B:
+        """Return an independent battery, whose future is exactly the same."""
+        twin = copy.copy(self)
+        twin.state = self.state.copy()
+        return twin
 
     def snapshot(self) -> S:
         return self.state.copy()

@@ -6,6 +6,7 @@ state of charge, less what diffusion holds back.
 
 from __future__ import annotations
 
+import copy
 import math
 from bisect import bisect_right
 from math import asinh, exp, hypot
@@ -54,13 +55,11 @@ class NonlinearCell(Cell):
 
     def __init__(self, circuit: Circuit, percentage: float, temperature: float) -> None:
         pairs = [_Pair(i, p.time_constant, p.activation) for i, p in enumerate(circuit.pairs)]
-        self._rc = pairs
+        self._sort(pairs)
         self._modes = [
             _Mode(i, mode.time_constant, mode.gain)
             for i, mode in enumerate(circuit.diffusion, len(pairs))
         ]
-        self._fastest = min(pairs, key=lambda pair: pair.tau, default=None)
-        self._slower = [pair for pair in pairs if pair is not self._fastest]
         self._scale = circuit.butler_volmer or LINEAR
         self._segments: dict[int, list[Line]] = {}
         self._surface_low, self._surface_high = math.inf, -math.inf
@@ -71,6 +70,17 @@ class NonlinearCell(Cell):
         self.surface_moved = self.tangent = self.drift_resistance = 0.0
         self._prepare(circuit, list(pairs))
         self.move_to(percentage, temperature, [0.0] * (len(pairs) + len(self._modes)))
+
+    def _sort(self, pairs: list[_Pair]) -> None:
+        self._rc = pairs
+        self._fastest = min(pairs, key=lambda pair: pair.tau, default=None)
+        self._slower = [pair for pair in pairs if pair is not self._fastest]
+
+    def copy(self) -> NonlinearCell:
+        twin = copy.copy(self)
+        twin._sort([copy.copy(pair) for pair in self._rc])
+        twin._pairs, twin._modes = list(twin._rc), [copy.copy(mode) for mode in self._modes]
+        return twin
 
     def move_to(self, percentage: float, temperature: float, polarization: list[float]) -> None:
         if temperature != self.temperature:

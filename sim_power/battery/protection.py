@@ -29,6 +29,19 @@ class Protection:
             return self.temperature_fault(temperature, None)
         return None
 
+    def lowest_voltage(self, emf: float, resistance: float) -> float:
+        """Return the terminal voltage under which a source breaks a limit, brown-outs aside."""
+        return max(min(self.cutoff_voltage, emf), emf - self.max_current * resistance)
+
+    def max_power(self, emf: float, resistance: float) -> float:
+        """Return the most that a source gives within the limits. It peaks at half of its emf."""
+        if emf <= self.cutoff_voltage:
+            return 0.0
+        if not resistance:
+            return emf * self.max_current
+        amps = min(self.max_current, min(emf - self.cutoff_voltage, 0.5 * emf) / resistance)
+        return amps * (emf - amps * resistance)
+
     def temperature_fault(self, temperature: float, cutoff: str | None) -> str | None:
         """Return the temperature limit that is broken, with hysteresis on the one that tripped."""
         hot, cold = cutoffs.OVER_TEMPERATURE, cutoffs.UNDER_TEMPERATURE

@@ -8,7 +8,11 @@ PARAMETER_FILES: dict[str, str] = {
 }
 
 BATTERIES: dict[str, str] = {
-    # codes of battery/
+    'charge_below_fitted_range': 'The charge fell well under any that the battery was fitted to.',
+    'charge_above_fitted_range': 'The charge was well over any that the battery was fitted to.',
+    'current_beyond_fitted_range': 'The current was well over any that the battery was fitted to.',
+    'temperature_below_fitted_range': 'The battery was much colder than when it was fitted.',
+    'temperature_above_fitted_range': 'The battery was much warmer than when it was fitted.',
 }
 
 DEVICES: dict[str, str] = {

@@ -101,7 +101,7 @@ def run_profile(
         add_switches(result, stepper, wiring.constant)
         add_packs(result, stepper, mode)
     if fitted := mode.fitted_range():
-        result.extrapolated = fitted.notices(*_extremes(result, stepper))
+        result.extrapolated = {n.code: n for n in fitted.notices(*_extremes(result, stepper))}
     notices += result.extrapolated.values()
     if books.turned_away > 0.01 * abs(books.demand) and not wiring.supplies:
         notices.append(

@@ -72,5 +72,5 @@ def add_packs(result: Result, stepper: SystemStepper, mode: Mode[Any]) -> None:
                 f'the pack {name} cut off ({trip[1]}) within {trip[0]:.0f} s, and left the load to '
                 'the others; only a charge or its protection_retry_delay brings it back'
             )
-        for limit, text in mode.packs[name].fitted_range().notices(share, amps, celsius).items():
-            result.extrapolated[f'{name} {limit}'] = f'{name}: {text}'
+        for notice in mode.packs[name].fitted_range().notices(share, amps, celsius):
+            result.extrapolated[f'{name} {notice.code}'] = notice.within(name)

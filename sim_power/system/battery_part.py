@@ -133,10 +133,10 @@ class BatteryPart(Part[S]):
         for name, fitted in self._fitted.items():
             state, told = battery.packs.get(name, battery).state, self._extrapolated[name]
             share, amps, celsius = state.percentage, state.current, state.cell_temperature
-            found = fitted.notices((share, share), (amps, amps), (celsius, celsius), told)
-            for limit, text in found.items():
-                told.add(limit)
-                self.host.warn(f'{name}: {text}' if name else text)
+            for notice in fitted.notices((share, share), (amps, amps), (celsius, celsius)):
+                if notice.code not in told:
+                    told.add(notice.code)
+                    self.host.warn(notice.within(name))
 
     def _on_move(self, name: str, switch: Switch) -> None:
         if switch.terms.is_source:

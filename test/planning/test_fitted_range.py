@@ -5,9 +5,9 @@ import pytest
 from sim_power import InputError, Profile, simulate, size
 from sim_power.battery.fitted_range import FittedRange
 from sim_power.battery.settings import BatterySettings
-from sim_power.core.errors import without_figures
 from support import recordings as r
 from support.missions import constant, robot_file
+from support.notices import codes
 from support.packs import P
 
 FITTED = P | {
@@ -55,15 +55,13 @@ def test_a_run_beyond_both_ends_is_warned_of_each(notices):
     found = notices(1.0, 28800, {'ambient_c': [-5, 50, 25]}, initial_percentage=1.0)
     reached = [text.partition(',')[0].rpartition('reaches ')[2] for text in found]
     assert reached == ['20%', '100%', '-5 °C', '50 °C']
-    assert len(set(map(without_figures, found))) == 4
+    assert len(set(codes(found))) == 4
 
 
 def test_a_warning_of_one_end_leaves_that_of_the_other_to_come():
     fitted, others = FittedRange(percentage=(0.36, 0.66)), ((0.0, 0.0), (25.0, 25.0))
-    told = fitted.notices((1.0, 1.0), *others)
-    assert len(told) == 1 and fitted.notices((0.9, 0.9), *others, told) == {}
-    (text,) = fitted.notices((0.2, 0.2), *others, told).values()
-    assert 'the charge reaches 20%' in text
+    assert codes(fitted.notices((1.0, 1.0), *others)) == ['charge_above_fitted_range']
+    assert codes(fitted.notices((0.2, 0.2), *others)) == ['charge_below_fitted_range']
 
 
 def test_a_warm_pack_in_cold_air_is_judged_by_its_own_temperature(notices):

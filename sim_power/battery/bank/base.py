@@ -191,6 +191,12 @@ class Bank(Battery[BankSpec, BankState], Generic[P]):
         total = sum(share * weight for share, weight in zip(shares, weights, strict=True))
         return total / sum(weights) if weights else 0.0
 
+    def copy(self) -> Bank[P]:
+        twin = super().copy()
+        twin.packs = {name: pack.copy() for name, pack in self.packs.items()}
+        twin._seat()
+        return twin
+
     def snapshot(self) -> BankState:
         state = self.state.copy()
         state.packs = tuple(pack.snapshot() for pack in self.packs.values())

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Sequence
 
 from sim_power.battery import cutoffs
 from sim_power.battery.bank.base import Bank, Load, Pack
-from sim_power.battery.bank.node_voltage import Branch, node_voltage
+from sim_power.battery.bank.node_voltage import Branch, most_power, node_voltage
 from sim_power.battery.model import Peaks
 from sim_power.battery.modes.open_circuit.model import OpenCircuitBattery
 
@@ -26,6 +26,15 @@ class ParallelBank(Bank[OpenCircuitBattery]):
 
     def _takes(self, name: str, pack: Pack) -> bool:
         return pack.accepts_charge and name not in self.state.charged
+
+    def max_power_off_dock(self) -> float:
+        branches = self._branches(0.0)
+        limits = [
+            pack.spec.protection.lowest_voltage(branch.emf, branch.resistance)
+            for pack, branch in zip(self._present, branches, strict=True)
+            if branch.gives
+        ]
+        return most_power(branches, max(limits)) if limits else 0.0
 
     def _stride(self, load: Load) -> float:
         grown = STRIDE_GROWTH * self.state.steady_for
@@ -55,8 +64,7 @@ class ParallelBank(Bank[OpenCircuitBattery]):
 
     def _drive(self, dt: float, load: Load) -> float:
         """Give each pack its mean current for `dt`, and return the mean voltage."""
-        packs = [(name, pack) for name, pack in self.packs.items() if pack.spec.present]
-        branches = [self._branch(name, pack, dt) for name, pack in packs]
+        branches = self._branches(dt)
         volts = self._voltage(branches, load)
         currents = [0.0 if volts is None else branch.current(volts) for branch in branches]
         for pack, amps in zip(self._present, currents, strict=True):
@@ -70,6 +78,10 @@ class ParallelBank(Bank[OpenCircuitBattery]):
         is_exchange = abs(net) <= 1e-6 * max(map(abs, currents), default=0.0)
         self.state.voltage, self.state.current = volts, 0.0 if is_exchange else -net
         return volts
+
+    def _branches(self, dt: float) -> list[Branch]:
+        packs = self.packs.items()
+        return [self._branch(name, pack, dt) for name, pack in packs if pack.spec.present]
 
     def _branch(self, name: str, pack: OpenCircuitBattery, dt: float) -> Branch:
         cell = pack.cell

@@ -25,6 +25,11 @@ class PriorityBank(Bank[Pack]):
             chosen = [pack for pack in able if pack.percentage > pack.spec.floor]
         return next(iter(chosen or able or reversed(present)), None)
 
+    def max_power_off_dock(self) -> float:
+        able = self._able()
+        chosen = [pack for pack in able if pack.percentage > pack.spec.floor] or able
+        return chosen[0].max_power_off_dock() if chosen else 0.0
+
     def _roles(self, load: Load) -> Hashable:
         charging = (pack.current > TRICKLE * pack.spec.capacity for pack in self._present)
         return self._lead(self._left_on(load)), *charging

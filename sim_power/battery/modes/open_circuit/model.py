@@ -51,6 +51,12 @@ class OpenCircuitBattery(OperatingPoint):
         super()._adopt(spec)
         self._nonlinear = self.cell if isinstance(self.cell, NonlinearCell) else None
 
+    def copy(self) -> OpenCircuitBattery:
+        twin = super().copy()
+        twin.cell = self.cell.copy()
+        twin._nonlinear = twin.cell if isinstance(twin.cell, NonlinearCell) else None
+        return twin
+
     def advance(self, dt: float, watts: float, amps: float = 0.0, supply: float = 0.0) -> float:
         state = self.state
         powered = state.cutoff is None

@@ -99,6 +99,9 @@ class OperatingPoint(Battery[OpenCircuitSpec, CircuitState]):
     def percentage_by_voltage(self) -> float:
         return self.spec.circuit.ocv.first_reaches(self.voltage)
 
+    def max_power_off_dock(self) -> float:
+        return self.spec.protection.max_power(self.cell.emf, self.cell.resistance)
+
     def _move_cell(self) -> None:
         state = self.state
         self.cell.move_to(state.percentage, state.cell_temperature, state.polarization)
