@@ -9,6 +9,7 @@ from typing import Any
 from sim_power.battery.settings import make_battery, mode_of
 from sim_power.config.robot import Robot, resting_watts
 from sim_power.core.errors import InputError
+from sim_power.core.rounding import rounded
 from sim_power.devices.consumers.thruster import ThrusterSettings
 from sim_power.planning.marine_vehicle import Vehicle
 
@@ -107,4 +108,4 @@ def range_table(vehicle: Vehicle, speeds: Sequence[float] = ()) -> dict[str, Any
 def _round_speeds(top: float) -> list[float]:
     decade = 10.0 ** math.floor(math.log10(top / MOST_ROWS))
     step = next(decade * n for n in (1, 2, 2.5, 5, 10) if top / (decade * n) <= MOST_ROWS)
-    return [*(float(f'{step * i:.9g}') for i in range(1, math.ceil(top / step - 0.05))), top]
+    return [*(rounded(step * i, 9) for i in range(1, math.ceil(top / step - 0.05))), top]

@@ -8,6 +8,9 @@ from typing import Any
 
 from sim_power.battery.settings import BatterySettings, battery_spec, make_battery, mode_of
 from sim_power.battery.shared_settings import StoreSettings
+from sim_power.core.rounding import rounded
+
+DIGITS = 5  # few enough to copy. The search runs on these, so what is printed was tried
 
 
 def rated_capacity(s: BatterySettings) -> float:
@@ -26,15 +29,10 @@ def resized(s: BatterySettings, capacity: float, holds_charger: bool) -> dict[st
     for name, factor in factors.items():
         value = getattr(s, name)
         if isinstance(value, tuple) and value:
-            changes[name] = tuple(_rounded(item * factor) for item in value)
+            changes[name] = tuple(rounded(item * factor, DIGITS) for item in value)
         elif value and not math.isnan(value):
-            changes[name] = _rounded(value * factor)
+            changes[name] = rounded(value * factor, DIGITS)
     return changes
-
-
-def _rounded(value: float) -> float:
-    """Keep few enough digits to copy. The search runs on these, so what is printed was tried."""
-    return float(f'{value:.5g}')
 
 
 class Resizer:
@@ -94,5 +92,7 @@ def _describe(
         found['parallel'] = count = math.ceil(capacity / scaling.string_capacity - 1e-9)
         changes = {'parallel': count}
         if holds_charger and scaling.charge_current is not None:
-            changes['charge_current'] = _rounded(scaling.charge_current * scaling.parallel / count)
+            changes['charge_current'] = rounded(
+                scaling.charge_current * scaling.parallel / count, DIGITS
+            )
     return {**found, 'limited_by': limit, 'parameters': changes}

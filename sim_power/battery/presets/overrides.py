@@ -14,6 +14,7 @@ from typing import Any
 from sim_power.battery.curve import Curve
 from sim_power.battery.presets import preset_values
 from sim_power.core.params.declaration import Param
+from sim_power.core.rounding import rounded
 
 AXIS, FACTORS, PAIR_FACTORS = (
     'resistance_percentages',
@@ -87,7 +88,7 @@ def _over_the_charge(preset: Lists, points: int) -> Lists:
 
     def sampled(factors: tuple[float, ...]) -> tuple[float, ...]:
         curves = (Curve(axis, factors[i : i + size]) for i in range(0, len(factors), size))
-        return tuple(_short(curve(place)) for curve in curves for place in places)
+        return tuple(rounded(curve(place)) for curve in curves for place in places)
 
     return {
         AXIS: places,
@@ -101,7 +102,7 @@ def _over_the_pairs(preset: Lists, pairs: int) -> Lists:
     ohms, seconds = sum(preset[PAIRS[0]]), preset[PAIRS[1]]
     shares = [(i + 0.5) / pairs for i in range(pairs)]
     return {
-        PAIRS[0]: tuple(_short(ohms / pairs) for _ in shares),
+        PAIRS[0]: tuple(rounded(ohms / pairs) for _ in shares),
         PAIRS[1]: _spaced(seconds, shares),
     }
 
@@ -109,8 +110,4 @@ def _over_the_pairs(preset: Lists, pairs: int) -> Lists:
 def _spaced(entries: tuple[float, ...], shares: Sequence[float]) -> tuple[float, ...]:
     """Return what lies at each share of the way from a list's first entry to its last."""
     along = Curve(tuple(range(len(entries))), entries)
-    return tuple(_short(along(share * (len(entries) - 1))) for share in shares)
-
-
-def _short(value: float) -> float:
-    return float(f'{value:.4g}')
+    return tuple(rounded(along(share * (len(entries) - 1))) for share in shares)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from sim_power.battery.charger import Charger
+from sim_power.core.rounding import rounded
 from sim_power.fit.cells.layout import Layout, cutoff_voltage
-from sim_power.fit.cells.parameters import rounded
 from sim_power.fit.cells.response import lagged
 from sim_power.fit.cells.runs import Run
 from sim_power.logs.profile import Floats

@@ -9,11 +9,12 @@ import numpy as np
 
 from sim_power.core.errors import InputError
 from sim_power.core.progress import Progress
+from sim_power.core.rounding import rounded
 from sim_power.fit.cells import extras
 from sim_power.fit.cells.chemistry import Clues
 from sim_power.fit.cells.findings import Findings
 from sim_power.fit.cells.layout import SPARE, cutoff_voltage, without_rebound
-from sim_power.fit.cells.parameters import circuit_values, range_values, rounded
+from sim_power.fit.cells.parameters import circuit_values, range_values
 from sim_power.fit.cells.placing import place
 from sim_power.fit.cells.regression import Regression
 from sim_power.fit.cells.result import Fit, replay

@@ -6,17 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from sim_power.core.rounding import rounded
 from sim_power.fit.cells.layout import Layout
 from sim_power.fit.cells.runs import Run
 from sim_power.fit.cells.unknowns import ACTIVATION_UNIT, RESISTANCE_KNOTS, Unknowns
 from sim_power.logs.profile import Floats
-
-
-def rounded(value: Any, digits: int = 4) -> Any:
-    """Round a number, or each of an array's, to significant digits."""
-    if np.ndim(value):
-        return [rounded(item, digits) for item in value]
-    return float(f'{value:.{digits}g}')
 
 
 def circuit_values(layout: Layout, x: Unknowns) -> dict[str, Any]:

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from sim_power.core.errors import InputError
+from sim_power.core.rounding import rounded
 from sim_power.fit.cells.chemistry import Clues, Match, Stretch, possible
 from sim_power.fit.cells.layout import USUAL_KNOTS, binned, cutoff_voltage
-from sim_power.fit.cells.parameters import rounded
 from sim_power.fit.cells.result import Fit, replay
 from sim_power.fit.cells.runs import FEWEST_ROWS, make_run
 from sim_power.logs.profile import Floats, Profile

@@ -13,6 +13,7 @@ from scipy.special import stdtrit
 from sim_power.config.robot import Robot
 from sim_power.core.errors import InputError, nearest, quoted
 from sim_power.core.progress import Progress
+from sim_power.core.rounding import rounded
 from sim_power.fit.consumers.doubts import doubts
 from sim_power.fit.consumers.model import Model, Unknown, unknowns_of
 from sim_power.fit.consumers.samples import Judged, Sample, make_sample
@@ -140,7 +141,7 @@ def _reporter(
 
 
 def _rounded(value: float, unknown: Unknown) -> float:
-    return min(max(float(f'{value:.4g}') if abs(value) > 1e-9 else 0.0, unknown.low), unknown.high)
+    return min(max(rounded(value) if abs(value) > 1e-9 else 0.0, unknown.low), unknown.high)
 
 
 def _uncertainty(logs: Sequence[Judged]) -> float:
@@ -148,4 +149,4 @@ def _uncertainty(logs: Sequence[Judged]) -> float:
     if len(logs) < 2:
         return math.nan
     spread = math.sqrt(np.mean([log.excess**2 for log in logs]))
-    return float(f'{stdtrit(len(logs) - 1, 0.5 + CONFIDENCE / 2.0) * spread:.3g}')
+    return rounded(float(stdtrit(len(logs) - 1, 0.5 + CONFIDENCE / 2.0) * spread), 3)

@@ -11,6 +11,7 @@ from sim_power.battery.modes.open_circuit.spec import charger, circuit
 from sim_power.battery.presets import preset_values
 from sim_power.core.errors import number_of
 from sim_power.core.params.declaration import SettingError
+from sim_power.core.rounding import rounded
 
 MAX_RC_PAIRS = MAX_DIFFUSION_MODES = 10
 MAX_POLYNOMIAL_TERMS = 10
@@ -110,7 +111,7 @@ def _scaled(value: float | tuple[float, ...], factor: float) -> str:
 
 def _decimal(value: float) -> str:
     """Write three digits, in a form that ROS reads as a double."""
-    return repr(float(f'{value:.3g}'))
+    return repr(rounded(value, 3))
 
 
 def _check_range(s: OpenCircuitSettings, name: str) -> None:
