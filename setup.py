@@ -55,6 +55,7 @@ setup(
     ],
     install_requires=[
         'beautifulsoup4>=4.12',
+        'json5>=0.9.14',
         'matplotlib>=3.6',
         'numpy>=1.26',
         'PyYAML>=6.0',
