@@ -6,9 +6,10 @@ It imports nothing heavy, so that Ctrl-C during start-up meets a handler and not
 from __future__ import annotations
 
 import os
-import signal
 import sys
 from collections.abc import Callable
+
+from sim_power.core.signals import STOPS, on_signals
 
 
 def __getattr__(name: str) -> Callable[[], int]:
@@ -16,8 +17,7 @@ def __getattr__(name: str) -> Callable[[], int]:
         raise AttributeError(name)
 
     def start() -> int:
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda number, frame: os._exit(0))
+        on_signals(lambda number: os._exit(0), *STOPS)
         if name == 'power_system':
             from sim_power.cli.main import main
 

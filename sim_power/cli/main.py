@@ -13,7 +13,8 @@ from sim_power.cli import commands
 from sim_power.cli.output import exit_code_of, say
 from sim_power.core.errors import InputError
 from sim_power.core.files import package_version
-from sim_power.core.scratch import tidy_termination
+from sim_power.core.scratch import remove_scratch_folders
+from sim_power.core.signals import before_termination
 
 
 class Parser(argparse.ArgumentParser):
@@ -52,5 +53,5 @@ def main(argv: Sequence[str] | None = None) -> int:
             return 2
         return int(args.run(args))
 
-    with tidy_termination():
+    with before_termination(remove_scratch_folders):
         return exit_code_of(dispatch)

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import gc
 import os
-import signal
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Sequence
 
 from sim_power.cli.output import warn
 from sim_power.config.configuration import SystemConfig
 from sim_power.core.errors import InputError
+from sim_power.core.signals import stop_signals
 
 SHUTDOWN_PATIENCE = 3.0  # s; `ros2 launch` escalates after 5
 
@@ -31,25 +29,10 @@ def require_rclpy() -> None:
         ) from None
 
 
-@contextmanager
-def stop_signals(afterwards: Any = None) -> Iterator[list[int]]:
-    """Collect SIGINT and SIGTERM in a list, as an exception raised by one could land inside DDS."""
-    signals: list[int] = []
-    before = {
-        number: signal.signal(number, lambda number, frame: signals.append(number))
-        for number in (signal.SIGINT, signal.SIGTERM)
-    }
-    try:
-        yield signals
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, afterwards or handler)
-
-
 def run_system(system: SystemConfig, ros_args: Sequence[str], one_node: str | None = None) -> int:
     """Run a system until SIGINT or SIGTERM; in a minimal graph, as the ROS node `one_node`."""
     # Ctrl-C reaches a launched node twice, and the second must not kill it as it exits.
-    with stop_signals(afterwards=signal.SIG_IGN) as signals:
+    with stop_signals(ignore_afterwards=True) as signals:
         for text in system.notices:
             warn(text)
         require_rclpy()

@@ -14,8 +14,9 @@ from typing import Any
 from sim_power.cli.output import duration, print_json, print_run, print_table, say
 from sim_power.cli.output_flags import add_plot, output_files
 from sim_power.cli.progress import progress_bar
-from sim_power.cli.running import require_rclpy, stop_signals
+from sim_power.cli.running import require_rclpy
 from sim_power.core.errors import InputError, printable
+from sim_power.core.signals import stop_signals
 from sim_power.demo.history import History
 from sim_power.plots.watched import plot_fleet, plot_robot
 

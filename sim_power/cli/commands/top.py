@@ -16,9 +16,10 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from sim_power.cli.output import print_json
-from sim_power.cli.running import require_rclpy, stop_signals
+from sim_power.cli.running import require_rclpy
 from sim_power.cli.top_display import plain_lines, screen
 from sim_power.core.errors import InputError
+from sim_power.core.signals import stop_signals
 
 if TYPE_CHECKING:
     from sim_power.ros.battery_view import BatteryView

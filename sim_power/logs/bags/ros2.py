@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import shutil
 import sys
-import tempfile
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
@@ -113,7 +112,7 @@ def _plain_file(path: Path) -> Iterator[Path]:
     with ExitStack() as stack:
         is_packed = _magic(path) == ZSTD_MAGIC
         try:
-            plain = stack.enter_context(scratch_folder(tempfile.gettempdir())) / 'storage'
+            plain = stack.enter_context(scratch_folder()) / 'storage'
             if is_packed:
                 with _zstd().open(path) as packed, plain.open('wb') as file:
                     shutil.copyfileobj(packed, file)

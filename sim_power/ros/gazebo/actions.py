@@ -5,10 +5,9 @@ from __future__ import annotations
 import asyncio
 import os
 import sys
-import tempfile
 import time
 from collections.abc import Callable
-from pathlib import Path
+from contextlib import ExitStack
 from typing import Any
 
 import rclpy
@@ -22,6 +21,7 @@ from launch_ros.actions import Node, SetParametersFromFile
 
 from sim_power.config.launching import plan_launch
 from sim_power.core.errors import InputError, printable, quoted
+from sim_power.core.scratch import scratch_folder
 from sim_power.ros.gazebo.attachment import Attachment, attach
 from sim_power.ros.gazebo.fittings import dock_pose
 from sim_power.ros.gazebo.gz import Gazebo
@@ -123,13 +123,14 @@ def _watching_topics(
 
 
 def _joined(robot: Attachment, wiring: Wiring, power: Callable[[Any], list[Any]]) -> list[Any]:
-    folder = tempfile.TemporaryDirectory(prefix='sim_power_')
-    bridges, parameters = Path(folder.name, 'bridge.yaml'), Path(folder.name, 'gazebo.yaml')
+    scratch = ExitStack()
+    folder = scratch.enter_context(scratch_folder())
+    bridges, parameters = folder / 'bridge.yaml', folder / 'gazebo.yaml'
     bridges.write_text(wiring.bridge_file, encoding='utf-8')
     parameters.write_text(wiring.parameter_file, encoding='utf-8')
     common = {'namespace': wiring.namespace or '/', 'output': 'screen'}
     return [
-        RegisterEventHandler(OnShutdown(on_shutdown=lambda event, context: folder.cleanup())),
+        RegisterEventHandler(OnShutdown(on_shutdown=lambda event, context: scratch.close())),
         Node(
             package='ros_gz_bridge',
             executable='parameter_bridge',

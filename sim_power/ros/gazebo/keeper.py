@@ -6,7 +6,6 @@ gazebo.launch.py runs it as: python -m sim_power.ros.gazebo.keeper ATTACHMENT PO
 from __future__ import annotations
 
 import os
-import signal
 import sys
 import threading
 import time
@@ -21,6 +20,7 @@ from std_msgs.msg import Bool
 
 from sim_power.core.errors import InputError, printable
 from sim_power.core.messages import stamp_of
+from sim_power.core.signals import STOPS, on_signals
 from sim_power.ros.gazebo.attachment import Attachment, restore
 from sim_power.ros.gazebo.gz import Gazebo, topic_word
 from sim_power.ros.gazebo.wiring import ENABLE, TRUTH
@@ -91,8 +91,7 @@ class Keeper(Node):
 
 def main() -> None:
     stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda number, frame: stop.set())
+    on_signals(lambda number: stop.set(), *STOPS)
     rclpy.init(signal_handler_options=rclpy.SignalHandlerOptions.NO)
     keeper = Keeper(Attachment.from_json(sys.argv[1]), sys.argv[2])
     threading.Thread(target=keeper.keep_attached, daemon=True).start()
