@@ -27,6 +27,7 @@ from sim_power.config.names import node_names
 from sim_power.config.ownership import Vocabulary
 from sim_power.config.unused import check_unused_values
 from sim_power.core.errors import InputError
+from sim_power.core.notices import Notice
 from sim_power.core.params.reader import COMMAND_LINE, Block
 from sim_power.devices.device import Device
 
@@ -61,13 +62,11 @@ def configure_alone(kind: Kind, args: RosArgs) -> SystemConfig:
     if kind.name == 'path_estimator':
         _whole_robot(args).introduce(system.nodes[0])
     kinds = {node.full_name: node.kind for node in system.nodes}
-    for text in check_unused_values(args.blocks, kinds):
-        system.warn(text)
+    system.notices.add(*check_unused_values(args.blocks, kinds))
     if _misses_its_block(system.nodes[0], args.blocks):
-        system.warn(
-            f'{full_name} matches no block of its parameter file, so it runs on defaults; '
-            f'name a block /**/{name}, or rename the node with -r __node:=NAME'
-        )
+        text = 'matches no block of its parameter file, so it runs on defaults'
+        fix = f'name a block /**/{name}, or rename the node with -r __node:=NAME'
+        system.warn(Notice('node_without_block', full_name, text, fix))
     return system
 
 

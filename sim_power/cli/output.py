@@ -12,6 +12,7 @@ from typing import Any, TextIO
 
 from sim_power.core.caller import on_the_command_line
 from sim_power.core.errors import InputError, number_of, printable
+from sim_power.core.notices import Notice
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -66,8 +67,11 @@ def _writing(stream: TextIO) -> Iterator[None]:
             ) from None
 
 
-def warn(text: str) -> None:
-    say(f'warning: {printable(text)}', sys.stderr)
+def warn(notice: Notice) -> None:
+    if not isinstance(notice, Notice):  # TRANSITION
+        say(f'warning: {printable(notice)}', sys.stderr)
+        return
+    say(f'warning: {printable(notice)} [{notice.code}]', sys.stderr)
 
 
 def print_json(result: dict[str, Any]) -> None:

@@ -33,8 +33,8 @@ def run_system(system: SystemConfig, ros_args: Sequence[str], one_node: str | No
     """Run a system until SIGINT or SIGTERM; in a minimal graph, as the ROS node `one_node`."""
     # Ctrl-C reaches a launched node twice, and the second must not kill it as it exits.
     with stop_signals(ignore_afterwards=True) as signals:
-        for text in system.notices:
-            warn(text)
+        for notice in system.notices:
+            warn(notice)
         require_rclpy()
         from sim_power.ros.nodes.registry import node_type
         from sim_power.ros.runtime.loop import Runtime

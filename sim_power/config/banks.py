@@ -8,6 +8,7 @@ from sim_power.battery.bank.checks import BANKS_OWN
 from sim_power.config.kinds import PACK
 from sim_power.config.nodes import NodeConfig, SystemConfig
 from sim_power.core.errors import InputError, nearest, quoted
+from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import SettingError
 
 NEEDED_BY_THE_BANK = ('load_topics', 'ambient_temperature_topic')
@@ -23,8 +24,7 @@ def form_banks(system: SystemConfig) -> None:
         except SettingError as error:
             entry = bank.sources.get(error.name) or bank.sources['batteries']
             raise InputError(f'{entry.place}: {bank.full_name}: {error}') from None
-        for caution in settings.notices():
-            system.warn(f'{bank.full_name}: {caution}')
+        system.warn_of(bank.full_name, settings)
         formed = {node.full_name: node for node in (*members, replace(bank, settings=settings))}
         system.nodes[:] = [formed.get(node.full_name, node) for node in system.nodes]
 
@@ -48,10 +48,9 @@ def _as_member(system: SystemConfig, bank: NodeConfig, pack: NodeConfig) -> Node
             continue
         if name in NEEDED_BY_THE_BANK:
             raise SettingError(name, f'is set on its pack {pack.name}; move it to the bank')
-        system.warn(
-            f'{pack.sources[name].place}: {name} has no effect on {pack.full_name}, as '
-            f'{bank.full_name} decides it; set it on the bank alone'
-        )
+        text = f'{name} has no effect on {pack.full_name}, as {bank.full_name} decides it'
+        place = pack.sources[name].place
+        system.warn(Notice('set_by_the_bank', place, text, 'set it on the bank alone'))
     changes = {} if 'state_topic' in own else {'state_topic': '~/battery_state'}
     settings = replace(pack.settings, **changes)
     if pack.resolve(settings.state_topic) == bank.resolve(bank.settings.state_topic):

@@ -15,7 +15,8 @@ from sim_power.config.switch_checks import check_switches
 from sim_power.config.unused import check_unused
 from sim_power.config.values import ROS_SWITCHES, entries_for
 from sim_power.core.errors import InputError, quoted
-from sim_power.core.params.declaration import SettingError, Settings, refusing_errors
+from sim_power.core.notices import Notice
+from sim_power.core.params.declaration import SettingError, Settings
 from sim_power.core.params.reader import COMMAND_LINE as COMMAND_LINE
 from sim_power.core.params.reader import Block, Entry, read_blocks
 
@@ -64,8 +65,7 @@ def configure_system(
     check_switches(system)
     for estimator in system.of_kind('path_estimator'):
         system.introduce(estimator)
-    for text in check_unused(blocks, kinds | running, spaces):
-        system.warn(text)
+    system.notices.add(*check_unused(blocks, kinds | running, spaces))
     return system
 
 
@@ -87,14 +87,11 @@ def configure_node(
             if key in values
         }
         settings: Settings = kind.settings_type.from_values(values).in_namespace(namespace)
-        with refusing_errors(kind.settings_type):
-            cautions = list(settings.notices())
+        system.warn_of(full_name, settings)
     except SettingError as error:
         # A default can be at fault too; the nearest place is then the node's last value.
         entry = entries.get(error.name) or next(reversed(entries.values()), Entry('', 'defaults'))
         raise InputError(f'{entry.place}: {full_name}: {error}') from None
-    for caution in cautions:
-        system.warn(f'{full_name}: {caution}')
     system.nodes.append(
         NodeConfig(name, namespace, kind, settings, switches, frozenset(values), entries)
     )
@@ -129,7 +126,6 @@ def _check_buses(system: SystemConfig, blocks: Sequence[Block]) -> None:
             )
         topic = node.resolve(node.settings.state_topic)
         if publishers.setdefault(topic, node.full_name) != node.full_name:
-            system.warn(
-                f'{publishers[topic]} and {node.full_name} both publish on {topic}; '
-                'give one of them its own state_topic'
-            )
+            text = f'{publishers[topic]} and {node.full_name} both publish on {topic}'
+            fix = 'give one of them its own state_topic'
+            system.warn(Notice('shared_state_topic', '', text, fix))

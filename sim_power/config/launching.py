@@ -11,6 +11,7 @@ from sim_power.config.configuration import NoNodeError, SystemConfig, configure_
 from sim_power.config.names import NAMESPACE, clean_namespace, first_rule, name_rule
 from sim_power.config.ownership import COMMON_NAMES
 from sim_power.config.values import ROS_SWITCHES
+from sim_power.core.notices import Notice, Notices
 from sim_power.core.params.reader import Block, Entry, read_blocks
 from sim_power.core.params.ros_sources import parameter_file, parameter_rule
 
@@ -23,7 +24,7 @@ class LaunchPlan:
     system: SystemConfig
     namespace: str | None  # in full; None if nothing gives one
     use_sim_time: bool
-    notices: list[str]  # of what only the launch file can see
+    notices: Notices  # of what only the launch file can see
 
 
 def plan_launch(
@@ -39,7 +40,7 @@ def plan_launch(
             f"{error}. If it is another package's file, params_file was inherited; "
             "give sim_power's include a params_file of its own"
         ) from None
-    notices = list(_names_taken_by_chance(system, outer))
+    notices = Notices(_names_taken_by_chance(system, outer))
     outer_clock = _clocks(system, outer)[-1:]
     if use_sim_time is None:
         use_sim_time = outer_clock[0].value if outer_clock else True
@@ -48,10 +49,9 @@ def plan_launch(
         overruled = outer_clock
     for entry in overruled:
         if entry.value != use_sim_time:
-            notices.append(
-                f'{entry.place}: use_sim_time is overridden by the launch file; give its include '
-                f'use_sim_time:={str(entry.value).lower()} to use that'
-            )
+            text = 'use_sim_time is overridden by the launch file'
+            fix = f'give its include use_sim_time:={str(entry.value).lower()} to use that'
+            notices.add(Notice('overridden_value', entry.place, text, fix))
     return LaunchPlan(system, full_namespace, use_sim_time, notices)
 
 
@@ -90,7 +90,7 @@ def _clocks(system: SystemConfig, blocks: Sequence[Block]) -> list[Entry]:
     return found
 
 
-def _names_taken_by_chance(system: SystemConfig, outer: Sequence[Block]) -> Iterator[str]:
+def _names_taken_by_chance(system: SystemConfig, outer: Sequence[Block]) -> Iterator[Notice]:
     for block in (block for block in outer if block.is_for_all):
         for key, entry in block.entries.items():
             takers = [
@@ -99,9 +99,10 @@ def _names_taken_by_chance(system: SystemConfig, outer: Sequence[Block]) -> Iter
                 if key in COMMON_NAMES and node.sources.get(key) is entry
             ]
             if takers:
-                yield (
-                    f"{entry.place}: {key} is set for every node, so sim_power's "
-                    f'{", ".join(takers)} took it; if that is meant, write '
-                    f"SetParameter('{takers[0]}:{key}', ...), and if not, put it in a group "
-                    'without sim_power'
+                yield Notice(
+                    'inherited_value',
+                    entry.place,
+                    f"{key} is set for every node, so sim_power's {', '.join(takers)} took it",
+                    f"if that is meant, write SetParameter('{takers[0]}:{key}', ...), and if not, "
+                    'put it in a group without sim_power',
                 )

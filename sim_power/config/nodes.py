@@ -7,7 +7,8 @@ from typing import Any
 
 from sim_power.config.kinds import PACK, Kind
 from sim_power.core.errors import InputError
-from sim_power.core.params.declaration import BusSettings
+from sim_power.core.notices import Notice, Notices
+from sim_power.core.params.declaration import BusSettings, Settings, refusing_errors
 from sim_power.core.params.reader import Entry
 
 
@@ -48,7 +49,7 @@ class NodeConfig:
 @dataclass
 class SystemConfig:
     nodes: list[NodeConfig] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
+    notices: Notices = field(default_factory=Notices)
 
     def of_kind(self, name: str) -> list[NodeConfig]:
         return [node for node in self.nodes if node.kind.name == name]
@@ -91,6 +92,13 @@ class SystemConfig:
         powered = {battery.bus for battery in self.batteries}
         return [node for node in self.nodes if node.bus and node.bus not in powered]
 
-    def warn(self, text: str) -> None:
-        if text not in self.notices:
-            self.notices.append(text)
+    def warn(self, notice: Notice) -> None:
+        self.notices.add(notice)
+
+    def warn_of(self, full_name: str, settings: Settings) -> None:
+        """Add the notices of a node's settings."""
+        with refusing_errors(type(settings)):
+            for notice in settings.notices():
+                if not isinstance(notice, Notice):  # TRANSITION
+                    notice = Notice('', '', notice)
+                self.warn(notice.within(full_name))

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from sim_power.config.kinds import Kind, installed_kinds
 from sim_power.config.ownership import COMMON_NAMES
 from sim_power.core.errors import InputError
+from sim_power.core.notices import Notice, Warn
 from sim_power.core.params.declaration import Param, SettingError, params_of
 from sim_power.core.params.reader import Block, Entry
 
@@ -17,9 +18,7 @@ ROS_SWITCHES = {
 QOS_OVERRIDES = 'qos_overrides.'
 
 
-def entries_for(
-    kind: Kind, blocks: Iterable[Block], warn: Callable[[str], None]
-) -> dict[str, Entry]:
+def entries_for(kind: Kind, blocks: Iterable[Block], warn: Warn) -> dict[str, Entry]:
     """Return a node's values by name. Later blocks win."""
     given: dict[str, list[tuple[Block, Entry]]] = {}
     for block in blocks:
@@ -31,17 +30,17 @@ def entries_for(
     for key, (*hidden, (last_block, last)) in given.items():
         for block, entry in hidden:
             if entry.value != last.value and _is_shadowed(block, last_block):
-                warn(
-                    f'{entry.place}: {key} is overridden by {last.place}, as later '
-                    'blocks win; remove one, or move the override to the end'
-                )
+                text = f'{key} is overridden by {last.place}, as later blocks win'
+                fix = 'remove one, or move the override to the end'
+                warn(Notice('overridden_value', entry.place, text, fix))
     return {key: sources[-1][1] for key, sources in given.items()}
 
 
-def _is_taken(kind: Kind, block: Block, key: str, warn: Callable[[str], None]) -> bool:
+def _is_taken(kind: Kind, block: Block, key: str, warn: Warn) -> bool:
     entry, declared = block.entries[key], params_of(kind.settings_type)
     if key.startswith(QOS_OVERRIDES):
-        warn(f'{block.place}: qos_overrides are ignored by sim_power, whose QoS is fixed')
+        text = 'qos_overrides are ignored by sim_power, whose QoS is fixed'
+        warn(Notice('qos_overrides_ignored', block.place, text))
         return False
     if not (block.is_for_all or block.lenient):
         return True  # so that an unknown name is refused
@@ -49,7 +48,8 @@ def _is_taken(kind: Kind, block: Block, key: str, warn: Callable[[str], None]) -
         # A bare {namespace} reads as a map under the parameter's name.
         key = key.removesuffix('.namespace')
     elif block.is_for_all and key in COMMON_NAMES and (problem := _problem(kind, key, entry)):
-        warn(f"{entry.place}: {problem}; it is ignored, as it may be another package's")
+        text = f"{problem}; it is ignored, as it may be another package's"
+        warn(Notice('shared_value_ignored', entry.place, text))
         return False
     return key in declared or key in ROS_SWITCHES or key == 'kind'
 

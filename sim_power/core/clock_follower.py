@@ -7,6 +7,7 @@ that falls far behind that only raises a doubt: it was a reset if the old run th
 from __future__ import annotations
 
 from sim_power.core.clock_history import ClockHistory
+from sim_power.core.notices import Notice
 from sim_power.core.timing import LEFTOVERS, SECOND, WITNESSES
 
 JITTER = 1.0  # s that a tick may fall behind with no doubt, or half of the time if that is less
@@ -116,8 +117,11 @@ class ClockFollower(ClockHistory):
         self._led, self._interval, self._fall = wall, 0, 0.0
 
 
-def second_clock_warning(lag: float) -> str:
-    return (
-        f'/clock steps back by {lag:.2g} s and then goes on, as it does with two publishers, so '
-        'only its latest time is followed; publish or bridge /clock once'
+def second_clock_notice(lag: float) -> Notice:
+    return Notice(
+        'second_clock',
+        '/clock',
+        f'steps back by {lag:.2g} s and then goes on, as it does with two publishers, so only its '
+        'latest time is followed',
+        'publish or bridge /clock once',
     )

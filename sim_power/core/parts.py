@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, Generic, Protocol, TypeVar
 
 from sim_power.core.inputs import PartInput
+from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import Settings, params_of
 
 S = TypeVar('S', bound=Settings)
@@ -46,8 +47,8 @@ class Host(Protocol):
     def resolve(self, topic: str) -> str:
         """Return a topic's full name."""
 
-    def warn(self, text: str) -> None:
-        """Tell the user, though not each time that only the text's figures differ."""
+    def warn(self, notice: Notice) -> None:
+        """Tell the user, though not each time that its code and subject come again."""
 
     def inform(self, text: str) -> None:
         """Log something that happened, where there is a log."""

@@ -17,6 +17,7 @@ from sim_power.core.clock_history import ClockHistory
 from sim_power.core.errors import USER_ERRORS, InputError, raised
 from sim_power.core.inputs import PartInput
 from sim_power.core.messages import BadMessage
+from sim_power.core.notices import Notice, Warn
 
 SECOND = 1_000_000_000  # of wall time
 ROUNDING = 1e-6  # s: as fine as a float holds today's date
@@ -25,7 +26,7 @@ POST_DATED = 0.1  # s by which the stamp of a state may lead its arrival
 REWIND = 3.0  # s by which a stamp must fall to be no straggler
 OTHER_CLOCK = 60.0  # s between stamp and arrival that only another clock explains
 WITNESSES = 3  # messages that show a fault of their publisher, and no accident
-SPELL = 2.0  # s, and as many of wall time, for which a stream that was on time may be off
+MAY_BE_OFF = 2.0  # s, and as many of wall time, for which a stream that was on time may be off
 TRANSIT = SECOND  # how long a message may be on its way
 USUAL_TRANSIT = SECOND // 20
 LEFTOVERS = 5 * SECOND  # how long after a reset the old run's messages may still come
@@ -50,38 +51,36 @@ class OffStamps:
     def __init__(self, first: Delivery) -> None:
         self.first = self._anchor = first
         self.steady = 0.0  # the seconds in which the gap did not close
-        self.witnesses = 0  # and the ticks
+        self.ticks = 0  # and the ticks of the clock
 
     def add(self, delivery: Delivery) -> None:
         anchor = self._anchor
         if (waited := delivery.arrival - anchor.arrival) > 0.0:
             closed = abs(anchor.arrival - anchor.time) - abs(delivery.arrival - delivery.time)
             if closed < waited / 2.0:
-                self.steady, self.witnesses = self.steady + waited, self.witnesses + 1
+                self.steady, self.ticks = self.steady + waited, self.ticks + 1
             self._anchor = delivery
 
 
 class Stream:
     """The messages of one input, each held until its time has come."""
 
-    def __init__(
-        self, source: PartInput, name: str, warn: Callable[[str], None], limit: int = sys.maxsize
-    ) -> None:
+    def __init__(self, source: PartInput, name: str, warn: Warn, limit: int = sys.maxsize) -> None:
         self.source, self.name, self.warn = source, name, warn
         self.waiting: list[Delivery] = []  # in time order; `limit` bounds those that are not due
         self.lateness = 0.0  # the most by which a message came after its time
         self._limit = limit
         self._is_off = False  # its stamps have been found wrong
-        self._complaint: tuple[int, str] | None = None  # it waits, in case a reset explains it
+        self._pending: tuple[int, Notice] | None = None  # it waits, in case a reset explains it
         self.restart()
 
     def restart(self) -> None:
         """Forget the run that a reset has ended."""
-        if self._complaint:
-            self._complaint, self._is_off = None, False
+        if self._pending:
+            self._pending, self._is_off = None, False
         self.waiting.clear()
         self._held: list[Delivery] = []  # late, and not known to be delayed or wrongly stamped
-        self._spell: OffStamps | None = None
+        self._suspects: OffStamps | None = None
         self._newest: float | None = None  # of the stamps that were believed
         self._repeated = (math.nan, 0.0, 0.0, 0)  # stamp, first and last arrival, later arrivals
         self._stragglers = 0
@@ -102,7 +101,7 @@ class Stream:
         elif self.source.pooled:
             self._place_alone(Delivery(stamp, wall, self, message, arrival), clock)
         else:
-            stamp = self._thawed(stamp, wall, arrival)
+            stamp = self._run_on(stamp, wall, arrival)
             self._place_in_series(Delivery(stamp, wall, self, message, arrival), clock)
 
     def place_at(self, message: Any, wall: int, time: float) -> None:
@@ -111,9 +110,9 @@ class Stream:
 
     def due(self, until: float, clock: ClockHistory) -> list[Delivery]:
         """Hand out the messages whose time is `until` or earlier."""
-        if self._complaint and clock.polled - self._complaint[0] > RESET_LAG:
-            self.warn(self._complaint[1])
-            self._complaint = None
+        if self._pending and clock.polled - self._pending[0] > RESET_LAG:
+            self.warn(self._pending[1])
+            self._pending = None
         if self._held:
             self._release_if_overdue(clock.polled, clock)
         waiting = self.waiting
@@ -128,13 +127,13 @@ class Stream:
         """Place a message by itself, as its neighbours may be other publishers'."""
         late = delivery.arrival - delivery.time
         if _is_of_another_clock(late, delivery.wall, clock):
-            self._complain(delivery.wall, _offset(late))
+            self._report(delivery.wall, _offset(late))
             delivery = _on_arrival(delivery)
         elif self.source.post_dated and late < -POST_DATED - ROUNDING:
             delivery = _on_arrival(delivery)
         self._queue(delivery)
 
-    def _thawed(self, stamp: float, wall: int, arrival: float) -> float:
+    def _run_on(self, stamp: float, wall: int, arrival: float) -> float:
         """Let a stamp that is repeated run on with the clock."""
         known, first, last, count = self._repeated
         if stamp != known:
@@ -142,7 +141,7 @@ class Stream:
             return stamp
         self._repeated = (stamp, first, arrival, count + (arrival > last))
         if count >= WITNESSES and arrival - first > HOLD and not self._is_off:
-            self._complain(wall, 'do not advance')
+            self._report(wall, 'do not advance')
             self._is_off = True
         return stamp + arrival - first
 
@@ -165,7 +164,7 @@ class Stream:
             self._queue(_on_arrival(delivery))
             self._distrust(delivery, clock)
         else:
-            self._doubt(delivery, clock)
+            self._suspect(delivery, clock)
 
     def _is_on_time(self, gap: float, wall: int, clock: ClockHistory) -> bool:
         is_trusted = self._newest is not None and not self._is_off
@@ -174,38 +173,39 @@ class Stream:
 
     def _believe(self, delivery: Delivery) -> None:
         """Take a message that is on time. It shows that those before it were only delayed."""
-        if self._spell:
+        if self._suspects:
             self._release(0.0)
             if not (self.waiting and self.waiting[-1].time > delivery.time + ON_TIME):
-                self._spell = None
+                self._suspects = None
         if self._newest is None or delivery.time > self._newest:
             self._newest = delivery.time
         self._queue(delivery)
 
-    def _doubt(self, delivery: Delivery, clock: ClockHistory) -> None:
+    def _suspect(self, delivery: Delivery, clock: ClockHistory) -> None:
         """Go by a stamp that is off, until that proves to last."""
-        spell = self._spell = self._spell or OffStamps(delivery)
-        spell.add(delivery)
+        suspects = self._suspects = self._suspects or OffStamps(delivery)
+        suspects.add(delivery)
         if self._newest is None:
-            has_lasted = spell.steady >= ON_TIME - ROUNDING
+            has_lasted = suspects.steady >= ON_TIME - ROUNDING
         else:
-            has_lasted = min(spell.steady, (delivery.wall - spell.first.wall) / SECOND) >= SPELL
+            wall_seconds = (delivery.wall - suspects.first.wall) / SECOND
+            has_lasted = min(suspects.steady, wall_seconds) >= MAY_BE_OFF
         if self._newest is None and delivery.time < delivery.arrival:
             self._held.append(delivery)
         else:
             self._queue(delivery)
-        if has_lasted and spell.witnesses >= WITNESSES:
+        if has_lasted and suspects.ticks >= WITNESSES:
             self._distrust(delivery, clock)
 
     def _distrust(self, delivery: Delivery, clock: ClockHistory) -> None:
-        """Go by arrival from now on, and for the doubted messages that have not been handed out."""
-        self._complain(delivery.wall, _offset(delivery.arrival - delivery.time))
-        since = self._spell.first.wall if self._spell else delivery.wall
+        """Go by arrival from now on, and for the suspect messages that have not been handed out."""
+        self._report(delivery.wall, _offset(delivery.arrival - delivery.time))
+        since = self._suspects.first.wall if self._suspects else delivery.wall
         pending = [*self.waiting, *self._held]
         self.waiting[:] = sorted(
             (_on_arrival(each) if each.wall >= since else each for each in pending), key=_TIME
         )
-        self._held, self._spell, self._is_off = [], None, True
+        self._held, self._suspects, self._is_off = [], None, True
 
     def _release_if_overdue(self, wall: int, clock: ClockHistory) -> None:
         """Stop waiting for more. Stamps that cannot be right are moved up to their arrival."""
@@ -228,12 +228,14 @@ class Stream:
         else:
             waiting.append(delivery)
 
-    def _complain(self, wall: int, fault: str) -> None:
-        self._complaint = self._complaint or (
-            wall,
-            f'the stamps on {self.name} {fault}, so arrival times are used; stamp each message '
-            'as it is sent, and give its publisher the same use_sim_time as the other nodes',
-        )
+    def _report(self, wall: int, fault: str) -> None:
+        if not self._pending:
+            text = f'the stamps {fault}, so arrival times are used'
+            fix = (
+                'stamp each message as it is sent, and give its publisher the same use_sim_time as '
+                'the other nodes'
+            )
+            self._pending = wall, Notice('wrong_stamps', self.name, text, fix)
 
 
 def _on_arrival(delivery: Delivery) -> Delivery:

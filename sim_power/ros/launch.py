@@ -21,9 +21,11 @@ from launch_ros.actions import Node
 
 from sim_power.config.kinds import KINDS, PACK
 from sim_power.config.launching import ALREADY_WARNED, plan_launch
-from sim_power.core.errors import InputError, printable
+from sim_power.core.errors import InputError
 from sim_power.core.files import shipped_file
+from sim_power.core.notices import Notice
 from sim_power.ros.gazebo.worlds import gazebo_command
+from sim_power.ros.notice_log import log_notice
 
 GIVEN = 'sim_power_given'  # a launch configuration: the names that were set before our defaults
 SWITCH = ['true', 'false', 'True', 'False']
@@ -78,7 +80,7 @@ def power_nodes(
         'parameters': [{'use_sim_time': plan.use_sim_time}],
         'output': 'screen',
     }
-    _log(plan.notices)
+    log_notices(plan.notices)
     if composed:
         flags = ['--minimal-graph'] if minimal_graph else []
         return [
@@ -95,7 +97,7 @@ def power_nodes(
                 f'{node.full_name} is a plug-in, with no executable; use composed:=true'
             )
     # A process that plans its own node alone cannot tell what another one takes.
-    _log(plan.system.notices)
+    log_notices(plan.system.notices)
     return [
         Node(
             executable=node.kind.name,
@@ -110,9 +112,9 @@ def power_nodes(
     ]
 
 
-def _log(notices: Sequence[str]) -> None:
-    for text in notices:
-        get_logger('sim_power').warning(printable(text))
+def log_notices(notices: Sequence[Notice]) -> None:
+    for notice in notices:
+        log_notice(get_logger('sim_power'), notice)
 
 
 def example(name: str, *, world: str = '', bridge: str = '', pilot: str = '') -> Any:

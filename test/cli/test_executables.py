@@ -50,7 +50,7 @@ def test_flags_beat_the_file_and_remaps_and_namespaces_apply(graph):
 def test_a_node_that_matches_no_block_warns(graph):
     path = graph.write({'pack': P})
     graph.spawn(*executable('battery'), '--ros-args', '--params-file', path)
-    assert '/**/battery' in graph.wait_for_log('/battery matches no block')
+    assert '/**/battery' in graph.wait_for_log('[node_without_block]')
 
 
 @pytest.mark.parametrize('number', [signal.SIGINT, signal.SIGTERM], ids=lambda n: n.name)

@@ -135,7 +135,7 @@ def test_odometry_that_stops_for_a_while_is_a_warning_but_a_late_start_is_none(g
     graph.send(first, odometry(0))
     reach(graph, states, 1)  # so that it has been read before the clock leaps
     reach(graph, states, 7)
-    graph.wait_for(lambda: '[drive]: nothing has come on /odom' in system.output)
+    graph.wait_for(lambda: '[drive]: /odom: nothing has come' in system.output)
     reach(graph, states, 8)
     for publisher in (first, second):
         graph.send(publisher, odometry(8))

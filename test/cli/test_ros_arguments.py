@@ -107,7 +107,7 @@ def test_qos_overrides_are_said_to_be_ignored(start, tmp_path):
     path = written(tmp_path / 'qos.yaml', block('/**/battery', f'{name}: best_effort'))
     for words in (['-p', f'{name}:=best_effort'], ['--params-file', path]):
         (warning,) = start(*words).notices
-        assert 'qos_overrides are ignored' in warning
+        assert warning.code == 'qos_overrides_ignored'
 
 
 @either_way
@@ -116,7 +116,7 @@ def test_an_unknown_name_is_refused_in_a_users_file_but_not_in_launchs_dictionar
     system = start('--params-file', written(tmp_path / 'launch_params_ab12', text))
     assert system.nodes[0].settings.capacity == 4
     (warning,) = system.notices
-    assert warning.endswith('did you mean resistance?')
+    assert warning.code == 'unknown_parameter' and 'resistance' in warning.fix
     with pytest.raises(InputError, match='did you mean resistance'):
         start('--params-file', written(tmp_path / 'mine.yaml', text))
 
@@ -131,7 +131,7 @@ def test_launchs_own_file_does_not_hide_that_a_node_missed_its_block(tmp_path):
     mine = written(tmp_path / 'mine.yaml', block('/**/pack', 'capacity: 4'))
     launchs = written(tmp_path / 'launch_params_ab12', block('/battery', 'use_sim_time: true'))
     (warning,) = alone('--params-file', mine, '--params-file', launchs).notices
-    assert 'matches no block' in warning
+    assert warning.code == 'node_without_block'
 
 
 def test_a_value_for_the_process_by_name_reaches_its_nodes():

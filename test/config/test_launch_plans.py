@@ -4,6 +4,7 @@ import pytest
 
 from sim_power.config.launching import plan_launch
 from sim_power.core.errors import InputError
+from support.notices import only
 from support.parameter_files import block
 
 
@@ -50,19 +51,23 @@ def test_an_outer_use_sim_time_holds_unless_the_include_is_given_one(plan, tmp_p
     for outer in (('use_sim_time', False), str(path)):
         inherited, given = (plan('', clock, global_params=[outer]) for clock in (None, True))
         assert (inherited.use_sim_time, inherited.notices) == (False, [])
-        assert given.use_sim_time and 'use_sim_time:=false' in given.notices[0]
+        assert given.use_sim_time and 'use_sim_time:=false' in only(
+            given.notices, 'overridden_value'
+        )
 
 
 def test_a_use_sim_time_in_the_file_is_not_overridden_in_silence(plan):
-    (warning,) = plan(text=block('/**/battery', 'use_sim_time: false')).notices
-    assert 'robot.yaml:3: use_sim_time is overridden' in warning
+    (notice,) = plan(text=block('/**/battery', 'use_sim_time: false')).notices
+    assert notice.code == 'overridden_value' and notice.subject.endswith('robot.yaml:3')
+    assert 'use_sim_time:=false' in notice.fix
 
 
 def test_a_common_name_that_is_set_for_every_node_is_not_taken_in_silence(plan):
     planned = plan(global_params=[('update_rate', 50), ('capacity', 7.0)])
     assert planned.system.nodes[0].settings.capacity == 7
-    (warning,) = planned.notices
-    assert "SetParameter('battery:update_rate', ...)" in warning
+    (notice,) = planned.notices
+    assert notice.code == 'inherited_value'
+    assert "SetParameter('battery:update_rate', ...)" in notice.fix
     assert plan(global_params=[('battery:update_rate', 50)]).notices == []
 
 

@@ -142,15 +142,16 @@ def test_one_file_serves_each_namespace_and_a_later_block_overrides_one():
     assert plan.notices == []
 
 
-def test_a_later_general_block_wins_and_the_shadowed_override_gets_a_warning():
+def test_a_later_general_block_wins_and_the_shadowed_override_gets_a_notice():
     text = block('/r2/battery', 'kind: battery', 'capacity: 5')
     plan = plan_of(text + block('/**/battery', 'kind: battery', 'capacity: 20'), 'r2')
     assert plan.nodes[0].settings.capacity == 20
-    (warning,) = plan.notices
-    assert warning.startswith('f.yaml:4: capacity is overridden by f.yaml:8')
+    (notice,) = plan.notices
+    assert notice.key == ('overridden_value', 'f.yaml:4')
+    assert 'capacity' in notice.text and 'f.yaml:8' in notice.text
 
 
-def test_a_second_file_and_the_command_line_override_without_a_warning():
+def test_a_second_file_and_the_command_line_override_without_a_notice():
     flag = Block('/**', COMMAND_LINE, dict([parse_assignment('resistance="0.2"', '=', '--set')]))
     second = parse_blocks(block('/**', 'capacity: 3', 'resistance: 1'), 'g.yaml')
     plan = configure_system([*parse_blocks(ROBOT, 'f.yaml'), *second, flag])
@@ -177,9 +178,9 @@ def test_other_packages_nodes_may_share_the_file():
     assert plan.notices == []
 
 
-def test_an_override_for_a_misspelt_node_gets_a_warning():
-    (warning,) = plan_of(ROBOT + block('/r2/computr', 'power_load: 1'), 'r2').notices
-    assert warning.endswith('did you mean computer?')
+def test_an_override_for_a_misspelt_node_gets_a_notice():
+    (notice,) = plan_of(ROBOT + block('/r2/computr', 'power_load: 1'), 'r2').notices
+    assert notice.key == ('no_kind', '/r2/computr') and 'computer' in notice.fix
 
 
 @pytest.mark.parametrize(
@@ -227,8 +228,8 @@ def test_bad_namespaces_are_refused(namespaces, message):
 def test_each_battery_needs_a_bus_of_its_own():
     spare = ['/**/spare', 'kind: battery']
     assert '/battery and /spare are both on the bus /power' in error_of(ROBOT + block(*spare))
-    (warning,) = plan_of(ROBOT + block(*spare, 'power_bus: aux')).notices
-    assert 'both publish on /battery_state' in warning
+    (notice,) = plan_of(ROBOT + block(*spare, 'power_bus: aux')).notices
+    assert notice.code == 'shared_state_topic' and '/battery_state' in notice.text
     plan = plan_of(ROBOT + block(*spare, 'power_bus: aux', 'state_topic: spare_state'))
     assert [len(plan.consumers_of(node)) for node in plan.of_kind('battery')] == [1, 0]
     assert plan.notices == []

@@ -99,7 +99,7 @@ def test_a_broken_plugin_does_not_harm_a_file_that_does_not_name_it(register):
     assert (len(plan.nodes), plan.notices) == (1, [])
 
 
-def test_a_handler_that_raises_in_replay_is_a_warning_and_the_rest_counts(register, tmp_path):
+def test_a_handler_that_raises_in_replay_is_a_notice_and_the_rest_counts(register, tmp_path):
     register(HEATER.replace('    def demand(self):', SWITCHED).replace('24**2', 'self.volts**2'))
     bag = r.Recorder()
     for time, amps in enumerate([1.0, 0.0, 2.0, 2.0]):
@@ -108,8 +108,8 @@ def test_a_handler_that_raises_in_replay_is_a_warning_and_the_rest_counts(regist
     robot = robot_file(tmp_path, battery=P, cabin={'kind': 'heater'})
     result = sim_power.simulate(robot, bag.save(tmp_path / 'bag'))
     assert result.summary['consumers_wh']['cabin'] * 3600 == pytest.approx(24**2 + 12**2 / 2)
-    (warning,) = result.notices
-    assert '/amps' in warning and 'ZeroDivisionError' in warning and 'my_heater.py' in warning
+    (notice,) = result.notices
+    assert all(name in str(notice) for name in ('/amps', 'ZeroDivisionError', 'my_heater.py'))
 
 
 def test_a_node_refuses_a_value_for_which_validate_raises_and_runs_on(graph):

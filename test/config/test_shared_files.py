@@ -31,7 +31,7 @@ map_saver:
 
 
 @pytest.mark.parametrize('namespace', ['', 'r1', 'local_costmap'])
-def test_other_packages_blocks_change_nothing_and_get_no_warning(namespace):
+def test_other_packages_blocks_change_nothing_and_get_no_notice(namespace):
     assert plan_of(THEIRS + OURS, namespace) == plan_of(OURS, namespace)
 
 
@@ -47,20 +47,20 @@ def test_the_only_robot_of_a_shared_file_is_found(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ('mistake', 'words'),
+    ('mistake', 'code', 'name'),
     [
-        (block('/**/lamp', 'power_load: 3'), '/r1/lamp has no kind'),
-        (block('/**/lamp', 'power_lod: 3'), '/r1/lamp has no kind'),
-        (block('/**/lamp', 'type: constant_consumer', 'watts: 3'), '/r1/lamp has no kind'),
-        (block('/**/computr', 'enabled: false'), 'did you mean computer?'),
-        (block('computer', 'power_load: 3'), 'name the block /**/computer'),
-        (block('/**', 'capasity: 3'), 'did you mean capacity?'),
-        (block('/**', 'mode: linaer'), "mode: 'linaer' is unknown"),
+        (block('/**/lamp', 'power_load: 3'), 'no_kind', '/r1/lamp'),
+        (block('/**/lamp', 'power_lod: 3'), 'no_kind', '/r1/lamp'),
+        (block('/**/lamp', 'type: constant_consumer', 'watts: 3'), 'no_kind', '/r1/lamp'),
+        (block('/**/computr', 'enabled: false'), 'no_kind', 'computer'),
+        (block('computer', 'power_load: 3'), 'unused_block', '/**/computer'),
+        (block('/**', 'capasity: 3'), 'unknown_parameter', 'capacity'),
+        (block('/**', 'mode: linaer'), 'shared_value_ignored', "mode: 'linaer'"),
     ],
 )
-def test_a_mistake_in_one_of_our_blocks_is_still_said(mistake, words):
-    (warning,) = plan_of(THEIRS + OURS + mistake, 'r1').notices
-    assert words in warning
+def test_a_mistake_in_one_of_our_blocks_is_still_said(mistake, code, name):
+    (notice,) = plan_of(THEIRS + OURS + mistake, 'r1').notices
+    assert notice.code == code and name in str(notice)
 
 
 @pytest.mark.parametrize(
@@ -106,6 +106,7 @@ def test_a_node_in_a_namespace_of_its_own_is_a_part_of_every_robot():
 
 def test_another_robots_block_does_not_run_inside_this_one_unnoticed():
     text = block('/**/r1/battery', 'kind: battery') + block('/**/r2/battery', 'kind: battery')
-    (warning,) = plan_of(text, 'r1').notices
-    assert 'runs as /r1/r2/battery' in warning and 'write /r2/battery' in warning
+    (notice,) = plan_of(text, 'r1').notices
+    assert notice.code == 'nested_robot'
+    assert '/r1/r2/battery' in notice.text and ' /r2/battery' in notice.fix
     assert plan_of(text, 'r1', 'r2').notices == []

@@ -6,6 +6,7 @@ from sim_power.core.clock_follower import ClockFollower
 from sim_power.core.inputs import PartInput
 from sim_power.core.messages import BadMessage
 from sim_power.core.timing import SECOND, Stream, deliver, next_update
+from support.notices import codes, only
 
 LATER = 10**6  # seconds
 
@@ -66,12 +67,13 @@ def test_messages_wait_for_their_stamps_and_none_holds_up_an_earlier_one():
 
 
 @pytest.mark.parametrize('offset', [-1000, -61, 61, 1.8e9])
-def test_a_stamp_of_another_clock_gives_way_to_arrival_with_a_warning(offset):
+def test_a_stamp_of_another_clock_gives_way_to_arrival_with_a_notice(offset):
     rig = Rig()
     rig.run(0, 2000, 5)
     rig.receive(2, 2002 + offset)
     assert rig.times() == [2002]
-    assert '/topic are from another clock' in rig.notices[0]
+    (notice,) = rig.notices
+    assert notice.key == ('wrong_stamps', '/topic') and 'another clock' in notice.text
 
 
 def test_a_stamp_that_a_fast_clock_or_its_long_steps_explain_is_kept():
@@ -93,21 +95,22 @@ def test_a_stamp_that_a_fast_clock_or_its_long_steps_explain_is_kept():
 @pytest.mark.parametrize(
     ('stamp', 'fault'),
     [
-        (lambda time: time - 0.3, 'are 0.3 s behind the clock'),
-        (lambda time: time - 30, 'are 30 s behind the clock'),
-        (lambda time: time + 0.5, 'are 0.5 s ahead of the clock'),
-        (lambda time: time + 45, 'are 45 s ahead of the clock'),
+        (lambda time: time - 0.3, ' 0.3 s behind'),
+        (lambda time: time - 30, ' 30 s behind'),
+        (lambda time: time + 0.5, ' 0.5 s ahead'),
+        (lambda time: time + 45, ' 45 s ahead'),
         (lambda time: 100, 'do not advance'),
     ],
 )
-def test_stamps_that_stay_off_give_way_to_arrival_with_one_warning(stamp, fault):
+def test_stamps_that_stay_off_give_way_to_arrival_with_one_notice(stamp, fault):
     rig = Rig()
     arrivals = rig.follow(stamp)
     assert rig.times() == pytest.approx(arrivals)
-    assert len(rig.notices) == 1 and f'/topic {fault}' in rig.notices[0]
+    (notice,) = rig.notices
+    assert notice.key == ('wrong_stamps', '/topic') and fault in notice.text
 
 
-def test_stamps_that_are_a_little_late_are_kept_with_no_warning():
+def test_stamps_that_are_a_little_late_are_kept_with_no_notice():
     rig = Rig()
     arrivals = rig.follow(lambda time: time - 0.15)
     assert (rig.times(), rig.notices) == (pytest.approx([t - 0.15 for t in arrivals]), [])
@@ -116,10 +119,11 @@ def test_stamps_that_are_a_little_late_are_kept_with_no_warning():
 def test_stamps_that_go_wrong_in_the_middle_of_a_run_are_found_too():
     rig = Rig()
     arrivals = rig.follow(lambda time: time - (time >= 102), seconds=8)
-    assert rig.times() == pytest.approx(arrivals) and 'are 1 s behind' in rig.notices[0]
+    assert rig.times() == pytest.approx(arrivals)
+    assert ' 1 s behind' in only(rig.notices, 'wrong_stamps')
 
 
-def test_a_backlog_after_a_stall_keeps_its_stamps_with_no_warning():
+def test_a_backlog_after_a_stall_keeps_its_stamps_with_no_notice():
     rig, stamps = Rig(), [100 + i / 10 for i in range(100)]
     rig.run(100, 100, 12)
     for stamp in stamps:
@@ -133,7 +137,7 @@ def test_a_fault_that_a_reset_might_explain_is_told_once_the_new_run_shows_it():
     for i in range(50):
         rig.tick(101 + i / 10, 2 + i / 10)
         rig.receive(101 + i / 10, 1 + i / 10)
-    assert rig.times() and len(rig.notices) == 1
+    assert rig.times() and codes(rig.notices) == ['wrong_stamps']
 
 
 @pytest.mark.parametrize('ended', [10, 1000])
@@ -146,7 +150,7 @@ def test_what_was_sent_before_a_reset_is_dropped_whenever_it_comes(ended):
     assert (rig.times(), rig.notices) == ([0.1], [])
 
 
-def test_a_new_runs_message_that_beats_its_clock_gets_no_warning():
+def test_a_new_runs_message_that_beats_its_clock_gets_no_notice():
     rig = Rig()
     rig.run(0, 1000, 5)
     rig.receive(5.05, 0.001)

@@ -81,7 +81,7 @@ def test_a_joint_with_wrong_stamps_is_costed_in_full_with_a_warning(replay, stam
         bag.add(tick / 50, '/joint_states', r.JOINTS, header=r.header(stamp(tick / 50)), **state)
     result = replay(bag, motor=MOTOR)
     (warning,) = result.notices
-    assert joules(result) == approx(1500) and 'the stamps on /joint_states' in warning
+    assert joules(result) == approx(1500) and '/joint_states: the stamps' in warning
     assert result.profile.loads_w['motor'].max() == approx(100)
 
 

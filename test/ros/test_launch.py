@@ -36,15 +36,16 @@ def test_the_include_runs_a_file_in_a_namespace_and_is_tuned_by_ros2_param(graph
 
 
 @pytest.mark.parametrize('composed', ['true', 'false'])
-def test_each_of_a_files_warnings_is_shown_once(graph, composed):
+def test_each_of_a_files_notices_is_shown_once(graph, composed):
     path = graph.write(
         {'/r1/battery': {'capacity': 5}, 'battery': P, 'computer': {'power_load': 2}}
     )
     arguments = [f'params_file:={path}', 'namespace:=r1', f'composed:={composed}']
     launch = ros2(graph, 'launch', 'sim_power', 'power.launch.py', *arguments)
     graph.wait_for_log('running /r1/battery')
-    assert launch.output.count('/r1/computer has no kind, so it is not run') == 1
-    assert launch.output.count('capacity is overridden by') == 1
+    assert launch.output.count('[no_kind]') == 1
+    assert '/r1/computer' in graph.wait_for_log('[no_kind]')
+    assert launch.output.count('[overridden_value]') == 1
     assert 'example robot' not in launch.output
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 import numpy as np
 
-from sim_power.core.clock_follower import ClockFollower, second_clock_warning
+from sim_power.core.clock_follower import ClockFollower, second_clock_notice
 from sim_power.core.messages import TF, stamp_of
 from sim_power.core.timing import OTHER_CLOCK, REWIND, SECOND, WITNESSES
 from sim_power.logs.bags.bag import Bag
@@ -76,7 +76,7 @@ def read_clock(bag: Bag, preferred: Collection[str], warn: Callable[[str], None]
         slack = max(SECOND, 2 * (last - first) // max(bag.count('/clock') - 1, 1))
         clock.heard = (first - slack, last + slack)
         if lag:
-            warn(second_clock_warning(lag))
+            warn(second_clock_notice(lag))
     else:
         clock = stamps = _from_stamps(bag, preferred)
         if (leap := stamps.largest_leap()) > OTHER_CLOCK:

@@ -27,7 +27,7 @@ from sim_power.ros.gazebo.fittings import dock_pose
 from sim_power.ros.gazebo.gz import Gazebo
 from sim_power.ros.gazebo.survey import Patience
 from sim_power.ros.gazebo.wiring import Wiring, own_nodes, wire
-from sim_power.ros.launch import is_on, power_nodes
+from sim_power.ros.launch import is_on, log_notices, power_nodes
 
 DISCOVERY = 3.0  # s of wall time in which a publisher shows itself
 
@@ -83,8 +83,7 @@ def attached_power_system(context: Any, params_file: str) -> list[Any]:
             raise
         wiring = wire(nodes, robot, published)
         logger.info(printable(_summary(robot)))
-        for text in wiring.notices:
-            logger.warning(printable(text))
+        log_notices(wiring.notices)
         group = GroupAction([OpaqueFunction(function=run, args=[robot, wiring])])
         await context.emit_event(IncludeLaunchDescription(LaunchDescription([group])))
 

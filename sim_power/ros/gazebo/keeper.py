@@ -18,12 +18,14 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from std_msgs.msg import Bool
 
-from sim_power.core.errors import InputError, printable
+from sim_power.core.errors import InputError
 from sim_power.core.messages import stamp_of
+from sim_power.core.notices import Notice
 from sim_power.core.signals import STOPS, on_signals
 from sim_power.ros.gazebo.attachment import Attachment, restore
 from sim_power.ros.gazebo.gz import Gazebo, topic_word
 from sim_power.ros.gazebo.wiring import ENABLE, TRUTH
+from sim_power.ros.notice_log import log_notice
 from sim_power.ros.runtime.dds import qos
 
 SILENCE = 5.0  # s of wall time with no pose, after which the world is looked at
@@ -77,7 +79,7 @@ class Keeper(Node):
                     complaint = ''
                 except InputError as error:
                     if str(error) != complaint:
-                        self.get_logger().warning(printable(error))
+                        log_notice(self.get_logger(), Notice('robot_detached', '', str(error)))
                     complaint = str(error)
                 self._heard = time.monotonic()
 

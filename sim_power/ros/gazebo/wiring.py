@@ -12,6 +12,7 @@ import yaml
 
 from sim_power.config.configuration import NodeConfig, SystemConfig
 from sim_power.core.errors import InputError, quoted
+from sim_power.core.notices import Notice, Notices
 from sim_power.core.params.writer import yaml_block
 from sim_power.ros.gazebo.attachment import Attachment
 from sim_power.ros.gazebo.fittings import truth_topic
@@ -30,7 +31,7 @@ class Wiring:
     powered_topic: str
     parameters: dict[str, dict[str, Any]] = field(default_factory=dict)  # by node
     bridges: list[dict[str, str]] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
+    notices: Notices = field(default_factory=Notices)
 
     def bridge(self, gz: str, ros: str, types: tuple[str, str], to_gazebo: bool = False) -> None:
         self.bridges.append(
@@ -78,12 +79,13 @@ def wire(nodes: list[NodeConfig], robot: Attachment, published: Container[str]) 
         enable = f'/model/{topic_word(robot.model)}/enable'
         wiring.bridge(enable, f'{space}/{ENABLE}', ('Boolean', 'std_msgs/msg/Bool'), to_gazebo=True)
     elif not _has_drive_gate(nodes):
-        wiring.notices.append(
-            f'{quoted(robot.model)} has no DiffDrive, so an empty battery does not stop it. '
-            'Add a power_gate to params_file, last before the drive: its input_topic is the one '
+        text = f'{quoted(robot.model)} has no DiffDrive, so an empty battery does not stop it'
+        fix = (
+            'add a power_gate to params_file, last before the drive: its input_topic is the one '
             "that everything commands (Nav2's docking_server and collision_monitor too), and its "
             'output_topic is a new one that only the drive, or its bridge, reads'
         )
+        wiring.notices.add(Notice('drive_not_stopped', '', text, fix))
     for node in nodes:
         if node.kind.device:
             _wire_consumer(wiring, node, published)
@@ -118,10 +120,9 @@ def _wire_consumer(wiring: Wiring, node: NodeConfig, published: Container[str]) 
     if 'odometry_topic' in node.stated:
         if node.resolve(topic) in published:
             return
-        wiring.notices.append(
-            f'nothing publishes {node.resolve(topic)}, so {node.full_name} reads the true pose on '
-            f'{TRUTH}; remove its odometry_topic, or start that publisher first'
-        )
+        text = f'nothing publishes {node.resolve(topic)}, so it reads the true pose on {TRUTH}'
+        fix = 'remove its odometry_topic, or start that publisher first'
+        wiring.notices.add(Notice('true_pose_used', node.full_name, text, fix))
     frame = {'twist_frame': 'child'} if 'twist_frame' in node.stated else {}
     wiring.parameters[node.full_name] = {'odometry_topic': TRUTH, **frame}
 
@@ -138,10 +139,12 @@ def _wire_detector(wiring: Wiring, node: NodeConfig, robot: Attachment) -> None:
             _bridge_pose(wiring, robot.world, name[1], topic)
     if robot.docks:
         if has_own_pose:
-            wiring.notices.append(
-                f"{node.full_name} takes the robot's pose from {TRUTH}, and not as params_file "
-                "says, as the docks' poses are in Gazebo's frame; give any dock_poses in that too"
+            text = (
+                f"takes the robot's pose from {TRUTH}, and not as params_file says, as the docks' "
+                "poses are in Gazebo's frame"
             )
+            fix = 'give any dock_poses in that too'
+            wiring.notices.add(Notice('true_pose_used', node.full_name, text, fix))
         values = _on_shipped_docks(wiring, robot, s.power_bus, stated)
     elif has_own_pose:
         values = {'pose_source': source}
@@ -160,12 +163,13 @@ def _on_shipped_docks(
     for name, topic in zip(robot.docks, topics, strict=True):
         _bridge_pose(wiring, robot.world, name, topic)
     if not robot.nose.is_certain and 'charging_port_offset_x' not in stated:
-        wiring.notices.append(
+        text = (
             f'{quoted(robot.model)} has mesh collisions, which are not measured, so its front is '
-            f'taken to be {robot.nose.x:.3f} m ahead of its origin; to be sure that it docks, add '
-            f"'/**/{DETECTOR}: {{ros__parameters: {{charging_port_offset_x: METRES}}}}' to "
-            'params_file'
+            f'taken to be {robot.nose.x:.3f} m ahead of its origin'
         )
+        block = f'/**/{DETECTOR}: {{ros__parameters: {{charging_port_offset_x: METRES}}}}'
+        fix = f"to be sure that it docks, add '{block}' to params_file"
+        wiring.notices.add(Notice('front_not_measured', '', text, fix))
     is_at_rear = stated.get('charging_port_offset_x', 0.0) < 0
     defaults = {
         'power_bus': bus,

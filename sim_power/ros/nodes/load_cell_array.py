@@ -7,6 +7,7 @@ from array import array
 from geometry_msgs.msg import Point, PointStamped
 from std_msgs.msg import Float64MultiArray
 
+from sim_power.core.notices import Notice
 from sim_power.core.timing import SECOND
 from sim_power.load_cells.part import LoadCellPart
 from sim_power.ros import conversions
@@ -26,10 +27,9 @@ class LoadCellArrayNode(PowerNode[LoadCellPart]):
     def begin(self, time: float) -> None:
         super().begin(time)
         if self.part.settings.contacts_topic and self.clock.epoch > 1:
-            self.warn(
-                "the clock jumped back, and a world reset ends Gazebo's contact sensors; if "
-                f'{self.input.name} stays silent, start Gazebo again, or use a wrench_topic'
-            )
+            text = "the clock jumped back, and a world reset ends Gazebo's contact sensors"
+            fix = f'if {self.input.name} stays silent, start Gazebo again, or use a wrench_topic'
+            self.warn(Notice('contacts_after_reset', '', text, fix))
 
     def publish(self, now: float) -> None:
         if not (self.forces.is_wanted or self.center.is_wanted):
@@ -50,6 +50,5 @@ class LoadCellArrayNode(PowerNode[LoadCellPart]):
         if self._wired is None or (reader and reader.publisher_count()):
             self._wired = wall
         elif wall - self._wired > GRACE:
-            self.warn(
-                f"nothing publishes {self.input.name}; bridge the contact sensor's topic to it"
-            )
+            text = f'nothing publishes {self.input.name}'
+            self.warn(Notice('no_contacts', '', text, "bridge the contact sensor's topic to it"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from time import monotonic
 from typing import Any
 
+from sim_power.core.notices import Notice
 from sim_power.devices.gate import Gate
 from sim_power.ros import conversions
 from sim_power.ros.runtime.dds import TypeClash
@@ -32,7 +33,8 @@ class PowerGateNode(PowerNode[Gate]):
             self.output.close()
         self.output, topic = None, self.resolve(self.part.settings.output_topic)
         if topic == self.input.name:
-            self.warn(f'input_topic and output_topic are both {topic}; give them different names')
+            text = f'input_topic and output_topic are both {topic}'
+            self.warn(Notice('gate_feeds_itself', '', text, 'give them different names'))
             return
         self.process.topics.release(topic, type_name)
         depth = self.input.depth if self.input.is_serialized else DEPTH
@@ -41,7 +43,8 @@ class PowerGateNode(PowerNode[Gate]):
                 self, message_type, self.part.settings.output_topic, essential=True, depth=depth
             )
         except TypeClash:
-            self.warn(f'cannot pass {type_name} on, as {topic} has another type; publish that one')
+            text = f'cannot pass {type_name} on to it, as it has another type'
+            self.warn(Notice('type_clash', topic, text, 'publish that one'))
 
     def forward(self, message: Any) -> None:
         if self.output:
@@ -63,13 +66,9 @@ class PowerGateNode(PowerNode[Gate]):
         self.waiting_since = self.waiting_since or monotonic()
         if monotonic() <= self.waiting_since + PATIENCE:
             return
+        speaker, fix = 'battery', 'start the battery, or check power_bus'
         if consumer:
-            self.warn(
-                f'closed, as no consumer has spoken on {self.powered.name}; start {consumer}, '
-                "or set consumer to the name of a consumer's node"
-            )
-        else:
-            self.warn(
-                f'closed, as no battery has spoken on {self.powered.name}; '
-                'start the battery, or check power_bus'
-            )
+            speaker = 'consumer'
+            fix = f"start {consumer}, or set consumer to the name of a consumer's node"
+        text = f'closed, as no {speaker} has spoken on {self.powered.name}'
+        self.warn(Notice('gate_hears_nothing', '', text, fix))

@@ -7,12 +7,12 @@ import struct
 import time
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Callable
 from typing import Any
 
 from rosgraph_msgs.msg import Clock
 
-from sim_power.core.clock_follower import ClockFollower, second_clock_warning
+from sim_power.core.clock_follower import ClockFollower, second_clock_notice
+from sim_power.core.notices import Warn
 from sim_power.core.timing import SECOND
 from sim_power.ros.runtime.dds import Reader, qos
 
@@ -58,7 +58,7 @@ class SimClock(LiveClock):
         super().__init__()
         self.reader = Reader(node, Clock, '/clock', qos(CLOCK_DEPTH, reliable=False))
         self.is_quiet = True  # nothing came in the last poll
-        self._warn: Callable[[str], None] | None = node.warn
+        self._warn: Warn | None = node.warn
 
     def poll(self) -> None:
         self.polled = time.time_ns()
@@ -70,7 +70,7 @@ class SimClock(LiveClock):
             self.tick(wall, seconds + nanoseconds / 1e9)
         self.settle(self.polled)
         if self.lag and self._warn:
-            self._warn(second_clock_warning(self.lag))
+            self._warn(second_clock_notice(self.lag))
             self._warn = None
         if batch and self.walls[0] < self.polled - 2 * HISTORY:
             old = bisect_right(self.walls, self.polled - HISTORY) - 1

@@ -7,6 +7,7 @@ from typing import Any
 
 from sim_power.config.configuration import NodeConfig
 from sim_power.core.errors import InputError, nearest
+from sim_power.core.notices import Notice
 from sim_power.ros.runtime.parameters import Owner
 from sim_power.ros.runtime.process import Process
 from sim_power.ros.runtime.remaps import Remaps
@@ -35,10 +36,10 @@ class FleetNode(RosNode):
     def check_graph(self) -> None:
         own = (self.get_name(), self.get_namespace())
         if self.get_node_names_and_namespaces().count(own) > 1:
-            self.warn(
-                f'a second node is called {self.get_fully_qualified_name()}, so either may answer '
-                'for parameters; give each process its own name with -r __node:=NAME'
-            )
+            name = self.get_fully_qualified_name()
+            text = f'a second node is called {name}, so either may answer for parameters'
+            fix = 'give each process its own name with -r __node:=NAME'
+            self.warn(Notice('duplicate_node_name', '', text, fix))
 
     def prefix(self, config: NodeConfig) -> str:
         return config.full_name.removeprefix(f'{self._space}/').lstrip('/').replace('/', '.') + '.'

@@ -6,11 +6,12 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from sim_power.core.notices import Notice
 from sim_power.ros.runtime.dds import TypeClash
 from sim_power.ros.runtime.node import PowerNode
 from sim_power.ros.runtime.process import Process
 from sim_power.ros.runtime.publisher import Publisher
-from sim_power.ros.runtime.subscription import Subscription
+from sim_power.ros.runtime.subscription import Subscription, type_clash
 
 PERIOD = 0.25  # s of wall time
 UNFED_PERIOD = 0.05
@@ -63,10 +64,9 @@ class GraphChecks:
         if self._had_clock is None or (sim.epoch and sim.reader.publisher_count()):
             self._had_clock = now
         if now - self._had_clock > CLOCK_PATIENCE:
-            node.warn(
-                'use_sim_time is on but nothing publishes /clock, so no time passes; '
-                'start the simulator and bridge its clock, or set use_sim_time to false'
-            )
+            text = 'use_sim_time is on but nothing publishes /clock, so no time passes'
+            fix = 'start the simulator and bridge its clock, or set use_sim_time to false'
+            node.warn(Notice('no_clock', '', text, fix))
         elif sim.epoch > self._epoch:
             self._epoch = sim.epoch
             self._process.logger.info('the clock jumped back, so the power system starts afresh')
@@ -101,9 +101,10 @@ class GraphChecks:
                 continue
             for info in subscription.node.ros.get_publishers_info_by_topic(subscription.name):
                 if wanted := subscription.types_instead_of(info.topic_type):
+                    text = f'cannot read the {info.topic_type} that is published on it'
+                    fix = f'publish {" or ".join(wanted)}'
                     subscription.node.warn(
-                        f'cannot read the {info.topic_type} that is published on '
-                        f'{subscription.name}; publish {" or ".join(wanted)}'
+                        Notice('wrong_message_type', subscription.name, text, fix)
                     )
 
     def _find_needed_outputs(self) -> None:
@@ -116,10 +117,7 @@ class GraphChecks:
             try:
                 publisher.open()
             except TypeClash:
-                publisher.node.warn(
-                    f'cannot publish {publisher.name}, as this process uses it with another type; '
-                    'give one of the two another topic'
-                )
+                publisher.node.warn(type_clash(publisher.name, 'publish it'))
 
 
 def _is_needed(publisher: Publisher, graph: dict[str, list[str]]) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sim_power.core.inputs import PartInput
+from sim_power.core.notices import Notice
 from sim_power.core.parts import Listener
 from sim_power.core.timing import Stream, deliver
 from sim_power.ros.runtime.subscription import Subscription
@@ -25,7 +26,7 @@ def pump(subscriptions: Sequence[Subscription]) -> None:
 
 
 def _skip(stream: Stream, why: str) -> None:
-    stream.warn(f'skipped a message on {stream.name}{why}')
+    stream.warn(Notice('skipped_message', stream.name, f'skipped a message{why}'))
 
 
 class SharedInputs:

@@ -12,6 +12,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from sim_power.config.configuration import NodeConfig
+from sim_power.core.notices import Notice
+from sim_power.ros.notice_log import log_notice
 from sim_power.ros.runtime.clock import LiveClock
 from sim_power.ros.runtime.dds import Services, Waiter
 from sim_power.ros.runtime.fleet_node import FleetNode
@@ -130,7 +132,8 @@ class Runtime(Process[PowerNode[Any]]):
                 try:
                     services.answer_next()
                 except Exception as error:  # one malformed request must not end all services
-                    self.logger.warning(f'a service request failed with {error!r}')
+                    text = f'a service request failed with {error!r}'
+                    log_notice(self.logger, Notice('failed_request', '', text))
 
         thread = threading.Thread(target=answer, daemon=True)
         thread.start()

@@ -9,14 +9,15 @@ from typing import Any, Generic, TypeVar
 
 from sim_power.config.configuration import NodeConfig
 from sim_power.core.errors import printable
+from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import Settings
 from sim_power.core.parts import L, Part
 from sim_power.core.timing import SECOND, next_update
+from sim_power.ros.notice_log import Throttle, log_notice
 from sim_power.ros.runtime.clock import LiveClock
 from sim_power.ros.runtime.inputs import SharedInputs, pump, subscribe
 from sim_power.ros.runtime.process import Process
 from sim_power.ros.runtime.ros_node import RosNode
-from sim_power.ros.runtime.throttle import Throttle
 
 P = TypeVar('P', bound=Part[Any])
 
@@ -101,10 +102,9 @@ class PowerNode(Generic[P]):
     def resolve(self, topic: str) -> str:
         return str(self.ros.resolve_topic_name(self.address(topic)))
 
-    def warn(self, text: str) -> None:
-        """Log a warning, unless one that differs only in its figures was logged just now."""
-        if self._throttle.passes(text):
-            self.logger.warning(printable(text))
+    def warn(self, notice: Notice) -> None:
+        if self._throttle.passes(notice):
+            log_notice(self.logger, notice)
 
     def inform(self, text: str) -> None:
         self.logger.info(printable(text))

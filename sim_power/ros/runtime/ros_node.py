@@ -14,11 +14,12 @@ from rclpy.time_source import TimeSource
 
 from sim_power.config.configuration import NodeConfig
 from sim_power.core.errors import InputError, printable
+from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import Param
+from sim_power.ros.notice_log import Throttle, log_notice
 from sim_power.ros.runtime import parameters
 from sim_power.ros.runtime.parameters import Owner
 from sim_power.ros.runtime.process import Process
-from sim_power.ros.runtime.throttle import Throttle
 
 
 class RosNode(Node):
@@ -54,9 +55,9 @@ class RosNode(Node):
         self.clock = process.clock_for(self)
         process.ros_nodes.append(self)
 
-    def warn(self, text: str) -> None:
-        if self._throttle.passes(text):
-            self.get_logger().warning(printable(text))
+    def warn(self, notice: Notice) -> None:
+        if self._throttle.passes(notice):
+            log_notice(self.get_logger(), notice)
 
     def check_graph(self) -> None:
         """Look at the graph; called every few seconds of wall time."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from sim_power.core.errors import InputError
 from sim_power.core.inputs import PartInput
+from sim_power.core.notices import Notice
 from sim_power.core.timing import SECOND, Delivery, Stream
 from sim_power.ros.runtime.cdr import DECODERS
 from sim_power.ros.runtime.clock import LiveClock
@@ -19,6 +20,11 @@ SERIALIZED_DEPTH = 200  # an IMU at 1 kHz must outlast a slow pass
 BULK_DEPTH = 10  # and a camera must not fill the memory
 SILENCE = 5.0  # s of the node's time, and then
 SILENCE_WALL = 2 * SECOND  # since discovery does not speed up with the clock
+
+
+def type_clash(topic: str, action: str) -> Notice:
+    text = f'cannot {action}, as this process uses it with another type'
+    return Notice('type_clash', topic, text, 'give one of the two another topic')
 
 
 class Subscription:
@@ -76,7 +82,8 @@ class Subscription:
             require_type_support(message_class(type_name))
         except InputError as error:
             self._uninstalled.add(type_name)
-            self.node.warn(f'cannot read {self.name}, as {error}')
+            text = f'cannot read it, as {error}'
+            self.node.warn(Notice('unknown_message_type', self.name, text))
             return False
         return True
 
@@ -98,10 +105,7 @@ class Subscription:
             self.reader = Reader(self.node.ros, message_class(type_name), address, profile)
             self.type_name = type_name
         except TypeClash:
-            self.node.warn(
-                f'cannot read {self.name} as {type_name}, as this process uses it with another '
-                'type; give one of the two another topic'
-            )
+            self.node.warn(type_clash(self.name, f'read it as {type_name}'))
         else:
             if self.on_open:
                 self.on_open(type_name)
@@ -165,7 +169,8 @@ class Subscription:
             fix = f'check the topic name, and that something publishes {wanted} on it'
             if self._stream.waiting:
                 fix = 'its stamps are ahead of the clock; stamp it with the same clock'
-            self.node.warn(f'nothing has come on {self.name} for {silent:.0f} s; {fix}')
+            text = f'nothing has come for {silent:.0f} s'
+            self.node.warn(Notice('silent_topic', self.name, text, fix))
 
     def _change_type(self, type_name: str) -> None:
         self.type_name, self.is_serialized = type_name, type_name not in self.types
@@ -181,12 +186,12 @@ class Subscription:
         if only_echoes:
             return
         if len(batch) >= self.depth > 1 and self._has_taken:
-            self.node.warn(
-                f'the queue of {self.depth} messages on {self.name} overflowed, so some were '
-                'lost; publish it less often, or slow the simulation'
-            )
+            text = f'the queue of {self.depth} messages overflowed, so some were lost'
+            fix = 'publish it less often, or slow the simulation'
+            self.node.warn(Notice('queue_overflow', self.name, text, fix))
         if reader.unreadable:
             reader.unreadable = 0
-            self.node.warn(f'skipped a message on {self.name} that is not valid; fix its publisher')
+            text = 'skipped a message that is not valid'
+            self.node.warn(Notice('skipped_message', self.name, text, 'fix its publisher'))
         self._has_taken = True
         self._taken += batch

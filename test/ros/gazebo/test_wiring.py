@@ -18,6 +18,7 @@ from sim_power.ros.gazebo.fittings import dock_at, dock_pose
 from sim_power.ros.gazebo.scene import Model
 from sim_power.ros.gazebo.survey import pick_robot
 from sim_power.ros.gazebo.wiring import TRUTH, own_nodes, wire
+from support.notices import codes, only
 from support.packs import P
 
 ROBOT = Attachment('yard', 'rover', True, Nose(0.3, -0.1, True), ['docking_station'])
@@ -50,7 +51,7 @@ def test_a_consumer_reads_the_true_pose_unless_its_file_names_a_live_topic():
     assert '/r1/drive' not in wired(published={'/r1/ekf'}, drive=own).parameters
     dead = wired(drive=own)
     assert dead.parameters['/r1/drive'] == {'odometry_topic': TRUTH, 'twist_frame': 'child'}
-    assert 'nothing publishes /r1/ekf' in dead.notices[0]
+    assert '/r1/ekf' in only(dead.notices, 'true_pose_used')
 
 
 def test_a_dock_brings_a_detector_with_its_port_at_the_front_of_the_robot():
@@ -67,23 +68,24 @@ def test_what_the_file_says_of_its_detector_is_kept():
     assert changed['yaw_offset'] == math.pi
 
 
-def test_a_drive_that_gazebo_cannot_stop_gets_a_warning_unless_it_has_a_gate():
+def test_a_drive_that_gazebo_cannot_stop_gets_a_notice_unless_it_has_a_gate():
     robot = replace(ROBOT, has_diff_drive=False)
-    assert 'Add a power_gate' in wired(robot).notices[0]
+    assert codes(wired(robot).notices) == ['drive_not_stopped']
     assert not wired(robot, gate={'kind': 'power_gate'}).notices
 
 
 def test_the_gate_of_a_sensor_does_not_pass_for_that_of_the_drive():
     robot = replace(ROBOT, has_diff_drive=False)
     loads = {'drive': DRIVE, 'lidar': {'kind': 'constant_consumer'}}
-    (warning,) = wired(robot, **loads, gate={'kind': 'power_gate', 'consumer': 'lidar'}).notices
-    assert 'Add a power_gate' in warning
+    on_lidar = wired(robot, **loads, gate={'kind': 'power_gate', 'consumer': 'lidar'})
+    assert codes(on_lidar.notices) == ['drive_not_stopped']
     assert not wired(robot, **loads, gate={'kind': 'power_gate', 'consumer': 'drive'}).notices
 
 
-def test_a_body_that_was_not_measured_gets_a_warning():
+def test_a_body_that_was_not_measured_gets_a_notice():
     robot = replace(ROBOT, nose=Nose(0.1, 0.0, False))
-    assert 'charging_port_offset_x' in wired(robot).notices[0]
+    line = only(wired(robot).notices, 'front_not_measured')
+    assert '0.100 m' in line and 'charging_port_offset_x' in line
 
 
 def test_docks_of_any_names_get_a_valid_topic_each():

@@ -270,8 +270,8 @@ def test_broken_messages_are_skipped_with_one_warning_each(graph):
     graph.play(3600, 60)
     assert states.now().percentage == approx(0.9, abs=1e-6)
     for topic in ('/lamp', '/air', '/power/loads', '/computer/power_load_cmd'):
-        graph.wait_for_log(f'skipped a message on {topic}')
-    assert graph.output.count('skipped a message on /lamp') == 1
+        graph.wait_for_log(f'{topic}: skipped a message')
+    assert graph.output.count('/lamp: skipped a message') == 1
 
 
 def test_on_wall_time_it_drains_by_its_own_stamps(graph):

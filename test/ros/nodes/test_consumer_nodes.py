@@ -78,7 +78,7 @@ def test_a_publisher_of_the_other_type_can_take_over(graph):
 def test_a_publisher_of_a_type_that_it_cannot_read_is_named(graph, topic, wanted):
     start(graph, 'cmd_vel_consumer')
     graph.publisher(Float32, topic, listeners=0)
-    line = graph.wait_for_log(f'cannot read the std_msgs/msg/Float32 that is published on {topic}')
+    line = graph.wait_for_log(f'{topic}: cannot read the std_msgs/msg/Float32')
     assert f'publish {wanted}' in line
     assert graph.output.count('cannot read') == 1
 
@@ -90,12 +90,12 @@ def test_a_motor_draws_for_its_work_and_warns_of_bad_inputs(graph):
     power.becomes(25)
     for broken in (JointState(), joint_state(0, [math.nan], [2.0]), joint_state(0, [], [])):
         graph.send(joints, broken)
-    graph.wait_for_log('skipped a message on /joint_states')
+    graph.wait_for_log('/joint_states: skipped a message')
     assert power.next().data == 25
     graph.play(5.2, 0.1, lambda time: joints.publish(joint_state(time, [10.0], [0.0])))
     assert 'wrench_topics' in graph.wait_for_log('effort is zero')
     graph.play(11, 0.1)
-    graph.wait_for_log('nothing has come on /joint_states')
+    graph.wait_for_log('/joint_states: nothing has come')
 
 
 def test_a_running_motor_takes_a_whole_winding_and_then_pays_to_hold_still(graph):

@@ -116,8 +116,8 @@ def test_a_broken_pose_is_skipped(graph):
     assert port.move(0)
     place_dock(graph, x=math.nan)
     assert port.move(math.inf)
-    graph.wait_for_log('skipped a message on /ground_truth/odom')
-    graph.wait_for_log('skipped a message on /model/docking_station/pose')
+    graph.wait_for_log('/ground_truth/odom: skipped a message')
+    graph.wait_for_log('/model/docking_station/pose: skipped a message')
 
 
 def test_of_two_robots_from_one_file_only_the_docked_one_charges(graph):

@@ -71,9 +71,7 @@ def test_an_input_that_nobody_feeds_gets_a_warning(graph):
     graph.run({'battery': P, 'power_gate': {}})
     graph.battery()
     graph.play(6, 1)
-    assert 'Twist or TwistStamped or Float64' in graph.wait_for_log(
-        'nothing has come on /cmd_vel_in'
-    )
+    assert 'Twist or TwistStamped or Float64' in graph.wait_for_log('/cmd_vel_in: nothing has come')
 
 
 SENSORS = {
@@ -187,7 +185,7 @@ def test_the_queue_holds_a_burst_from_an_imu_but_only_a_few_images(graph):
             camera.publish(image)
         graph.send(camera, image)
 
-    graph.wait_for_log('the queue of 10 messages on /image_in overflowed', flood)
+    graph.wait_for_log('/image_in: the queue of 10 messages overflowed', flood)
 
 
 def test_a_type_that_is_not_installed_a_silent_input_and_an_unheard_consumer_are_named(graph):
@@ -201,7 +199,7 @@ def test_a_type_that_is_not_installed_a_silent_input_and_an_unheard_consumer_are
     graph.send(lidar, framed(LaserScan(), 'early'))
     graph.play(6, 1)
 
-    assert 'something publishes messages' in graph.wait_for_log('nothing has come on /image_in')
+    assert 'something publishes messages' in graph.wait_for_log('/image_in: nothing has come')
     assert 'start lidar, or set consumer' in graph.wait_for_log('has spoken on /lidar/powered')
     (warning,) = (line for line in graph.output.splitlines() if '/state_in' in line)
     assert 'lifecycle_msgs/msg/State is not installed; install lifecycle_msgs' in warning

@@ -35,7 +35,7 @@ def test_the_manuals_own_consumer_runs(graph, spelling):
     assert graph.set('heater', watts_per_kelvin=4).successful
     states.next(lambda state: state.current == -2)
     graph.send(cabin, Temperature(temperature=math.nan))
-    graph.wait_for_log('skipped a message on /cabin_temperature')
+    graph.wait_for_log('/cabin_temperature: skipped a message')
 
 
 @pytest.mark.parametrize(

@@ -106,7 +106,7 @@ def test_joints_with_wrong_stamps_draw_their_current_and_energy_with_a_warning(g
     books = graph.books()
     for name in stamps:
         assert books[f'/{name} (Wh)'] * 3600 == approx(1500, rel=0.01)
-        assert 'use_sim_time' in graph.wait_for_log(f'the stamps on /{name}')
+        assert 'use_sim_time' in graph.wait_for_log(f'/{name}: the stamps')
 
 
 def drive_late(graph, **battery):

@@ -1,0 +1,36 @@
+"""Writing notices to a node's or a launch's log, and keeping their repeats out of it."""
+
+from __future__ import annotations
+
+import math
+import time
+from typing import Any
+
+from sim_power.core.errors import printable
+from sim_power.core.notices import Notice
+
+PERIOD = 10.0  # s of wall time
+
+
+def log_notice(logger: Any, notice: Notice) -> None:
+    if not isinstance(notice, Notice):  # TRANSITION
+        logger.warning(printable(notice))
+        return
+    logger.warning(f'{printable(notice)} [{notice.code}]')
+
+
+class Throttle:
+    def __init__(self) -> None:
+        self._passed: dict[tuple[str, str], float] = {}
+
+    def passes(self, notice: Notice) -> bool:
+        """Tell whether none with its code and subject has passed just now."""
+        if not isinstance(notice, Notice):  # TRANSITION
+            notice = Notice(''.join(filter(str.isalpha, notice)), '', notice)
+        key, now = notice.key, time.monotonic()
+        if now - self._passed.get(key, -math.inf) < PERIOD:
+            return False
+        if len(self._passed) > 1000:
+            self._passed.clear()
+        self._passed[key] = now
+        return True
