@@ -12,6 +12,7 @@ from sim_power.battery.fitted_range import FittedRange
 from sim_power.battery.model import Battery, BatterySpec
 from sim_power.battery.shared_settings import SharedSettings, StoreSettings
 from sim_power.core.errors import InputError
+from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import given
 
 S = TypeVar('S', bound=StoreSettings)
@@ -53,7 +54,7 @@ class Mode(ABC, Generic[S]):
     def validate_start(self) -> None:
         """Like `validate`, for its own initial value, unless initial_percentage replaces that."""
 
-    def notices(self) -> list[str]:
+    def notices(self) -> list[Notice]:
         """Return what is allowed but probably not meant."""
         return []
 

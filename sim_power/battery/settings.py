@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, make_dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from sim_power.battery.limits import check_limits, limit_cautions
 from sim_power.battery.mode import Mode
 from sim_power.battery.model import Battery, BatterySpec
 from sim_power.battery.modes import REGISTERED
 from sim_power.battery.presets.overrides import with_preset
 from sim_power.battery.shared_settings import SharedSettings, StoreSettings
-from sim_power.core.params.declaration import DERIVED, param, params_of
+from sim_power.core.notices import Notice
+from sim_power.core.params.declaration import DERIVED, SettingError, given, param, params_of
 from sim_power.core.params.writer import yaml_value
 
 _BY_NAME = {mode.name: mode for mode in REGISTERED}
@@ -56,17 +56,18 @@ class BatterySettings(EveryMode):
     def validate(self) -> None:
         super().validate()
         mode_of(self).validate()
-        check_limits(mode_of(self))
+        _check_limits(mode_of(self))
 
     def validate_start(self) -> None:
         if math.isnan(self.initial_percentage):
             mode_of(self).validate_start()
 
-    def notices(self) -> list[str]:
+    def notices(self) -> list[Notice]:
         mode = mode_of(self)
         used = {'mode', *params_of(mode.settings_type)}
+        is_unused = f'has no effect in mode {mode.name}'
         found = [
-            f'{name} has no effect in mode {mode.name}; set mode, or remove it'
+            Notice('parameter_has_no_effect', '', f'{name} {is_unused}', 'set mode, or remove it')
             for name, declared in params_of(type(self)).items()
             if name not in used
             and getattr(self, name) != declared.default
@@ -74,11 +75,22 @@ class BatterySettings(EveryMode):
         ]
         if self.condensed_lists:
             lines = (f'{name}: {yaml_value(getattr(self, name))}' for name in self.condensed_lists)
-            found.append(
+            text = (
                 "a list is shorter than the preset's, so the preset's lists that go with it are "
-                f'condensed to that length; check them, and add {", ".join(lines)}'
+                'condensed to that length'
             )
-        return found + super().notices() + limit_cautions(mode) + mode.notices()
+            fix = f'check them, and add {", ".join(lines)}'
+            found.append(Notice('preset_lists_condensed', '', text, fix))
+        found += super().notices()
+        floor = self.floor_percentage
+        if floor > 0.0 and floor > (start := mode.spec().initial_percentage):
+            text = (
+                f'floor_percentage ({floor:g}) is over the charge at the start ({start:g}), which '
+                'therefore never falls'
+            )
+            fix = 'lower it, or raise initial_percentage'
+            found.append(Notice('floor_over_charge', '', text, fix))
+        return found + mode.notices()
 
 
 def mode_of(settings: StoreSettings) -> Mode[Any]:
@@ -100,3 +112,42 @@ def make_battery(settings: StoreSettings) -> Battery[Any, Any]:
     """Return a battery in its initial state."""
     mode = mode_of(settings)
     return mode.model(mode.spec())
+
+
+def _check_limits(mode: Mode[Any]) -> None:
+    s = mode.settings
+    limit, resume = given(s.charge_limit_percentage, 1.0), s.charge_resume_percentage
+    if resume >= limit:
+        raise SettingError(
+            'charge_resume_percentage',
+            f'{resume:g} is not under charge_limit_percentage ({limit:g}); lower it, or leave it '
+            'out to charge whenever the battery is below the limit',
+        )
+    if s.floor_percentage >= min(limit, given(resume, 1.0)) < 1.0:
+        name = 'charge_limit_percentage' if math.isnan(resume) else 'charge_resume_percentage'
+        raise SettingError(
+            'floor_percentage',
+            f'{s.floor_percentage:g} is not under {name} ({getattr(s, name):g}), so the battery '
+            'would never charge again; lower it',
+        )
+    if limit <= s.recovery_percentage and limit < 1.0:
+        raise SettingError(
+            'charge_limit_percentage',
+            f'{limit:g} is not over recovery_percentage ({s.recovery_percentage:g}), so a cut-off '
+            'would never end; raise it',
+        )
+    if not (mode.follows_load or math.isnan(s.charger_power)):
+        raise SettingError(
+            'charger_power',
+            f'needs the load, which mode {mode.name} ignores; remove it, or set mode: energy',
+        )
+    check_gauge(mode)
+
+
+def check_gauge(mode: Mode[Any]) -> None:
+    if mode.settings.gauge == 'voltage' and not mode.voltage_shows_charge:
+        raise SettingError(
+            'gauge',
+            'is voltage, but the battery has the same voltage at any charge; give it a preset or a '
+            'linear_coef in mode open_circuit, or write gauge: charge',
+        )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import UNSET, BusSettings, SettingError, fraction, param
 
 TECHNOLOGIES = ('', 'UNKNOWN', 'NIMH', 'LION', 'LIPO', 'LIFE', 'NICD', 'LIMN', 'TERNARY', 'VRLA')
@@ -173,18 +174,24 @@ class StoreSettings(FaultSettings, CommonSettings):
         if len(set(self.load_topics)) < len(self.load_topics):
             raise SettingError('load_topics', 'names a topic twice; list each once')
 
-    def notices(self) -> list[str]:
+    def notices(self) -> list[Notice]:
         found = []
         if self.set_percentage >= 0.0:
             found.append(
-                'set_percentage acts once, on a running node; for the charge at the start, write '
-                'initial_percentage'
+                Notice(
+                    'set_percentage_in_file',
+                    '',
+                    'set_percentage acts once, on a running node',
+                    'for the charge at the start, write initial_percentage',
+                )
             )
         if self.low_percentage < self.critical_percentage:
-            found.append(
+            text = (
                 f'low_percentage ({self.low_percentage:g}) is under critical_percentage '
-                f'({self.critical_percentage:g}), so ~/level never reports LOW; raise '
-                'low_percentage, or swap them'
+                f'({self.critical_percentage:g}), so ~/level never reports LOW'
+            )
+            found.append(
+                Notice('low_under_critical', '', text, 'raise low_percentage, or swap them')
             )
         return found
 

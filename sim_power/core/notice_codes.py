@@ -22,6 +22,15 @@ PARAMETER_FILES: dict[str, str] = {
 }
 
 BATTERIES: dict[str, str] = {
+    'parameter_has_no_effect': 'A parameter is set, but does nothing beside the others.',
+    'set_percentage_in_file': 'A file has set_percentage, which is for a running node.',
+    'low_under_critical': 'The level is never LOW, as CRITICAL comes first.',
+    'floor_over_charge': 'The battery starts under its floor, so its charge never falls.',
+    'charge_voltage_low': "The charger's voltage cannot take the battery past half charge.",
+    'preset_lists_condensed': "A preset's lists were shortened to go with a list of your own.",
+    'preset_voltages_replaced': 'A straight line replaces the voltages of a preset.',
+    'preset_resized': 'A preset has another capacity, but keeps its resistance or its heat.',
+    'unlike_packs': 'Packs in parallel are full at very different voltages.',
     'charge_below_fitted_range': 'The charge fell well under any that the battery was fitted to.',
     'charge_above_fitted_range': 'The charge was well over any that the battery was fitted to.',
     'current_beyond_fitted_range': 'The current was well over any that the battery was fitted to.',
@@ -30,7 +39,27 @@ BATTERIES: dict[str, str] = {
 }
 
 DEVICES: dict[str, str] = {
-    # codes of devices/, docking/ and load_cells/
+    'messages_too_far_apart': 'A load lapsed between messages, so energy may be missing.',
+    'no_orientation': 'Odometry has no usable orientation, so the robot is taken to be level.',
+    'twist_in_other_frame': 'The twist of odometry seems not to be in twist_frame.',
+    'pose_contradicts_twist': 'The pose of odometry does not move as its twist says.',
+    'odometry_zigzags': 'Odometry goes up and down between messages, which costs energy.',
+    'joint_never_came': 'A joint that is listed in joints is in no message.',
+    'no_joint_effort': 'Joints or rotors turn but report no effort, so they draw nothing.',
+    'no_holding_torque': 'A joint reports no torque, so holding it still costs nothing.',
+    'hover_speed_guessed': 'The first steady speed of the rotors was taken for that of a hover.',
+    'hover_power_under_ideal': "A drone's hover_power is less than ideal rotors would need.",
+    'factors_beside_hover_power': 'With hover_power, only the ratio of the two factors counts.',
+    'taken_as_hovering': 'A drone that is still and off the ground is taken to hover.',
+    'taken_as_landed': 'A drone that is still and near the ground is taken to have its rotors off.',
+    'default_propeller': "A thruster has Gazebo's default propeller, which is 2 cm across.",
+    'sun_under_horizon': 'The sun_direction of a panel points down, so it gives nothing.',
+    'negative_source_power': 'A source was sent negative watts, which count as 0.',
+    'dock_input_missing': 'The robot is not docked, as a pose or the contact forces never came.',
+    'dock_input_stale': 'The robot is not docked, as its pose or the contact forces are too old.',
+    'no_base_pose': "A dock's tag cannot be published, as the pose of the robot's base is unknown.",
+    'moment_not_measured': 'The load cells are too few, or in a line, to measure every moment.',
+    'wrench_pulls': 'The wrench pulls on load cells that only press, so they read zero.',
 }
 
 RUNS: dict[str, str] = {

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 
+from sim_power.core.notices import Notice, Warn
 from sim_power.core.timing import ROUNDING
 
 TIMEOUTS = ('command_duration', 'input_timeout')  # the parameters that say how long one lasts
@@ -16,7 +16,7 @@ HEADROOM = 1.5
 class Gaps:
     """Weighs the energy that the gaps of one input may have hidden against what was counted."""
 
-    def __init__(self, topic: str, parameter: str, warn: Callable[[str], None]) -> None:
+    def __init__(self, topic: str, parameter: str, warn: Warn) -> None:
         self._topic, self._parameter, self._warn = topic, parameter, warn
         self._counted = self._missed = self._missed_seconds = 0.0
         self._longest = self._reported = 0.0
@@ -37,12 +37,15 @@ class Gaps:
         is_news = self._longest > HEADROOM * self._reported
         if is_news and share > TOLERATED and self._missed_seconds > SHORTEST:
             self._reported = self._longest
-            self._warn(
-                f'messages on {self._topic} came up to {self._longest:.3g} s apart, but each '
-                f'draws power for {hold:g} s, so {share:.0%} of their energy so far may be '
-                f'missing; set {self._parameter} to {_rounded_up(HEADROOM * self._longest):g}, '
+            text = (
+                f'messages came up to {self._longest:.3g} s apart, but each draws power for '
+                f'{hold:g} s, so {share:.0%} of their energy so far may be missing'
+            )
+            fix = (
+                f'set {self._parameter} to {_rounded_up(HEADROOM * self._longest):g}, '
                 'or publish them steadily and end each move with a zero'
             )
+            self._warn(Notice('messages_too_far_apart', self._topic, text, fix))
 
 
 def _rounded_up(seconds: float) -> float:

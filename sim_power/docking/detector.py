@@ -8,6 +8,7 @@ from typing import Any
 from sim_power.core import messages
 from sim_power.core.geometry import Pose
 from sim_power.core.inputs import PartInput
+from sim_power.core.notices import Notice
 from sim_power.core.parts import Host, Part
 from sim_power.core.timing import ROUNDING, SECOND
 from sim_power.docking.contact import Contact, find_contact
@@ -19,6 +20,10 @@ from sim_power.docking.transforms import TIMELESS, Sighting
 
 PATIENCE = 3 * SECOND // 10  # of wall time, for a pose that may only be late
 GRACE = 2 * SECOND  # before a warning, as inputs need a moment to be discovered
+
+
+class Stale(Missing):
+    """An input that docking needs has stopped."""
 
 
 class DockDetector(Part[DockSettings]):
@@ -33,8 +38,7 @@ class DockDetector(Part[DockSettings]):
         self.board = host.shared(DockBoard, lambda: DockBoard(host))
         self._bus = host.resolve(settings.power_bus)
         self._dock_topics = [host.resolve(topic) for topic in settings.pose_topics]
-        topics = ', '.join(self._dock_topics)
-        self._no_dock = f'no dock pose on {topics}; bridge it, or give dock_poses'
+        self._port_topic = host.resolve(settings.port_topic)
         self._forces_topic = host.resolve(settings.contact_force_topic)
         self._seen_docks: dict[str, Pose] = {}
 
@@ -87,7 +91,11 @@ class DockDetector(Part[DockSettings]):
         except Missing as missing:
             dock, status = None, str(missing)
             if self._dock or host.wall - self._complete > GRACE:
-                host.warn(f'not docked: {status}')
+                topic, text = self._awaited, f'not docked: {status}'
+                if isinstance(missing, Stale):
+                    host.warn(Notice('dock_input_stale', topic, text))
+                else:
+                    host.warn(Notice('dock_input_missing', topic, text))
         if dock != self._dock:
             self._dock, self._since = dock, now
             host.inform(status if dock else f'undocked: {status}')
@@ -110,19 +118,24 @@ class DockDetector(Part[DockSettings]):
         try:
             base = self.port.locate_base(self.settings)
         except Missing as missing:
-            self.host.warn(f'cannot publish detected_dock_pose: {missing}')
+            text = f'cannot publish detected_dock_pose: {missing}'
+            self.host.warn(Notice('no_base_pose', '', text))
             return
         if tag := detect(self.settings, base.pose, port.pose, self.docks.values()):
             self.detection = Sighting(tag, min(base.time, now))
 
     def _find_contact(self, now: float) -> Contact:
-        docks = self.docks
+        """Return the dock that the port is on, or raise Missing for the topic `_awaited`."""
+        docks, self._awaited = self.docks, self._port_topic
+        topics = '' if docks else ', '.join(self._dock_topics)
+        no_dock = f'no dock pose on {topics}; bridge it, or give dock_poses'
         try:
             port = self.port.locate(self.settings)
         except Missing as missing:
-            raise Missing(missing if docks else f'{self._no_dock}; and {missing}') from None
+            raise Missing(missing if docks else f'{no_dock}; and {missing}') from None
         if not docks:
-            raise Missing(self._no_dock)
+            self._awaited = topics
+            raise Missing(no_dock)
         self.has_had_poses = True
         if port.time != TIMELESS:
             self._require_fresh(self.port.source, port.time, now)
@@ -130,6 +143,7 @@ class DockDetector(Part[DockSettings]):
             self._detect(port, now)
         contact = find_contact(self._limits, port.pose, docks, self._dock)
         if contact.dock and (least := self.settings.min_contact_force):
+            self._awaited = self._forces_topic
             if self._force is None:
                 raise Missing(f'no forces on {self._forces_topic}; run a load_cell_array there')
             newtons, stamp = self._force
@@ -147,7 +161,7 @@ class DockDetector(Part[DockSettings]):
             self._stamps[source] = (stamp, heard)
         age = now - stamp
         if age > self.settings.pose_timeout + ROUNDING and self.host.is_overdue(heard, PATIENCE):
-            raise Missing(
+            raise Stale(
                 f'{source} is stale, {age:.1f} s old; check its publisher, or raise pose_timeout'
             )
 

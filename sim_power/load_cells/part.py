@@ -10,6 +10,7 @@ from sim_power.core import messages
 from sim_power.core.geometry import Pose, Vector
 from sim_power.core.inputs import PartInput
 from sim_power.core.noise import draws_at
+from sim_power.core.notices import Notice
 from sim_power.core.parts import Host, Part
 from sim_power.core.timing import SECOND
 from sim_power.load_cells.settings import LoadCellSettings
@@ -28,7 +29,7 @@ class LoadCellPart(Part[LoadCellSettings]):
     def __init__(self, settings: LoadCellSettings, host: Host) -> None:
         super().__init__(settings, host)
         self.link: Pose | None = None
-        self._cautions = settings.notices()  # those of the start have been printed
+        self._notices = settings.notices()  # those of the start have been printed
 
     @property
     def period(self) -> float:
@@ -62,10 +63,10 @@ class LoadCellPart(Part[LoadCellSettings]):
 
     def reconfigure(self, time: float) -> None:
         self.cells = LoadCellArray(self.settings.cells)
-        known, self._cautions = self._cautions, self.settings.notices()
-        for caution in self._cautions:
-            if caution not in known:
-                self.host.warn(caution)
+        known, self._notices = self._notices, self.settings.notices()
+        for notice in self._notices:
+            if notice not in known:
+                self.host.warn(notice)
 
     def _on_wrench(self, message: Any, time: float) -> None:
         force = messages.vector(message.wrench.force, 'the force')
@@ -102,10 +103,9 @@ class LoadCellPart(Part[LoadCellSettings]):
             self._pressed = now
         elif s.compression_only and now - self._pressed > PULL_DURATION:
             topic = self.host.resolve(s.contacts_topic or s.wrench_topic)
-            self.host.warn(
-                f'the wrench on {topic} pulls with {pull:.1f} N, so the cells read zero; '
-                'if it should press, change invert_wrench or tare_force'
-            )
+            text = f'the wrench pulls with {pull:.1f} N, so the cells read zero'
+            fix = 'if it should press, change invert_wrench or tare_force'
+            self.host.warn(Notice('wrench_pulls', topic, text, fix))
 
     def forces(self, now: float) -> list[float]:
         """Return the readings. Noise is not cut off at zero, or an empty plate would weigh."""

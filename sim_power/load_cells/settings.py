@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from sim_power.core.errors import number_of, quoted
 from sim_power.core.geometry import Pose, Vector
+from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import UNSET, SettingError, Settings, given, param, params_of
 from sim_power.load_cells.statics import ZERO, LoadCellArray, Wrench
 
@@ -147,21 +148,20 @@ class LoadCellSettings(Settings):
                     'move one, or remove it',
                 )
 
-    def notices(self) -> list[str]:
+    def notices(self) -> list[Notice]:
         found, cells = [], LoadCellArray(self.cells)
         if cells.dimensions == 0:
-            found.append('one cell carries no moment, so Mx and My are lost; add cells for them')
+            text = 'one cell carries no moment, so Mx and My are lost'
+            found.append(Notice('moment_not_measured', '', text, 'add cells for them'))
         elif cells.dimensions == 1:
             angle = round(math.degrees(cells.heading)) % 180
             lost = {0: 'Mx', 90: 'My'}.get(angle, f'{angle}° from x')
-            found.append(
-                f'the cells are in a line, so the moment about it ({lost}) is lost; '
-                'add a cell off the line for it'
-            )
+            text = f'the cells are in a line, so the moment about it ({lost}) is lost'
+            found.append(Notice('moment_not_measured', '', text, 'add a cell off the line for it'))
         unused = FOR_A_WRENCH if self.contacts_topic else FOR_CONTACTS
-        side = 'with' if self.contacts_topic else 'without'
+        side = 'with contacts_topic' if self.contacts_topic else 'without contacts_topic'
         return found + [
-            f'{name} has no effect {side} contacts_topic; remove it'
+            Notice('parameter_has_no_effect', '', f'{name} has no effect {side}', 'remove it')
             for name in unused
             if getattr(self, name) != params_of(type(self))[name].default
         ]
@@ -178,15 +178,8 @@ class LoadCellSettings(Settings):
 
     @property
     def fixed_link(self) -> Pose:
-        x, y, z, *angles = self.link_pose
-        (sr, cr), (sp, cp), (sy, cy) = ((math.sin(a / 2.0), math.cos(a / 2.0)) for a in angles)
-        orientation = (
-            sr * cp * cy - cr * sp * sy,
-            cr * sp * cy + sr * cp * sy,
-            cr * cp * sy - sr * sp * cy,
-            cr * cp * cy + sr * sp * sy,
-        )
-        return Pose((x, y, z), orientation)
+        x, y, z, roll, pitch, yaw = self.link_pose
+        return Pose.from_angles((x, y, z), roll, pitch, yaw)
 
     def net_wrench(self, force: Vector, torque: Vector) -> Wrench:
         """Return a sensor's reading about the link's origin, with our sign and less the tare."""

@@ -11,6 +11,7 @@ from sim_power.battery.presets import FOLDER, preset_names, preset_notes
 from sim_power.battery.settings import BatterySettings
 from sim_power.cli.main import main
 from sim_power.core.errors import InputError
+from support.notices import codes
 from support.packs import pack
 
 # Wh, volts when full and at the end, hours of running, and hours of charging.
@@ -133,8 +134,9 @@ def test_a_list_that_is_shorter_than_the_presets_is_used_whole(name, own):
 @pytest.mark.parametrize(('name', 'own'), SHORTER)
 def test_the_lines_that_were_condensed_are_told_and_give_the_same_battery(name, own):
     settings = BatterySettings.from_values({'preset': name, **own})
-    (caution,) = settings.notices()
-    lines = yaml.safe_load('{' + caution.partition(' add ')[2] + '}')
+    (notice,) = settings.notices()
+    assert notice.code == 'preset_lists_condensed'
+    lines = yaml.safe_load('{' + notice.fix.partition(' add ')[2] + '}')
     stated = BatterySettings.from_values({'preset': name, **own, **lines})
     assert (stated.notices(), stated.make_mode().spec().circuit) == (
         [],
@@ -201,6 +203,6 @@ def test_the_command_lists_them_and_prints_one(capsys):
     assert 'did you mean husky?' in capsys.readouterr().err
 
 
-def test_a_line_left_beside_a_preset_gets_a_caution():
+def test_a_line_left_beside_a_preset_gets_a_notice():
     values = {'preset': 'generic_li_ion', 'series': 6, 'constant_coef': 25.2, 'linear_coef': -4.2}
-    assert 'remove both' in BatterySettings.from_values(values).notices()[0]
+    assert 'preset_voltages_replaced' in codes(BatterySettings.from_values(values).notices())

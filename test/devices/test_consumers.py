@@ -102,7 +102,7 @@ def test_a_joint_that_never_comes_is_named():
     motor = consumer('motor_consumer', joints=['whele'])
     for time in range(7):
         motor.feed(0, joints([1.0], [1.0]), float(time))
-    assert 'whele never came' in motor.notices[0]
+    assert motor.notices[0].code == 'joint_never_came' and 'whele' in motor.notices[0].text
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from sim_power.core.messages import BadMessage
 from sim_power.core.params.declaration import SettingError
 from sim_power.devices.consumers.drive import DriveConsumer, DriveSettings
 from support.motion import Rig, attitude
+from support.notices import codes
 
 ROBOT = {'mass': 50, 'rolling_resistance': 0.02, 'efficiency': 0.7, 'copper_loss': 0}
 SKIDDING = {'track_width': 0.5, 'scrub_resistance': 0.5, 'copper_loss': 0.001}
@@ -183,8 +184,7 @@ def test_an_impossible_speed_is_never_believed():
 def test_a_twist_with_no_pose_is_costed_as_level_with_one_warning(value):
     rig = robot()
     assert rig.move(10, x=1, at=(value,) * 3, orientation=(value,) * 4) == approx(140)
-    (warning,) = rig.notices
-    assert 'publish a unit quaternion' in warning
+    assert codes(rig.notices) == ['no_orientation']
 
 
 def test_a_quaternion_counts_at_any_length_and_sign():
@@ -198,16 +198,15 @@ def test_a_twist_in_the_parent_frame_gets_a_warning_whose_advice_works():
     wrong, right = robot(), robot(twist_frame='parent')
     for rig in (wrong, right):
         rig.move(10, at=lambda t: (-ahead * t, 0, 0.1 * t), **westward)
-    (warning,) = wrong.notices
-    assert 'set twist_frame to parent' in warning
+    assert codes(wrong.notices) == ['twist_in_other_frame']
+    assert 'parent' in wrong.notices[0].fix
     assert (right.watts, right.notices) == (approx(84), [])
 
 
 def test_a_pose_that_moves_with_an_empty_twist_gets_a_warning():
     rig = robot()
     rig.move(10, at=lambda t: (0.2 * t, 0, 0))
-    (warning,) = rig.notices
-    assert 'does not move as its twist says' in warning
+    assert codes(rig.notices) == ['pose_contradicts_twist']
 
 
 def test_driving_in_circles_gets_no_warning():

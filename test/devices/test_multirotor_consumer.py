@@ -12,6 +12,7 @@ from sim_power.core.params.declaration import SettingError
 from sim_power.devices.consumers.multirotor import MultirotorConsumer, MultirotorSettings
 from sim_power.devices.consumers.multirotor_physics import induced_share
 from support.motion import Rig
+from support.notices import codes, only
 
 FRAME = {'mass': 2, 'rotor_count': 4, 'rotor_diameter': 0.25}
 IDEAL = FRAME | {'air_density': 1.225, 'induced_factor': 1, 'profile_factor': 0}
@@ -99,13 +100,17 @@ def test_noise_does_not_start_a_standing_drone():
 
 @pytest.mark.parametrize(
     ('height', 'ground', 'watts', 'guess'),
-    [(0, 0, 0, 'standing'), (5, 0, HOVER, 'hovering'), (5, 5, 0, 'stand'), (-5, 0, HOVER, 'hover')],
+    [
+        (0, 0, 0, 'landed'),
+        (5, 0, HOVER, 'hovering'),
+        (5, 5, 0, 'landed'),
+        (-5, 0, HOVER, 'hovering'),
+    ],
 )
 def test_a_drone_that_stays_still_is_judged_by_its_height_and_says_so(height, ground, watts, guess):
     rig = drone(rate=10, ground_height=ground)
     assert rig.move(30, at=(0, 0, height)) == approx(30 * watts)
-    (warning,) = rig.notices
-    assert guess in warning and 'armed_topic' in warning
+    assert codes(rig.notices) == [f'taken_as_{guess}']
 
 
 def test_armed_topic_overrules_the_guess_once_it_has_spoken():
@@ -137,13 +142,13 @@ def test_hover_power_is_that_of_the_unloaded_drone(base):
     assert drone(base, hover_power=300).send(z=3) > 320
 
 
-def test_hover_power_gets_a_caution_beside_the_factors_or_under_the_ideal():
+def test_hover_power_gets_a_notice_beside_the_factors_or_under_the_ideal():
     def notices(base, watts):
         return MultirotorSettings.from_values(base | {'hover_power': watts}).notices()
 
     assert notices(FRAME, 300) == []
-    assert 'only the ratio' in notices(IDEAL, 300)[0]
-    assert 'less than the 125.1 W' in notices(FRAME, 100)[0]
+    assert codes(notices(IDEAL, 300)) == ['factors_beside_hover_power']
+    assert '125.1 W' in only(notices(FRAME, 100), 'hover_power_under_ideal')
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from sim_power.core.params.declaration import SettingError
 from sim_power.devices.consumers.rotor import RotorConsumer, RotorSettings
 from sim_power.devices.consumers.rotor_physics import climbing_power
 from sim_power.devices.metered import MeteredConsumer
+from support.notices import only
 
 NAMES = ['a', 'b', 'c', 'd']
 K = 0.1 / 500**2  # 0.1 N·m at 500 rad/s
@@ -89,7 +90,8 @@ def test_listed_rotors_are_summed_over_publishers_and_others_left_out():
 def test_a_misspelt_joint_is_named():
     rig = Rig(torque_coefficient=K, joints=['a', 'bee'])
     rig.spin(500, 6)
-    assert rig.notices[0].startswith('bee never came on joint_states')
+    assert rig.notices[0].key == ('joint_never_came', 'joint_states')
+    assert 'bee' in rig.notices[0].text
 
 
 @pytest.mark.parametrize('efforts', [[], [0.0] * 4, [math.nan] * 4])
@@ -99,7 +101,7 @@ def test_turning_with_no_torque_gets_a_warning_with_the_fix(efforts):
     assert rig.spin(500, 4, efforts) == 0
     assert not rig.notices
     rig.spin(500, 2, efforts)
-    assert 'set torque_coefficient or hover_power' in rig.notices[0]
+    assert rig.notices[0].code == 'no_joint_effort' and 'torque_coefficient' in rig.notices[0].fix
 
 
 @pytest.mark.parametrize('speeds', [[], [500.0], [math.nan] * 4, [math.inf] * 4, [1e11] * 4])
@@ -124,7 +126,7 @@ def test_hover_power_alone_finds_the_hover_past_idling_and_taking_off(slowdown):
     flight = [(0, 5), (150, 10), (700, 2), (600, 4)]
     watts = [rig.spin(speed / slowdown, seconds) for speed, seconds in flight]
     assert watts == approx([10, 110, 110, 110])
-    assert f'took a steady {600 / slowdown:g} rad/s' in rig.notices[-1]
+    assert f' {600 / slowdown:g} rad/s' in only(rig.notices[-1:], 'hover_speed_guessed')
     assert rig.spin(660 / slowdown, 60) == approx(10 + 100 * 1.1**3)
     assert rig.spin(150 / slowdown, 60) == approx(10 + 100 / 4**3)
 
@@ -178,6 +180,6 @@ def test_settings_that_cannot_work_are_refused(values, message):
 @pytest.mark.parametrize(
     'values', [{'torque_coefficient': K, 'hover_power': 100}, {'hover_speed': 500}, {'mass': 2}]
 )
-def test_a_setting_with_no_effect_gets_a_caution(values):
-    (caution,) = RotorSettings.from_values(values).notices()
-    assert caution.startswith(f'{next(iter(values))} has no effect')
+def test_a_setting_with_no_effect_gets_a_notice(values):
+    (notice,) = RotorSettings.from_values(values).notices()
+    assert notice.code == 'parameter_has_no_effect' and next(iter(values)) in notice.text

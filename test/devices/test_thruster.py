@@ -180,6 +180,6 @@ def test_a_bad_parameter_is_named(values):
         (TETHYS | {'ocean_current_topic': 'current'}, 'set odometry_topic'),
     ],
 )
-def test_what_is_probably_not_meant_gets_a_caution(values, fix):
-    (caution,) = ThrusterSettings.from_values(values).notices()
-    assert caution.endswith(fix)
+def test_what_is_probably_not_meant_gets_a_notice(values, fix):
+    (notice,) = ThrusterSettings.from_values(values).notices()
+    assert notice.fix == fix

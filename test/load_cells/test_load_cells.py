@@ -12,6 +12,7 @@ from sim_power.core.params.writer import yaml_block
 from sim_power.load_cells.settings import LoadCellSettings
 from sim_power.load_cells.statics import LoadCellArray, Wrench, contact_wrench
 from support.cells import CORNERS
+from support.notices import codes
 from support.reading import refusal, sim_power
 
 
@@ -135,8 +136,8 @@ def test_too_few_cells_still_add_up_and_the_lost_moment_is_named(points, forces,
     found = LoadCellArray(few.cells).forces(pressing(100, 0.05, 0))
     assert sum(found) == approx(100)
     assert found == approx(forces, abs=0.1)
-    (caution,) = few.notices()
-    assert lost in caution
+    assert codes(few.notices()) == ['moment_not_measured']
+    assert lost in few.notices()[0].text
 
 
 @pytest.mark.parametrize('signs', [(1, 1), (1, -1), (-1, -1)])

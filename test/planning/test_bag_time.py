@@ -165,7 +165,7 @@ def test_a_second_source_of_odometry_gets_a_warning(replay, second, every):
         if tick % every == 0:
             climb(bag, tick / 20 + 0.02, **second)
     (warning,) = replay(bag, body=BODY).notices
-    assert 'ground_truth/odom goes up and down' in warning
+    assert 'ground_truth/odom: the speed or height goes up and down' in warning
 
 
 @pytest.mark.parametrize('rate', [20, 100])

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from sim_power.battery.settings import BatterySettings, battery_spec, make_battery, mode_of
+from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import SettingError
 
 LEAST_DROP = 1e-4  # of its voltage, which a pack in parallel must lose at a current of 1C
@@ -61,7 +62,7 @@ def check_packs(packs: Packs, policy: str) -> None:
         )
 
 
-def pack_cautions(packs: Packs, policy: str) -> list[str]:
+def pack_notices(packs: Packs, policy: str) -> list[Notice]:
     if policy != 'parallel' or len(packs) < 2:
         return []
     charged = {name: replace(pack, initial_percentage=1.0) for name, pack in packs.items()}
@@ -69,7 +70,8 @@ def pack_cautions(packs: Packs, policy: str) -> list[str]:
     low, high = min(full, key=full.__getitem__), max(full, key=full.__getitem__)
     if full[low] >= (1.0 - UNLIKE) * full[high]:
         return []
-    return [
+    text = (
         f'{low} is full at {full[low]:.4g} V and {high} at {full[high]:.4g} V, so in parallel they '
-        'cannot both be used in full; check their series, or write policy: priority'
-    ]
+        'cannot both be used in full'
+    )
+    return [Notice('unlike_packs', '', text, 'check their series, or write policy: priority')]

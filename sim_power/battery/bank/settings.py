@@ -8,13 +8,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sim_power.battery.bank.base import BankSpec, Member
-from sim_power.battery.bank.checks import check_packs, pack_cautions
+from sim_power.battery.bank.checks import check_packs, pack_notices
 from sim_power.battery.bank.parallel import ParallelBank
 from sim_power.battery.bank.priority import PriorityBank
-from sim_power.battery.limits import check_gauge
 from sim_power.battery.mode import Mode
-from sim_power.battery.settings import BatterySettings, mode_of
+from sim_power.battery.settings import BatterySettings, check_gauge, mode_of
 from sim_power.battery.shared_settings import StoreSettings, celsius
+from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import DERIVED, UNSET, SettingError, given, param, params_of
 
 MOST_PACKS = 32
@@ -82,8 +82,8 @@ class BankSettings(StoreSettings):
             check_packs(self.members, self.policy)
             check_gauge(mode_of(self))
 
-    def notices(self) -> list[str]:
-        return super().notices() + pack_cautions(self.members, self.policy)
+    def notices(self) -> list[Notice]:
+        return super().notices() + pack_notices(self.members, self.policy)
 
 
 class BankMode(Mode[BankSettings]):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from sim_power.core.errors import number_of
 from sim_power.core.messages import BadMessage, finite
+from sim_power.core.notices import Notice, Warn
 
 JOINT_STATE = 'sensor_msgs/msg/JointState'
 PATIENCE = 5.0  # seconds of a suspicious input before a warning
@@ -39,7 +40,7 @@ def read_joints(message: Any, wanted: Sequence[str]) -> Joints:
 class JointSet:
     """The latest state of joints that may arrive in several publishers' messages."""
 
-    def __init__(self, wanted: Sequence[str], topic: str, warn: Callable[[str], None]) -> None:
+    def __init__(self, wanted: Sequence[str], topic: str, warn: Warn) -> None:
         self.joints: Joints = {}
         self._heard: dict[str, float] = {}
         self._unseen, self._topic, self._warn = set(wanted), topic, warn
@@ -59,7 +60,5 @@ class JointSet:
         self._unseen.difference_update(joints)
         self._first_heard = min(self._first_heard, time)
         if self._unseen and time - self._first_heard >= PATIENCE:
-            self._warn(
-                f'{", ".join(sorted(self._unseen))} never came on {self._topic}; '
-                'check the names in joints'
-            )
+            text = f'{", ".join(sorted(self._unseen))} never came'
+            self._warn(Notice('joint_never_came', self._topic, text, 'check the names in joints'))

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sim_power.core.geometry import Vector
 from sim_power.core.inputs import Input
-from sim_power.core.messages import finite, vector
+from sim_power.core.messages import finite
+from sim_power.core.notices import Notice, Warn
 from sim_power.core.params.declaration import SettingError, param
 from sim_power.devices.consumers.base import Consumer, ConsumerSettings, timeout_param
-from sim_power.devices.consumers.chatter import Chatter
-from sim_power.devices.consumers.glitches import SPIN_GLITCH, GlitchFilter
 from sim_power.devices.consumers.mechanics import GRAVITY, kinetic_energy, mechanical_power
+from sim_power.devices.consumers.odometry import TwistReader
+from sim_power.devices.gaps import TOLERATED
+
+SHORT_RUN = 2  # messages in one direction, where real motion takes more
+LEAST_SWINGS = 10
+LEAST_JOULES = 1.0
 
 
 @dataclass(frozen=True)
@@ -75,14 +79,14 @@ class MechanicalEnergySettings(ConsumerSettings):
             )
 
 
-class Motion(NamedTuple):
+class BodyState(NamedTuple):
     time: float
     height: float
     linear: Vector
     angular: Vector
 
 
-class Step(NamedTuple):
+class EnergyChange(NamedTuple):
     """From one message to the next: the joules that the body gained, and that friction took."""
 
     seconds: float
@@ -95,36 +99,30 @@ class MechanicalEnergyConsumer(Consumer[MechanicalEnergySettings]):
     settings_type = MechanicalEnergySettings
     looks_back = True
     first_time = math.inf
-    # Motions are kept, not energies, so that a new mass is not mistaken for a climb.
-    before: Motion | None = None
-    latest: Motion | None = None
+    # Speeds are kept, not energies, so that a new mass is not mistaken for a climb.
+    before: BodyState | None = None
+    latest: BodyState | None = None
 
-    def __init__(self, settings: MechanicalEnergySettings, warn: Callable[[str], None]) -> None:
+    def __init__(self, settings: MechanicalEnergySettings, warn: Warn) -> None:
         super().__init__(settings, warn)
         self._chatter = Chatter(settings.odometry_topic, warn)
-        self._spin = GlitchFilter(SPIN_GLITCH)
+        # It pays for every change of speed, however sudden, and across a silence too.
+        self._twists = TwistReader(largest_jump=math.inf, fastest=math.inf)
 
     def inputs(self) -> list[Input]:
         return [Input('nav_msgs/msg/Odometry', self.settings.odometry_topic, self.on_odometry)]
 
     def on_odometry(self, message: Any, time: float) -> bool:
-        twist = message.twist.twist
-        motion = Motion(
-            time,
-            finite(message.pose.pose.position.z, 'the height'),
-            vector(twist.linear, 'a speed'),
-            vector(twist.angular, 'a speed'),
-        )
-        if self.latest and time <= self.latest.time:
+        height = finite(message.pose.pose.position.z, 'the height')
+        if not (twist := self._twists.read(message, time, timeout=math.inf)):
             return False
         self.first_time = min(self.first_time, time)
-        motion = motion._replace(angular=self._spin.believed(motion.angular, time))
-        self.before, self.latest = self.latest, motion
+        self.before, self.latest = self.latest, BodyState(time, height, *twist)
         if self.settings.enabled and (step := self._step()):
             self._chatter.note(step.gained, step.friction)
         return True
 
-    def _step(self) -> Step | None:
+    def _step(self) -> EnergyChange | None:
         s, before, latest = self.settings, self.before, self.latest
         if not (before and latest):
             return None
@@ -134,7 +132,7 @@ class MechanicalEnergyConsumer(Consumer[MechanicalEnergySettings]):
         old, new = (kinetic_energy(s.mass, inertia, m.linear, m.angular) for m in (before, latest))
         gained = new - old + s.mass * s.gravity * (latest.height - before.height)
         seconds = latest.time - before.time
-        return Step(seconds, gained, s.friction * (old + new) / 2.0 * seconds)
+        return EnergyChange(seconds, gained, s.friction * (old + new) / 2.0 * seconds)
 
     def demand(self) -> float:
         s, step = self.settings, self._step()
@@ -145,3 +143,38 @@ class MechanicalEnergyConsumer(Consumer[MechanicalEnergySettings]):
 
     def hold(self) -> float:
         return self.settings.input_timeout
+
+
+class Chatter:
+    """Warns once of an energy that zigzags from message to message, as each swing is paid for."""
+
+    def __init__(self, topic: str, warn: Warn) -> None:
+        self._topic, self._warn = topic, warn
+        self._counted = self._undone = self._last = 0.0
+        self._run = self._swings = 0
+        self._has_warned = False
+
+    def note(self, gained: float, lost_to_friction: float) -> None:
+        """Take the joules of the step from one message to the next."""
+        self._counted += abs(gained) + lost_to_friction
+        if gained * self._last < 0.0:
+            if self._run <= SHORT_RUN:
+                self._undone += 2.0 * min(abs(gained), abs(self._last))
+                self._swings += 1
+                self._judge()
+            self._run = 0
+        self._last, self._run = gained or self._last, self._run + 1
+
+    def _judge(self) -> None:
+        is_much = self._undone > max(TOLERATED * self._counted, LEAST_JOULES)
+        if is_much and self._swings >= LEAST_SWINGS and not self._has_warned:
+            self._has_warned = True
+            text = (
+                'the speed or height goes up and down from one message to the next, and each swing '
+                'draws power, so the energy may be too high'
+            )
+            fix = (
+                'use a topic with one publisher, little noise and steady stamps, such as ground '
+                'truth'
+            )
+            self._warn(Notice('odometry_zigzags', self._topic, text, fix))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -11,11 +11,11 @@ from typing import Any
 from sim_power.core.errors import number_of
 from sim_power.core.inputs import Input
 from sim_power.core.messages import finite
+from sim_power.core.notices import Notice, Warn
 from sim_power.core.params.declaration import UNSET, SettingError, param
 from sim_power.devices.consumers.base import Consumer, ConsumerSettings, timeout_param
 from sim_power.devices.consumers.joints import JOINT_STATE, PATIENCE, JointSet, read_joints
 from sim_power.devices.consumers.mechanics import copper_loss, shaft_power
-from sim_power.devices.consumers.torque_check import TorqueCheck
 
 TURNING = 1e-3
 
@@ -95,7 +95,7 @@ class MotorConsumer(Consumer[MotorSettings]):
     kind = 'motor_consumer'
     settings_type = MotorSettings
 
-    def __init__(self, settings: MotorSettings, warn: Callable[[str], None]) -> None:
+    def __init__(self, settings: MotorSettings, warn: Warn) -> None:
         super().__init__(settings, warn)
         self.state = JointSet(settings.joints, settings.joint_states_topic, warn)
         self.torques: dict[str, float] = {}
@@ -163,8 +163,42 @@ class MotorConsumer(Consumer[MotorSettings]):
         elif self.effortless_since is None:
             self.effortless_since = time
         elif time - self.effortless_since >= PATIENCE - 1e-6:
-            self.warn(
+            text = (
                 'the joints turn but their effort is zero, so they draw nothing '
-                "(Gazebo's JointStatePublisher reports no effort); add a ForceTorque sensor to "
-                'each joint and list it in wrench_topics, or use cmd_vel_consumer'
+                "(Gazebo's JointStatePublisher reports no effort)"
             )
+            fix = (
+                'add a ForceTorque sensor to each joint and list it in wrench_topics, or use '
+                'cmd_vel_consumer'
+            )
+            self.warn(Notice('no_joint_effort', self.settings.joint_states_topic, text, fix))
+
+
+class TorqueCheck:
+    """Warns once of each joint whose torque stays missing, or has never been other than zero."""
+
+    def __init__(self, warn: Warn) -> None:
+        self._warn = warn
+        self._loaded: set[str] = set()  # the joints that have reported a torque other than zero
+        self._lacking_since: dict[str, float] = {}
+        self._named: set[str] = set()
+
+    def look(self, torques: Mapping[str, float | None], time: float) -> None:
+        overdue = []
+        for name, torque in torques.items():
+            if torque:
+                self._loaded.add(name)
+            if torque is not None and name in self._loaded:
+                self._lacking_since.pop(name, None)
+            elif name not in self._named:
+                since = self._lacking_since.setdefault(name, time)
+                if time - since >= PATIENCE - 1e-6:
+                    overdue.append(name)
+        if overdue:
+            self._named.update(overdue)
+            text = 'the torque is missing or always zero, so holding still costs nothing there'
+            fix = (
+                'if there is a load, publish the effort or use wrench_topics, and list only the '
+                'joints that have a motor in joints'
+            )
+            self._warn(Notice('no_holding_torque', ', '.join(overdue), text, fix))

@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from sim_power.core.geometry import Vector
 from sim_power.core.inputs import Input, PartInput
+from sim_power.core.notices import Notice, Warn
 from sim_power.core.params.declaration import UNSET, SettingError, given, param
 from sim_power.devices.consumers.base import acceleration_param
-from sim_power.devices.consumers.flight_guess import FlightGuess
 from sim_power.devices.consumers.multirotor_physics import Multirotor
 from sim_power.devices.consumers.odometry import OdometryConsumer, OdometrySettings
 
 # From the logs of a DJI Matrice 100 (doi:10.1184/R1/12683453), which has 0.1 m² at 3.7 kg.
 INDUCED_FACTOR, PROFILE_FACTOR = 0.944, 1.044
 DRAG_AREA_OF_ONE_KG = 0.042  # m²
+
+NEAR_GROUND = 0.3  # m, which allows for landing gear
+MOVING = 0.2  # m/s
+PATIENCE = 10.0  # s for which a drone is still before the guess is told
 
 
 @dataclass(frozen=True)
@@ -96,21 +100,19 @@ class MultirotorSettings(OdometrySettings):
                 'induced_factor', 'is 0, as is profile_factor, so flying is free; raise one'
             )
 
-    def notices(self) -> list[str]:
+    def notices(self) -> list[Notice]:
         if math.isnan(self.hover_power):
             return []
         found = []
         if (self.induced_factor, self.profile_factor) != (INDUCED_FACTOR, PROFILE_FACTOR):
-            found.append(
-                'beside hover_power, only the ratio of induced_factor to profile_factor counts; '
-                'remove hover_power, or both factors'
-            )
+            text = 'beside hover_power, only the ratio of induced_factor to profile_factor counts'
+            fix = 'remove hover_power, or both factors'
+            found.append(Notice('factors_beside_hover_power', '', text, fix))
         ideal = self._ideal_hover_watts(self._disc_area())
         if self.hover_power < ideal * (1.0 - 1e-3):
-            found.append(
-                f'hover_power is less than the {ideal:.4g} W that ideal rotors of this size need; '
-                'check it, mass and rotor_diameter'
-            )
+            text = f'hover_power is less than the {ideal:.4g} W that ideal rotors of this size need'
+            fix = 'check it, mass and rotor_diameter'
+            found.append(Notice('hover_power_under_ideal', '', text, fix))
         return found
 
     @cached_property
@@ -145,7 +147,7 @@ class MultirotorConsumer(OdometryConsumer[MultirotorSettings]):
     figures = 3
     is_armed: bool | None = None  # until a message says
 
-    def __init__(self, settings: MultirotorSettings, warn: Callable[[str], None]) -> None:
+    def __init__(self, settings: MultirotorSettings, warn: Warn) -> None:
         super().__init__(settings, warn)
         self._guess = FlightGuess(warn)
 
@@ -171,7 +173,35 @@ class MultirotorConsumer(OdometryConsumer[MultirotorSettings]):
 
     def demand(self) -> float:
         is_flying = self._guess.is_flying if self.is_armed is None else self.is_armed
-        if not is_flying or self.heard == -math.inf:
+        if not is_flying or self.twists.heard == -math.inf:
             return 0.0
         x, y, z = self.smoothed
         return self.settings.multirotor.watts((x.value, y.value, z.value), (x.rate, y.rate, z.rate))
+
+
+class FlightGuess:
+    """A still drone may hover or stand, and only its height tells. Each guess is told once."""
+
+    def __init__(self, warn: Warn) -> None:
+        self._warn = warn
+        self.is_flying = False
+        self._still_since = math.inf
+        self._told: set[bool] = set()
+
+    def observe(self, height: float, speed: float, time: float) -> None:
+        """Take the height over the ground. Below it, as in a valley, the drone flies too."""
+        if speed > MOVING:
+            self.is_flying, self._still_since = True, math.inf
+            return
+        self.is_flying = not abs(height) <= NEAR_GROUND  # also if it is NaN
+        self._still_since = min(self._still_since, time)
+        if time - self._still_since >= PATIENCE and self.is_flying not in self._told:
+            self._told.add(self.is_flying)
+            why = f'as it is still and {abs(height):.2f} m from ground_height'
+            fix = 'if it is not, correct ground_height, or publish on armed_topic'
+            if self.is_flying:
+                text = f'took the drone to be hovering, {why}'
+                self._warn(Notice('taken_as_hovering', '', text, fix))
+            else:
+                text = f'took the drone to be standing with its rotors off, {why}'
+                self._warn(Notice('taken_as_landed', '', text, fix))

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from sim_power.core.inputs import Input
 from sim_power.core.messages import BadMessage, pose, vector
+from sim_power.core.notices import Notice, Warn
 from sim_power.core.params.declaration import UNSET, SettingError, given, param
 from sim_power.devices.consumers.base import Consumer, ConsumerSettings, timeout_param
 from sim_power.devices.consumers.joints import JOINT_STATE, PATIENCE, JointSet, read_joints
@@ -108,14 +108,17 @@ class RotorSettings(ConsumerSettings):
         if self.odometry_topic and math.isnan(self.mass):
             raise SettingError('mass', 'odometry_topic needs it; write the flying mass in kg')
 
-    def notices(self) -> list[str]:
+    def notices(self) -> list[Notice]:
         found = []
         if self.is_calibrated and self.torque_coefficient:
-            found.append('torque_coefficient has no effect beside hover_power; remove one')
+            text = 'torque_coefficient has no effect beside hover_power'
+            found.append(Notice('parameter_has_no_effect', '', text, 'remove one'))
         if not (self.is_calibrated or math.isnan(self.hover_speed)):
-            found.append('hover_speed has no effect without hover_power; set that, or remove it')
+            text = 'hover_speed has no effect without hover_power'
+            found.append(Notice('parameter_has_no_effect', '', text, 'set that, or remove it'))
         if not (self.odometry_topic or math.isnan(self.mass)):
-            found.append('mass has no effect without odometry_topic; set that, or remove it')
+            text = 'mass has no effect without odometry_topic'
+            found.append(Notice('parameter_has_no_effect', '', text, 'set that, or remove it'))
         return found
 
 
@@ -127,7 +130,7 @@ class RotorConsumer(Consumer[RotorSettings]):
     torqueless_since = math.inf
     joint_speed = 0.0  # the typical one, before the slow-down is undone
 
-    def __init__(self, settings: RotorSettings, warn: Callable[[str], None]) -> None:
+    def __init__(self, settings: RotorSettings, warn: Warn) -> None:
         super().__init__(settings, warn)
         self.state = JointSet(settings.joints, settings.joint_states_topic, warn)
         self.hover = HoverFinder()
@@ -156,10 +159,9 @@ class RotorConsumer(Consumer[RotorSettings]):
             self._check_torque(time)
         elif found and math.isnan(s.hover_speed):
             speed = self.hover.speed * s.rotor_velocity_slowdown
-            self.warn(
-                f'took a steady {speed:.4g} rad/s for the hover; '
-                'set hover_speed to keep that, or to correct it'
-            )
+            text = f'took a steady {speed:.4g} rad/s for the hover'
+            fix = 'set hover_speed to keep that, or to correct it'
+            self.warn(Notice('hover_speed_guessed', '', text, fix))
         return True
 
     def on_odometry(self, message: Any, time: float) -> None:
@@ -205,7 +207,6 @@ class RotorConsumer(Consumer[RotorSettings]):
             return
         self.torqueless_since = min(self.torqueless_since, time)
         if time - self.torqueless_since >= PATIENCE - 1e-6:
-            self.warn(
-                'the rotors turn but report no effort, as in Gazebo, so they draw nothing; '
-                'set torque_coefficient or hover_power'
-            )
+            text = 'the rotors turn but report no effort, as in Gazebo, so they draw nothing'
+            fix = 'set torque_coefficient or hover_power'
+            self.warn(Notice('no_joint_effort', self.settings.joint_states_topic, text, fix))

@@ -9,6 +9,7 @@ from typing import Any
 from sim_power.core.geometry import Pose, Vector
 from sim_power.core.inputs import Input
 from sim_power.core.messages import finite, pose, vector
+from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import UNSET, SettingError, given, param
 from sim_power.devices.consumers.base import Consumer, ConsumerSettings
 from sim_power.devices.consumers.thruster_physics import (
@@ -122,14 +123,17 @@ class ThrusterSettings(ConsumerSettings):
                 'reverse_power_coefficient', 'has no forward curve; give power_coefficient too'
             )
 
-    def notices(self) -> list[str]:
+    def notices(self) -> list[Notice]:
         found = []
         if self.has_curve and self.efficiency != 1.0:
-            found.append('efficiency is ignored, as power_coefficient includes it; remove one')
+            text = 'efficiency is ignored, as power_coefficient includes it'
+            found.append(Notice('parameter_has_no_effect', '', text, 'remove one'))
         if not self.has_curve and self.propeller_diameter == GAZEBO_DIAMETER:
-            found.append("the propeller is 2 cm across, Gazebo's default; set propeller_diameter")
+            text = "the propeller is 2 cm across, Gazebo's default"
+            found.append(Notice('default_propeller', '', text, 'set propeller_diameter'))
         if (self.ocean_current_topic or any(self.default_current)) and not self.odometry_topic:
-            found.append('the current is ignored, as the heading is unknown; set odometry_topic')
+            text = 'the current is ignored, as the heading is unknown'
+            found.append(Notice('parameter_has_no_effect', '', text, 'set odometry_topic'))
         return found
 
     @property

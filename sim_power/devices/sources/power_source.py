@@ -8,6 +8,7 @@ from typing import Any
 
 from sim_power.core.inputs import Input
 from sim_power.core.messages import finite
+from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import UNSET, given, param
 from sim_power.devices.sources.base import Source, SourceSettings
 
@@ -53,10 +54,11 @@ class PowerSource(Source[PowerSourceSettings]):
     def _on_power(self, message: Any, time: float) -> None:
         watts = finite(message.data, 'the power')
         if watts < 0.0:
-            self.warn(
-                f'takes {watts:g} W on {self.settings.power_topic} as 0; publish what the source '
-                'gives as positive watts'
+            topic, fix = (
+                self.settings.power_topic,
+                'publish what the source gives as positive watts',
             )
+            self.warn(Notice('negative_source_power', topic, f'takes {watts:g} W as 0', fix))
         self.heard = max(watts, 0.0)
 
     def supply(self) -> float:

@@ -10,6 +10,7 @@ from typing import Any
 from sim_power.core.geometry import Pose, Vector
 from sim_power.core.inputs import Input
 from sim_power.core.messages import pose, vector
+from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import SettingError, param
 from sim_power.devices.sources.base import Source, SourceSettings
 
@@ -62,13 +63,15 @@ class SolarSettings(SourceSettings):
             if len(values := getattr(self, name)) != 3 or not any(values):
                 raise SettingError(name, 'is no direction; write x, y and z, like [0.0, 0.0, 1.0]')
 
-    def notices(self) -> list[str]:
+    def notices(self) -> list[Notice]:
         if self.sun_direction[2] >= 0.0 or self.sun_direction_topic:
             return []
-        return [
-            'sun_direction points under the horizon, so the panel gives nothing; if it is the '
-            "direction of Gazebo's light, which points away from the sun, change its signs"
-        ]
+        text = 'sun_direction points under the horizon, so the panel gives nothing'
+        fix = (
+            "if it is the direction of Gazebo's light, which points away from the sun, change its "
+            'signs'
+        )
+        return [Notice('sun_under_horizon', '', text, fix)]
 
 
 class SolarPanel(Source[SolarSettings]):

@@ -162,7 +162,7 @@ def test_commands_that_are_lost_stalled_or_slow_are_exact_or_named(graph):
     assert [books[f'/{name} (Wh)'] * 3600 for name in ('lossy', 'lossier')] == approx(
         [1500, 1500], rel=0.02
     )
-    assert '10 s apart' in graph.wait_for_log('messages on /stalled')
+    assert '10 s apart' in graph.wait_for_log('/stalled: messages')
     assert 'set command_duration to 0.3' in graph.wait_for_log('messages on /slow')
 
 

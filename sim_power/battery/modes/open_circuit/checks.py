@@ -10,6 +10,7 @@ from sim_power.battery.modes.open_circuit.settings import OpenCircuitSettings
 from sim_power.battery.modes.open_circuit.spec import charger, circuit
 from sim_power.battery.presets import preset_values
 from sim_power.core.errors import number_of
+from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import SettingError
 from sim_power.core.rounding import rounded
 
@@ -34,7 +35,7 @@ def check(s: OpenCircuitSettings) -> None:
         )
 
 
-def notices(s: OpenCircuitSettings, scaling: Scaling) -> list[str]:
+def notices(s: OpenCircuitSettings, scaling: Scaling) -> list[Notice]:
     found, pack = [], circuit(s)
     cell = OpenCircuitSettings.from_values(preset_values(s.preset)) if s.preset else None
 
@@ -42,35 +43,34 @@ def notices(s: OpenCircuitSettings, scaling: Scaling) -> list[str]:
         return getattr(s, name) not in (0.0, cell and getattr(cell, name))
 
     if s.preset and not s.ocv_voltages:
-        found.append(
+        text = (
             f'constant_coef and linear_coef replace the voltages of the preset {s.preset}, '
-            'and series multiplies them; remove both to use its own'
+            'and series multiplies them'
         )
+        found.append(Notice('preset_voltages_replaced', '', text, 'remove both to use its own'))
     dock = charger(s, pack)
     reach = dock.voltage - dock.drop
     if reach <= pack.ocv(0.5) and not math.isnan(s.charge_voltage):
-        found.append(
-            f'charge_voltage ({s.charge_voltage:g} V) is no higher than the half-full pack; '
-            'raise it, or leave it out'
-        )
+        text = f'charge_voltage ({s.charge_voltage:g} V) is no higher than the half-full pack'
+        found.append(Notice('charge_voltage_low', '', text, 'raise it, or leave it out'))
     if s.resistance_temperature_coeffs and not s.compute_resistance:
-        found.append('resistance_temperature_coeffs needs compute_resistance: true to act')
+        fix = 'write compute_resistance: true, or remove it'
+        text = 'resistance_temperature_coeffs has no effect without compute_resistance'
+        found.append(Notice('parameter_has_no_effect', '', text, fix))
     if is_users('butler_volmer_voltage') and not any(s.rc_resistances):
-        found.append(
-            'butler_volmer_voltage has no effect without an RC pair; set rc_resistances and '
-            'rc_time_constants, or remove it'
-        )
+        fix = 'set rc_resistances and rc_time_constants, or remove it'
+        text = 'butler_volmer_voltage has no effect without an RC pair'
+        found.append(Notice('parameter_has_no_effect', '', text, fix))
     if is_users('diffusion_activation') and not any(s.diffusion_gains):
-        found.append(
-            'diffusion_activation has no effect without diffusion_gains; set those and '
-            'diffusion_time_constants, or remove it'
-        )
+        fix = 'set those and diffusion_time_constants, or remove it'
+        text = 'diffusion_activation has no effect without diffusion_gains'
+        found.append(Notice('parameter_has_no_effect', '', text, fix))
     return found + (_resized_preset(s, cell, scaling) if cell else [])
 
 
 def _resized_preset(
     s: OpenCircuitSettings, cell: OpenCircuitSettings, scaling: Scaling
-) -> list[str]:
+) -> list[Notice]:
     """Notice a preset that was given another cell's capacity, but keeps its resistance or heat."""
     scale = s.capacity / cell.capacity
     if 1.0 / OTHER_SIZE < scale < OTHER_SIZE:
@@ -93,10 +93,11 @@ def _resized_preset(
     # parallel would also multiply any of these values that the user wrote for the whole pack.
     if kept == in_use and abs(round(strings) - strings) <= WHOLE_STRINGS * strings:
         fix = f'remove capacity and write parallel: {round(strings)}, or else {fix}'
-    return [
+    text = (
         f'capacity is {s.capacity:g} Ah, but {subject} of the {cell.capacity:g} Ah cell or pack of '
-        f'the preset {s.preset}, so {effect}; {fix}'
-    ]
+        f'the preset {s.preset}, so {effect}'
+    )
+    return [Notice('preset_resized', '', text, fix)]
 
 
 def _is_set(value: float | tuple[float, ...]) -> bool:

@@ -17,6 +17,7 @@ from sim_power.battery.modes.open_circuit.spec import (
     protection,
     thermal,
 )
+from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import UNSET, SettingError, given
 
 # With more cells side by side, these grow and these shrink.
@@ -62,7 +63,7 @@ class OpenCircuit(Mode[OpenCircuitSettings]):
                 f'{s.initial_charge:g} Ah is more than capacity ({s.capacity:g} Ah); lower it',
             )
 
-    def notices(self) -> list[str]:
+    def notices(self) -> list[Notice]:
         return checks.notices(self.settings, self.scaling())
 
     def fitted_range(self) -> FittedRange:
