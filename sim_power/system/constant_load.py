@@ -62,7 +62,7 @@ def stand(
     ]
     notices = [
         *(tripped or _unannounced(settings, pack.cutoff, pack.percentage)),
-        *strays.values(),
+        *strays,
     ]
     told = tuple(f'at its standing load of {total:.4g} W {text}' for text in notices)
     return Standing(seconds, pack.cutoff, pack.percentage, told)

@@ -163,7 +163,7 @@ def test_commands_that_are_lost_stalled_or_slow_are_exact_or_named(graph):
         [1500, 1500], rel=0.02
     )
     assert '10 s apart' in graph.wait_for_log('/stalled: messages')
-    assert 'set command_duration to 0.3' in graph.wait_for_log('messages on /slow')
+    assert 'set command_duration to 0.3' in graph.wait_for_log('/slow: messages')
 
 
 def test_a_clock_whose_publisher_has_gone_is_reported(graph):
