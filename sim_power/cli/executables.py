@@ -13,19 +13,14 @@ from typing import Any
 from sim_power.cli.output import exit_code_of
 from sim_power.cli.ros_args import RosArgs, split_ros_args
 from sim_power.cli.running import run_system
-from sim_power.config.banks import form_banks
-from sim_power.config.configuration import (
-    NodeConfig,
-    NoNodeError,
-    SystemConfig,
-    configure_node,
-    configure_system,
-)
+from sim_power.config.buses import form_banks
+from sim_power.config.configuration import NoNodeError, configure_node, configure_system
 from sim_power.config.kinds import KINDS, Kind, consumer_kind
 from sim_power.config.launching import ALREADY_WARNED
 from sim_power.config.names import node_names
+from sim_power.config.nodes import NodeConfig, SystemConfig
 from sim_power.config.ownership import Vocabulary
-from sim_power.config.unused import check_unused_values
+from sim_power.config.values import check_unused_values
 from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice
 from sim_power.core.params.reader import COMMAND_LINE, Block

@@ -6,10 +6,11 @@ with a traceback. The remaining arguments go to rclpy untouched.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from sim_power.config.names import NAME, NAMESPACE, NameRule, first_rule, name_rule
+from sim_power.config.values import QOS_OVERRIDES
 from sim_power.core.errors import InputError, quoted
 from sim_power.core.params.reader import Block
 from sim_power.core.params.ros_sources import parameter_file, parameter_rule
@@ -77,3 +78,23 @@ def _share_own_blocks(args: RosArgs) -> None:
         own_name = f'{args.namespace}/{args.name or WHOLE_SYSTEM}'
         if block.lenient and not block.is_for_all and block.matches(own_name):
             block.pattern = '/**'
+
+
+def spread_over_nodes(blocks: Iterable[Block], fleet: str) -> Iterator[Block]:
+    """Give each ROBOT.NODE.NAME that is meant for a minimal graph's node `fleet` to /ROBOT/NODE."""
+    for block in blocks:
+        # A file's wildcard block may hold another package's dotted names.
+        if block.matches(fleet) and (block.lenient or not block.is_for_all):
+            yield from _split(block, fleet.rpartition('/')[0])
+        else:
+            yield block
+
+
+def _split(block: Block, namespace: str) -> Iterable[Block]:
+    parts = {'': Block('/**', block.place, lenient=block.lenient)}
+    for key, entry in block.entries.items():
+        path, _, name = ('', '', key) if key.startswith(QOS_OVERRIDES) else key.rpartition('.')
+        pattern = f'{namespace}/{path.replace(".", "/")}'
+        part = parts.setdefault(path, Block(pattern, block.place, lenient=block.lenient))
+        part.entries[name] = entry
+    return parts.values()

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Sequence
 
 from sim_power.cli.output import warn
-from sim_power.config.configuration import SystemConfig
+from sim_power.config.nodes import SystemConfig
 from sim_power.core.errors import InputError
 from sim_power.core.signals import stop_signals
 

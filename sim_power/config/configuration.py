@@ -5,19 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from sim_power.config.banks import form_banks
+from sim_power.config.buses import check_buses, check_switches, form_banks
 from sim_power.config.kinds import KINDS, Kind, find_kind, installed_kinds
 from sim_power.config.names import NameRule, clean_namespace, node_names, remapped
-from sim_power.config.names import named_namespaces as named_namespaces
-from sim_power.config.nodes import NodeConfig as NodeConfig
-from sim_power.config.nodes import SystemConfig as SystemConfig
-from sim_power.config.switch_checks import check_switches
-from sim_power.config.unused import check_unused
-from sim_power.config.values import ROS_SWITCHES, entries_for
+from sim_power.config.nodes import NodeConfig, SystemConfig
+from sim_power.config.values import ROS_SWITCHES, check_unused, entries_for
 from sim_power.core.errors import InputError, quoted
-from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import SettingError, Settings
-from sim_power.core.params.reader import COMMAND_LINE as COMMAND_LINE
 from sim_power.core.params.reader import Block, Entry, read_blocks
 
 MAX_NODES = 2000
@@ -61,7 +55,7 @@ def configure_system(
         running[runs_as] = kind
         configure_node(system, blocks, full_name, kind, runs_as)
     form_banks(system)
-    _check_buses(system, blocks)
+    check_buses(system, blocks)
     check_switches(system)
     for estimator in system.of_kind('path_estimator'):
         system.introduce(estimator)
@@ -110,22 +104,3 @@ def _kind_of(blocks: Sequence[Block], full_name: str) -> Kind | None:
             except SettingError as error:
                 raise InputError(f'{entry.place}: {full_name}: {error}') from None
     return KINDS.get(full_name.rpartition('/')[2])
-
-
-def _check_buses(system: SystemConfig, blocks: Sequence[Block]) -> None:
-    batteries: dict[str | None, str] = {}
-    publishers: dict[str, str] = {}
-    for node in system.batteries:
-        if batteries.setdefault(node.bus, node.full_name) != node.full_name:
-            own = (b for b in blocks if not b.is_for_all and b.matches(node.full_name))
-            place = next(own, blocks[0]).place  # a remap may have renamed it
-            raise InputError(
-                f'{place}: {batteries[node.bus]} and {node.full_name} are both on the '
-                f'bus {node.bus}; give one of them its own power_bus and state_topic, or list '
-                'both in the batteries of a battery_bank'
-            )
-        topic = node.resolve(node.settings.state_topic)
-        if publishers.setdefault(topic, node.full_name) != node.full_name:
-            text = f'{publishers[topic]} and {node.full_name} both publish on {topic}'
-            fix = 'give one of them its own state_topic'
-            system.warn(Notice('shared_state_topic', '', text, fix))

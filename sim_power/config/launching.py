@@ -7,8 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sim_power.config.configuration import NoNodeError, SystemConfig, configure_system
+from sim_power.config.configuration import NoNodeError, configure_system
 from sim_power.config.names import NAMESPACE, clean_namespace, first_rule, name_rule
+from sim_power.config.nodes import SystemConfig
 from sim_power.config.ownership import COMMON_NAMES
 from sim_power.config.values import ROS_SWITCHES
 from sim_power.core.notices import Notice, Notices

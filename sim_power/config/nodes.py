@@ -82,7 +82,7 @@ class SystemConfig:
             )
         estimator.peers[:] = [battery, *self.packs_of(battery), *consumers]
 
-    def stray_gates(self) -> list[NodeConfig]:
+    def gates_without_consumer(self) -> list[NodeConfig]:
         """Return the gates whose consumer is none of these nodes."""
         consumers = {node.full_name for node in self.nodes if node.kind.consumer}
         return [node for node in self.nodes if node.follows and node.follows not in consumers]

@@ -11,18 +11,14 @@ from typing import Any
 
 from sim_power.battery.settings import battery_spec, with_every_pack
 from sim_power.battery.shared_settings import StoreSettings
-from sim_power.config.configuration import (
-    COMMAND_LINE,
-    NodeConfig,
-    SystemConfig,
-    configure_system,
-    named_namespaces,
-)
+from sim_power.config.configuration import configure_system
 from sim_power.config.kinds import PACK
+from sim_power.config.names import named_namespaces
+from sim_power.config.nodes import NodeConfig, SystemConfig
 from sim_power.config.ownership import our_blocks
 from sim_power.core.errors import InputError, quoted
 from sim_power.core.params.declaration import UNSET, params_of
-from sim_power.core.params.reader import Block, Entry, read_blocks
+from sim_power.core.params.reader import COMMAND_LINE, Block, Entry, read_blocks
 from sim_power.devices.consumers.constant import ConstantConsumer
 from sim_power.devices.metered import MeteredConsumer
 from sim_power.devices.switch_rule import SwitchRule

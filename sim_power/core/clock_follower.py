@@ -1,16 +1,17 @@
 """Telling a world reset from a second, late or jittering clock, for running nodes and for bags.
 
 A tick does not say who sent it. So the clock follows the latest time that it has heard, and a tick
-that falls far behind that only raises a doubt: it was a reset if the old run then stays silent.
+that falls far behind that is only suspect: it was a reset if the old run then stays silent.
 """
 
 from __future__ import annotations
 
-from sim_power.core.clock_history import ClockHistory
 from sim_power.core.notices import Notice
-from sim_power.core.timing import LEFTOVERS, SECOND, WITNESSES
+from sim_power.core.timing import LEFTOVERS, SECOND, WITNESSES, ClockHistory
 
-JITTER = 1.0  # s that a tick may fall behind with no doubt, or half of the time if that is less
+JITTER = (
+    1.0  # s that a tick may fall behind and not be suspect, or half of the time if that is less
+)
 LEAST_RESET = 0.1  # s
 PATIENCE = SECOND // 4  # of wall time for the old run to go on, or three of its intervals
 
@@ -25,19 +26,19 @@ class ClockFollower(ClockHistory):
         self._led = self._interval = 0  # when a tick last reached `now`, and the wait before it
         self._fall = 0.0  # the furthest that a tick has been behind since then
         self._fell = 0  # when one was last behind
-        self._doubted: list[tuple[int, float]] = []  # the ticks since what may be a reset
+        self._suspects: list[tuple[int, float]] = []  # the ticks since what may be a reset
         self._climbed = 0.0  # how far they have risen without a leap
         self._leftovers_until = 0
 
     @property
-    def is_in_doubt(self) -> bool:
-        return bool(self._doubted)
+    def may_have_reset(self) -> bool:
+        return bool(self._suspects)
 
     def is_known_at(self, wall: int) -> bool:
-        return wall <= self.polled and not (self._doubted and wall >= self._doubted[0][0])
+        return wall <= self.polled and not (self._suspects and wall >= self._suspects[0][0])
 
     def tick(self, wall: int, time: float) -> None:
-        if self._doubted:
+        if self._suspects:
             self.settle(wall)
         if not self.epoch:
             self._begin(wall, time)
@@ -45,7 +46,7 @@ class ClockFollower(ClockHistory):
             self._leftovers_until = wall + LEFTOVERS
         elif time < self.now:
             self._fall_behind(wall, time)
-        elif self._doubted and self._has_run_again(time):
+        elif self._suspects and self._has_run_again(time):
             self._reset(wall)
             self.tick(wall, time)
         else:
@@ -60,10 +61,10 @@ class ClockFollower(ClockHistory):
                 self.advance(wall, time)
 
     def settle(self, wall: int) -> None:
-        """Take a doubt for a reset if the old run has stayed silent up to `wall`."""
-        if len(self._doubted) >= self._witnesses:
+        """Take the suspect ticks for a reset if the old run has stayed silent up to `wall`."""
+        if len(self._suspects) >= self._witnesses:
             patience = min(max(PATIENCE, 3 * self._interval), LEFTOVERS)
-            if wall - max(self._doubted[0][0], self._led) > patience:
+            if wall - max(self._suspects[0][0], self._led) > patience:
                 self._reset(wall)
 
     def _margin(self, time: float) -> float:
@@ -72,13 +73,13 @@ class ClockFollower(ClockHistory):
     def _fall_behind(self, wall: int, time: float) -> None:
         fall, margin = self.now - time, self._margin(self.now)
         self._fall, self._fell = max(self._fall, fall), wall
-        if self._doubted:
-            self._doubted.append((wall, time))
+        if self._suspects:
+            self._suspects.append((wall, time))
             if time - self._climbed <= self._fall / 2.0:
                 self._climbed = max(self._climbed, time)
         # A second clock that is left alone, and still far behind, is the only one now.
         elif fall > margin + (self.lag if wall - self._led < LEFTOVERS else 0.0):
-            self._doubted, self._climbed = [(wall, time)], time
+            self._suspects, self._climbed = [(wall, time)], time
 
     def _has_run_again(self, time: float) -> bool:
         """Tell whether a fast run from near zero has caught up with the old one."""
@@ -93,11 +94,11 @@ class ClockFollower(ClockHistory):
 
     def _note_second_clock(self, wall: int, time: float) -> None:
         """The old run goes on. If it only repeats itself, it may yet follow a reset."""
-        if self._doubted and time == self.now and wall - self._doubted[0][0] < LEFTOVERS:
+        if self._suspects and time == self.now and wall - self._suspects[0][0] < LEFTOVERS:
             return
         # It grows by steps, so that one stray tick cannot hide the next reset.
         self.lag = max(self.lag, min(self._fall, 2.0 * self.lag + self._jitter))
-        self._fall, self._doubted = 0.0, []
+        self._fall, self._suspects = 0.0, []
 
     def _is_left_over(self, time: float) -> bool:
         """Tell whether a tick is of a second clock that has not seen the reset yet."""
@@ -106,7 +107,7 @@ class ClockFollower(ClockHistory):
         return is_near_the_end and time - self.now > margin + 2.0 * self.step_at(self.moved)
 
     def _reset(self, wall: int) -> None:
-        (first, *rest), self._doubted = self._doubted, []
+        (first, *rest), self._suspects = self._suspects, []
         self._begin(*first)
         self._leftovers_until = wall + (LEFTOVERS if self.lag else 0)
         for tick in rest:

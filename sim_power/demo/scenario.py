@@ -6,7 +6,8 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from sim_power.config.configuration import SystemConfig, configure_system
+from sim_power.config.configuration import configure_system
+from sim_power.config.nodes import SystemConfig
 from sim_power.core.files import shipped_file
 from sim_power.core.params.reader import Block, Entry, read_blocks
 

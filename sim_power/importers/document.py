@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from sim_power.config.configuration import SystemConfig, configure_system
+from sim_power.config.configuration import configure_system
+from sim_power.config.nodes import SystemConfig
 from sim_power.core.errors import InputError
 from sim_power.core.files import read_text
 from sim_power.core.params import reader

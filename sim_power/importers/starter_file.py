@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from sim_power.config.configuration import SystemConfig, configure_system
+from sim_power.config.configuration import configure_system
 from sim_power.config.kinds import KINDS
+from sim_power.config.nodes import SystemConfig
 from sim_power.core.errors import InputError
 from sim_power.core.params.declaration import SettingError, params_of
 from sim_power.core.params.reader import parse_blocks

@@ -24,7 +24,7 @@ from sim_power.config.launching import ALREADY_WARNED, plan_launch
 from sim_power.core.errors import InputError
 from sim_power.core.files import shipped_file
 from sim_power.core.notices import Notice
-from sim_power.ros.gazebo.worlds import gazebo_command
+from sim_power.ros.gazebo.gz import gazebo_command
 from sim_power.ros.notice_log import log_notice
 
 GIVEN = 'sim_power_given'  # a launch configuration: the names that were set before our defaults

@@ -3,11 +3,11 @@
 import pytest
 
 from sim_power.battery.settings import BatterySettings
-from sim_power.config.configuration import COMMAND_LINE, MAX_NODES, configure_system, read_system
+from sim_power.config.configuration import MAX_NODES, configure_system, read_system
 from sim_power.core.errors import InputError
 from sim_power.core.params import reader as blocks
 from sim_power.core.params.declaration import LONGEST_LIST
-from sim_power.core.params.reader import Block, parse_assignment, parse_blocks
+from sim_power.core.params.reader import COMMAND_LINE, Block, parse_assignment, parse_blocks
 from support.parameter_files import block, error_of, plan_of
 from support.reading import SAVINGS, damaged
 

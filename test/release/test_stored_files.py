@@ -12,7 +12,8 @@ import yaml
 from pytest import approx
 
 from sim_power.cli.commands.monitor import TABLE
-from sim_power.config.configuration import configure_system, named_namespaces
+from sim_power.config.configuration import configure_system
+from sim_power.config.names import named_namespaces
 from sim_power.core.params.reader import read_blocks
 from support.interface import RELEASE, RELEASES, released
 from support.reading import refusal, sim_power

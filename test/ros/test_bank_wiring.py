@@ -10,8 +10,8 @@ from sim_power.config.launching import plan_launch
 from sim_power.core.errors import InputError
 from sim_power.core.files import shipped_file
 from sim_power.ros.gazebo.attachment import Attachment
-from sim_power.ros.gazebo.body import Nose
-from sim_power.ros.gazebo.wiring import TRUTH, own_nodes, wire
+from sim_power.ros.gazebo.connections import TRUTH, connect, own_nodes
+from sim_power.ros.gazebo.scene import Front
 
 ROVER = str(shipped_file('config/solar_rover.yaml'))
 
@@ -38,10 +38,10 @@ def test_the_process_of_a_pack_refuses_a_value_that_its_bank_would_not_get():
 
 
 def test_attaching_to_gazebo_keeps_the_bank_and_gives_the_panel_the_true_attitude(tmp_path):
-    robot = Attachment('yard', 'rover', True, Nose(0.3, -0.1, True), ['docking_station'])
-    wiring = wire(own_nodes(read_system(ROVER, ['r1']), '/r1'), robot, ())
-    assert (wiring.powered_topic, wiring.notices) == ('/r1/power/powered', [])
-    (overrides := tmp_path / 'gazebo.yaml').write_text(wiring.parameter_file)
+    robot = Attachment('yard', 'rover', True, Front(0.3, -0.1, True), ['docking_station'])
+    connections = connect(own_nodes(read_system(ROVER, ['r1']), '/r1'), robot, ())
+    assert (connections.powered_topic, connections.notices) == ('/r1/power/powered', [])
+    (overrides := tmp_path / 'gazebo.yaml').write_text(connections.parameter_file)
     system = plan_launch(ROVER, 'r1', True, {'global_params': [str(overrides)]}).system
     (bank,), (detector,) = system.batteries, system.of_kind('dock_detector')
     assert [pack.name for pack in system.packs_of(bank)] == ['front', 'rear']

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sim_power.config.kinds import KINDS
 from sim_power.core.files import shipped_file
-from sim_power.ros.gazebo.worlds import gazebo_command
+from sim_power.ros.gazebo.gz import gazebo_command
 from support.processes import executable
 from support.stack import check_marked, missing, require
 

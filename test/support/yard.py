@@ -5,11 +5,9 @@ import subprocess
 import sys
 
 from sim_power.config.launching import plan_launch
-from sim_power.ros.gazebo.attachment import attach
-from sim_power.ros.gazebo.fittings import dock_pose
+from sim_power.ros.gazebo.attachment import Retry, attach, dock_pose
+from sim_power.ros.gazebo.connections import connect, own_nodes
 from sim_power.ros.gazebo.gz import Gazebo
-from sim_power.ros.gazebo.survey import Patience
-from sim_power.ros.gazebo.wiring import own_nodes, wire
 from support.world import SLOW, expect_gazebo, has_full_stack, spawn_relay, spawn_ros2
 
 FRONT = 0.35  # m from a rover's origin
@@ -71,14 +69,14 @@ def launch_beside(graph, params, **arguments):
             graph, 'launch', 'sim_power', 'gazebo.launch.py', f'params_file:={params}', *words
         )
     space, dock = arguments['namespace'], dock_pose(arguments['dock'])
-    robot = attach(Gazebo(graph.env), '', arguments['model_name'], dock, Patience(SLOW, print))
+    robot = attach(Gazebo(graph.env), '', arguments['model_name'], dock, Retry(SLOW, print))
     nodes = own_nodes(plan_launch(str(params), space, True, {}).system, f'/{space}')
-    wiring = wire(nodes, robot, {'/clock'} if graph.node.count_publishers('/clock') else ())
+    connections = connect(nodes, robot, {'/clock'} if graph.node.count_publishers('/clock') else ())
     bridges, extra = graph.folder / f'{space}_bridge.yaml', graph.folder / f'{space}.yaml'
-    bridges.write_text(wiring.bridge_file)
-    extra.write_text(wiring.parameter_file)
+    bridges.write_text(connections.bridge_file)
+    extra.write_text(connections.parameter_file)
     spawn_relay(graph, bridges)
     in_space = ['--ros-args', '-r', f'__ns:=/{space}']
-    keeper = ['-m', 'sim_power.ros.gazebo.keeper', robot.to_json(), wiring.powered_topic]
-    graph.spawn(sys.executable, *keeper, *in_space)
+    node_words = ['-m', 'sim_power.ros.gazebo.node', robot.to_json(), connections.powered_topic]
+    graph.spawn(sys.executable, *node_words, *in_space)
     return graph.run(params, *in_space, '--params-file', extra)

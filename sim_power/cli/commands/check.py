@@ -12,12 +12,9 @@ from sim_power.battery.model import Battery
 from sim_power.battery.settings import make_battery, mode_of
 from sim_power.battery.shared_settings import StoreSettings
 from sim_power.cli.output import duration, print_json, say, warn
-from sim_power.config.configuration import (
-    NodeConfig,
-    SystemConfig,
-    configure_system,
-    named_namespaces,
-)
+from sim_power.config.configuration import configure_system
+from sim_power.config.names import named_namespaces
+from sim_power.config.nodes import NodeConfig, SystemConfig
 from sim_power.config.robot import resting_watts
 from sim_power.core.errors import printable
 from sim_power.core.params.reader import Block, read_blocks
@@ -38,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
     system = configure_system(blocks, robots)
     for node in system.unpowered():
         system.warn(f'no battery in this file is on the bus {node.bus}; add one, or set power_bus')
-    for gate in system.stray_gates():
+    for gate in system.gates_without_consumer():
         system.warn(
             f'{gate.full_name} follows {gate.follows}, which is no consumer in this file; '
             "add it, or set consumer to the name of a consumer's node"

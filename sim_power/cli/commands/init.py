@@ -12,7 +12,7 @@ import shlex
 from sim_power.battery.settings import make_battery
 from sim_power.cli.output import duration, say, warn
 from sim_power.cli.output_flags import add_output, output_files
-from sim_power.config.configuration import SystemConfig
+from sim_power.config.nodes import SystemConfig
 from sim_power.config.robot import resting_watts
 from sim_power.core.errors import InputError, printable
 from sim_power.core.files import listing_reads

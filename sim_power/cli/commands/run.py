@@ -7,10 +7,9 @@ from __future__ import annotations
 
 import argparse
 
-from sim_power.cli.ros_args import split_ros_args
+from sim_power.cli.ros_args import split_ros_args, spread_over_nodes
 from sim_power.cli.running import run_system
 from sim_power.config.configuration import configure_system
-from sim_power.config.fleet_blocks import spread_over_nodes
 from sim_power.config.names import remapped
 from sim_power.core.errors import InputError
 from sim_power.core.params.reader import read_blocks

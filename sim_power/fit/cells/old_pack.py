@@ -12,7 +12,7 @@ import numpy as np
 from sim_power.battery.model import Battery
 from sim_power.battery.presets import preset_values
 from sim_power.battery.settings import BatterySettings, battery_spec, make_battery
-from sim_power.config.configuration import NodeConfig
+from sim_power.config.nodes import NodeConfig
 from sim_power.core.rounding import rounded
 from sim_power.fit.cells.chemistry import Clues
 from sim_power.fit.cells.result import Fit

@@ -7,12 +7,9 @@ from typing import Any, NamedTuple
 
 from sim_power.battery.settings import BatterySettings
 from sim_power.battery.shared_settings import SharedSettings
-from sim_power.config.configuration import (
-    NodeConfig,
-    NoNodeError,
-    configure_system,
-    named_namespaces,
-)
+from sim_power.config.configuration import NoNodeError, configure_system
+from sim_power.config.names import named_namespaces
+from sim_power.config.nodes import NodeConfig
 from sim_power.config.robot import choose_battery, namespace_for
 from sim_power.core.errors import InputError
 from sim_power.core.params.declaration import params_of

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from sim_power.config.configuration import NodeConfig
+from sim_power.config.nodes import NodeConfig
 from sim_power.config.robot import Robot
 from sim_power.docking import occupancy
 from sim_power.docking.detector import DockDetector

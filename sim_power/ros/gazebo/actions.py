@@ -22,11 +22,9 @@ from launch_ros.actions import Node, SetParametersFromFile
 from sim_power.config.launching import plan_launch
 from sim_power.core.errors import InputError, printable, quoted
 from sim_power.core.scratch import scratch_folder
-from sim_power.ros.gazebo.attachment import Attachment, attach
-from sim_power.ros.gazebo.fittings import dock_pose
+from sim_power.ros.gazebo.attachment import Attachment, Retry, attach, dock_pose
+from sim_power.ros.gazebo.connections import Connections, connect, own_nodes
 from sim_power.ros.gazebo.gz import Gazebo
-from sim_power.ros.gazebo.survey import Patience
-from sim_power.ros.gazebo.wiring import Wiring, own_nodes, wire
 from sim_power.ros.launch import is_on, log_notices, power_nodes
 
 DISCOVERY = 3.0  # s of wall time in which a publisher shows itself
@@ -46,7 +44,7 @@ def attached_power_system(context: Any, params_file: str) -> list[Any]:
     nodes = own_nodes(plan.system, (plan.namespace or '').rstrip('/'))
     dock = dock_pose(argument('dock')) if argument('dock') else None
     logger = get_logger('sim_power')
-    patience = Patience(_seconds(argument('timeout')), lambda text: logger.info(printable(text)))
+    retry = Retry(_seconds(argument('timeout')), lambda text: logger.info(printable(text)))
     world, model = argument('world_name'), argument('model_name')
     composed = is_on(context, 'composed')
     # Launch will have left this include's scope by then.
@@ -54,10 +52,10 @@ def attached_power_system(context: Any, params_file: str) -> list[Any]:
 
     def find() -> tuple[Attachment, set[str]]:
         return _watching_topics(
-            environment, lambda: attach(Gazebo(environment), world, model, dock, patience)
+            environment, lambda: attach(Gazebo(environment), world, model, dock, retry)
         )
 
-    def run(context: Any, robot: Attachment, wiring: Wiring) -> list[Any]:
+    def run(context: Any, robot: Attachment, connections: Connections) -> list[Any]:
         for scope, saved in (
             (context.launch_configurations, configurations),
             (context.environment, environment),
@@ -66,7 +64,7 @@ def attached_power_system(context: Any, params_file: str) -> list[Any]:
             scope.update(saved)
         return _joined(
             robot,
-            wiring,
+            connections,
             lambda context: power_nodes(context, params_file, namespace, True, composed),
         )
 
@@ -75,16 +73,16 @@ def attached_power_system(context: Any, params_file: str) -> list[Any]:
         try:
             robot, published = await asyncio.to_thread(find)
         except asyncio.CancelledError:
-            patience.stop.set()
+            retry.stop.set()
             return
         except InputError:
             if context.is_shutdown:  # Ctrl-C has ended the gz command too
                 return
             raise
-        wiring = wire(nodes, robot, published)
+        connections = connect(nodes, robot, published)
         logger.info(printable(_summary(robot)))
-        log_notices(wiring.notices)
-        group = GroupAction([OpaqueFunction(function=run, args=[robot, wiring])])
+        log_notices(connections.notices)
+        group = GroupAction([OpaqueFunction(function=run, args=[robot, connections])])
         await context.emit_event(IncludeLaunchDescription(LaunchDescription([group])))
 
     return [OpaqueCoroutine(coroutine=start)]
@@ -121,13 +119,15 @@ def _watching_topics(
         context.try_shutdown()
 
 
-def _joined(robot: Attachment, wiring: Wiring, power: Callable[[Any], list[Any]]) -> list[Any]:
+def _joined(
+    robot: Attachment, connections: Connections, power: Callable[[Any], list[Any]]
+) -> list[Any]:
     scratch = ExitStack()
     folder = scratch.enter_context(scratch_folder())
     bridges, parameters = folder / 'bridge.yaml', folder / 'gazebo.yaml'
-    bridges.write_text(wiring.bridge_file, encoding='utf-8')
-    parameters.write_text(wiring.parameter_file, encoding='utf-8')
-    common = {'namespace': wiring.namespace or '/', 'output': 'screen'}
+    bridges.write_text(connections.bridge_file, encoding='utf-8')
+    parameters.write_text(connections.parameter_file, encoding='utf-8')
+    common = {'namespace': connections.namespace or '/', 'output': 'screen'}
     return [
         RegisterEventHandler(OnShutdown(on_shutdown=lambda event, context: scratch.close())),
         Node(
@@ -141,12 +141,17 @@ def _joined(robot: Attachment, wiring: Wiring, power: Callable[[Any], list[Any]]
         Node(
             executable=sys.executable,
             exec_name='gazebo_keeper',
-            arguments=['-m', 'sim_power.ros.gazebo.keeper', robot.to_json(), wiring.powered_topic],
+            arguments=[
+                '-m',
+                'sim_power.ros.gazebo.node',
+                robot.to_json(),
+                connections.powered_topic,
+            ],
             # Its timer must run while Gazebo is paused.
             parameters=[{'use_sim_time': False}],
             **common,
         ),
-        *([SetParametersFromFile(str(parameters))] if wiring.parameters else []),
+        *([SetParametersFromFile(str(parameters))] if connections.parameters else []),
         OpaqueFunction(function=power),
     ]
 

@@ -1,4 +1,4 @@
-"""Gazebo's services, through the gz command, as ROS installs no Python bindings for them."""
+"""Starting Gazebo and calling its services, by the gz command, as ROS has no bindings for them."""
 
 from __future__ import annotations
 
@@ -7,9 +7,12 @@ import re
 import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
+from xml.etree import ElementTree
 
 from sim_power.core.errors import InputError, quoted
+from sim_power.core.files import shipped_file
 from sim_power.core.geometry import Pose
+from sim_power.ros.gazebo.scene import SceneModel, read_models
 
 TIMEOUT = 10  # s, for a service's answer
 
@@ -53,7 +56,7 @@ class Gazebo:
 
 
 @dataclass(frozen=True)
-class World:
+class GazeboWorld:
     gazebo: Gazebo
     name: str
 
@@ -72,8 +75,8 @@ class World:
             )
         return answer
 
-    def state(self) -> str:
-        return self.call('state', 'Empty', '', reply='SerializedStepMap')
+    def models(self) -> list[SceneModel]:
+        return read_models(self.call('state', 'Empty', '', reply='SerializedStepMap'))
 
     def add_system(self, name: str, entity: int = 0, settings: str = '') -> None:
         """Add one of Gazebo's own systems to an entity; 0 is the world."""
@@ -94,3 +97,10 @@ class World:
 
     def remove(self, name: str) -> None:
         self.call('remove', 'Entity', f'name: {text(name)} type: MODEL')
+
+
+def gazebo_command(world: str, headless: bool, speed: float) -> list[str]:
+    """Return the command for worlds/WORLD.sdf, aiming at `speed` times real time."""
+    path = shipped_file(f'worlds/{world}.sdf')
+    step = float(ElementTree.parse(path).findtext('world/physics/max_step_size', '0.001'))
+    return ['gz', 'sim', '-r', *(['-s'] if headless else []), '-z', f'{speed / step:g}', str(path)]

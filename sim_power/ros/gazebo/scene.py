@@ -1,4 +1,4 @@
-"""The models of a running world, read from the text of its state.
+"""The models of a running world, read from the text of its state, and where a robot's front is.
 
 Gazebo's SDF service would be easier to read, but it has no entity ids, and it reads the world from
 another thread with no lock.
@@ -7,18 +7,24 @@ another thread with no lock.
 from __future__ import annotations
 
 import ast
+import math
 import re
+import struct
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sim_power.core.geometry import Pose
+from sim_power.core.geometry import Pose, Vector
 
 DOCK_LINK = 'charging_dock'  # tells a copy of models/docking_station, whatever its name
 
 _ENTITY = re.compile(r'\bid: (\d+)$(.*?)(?=^ *entities \{$|\Z)', re.M | re.S)
 _COMPONENT = re.compile(r'^ *type: (\d+)\n *component: (".*")$', re.M)
+STOP_WIDTH, STOP_HEIGHT = 0.4, 0.3  # m, of models/docking_station
+BOX, CYLINDER, SPHERE, CAPSULE, ELLIPSOID = 3, 4, 6, 13, 14  # fields of gz.msgs.Geometry
+SHAPES = {BOX, CYLINDER, SPHERE, CAPSULE, ELLIPSOID}
+FORWARD, LEFT, RIGHT, DOWN = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, -1.0, 0.0), (0.0, 0.0, -1.0)
 
 
 class Collision(NamedTuple):
@@ -27,7 +33,7 @@ class Collision(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Model:
+class SceneModel:
     entity: int
     name: str
     pose: Pose
@@ -53,7 +59,7 @@ _NAMES = {str(_type_id(name)): name for name in _WANTED.split()}
 Entity = dict[str, bytes]
 
 
-def read_models(state: str) -> list[Model]:
+def read_models(state: str) -> list[SceneModel]:
     """Return the models at the top of the world, by name."""
     entities: dict[int, Entity] = {}
     children = defaultdict(list)
@@ -73,9 +79,9 @@ def read_models(state: str) -> list[Model]:
                 yield Collision(pose, entity.get('Geometry', b''))
             yield from collisions(child, pose)
 
-    def model(number: int) -> Model:
+    def model(number: int) -> SceneModel:
         entity = entities[number]
-        return Model(
+        return SceneModel(
             entity=number,
             name=_name(entity),
             pose=_pose(entity),
@@ -99,3 +105,64 @@ def _name(entity: Entity) -> str:
 def _pose(entity: Entity) -> Pose:
     x, y, z, roll, pitch, yaw = map(float, entity.get('Pose', b'0 0 0 0 0 0').split())
     return Pose.from_angles((x, y, z), roll, pitch, yaw)
+
+
+class Front(NamedTuple):
+    """The point on the floor under the foremost part that meets the stop, in the model's frame."""
+
+    x: float
+    z: float
+    is_certain: bool  # false if a shape could not be measured, as a mesh cannot
+
+
+def find_front(collisions: Sequence[Collision]) -> Front:
+    known = [each for each in collisions if SHAPES & _fields(each.geometry).keys()]
+    floor = -max((_reach(each, DOWN) for each in known), default=0.0)
+    fronts = [
+        _reach(each, FORWARD)
+        for each in known
+        if -_reach(each, DOWN) < floor + STOP_HEIGHT
+        and min(_reach(each, LEFT), _reach(each, RIGHT)) > -STOP_WIDTH / 2
+    ]
+    return Front(max(fronts, default=0.0), floor, bool(fronts) and len(known) == len(collisions))
+
+
+def _reach(collision: Collision, direction: Vector) -> float:
+    """Return how far a shape extends from its model's origin in a direction."""
+    x, y, z = collision.pose.inverse().rotate(direction)
+    geometry = _fields(collision.geometry)
+    (kind,) = SHAPES & geometry.keys()
+    shape = _fields(geometry[kind])
+    if kind in (BOX, ELLIPSOID):
+        size = _fields(shape.get(2, b''))
+        along = [abs(share) * size.get(field, 0.0) for field, share in ((2, x), (3, y), (4, z))]
+        extent = sum(along) / 2 if kind == BOX else math.hypot(*along)
+    else:
+        radius, length = shape.get(2, 0.0), shape.get(3, 0.0)
+        extent = radius * (math.hypot(x, y) if kind == CYLINDER else 1.0) + abs(z) * length / 2
+    centre = sum(a * b for a, b in zip(collision.pose.position, direction, strict=True))
+    return float(centre + extent)
+
+
+def _fields(data: bytes) -> dict[int, Any]:
+    """Read a protobuf message of integers, doubles and nested bytes, by field number."""
+    fields: dict[int, Any] = {}
+    at = 0
+    while at < len(data):
+        key, at = _integer(data, at)
+        number, wire_type = divmod(key, 8)
+        if wire_type == 1:
+            (fields[number],) = struct.unpack_from('<d', data, at)
+            at += 8
+        else:
+            fields[number], at = _integer(data, at)
+        if wire_type == 2:
+            fields[number], at = data[at : at + fields[number]], at + fields[number]
+    return fields
+
+
+def _integer(data: bytes, at: int) -> tuple[int, int]:
+    value = shift = 0
+    while data[at] >= 128:
+        value, shift, at = value + ((data[at] - 128) << shift), shift + 7, at + 1
+    return value + (data[at] << shift), at + 1

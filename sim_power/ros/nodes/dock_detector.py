@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from geometry_msgs.msg import PoseStamped
 from std_msgs.msg import Bool, String
 
-from sim_power.config.configuration import NodeConfig
+from sim_power.config.nodes import NodeConfig
 from sim_power.core.errors import InputError
 from sim_power.docking import occupancy
 from sim_power.docking.detector import DockDetector

@@ -12,9 +12,9 @@ from sim_power.config.kinds import PACK
 from sim_power.core.inputs import PartInput
 from sim_power.core.params.declaration import params_of
 from sim_power.planning.estimator import EstimatorPart, Peer
-from sim_power.ros.runtime.inputs import subscribe
 from sim_power.ros.runtime.node import PowerNode
 from sim_power.ros.runtime.publisher import Publisher
+from sim_power.ros.runtime.subscription import subscribe
 
 
 class PathEstimatorNode(PowerNode[EstimatorPart]):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sim_power.config.configuration import NodeConfig
+from sim_power.config.nodes import NodeConfig
 from sim_power.demo.pilot.node import PilotNode
 from sim_power.demo.pilot.part import PilotPart
 from sim_power.devices.gate import Gate

@@ -28,7 +28,7 @@ class LiveClock(ClockFollower, ABC):
 
     @property
     def is_paused(self) -> bool:
-        return self.polled - self.moved > PAUSED_AFTER and not self.is_in_doubt
+        return self.polled - self.moved > PAUSED_AFTER and not self.may_have_reset
 
     @abstractmethod
     def poll(self) -> None: ...

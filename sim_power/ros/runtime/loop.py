@@ -7,22 +7,21 @@ import math
 import threading
 import time
 from bisect import insort
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
-from sim_power.config.configuration import NodeConfig
+from sim_power.config.nodes import NodeConfig
 from sim_power.core.notices import Notice
 from sim_power.ros.notice_log import log_notice
 from sim_power.ros.runtime.clock import LiveClock
-from sim_power.ros.runtime.dds import Services, Waiter
+from sim_power.ros.runtime.dds import Alarm, Reader, Services, Waiter
 from sim_power.ros.runtime.fleet_node import FleetNode
 from sim_power.ros.runtime.graph_checks import GraphChecks
-from sim_power.ros.runtime.idle_watch import IdleWatch
-from sim_power.ros.runtime.inputs import pump
 from sim_power.ros.runtime.node import PowerNode, follow_clocks
 from sim_power.ros.runtime.process import Process
 from sim_power.ros.runtime.ros_node import RosNode
+from sim_power.ros.runtime.subscription import pump
 
 SHORTEST_WAIT, LONGEST_WAIT = 0.004, 0.1  # s of wall time between passes
 YOUNG_OBJECTS = 50_000  # between garbage collections
@@ -144,3 +143,38 @@ class Runtime(Process[PowerNode[Any]]):
             services.alarm.ring()
             thread.join()
             services.close()
+
+
+class IdleWatch:
+    """Spares the loop the inputs on which nothing has ever come, which are most of a fleet's.
+
+    It marks readers as idle, and sleeps on them in a thread until each has its first message.
+    """
+
+    def __init__(self, context: Any, lock: Any, readers: Iterable[Reader]) -> None:
+        self._context, self._lock, self._readers = context, lock, list(readers)
+        self._alarm, self._is_done = Alarm(context), False
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+
+    def __enter__(self) -> None:
+        for reader in self._readers:
+            reader.is_idle, reader.on_close = True, self._alarm.ring
+        self._thread.start()
+
+    def __exit__(self, *error: object) -> None:
+        self._is_done = True
+        self._alarm.ring()
+        self._thread.join()
+        self._alarm.close()
+
+    def _watch(self) -> None:
+        try:
+            while not self._is_done:
+                with self._lock:
+                    idle = [reader for reader in self._readers if reader.is_idle]
+                    waiter = Waiter(self._context, idle, self._alarm)
+                for reader in waiter.wait(None):
+                    reader.is_idle = False
+        finally:
+            for reader in self._readers:
+                reader.is_idle, reader.on_close = False, None

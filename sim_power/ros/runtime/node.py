@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-from sim_power.config.configuration import NodeConfig
+from sim_power.config.nodes import NodeConfig
 from sim_power.core.errors import printable
 from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import Settings
@@ -15,9 +15,9 @@ from sim_power.core.parts import L, Part
 from sim_power.core.timing import SECOND, next_update
 from sim_power.ros.notice_log import Throttle, log_notice
 from sim_power.ros.runtime.clock import LiveClock
-from sim_power.ros.runtime.inputs import SharedInputs, pump, subscribe
 from sim_power.ros.runtime.process import Process
 from sim_power.ros.runtime.ros_node import RosNode
+from sim_power.ros.runtime.subscription import SharedInputs, pump, subscribe
 
 P = TypeVar('P', bound=Part[Any])
 

@@ -14,7 +14,7 @@ from rcl_interfaces.msg import (
 )
 from rclpy.parameter import Parameter
 
-from sim_power.config.configuration import NodeConfig
+from sim_power.config.nodes import NodeConfig
 from sim_power.core.errors import InputError
 from sim_power.core.params.declaration import LARGEST, Param, Settings, params_of
 from sim_power.ros.runtime.clock import LiveClock

@@ -12,7 +12,7 @@ from rclpy.parameter import Parameter
 from rclpy.time import Time
 from rclpy.time_source import TimeSource
 
-from sim_power.config.configuration import NodeConfig
+from sim_power.config.nodes import NodeConfig
 from sim_power.core.errors import InputError, printable
 from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import Param

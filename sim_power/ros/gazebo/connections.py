@@ -10,12 +10,11 @@ from typing import Any
 
 import yaml
 
-from sim_power.config.configuration import NodeConfig, SystemConfig
+from sim_power.config.nodes import NodeConfig, SystemConfig
 from sim_power.core.errors import InputError, quoted
 from sim_power.core.notices import Notice, Notices
 from sim_power.core.params.writer import yaml_block
-from sim_power.ros.gazebo.attachment import Attachment
-from sim_power.ros.gazebo.fittings import truth_topic
+from sim_power.ros.gazebo.attachment import Attachment, truth_topic
 from sim_power.ros.gazebo.gz import topic_word
 
 TRUTH = 'ground_truth/odom'
@@ -26,7 +25,7 @@ TF_SETTINGS = {'world_frame', 'charging_port_frame', 'tf_topic'}
 
 
 @dataclass
-class Wiring:
+class Connections:
     namespace: str
     powered_topic: str
     parameters: dict[str, dict[str, Any]] = field(default_factory=dict)  # by node
@@ -64,20 +63,22 @@ def own_nodes(system: SystemConfig, namespace: str) -> list[NodeConfig]:
     return nodes
 
 
-def wire(nodes: list[NodeConfig], robot: Attachment, published: Container[str]) -> Wiring:
-    """Wire one robot's nodes. `published` holds the ROS topics that have a publisher."""
+def connect(nodes: list[NodeConfig], robot: Attachment, published: Container[str]) -> Connections:
+    """Connect one robot's nodes. `published` holds the ROS topics that have a publisher."""
     battery = _drive_battery(nodes)
     space = battery.namespace
-    wiring = Wiring(space, battery.resolve(battery.settings.bus_topic('powered')))
-    wiring.bridge(
+    connections = Connections(space, battery.resolve(battery.settings.bus_topic('powered')))
+    connections.bridge(
         truth_topic(robot.model), f'{space}/{TRUTH}', ('Odometry', 'nav_msgs/msg/Odometry')
     )
     if '/clock' not in published:  # a second publisher would make time jump back for other nodes
         clock = f'/world/{topic_word(robot.world)}/clock'
-        wiring.bridge(clock, '/clock', ('Clock', 'rosgraph_msgs/msg/Clock'))
+        connections.bridge(clock, '/clock', ('Clock', 'rosgraph_msgs/msg/Clock'))
     if robot.has_diff_drive:
         enable = f'/model/{topic_word(robot.model)}/enable'
-        wiring.bridge(enable, f'{space}/{ENABLE}', ('Boolean', 'std_msgs/msg/Bool'), to_gazebo=True)
+        connections.bridge(
+            enable, f'{space}/{ENABLE}', ('Boolean', 'std_msgs/msg/Bool'), to_gazebo=True
+        )
     elif not _has_drive_gate(nodes):
         text = f'{quoted(robot.model)} has no DiffDrive, so an empty battery does not stop it'
         fix = (
@@ -85,17 +86,17 @@ def wire(nodes: list[NodeConfig], robot: Attachment, published: Container[str]) 
             "that everything commands (Nav2's docking_server and collision_monitor too), and its "
             'output_topic is a new one that only the drive, or its bridge, reads'
         )
-        wiring.notices.add(Notice('drive_not_stopped', '', text, fix))
+        connections.notices.add(Notice('drive_not_stopped', '', text, fix))
     for node in nodes:
         if node.kind.device:
-            _wire_consumer(wiring, node, published)
+            _connect_consumer(connections, node, published)
     detectors = [node for node in nodes if node.kind.name == DETECTOR]
     for node in detectors:
-        _wire_detector(wiring, node, robot)
+        _connect_detector(connections, node, robot)
     if robot.docks and not detectors:
-        values = _on_shipped_docks(wiring, robot, battery.settings.power_bus, {})
-        wiring.parameters[f'{space}/{DETECTOR}'] = {'kind': DETECTOR, **values}
-    return wiring
+        values = _on_shipped_docks(connections, robot, battery.settings.power_bus, {})
+        connections.parameters[f'{space}/{DETECTOR}'] = {'kind': DETECTOR, **values}
+    return connections
 
 
 def _has_drive_gate(nodes: list[NodeConfig]) -> bool:
@@ -112,7 +113,9 @@ def _drive_battery(nodes: list[NodeConfig]) -> NodeConfig:
     return next((node for node in batteries if node.bus in buses), batteries[0])
 
 
-def _wire_consumer(wiring: Wiring, node: NodeConfig, published: Container[str]) -> None:
+def _connect_consumer(
+    connections: Connections, node: NodeConfig, published: Container[str]
+) -> None:
     """Give a consumer of odometry the true pose, unless its file names a topic that is live."""
     topic = getattr(node.settings, 'odometry_topic', '')
     if not topic or node.resolve(topic) == node.resolve(TRUTH):
@@ -122,12 +125,12 @@ def _wire_consumer(wiring: Wiring, node: NodeConfig, published: Container[str]) 
             return
         text = f'nothing publishes {node.resolve(topic)}, so it reads the true pose on {TRUTH}'
         fix = 'remove its odometry_topic, or start that publisher first'
-        wiring.notices.add(Notice('true_pose_used', node.full_name, text, fix))
+        connections.notices.add(Notice('true_pose_used', node.full_name, text, fix))
     frame = {'twist_frame': 'child'} if 'twist_frame' in node.stated else {}
-    wiring.parameters[node.full_name] = {'odometry_topic': TRUTH, **frame}
+    connections.parameters[node.full_name] = {'odometry_topic': TRUTH, **frame}
 
 
-def _wire_detector(wiring: Wiring, node: NodeConfig, robot: Attachment) -> None:
+def _connect_detector(connections: Connections, node: NodeConfig, robot: Attachment) -> None:
     s = node.settings
     stated = {name: getattr(s, name) for name in node.stated}
     source = 'tf' if stated.keys() & TF_SETTINGS else 'odometry'
@@ -136,7 +139,7 @@ def _wire_detector(wiring: Wiring, node: NodeConfig, robot: Attachment) -> None:
     topics = s.pose_topics if 'dock_pose_topics' in stated or not robot.docks else ()
     for topic in topics:
         if name := re.fullmatch('/model/([^/]+)/pose', topic):
-            _bridge_pose(wiring, robot.world, name[1], topic)
+            _bridge_pose(connections, robot.world, name[1], topic)
     if robot.docks:
         if has_own_pose:
             text = (
@@ -144,37 +147,37 @@ def _wire_detector(wiring: Wiring, node: NodeConfig, robot: Attachment) -> None:
                 "poses are in Gazebo's frame"
             )
             fix = 'give any dock_poses in that too'
-            wiring.notices.add(Notice('true_pose_used', node.full_name, text, fix))
-        values = _on_shipped_docks(wiring, robot, s.power_bus, stated)
+            connections.notices.add(Notice('true_pose_used', node.full_name, text, fix))
+        values = _on_shipped_docks(connections, robot, s.power_bus, stated)
     elif has_own_pose:
         values = {'pose_source': source}
     else:
         values = {'pose_source': 'odometry', 'markers_in_base_frame': True}
     changed = {name: value for name, value in values.items() if stated.get(name) != value}
     if changed:
-        wiring.parameters[node.full_name] = changed
+        connections.parameters[node.full_name] = changed
 
 
 def _on_shipped_docks(
-    wiring: Wiring, robot: Attachment, bus: str, stated: dict[str, Any]
+    connections: Connections, robot: Attachment, bus: str, stated: dict[str, Any]
 ) -> dict[str, Any]:
     """Return a detector's parameters for the shipped docks. What its file states is kept."""
     topics = [f'/docks/{_ros_word(name)}/pose' for name in robot.docks]
     for name, topic in zip(robot.docks, topics, strict=True):
-        _bridge_pose(wiring, robot.world, name, topic)
-    if not robot.nose.is_certain and 'charging_port_offset_x' not in stated:
+        _bridge_pose(connections, robot.world, name, topic)
+    if not robot.front.is_certain and 'charging_port_offset_x' not in stated:
         text = (
             f'{quoted(robot.model)} has mesh collisions, which are not measured, so its front is '
-            f'taken to be {robot.nose.x:.3f} m ahead of its origin'
+            f'taken to be {robot.front.x:.3f} m ahead of its origin'
         )
         block = f'/**/{DETECTOR}: {{ros__parameters: {{charging_port_offset_x: METRES}}}}'
         fix = f"to be sure that it docks, add '{block}' to params_file"
-        wiring.notices.add(Notice('front_not_measured', '', text, fix))
+        connections.notices.add(Notice('front_not_measured', '', text, fix))
     is_at_rear = stated.get('charging_port_offset_x', 0.0) < 0
     defaults = {
         'power_bus': bus,
-        'charging_port_offset_x': round(robot.nose.x, 4),
-        'charging_port_offset_z': round(robot.nose.z, 4),
+        'charging_port_offset_x': round(robot.front.x, 4),
+        'charging_port_offset_z': round(robot.front.z, 4),
         'yaw_offset': math.pi if is_at_rear else 0.0,
         'yaw_tolerance': YAW_TOLERANCE,
         'publish_detected_pose': True,
@@ -188,14 +191,14 @@ def _on_shipped_docks(
     }
 
 
-def _bridge_pose(wiring: Wiring, world: str, model: str, topic: str) -> None:
+def _bridge_pose(connections: Connections, world: str, model: str, topic: str) -> None:
     """Bridge a PosePublisher, whose topic depends on how its model came into the world."""
-    if all(entry['ros_topic_name'] != topic for entry in wiring.bridges):
+    if all(entry['ros_topic_name'] != topic for entry in connections.bridges):
         spawned = f'/{topic_word(model)}/pose'
         loaded = f'/model{spawned}'
         after_reset = f'/world/{topic_word(world)}{loaded}'
         for source in (spawned, loaded, after_reset):
-            wiring.bridge(source, topic, ('Pose', 'geometry_msgs/msg/Pose'))
+            connections.bridge(source, topic, ('Pose', 'geometry_msgs/msg/Pose'))
 
 
 def _ros_word(name: str) -> str:

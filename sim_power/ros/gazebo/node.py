@@ -1,6 +1,6 @@
 """The node that holds a dead robot still inside Gazebo, and attaches again after a reset.
 
-gazebo.launch.py runs it as: python -m sim_power.ros.gazebo.keeper ATTACHMENT POWERED_TOPIC
+gazebo.launch.py runs it as: python -m sim_power.ros.gazebo.node ATTACHMENT POWERED_TOPIC
 """
 
 from __future__ import annotations
@@ -23,8 +23,8 @@ from sim_power.core.messages import stamp_of
 from sim_power.core.notices import Notice
 from sim_power.core.signals import STOPS, on_signals
 from sim_power.ros.gazebo.attachment import Attachment, restore
+from sim_power.ros.gazebo.connections import ENABLE, TRUTH
 from sim_power.ros.gazebo.gz import Gazebo, topic_word
-from sim_power.ros.gazebo.wiring import ENABLE, TRUTH
 from sim_power.ros.notice_log import log_notice
 from sim_power.ros.runtime.dds import qos
 
@@ -32,7 +32,7 @@ SILENCE = 5.0  # s of wall time with no pose, after which the world is looked at
 REPEATS = 30  # of the word that enables the drive, as Gazebo keeps none for a late listener
 
 
-class Keeper(Node):
+class GazeboNode(Node):
     def __init__(self, attachment: Attachment, powered_topic: str) -> None:
         super().__init__('gazebo_keeper')
         self.attachment, self.gazebo = attachment, Gazebo(os.environ)
@@ -69,18 +69,18 @@ class Keeper(Node):
             self._enable.publish(Bool(data=True))
 
     def keep_attached(self) -> None:
-        complaint = ''
+        fault = ''
         while True:
             was_reset = self._was_reset.wait(1.0)
-            if was_reset or complaint or time.monotonic() > self._heard + SILENCE:
+            if was_reset or fault or time.monotonic() > self._heard + SILENCE:
                 self._was_reset.clear()
                 try:
                     restore(self.gazebo, self.attachment)
-                    complaint = ''
+                    fault = ''
                 except InputError as error:
-                    if str(error) != complaint:
+                    if str(error) != fault:
                         log_notice(self.get_logger(), Notice('robot_detached', '', str(error)))
-                    complaint = str(error)
+                    fault = str(error)
                 self._heard = time.monotonic()
 
     def release_drive(self) -> None:
@@ -95,13 +95,13 @@ def main() -> None:
     stop = threading.Event()
     on_signals(lambda number: stop.set(), *STOPS)
     rclpy.init(signal_handler_options=rclpy.SignalHandlerOptions.NO)
-    keeper = Keeper(Attachment.from_json(sys.argv[1]), sys.argv[2])
-    threading.Thread(target=keeper.keep_attached, daemon=True).start()
+    node = GazeboNode(Attachment.from_json(sys.argv[1]), sys.argv[2])
+    threading.Thread(target=node.keep_attached, daemon=True).start()
     executor = SingleThreadedExecutor()
-    executor.add_node(keeper)
+    executor.add_node(node)
     while not stop.is_set():
         executor.spin_once(timeout_sec=0.2)
-    keeper.release_drive()
+    node.release_drive()
     os._exit(0)  # the other thread may be waiting for Gazebo
 
 
