@@ -14,6 +14,7 @@ from sim_power.core.params.writer import comment, yaml_entry, yaml_value
 
 _BREAK = re.compile('[\n\x85\u2028\u2029]')  # what YAML counts as the end of a line
 _COMMENT = re.compile(r'(?<!\S)#.*')
+_FLOW_INDENT = ' ' * 4
 
 
 class _Places:
@@ -101,36 +102,50 @@ def with_entries(
 
     Every comment stays. A removed entry that has one stays too, as a comment, to give it sense.
     """
+
+    def new_lines(indent: str, comma: str = '') -> str:
+        return ''.join(
+            ''.join(comment(line, indent) for line in notes.get(name, ()))
+            + f'{yaml_entry(name, value, indent)}{comma}\n'
+            for name, value in added.items()
+        )
+
     mapping, places = block.mapping, _Places(text)
     if mapping.flow_style:
-        indent, comma = ' ' * 4, ','
         start, end = text.index('{', places.start(mapping)) + 1, places.end(mapping) - 1
-        body, done = '\n', start
-        for key, value in mapping.value:
-            first, last = places.start(key), places.end(value)
-            is_kept = key.value not in removed
-            body += _comments(text[done : first if is_kept else last], indent)
-            body += f'{indent}{text[first:last]},\n' if is_kept else ''
-            done = last
-        body += _comments(text[done:end], indent)
-    else:
-        indent, comma = ' ' * mapping.value[0][0].start_mark.column, ''
-        start, end = 0, places.line_end(places.end(mapping))
-        body, done = '', start
-        for key, value in mapping.value:
-            if key.value in removed:
-                first, last = places.line_start(key), places.line_end(places.end(value))
-                body += text[done:first]
-                lines, above = text[first:last], body[:-1].rpartition('\n')[2].lstrip()
-                if _COMMENT.search(lines) or re.match('#(?! was )', above):
-                    body += re.sub('(?m)^ *', f'{indent}# was ', lines) + '\n'
-                done = last + 1
-        body += text[done:end] + '\n' if done < end else ''
-    for name, value in added.items():
-        body += ''.join(comment(line, indent) for line in notes.get(name, ()))
-        body += f'{yaml_entry(name, value, indent)}{comma}\n'
-    return text[:start] + (body + indent if comma else body[:-1]) + text[end:]
+        kept = _kept_in_flow(text, mapping, removed, start, end)
+        return f'{text[:start]}\n{kept}{new_lines(_FLOW_INDENT, ",")}{_FLOW_INDENT}{text[end:]}'
+    indent, end = ' ' * mapping.value[0][0].start_mark.column, places.line_end(places.end(mapping))
+    kept = _kept_in_block(text, mapping, removed, indent, end)
+    return (kept + new_lines(indent))[:-1] + text[end:]
 
 
-def _comments(text: str, indent: str) -> str:
-    return ''.join(f'{indent}{each}\n' for each in _COMMENT.findall(text))
+def _kept_in_flow(text: str, mapping: Any, removed: Collection[str], start: int, end: int) -> str:
+    """Return what stays of the text between the braces, an entry or a comment to a line."""
+    places, kept, done = _Places(text), '', start
+    for key, value in mapping.value:
+        first, last = places.start(key), places.end(value)
+        if key.value in removed:
+            kept += _comments(text[done:last])
+        else:
+            kept += f'{_comments(text[done:first])}{_FLOW_INDENT}{text[first:last]},\n'
+        done = last
+    return kept + _comments(text[done:end])
+
+
+def _kept_in_block(text: str, mapping: Any, removed: Collection[str], indent: str, end: int) -> str:
+    """Return the lines that stay of the text up to `end`, where the mapping's last line ends."""
+    places, kept, done = _Places(text), '', 0
+    for key, value in mapping.value:
+        if key.value in removed:
+            first, last = places.line_start(key), places.line_end(places.end(value))
+            kept += text[done:first]
+            lines, above = text[first:last], kept[:-1].rpartition('\n')[2].lstrip()
+            if _COMMENT.search(lines) or re.match('#(?! was )', above):
+                kept += re.sub('(?m)^ *', f'{indent}# was ', lines) + '\n'
+            done = last + 1
+    return kept + (text[done:end] + '\n' if done < end else '')
+
+
+def _comments(text: str) -> str:
+    return ''.join(f'{_FLOW_INDENT}{each}\n' for each in _COMMENT.findall(text))
