@@ -11,33 +11,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any
 
 from sim_power.core.errors import InputError
 from sim_power.core.scratch import scratch_folder
 
-HEAD_BYTES = 2**16
-
 _opened: ContextVar[list[str | Path]] = ContextVar('opened')
 
 
-def _decoded(data: bytes) -> Any:
-    """Decode UTF-8, UTF-16 or Windows-1252. Windows-1256 takes any other bytes, and has ° too."""
+def as_text(data: bytes) -> io.TextIOWrapper:
+    """Open UTF-8, UTF-16 or Windows-1252 as text, with any line ending as a newline."""
     from bs4 import UnicodeDammit  # slow to import, and some processes read no file
 
-    return UnicodeDammit(data, user_encodings=[json.detect_encoding(data), 'cp1252', 'cp1256'])
-
-
-def open_text(file: io.BufferedIOBase) -> io.TextIOWrapper:
-    """Stream a file as text in the encoding of its head, with any line ending as a newline."""
-    # A buffer over a buffer is filled whole, however little a pipe gives at a time.
-    stream = io.BufferedReader(file, HEAD_BYTES)
-    head = stream.peek()
-    # Whole lines of an even length end between two characters, in UTF-16 too.
-    head = head[: (max(map(head.rfind, b'\r\n')) + 1) // 2 * 2] or b'\n'
-    found = _decoded(head)
-    stream.read(len(head) - len(found.detector.markup))  # the byte-order mark
-    return io.TextIOWrapper(stream, found.original_encoding, errors='replace')
+    # Left to guess, as at a Czech ť or an empty file, it logs a complaint and drops letters.
+    # Windows-1256 has a letter for every byte, and ° and µ in the same places.
+    encodings = [json.detect_encoding(data), 'cp1252', 'cp1256']
+    found = UnicodeDammit(data or b'\n', user_encodings=encodings)
+    return io.TextIOWrapper(io.BytesIO(found.detector.markup), found.original_encoding)
 
 
 @contextmanager
@@ -63,7 +52,7 @@ def read_text(path: str | Path, max_bytes: int) -> str:
             f'{path}: larger than the limit of {max_bytes / 2**20:g} MiB; '
             'check that it is the right file, or split it'
         )
-    text = io.StringIO(_decoded(data or b'\n').unicode_markup, newline=None).read()
+    text = as_text(data).read()
     if '\0' in text:
         raise InputError(f'{path}: not a text file; save it as UTF-8 text')
     return text

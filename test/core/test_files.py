@@ -1,45 +1,29 @@
 """Text is read however it was saved, and output is written whole or not at all."""
 
 import codecs
-import io
 import unicodedata
 
 import pytest
 
 from sim_power.core.errors import InputError
-from sim_power.core.files import HEAD_BYTES, open_text, read_text, whole_file
+from sim_power.core.files import read_text, whole_file
 from support.reading import SAVINGS
 
 TEXT = 'Temp (°C),t (µs),“€”\n'
 UNICODE = ['utf-8', 'utf-16-le', 'utf-16-be']
 
 
-class Trickle(io.BytesIO):
-    """Gives one byte at a time, as a pipe may."""
-
-    def readinto(self, buffer):
-        return super().readinto(memoryview(buffer)[:1])
-
-
-def streamed(data):
-    return open_text(io.BytesIO(data)).read()
-
-
 @pytest.fixture
-def whole(tmp_path):
-    def read(data):
+def read(tmp_path, monkeypatch, caplog):
+    """Read bytes as a file, with no log line and no word from chardet or charset-normalizer."""
+
+    def read_bytes(data):
         (path := tmp_path / 'text').write_bytes(data)
         return read_text(path, 2**20)
 
-    return read
-
-
-@pytest.fixture(params=['whole', 'streamed'])
-def read(request, whole, monkeypatch, caplog):
-    """Read either way, with no log line and no word from chardet or charset-normalizer."""
     for name in ('chardet_dammit', '_chardet_dammit'):  # before and since bs4 4.13
         monkeypatch.setattr(f'bs4.dammit.{name}', lambda data: pytest.fail('guess'), raising=False)
-    yield whole if request.param == 'whole' else streamed
+    yield read_bytes
     assert caplog.get_records('call') == []
 
 
@@ -77,35 +61,10 @@ def test_the_bytes_count_and_not_an_xml_declaration(read, declared, encoding):
     assert read(text.encode(encoding)) == text
 
 
-@pytest.mark.parametrize('encoding', UNICODE)
-@pytest.mark.parametrize('character', '°€😀')
-def test_the_head_may_end_inside_a_character(read, encoding, character):
-    fits = (HEAD_BYTES - len(TEXT.encode(encoding))) // len(' '.encode(encoding))
-    for spaces in range(fits - 4, fits + 1):
-        text = TEXT + ' ' * spaces + character + TEXT
-        assert read(text.encode(encoding)) == text
-
-
-@pytest.mark.parametrize('encoding', UNICODE)
-def test_a_log_that_breaks_off_inside_a_character_keeps_the_rest(encoding):
-    assert streamed((TEXT + '€').encode(encoding)[:-1]) == TEXT + '\ufffd'
-
-
-def test_windows_1252_after_the_head_is_read_in_a_whole_file_and_marked_in_a_stream(whole):
-    start = ' ' * HEAD_BYTES
-    assert whole(start.encode() + b'caf\xe9') == start + 'café'
-    assert streamed(start.encode() + b'20 \xb0C') == start + '20 \ufffdC'
-
-
-@pytest.mark.parametrize('encoding', [*UNICODE, 'utf-8-sig', 'utf-16', 'cp1252'])
-def test_short_reads_do_not_shorten_the_head(encoding):
-    assert open_text(io.BufferedReader(Trickle(TEXT.encode(encoding)))).read() == TEXT
-
-
-def test_only_the_head_is_read_ahead():
-    file = io.BytesIO(b'0,1\n' * HEAD_BYTES)
-    with open_text(file) as text:
-        assert (text.readline(), file.tell()) == ('0,1\n', HEAD_BYTES)
+@pytest.mark.parametrize('encoding', [*UNICODE, 'cp1252'])
+def test_the_first_sign_of_the_encoding_may_come_late(read, encoding):
+    text = ' ' * 2**16 + TEXT
+    assert read(text.encode(encoding)) == text
 
 
 @pytest.mark.parametrize('failure', [KeyboardInterrupt, InputError, OSError])

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator, Sequence
 
 from sim_power.core.errors import InputError
-from sim_power.core.files import open_text
+from sim_power.core.files import as_text
 from sim_power.logs.tables.headings import Column
 from sim_power.logs.tables.table import Table
 
@@ -21,15 +21,16 @@ def csv_table(
     source: str, raw: io.BufferedReader, flags: Sequence[Column], needs_load: bool
 ) -> Table:
     size = os.fstat(raw.fileno()).st_size if raw.seekable() else 0
-    if size > MAX_BYTES:
+    data = b'' if size > MAX_BYTES else raw.read(size or MAX_BYTES + 1)  # a pipe has no size
+    if (size := max(size, len(data))) > MAX_BYTES:
         raise InputError(
             f'{source}: larger than the limit of {MAX_BYTES / 2**30:g} GiB; '
             'average it to a lower rate, or drop the columns that are not used'
         )
-    file = open_text(raw)
+    file = as_text(data)
 
     def progress() -> float:
-        return os.lseek(file.fileno(), 0, os.SEEK_CUR) / size if size else 0.0
+        return file.buffer.tell() / size if size else 0.0
 
     return Table(source, _lines(source, file), SEPARATORS, flags, progress, needs_load)
 
