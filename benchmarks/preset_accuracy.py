@@ -9,6 +9,7 @@ from statistics import mean
 import numpy as np
 
 from sim_power.battery.settings import BatterySettings
+from sim_power.fit.cells.chemistry import Clues
 from sim_power.fit.cells.fitting import fit_battery
 from sim_power.logs.formats import read_log
 from sim_power.logs.profile import Profile
@@ -67,7 +68,7 @@ def partial_error(data: Path, cell: str, name: str, top: float, bottom: float) -
     """Fit a part of one cycle, with the rated capacity, and judge it on the other whole cycles."""
     capacity, cycles = WARM_CYCLES[cell]
     part = part_of(cell_log(data, cell, name), capacity, top, bottom)
-    values = fit_battery([part], None, 'end', capacity).values
+    values = fit_battery([part], None, 'end', Clues(capacity)).values
     return mean(millivolts(values, cell_log(data, cell, each)) for each in cycles if each != name)
 
 
@@ -96,7 +97,9 @@ def report_partial_logs(data: Path) -> None:
             cells = [f'{partial_error(data, cell, name, *ends):.0f} mV' for ends in PARTS.values()]
             print(f'| `{cell}` | `{name}` | {" | ".join(cells)} |', flush=True)
     capacity, cycles = WARM_CYCLES[PANASONIC]
-    steady = fit_battery([cell_log(data, PANASONIC, '25c_discharge_1c')], None, 'end', capacity)
+    steady = fit_battery(
+        [cell_log(data, PANASONIC, '25c_discharge_1c')], None, 'end', Clues(capacity)
+    )
     error = mean(millivolts(steady.values, cell_log(data, PANASONIC, name)) for name in cycles)
     print(f'\nOne 1C discharge: {error:.0f} mV')
     flights = [read_log(path) for path in sorted((data / 'm100').glob('flight_*.csv'))[:30]]

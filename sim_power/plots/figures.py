@@ -26,6 +26,7 @@ def saved_figure(path: str | Path, size: tuple[float, float] = (9.0, 6.0)) -> It
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
+    PICTURE.check_name(path)
     style = {
         'axes.grid': True,
         'grid.alpha': 0.3,

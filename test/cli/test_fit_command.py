@@ -9,6 +9,7 @@ from pytest import approx
 
 from sim_power.cli.main import main
 from support.cell_logs import drive, recorded, save, slow_discharge
+from support.notices import only
 from support.recordings import STATE, Recorder, header
 
 
@@ -128,10 +129,10 @@ def test_a_slow_discharge_of_another_pack_is_refused_or_named(log, capsys):
         save(dataclasses.replace(slow, voltage_v=slow.voltage_v * factor), name)
     assert main(['fit', log, '--ocv', 'pack.csv', '-o', 'cell.yaml']) == 2
     assert 'give logs of one pack' in capsys.readouterr().err
-    notices = as_json(capsys, 'fit', log, '--ocv', 'other.csv', '-o', 'cell.yaml')['warnings']
-    assert any('from the slow discharge other.csv' in text for text in notices)
+    notices = as_json(capsys, 'fit', log, '--ocv', 'other.csv', '-o', 'cell.yaml')['notices']
+    assert 'other.csv' in only(notices, 'far_from_ocv_log')
 
 
 def test_a_capacity_in_milliamp_hours_is_named(log, capsys):
-    notices = as_json(capsys, 'fit', log, '--capacity', '2900', '-o', 'cell.yaml')['warnings']
-    assert any('not mAh' in text for text in notices)
+    notices = as_json(capsys, 'fit', log, '--capacity', '2900', '-o', 'cell.yaml')['notices']
+    assert '--capacity 2900' in only(notices, 'little_charge_covered')

@@ -17,6 +17,7 @@ from sim_power.logs.formats import read_log
 from support import recordings as r
 from support.drives import DRONE, ROVER, rover_file, rover_log, rover_watts, table, wander
 from support.missions import constant, robot_file
+from support.notices import codes, only
 from support.packs import P
 from support.reading import refusal
 from support.reading import sim_power as command
@@ -74,10 +75,6 @@ def logs(tmp_path):
         return [rover_log(path, i, scales[i], **truth) for i, path in enumerate(paths)]
 
     return write
-
-
-def warned(found, text):
-    return [line for line in found['warnings'] if text in line]
 
 
 def test_known_losses_are_found_and_the_file_predicts_another_drive(run, logs, tmp_path, out):
@@ -177,7 +174,7 @@ def test_one_log_gives_no_interval_and_takes_an_old_one_away(run, logs, tmp_path
     (log,) = logs(1)
     found = run(rover_file(tmp_path, {'energy_uncertainty': 0.05}), [log, log])
     assert found['energy_uncertainty'] is None
-    assert warned(found, 'one log gives no interval') and warned(found, 'it counts once')
+    assert codes(found['notices']) == ['log_given_twice', 'no_interval']
     assert 'energy_interval_wh' not in sim_power.simulate(out, log, drive='motion').summary
 
 
@@ -185,12 +182,14 @@ def test_one_log_gives_no_interval_and_takes_an_old_one_away(run, logs, tmp_path
 @pytest.mark.parametrize(('scale', 'word'), [(1.25, 'more'), (0.5, 'less'), (1000, 'more')])
 def test_the_log_that_disagrees_is_the_one_that_is_named(run, logs, tmp_path, count, scale, word):
     found = run(rover_file(tmp_path), logs(*[1.01, scale, 0.99, 1.0, 1.02][:count]))
-    (line,) = warned(found, 'disagrees')
-    assert 'log1.csv' in line and word in line
+    line = only(found['notices'], 'log_disagrees')
+    assert 'log1.csv' in line and f'% {word} ' in line
 
 
 def test_a_standing_load_that_the_file_lacks_gets_a_warning(run, logs, tmp_path):
-    assert warned(run(rover_file(tmp_path), logs(1, 1, idle=25.0)), 'add a constant_consumer')
+    notices = run(rover_file(tmp_path), logs(1, 1, idle=25.0))['notices']
+    line = only(notices, 'standing_power_differs')
+    assert '25 W' in line and 'constant_consumer' in line
 
 
 def hilly_log(path, seed, logged=1.0, delay=0):
@@ -209,17 +208,14 @@ def test_standing_shows_the_constant_load_however_badly_the_motion_fits(run, tmp
 
 
 @pytest.mark.parametrize(
-    ('fault', 'words'),
-    [
-        ({}, None),
-        ({'logged': -1.0}, 'less as it climbs'),
-        ({'delay': 15}, 'seconds after its motion'),
-    ],
+    ('fault', 'expected'),
+    [({}, []), ({'logged': -1.0}, ['climb_reversed']), ({'delay': 15}, ['power_out_of_step'])],
 )
-def test_a_reversed_slope_and_a_late_power_are_named(run, tmp_path, fault, words):
+def test_a_reversed_slope_and_a_late_power_are_named(run, tmp_path, fault, expected):
     log = hilly_log(tmp_path / 'a.csv', 0, **fault)
     found = run(rover_file(tmp_path, computer=constant(12)), [log])
-    assert [words in line for line in warned(found, 'a.csv')] == ([True] if words else [])
+    assert codes(each for each in found['notices'] if each['subject'] == str(log)) == expected
+    assert 'delay' not in fault or ' after ' in only(found['notices'], 'power_out_of_step')
 
 
 def test_a_row_that_is_held_across_missing_rows_is_not_fitted(run, tmp_path):
@@ -238,14 +234,16 @@ def test_an_efficiency_that_would_be_over_one_gets_a_warning(run, tmp_path):
     found = run(
         rover_file(tmp_path, drive=heavy, computer=constant(25)), [hilly_log(tmp_path / 'a.csv', 0)]
     )
-    assert warned(found, 'drive.efficiency came out at its limit of 1')
+    line = only(found['notices'], 'parameter_at_limit')
+    assert line.startswith('drive.efficiency: ') and ' 1,' in line
 
 
 def test_one_robot_s_values_in_a_fleet_s_blocks_get_a_warning(run, logs, tmp_path, out):
     params = rover_file(tmp_path)
     params.write_text(params.read_text() + '/r2/drive: {ros__parameters: {payload: 0.0}}\n')
-    assert warned(run(params, logs(1), '--robot', 'r1'), 'into /**/drive, so other robots')
-    assert not warned(run(params, logs(1), '--robot', 'r2'), 'other robots')
+    shared, own = (run(params, logs(1), '--robot', robot)['notices'] for robot in ('r1', 'r2'))
+    assert '/**/drive' in only(shared, 'values_shared_by_robots')
+    assert 'values_shared_by_robots' not in codes(own)
     assert load_robot(out, namespace='r1').consumers['drive'].settings.rolling_resistance == 0.02
 
 
@@ -267,7 +265,7 @@ def test_a_bag_s_twist_is_read_in_the_consumer_s_frame(run, tmp_path):
 def test_power_that_is_another_drives_gets_a_warning(run, tmp_path):
     time, speed = wander(0, 120)
     log = table(tmp_path / 'a.csv', time_s=time, power_w=60 - 30 * speed, velocity_x_mps=speed)
-    assert warned(run(rover_file(tmp_path), [log]), 'does not follow its motion')
+    assert 'power_unrelated_to_motion' in codes(run(rover_file(tmp_path), [log])['notices'])
 
 
 @pytest.mark.parametrize('is_marked', [True, False])
@@ -278,7 +276,20 @@ def test_charging_is_no_load(run, tmp_path, is_marked):
     log = table(tmp_path / 'a.csv', time_s=time, velocity_x_mps=speed, **columns)
     found = run(rover_file(tmp_path, computer=constant(5)), [log])
     assert found['parameters']['computer.power_load'] == approx(20, rel=0.02)
-    assert bool(warned(found, 'charges for 8 s')) != is_marked
+    assert ('charging_left_out' in codes(found['notices'])) != is_marked
+    assert is_marked or ' 8 s ' in only(found['notices'], 'charging_left_out')
+
+
+def test_a_fault_that_several_logs_share_is_named_once(run, tmp_path):
+    paths = []
+    for seed in range(3):
+        time, speed = wander(seed)
+        watts = np.where(time < 8, -100, rover_watts(time, speed))
+        paths.append(
+            table(tmp_path / f'{seed}.csv', time_s=time, power_w=watts, velocity_x_mps=speed)
+        )
+    notices = run(rover_file(tmp_path), paths, '--keep', 'drive.efficiency')['notices']
+    assert only(notices, 'charging_left_out').startswith(f'{paths[0]} and 2 more: ')
 
 
 def test_a_bag_calibrates_by_the_consumers_own_topics(run, tmp_path):

@@ -7,10 +7,12 @@ import pytest
 from pytest import approx
 
 from sim_power.battery.settings import BatterySettings
+from sim_power.fit.cells.chemistry import Clues
 from sim_power.fit.cells.fitting import fit_battery
 from sim_power.logs.profile import Profile
 from sim_power.planning.simulation import run_profile
 from support.cell_logs import KNOWN, drive, recorded, slow_discharge
+from support.notices import only
 from support.packs import pack
 
 
@@ -98,7 +100,7 @@ def test_logs_that_overlap_add_up_to_the_capacity():
 
 def test_a_log_that_does_not_end_empty_gives_no_cutoff_and_says_so():
     log = drive(length=900)
-    alone, told = fit_battery([log]), fit_battery([log], capacity=2.0)
+    alone, told = fit_battery([log]), fit_battery([log], clues=Clues(2.0))
     assert alone.values['capacity'] == approx(-log.current_a.sum() / 1800, rel=0.01)
     assert 'cutoff_voltage' not in alone.values
     assert left_open(alone) >= {'Capacity', 'Cut-off voltage', 'Full charge'}
@@ -114,14 +116,15 @@ def test_a_steady_discharge_gives_the_resistance_only_beside_a_slow_one():
     assert found == approx(0.07, rel=0.2)
 
 
-def test_rows_that_are_ends_are_recognised_and_a_wrong_flag_is_doubted():
+def test_rows_that_are_ends_are_recognised_and_a_wrong_flag_gets_a_notice():
     amps = np.tile([0.0] * 6 + [6.0] * 10 + [0.0] * 10 + [1.0], 20)
     spans = np.tile([100.0] * 6 + [1.0] * 20 + [250.0], 20)
     load = Profile(np.cumsum(spans), current_a=-amps, rows='end')
     volts = run_profile(BatterySettings.from_values(KNOWN), load, past_cutoff=True).voltage_v
     log = dataclasses.replace(load, voltage_v=volts, rows='start')
-    assert fit_battery([log]).rows == 'end'
-    assert 'better with --rows end' in fit_battery([log], rows='start').notices[0]
+    fit = fit_battery([log])
+    assert fit.rows == 'end' and '--rows end' in only(fit.notices, 'rows_fit_as_ends')
+    assert '--rows end' in only(fit_battery([log], rows='start').notices, 'rows_fit_otherwise')
 
 
 def test_a_logged_charge_gives_the_charger():

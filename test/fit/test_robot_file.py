@@ -14,10 +14,11 @@ from sim_power.core.errors import InputError
 from sim_power.core.files import shipped_file
 from sim_power.core.params.writer import yaml_block
 from sim_power.fit.cells.chemistry import Clues
-from sim_power.fit.cells.robot_file import RobotFile
+from sim_power.fit.cells.output import RobotFile
 from support.cell_logs import KNOWN, drive, save
 from support.drives import rover_log
 from support.interface import RELEASE
+from support.notices import only
 from support.parameter_files import block, plan_of
 from support.reading import SAVINGS, damaged, refusal, sim_power
 
@@ -214,7 +215,10 @@ def test_a_battery_in_joules_keeps_its_start_and_its_docks_watts():
 def test_the_voltages_of_another_pack_are_dropped():
     text = block('/**/battery', 'constant_coef: 12.6', 'charge_voltage: 12.6', 'charge_current: 2')
     joined = join(text)
-    assert 'had 12.6 V when full, and now has 25.2 V' in joined.notices[0]
+    assert re.findall(r'[\d.]+ V', only(joined.notices, 'pack_voltage_changed')) == [
+        '12.6 V',
+        '25.2 V',
+    ]
     assert (joined.dropped, joined.kept) == (
         ['constant_coef', 'charge_voltage'],
         {'charge_current': 2},
@@ -224,7 +228,13 @@ def test_the_voltages_of_another_pack_are_dropped():
 def test_logs_of_one_cell_leave_the_limits_those_of_a_cell_and_say_how_to_get_the_pack():
     joined = join(block('/**/battery', *CELLS, 'max_discharge_current: 10'), KNOWN)
     assert settings_of(joined.text).max_discharge_current == 10
-    assert 'series: 6 and parallel: 2' in joined.notices[0]
+    assert 'series: 6 and parallel: 2' in only(joined.notices, 'logs_of_one_cell')
+
+
+def test_wear_that_the_file_states_is_kept_with_a_notice():
+    joined = join(block('/**/battery', *CELLS, 'capacity_loss: 0.2'))
+    assert settings_of(joined.text).capacity_loss == 0.2
+    assert '20%' in only(joined.notices, 'capacity_loss_kept')
 
 
 def test_one_pack_of_a_bank_is_fitted_and_the_other_stays():
@@ -287,7 +297,7 @@ def test_part_of_a_discharge_does_not_replace_the_files_capacity_or_cells(capsys
     fit = as_json(capsys, 'fit', data / 'm100/flight_102.csv', '-o', 'drone.yaml', *flags)
     pack = as_json(capsys, 'check', 'drone.yaml')['batteries']['/battery']
     assert (pack['capacity_ah'], pack['full_voltage_v']) == (4.5, approx(25.3, abs=0.4))
-    assert any('--cells 6' in text for text in fit['warnings'])
+    assert '--cells 6' in only(fit['notices'], 'pack_taken_from_file')
 
 
 @pytest.mark.parametrize(('stated', 'is_kept'), [(2.1, True), (8.0, False)])

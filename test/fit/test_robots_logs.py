@@ -8,11 +8,13 @@ from pytest import approx
 
 import sim_power as api
 from sim_power.battery.settings import BatterySettings
+from sim_power.fit.cells.chemistry import Clues
 from sim_power.fit.cells.fitting import fit_battery
 from sim_power.logs.profile import Profile
 from sim_power.planning.simulation import run_profile
 from support import recordings
 from support.cell_logs import drive, save, varied_amps
+from support.notices import codes, only
 from support.packs import pack
 from support.reading import refusal, sim_power
 
@@ -42,9 +44,11 @@ def test_a_log_from_80_percent_shows_its_chemistry_and_gives_the_whole_curve(
     chemistry, cells, bottom
 ):
     log, capacity = logged(f'generic_{chemistry}', cells, 0.8, bottom)
-    fit = fit_battery([log], capacity=capacity)
+    fit = fit_battery([log], clues=Clues(capacity))
     assert (fit.typical.chemistry, fit.typical.cells) == (chemistry, cells)
-    assert [f'taken to be {cells} ' in text for text in fit.notices] == [True]
+    (notice,) = fit.notices
+    assert notice.code in ('chemistry_assumed', 'chemistry_ambiguous')
+    assert f' {fit.typical.in_words},' in str(notice)
     assert fit.replays[0].initial_percentage == approx(0.8, abs=0.04)
     found, true = pack(fit.values), pack({'preset': f'generic_{chemistry}'}, series=cells)
     assert (found.voltage, found.energy_wh) == approx((true.voltage, true.energy_wh), rel=0.015)
@@ -58,30 +62,33 @@ def test_a_log_that_ends_empty_needs_no_capacity_to_be_placed():
 
 def test_a_stretch_with_neither_end_and_no_capacity_is_not_guessed_at():
     log, _ = logged('generic_li_ion', 7, 0.7, 0.4)
-    fit = fit_battery([log], chemistry='li_ion')
+    fit = fit_battery([log], clues=Clues(chemistry='li_ion'))
     assert (fit.typical, fit.replays[0].initial_percentage) == (None, 1.0)
-    assert 'give --capacity too' in fit.notices[0]
+    assert '--capacity' in only(fit.notices, 'chemistry_flags_unused')
 
 
 def test_voltages_that_suit_two_packs_get_a_warning_which_the_flags_end():
     log, capacity = logged('generic_nimh', 10, 0.6, 0.35)
-    assert 'give --chemistry and --cells' in fit_battery([log], capacity=capacity).notices[0]
-    told = fit_battery([log], capacity=capacity, chemistry='nimh', cells=10)
+    alone = fit_battery([log], clues=Clues(capacity))
+    assert '--chemistry and --cells' in only(alone.notices, 'chemistry_ambiguous')
+    told = fit_battery([log], clues=Clues(capacity, chemistry='nimh', cells=10))
     assert (told.replays[0].initial_percentage, told.notices) == (approx(0.6, abs=0.1), [])
-    wrong = fit_battery([log], capacity=capacity, chemistry='lipo', cells=6)
-    assert (wrong.typical, 'do not suit' in wrong.notices[0]) == (None, True)
+    wrong = fit_battery([log], clues=Clues(capacity, chemistry='lipo', cells=6))
+    assert wrong.typical is None
+    assert '--capacity' not in only(wrong.notices, 'chemistry_flags_unused')
 
 
-def test_flags_that_suit_the_voltages_far_worse_than_another_pack_are_doubted():
+def test_flags_that_suit_the_voltages_far_worse_than_another_pack_get_a_notice():
     log, capacity = logged('generic_li_ion', 7, 0.8, 0.4)
-    assert fit_battery([log], capacity=capacity, cells=7).notices == []
-    assert '7 Li-ion cells' in fit_battery([log], capacity=capacity, cells=8).notices[0]
+    assert fit_battery([log], clues=Clues(capacity, cells=7)).notices == []
+    wrong = fit_battery([log], clues=Clues(capacity, cells=8))
+    assert '7 Li-ion cells' in only(wrong.notices, 'chemistry_ambiguous')
 
 
 def test_a_pack_that_is_drained_in_minutes_is_not_taken_for_lead_acid_or_nimh():
     log, capacity = logged('generic_lead_acid', 12, 0.8, 0.4)
     fast = Profile(log.time_s / 20, current_a=20 * log.current_a, voltage_v=log.voltage_v)
-    typical = fit_battery([fast], capacity=capacity).typical
+    typical = fit_battery([fast], clues=Clues(capacity)).typical
     assert typical is None or typical.chemistry not in ('lead_acid', 'nimh')
 
 
@@ -89,26 +96,26 @@ def test_a_charge_that_the_current_sensor_missed_is_warned_of():
     log, capacity = logged('generic_li_ion', 7, 0.9, 0.1)
     twice = {name: np.tile(getattr(log, name), 2) for name in ('current_a', 'voltage_v')}
     both = Profile(3.0 * np.arange(2 * len(log.time_s)), **twice)
-    notices = fit_battery([both], capacity=capacity).notices
-    assert any('fitted poorly' in text for text in notices)
+    notices = fit_battery([both], clues=Clues(capacity)).notices
+    assert 'voltage_fitted_poorly' in codes(notices)
 
 
 def test_voltages_that_suit_no_chemistry_are_taken_to_start_full_with_a_warning():
     steep = {'ocv_percentages': [0, 1], 'ocv_voltages': [15, 30]}
-    fit = fit_battery([drive(length=900, **steep)], capacity=2.0)
+    fit = fit_battery([drive(length=900, **steep)], clues=Clues(2.0))
     assert (fit.typical, fit.replays[0].initial_percentage) == (None, 1.0)
-    assert 'suit no usual pack' in fit.notices[0]
+    assert 'chemistry_unknown' in codes(fit.notices)
 
 
-def test_a_capacity_ten_times_too_large_is_doubted():
+def test_a_capacity_ten_times_too_large_gets_a_notice():
     log, capacity = logged('generic_li_ion', 7, 0.8, 0.4)
-    notices = fit_battery([log], capacity=10 * capacity).notices
-    assert any('most of the curve is a guess' in text for text in notices)
+    notices = fit_battery([log], clues=Clues(10 * capacity)).notices
+    assert f'--capacity {10 * capacity:g}' in only(notices, 'little_charge_covered')
 
 
 def test_resistance_climbs_under_the_lowest_charge_that_was_logged():
     table = {'resistance_percentages': [0.5, 1], 'resistance_factors': [1, 1.5]}
-    values = fit_battery([drive(length=900, **table)], capacity=2.0).values
+    values = fit_battery([drive(length=900, **table)], clues=Clues(2.0)).values
     factors = values['resistance_factors'][:7]
     assert factors == sorted(factors, reverse=True)
 
@@ -117,7 +124,7 @@ def test_a_voltage_alone_from_part_of_a_run_down_keeps_its_chemistry():
     values = {'preset': 'generic_li_ion', 'series': 6, 'initial_percentage': 0.9}
     load = Profile(60.0 * np.arange(100), current_a=np.full(100, -0.75))
     result = run_profile(BatterySettings.from_values(values), load)
-    fit = fit_battery([Profile(result.time_s, voltage_v=result.voltage_v)], capacity=3.0)
+    fit = fit_battery([Profile(result.time_s, voltage_v=result.voltage_v)], clues=Clues(3.0))
     assert (fit.typical.chemistry, fit.typical.cells) == ('li_ion', 6)
     assert fit.replays[0].run.amps == approx(0.75, rel=0.1)
 
@@ -128,11 +135,11 @@ def test_logs_of_several_packs_give_the_middle_one_and_each_ones_resistance():
         drive(seed, 800, resistance=0.04 * factor, rc_resistances=[0.03 * factor])
         for seed, factor in enumerate(factors)
     ]
-    fit = fit_battery(logs, capacity=2.0)
+    fit = fit_battery(logs, clues=Clues(2.0))
     assert [each.resistance_factor for each in fit.replays] == approx(factors, rel=0.03)
     assert fit.values['resistance'] == approx(0.04, rel=0.05)
     assert max(each.rmse for each in fit.replays) < 0.003
-    assert any('several packs' in text for text in fit.notices)
+    assert '0.60 to 1.50' in only(fit.notices, 'several_packs')
 
 
 def test_the_range_is_reported_and_stored_and_a_run_outside_it_is_warned_of(capsys, tmp_path):
@@ -145,7 +152,7 @@ def test_the_range_is_reported_and_stored_and_a_run_outside_it_is_warned_of(caps
     assert f'covered  {lowest:.0%} to 100% charge, -7 to 1 A, 20 to 20 °C' in words
     assert api.simulate(out, tmp_path / 'log.csv').notices == []
     outside = Profile([0, 500], current_a=[-12, -12], ambient_c=[-5, -5])
-    assert sum('extrapolated' in text for text in api.simulate(out, outside).notices) == 3
+    assert sum('extrapolated' in str(each) for each in api.simulate(out, outside).notices) == 3
 
 
 def test_progress_is_reported_and_never_falls_within_a_stage():
@@ -176,7 +183,7 @@ def test_a_voltage_with_no_current_gives_its_curve_and_says_what_was_assumed(
     code, out, err = sim_power(capsys, 'fit', log, *flags, '--json')
     fit = json.loads(out)
     assert (code, fit['chemistry'], fit['cells'], fit['rc_pairs']) == (0, 'lipo', 3, 0)
-    assert 'measures no current, so it is taken to draw a steady 1.59 A' in err
+    assert '1.59 A' in only(fit['notices'], 'steady_load_assumed') and '1.59 A' in err
     low, high = fit['parameters']['fitted_percentage_range']
     ocv = pack(fit['parameters']).spec.circuit.ocv
     assert [ocv(low), ocv((low + high) / 2), ocv(high)] == approx([11.025, 11.76, 12.5], abs=0.05)
@@ -188,7 +195,7 @@ def test_a_run_down_gives_back_the_load_and_the_curve_of_a_known_pack():
     amps = np.full(400, -settings.capacity / 4)
     result = run_profile(settings, Profile(60.0 * np.arange(400), current_a=amps))
     log = Profile(result.time_s, voltage_v=result.voltage_v)
-    fit = fit_battery([log], capacity=settings.capacity)
+    fit = fit_battery([log], clues=Clues(settings.capacity))
     assert fit.replays[0].run.amps == approx(settings.capacity / 4, rel=0.08)
     assert pack(fit.values).energy_wh == approx(26, rel=0.05)
 

@@ -15,6 +15,7 @@ from sim_power.cli.progress import progress_bar
 from sim_power.core.errors import printable
 from sim_power.core.files import read_text
 from sim_power.core.marks import PARAMETER_FILE
+from sim_power.core.notices import as_json
 from sim_power.core.outputs import is_same_file
 from sim_power.core.params.reader import MAX_BYTES
 
@@ -57,8 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')  # the matrices are small
     from sim_power.config.robot import load_robot
-    from sim_power.fit.consumers.calibration import calibrate
-    from sim_power.fit.consumers.output import calibrated_file
+    from sim_power.fit.consumers.calibration import calibrate, calibrated_file
     from sim_power.logs.formats import read_log
     from sim_power.logs.options import LogOptions
     from sim_power.planning.mission import motion_topics
@@ -77,8 +77,8 @@ def run(args: argparse.Namespace) -> int:
         files.output.write_text(PARAMETER_FILE.unmarked(text), encoding='utf-8')
         if files.plot:
             plot_calibration(found, files.plot)
-    for line in found.notices:
-        warn(line)
+    for notice in found.notices:
+        warn(notice)
     if args.json:
         print_json(summary(found))
     else:
@@ -102,7 +102,7 @@ def summary(found: Calibration) -> dict[str, Any]:
         'energy_uncertainty': found.uncertainty,
         'undetermined': [unknown.label for unknown in found.undetermined],
         'logs': logs,
-        'warnings': found.notices,
+        **as_json(found.notices),
     }
 
 

@@ -15,14 +15,14 @@ from sim_power.cli.progress import progress_bar
 from sim_power.core.errors import InputError, number_of, printable
 from sim_power.core.files import read_text
 from sim_power.core.marks import PARAMETER_FILE
+from sim_power.core.notices import as_json
 from sim_power.core.outputs import Output, is_replaceable
 from sim_power.core.params.reader import MAX_BYTES, PARAMETERS
-from sim_power.core.params.writer import yaml_block, yaml_value
+from sim_power.core.params.writer import yaml_value
 
 if TYPE_CHECKING:
-    from sim_power.fit.cells.chemistry import Clues
+    from sim_power.fit.cells.output import Joined, RobotFile
     from sim_power.fit.cells.result import Fit
-    from sim_power.fit.cells.robot_file import Joined, RobotFile
     from sim_power.logs.profile import Profile
 
 
@@ -66,85 +66,48 @@ def run(args: argparse.Namespace) -> int:
     # The matrices are small: more threads only spin, and badly so on a busy machine.
     os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
     from sim_power.fit.cells.chemistry import Clues
-    from sim_power.fit.cells.description import NOTES, header
+    from sim_power.fit.cells.fitting import fit_logs
+    from sim_power.fit.cells.output import header, new_file
+    from sim_power.logs.formats import read_log
+    from sim_power.logs.options import LogOptions
     from sim_power.plots.fit import plot_fit
 
     if args.capacity is not None and not 0.0 < args.capacity < 1e9:
         raise InputError(f'--capacity {args.capacity:g}: out of range; give Ah above 0')
     if args.cells is not None and not 0 < args.cells <= 1000:
         raise InputError(f'--cells {args.cells}: out of range; give 1 to 1000')
+    clues = Clues(args.capacity, args.chemistry, args.cells)
     paths, robot = [*args.logs, *filter(None, [args.ocv])], _robot_file(args)
-    with output_files(args, paths, edits_output=bool(robot)) as files:
-        logs = _read(paths, args.rows or 'start', args)
-        # A counter may show that the rows are ends.
-        rows = 'end' if any(log.rows == 'end' for log in logs) else args.rows
-        clues = Clues(args.capacity, args.chemistry, args.cells)
-        fit = _fit(logs, rows, clues, args)
-        if robot:
-            if not args.ocv and (known := robot.pack.clues(fit, clues)) != clues:
-                fit = _fit(logs, rows, known, args)
-                fit.notices.insert(0, _about_the_clues(known, clues))
-            joined = robot.joined(fit.values, header(fit, args.ocv), clues)
-            text, done = joined.text, _about_the_join(robot, joined, args.output)
-            fit.notices.extend(joined.notices)
-        else:
-            values = {'kind': 'battery', **fit.values}
-            text = yaml_block('/**/battery', values, NOTES, header(fit, args.ocv))
-            done = f'Wrote {printable(args.output)}.'
-        files.output.write_text(text, encoding='utf-8')
+    with output_files(args, paths, edits_output=bool(robot)) as files, progress_bar() as progress:
+        options = LogOptions(**log_options(args))
+
+        def read(rows: str) -> list[Profile]:
+            return [
+                read_log(p, rows, args.topic, progress, options, needs_load=False) for p in paths
+            ]
+
+        old = robot.pack if robot else None
+        fit = fit_logs(read, bool(args.ocv), args.rows, clues, old, progress)
+        comments = header(fit, args.ocv)
+        joined = robot.joined(fit.values, comments, clues) if robot else None
+        files.output.write_text(joined.text if joined else new_file(fit.values, comments), 'utf-8')
         if files.plot:
             plot_fit(fit, files.plot)
-    if any(log.rows != fit.rows for log in logs):  # their doubts were about the other reading
-        logs = _read(paths, fit.rows, args)
-    notices = [*(text for log in logs for text in log.notices), *fit.notices]
-    for text in notices:
-        warn(text)
+    notices = [*fit.notices, *(joined.notices if joined else ())]
+    for notice in notices:
+        warn(notice)
     if args.json:
-        changes = {'dropped': joined.dropped, 'kept': joined.kept} if robot else {}
-        print_json(summary(fit) | changes | {'warnings': notices})
+        changes = {'dropped': joined.dropped, 'kept': joined.kept} if joined else {}
+        print_json(summary(fit) | changes | as_json(notices))
     else:
-        say(f'{done}\n{in_words(fit)}')
+        say(f'{_written(args.output, joined)}\n{in_words(fit)}')
     return 0
-
-
-def _read(paths: list[str], rows: str, args: argparse.Namespace) -> list[Profile]:
-    from sim_power.logs.formats import read_log
-    from sim_power.logs.options import LogOptions
-
-    options = LogOptions(**log_options(args))
-    with progress_bar() as progress:
-        return [
-            read_log(path, rows, args.topic, progress, options, needs_load=False) for path in paths
-        ]
-
-
-def _fit(logs: list[Profile], rows: str | None, clues: Clues, args: argparse.Namespace) -> Fit:
-    from sim_power.fit.cells.fitting import fit_battery
-
-    with progress_bar() as progress:
-        return fit_battery(
-            logs[: len(args.logs)],
-            logs[-1] if args.ocv else None,
-            rows,
-            clues.capacity,
-            chemistry=clues.chemistry,
-            cells=clues.cells,
-            progress=progress,
-        )
-
-
-def _about_the_clues(known: Clues, given: Clues) -> str:
-    flags = (f'--{n} {value:g}' for n, value in vars(known).items() if value != vars(given)[n])
-    return (
-        "the logs cover only part of a discharge, so they are taken to be of the file's pack, as "
-        f'with {" ".join(flags)}; for another pack, give its own figures'
-    )
 
 
 def _robot_file(args: argparse.Namespace) -> RobotFile | None:
     """Return the robot's file that -o names, or None if it names another file, or a new one."""
     from sim_power.config.robot import NoBatteryError
-    from sim_power.fit.cells.robot_file import RobotFile
+    from sim_power.fit.cells.output import RobotFile
 
     path = args.output
     if args.robot is not None or args.battery:
@@ -168,8 +131,10 @@ def _unmarked(path: str) -> str:
     return PARAMETER_FILE.unmarked(read_text(path, MAX_BYTES))
 
 
-def _about_the_join(robot: RobotFile, joined: Joined, path: str) -> str:
-    lines = [f'Put the fitted pack into {robot.block.pattern} of {path}.']
+def _written(path: str, joined: Joined | None) -> str:
+    if not joined:
+        return f'Wrote {printable(path)}.'
+    lines = [f'Put the fitted pack into {joined.pattern} of {path}.']
     if joined.dropped:
         lines.append(f'  dropped  {", ".join(joined.dropped)}')
     if joined.kept:
@@ -192,7 +157,7 @@ def summary(fit: Fit) -> dict[str, Any]:
         'capacity_ah': fit.values['capacity'],
         'cutoff_voltage_v': fit.values.get('cutoff_voltage', math.nan),
         'rc_pairs': len(fit.values.get('rc_resistances', ())),
-        'voltage_rmse_v': sum(each.rmse for each in fit.replays) / len(logs),
+        'voltage_rmse_v': fit.rmse,
         'validation_rmse_v': fit.validation_rmse,
         'chemistry': fit.typical and fit.typical.chemistry,
         'cells': fit.typical and fit.typical.cells,

@@ -69,7 +69,7 @@ class Match:
         return (1.0 - self.top) * self.capacity
 
     @property
-    def doubt(self) -> float:
+    def misfit(self) -> float:
         handicap = CHEMISTRIES[self.chemistry][1] * (PART_CHARGED if self.top < 1.0 else 1.0)
         return float(np.hypot(self.error, MAKERS_SCATTER) * handicap)
 
@@ -91,7 +91,7 @@ def possible(stretch: Stretch, clues: Clues) -> list[Match]:
         for name in names
         for cells in ([clues.cells] if clues.cells else _counts(name, volts))
     )
-    return sorted((m for m in matches if m.error < NO_MATCH), key=lambda match: match.doubt)
+    return sorted((m for m in matches if m.error < NO_MATCH), key=lambda match: match.misfit)
 
 
 def identify(stretch: Stretch, clues: Clues) -> list[Match]:
@@ -100,11 +100,13 @@ def identify(stretch: Stretch, clues: Clues) -> list[Match]:
         return []
     best, *others = matches
     lacks_the_end = bool(clues.capacity) and best.top - stretch.span / best.capacity > LOW_END
-    close = [m for m in others if m.doubt < CLOSE * best.doubt or FAR_BETTER * m.error < best.error]
+    close = [
+        m for m in others if m.misfit < CLOSE * best.misfit or FAR_BETTER * m.error < best.error
+    ]
     rivals = [m for m in close if lacks_the_end or abs(m.top - best.top) > ELSEWHERE]
     if clues.chemistry or clues.cells:  # a rival that the clues rule out must be far better
         free = possible(stretch, Clues(clues.capacity))[:1]
-        rivals += [m for m in free if CLOSE * m.doubt < best.error]
+        rivals += [m for m in free if CLOSE * m.misfit < best.error]
     return [best, *rivals]
 
 

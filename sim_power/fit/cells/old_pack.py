@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -13,32 +13,21 @@ from sim_power.battery.model import Battery
 from sim_power.battery.presets import preset_values
 from sim_power.battery.settings import BatterySettings, battery_spec, make_battery
 from sim_power.config.nodes import NodeConfig
+from sim_power.core.notices import Notice
+from sim_power.core.params.declaration import params_of
 from sim_power.core.rounding import rounded
 from sim_power.fit.cells.chemistry import Clues
 from sim_power.fit.cells.result import Fit
 
-# A robot's limits, charger and cooling stay where the logs do not show them. A file states them
-# for one cell, so each has the powers of `series` and `parallel` that give the whole pack's.
-BY_VOLTAGE, BY_CURRENT, BY_CELLS, FIXED = (1, 0), (0, 1), (1, 1), (0, 0)
-LASTING = {
-    'cutoff_voltage': BY_VOLTAGE,
-    'max_discharge_current': BY_CURRENT,
-    'max_charge_current': BY_CURRENT,
-    'min_temperature': FIXED,
-    'max_temperature': FIXED,
-    'temperature_hysteresis': FIXED,
-    'protection_retry_delay': FIXED,
-    'charge_current': BY_CURRENT,
-    'charge_voltage': BY_VOLTAGE,
-    'charge_voltage_drop': BY_VOLTAGE,
-    'charge_termination_current': BY_CURRENT,
-    'compute_temperature': FIXED,
-    'heat_capacity': BY_CELLS,
-    'heat_dissipation_rate': BY_CELLS,
-    'smooth_current_tau': FIXED,
-    'design_capacity': BY_CURRENT,
-    'num_cells': BY_VOLTAGE,
-}
+# A robot's limits, charger and cooling stay where the logs do not show them.
+LASTING = (
+    *('cutoff_voltage', 'max_discharge_current', 'max_charge_current', 'min_temperature'),
+    *('max_temperature', 'temperature_hysteresis', 'protection_retry_delay'),
+    *('charge_current', 'charge_voltage', 'charge_voltage_drop', 'charge_termination_current'),
+    *('compute_temperature', 'heat_capacity', 'heat_dissipation_rate'),
+    *('smooth_current_tau', 'design_capacity', 'num_cells'),
+)
+PARAMS = params_of(BatterySettings)
 CHARGER = {name for name in LASTING if name.startswith('charge_')}
 SAME_VOLTAGE = 1.1  # as a ratio of full voltages; a cell more or less in ten is over that
 SAME_CUTOFF = 1.02
@@ -75,10 +64,15 @@ class OldPack:
             clues = replace(clues, cells=self._cells)
         return clues
 
-    def lasting(self, fitted: Mapping[str, Any], clues: Clues) -> tuple[dict[str, Any], list[str]]:
-        """Return what stays of its values, for the cell or pack that was logged, and warnings."""
+    def lasting(self, fitted: Mapping[str, Any], clues: Clues) -> dict[str, Any]:
+        """Return what stays of its values, for the cell or pack that was logged."""
         old, new = self._settings, _at(BatterySettings.from_values(fitted), 1.0)
-        series, parallel, is_alike, notices = self._scale(new, clues)
+        if self._is_one_cell(new):
+            series, parallel, is_alike = 1, 1, True
+        else:
+            series, parallel = self._full.spec.series, old.parallel
+            is_other_count = clues.cells and self._cells and clues.cells != self._cells
+            is_alike = _is_near(new.voltage, self._full.voltage) and not is_other_count
         # Without a logged charge, what `fit` says of the charger is a guess.
         is_charge_logged = 'charge_termination_current' in fitted
         shown = fitted.keys() | CHARGER if is_charge_logged else fitted.keys() - CHARGER
@@ -87,10 +81,14 @@ class OldPack:
         lowest = SAME_CUTOFF * fitted.get('cutoff_voltage', 0.0)
         if 'cutoff_voltage' in self._own and old.cutoff_voltage * series > lowest:
             names.add('cutoff_voltage')
+        # A file states them for one cell, and their unit tells how a pack adds them up.
+        cells = series * parallel
+        factors = {'V': series, 'A': parallel, 'Ah': parallel, 'J/K': cells, 'W/K': cells}
         kept = {}
-        for name, powers in LASTING.items():
-            if name in names and (is_alike or powers != BY_VOLTAGE):
-                factor, value = series ** powers[0] * parallel ** powers[1], getattr(old, name)
+        for name in LASTING:
+            unit = 'V' if name == 'num_cells' else PARAMS[name].unit
+            if name in names and (is_alike or unit != 'V'):
+                factor, value = factors.get(unit, 1), getattr(old, name)
                 kept[name] = value if factor == 1 else type(value)(rounded(value * factor, 12))
         if 'charge_rate' in names and not is_charge_logged:  # the dock of the modes in joules
             kept['charge_current'] = rounded(old.charge_rate / new.voltage)
@@ -101,7 +99,28 @@ class OldPack:
         start = battery_spec(old).initial_percentage
         if start < 1.0 and math.isnan(old.initial_percentage):  # it was given in Ah, J or V
             kept['initial_percentage'] = rounded(start)
-        return {name: value for name, value in kept.items() if value != fitted.get(name)}, notices
+        return {name: value for name, value in kept.items() if value != fitted.get(name)}
+
+    def notices(self, fitted: Mapping[str, Any]) -> Iterator[Notice]:
+        old, new = self._full, _at(BatterySettings.from_values(fitted), 1.0)
+        if self._is_one_cell(new):
+            text = 'the logs seem to be of one cell, and the battery is now that'
+            counts = f'series: {old.spec.series} and parallel: {self._settings.parallel}'
+            fix = f'for the whole pack, give it {counts} again'
+            yield Notice('logs_of_one_cell', '', text, fix)
+            return
+        if not _is_near(new.voltage, old.voltage):
+            yield Notice(
+                'pack_voltage_changed',
+                '',
+                f'the battery had {old.voltage:.4g} V when full, and now has {new.voltage:.4g} V',
+                'if the logs are of one cell, add series and parallel, and divide any kept '
+                'current by parallel',
+            )
+        if loss := self._settings.capacity_loss:
+            text = f'capacity_loss still takes {loss:.0%} off the fitted capacity'
+            fix = 'remove it if the logs are of the worn pack'
+            yield Notice('capacity_loss_kept', '', text, fix)
 
     def _holds_more(self, fit: Fit, top: float) -> bool:
         """Tell whether the logs could be a part of this pack's stated capacity."""
@@ -112,32 +131,12 @@ class OldPack:
         is_stated = 'capacity' in {*self._own, *self._preset}
         return bool(is_stated and low > NEARLY_EMPTY and (high - low) / SMALLER_PACK < drawn < 1.0)
 
-    def _scale(self, new: Battery[Any, Any], clues: Clues) -> tuple[int, int, bool, list[str]]:
-        """Return how many of its cells were logged, whether its voltages hold, and warnings."""
-        old, series, parallel = self._full, self._full.spec.series, self._settings.parallel
-        is_nearer_one_cell = 1.0 < math.sqrt(series * parallel) < old.energy_wh / new.energy_wh
-        if is_nearer_one_cell and _is_near(new.voltage, old.voltage / series):
-            fix = f'for the whole pack, give it series: {series} and parallel: {parallel} again'
-            return (
-                1,
-                1,
-                True,
-                [f'the logs seem to be of one cell, and the battery is now that; {fix}'],
-            )
-        notices, is_same_voltage = [], _is_near(new.voltage, old.voltage)
-        if not is_same_voltage:
-            notices.append(
-                f'the battery had {old.voltage:.4g} V when full, and now has {new.voltage:.4g} V; '
-                'if the logs are of one cell, add series and parallel, and divide any kept '
-                'current by parallel'
-            )
-        if loss := self._settings.capacity_loss:
-            notices.append(
-                f'capacity_loss still takes {loss:.0%} off the fitted capacity; '
-                'remove it if the logs are of the worn pack'
-            )
-        is_other_count = clues.cells and self._cells and clues.cells != self._cells
-        return series, parallel, is_same_voltage and not is_other_count, notices
+    def _is_one_cell(self, new: Battery[Any, Any]) -> bool:
+        """Tell whether the logs were of one of its cells, and not of the whole pack."""
+        old, series = self._full, self._full.spec.series
+        cells = series * self._settings.parallel
+        is_nearer_one_cell = 1.0 < math.sqrt(cells) < old.energy_wh / new.energy_wh
+        return is_nearer_one_cell and _is_near(new.voltage, old.voltage / series)
 
     def _from_a_fit(self) -> set[str]:
         """Return the charger's values that an earlier fit worked out from the pack itself."""

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from sim_power.fit.cells.circuit import ACTIVATION_UNIT, RESISTANCE_KNOTS, Unknowns
 from sim_power.fit.cells.layout import Layout
-from sim_power.fit.cells.unknowns import ACTIVATION_UNIT, RESISTANCE_KNOTS, Unknowns
 from sim_power.logs.profile import Floats
 
 # Each spread is a standard deviation. Those of the OCV table are shares of its voltage.

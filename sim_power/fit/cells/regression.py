@@ -9,14 +9,11 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import lsq_linear
 
-from sim_power.fit.cells.layout import Layout
+from sim_power.fit.cells.circuit import ACTIVATION_UNIT, Response, Unknowns, hats, lagged
+from sim_power.fit.cells.layout import USUAL_KNOTS, Layout
 from sim_power.fit.cells.priors import SAG_AT_1C, penalty
-from sim_power.fit.cells.response import Response
-from sim_power.fit.cells.rough import own_error
-from sim_power.fit.cells.runs import Run
-from sim_power.fit.cells.unknowns import ACTIVATION_UNIT, Unknowns
+from sim_power.fit.cells.runs import Indices, Run
 from sim_power.logs.profile import Floats
-from sim_power.planning.motion.track import Indices
 
 MOST_ROWS = 30_000  # of all logs in the regression; the circuit is still driven by every row
 FOLDS, BLOCKS = 5, 80  # each log is cut into BLOCKS stretches, which are dealt out to the folds
@@ -25,13 +22,17 @@ INDEPENDENT_ROWS = 100.0
 OUTLIER = 4.0  # times a log's expected error; past it a miss counts by its size, not its square
 REPEATABILITY = 0.003  # of the voltage, by which two runs of one cell differ
 FINEST_ERROR = 1e-3  # of the voltage; differences under it mean nothing
-STEADY_DOUBT = 1.5  # a steady log suits any circuit, so its small error earns it no trust
+STEADY_DISTRUST = 1.5  # a steady log suits any circuit, so its small error earns it no trust
 
 MOST_STEPS, SETTLED = 40, 1e-3  # it stops when two steps each gain under this share of the cost
 LONGEST_STEP = 1.0  # in a logarithm
 DAMPINGS = 10.0 ** np.arange(-9, 3)
 STEEPEST_ACTIVATION = 12_000.0  # K
 LONGEST_PAIR, LONGEST_DIFFUSION = 1000.0, 3000.0  # s
+
+# The roomy circuit of `own_error`.
+ROOMY_ROWS, ROOMY_PAIR = 4000, 200.0  # the most rows, and a slow pair in seconds
+ROOMY_KNOTS = np.linspace(0.0, 1.0, 6) ** 1.7
 
 
 @dataclass(frozen=True)
@@ -146,7 +147,7 @@ def _expected_errors(runs: list[Run], volts: float) -> Floats:
     """A log that no circuit describes well, such as a cold one, must not bend the fit."""
     own = [own_error(run) for run in runs]
     errors = np.hypot(own, scatter(max(own), volts))
-    return np.where([run.is_steady for run in runs], STEADY_DOUBT * errors.max(), errors)
+    return np.where([run.is_steady for run in runs], STEADY_DISTRUST * errors.max(), errors)
 
 
 def _bounded_step(equations: Floats, damping: float, low: Floats, high: Floats) -> Floats:
@@ -164,3 +165,18 @@ def _growth_if_left_out(fold: Floats, whole: Floats, free: Indices) -> float:
     rest, step = whole - fold, np.zeros(len(whole))
     step[free], step[-1] = np.linalg.solve(rest[np.ix_(free, free)], rest[free, -1]), -1.0
     return float(step @ fold @ step - fold[-1, -1])
+
+
+def own_error(run: Run) -> float:
+    """Return the RMS volts that even a roomy linear circuit, fitted to it alone, leaves."""
+    shares = 1.0 - run.drawn / run.drawn.max()
+    weights = hats(shares, ROOMY_KNOTS)
+    shortest = 2.0 * run.interval
+    longest = min(run.dt.sum() / 20.0, max(100.0 * shortest, ROOMY_PAIR))
+    taus = np.geomspace(shortest, longest, max(round(np.log10(longest / shortest)) + 1, 3))
+    lags = [lagged(run.dt, tau, weights * run.held[:, None]) for tau in taus]
+    design = np.hstack([hats(shares, USUAL_KNOTS), weights * run.amps[:, None], *lags])
+    rows = run.some_rows(ROOMY_ROWS)
+    root = np.sqrt(run.weights[rows])
+    found = np.linalg.lstsq(design[rows] * root[:, None], run.volts[rows] * root, rcond=1e-6)[0]
+    return float(np.sqrt(run.weights @ np.nan_to_num(design @ found - run.volts) ** 2))

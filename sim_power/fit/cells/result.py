@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from sim_power.battery.settings import BatterySettings
+from sim_power.core.notices import Notice
 from sim_power.fit.cells.chemistry import Match
 from sim_power.fit.cells.runs import Run
 from sim_power.logs.profile import Floats, Profile
@@ -34,7 +35,11 @@ class Fit:
     validation_rmse: float  # NaN where no circuit was fitted
     typical: Match | None  # the pack whose usual curve stands in where the logs do not go
     undetermined: list[str]
-    notices: list[str]
+    notices: list[Notice]
+
+    @property
+    def rmse(self) -> float:
+        return sum(each.rmse for each in self.replays) / len(self.replays)
 
 
 def replay(values: dict[str, Any], run: Run, share: float, factor: float = 1.0) -> Replay:
@@ -46,13 +51,7 @@ def replay(values: dict[str, Any], run: Run, share: float, factor: float = 1.0) 
         'rc_resistances': [factor * ohms for ohms in values.get('rc_resistances', ())],
     }
     log = run.log
-    bare = Profile(
-        log.time_s,
-        current_a=log.current_a,
-        temperature_c=log.temperature_c,
-        ambient_c=log.ambient_c,
-        rows=log.rows,
-        source=log.source,
-    )
+    columns = {name: getattr(log, name) for name in ('current_a', 'temperature_c', 'ambient_c')}
+    bare = Profile(log.time_s, **columns, rows=log.rows, source=log.source)
     result = run_profile(BatterySettings.from_values(values | own), bare, past_cutoff=True)
     return Replay(run, start, factor, result.voltage_v)

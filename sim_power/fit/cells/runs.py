@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from sim_power.battery.cell import coldness
 from sim_power.core.errors import InputError
 from sim_power.logs.profile import Floats, Profile
-from sim_power.planning.motion.track import Indices
+
+Indices = NDArray[np.intp]
 
 FEWEST_ROWS = 10
 FEWEST_JUMPS = 6

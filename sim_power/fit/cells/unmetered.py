@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from sim_power.core.errors import InputError
+from sim_power.core.notices import Notice
 from sim_power.core.rounding import rounded
 from sim_power.fit.cells.chemistry import Clues, Match, Stretch, possible
 from sim_power.fit.cells.layout import USUAL_KNOTS, binned, cutoff_voltage
@@ -16,13 +17,14 @@ from sim_power.fit.cells.result import Fit, replay
 from sim_power.fit.cells.runs import FEWEST_ROWS, make_run
 from sim_power.logs.profile import Floats, Profile
 
+NO_CURRENT = 'this robot measures no current'
 LEAST_FALL = 0.02  # of the voltage
 WHOLE = 0.8  # of the charge
 MOST_RISE = 0.15  # of that fall; more is a charge, or a load that is not steady
 
 
 def fit_run_down(log: Profile, rows: str, clues: Clues) -> Fit:
-    problem = f'{log.source}: this robot measures no current'
+    problem = f'{log.source}: {NO_CURRENT}'
     if not clues.capacity:
         raise InputError(
             f'{problem}, so there is no discharge to count; log the pack with a current sensor, '
@@ -67,8 +69,9 @@ def fit_run_down(log: Profile, rows: str, clues: Clues) -> Fit:
     fix = 'check that this is likely'
     if not (clues.chemistry and clues.cells):
         fix = 'if it has other cells, give --chemistry and --cells'
-    warning = f'{problem}, so it is taken to draw {assumed}; {fix}'
-    return Fit(values, rows, [replay(values, run, top)], math.nan, match, undetermined, [warning])
+    text = f'{NO_CURRENT}, so it is taken to draw {assumed}'
+    notices = [Notice('steady_load_assumed', log.source, text, fix)]
+    return Fit(values, rows, [replay(values, run, top)], math.nan, match, undetermined, notices)
 
 
 def _falling_voltage(log: Profile, problem: str) -> Stretch:

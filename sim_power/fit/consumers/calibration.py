@@ -1,23 +1,27 @@
-"""Calibrating a robot: the fitted values, how far to trust them, and what to warn of."""
+"""Calibrating a robot: the fitted values, how far to trust them, and its file with them in it."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, zip_longest
+from typing import Any
 
 import numpy as np
 from scipy.special import stdtrit
 
+from sim_power.config.configuration import configure_system
 from sim_power.config.robot import Robot
 from sim_power.core.errors import InputError, nearest, quoted
+from sim_power.core.notices import Notice, Notices
+from sim_power.core.params.editing import block_for, with_value
+from sim_power.core.params.reader import parse_blocks
 from sim_power.core.progress import Progress
 from sim_power.core.rounding import rounded
-from sim_power.fit.consumers.doubts import doubts
-from sim_power.fit.consumers.model import Model, Unknown, unknowns_of
+from sim_power.fit.consumers.checks import faults
 from sim_power.fit.consumers.samples import Judged, Sample, make_sample
-from sim_power.fit.consumers.solver import Solver
+from sim_power.fit.consumers.solver import LoadModel, Solver, Unknown, unknowns_of
 from sim_power.logs.profile import Profile
 from sim_power.planning.motion.playback import PIECE, Player
 from sim_power.planning.motion_loads import players_of
@@ -26,6 +30,8 @@ from sim_power.planning.wiring import measured_load
 CONFIDENCE = 0.9
 USUAL_ROUNDS = 4
 
+UNCERTAINTY = 'energy_uncertainty'
+
 
 @dataclass(frozen=True)
 class Calibration:
@@ -33,7 +39,7 @@ class Calibration:
     undetermined: dict[Unknown, str]  # with the reason
     logs: list[Judged]
     uncertainty: float  # NaN with one log
-    notices: list[str]
+    notices: list[Notice]
 
     @property
     def energy_error(self) -> float:
@@ -47,11 +53,12 @@ def calibrate(
     progress: Progress | None = None,
 ) -> Calibration:
     """Fit the robot's consumers, but for the parameters that `keep` names as NODE.NAME."""
-    notices = [*robot.notices, *(text for log in logs for text in log.notices)]
+    notices = Notices([*robot.notices, *(each for log in logs for each in log.notices)])
     players = players_of(robot, notices)
     logs = [measured_load(robot, log, notices) for log in logs]
-    if shed := ', '.join(name for name, terms in robot.terms().items() if not terms.is_source):
-        notices.append(f'no shedding is counted; use logs in which {shed} stayed on')
+    if shed := ', '.join(name for name, rule in robot.terms().items() if not rule.is_source):
+        fix = f'use logs in which {shed} stayed on'
+        notices.add(Notice('calibrated_without_shedding', '', 'no shedding is counted', fix))
     unknowns = _without(unknowns_of(players), keep)
     unset = {
         u: 'it is unset; give it a value to start from' for u in unknowns if math.isnan(u.start)
@@ -63,7 +70,7 @@ def calibrate(
             'give it a value, and leave it out of --keep'
         )
     samples = _distinct([make_sample(log, players, notices) for log in logs], notices)
-    model = Model(players, samples, unknowns, _reporter(players, samples, unknowns, progress))
+    model = LoadModel(players, samples, unknowns, _reporter(players, samples, unknowns, progress))
     found = Solver(model).solve()
 
     by_log = zip_longest(samples, found.watts, found.slopes, found.left_out)
@@ -78,27 +85,34 @@ def calibrate(
     }
     uncertainty = _uncertainty(judged)
     has_constant = any(p.settings.enabled and not p.has_inputs for p in players.values())
-    notices += [*model.notices.values(), *doubts(judged, uncertainty, has_constant)]
-    notices += [
-        f'{unknown.label} came out at its limit of {value:g}, so it stands in for something that '
-        f'the file lacks; if that is not plausible, give --keep {unknown.label}'
-        for unknown, value in fitted.items()
-        if unknown.start != value == unknown.high
-    ]
+    notices.add(*model.notices, *faults(judged, uncertainty, has_constant))
+    for unknown, value in fitted.items():
+        if unknown.start != value == unknown.high:
+            text = (
+                f'came out at its limit of {value:g}, so it stands in for something that the '
+                'file lacks'
+            )
+            fix = f'if that is not plausible, give --keep {unknown.label}'
+            notices.add(Notice('parameter_at_limit', unknown.label, text, fix))
     if not found.has_settled:
-        notices.append('the fit had not settled when it stopped; calibrate again from its file')
+        text = 'the fit had not settled when it stopped'
+        notices.add(Notice('calibration_unsettled', '', text, 'calibrate again from its file'))
     return Calibration(fitted, undetermined, judged, uncertainty, _gathered(notices, logs))
 
 
-def _gathered(notices: list[str], logs: Sequence[Profile]) -> list[str]:
+def _gathered(notices: Notices, logs: Sequence[Profile]) -> list[Notice]:
     """Say once what is said of several logs, as those of one logger have the same faults."""
-    sources: dict[str, list[str]] = {}
-    for text in dict.fromkeys(notices):
-        source = next((log.source for log in logs if text.startswith(f'{log.source}: ')), '')
-        sources.setdefault(text.removeprefix(source), []).append(source)
+    sources: dict[Notice, list[str]] = {}
+    for notice in dict.fromkeys(notices):
+        subject = getattr(notice, 'subject', '')
+        owners = (log.source for log in logs if f'{subject}: '.startswith(f'{log.source}: '))
+        if source := next(owners, ''):
+            part = notice.subject.removeprefix(source).removeprefix(': ')
+            notice = Notice(notice.code, part, notice.text, notice.fix)
+        sources.setdefault(notice, []).append(source)
     return [
-        first + (f' and {len(more)} more' if more else '') + text
-        for text, (first, *more) in sources.items()
+        notice.within(f'{first} and {len(more)} more' if more else first) if first else notice
+        for notice, (first, *more) in sources.items()
     ]
 
 
@@ -112,13 +126,14 @@ def _without(unknowns: list[Unknown], keep: Collection[str]) -> list[Unknown]:
     return [u for u in unknowns if u.label not in keep and u.node not in keep]
 
 
-def _distinct(samples: list[Sample], notices: list[str]) -> list[Sample]:
+def _distinct(samples: list[Sample], notices: Notices) -> list[Sample]:
     """A log that is given twice would confirm itself."""
     first: dict[bytes, Sample] = {}
     for sample in samples:
         twin = first.setdefault(sample.measured.tobytes() + sample.track.velocity.tobytes(), sample)
         if twin is not sample:
-            notices.append(f'{sample.log.source}: is the same as {twin.log.source}; it counts once')
+            text = f'is the same as {twin.log.source}'
+            notices.add(Notice('log_given_twice', sample.log.source, text, 'it counts once'))
     return list(first.values())
 
 
@@ -150,3 +165,50 @@ def _uncertainty(logs: Sequence[Judged]) -> float:
         return math.nan
     spread = math.sqrt(np.mean([log.excess**2 for log in logs]))
     return rounded(float(stdtrit(len(logs) - 1, 0.5 + CONFIDENCE / 2.0) * spread), 3)
+
+
+def calibrated_file(text: str, source: str, robot: Robot, found: Calibration) -> str:
+    """What --set gave is written too, as the fit holds only with it."""
+    nodes = {node.full_name: node for node in (robot.battery, *robot.consumers.values())}
+    changes: dict[tuple[str, str], tuple[Any, str]] = {
+        (node.full_name, name): (getattr(node.settings, name), 'set for the calibration')
+        for node in nodes.values()
+        for name, entry in node.sources.items()
+        if entry.place == '--set' and hasattr(node.settings, name)
+    }
+    for unknown, value in found.fitted.items():
+        changes[robot.consumers[unknown.node].full_name, unknown.name] = (value, 'calibrated')
+    # An earlier calibration's interval says nothing of this one.
+    if not (math.isnan(found.uncertainty) and math.isnan(robot.settings.energy_uncertainty)):
+        changes[robot.battery.full_name, UNCERTAINTY] = (found.uncertainty, 'calibrated')
+    for (node, name), (value, label) in changes.items():
+        text = with_value(text, source, node, name, value, label)
+    if robot.namespace and (shared := _shared(text, source, robot.namespace, changes)):
+        found.notices.append(
+            Notice(
+                'values_shared_by_robots',
+                '',
+                f'the values for {robot.namespace} are written into {", ".join(shared)}, so '
+                'other robots get them too',
+                f'if they differ, first give {robot.namespace} blocks of its own',
+            )
+        )
+
+    for written in configure_system(parse_blocks(text, source), [robot.namespace]).nodes:
+        for name in {name for _, name in changes} if written.full_name in nodes else ():
+            before = getattr(nodes[written.full_name].settings, name, None)
+            wanted = changes.get((written.full_name, name), (before,))[0]
+            if repr(getattr(written.settings, name, None)) != repr(wanted):
+                raise InputError(
+                    f'{written.sources[name].place}: {name} is given to several nodes at once, '
+                    "which need different values; move it into each node's own block"
+                )
+    return text
+
+
+def _shared(
+    text: str, source: str, namespace: str, changes: Iterable[tuple[str, str]]
+) -> list[str]:
+    blocks = parse_blocks(text, source)
+    used = (block_for(blocks, node, name).pattern for node, name in changes)
+    return list(dict.fromkeys(pattern for pattern in used if f'{namespace}/' not in pattern))

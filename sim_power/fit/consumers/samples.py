@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sim_power.core.errors import InputError
+from sim_power.core.notices import Notice, Notices
 from sim_power.logs.profile import MOTION_GAP, Floats, Profile, Switches
 from sim_power.logs.tables.table import LOGGED_ROWS
 from sim_power.planning.motion.playback import Player
@@ -71,7 +72,7 @@ class Judged:
         return 1.0 / max(1.0 + self.error, 0.01) - 1.0
 
 
-def make_sample(log: Profile, players: Mapping[str, Player], notices: list[str]) -> Sample:
+def make_sample(log: Profile, players: Mapping[str, Player], notices: Notices) -> Sample:
     track = track_for(players, log, notices)
     if (measured := log.measured_watts()) is None:
         why = ', as its current has no voltage beside it' if log.has_load else ''
@@ -95,10 +96,9 @@ def make_sample(log: Profile, players: Mapping[str, Player], notices: list[str])
     charges = is_used & ~moves & (watts < -CHARGING * usual)
     if seconds @ charges > WINDOW:
         is_used &= ~charges
-        notices.append(
-            f'{log.source}: charges for {seconds @ charges:.0f} s while it stands, which is left '
-            'out; mark those rows in a docked column'
-        )
+        text = f'charges for {seconds @ charges:.0f} s while it stands, which is left out'
+        fix = 'mark those rows in a docked column'
+        notices.append(Notice('charging_left_out', log.source, text, fix))
     counted = seconds * is_used
     if not watts @ counted > 0.0:
         raise InputError(

@@ -1,17 +1,26 @@
-"""Least squares over the windows, and what it shows about each parameter and each log."""
+"""Least squares for the consumers' parameters, over the windows of all logs."""
 
 from __future__ import annotations
 
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import lsq_linear
 
-from sim_power.core.params.declaration import SettingError
-from sim_power.fit.consumers.model import Model
-from sim_power.fit.consumers.samples import STANDING
+from sim_power.core.notices import Notice, Notices
+from sim_power.core.params.declaration import LARGEST, SettingError, params_of
+from sim_power.fit.consumers.samples import STANDING, Sample
 from sim_power.logs.profile import Floats
+from sim_power.planning.motion.playback import Player, finished
+
+NUDGE = 1e-4  # of a value, or of 0.01 where that is more
+# A load under its idle power hides a small change, so one that shows nothing is tried larger.
+LARGER = (1.0, 1e5, 1e8)
 
 MOST_ROUNDS, MOST_HALVINGS = 30, 8
 SHORT_LOG = 20.0  # s; a shorter one counts by its length
@@ -26,8 +35,91 @@ CLEAR = 2.0  # standard errors by which the logs must differ from the file, if t
 SLIGHT = 0.08  # of the squared error
 
 
+class Unknown(NamedTuple):
+    node: str
+    name: str
+    start: float  # the file's value
+    low: float
+    high: float
+
+    @property
+    def label(self) -> str:
+        return f'{self.node}.{self.name}'
+
+
+def unknowns_of(players: Mapping[str, Player]) -> list[Unknown]:
+    """List what may be fitted: first for the consumers that follow the motion, the largest next."""
+    found = []
+    enabled = [name for name, player in players.items() if player.settings.enabled]
+    for node in sorted(enabled, key=lambda n: (not players[n].moves, -players[n].resting_watts)):
+        settings = players[node].settings
+        for name in settings.fitted_names():
+            declared, start = params_of(type(settings))[name], getattr(settings, name)
+            low = max(declared.minimum, -LARGEST)
+            if math.isfinite(declared.above):
+                low = declared.above + 1e-3 * (start - declared.above)
+            if start >= 0.0:
+                low = max(low, 0.0)  # a load does not turn into a source
+            found.append(Unknown(node, name, start, low, min(declared.maximum, LARGEST)))
+    return found
+
+
+class LoadModel:
+    """Windows of all logs follow each other in one array. `on_piece` is told of all work."""
+
+    def __init__(
+        self,
+        players: Mapping[str, Player],
+        samples: Sequence[Sample],
+        unknowns: Sequence[Unknown],
+        on_piece: Callable[[float], None],
+    ) -> None:
+        self.players, self.samples, self.unknowns = players, samples, unknowns
+        self.notices = Notices()
+        self._on_piece = on_piece
+        self._play = lru_cache(maxsize=4 * (len(players) + len(unknowns)))(self._played)
+        self._inert: set[int] = set()
+
+    def watts(self, values: Floats) -> Floats:
+        return sum((self._of(node, values) for node in self.players), np.zeros(1))
+
+    def slopes(self, values: Floats, which: Sequence[int]) -> Floats:
+        """Return a column for each of some unknowns: the watts that one more of it adds."""
+        columns = [self._slope(values, index) for index in which]
+        return np.reshape(columns, (len(which), len(self.watts(values)))).T
+
+    def _slope(self, values: Floats, index: int) -> Floats:
+        unknown, value = self.unknowns[index], values[index]
+        before, nudged = self._of(unknown.node, values), values.copy()
+        for factor in () if index in self._inert else LARGER:
+            step = factor * NUDGE * max(abs(value), 0.01)
+            up, down = min(value + step, unknown.high), max(value - step, unknown.low)
+            nudged[index] = up if up - value >= 0.5 * (value - down) else down
+            if (change := self._of(unknown.node, nudged) - before).any():
+                slope: Floats = change / (nudged[index] - value)
+                return slope
+        self._inert.add(index)
+        return np.zeros(len(before))
+
+    def _of(self, node: str, values: Floats) -> Floats:
+        pairs = zip(self.unknowns, values.tolist(), strict=True)
+        return self._play(node, tuple((u.name, value) for u, value in pairs if u.node == node))
+
+    def _played(self, node: str, values: tuple[tuple[str, float], ...]) -> Floats:
+        known = self.players[node]
+        player = Player(known.consumer_type, known.settings.changed(dict(values)))
+        means = []
+        for sample in self.samples:
+
+            def warn(notice: Notice, source: str = sample.log.source) -> None:
+                self.notices.add_once(notice.within(node).within(source))
+
+            means.append(sample.means(finished(player.play(sample.track, warn), self._on_piece)))
+        return np.concatenate(means)
+
+
 @dataclass(frozen=True)
-class Solution:
+class Estimate:
     values: Floats  # of every unknown
     free: list[int]  # those that the logs determine
     inert: list[int]  # those that change nothing in these logs
@@ -40,7 +132,7 @@ class Solution:
 class Solver:
     """Gauss-Newton, as the consumers are nearly linear and each trial of them is dear."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: LoadModel) -> None:
         self._model, samples = model, model.samples
         self._start, self._low, self._high = (
             np.array([getattr(unknown, name) for unknown in model.unknowns])
@@ -59,7 +151,7 @@ class Solver:
         edges = np.cumsum([0, *(len(sample.seconds) for sample in samples)])
         self._parts = [slice(*pair) for pair in pairwise(edges)]
 
-    def solve(self) -> Solution:
+    def solve(self) -> Estimate:
         everything = list(range(len(self._start)))
         at_start = self._model.slopes(self._start, everything)
         inert = [index for index in everything if not at_start[:, index].any()]
@@ -79,7 +171,7 @@ class Solver:
             for whole in (self._model.watts(values), self._model.slopes(values, free))
         )
         left_out = self._left_out(values, free)
-        return Solution(values, free, inert, watts, slopes, left_out, has_settled)
+        return Estimate(values, free, inert, watts, slopes, left_out, has_settled)
 
     def _is_basic(self, index: int, free: list[int]) -> bool:
         """One unknown must carry the logs' energy, and no refinement stands in for a first one."""

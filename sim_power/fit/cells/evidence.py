@@ -1,29 +1,30 @@
-"""What a fit's logs leave open, and what about them is doubtful."""
+"""What a fit rests on: its notices, and what the logs leave open."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from sim_power.core.notices import Notice
 from sim_power.fit.cells.chemistry import Clues, Match
+from sim_power.fit.cells.circuit import Unknowns
 from sim_power.fit.cells.layout import Layout
+from sim_power.fit.cells.result import Replay
 from sim_power.fit.cells.runs import Run, has_several_temperatures
-from sim_power.fit.cells.unknowns import Unknowns
 from sim_power.logs.profile import Floats
 
 SLOW_HOURS = 5.0
 LEAST_COVERED = 0.1  # of --capacity
 OTHER_CURVE = 0.04  # of the voltage
-NO_MATCH = (
-    'the voltages suit no usual pack of that --capacity, so the logs are taken to start full; '
-    'check the capacity, and that they are of one kind of pack and hold its charging current too'
-)
+POOR_FIT = 0.02  # of the voltage
+ONE_KIND = 'check that all logs are of one kind of pack, with no gaps and with their temperatures'
 
 
 @dataclass(frozen=True)
-class Findings:
+class Evidence:
     runs: list[Run]
     slow: Run | None
     layout: Layout
@@ -31,67 +32,79 @@ class Findings:
     clues: Clues
     values: dict[str, Any]
 
-    def notices(self, shares: list[Floats], x: Unknowns) -> list[str]:
-        found, capacity = self._about_the_chemistry(), self.clues.capacity
+    def notices(self, shares: list[Floats], x: Unknowns, replays: list[Replay]) -> Iterator[Notice]:
+        if about_the_chemistry := self._chemistry() if self.matches else self._no_chemistry():
+            yield about_the_chemistry
+        capacity = self.clues.capacity
         covered = max(map(np.max, shares)) - min(map(np.min, shares))
         if capacity and covered < LEAST_COVERED:
-            found.append(
+            text = (
                 f'the logs span only {covered * capacity:.3g} Ah of --capacity {capacity:g}, so '
-                'most of the curve is a guess; give Ah, not mAh, or add longer logs'
+                'most of the curve is a guess'
             )
+            yield Notice('little_charge_covered', '', text, 'give Ah, not mAh, or add longer logs')
         if x.log_packs.size:
-            found.append(
+            text = (
                 f'the logs seem to be of several packs, with {x.pack_factors.min():.2f} to '
-                f'{x.pack_factors.max():.2f} times the resistance that is written; if they are of '
-                'one, check their temperatures'
+                f'{x.pack_factors.max():.2f} times the resistance that is written'
             )
-        return found + (self._about_the_slow_log(self.slow, shares, x.ocv) if self.slow else [])
+            yield Notice('several_packs', '', text, 'if they are of one, check their temperatures')
+        if self.slow:
+            yield from self._slow_log(self.slow, shares, x.ocv)
+        for each in replays:
+            if each.rmse > POOR_FIT * x.ocv.mean():
+                text = f'is fitted poorly, to {each.rmse:.3g} V'
+                yield Notice('voltage_fitted_poorly', each.run.name, text, ONE_KIND)
 
-    def _about_the_chemistry(self) -> list[str]:
-        clues = self.clues
-        if not self.matches:
-            if clues.chemistry or clues.cells:
-                return self._unused_flags()
-            return [NO_MATCH] if clues.capacity and not self.slow else []
-        best, *rivals = self.matches
+    def _chemistry(self) -> Notice | None:
+        clues, (best, *rivals) = self.clues, self.matches
         taken = f'the pack is taken to be {best.in_words}, and to start at {best.top:.0%}'
         if rivals:
             rival = f'{rivals[0].in_words} from {rivals[0].top:.0%}'
+            text = f'{taken}, but the voltages also suit {rival}'
             verb = 'check' if clues.chemistry and clues.cells else 'give'
-            return [f'{taken}, but the voltages also suit {rival}; {verb} --chemistry and --cells']
+            return Notice('chemistry_ambiguous', '', text, f'{verb} --chemistry and --cells')
         if best.top < 1.0 and best.cells > 1 and not clues.cells:
-            return [f'{taken}, as its voltages suggest; give --cells to confirm or correct that']
-        return []
+            fix = 'give --cells to confirm or correct that'
+            return Notice('chemistry_assumed', '', f'{taken}, as its voltages suggest', fix)
+        return None
 
-    def _unused_flags(self) -> list[str]:
-        if self.slow:
-            why = '--ocv gives the curve; remove them'
-        elif self.clues.capacity or 'cutoff_voltage' in self.values:
-            why = 'the voltages do not suit them; check them'
-        else:
-            why = 'the logs are not seen to end empty; give --capacity too'
-        return [f'--chemistry and --cells are not used, as {why}']
+    def _no_chemistry(self) -> Notice | None:
+        if self.clues.chemistry or self.clues.cells:
+            if self.slow:
+                why, fix = '--ocv gives the curve', 'remove them'
+            elif self.clues.capacity or 'cutoff_voltage' in self.values:
+                why, fix = 'the voltages do not suit them', 'check them'
+            else:
+                why, fix = 'the logs are not seen to end empty', 'give --capacity too'
+            text = f'--chemistry and --cells are not used, as {why}'
+            return Notice('chemistry_flags_unused', '', text, fix)
+        if self.slow or not self.clues.capacity:
+            return None
+        return Notice(
+            'chemistry_unknown',
+            '',
+            'the voltages suit no usual pack of that --capacity, so the logs are taken to start '
+            'full',
+            'check the capacity, and that they are of one kind of pack and hold its charging '
+            'current too',
+        )
 
-    def _about_the_slow_log(self, slow: Run, shares: list[Floats], ocv: Floats) -> list[str]:
-        found, layout = [], self.layout
+    def _slow_log(self, slow: Run, shares: list[Floats], ocv: Floats) -> Iterator[Notice]:
         if slow.dt @ (slow.held > 0.0) < SLOW_HOURS * 3600.0:
-            found.append(
-                f'{slow.name} discharges in under {SLOW_HOURS:g} h, which is fast for --ocv; '
-                'record one at C/10 or slower, or give it as an ordinary log'
-            )
+            text = f'discharges in under {SLOW_HOURS:g} h, which is fast for --ocv'
+            fix = 'record one at C/10 or slower, or give it as an ordinary log'
+            yield Notice('ocv_log_too_fast', slow.name, text, fix)
         for run, share in zip(self.runs, shares, strict=True):
-            moved = np.median(np.abs(np.interp(share, layout.knots, ocv - layout.guess)))
+            moved = np.median(np.abs(np.interp(share, self.layout.knots, ocv - self.layout.guess)))
             if moved > OTHER_CURVE * ocv.mean():
-                found.append(
-                    f'{run.name} lies {moved:.3g} V from the slow discharge {slow.name}; check '
-                    'that both are of one pack'
-                )
-        return found
+                text = f'lies {moved:.3g} V from the slow discharge {slow.name}'
+                yield Notice('far_from_ocv_log', run.name, text, 'check that both are of one pack')
 
     def undetermined(self) -> list[str]:
         values, runs, lowest = self.values, self.runs, self.layout.lowest
         ends_empty = 'cutoff_voltage' in values
-        findings = [
+        gaps = [
             (
                 not (self.slow or self.clues.capacity or ends_empty),
                 f'Capacity: no log is seen to end empty, so {values["capacity"]:g} Ah is only the '
@@ -119,7 +132,7 @@ class Findings:
                 'Charger: no log holds a whole charge, so check charge_current. The default is 1C.',
             ),
         ]
-        return [text for applies, text in findings if applies]
+        return [text for applies, text in gaps if applies]
 
     def _full_charge(self) -> str:
         if not self.matches or self.matches[0].top == 1.0:

@@ -6,15 +6,16 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from sim_power.fit.cells import terms
+from sim_power.fit.cells import selection
+from sim_power.fit.cells.circuit import Response
 from sim_power.fit.cells.fitting import fit_battery
 from sim_power.fit.cells.layout import lay_out
 from sim_power.fit.cells.parameters import circuit_values
 from sim_power.fit.cells.regression import Regression
-from sim_power.fit.cells.response import Response
 from sim_power.fit.cells.result import replay
 from sim_power.fit.cells.runs import make_run
 from support.cell_logs import drive, recorded, slow_discharge, varied_amps
+from support.notices import only
 
 NEW = {'butler_volmer_voltage', 'diffusion_gains'}
 COLD = {'resistance_activation': 1500, 'rc_activations': [5000]}
@@ -26,8 +27,10 @@ def every_term():
     log = drive(length=600)
     run = make_run(dataclasses.replace(log, temperature_c=log.time_s / 120), 'start')
     layout = lay_out([run], make_run(slow_discharge(noise=0), 'end'), (0.2,), None)
-    x = terms.with_tables(terms.plain_circuit(Regression([run], layout), 2))
-    x = dataclasses.replace(terms.with_diffusion(terms.with_kinetics(x)), log_packs=np.zeros(1))
+    x = selection.with_tables(selection.plain_circuit(Regression([run], layout), 2))
+    x = dataclasses.replace(
+        selection.with_diffusion(selection.with_kinetics(x)), log_packs=np.zeros(1)
+    )
     uneven = np.random.default_rng(0).normal(0, 0.2, x.log_ohms.shape)
     return run, layout, dataclasses.replace(x, log_ohms=x.log_ohms + uneven)
 
@@ -86,5 +89,5 @@ def test_glitches_in_the_voltage_hardly_move_the_fit():
     log = drive()
     log.voltage_v[50::97] -= 1.0
     fit = fit_battery([log])
-    assert f'{len(log.time_s[50::97])} single voltages jump' in fit.notices[0]
+    assert f' {len(log.time_s[50::97])} ' in only(fit.notices, 'voltage_glitches')
     assert replay(fit.values, make_run(drive(2, 1500, noise=0), 'start'), 1.0).rmse < 0.003

@@ -1,11 +1,12 @@
-"""What speaks against a calibration."""
+"""The notices that speak against a calibration."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from sim_power.core.notices import Notice
 from sim_power.fit.consumers.samples import STANDING, Judged
 
 ODD = 0.1  # of the energy; real flights of one drone seldom differ by more
@@ -22,24 +23,23 @@ CLOSE = 0.02  # of the mean power; a fit this good has no fault to look for
 STANDING_OFF = 0.05  # of the mean power
 
 
-def doubts(logs: Sequence[Judged], uncertainty: float, has_constant: bool) -> list[str]:
-    found = _odd_logs(logs)
+def faults(logs: Sequence[Judged], uncertainty: float, has_constant: bool) -> Iterator[Notice]:
+    yield from filter(None, (_upside_down(log) or _unrelated(log) or _delayed(log) for log in logs))
+    yield from (odd := _odd_logs(logs))
     if len(logs) == 1:
-        found.append('one log gives no interval; give two or more, and five for a narrow one')
+        fix = 'give two or more, and five for a narrow one'
+        yield Notice('no_interval', '', 'one log gives no interval', fix)
         if abs(logs[0].error) > POOR:
-            found.append(
-                f'the best fit is {logs[0].error:+.0%} off in energy; check the masses and sizes'
-            )
-    elif uncertainty > WIDE and not found:
-        found.append(
-            f'the logs predict each other badly, so the interval is ±{uncertainty:.0%}; give '
-            'more logs, and calibrate each terrain or robot on its own'
-        )
-    each = (_upside_down(log) or _unrelated(log) or _delayed(log) for log in logs)
-    return [*filter(None, each), *found, *_standing(logs, has_constant)]
+            text = f'the best fit is {logs[0].error:+.0%} off in energy'
+            yield Notice('energy_fitted_poorly', '', text, 'check the masses and sizes')
+    elif uncertainty > WIDE and not odd:
+        text = f'the logs predict each other badly, so the interval is ±{uncertainty:.0%}'
+        fix = 'give more logs, and calibrate each terrain or robot on its own'
+        yield Notice('wide_interval', '', text, fix)
+    yield from _standing(logs, has_constant)
 
 
-def _odd_logs(logs: Sequence[Judged]) -> list[str]:
+def _odd_logs(logs: Sequence[Judged]) -> list[Notice]:
     if len(logs) < 3:
         return []
     ratios = 1.0 + np.array([log.excess for log in logs])
@@ -47,15 +47,19 @@ def _odd_logs(logs: Sequence[Judged]) -> list[str]:
     # A log that is far off spoils what is predicted for the others, which is no fault of theirs.
     limit = max(ODD, ODD_SPREADS * np.median(apart), apart.max() / 3.0)
     return [
-        f'{log.sample.log.source}: disagrees with the other logs, as it uses {abs(log.excess):.0%} '
-        f'{"more" if log.excess > 0 else "less"} energy than they predict; check its payload, '
-        'units and ground, or leave it out'
+        Notice(
+            'log_disagrees',
+            log.sample.log.source,
+            f'disagrees with the other logs, as it uses {abs(log.excess):.0%} '
+            f'{"more" if log.excess > 0 else "less"} energy than they predict',
+            'check its payload, units and ground, or leave it out',
+        )
         for log, share in zip(logs, apart, strict=True)
         if share > limit
     ]
 
 
-def _standing(logs: Sequence[Judged], has_constant: bool) -> list[str]:
+def _standing(logs: Sequence[Judged], has_constant: bool) -> list[Notice]:
     seconds = np.concatenate([log.sample.seconds for log in logs])
     still = seconds * np.concatenate([log.sample.is_still for log in logs])
     if still.sum() < STANDING:
@@ -68,13 +72,14 @@ def _standing(logs: Sequence[Judged], has_constant: bool) -> list[str]:
     fix = "check the consumers' constant and idle power"
     if drawn > fitted and not has_constant:
         fix = 'add a constant_consumer, which is fitted too'
-    return [
+    text = (
         f'the robot draws {drawn:.3g} W while it stands, but the consumers {fitted:.3g} W, so '
-        f'waits and other speeds will be off; {fix}'
-    ]
+        'waits and other speeds will be off'
+    )
+    return [Notice('standing_power_differs', '', text, fix)]
 
 
-def _upside_down(log: Judged) -> str | None:
+def _upside_down(log: Judged) -> Notice | None:
     """Notice a power that falls as the robot climbs, at one speed and rate of turn."""
     sample, track = log.sample, log.sample.track
     climb = sample.means(np.diff(track.position[:, 2]) / np.diff(track.time))
@@ -86,13 +91,15 @@ def _upside_down(log: Judged) -> str | None:
         return None
     if np.corrcoef(both.T)[0, 1] > -OPPOSED:
         return None
-    return (
-        f'{sample.log.source}: draws less as it climbs, so the fit is not to be trusted; make '
-        "slope_rad and velocity_z_mps positive upwards, which ROS's pitch and a NED frame are not"
+    text = 'draws less as it climbs, so the fit is not to be trusted'
+    fix = (
+        "make slope_rad and velocity_z_mps positive upwards, which ROS's pitch and a NED frame "
+        'are not'
     )
+    return Notice('climb_reversed', sample.log.source, text, fix)
 
 
-def _delayed(log: Judged) -> str | None:
+def _delayed(log: Judged) -> Notice | None:
     measured, edge = log.sample.measured, LONGEST_DELAY
     if len(measured) < FEWEST_WINDOWS + 2 * edge:
         return None
@@ -105,14 +112,12 @@ def _delayed(log: Judged) -> str | None:
     is_clear = misses.min() < min(BETTER * misses[edge], GOOD * shifted.var(axis=0).min())
     if abs(best) < 2 or not is_clear or misses[edge] < (CLOSE * measured.mean()) ** 2:
         return None
-    return (
-        f'{log.sample.log.source}: its power comes seconds '
-        f'{"after" if best > 0 else "before"} its motion, which spoils the fit; put both on one '
-        'clock'
-    )
+    when = 'after' if best > 0 else 'before'
+    text = f'its power comes seconds {when} its motion, which spoils the fit'
+    return Notice('power_out_of_step', log.sample.log.source, text, 'put both on one clock')
 
 
-def _unrelated(log: Judged) -> str | None:
+def _unrelated(log: Judged) -> Notice | None:
     """Notice a power and a motion that both vary, but not together, as on two clocks."""
     if len(log.watts) < FEWEST_WINDOWS:
         return None
@@ -121,7 +126,6 @@ def _unrelated(log: Judged) -> str | None:
         return None
     if np.corrcoef(both)[0, 1] > np.sqrt(1.0 - UNEXPLAINED):
         return None
-    return (
-        f'{log.sample.log.source}: its power does not follow its motion; check that both are of '
-        'one robot and on one clock'
-    )
+    text = 'its power does not follow its motion'
+    fix = 'check that both are of one robot and on one clock'
+    return Notice('power_unrelated_to_motion', log.sample.log.source, text, fix)
