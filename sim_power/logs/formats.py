@@ -10,7 +10,7 @@ from sim_power.logs.bags.bag import is_bag
 from sim_power.logs.bags.battery_states import read_battery_states
 from sim_power.logs.bags.motion import MotionTopics
 from sim_power.logs.flight import is_flight_log, read_flight_log
-from sim_power.logs.options import LogOptions
+from sim_power.logs.options import LogOptions, not_used
 from sim_power.logs.profile import Profile
 from sim_power.logs.route import Route
 from sim_power.logs.tables.reader import read_table
@@ -61,9 +61,9 @@ def read_log_or_route(
         return profile
     if is_flight_log(path):
         profile = read_flight_log(path, rows, options.instance, progress, needs_load)
-        profile.notices.extend(options.unused(path, 'a flight log', '--instance'))
+        profile.notices.extend(options.unused(path, 'a flight log', 'instance'))
     else:
         profile = read_table(path, rows, options, progress, needs_load)
     if topic:
-        profile.notices.append(f'{path}: --topic is not used, as this is no bag')
+        profile.notices.add(not_used(path, 'topic', 'this is no bag'))
     return profile

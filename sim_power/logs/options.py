@@ -6,7 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral
 
+from sim_power.core import caller
 from sim_power.core.errors import InputError, quoted
+from sim_power.core.notices import Notice, Notices
 
 Columns = Mapping[str, str | int]  # each NAME's HEADING
 
@@ -24,15 +26,16 @@ class LogOptions:
         if not isinstance(self.instance, Integral | None):
             raise InputError(f"instance is {quoted(self.instance)}; give a battery's number")
 
-    def unused(self, path: object, what: str, *used: str) -> list[str]:
-        """Return a warning for each option that was given but means nothing for this log."""
-        given = {
-            '--column': self.columns or None,
-            '--sheet': self.sheet,
-            '--instance': self.instance,
-        }
-        return [
-            f'{path}: {flag} is not used, as this is {what}'
-            for flag, value in given.items()
-            if value is not None and flag not in used
-        ]
+    def unused(self, path: object, what: str, *used: str) -> Notices:
+        """Return a notice for each option that was given but means nothing for this log."""
+        given = {'columns': self.columns or None, 'sheet': self.sheet, 'instance': self.instance}
+        return Notices(
+            not_used(path, name, f'this is {what}')
+            for name, value in given.items()
+            if value is not None and name not in used
+        )
+
+
+def not_used(path: object, option: str, reason: str) -> Notice:
+    name = caller.column() if option == 'columns' else caller.option(option)
+    return Notice('log_option_not_used', str(path), f'{name} is not used, as {reason}')

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from sim_power.core import caller
+from sim_power.core.notices import Notice
 from sim_power.logs.profile import Floats, Profile
 from sim_power.logs.voltage_signs import sign_by_voltage
 
@@ -33,8 +35,10 @@ def note_doubts(profile: Profile, are_rows_known: bool = False) -> None:
         parts = sum(profile.loads_w.values(), np.zeros(len(profile.time_s)))
         if not np.allclose(parts, profile.power_w, rtol=0.01):
             names = ', '.join(f'{name}_w' for name in profile.loads_w)
-            doubts.append(f'power_w is the whole load, so {names} is not added; rename it to add')
-    profile.notices += [f'{profile.source}: {doubt}' for doubt in doubts if doubt]
+            text = f'power_w is the whole load, so {names} is not added'
+            doubts.append(Notice('loads_not_added', '', text, 'rename it to add'))
+    for notice in filter(None, doubts):
+        profile.notices.add_once(notice.within(profile.source))
 
 
 def is_reversed(time: Floats, inflow: Floats, voltage: Floats) -> bool:
@@ -42,7 +46,7 @@ def is_reversed(time: Floats, inflow: Floats, voltage: Floats) -> bool:
     return sign_by_voltage(time, inflow, voltage) < 0
 
 
-def rows_warning(time: Floats, load: Floats, rows: str, in_watts: bool) -> str | None:
+def rows_warning(time: Floats, load: Floats, rows: str, in_watts: bool) -> Notice | None:
     hours = np.diff(time) / 3600.0
     totals = {'start': float(load[:-1] @ hours), 'end': float(load[1:] @ hours)}
     # Where charge and discharge cancel, the total is no measure of what matters.
@@ -52,14 +56,16 @@ def rows_warning(time: Floats, load: Floats, rows: str, in_watts: bool) -> str |
     other, unit = 'end' if rows == 'start' else 'start', 'Wh' if in_watts else 'Ah'
     if totals['start'] * totals['end'] >= 0:
         totals = {reading: abs(total) for reading, total in totals.items()}
-    return (
+    return Notice(
+        'row_timing_matters',
+        '',
         f"its total is {totals[rows]:.4g} {unit} as read, with each row's load {rows}ing at "
-        f"the row's time, but {totals[other]:.4g} {unit} with --rows {other}; "
-        'check which the logger meant'
+        f"the row's time, but {totals[other]:.4g} {unit} with " + caller.option('rows', other),
+        'check which the logger meant',
     )
 
 
-def gap_warning(time: Floats, load: Floats, is_measured: bool) -> str | None:
+def gap_warning(time: Floats, load: Floats, is_measured: bool) -> Notice | None:
     """Find missing rows. A tester thins out a steady load on purpose, but for a whole step."""
     steps, sizes = np.diff(time), np.abs(load)
     long = np.flatnonzero(steps > GAP * np.median(steps[steps > 0]))
@@ -71,14 +77,17 @@ def gap_warning(time: Floats, load: Floats, is_measured: bool) -> str | None:
         around = np.delete(steps[max(row - AROUND, 0) : row + AROUND + 1], min(row, AROUND))
         is_alone = len(around) == 2 * AROUND and 0 < GAP * around.max() < steps[row]
         if is_busy or (is_alone and abs(load[row + AROUND] - load[row]) < 0.2 * sizes[row]):
-            return (
+            return Notice(
+                'gap_in_log',
+                '',
                 f"has no rows from {time[row]:.10g} s to {time[row + 1]:.10g} s, so one row's "
-                'load is held throughout; split the log there, or fill the gap'
+                'load is held throughout',
+                'split the log there, or fill the gap',
             )
     return None
 
 
-def spike_warning(time: Floats, load: Floats) -> str | None:
+def spike_warning(time: Floats, load: Floats) -> Notice | None:
     """Find a few readings, far above the rest, that decide the total."""
     sizes = np.abs(load)
     loaded = sizes[sizes > 0]
@@ -88,37 +97,47 @@ def spike_warning(time: Floats, load: Floats) -> str | None:
     spikes = sizes > SPIKE * np.percentile(loaded, 98)
     if not spikes.any() or carried[spikes].sum() < 0.1 * carried.sum():
         return None
-    return (
+    return Notice(
+        'load_spikes',
+        '',
         f'{spikes.sum()} readings of up to {sizes.max():.4g}, the first at '
         f'{time[spikes.argmax()]:.10g} s, make {carried[spikes].sum() / carried.sum():.0%} of its '
-        "load; if they are a sensor's glitches, delete them"
+        'load',
+        "if they are a sensor's glitches, delete them",
     )
 
 
-def duration_warning(time: Floats) -> str | None:
+def duration_warning(time: Floats) -> Notice | None:
     years = (time[-1] - time[0]) / (365 * 86400.0)
-    return f'was measured for {years:.0f} years; check the unit of its time' if years > 3 else None
+    if years <= 3:
+        return None
+    text = f'was measured for {years:.0f} years'
+    return Notice('log_lasts_years', '', text, 'check the unit of its time')
 
 
-def last_row_warning(time: Floats, load: Floats) -> str | None:
+def last_row_warning(time: Floats, load: Floats) -> Notice | None:
     """Notice a list of phases whose last one has no end."""
     is_new = load[-1] not in (0.0, load[-2])
     if not is_new or abs(load[-1]) * (time[-1] - time[-2]) <= 0.1 * (
         np.abs(load[:-1]) @ np.diff(time)
     ):
         return None
-    return (
-        "the last row only marks the end, so its load is not run; add a row for that load's end, "
-        'or give --rows end'
+    return Notice(
+        'last_row_not_run',
+        '',
+        'the last row only marks the end, so its load is not run',
+        f"add a row for that load's end, or give {caller.option('rows', 'end')}",
     )
 
 
-def stamps_warning(time: Floats) -> str | None:
+def stamps_warning(time: Floats) -> Notice | None:
     # Two rows at one time are how a step is drawn. Three or more mean a clock that is too coarse.
     crowded = int((time[2:] == time[:-2]).sum())
     if crowded <= 0.05 * len(time):
         return None
-    return (
-        f'{int((time[1:] == time[:-1]).sum())} rows repeat a time, so their loads last no time; '
-        'save the times with more decimals'
+    return Notice(
+        'repeated_times',
+        '',
+        f'{int((time[1:] == time[:-1]).sum())} rows repeat a time, so their loads last no time',
+        'save the times with more decimals',
     )

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from sim_power.battery.cell import COLDEST, HOTTEST
 from sim_power.core.errors import InputError, quoted
 from sim_power.core.messages import LARGEST
+from sim_power.core.notices import Notices
 
 Floats = NDArray[np.float64]
 Switches = NDArray[np.bool_]
@@ -61,7 +62,7 @@ class Profile:
     axes: str = ''
     rows: str = 'start'
     source: str = 'the profile'
-    notices: list[str] = field(default_factory=list)
+    notices: Notices = field(default_factory=Notices)
 
     def __post_init__(self) -> None:
         if self.rows not in ('start', 'end'):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from sim_power.core.notices import Notices
 from sim_power.logs.profile import Floats, Switches
 
 MOST_WAYPOINTS = 100_000
@@ -21,4 +22,4 @@ class Route:
     docked: Switches  # during that wait
     payload_kg: Floats | None = None  # from the arrival there on; NaN until one is given
     source: str = 'the route'
-    notices: list[str] = field(default_factory=list)
+    notices: Notices = field(default_factory=Notices)

@@ -8,6 +8,7 @@ from pytest import approx
 from sim_power import InputError
 from sim_power.logs.bags.battery_states import read_battery_states
 from support import recordings as r
+from support.notices import only
 from support.reading import refusal
 
 
@@ -48,7 +49,7 @@ def test_what_mavros_was_not_sent_is_no_measurement_but_another_drivers_trickle_
     for log in map(read, ('/uav1/mavros/battery', 'renamed')):
         assert (log.current_a.tolist(), log.temperature_c) == ([-12] * 4, None)
         assert log.voltage_v == approx([16.5, math.nan, math.nan, 16], nan_ok=True)
-        assert '1 messages have no current' in log.notices[0]
+        assert '1 messages' in only(log.notices, 'rows_without_current')
     assert read('other').current_a[1] == approx(0.01)
 
 

@@ -1,6 +1,7 @@
 """A bag's files: damaged, split, compressed or oddly named, it is costed right or refused."""
 
 import random
+import re
 import shutil
 import sqlite3
 import tempfile
@@ -16,6 +17,7 @@ from sim_power.logs.formats import read_log
 from support import recordings as r
 from support.damage import editing_metadata, save_split, spoiled, storage_files
 from support.missions import robot_file
+from support.notices import only
 from support.packs import P
 from support.reading import refusal, sim_power
 
@@ -155,16 +157,17 @@ def test_a_split_bag_is_costed_whole_though_humble_gives_it_one_splits_duration(
     with editing_metadata(folder) as about:
         about['duration']['nanoseconds'] //= 3
         about['starting_time']['nanoseconds_since_epoch'] += 13 * 10**9
-    energy, (warning,) = cost(folder)
-    assert energy == approx(WH) and 'span 20 s, but metadata.yaml says 6.66667 s' in warning
+    energy, notices = cost(folder)
+    assert energy == approx(WH) and len(notices) == 1
+    assert re.search('20 s.* 6.66667 s', only(notices, 'bag_duration_differs'))
 
 
 @STORAGES
 def test_a_split_that_is_missing_empty_or_out_of_order_is_named(bag, cost, tmp_path, storage):
     folder = save_split(bag, tmp_path / 'bag', storage, 3)
     first, second, third = storage_files(folder)
-    assert 'one of 3 files' in cost(second)[1][0]
-    assert 'one of 3 files' in read_log(second).notices[0]
+    assert '3 files' in only(cost(second)[1], 'part_of_a_bag')
+    assert '3 files' in only(read_log(second).notices, 'part_of_a_bag')
     for files, message in [
         ((first, third, second), 'if its files are only out of order, sort them'),
         ((first, third), 'holds 134 of the 201'),
@@ -181,10 +184,10 @@ def test_a_split_that_is_missing_empty_or_out_of_order_is_named(bag, cost, tmp_p
         cost(folder)
 
 
-def test_a_file_that_the_metadata_does_not_list_gets_a_warning(bag, cost, tmp_path):
+def test_a_file_that_the_metadata_does_not_list_gets_a_notice(bag, cost, tmp_path):
     folder = bag.save(tmp_path / 'bag')
     shutil.copy(folder / 'bag.mcap', folder / 'bag_1.mcap')
-    assert 'bag_1.mcap is not listed' in cost(folder)[1][0]
+    assert 'bag_1.mcap' in only(cost(folder)[1], 'bag_file_not_listed')
 
 
 @pytest.mark.parametrize('text', ['', '[', '- a', 'rosbag2_bagfile_information: {version: 9}'])

@@ -10,6 +10,7 @@ from sim_power.core.geometry import Pose
 from sim_power.logs.bags.battery_states import read_battery_states
 from sim_power.logs.bags.motion import COLUMNS, MotionTopics
 from support import recordings as r
+from support.notices import codes, only
 
 
 @pytest.fixture
@@ -83,7 +84,7 @@ def test_the_odometry_is_the_batterys_own_or_is_left_out(bag, read, battery, top
         bag.add(0, topic, r.ODOMETRY, **r.odometry(100, speed))
     log = read(battery)
     if chosen is None:
-        assert log.velocity_x_mps is None and 'motion is left out' in log.notices[0]
+        assert log.velocity_x_mps is None and codes(log.notices) == ['motion_left_out']
     else:
         assert log.velocity_x_mps[0] == chosen
 
@@ -96,14 +97,14 @@ def test_false_and_missing_speeds_are_passed_over(bag, read):
         bag.add(tick / 10, '/odom', r.ODOMETRY, **message)
     log = read()
     assert (log.velocity_x_mps[:5].tolist(), log.angular_z_radps[:5].tolist()) == ([1] * 5, [0] * 5)
-    assert 'taken to be level' in log.notices[0]
+    assert '/odom' in only(log.notices, 'logged_orientation_invalid')
 
 
-def test_a_twist_in_the_worlds_frame_gets_a_warning(bag, read):
+def test_a_twist_in_the_worlds_frame_gets_a_notice(bag, read):
     for time in range(12):
         message = odometry(100 + time, (1, 0, 0), angles=(0, 0, 1.5), x=time)
         bag.add(time, '/odom', r.ODOMETRY, **message)
-    assert 'does not move as its twist says' in read().notices[0]
+    assert '/odom' in only(read().notices, 'logged_twist_disagrees')
 
 
 @pytest.mark.parametrize('motion', [False, True])

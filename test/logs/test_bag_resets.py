@@ -11,6 +11,7 @@ from sim_power.logs.formats import read_log
 from support import recordings as r
 from support.damage import editing_metadata, save_split, storage_files
 from support.missions import robot_file
+from support.notices import codes, only
 from support.packs import P
 from support.reading import refusal
 
@@ -52,7 +53,7 @@ def params(tmp_path):
 def cost(params, tmp_path):
     def run(bag, how, storage='MCAP'):
         result = api.simulate(params, bag.save(tmp_path / 'bag', storage, **how))
-        return result.summary['energy_wh'], ' '.join(result.notices)
+        return result.summary['energy_wh'], result.notices
 
     return run
 
@@ -118,16 +119,16 @@ def test_sorted_runs_of_one_length_are_told_by_their_odometry(cost):
 
 
 @pytest.mark.parametrize(
-    ('runs', 'topics', 'words'),
+    ('runs', 'topics', 'code', 'words'),
     [
-        (((0, 10), (0, 10)), 'clock', 'each time twice'),
-        (((0, 10), (0, 10)), 'odom', 'same stamp'),
-        (((100, 105), (0, 5)), 'clock', 'leaps 95 s'),
+        (((0, 10), (0, 10)), 'clock', 'runs_may_overlap', '/clock'),
+        (((0, 10), (0, 10)), 'odom', 'runs_may_overlap', '/odom'),
+        (((100, 105), (0, 5)), 'clock', 'bag_clock_leaps', '95 s'),
     ],
 )
-def test_a_sorted_bag_that_may_be_one_run_or_two_gets_a_warning(cost, runs, topics, words):
-    notices = cost(record(*runs, topics=topics), SORTED)[1]
-    assert words in notices and 'without --use-sim-time' in notices
+def test_a_sorted_bag_that_may_be_one_run_or_two_gets_a_notice(cost, runs, topics, code, words):
+    line = only(cost(record(*runs, topics=topics), SORTED)[1], code)
+    assert words in line and '--use-sim-time' in line
 
 
 @pytest.mark.parametrize('how', [AS_WRITTEN, SORTED])
@@ -145,7 +146,7 @@ def test_a_second_clock_that_stops_is_no_reset_if_the_odometry_is_single(cost):
     bag = record((0, 20))
     for time in ticks(0, 8):
         bag.clock(time, time)
-    assert cost(bag, SORTED) == (approx(WH), '')
+    assert cost(bag, SORTED) == (approx(WH), [])
 
 
 def test_a_bridge_that_runs_twice_is_no_reset(cost):
@@ -157,7 +158,7 @@ def test_a_bridge_that_runs_twice_is_no_reset(cost):
 def test_a_paused_clock_is_no_reset(cost, topics):
     bag = record((0, 20), topics=topics)
     bag.messages += 300 * [message for message in bag.messages if message[0] in (0, 7)]
-    assert cost(bag, SORTED) == (approx(WH), '')
+    assert cost(bag, SORTED) == (approx(WH), [])
 
 
 @STORAGES
@@ -171,7 +172,7 @@ def test_one_run_stored_out_of_order_is_no_reset(cost, disorder, topics, storage
         'stragglers': lambda message: message[0] + (4 if message[0] % 5 == 0 else 0),
     }[disorder]
     bag = record((0, 20), topics=topics)
-    assert cost(bag, {'epoch': 0, 'order': order}, storage) == (approx(WH), '')
+    assert cost(bag, {'epoch': 0, 'order': order}, storage) == (approx(WH), [])
 
 
 def test_files_that_each_hold_other_topics_are_read_side_by_side(params, tmp_path):
@@ -187,15 +188,15 @@ def test_transforms_that_share_their_stamps_are_no_reset(cost, how):
         for time in ticks(0, end):
             bag.add(time, '/tf', r.TF, transforms=[r.link(time, 'odom', frame)])
     energy, notices = cost(bag, how)
-    assert energy == approx(WH) and ('/tf was recorded fall' in notices) == (how is AS_WRITTEN)
+    assert energy == approx(WH) and ('runs_may_overlap' in codes(notices)) == (how is AS_WRITTEN)
 
 
-def test_a_wall_clock_that_is_set_back_a_little_gets_a_warning(tmp_path):
+def test_a_wall_clock_that_is_set_back_a_little_gets_a_notice(tmp_path):
     bag = r.Recorder()
     for time in (*range(200), *range(195, 600)):
         bag.add(time, '/battery', r.STATE, current=-1.0, voltage=24 - time / 600)
     profile = read_log(bag.save(tmp_path / 'bag', order=AS_WRITTEN['order']))
-    assert profile.duration_s == 599 and 'fall back by 4 s' in profile.notices[0]
+    assert profile.duration_s == 599 and 'by 4 s' in only(profile.notices, 'runs_may_overlap')
 
 
 def test_a_recorder_whose_own_clock_starts_at_zero_still_gives_the_last_run(cost):
@@ -204,4 +205,4 @@ def test_a_recorder_whose_own_clock_starts_at_zero_still_gives_the_last_run(cost
         bag.clock(i / 10, time)
         bag.add(i / 10, '/cmd_vel', r.TWIST, linear={'x': 1.0})
     energy, notices = cost(bag, SORTED)
-    assert energy == approx(WH) and 'only what follows the last' in notices
+    assert energy == approx(WH) and 'bag_clock_reset' in codes(notices)

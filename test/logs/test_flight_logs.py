@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -12,7 +13,7 @@ import pytest
 from sim_power.core.errors import InputError
 from sim_power.logs.flight import is_flight_log, log_file, read_flight_log, series, ulog
 from support.flights import WRITERS, DataFlash, Telemetry, Ulog, changed, flight, recorded
-from support.reading import warns
+from support.notices import codes, only
 
 pytest.importorskip('pyulog', reason='pyulog is not installed')
 pytest.importorskip('pymavlink', reason='pymavlink is not installed')
@@ -128,13 +129,13 @@ def test_a_log_of_a_battery_alone_has_no_motion(read, suffix):
 @every_format
 def test_several_batteries_are_listed_and_one_is_chosen_by_its_number(fly, suffix):
     second = list(flight(amps=9, volts=25.2))
-    listed = r'several batteries; give --instance 0 \(.*16.2 V, 81 mAh\) or --instance 1 \(.*24.8 V'
+    listed = r'several batteries; give instance=0 \(.*16.2 V, 81 mAh\) or instance=1 \(.*24.8 V'
     with pytest.raises(InputError, match=listed):
         fly(suffix, FLIGHT, second)
     profile = fly(suffix, FLIGHT, second, instance=1)
     assert profile.current_a[50] == pytest.approx(-9)
     assert profile.source.endswith('(battery 1)')
-    with pytest.raises(InputError, match='has no battery 2; give --instance 0'):
+    with pytest.raises(InputError, match='has no battery 2; give instance=0'):
         fly(suffix, FLIGHT, second, instance=2)
 
 
@@ -142,7 +143,7 @@ def test_several_batteries_are_listed_and_one_is_chosen_by_its_number(fly, suffi
 def test_a_battery_without_a_current_sensor_is_passed_over_or_refused(fly, suffix, amps):
     blind = changed(FLIGHT, amps=amps)
     assert fly(suffix, blind, FLIGHT).current_a[50] == pytest.approx(-18)
-    with pytest.raises(InputError, match='battery 0 has no measured current; give --instance 1'):
+    with pytest.raises(InputError, match='battery 0 has no measured current; give instance=1'):
         fly(suffix, blind, FLIGHT, instance=0)
     with pytest.raises(InputError, match='its battery has no measured current'):
         fly(suffix, blind)
@@ -160,29 +161,29 @@ def test_a_log_with_no_battery_says_so(fly, suffix):
 
 
 @every_format
-def test_a_counter_that_disagrees_with_the_current_gets_a_warning(fly, suffix):
+def test_a_counter_that_disagrees_with_the_current_gets_a_notice(fly, suffix):
     profile = fly(suffix, [replace(m, mah=m.mah * 1.2) for m in FLIGHT])
-    assert warns(profile, "81 mAh, but the log's own counter to 97 mAh")
+    assert re.search('81 mAh.* 97 mAh', only(profile.notices, 'counter_disagrees'))
 
 
 @pytest.mark.parametrize(
-    ('moments', 'warning'),
+    ('moments', 'code', 'figures'),
     [
-        (changed(FLIGHT, 105, 106, amps=None), '5 of 101 readings have no current'),
-        (FLIGHT[:50], 'ends before the vehicle lands'),
-        (FLIGHT[:20] + FLIGHT[70:], 'no readings for 10 of its 20 s'),
-        (list(flight(amps=0.05)), 'draws 0.05 A on average while flying'),
-        (changed(FLIGHT, amps=-9, volts=16), 'the battery gains 50 mAh'),
+        (changed(FLIGHT, 105, 106, amps=None), 'rows_without_current', '5 of 101'),
+        (FLIGHT[:50], 'ends_in_flight', ''),
+        (FLIGHT[:20] + FLIGHT[70:], 'gap_in_log', '10 of its 20 s'),
+        (list(flight(amps=0.05)), 'too_little_to_fly', '0.05 A'),
+        (changed(FLIGHT, amps=-9, volts=16), 'charges_in_flight', '50 mAh'),
     ],
 )
-def test_a_doubtful_flight_gets_a_warning(fly, moments, warning):
-    assert warns(fly('.ulg', moments), warning)
+def test_a_doubtful_flight_gets_a_notice(fly, moments, code, figures):
+    assert figures in only(fly('.ulg', moments).notices, code)
 
 
 def test_a_sensor_that_is_fitted_backwards_is_turned_round(fly):
     profile = fly('.bin', [replace(m, amps=-m.amps, mah=-m.mah) for m in FLIGHT])
     assert profile.current_a[50] == pytest.approx(-18)
-    assert ['sign is reversed' in warning for warning in profile.notices] == [True]
+    assert codes(profile.notices) == ['sign_reversed']
 
 
 @every_format
@@ -190,7 +191,9 @@ def test_a_sensor_that_is_fitted_backwards_is_turned_round(fly):
 def test_of_two_boots_only_the_one_that_draws_most_is_read(fly, suffix, number):
     bench = list(flight(30, start=95, amps=2, east=-9))
     profile = fly(suffix, FLIGHT + bench if number == 1 else bench + FLIGHT)
-    assert warns(profile, f'holds 2 runs; only run {number} is read, which draws most: 81 of 97')
+    assert re.search(
+        f'2 runs.* run {number} .* 81 of 97 mAh', only(profile.notices, 'several_boots')
+    )
     assert profile.duration_s == pytest.approx(20, abs=0.21)
     assert profile.velocity_x_mps == pytest.approx(4)
     assert flown(profile) == pytest.approx([2, 17.8])
@@ -208,7 +211,7 @@ def test_a_boot_with_no_current_lends_the_flight_no_motion(fly, suffix, is_first
 @every_format
 def test_two_files_that_were_joined_are_two_runs(read, suffix):
     first, second = (recorded(WRITERS[suffix](), moments) for moments in (flight(amps=2), FLIGHT))
-    assert warns(read(suffix, first + second), 'only run 2 is read')
+    assert 'run 2' in only(read(suffix, first + second).notices, 'several_boots')
 
 
 @pytest.mark.parametrize('suffix', ['.ulg', '.bin'])
@@ -216,7 +219,7 @@ def test_two_files_that_were_joined_are_two_runs(read, suffix):
 @pytest.mark.parametrize('row', [0, 50, 100])
 def test_one_wrong_time_does_not_stretch_or_split_a_flight(fly, suffix, time, row):
     profile = fly(suffix, [*FLIGHT[:row], replace(FLIGHT[row], time=time), *FLIGHT[row + 1 :]])
-    assert warns(profile, 'a time that is out of place')
+    assert 'times_out_of_place' in codes(profile.notices)
     assert mah(profile) == pytest.approx(81.1, abs=0.2)
     assert profile.velocity_x_mps == pytest.approx(4)
 
@@ -234,7 +237,7 @@ def test_a_ulog_may_hold_one_topic_after_another(read):
 
 def test_a_ulog_subscription_too_short_for_a_name_is_damage(read):
     data = recorded(Ulog(), FLIGHT)
-    assert warns(read('.ulg', data[:59] + b'\0\0A\x01\0Fx' + data[59:]), 'is damaged')
+    assert 'log_damaged' in codes(read('.ulg', data[:59] + b'\0\0A\x01\0Fx' + data[59:]).notices)
 
 
 def test_a_ulog_with_an_unknown_incompatible_flag_is_refused(read):
@@ -323,7 +326,7 @@ def test_telemetry_takes_the_faster_message_and_keeps_the_counter(read):
     data = b''.join((fast if i % 10 else slow).battery(m) for i, m in enumerate(moments))
     profile = read('.tlog', data)
     assert len(profile.time_s) == 101
-    assert warns(profile, 'counter to 162 mAh')
+    assert '162 mAh' in only(profile.notices, 'counter_disagrees')
 
 
 def test_px4_telemetry_has_no_current_at_minus_one_ampere(fly):
@@ -351,14 +354,14 @@ def test_a_reboot_during_a_lost_link_is_seen_though_no_stamp_goes_back(read, wit
     later.boot = 60.0
     data = recorded(Telemetry(without), flight(10, start=5)) + recorded(later, FLIGHT)
     profile = read('.tlog', data)
-    assert warns(profile, 'only run 2 is read')
+    assert 'run 2' in only(profile.notices, 'several_boots')
     assert profile.duration_s == pytest.approx(20)
 
 
 def test_old_telemetry_with_its_vertical_speed_upwards_still_climbs(fly):
     profile = fly('.tlog', flight(down=1.0))
     assert profile.velocity_z_mps == pytest.approx(1)
-    assert warns(profile, 'positive upwards')
+    assert 'vertical_speed_reversed' in codes(profile.notices)
 
 
 def test_ground_stations_and_other_components_are_ignored(read):
@@ -373,7 +376,7 @@ def test_each_of_several_vehicles_has_its_own_number_and_motion(read):
     one, two = Telemetry(), Telemetry(system=2)
     pairs = zip(FLIGHT, flight(start=7, amps=9, east=-2), strict=True)
     data = b''.join(recorded(one, [a]) + recorded(two, [b]) for a, b in pairs)
-    with pytest.raises(InputError, match=r'1000 \(system 1, .* or --instance 2000 \(system 2, '):
+    with pytest.raises(InputError, match=r'1000 \(system 1, .* or instance=2000 \(system 2, '):
         read('.tlog', data)
     profile = read('.tlog', data, instance=2000)
     assert (profile.current_a[50], profile.velocity_x_mps[50]) == pytest.approx((-9, -2))
@@ -384,7 +387,7 @@ def test_each_of_several_vehicles_has_its_own_number_and_motion(read):
 def test_a_cut_off_log_is_read_as_far_as_it_goes(read, suffix, padding):
     profile = read(suffix, recorded(WRITERS[suffix](), FLIGHT[:52])[:-5] + padding)
     assert profile.duration_s == pytest.approx(10.1, abs=0.11)
-    assert warns(profile, 'is cut off')
+    assert 'log_cut_off' in codes(profile.notices)
 
 
 @every_format
@@ -392,7 +395,7 @@ def test_a_damaged_stretch_is_left_out_and_the_rest_is_read(read, suffix):
     data = bytearray(recorded(WRITERS[suffix](), FLIGHT))
     data[9000:9700] = random.Random(1).randbytes(700)
     profile = read(suffix, data)
-    assert warns(profile, 'is damaged')
+    assert 'log_damaged' in codes(profile.notices)
     assert mah(profile) == pytest.approx(81.1, abs=0.1)
 
 

@@ -6,6 +6,7 @@ import pytest
 from pytest import approx
 
 import sim_power
+from support.notices import only
 from support.reading import SAVINGS
 from support.tables import CYCLE, DRAIN, UNIX, assert_is, cell_rows, clock, read_text, table
 
@@ -201,7 +202,7 @@ def test_a_current_whose_sign_is_in_its_state_ends_where_it_began():
     run = sim_power.simulate(CASES / 'cell.yaml', CASES / 'unsigned-current.csv', overrides=half)
     assert run.summary['final_percentage'] == approx(0.5)
     assert run.summary['min_percentage'] == approx(0.5 - 1 / 12)
-    assert "taken from 'State'" in run.notices[0]
+    assert 'State' in only(run.notices, 'sign_inferred')
 
 
 def test_motion_is_read_in_our_units(tmp_path):

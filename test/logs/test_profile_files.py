@@ -10,6 +10,7 @@ import pytest
 from sim_power import InputError
 from sim_power.logs.formats import read_log
 from sim_power.logs.tables import csv_file, series, table
+from support.notices import codes, only
 from support.reading import SAVINGS, damaged
 
 CLEAN = 'time_s,power_w,docked\n0,120.5,0\n1200,1250.25,1\n3600,-30,0\n'
@@ -151,17 +152,17 @@ def test_the_row_that_only_marks_the_end_needs_no_load(read):
 
 
 @pytest.mark.parametrize(
-    ('text', 'warning'),
+    ('text', 'code', 'named'),
     [
-        ('time_s,power_w,dokced\n0,5,1\n9,5,1\n', "not used: 'dokced'"),
-        ('time_s,power\n0,5\n9,5\n', 'has no unit; it is read as power_w'),
-        ('time_s,power_w,arm_w\n0,5,2\n9,5,2\n', 'arm_w is not added'),
-        ('time_s,power_w\n0,1\n0,2\n0,3\n1,1\n1,2\n1,3\n', '4 rows repeat a time'),
+        ('time_s,power_w,dokced\n0,5,1\n9,5,1\n', 'unknown_columns', 'dokced'),
+        ('time_s,power\n0,5\n9,5\n', 'unit_assumed', 'power_w'),
+        ('time_s,power_w,arm_w\n0,5,2\n9,5,2\n', 'loads_not_added', 'arm_w'),
+        ('time_s,power_w\n0,1\n0,2\n0,3\n1,1\n1,2\n1,3\n', 'repeated_times', '4 rows'),
     ],
 )
-def test_what_is_passed_over_gets_a_warning(read, text, warning):
-    (given,) = read(text).notices
-    assert warning in given
+def test_what_is_passed_over_gets_a_notice(read, text, code, named):
+    (notice,) = read(text).notices
+    assert named in only([notice], code)
 
 
 def test_a_pipe_is_read_like_a_file(tmp_path):
@@ -233,11 +234,11 @@ def test_every_measured_log_is_read_alike_with_its_sign_turned(data, read):
     assert logs
     for path in logs:
         log = read_log(path, 'end')
-        assert ('--rows start' in ''.join(log.notices)) == ('hppc' in path.name)
+        assert ('row_timing_matters' in codes(log.notices)) == ('hppc' in path.name)
         columns = (log.time_s.tolist(), (-log.current_a).tolist(), log.voltage_v.tolist())
         rows = ''.join(f'{t},{i},{v}\n' for t, i, v in zip(*columns, strict=True))
         turned = read('time_s,current_a,voltage_v\n' + rows)
-        assert "current's sign is reversed" in turned.notices[0]
+        assert 'current_a' in only(turned.notices, 'sign_reversed')
         assert turned.current_a.tolist() == log.current_a.tolist()
 
 
@@ -246,7 +247,7 @@ def test_a_reversed_sign_is_told_from_a_pack_that_recovers(read):
     assert read('time_s,current_a,voltage_v\n' + falling).current_a[0] == -2
     assert read('time_s,discharge_current_a,voltage_v\n' + falling).current_a[0] == -2
     turned = read('time_s,power_w,voltage_v\n' + falling.replace(',2,', ',-8,'))
-    assert turned.power_w[0] == 8 and "power's sign is reversed" in turned.notices[0]
+    assert turned.power_w[0] == 8 and 'power_w' in only(turned.notices, 'sign_reversed')
     with pytest.raises(InputError, match="power's sign is reversed"):
         read('time_s,drive_w,voltage_v\n' + falling.replace(',2,', ',-8,'))
     rising = ''.join(f'{t},-1,{3.9 - 0.3 / t}\n' for t in range(1, 30))

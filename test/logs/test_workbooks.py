@@ -13,6 +13,7 @@ from sim_power.logs import libraries
 from sim_power.logs.formats import read_log
 from sim_power.logs.options import LogOptions
 from sim_power.logs.tables import workbook
+from support.notices import only
 from support.tables import CYCLE, DRAIN, assert_is, cell_rows
 
 openpyxl = pytest.importorskip('openpyxl')
@@ -69,14 +70,14 @@ def test_the_log_is_found_among_other_sheets_and_goes_on_in_the_next(save):
     path = save(Info=[['Channel', 3]], Statistics=summary, A=sheet(ROWS[:150]), B=sheet(ROWS[150:]))
     log = read_log(path)
     assert_is(log, ROWS)
-    assert "'A' and then 'B' is read" in log.notices[0]
+    assert "'A' and then 'B'" in only(log.notices, 'sheet_chosen')
 
 
 @pytest.mark.parametrize('head', [HEAD, ('time_s', 'current_a', 'voltage_v')])
 def test_two_logs_in_one_workbook_need_a_choice(save, head):
     other = cell_rows(DRAIN, every=5)
     path = save(Monday=sheet(ROWS), Tuesday=sheet(other, head))
-    with pytest.raises(InputError, match='choose one with --sheet NAME'):
+    with pytest.raises(InputError, match='choose one with sheet='):
         read_log(path)
     assert_is(read_log(path, options=LogOptions(sheet='tuesday')), other)
     with pytest.raises(InputError, match="its sheets are 'Monday', 'Tuesday'"):
@@ -86,7 +87,10 @@ def test_two_logs_in_one_workbook_need_a_choice(save, head):
 def test_a_fault_is_named_by_its_sheet_and_row(save):
     with pytest.raises(InputError, match=r"\(Log\):3: power_w: '#DIV/0!' is not a number"):
         read_log(save(Log=[['time_s', 'power_w'], [0, 5], [1, '#DIV/0!'], [2, 5]]))
-    with pytest.raises(InputError, match=r"\(Log\):1: .* 'Zeit', 'Strom'.* --column time_s="):
+    with pytest.raises(
+        InputError,
+        match=r"\(Log\):1: .* 'Zeit', 'Strom'.* columns=.'time_s': 'HEADING', 'current_a'",
+    ):
         read_log(save(Info=[['x']], Log=[['Zeit', 'Strom'], [0, 5], [1, 5]]))
 
 

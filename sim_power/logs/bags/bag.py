@@ -21,6 +21,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from sim_power.core.errors import InputError
+from sim_power.core.notices import Notice, Notices
 from sim_power.logs.bags.metadata import NAME, REINDEX, Key, Metadata, read_metadata
 from sim_power.logs.bags.ros1 import open_ros1
 from sim_power.logs.bags.ros2 import Types, open_ros2
@@ -45,7 +46,7 @@ def is_bag(path: str | Path) -> bool:
 class Bag:
     def __init__(self, source: str, storages: Sequence[Storage], metadata: Metadata | None) -> None:
         self.source = source
-        self.notices: list[str] = []
+        self.notices = Notices()  # with no subject: whoever reads the bag names it
         self.on_progress: Callable[[float], None] | None = None  # told the share of each pass
         self._storages = [storage for storage in storages if storage.counts.total()]
         self._held: Counter[Key] = sum((storage.counts for storage in storages), Counter())
@@ -63,10 +64,12 @@ class Bag:
         self.duration: int = max(storage.last for storage in self._storages) - self._first  # ns
         if metadata and abs(metadata.duration - self.duration) > SAME_DURATION * self.duration:
             self._require_whole(self._recorded)  # a loss on any topic can shorten the run
-            self.notices.append(
+            text = (
                 f'its messages span {self.duration / 1e9:g} s, but {NAME} says '
-                f'{metadata.duration / 1e9:g} s; if the messages are right, {REINDEX}'
+                f'{metadata.duration / 1e9:g} s'
             )
+            fix = f'if the messages are right, {REINDEX}'
+            self.notices.add(Notice('bag_duration_differs', '', text, fix))
 
     def topics_of(self, type_name: str) -> list[str]:
         return sorted(topic for topic, types in self.types.items() if type_name in types)
@@ -136,7 +139,7 @@ def open_bag(path: str | Path) -> Iterator[Bag]:
         yield bag
 
 
-def _in_folder(folder: Path) -> tuple[list[Path], Metadata | None, list[str]]:
+def _in_folder(folder: Path) -> tuple[list[Path], Metadata | None, list[Notice]]:
     """Return the files to read, the metadata that they must live up to, and any warnings."""
     metadata = read_metadata(folder)
     for file in metadata.files:
@@ -147,14 +150,19 @@ def _in_folder(folder: Path) -> tuple[list[Path], Metadata | None, list[str]]:
             )
     listed = set(map(_stem, metadata.files))
     notices = [
-        f'{file.name} is not listed in {NAME}, so it is left out; if it belongs, {REINDEX}'
+        Notice(
+            'bag_file_not_listed',
+            '',
+            f'{file.name} is not listed in {NAME}, so it is left out',
+            f'if it belongs, {REINDEX}',
+        )
         for file in sorted(folder.iterdir())
         if _stem(file) and _stem(file) not in listed and not file.name.startswith('.')
     ]
     return metadata.files, metadata, notices
 
 
-def _lone_file(file: Path) -> tuple[list[Path], Metadata | None, list[str]]:
+def _lone_file(file: Path) -> tuple[list[Path], Metadata | None, list[Notice]]:
     metadata = None
     with suppress(InputError):  # naming the file is the way round a bad metadata.yaml
         metadata = read_metadata(file.parent)
@@ -168,7 +176,8 @@ def _lone_file(file: Path) -> tuple[list[Path], Metadata | None, list[str]]:
             'crashed, run PRAGMA wal_checkpoint on the file in sqlite3'
         )
     if _stem(file) in stems:
-        return [file], None, [f'it is one of {len(stems)} files; for them all, name their folder']
+        text, fix = f'it is one of {len(stems)} files', 'for them all, name their folder'
+        return [file], None, [Notice('part_of_a_bag', '', text, fix)]
     return [file], None, []
 
 

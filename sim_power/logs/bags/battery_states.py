@@ -6,14 +6,16 @@ import math
 import re
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from sim_power.core import caller
 from sim_power.core.errors import InputError, printable, quoted
 from sim_power.core.messages import stamp_of
+from sim_power.core.notices import Notice, Notices, Warn
 from sim_power.core.progress import Progress
 from sim_power.core.timing import WITNESSES
 from sim_power.logs.bags.bag import Bag, open_bag
@@ -50,12 +52,12 @@ def read_battery_states(
         source = f'{path} ({topic}{colon}{location})'
         table = _one_pack(bag, topic, location if colon else None)
         passes.finish_one()
-        notices = [f'{path}: {text}' for text in bag.notices]
+        notices = Notices(notice.within(bag.source) for notice in bag.notices)
         if len(table) < 2:
             raise InputError(f'{source}: has fewer than two messages; record for longer')
         has_current = needs_current or _measures_current(table[:, 2])
         if has_current:
-            table = _with_current(table, source, notices.append)
+            table = _with_current(table, source, notices.add)
         moments, are_stamps = _moments(table[:, 0], table[:, 1], source)
         order = moments.argsort(kind='stable')
         time = moments[order] - moments.min()
@@ -64,15 +66,16 @@ def read_battery_states(
         if motion:
             stamps = moments[order] if are_stamps else None
             battery = (topic, BATTERY_STATE)
-            columns = read_motion(bag, battery, motion, stamps, recorded, notices.append)
+            columns = read_motion(bag, battery, motion, stamps, recorded, notices.add)
             passes.finish_one()
     if has_current and is_reversed(time, amps, volts):
         # Gazebo's battery and many drivers do this, and a bag cannot be edited like a sheet.
         amps = -amps
-        notices.append(
-            f"{source}: the current's sign is reversed, as the voltage falls when it says "
-            'charging; it is read as positive while discharging'
+        text = (
+            "the current's sign is reversed, as the voltage falls when it says charging; it is "
+            'read as positive while discharging'
         )
+        notices.add(Notice('sign_reversed', source, text))
     has_temperature = np.nan_to_num(celsius).any()  # a driver with no sensor may leave it at zero
     profile = Profile(
         time_s=time,
@@ -131,7 +134,9 @@ def _one_pack(bag: Bag, topic: str, location: str | None) -> Floats:
 
 def _no_such_pack(bag: Bag, topic: str, problem: str, locations: Iterable[str]) -> InputError:
     names = ', '.join(printable(f'{topic}:{name}') for name in sorted(locations))
-    return InputError(f'{bag.source}: {topic} {problem}; choose one of {names} with --topic')
+    return InputError(
+        f'{bag.source}: {topic} {problem}; choose one of {names} with {caller.option("topic")}'
+    )
 
 
 def _blank_unknowns(amps: Floats, volts: Floats) -> None:
@@ -149,7 +154,7 @@ def _measures_current(amps: Floats) -> bool:
     return bool(len(amps) > 1 and amps.any() and not (amps == NOT_SENT_AMPS).all())
 
 
-def _with_current(table: Floats, source: str, warn: Callable[[str], None]) -> Floats:
+def _with_current(table: Floats, source: str, warn: Warn) -> Floats:
     measured = np.isfinite(table[:, 2])
     amps = table[measured, 2]
     if not _measures_current(amps):
@@ -159,7 +164,8 @@ def _with_current(table: Floats, source: str, warn: Callable[[str], None]) -> Fl
             'with a current sensor'
         )
     if not measured.all():
-        warn(f'{source}: {(~measured).sum()} messages have no current and are left out')
+        text = f'{(~measured).sum()} messages have no current and are left out'
+        warn(Notice('rows_without_current', source, text))
     return table[measured]
 
 
@@ -187,4 +193,5 @@ def _choose(bag: Bag, topic: str) -> str:
     if not topic and len(topics) == 1:
         return topics[0]
     problem = f'has no BatteryState on {quoted(topic)}' if topic else 'has several batteries'
-    raise InputError(f'{bag.source}: {problem}; choose one of {", ".join(topics)} with --topic')
+    fix = f'choose one of {", ".join(topics)} with {caller.option("topic")}'
+    raise InputError(f'{bag.source}: {problem}; {fix}')

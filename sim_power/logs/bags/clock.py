@@ -5,12 +5,13 @@ from __future__ import annotations
 import sys
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
 from sim_power.core.clock_follower import ClockFollower, second_clock_notice
 from sim_power.core.messages import TF, stamp_of
+from sim_power.core.notices import Notice, Warn
 from sim_power.core.timing import OTHER_CLOCK, REWIND, SECOND, WITNESSES
 from sim_power.logs.bags.bag import Bag
 
@@ -63,7 +64,7 @@ def _along(xs: Sequence[float], ys: Sequence[float], x: float, outer_slope: floa
     return ys[i] + slope * (x - xs[i])
 
 
-def read_clock(bag: Bag, preferred: Collection[str], warn: Callable[[str], None]) -> RecordedClock:
+def read_clock(bag: Bag, preferred: Collection[str], warn: Warn) -> RecordedClock:
     """Return the clock since it last jumped back. With no /clock, `preferred` topics tell it."""
     if CLOCK in bag.types.get('/clock', ()):
         clock, lag = RecordedClock(), 0.0
@@ -80,12 +81,12 @@ def read_clock(bag: Bag, preferred: Collection[str], warn: Callable[[str], None]
     else:
         clock = stamps = _from_stamps(bag, preferred)
         if (leap := stamps.largest_leap()) > OTHER_CLOCK:
-            warn(
-                f'its stamps leap {leap:.0f} s ahead, which is costed as time that passed; '
-                'if a clock was set there, cut the bag at that moment'
-            )
+            text = f'its stamps leap {leap:.0f} s ahead, which is costed as time that passed'
+            fix = 'if a clock was set there, cut the bag at that moment'
+            warn(Notice('bag_clock_leaps', '', text, fix))
     if clock.epoch > 1:
-        warn('its clock jumps back, which resets the robot; only what follows the last is run')
+        text = 'its clock jumps back, which resets the robot; only what follows the last is run'
+        warn(Notice('bag_clock_reset', '', text))
     return clock
 
 

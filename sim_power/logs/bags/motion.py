@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -13,6 +13,7 @@ import numpy as np
 from sim_power.core.errors import InputError
 from sim_power.core.geometry import Pose, Vector
 from sim_power.core.messages import stamp_of
+from sim_power.core.notices import Notice, Warn
 from sim_power.logs.bags.bag import Bag
 from sim_power.logs.bags.metadata import Key
 from sim_power.logs.profile import Floats, Switches
@@ -26,8 +27,6 @@ SAME_CLOCK = 1.0  # s by which two topics' stamps may differ for what was record
 # As in the consumers: the fastest robot, and the false speeds of a differentiated pose.
 FASTEST, SPEED_GLITCH, SPIN_GLITCH, LONGEST_GLITCH = 1e3, 3.0, 20.0, 0.2
 LOOK, SLOWEST, MISMATCH, WITNESSES = 0.5, 0.1, 0.3, 10  # and their check of twist against pose
-
-Warn = Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -48,24 +47,28 @@ def read_motion(
         return {}
     topic = next((name for name in named.odometry if name in topics), None)
     if not (topic := topic or _choose(topics, battery[0], bag.topics_of(battery[1]))):
-        warn(
-            f'{bag.source}: motion is left out, as none of {", ".join(topics[:5])} clearly goes '
-            f"with {battery[0]}; record one odometry topic in the battery's namespace, "
+        text = (
+            f'motion is left out, as none of {", ".join(topics[:5])} clearly goes with {battery[0]}'
+        )
+        fix = (
+            "record one odometry topic in the battery's namespace, "
             "or make it the consumer's odometry_topic"
         )
+        warn(Notice('motion_left_out', bag.source, text, fix))
         return {}
     if named.odometry and topic not in named.odometry:
-        warn(
-            f'{bag.source}: the motion is that on {topic}, as it has no {named.odometry[0]}; '
-            "for another, set the consumer's odometry_topic"
-        )
+        text = f'the motion is that on {topic}, as it has no {named.odometry[0]}'
+        fix = "for another, set the consumer's odometry_topic"
+        warn(Notice('other_odometry_used', bag.source, text, fix))
     try:
         table = _samples(bag, topic, topic in named.in_parent_frame, warn)
     except InputError as error:
-        warn(f'{bag.source}: motion is left out: {str(error).removeprefix(f"{bag.source}: ")}')
+        reason = str(error).removeprefix(f'{bag.source}: ')
+        warn(Notice('motion_left_out', bag.source, f'motion is left out: {reason}'))
         return {}
     if not len(table):
-        warn(f'{bag.source}: motion is left out, as {topic} has no usable speed; fill in its twist')
+        text = f'motion is left out, as {topic} has no usable speed'
+        warn(Notice('motion_left_out', bag.source, text, 'fill in its twist'))
         return {}
     rows, times = recorded, table[:, 1]
     if stamps is not None and _share_a_clock(stamps, recorded, table[:, 0], table[:, 1]):
@@ -129,16 +132,20 @@ def _samples(bag: Bag, topic: str, is_in_parent: bool, warn: Warn) -> Floats:
         values.extend((cos * north - sin * east, up, twist.angular.z, slope))
         check.look(stamp or recorded, place.position, (east, north, up))
     if lacks_attitude:
-        warn(
-            f'{bag.source}: the orientation on {topic} is all zeros or not finite, so the robot is '
-            'taken to be level, or as it last was; publish a unit quaternion'
+        text = (
+            f'the orientation on {topic} is all zeros or not finite, so the robot is taken to be '
+            'level, or as it last was'
         )
+        warn(Notice('logged_orientation_invalid', bag.source, text, 'publish a unit quaternion'))
     if check.misses >= WITNESSES and check.misses > check.fits:
-        warn(
-            f'{bag.source}: the pose on {topic} does not move as its twist says, and the motion '
-            'follows the twist; if that is in header.frame_id, make this the odometry_topic of a '
-            'consumer with twist_frame: parent'
+        text = (
+            f'the pose on {topic} does not move as its twist says, and the motion follows the twist'
         )
+        fix = (
+            'if that is in header.frame_id, make this the odometry_topic of a consumer with '
+            'twist_frame: parent'
+        )
+        warn(Notice('logged_twist_disagrees', bag.source, text, fix))
     return np.frombuffer(values).reshape(-1, 2 + len(COLUMNS))
 
 

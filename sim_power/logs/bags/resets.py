@@ -16,6 +16,7 @@ import numpy as np
 
 from sim_power.core.errors import InputError
 from sim_power.core.messages import TF, stamp_of
+from sim_power.core.notices import Notice
 from sim_power.logs.bags.bag import Bag
 from sim_power.logs.bags.clock import CLOCK, TIMEKEEPERS
 from sim_power.logs.bags.metadata import Key
@@ -24,7 +25,7 @@ from sim_power.logs.profile import Floats
 
 CLOCK_KEY = ('/clock', CLOCK)
 DISORDER = 1.0  # s by which messages may be out of order
-SLIGHT = 0.01  # the share of a recording that may overlap with only a warning
+SLIGHT = 0.01  # the share of a recording that may overlap with only a notice
 EARLIEST_WALL_TIME = 1e8  # s; a recording that starts before 1973 is on simulated time
 WINDOW = 10  # ticks that are judged together
 CURES = {  # by the version of ROS
@@ -34,7 +35,7 @@ CURES = {  # by the version of ROS
 
 
 def check_one_run(bag: Bag) -> None:
-    """Raise InputError if runs overlap in a bag, or add to its warnings if they may."""
+    """Raise InputError if runs overlap in a bag, or add to its notices if they may."""
     has_clock = CLOCK in bag.types.get('/clock', ())
     keys = [(topic, kind) for topic, kinds in bag.types.items() for kind in kinds]
     stored = bag.stored_times([CLOCK_KEY] if has_clock else keys)
@@ -76,7 +77,8 @@ def _report_fall(bag: Bag, falls: dict[Key, float], is_alone: bool) -> None:
     may_be_by_link = not is_alone and all(kind == TF for _, kind in falls)
     if falls[key] > SLIGHT * bag.duration / 1e9 and not may_be_by_link:
         raise InputError(f'{bag.source}: {problem}, so its runs would be blended; {cure}')
-    bag.notices.append(f'{problem}; if so, two runs are blended there: {cure}')
+    fix = f'if so, two runs are blended there: {cure}'
+    bag.notices.add(Notice('runs_may_overlap', '', problem, fix))
 
 
 def _check_sorted_clock(bag: Bag) -> None:
@@ -86,10 +88,9 @@ def _check_sorted_clock(bag: Bag) -> None:
     if not clock.doubled:
         forward = steps[steps > 0.0]
         if forward.size and forward.max() > max(3.0 * DISORDER, 100.0 * np.median(forward)):
-            bag.notices.append(
-                f'/clock leaps {forward.max():.3g} s ahead, which is costed as time that passed; '
-                f'if the world was reset there, {CURES[bag.ros_version]}'
-            )
+            text = f'/clock leaps {forward.max():.3g} s ahead, which is costed as time that passed'
+            fix = f'if the world was reset there, {CURES[bag.ros_version]}'
+            bag.notices.add(Notice('bag_clock_leaps', '', text, fix))
         return
     # A second publisher doubles the clock alone, whereas a second run doubles every topic.
     witness = _witness(bag)
@@ -98,11 +99,9 @@ def _check_sorted_clock(bag: Bag) -> None:
         return
     if clock.thins_out or (witness and stamps and stamps.doubled and _disagrees(bag, witness)):
         raise _blended(bag, '/clock', clock)
-    if (steps >= 0.0).all():  # a clock that steps back gets its warning as it is followed
-        bag.notices.append(
-            '/clock gives each time twice; publish it once, or if the world was reset, '
-            f'{CURES[bag.ros_version]}'
-        )
+    if (steps >= 0.0).all():  # a clock that steps back gets its notice as it is followed
+        fix = f'publish it once, or if the world was reset, {CURES[bag.ros_version]}'
+        bag.notices.add(Notice('runs_may_overlap', '', '/clock gives each time twice', fix))
 
 
 def _check_sorted_stamps(bag: Bag) -> None:
@@ -112,10 +111,9 @@ def _check_sorted_stamps(bag: Bag) -> None:
     if stamps.thins_out:
         raise _blended(bag, witness[0], stamps)
     if stamps.doubled and _disagrees(bag, witness):
-        bag.notices.append(
-            f'{witness[0]} has differing messages with the same stamp; '
-            f'if the world was reset, two runs are blended: {CURES[bag.ros_version]}'
-        )
+        text = f'{witness[0]} has differing messages with the same stamp'
+        fix = f'if the world was reset, two runs are blended: {CURES[bag.ros_version]}'
+        bag.notices.add(Notice('runs_may_overlap', '', text, fix))
 
 
 def _blended(bag: Bag, topic: str, layers: _Layers) -> InputError:

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sim_power.core.errors import InputError
+from sim_power.core.notices import Notice, Notices
 from sim_power.core.progress import Progress
 
 MOST_BYTES = 2_000_000_000
@@ -101,11 +102,12 @@ class LogFile:
     def _unreadable(self, error: OSError) -> InputError:
         return InputError(f'{self.path}: cannot be read ({error.strerror}); check the path')
 
-    def notices(self) -> list[str]:
+    def notices(self) -> Notices:
         """Say what could not be read, once the messages have been."""
-        found = []
+        found, path = Notices(), str(self.path)
         if self.lost_bytes:
-            found.append(f'is damaged; {self.lost_bytes} bytes of it are left out')
+            text = f'is damaged; {self.lost_bytes} bytes of it are left out'
+            found.add(Notice('log_damaged', path, text))
         if self.is_cut_off:
-            found.append('is cut off; it is read as far as it goes')
-        return [f'{self.path}: {text}' for text in found]
+            found.add(Notice('log_cut_off', path, 'is cut off; it is read as far as it goes'))
+        return found

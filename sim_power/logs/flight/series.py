@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from sim_power.core.errors import InputError
+from sim_power.core.notices import Notices
 from sim_power.logs.profile import Floats, Switches
 
 MOST_READINGS = 3_000_000
@@ -72,7 +73,7 @@ class Motion:
     is_on_wheels: bool
     vehicle: str = ''  # its name, in a format that can hold several
     restarts: Sequence[float] = ()  # offsets of reboots that the time alone may not show
-    notices: list[str] = field(default_factory=list)
+    notices: Notices = field(default_factory=Notices)
 
 
 @dataclass

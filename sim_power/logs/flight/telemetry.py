@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from sim_power.core.notices import Notice, Notices
 from sim_power.logs.flight.log_file import Framing, LogFile
 from sim_power.logs.flight.series import (
     MOTION_STEP,
@@ -160,7 +161,7 @@ class _Sender:
         )
 
     def _motion(self) -> Motion:
-        attitude, notices = self._series('ATTITUDE'), list[str]()
+        attitude, notices = self._series('ATTITUDE'), Notices()
         return Motion(
             velocity=self._velocity(notices),
             turning=attitude.having(right=attitude['yawspeed']),
@@ -172,7 +173,7 @@ class _Sender:
             notices=notices,
         )
 
-    def _velocity(self, notices: list[str]) -> Series:
+    def _velocity(self, notices: Notices) -> Series:
         position = self._series('GLOBAL_POSITION_INT')
         if status := self._series('EKF_STATUS_REPORT') or self._series('ESTIMATOR_STATUS'):
             flags = status.latest('flags', position).astype(int)
@@ -183,10 +184,11 @@ class _Sender:
         down = unless(no_climb, position['vz'] / 100)
         if _points_up(position, down):
             down = -down
-            notices.append(
+            text = (
                 'its vertical speed is positive while the altitude rises, as in old ArduPilot '
                 'versions; it is read as positive upwards'
             )
+            notices.add(Notice('vertical_speed_reversed', '', text))
         return position.having(
             north=unless(adrift, position['vx'] / 100),
             east=unless(adrift, position['vy'] / 100),

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from sim_power.battery.cell import COLDEST, HOTTEST
+from sim_power.core import caller
 from sim_power.core.errors import InputError
+from sim_power.core.notices import Notice, Notices
 from sim_power.logs.flight import timeline
 from sim_power.logs.flight.doubts import doubts
 from sim_power.logs.flight.log_file import LogFile
@@ -32,9 +34,9 @@ def to_profile(
     instance = _choose(log, batteries, instance, needs_current)
     has_current = batteries[instance].measures_current
     source = f'{log.path} (battery {instance})' if len(batteries) > 1 else str(log.path)
-    motion, notes = batteries[instance].motion, list[str]()
-    readings = _sound_rows(source, batteries[instance].readings, has_current, notes)
-    chosen = _main_run(readings, motion, has_current, notes)
+    motion, notices = batteries[instance].motion, Notices()
+    readings = _sound_rows(source, batteries[instance].readings, has_current, notices)
+    chosen = _main_run(readings, motion, has_current, notices)
     run = readings.where(chosen)
     run = run.where(np.diff(run.time, append=np.inf) > 0)  # two links may deliver one message
     if len(run) < 2:
@@ -46,10 +48,11 @@ def to_profile(
     volts, mah = _within(run['volts'], 1e-3, MOST_VOLTS), run['mah']
     if _drawn(run) < 0 and is_reversed(time, inflow, volts):
         inflow, mah = -inflow, -mah
-        notes.append(
+        text = (
             "the current's sign is reversed, as the voltage falls when it says charging; it is "
             'read as discharging, as from a sensor that is fitted backwards'
         )
+        notices.add(Notice('sign_reversed', '', text))
     celsius = _within(run['celsius'], COLDEST, HOTTEST)
     profile = Profile(
         time_s=time,
@@ -61,13 +64,14 @@ def to_profile(
         axes=WORLD_AXES,
         **_motion_columns(motion, readings, chosen, run.time),
     )
-    notes += motion.notices
+    notices += motion.notices
     if has_current:
-        notes += doubts(profile, mah, motion.is_on_wheels)
+        notices += doubts(profile, mah, motion.is_on_wheels)
     if not log.is_cut_off and chosen.stop == len(readings) and _never_lands(motion):
         # A cut between two messages leaves no other trace.
-        notes.append('ends before the vehicle lands or disarms, so it may be cut off')
-    profile.notices += log.notices() + [f'{source}: {note}' for note in notes]
+        text = 'ends before the vehicle lands or disarms, so it may be cut off'
+        notices.add(Notice('ends_in_flight', '', text))
+    profile.notices += log.notices() + [note.within(source) for note in notices]
     note_doubts(profile)
     return profile
 
@@ -113,7 +117,7 @@ def _describe(number: int, battery: Battery) -> str:
         facts.append(f'{_drawn(readings):.0f} mAh')
     if battery.motion.vehicle:
         facts.insert(0, battery.motion.vehicle)
-    return f'--instance {number} ({", ".join(facts)})'
+    return f'{caller.option("instance", number)} ({", ".join(facts)})'
 
 
 def _drawn(readings: Series) -> float:
@@ -121,7 +125,7 @@ def _drawn(readings: Series) -> float:
     return float(np.nansum(readings['amps'][:-1] * np.diff(readings.time).clip(min=0.0))) / 3.6
 
 
-def _sound_rows(source: str, readings: Series, has_current: bool, notes: list[str]) -> Series:
+def _sound_rows(source: str, readings: Series, has_current: bool, notices: Notices) -> Series:
     if len(readings) > MOST_ROWS:
         raise InputError(
             f'{source}: holds more than the limit of {MOST_ROWS:,} readings of a battery; '
@@ -129,17 +133,17 @@ def _sound_rows(source: str, readings: Series, has_current: bool, notes: list[st
         )
     readings = readings.where(np.isfinite(readings.time))
     if (stray := timeline.strays(readings.time)).any():
-        notes.append(f'{stray.sum()} readings have a time that is out of place and are left out')
+        text = f'{stray.sum()} readings have a time that is out of place and are left out'
+        notices.add(Notice('times_out_of_place', '', text))
         readings = readings.where(~stray)
     if has_current and (unknown := ~(np.abs(readings['amps']) <= MOST_AMPS)).any():
-        notes.append(
-            f'{unknown.sum()} of {len(readings)} readings have no current and are left out'
-        )
+        text = f'{unknown.sum()} of {len(readings)} readings have no current and are left out'
+        notices.add(Notice('rows_without_current', '', text))
         readings = readings.where(~unknown)
     return readings
 
 
-def _main_run(readings: Series, motion: Motion, has_current: bool, notes: list[str]) -> slice:
+def _main_run(readings: Series, motion: Motion, has_current: bool, notices: Notices) -> slice:
     """Return the rows between reboots that draw most. A battery may be changed at each."""
     runs = timeline.runs(readings, motion.restarts)
     if has_current:
@@ -148,10 +152,11 @@ def _main_run(readings: Series, motion: Motion, has_current: bool, notes: list[s
         sizes, most, unit = [float(np.ptp(readings.time[run])) for run in runs], 'is longest', 's'
     chosen = int(np.argmax(sizes))
     if len(runs) > 1:
-        notes.append(
+        text = (
             f'its clock starts again, as at a reboot, so it holds {len(runs)} runs; only run '
             f'{chosen + 1} is read, which {most}: {sizes[chosen]:.0f} of {sum(sizes):.0f} {unit}'
         )
+        notices.add(Notice('several_boots', '', text))
     return runs[chosen]
 
 

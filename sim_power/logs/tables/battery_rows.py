@@ -6,7 +6,10 @@ import re
 
 import numpy as np
 
+from sim_power.core import caller
 from sim_power.core.errors import InputError, quoted
+from sim_power.core.notices import Notice
+from sim_power.logs.options import not_used
 from sim_power.logs.profile import Floats
 from sim_power.logs.tables.headings import OWN
 from sim_power.logs.tables.series import Rows, Series
@@ -21,7 +24,7 @@ def keep_one_battery(rows: Rows, instance: int | None) -> None:
     series = rows.one(INSTANCE)
     if not series or not series.names:
         if instance is not None:
-            rows.warn('--instance is not used, as no column numbers the batteries')
+            rows.warn(not_used(rows.source, 'instance', 'no column numbers the batteries'))
         return
     numbers, listed = _numbered(series.names)
     if instance is not None:
@@ -34,7 +37,8 @@ def keep_one_battery(rows: Rows, instance: int | None) -> None:
     elif np.count_nonzero(np.diff(series.values[~np.isnan(series.values)])) > 2 * len(numbers):
         raise InputError(
             f'{rows.source}: {series.heading} shows several batteries ({listed}); choose one with '
-            '--instance N, or if it means something else, give --column instance='
+            f'{caller.option("instance")}, or if it means something else, give '
+            + caller.column('instance', '')
         )
 
 
@@ -47,17 +51,16 @@ def _numbered(names: list[str]) -> tuple[list[int], str]:
     return list(range(len(names))), ', '.join(listed)
 
 
-def doubt_turns(rows: Rows) -> None:
+def check_turns(rows: Rows) -> None:
     """Notice a voltage that is nearer to that of a few rows before than to the last one."""
     voltage = rows.one(VOLTAGE)
     if not voltage or len(volts := voltage.values[voltage.values > 0]) < LOGGED_ROWS:
         return
     jump, *later = (np.median(np.abs(volts[lag:] - volts[:-lag])) for lag in (1, 2, 3, 4))
     if jump > max(5 * min(later), 0.005 * np.median(volts)):
-        rows.warn(
-            f'{voltage.heading} goes back and forth, as if several batteries took turns; if so, '
-            'give --column instance=HEADING for the column that names them'
-        )
+        text = f'{voltage.heading} goes back and forth, as if several batteries took turns'
+        fix = f'if so, give {caller.column("instance", "HEADING")} for the column that names them'
+        rows.warn(Notice('batteries_may_alternate', rows.source, text, fix))
 
 
 def close_gaps_in_current(rows: Rows) -> None:
@@ -70,13 +73,14 @@ def close_gaps_in_current(rows: Rows) -> None:
     gaps = np.isnan(current.values)
     is_logged = voltage is not None or bool(current.column.battery)
     if gaps.all() and is_logged and len(gaps) > 1:
-        rows.warn(f'{current.heading} was never measured')
+        rows.warn_left_out(current, 'was never measured')
         rows.series.remove(current)
     if gaps.all() or not gaps.any() or not is_logged:
         return
     if current.column.rank == OWN and not _is_from_an_autopilot(rows, current):
         return  # in a profile that someone typed, a gap may mean zero
-    rows.warn(f'{current.heading} has no value in {gaps.sum():,} rows, where the last one holds')
+    text = f'{current.heading} has no value in {gaps.sum():,} rows, where the last one holds'
+    rows.warn(Notice('rows_without_current', rows.source, text))
     current.values = held(current.values)
     measured = ~gaps if not voltage else ~gaps | ~np.isnan(voltage.values)
     rows.keep(measured & ~np.isnan(current.values))

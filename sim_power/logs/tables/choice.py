@@ -6,7 +6,9 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 
+from sim_power.core import caller
 from sim_power.core.errors import InputError, nearest, quoted
+from sim_power.core.notices import Notice, Notices
 from sim_power.logs.profile import MOTION
 from sim_power.logs.tables import units
 from sim_power.logs.tables.headings import CHOSEN, OWN, Column, read_heading, stated_unit, unnamed
@@ -38,7 +40,9 @@ def read_flags(columns: Mapping[str, str | int]) -> list[Column]:
     for i, flag in enumerate(flags):
         for other in flags[:i]:
             if flag.key == other.key and not are_seconds_and_nanoseconds(flag, other):
-                raise InputError(f'--column: {flag.key} is named twice; name one column for it')
+                raise InputError(
+                    f'{caller.column()}: {flag.key} is named twice; name one column for it'
+                )
     return flags
 
 
@@ -50,7 +54,8 @@ def _named(name: str) -> Column:
         close = nearest(name, [*QUANTITIES, 'discharge_current_a'])
         advice = f'did you mean {close}? Other' if close else 'the'
         raise InputError(
-            f'--column {quoted(name)}: not the name of a column; {advice} names are like {EXAMPLES}'
+            f'{caller.column()} {quoted(name)}: not the name of a column; '
+            f'{advice} names are like {EXAMPLES}'
         )
     name = stem if usual else column.name
     return column._replace(name=name, factor=sign * column.factor, rank=CHOSEN)
@@ -120,7 +125,7 @@ def is_essential(column: Column) -> bool:
     return column.quantity == 'voltage_v'
 
 
-def most_trusted(columns: Sequence[Column], place: str, notices: list[str]) -> list[Column]:
+def most_trusted(columns: Sequence[Column], place: str, notices: Notices) -> list[Column]:
     """Keep one column for each use, but several clocks and states, which their values decide."""
     rivals: dict[str, list[Column]] = {}
     for column in sorted(columns, key=lambda c: (c.quantity not in LOADS, c.rank, c.position)):
@@ -144,14 +149,15 @@ def most_trusted(columns: Sequence[Column], place: str, notices: list[str]) -> l
         elif len(best) == 1 or key in (*EVIDENCE, DATE):
             kept.append(best[0])
         elif _must_choose(best[0], rivals):
-            raise InputError(f'{place}: {_both(best)}')
+            raise InputError('{}: {}; {}'.format(place, *_both(best)))
         else:
-            notices.append(f'{place}: ' + _both(best, ', so neither is read'))
+            text, fix = _both(best)
+            notices.add(Notice('column_left_out', place, f'{text}, so neither is read', fix))
     for column in kept:
         if column.problem and is_essential(column):
             raise InputError(f'{place}: column {quoted(column.heading)}: {column.problem}')
-        if doubt := _other_unit(column):
-            notices.append(f'{place}: {doubt}')
+        if notice := _other_unit(column, place):
+            notices.add(notice)
     return sorted(kept, key=lambda column: column.position)
 
 
@@ -161,14 +167,15 @@ def _must_choose(column: Column, rivals: Mapping[str, list[Column]]) -> bool:
     return is_essential(column) and column.quantity != 'voltage_v'
 
 
-def _both(rivals: Sequence[Column], so: str = '') -> str:
+def _both(rivals: Sequence[Column]) -> tuple[str, str]:
+    """Word the problem of two columns for one use, and its fix."""
     first, second = rivals[:2]
     flag = first.flag(name_of(first))
     if first.heading == second.heading:
         flag = first._replace(heading='').flag(name_of(first))
     return (
-        f'{quoted(first.heading)} and {quoted(second.heading)} are both {first.key}{so}; '
-        f'choose one, as with {flag}'
+        f'{quoted(first.heading)} and {quoted(second.heading)} are both {first.key}',
+        f'choose one, as with {flag}',
     )
 
 
@@ -184,7 +191,7 @@ def name_of(column: Column, unit: str = '', negated: bool | None = None) -> str:
     return f'{stem}_{unit or next(word for word in known if known[word] == scale)}'
 
 
-def _other_unit(column: Column) -> str | None:
+def _other_unit(column: Column, place: str) -> Notice | None:
     """Notice a flag whose unit is not the one in the heading."""
     if column.rank != CHOSEN or not column.unit or column.quantity in MOTION:
         return None
@@ -192,7 +199,9 @@ def _other_unit(column: Column) -> str | None:
     stated = stated_unit(column.heading)
     if stated not in known or known[stated] == known.get(column.unit):
         return None
-    return (
-        f'{quoted(column.heading)} is read as {name_of(column)}, as --column says; '
-        f'for the unit in its heading, give {column.flag(name_of(column, stated))}'
+    return Notice(
+        'unit_overruled',
+        place,
+        f'{quoted(column.heading)} is read as {name_of(column)}, as {caller.column()} says',
+        f'for the unit in its heading, give {column.flag(name_of(column, stated))}',
     )

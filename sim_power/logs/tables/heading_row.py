@@ -7,7 +7,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from sim_power.core import caller
 from sim_power.core.errors import InputError, quoted
+from sim_power.core.notices import Notice, Notices
 from sim_power.logs.profile import SPEEDS
 from sim_power.logs.tables import choice, units
 from sim_power.logs.tables.headings import (
@@ -57,9 +59,7 @@ class Head:
         self.source, self._lines, self._separators = source, lines, separators
         self._subjects = {*LOADS, *SPEEDS}  # a log has one of these beside its time
 
-    def find_table(
-        self, flags: Sequence[Column], notices: list[str], needs_load: bool
-    ) -> HeadingRow:
+    def find_table(self, flags: Sequence[Column], notices: Notices, needs_load: bool) -> HeadingRow:
         """Return the row that heads a log or a route, and has the most rows of numbers under it.
 
         Unless it `needs_load`, a table of voltages will do where there is no other.
@@ -74,12 +74,10 @@ class Head:
         ends = [*(row.line - 1 for row in found[1:]), len(self._lines)]
         counts = [self._count_rows(row, end) for row, end in zip(found, ends, strict=True)]
         best = counts.index(max(counts))
-        notices += [
-            f'{self.source}:{row.line}: this table is left out, for the longer one at line '
-            f'{found[best].line}'
-            for row, count in zip(found[:best], counts, strict=False)
-            if count > 1
-        ]
+        text = f'this table is left out, for the longer one at line {found[best].line}'
+        for row, count in zip(found[:best], counts, strict=False):
+            if count > 1:
+                notices.add(Notice('table_left_out', f'{self.source}:{row.line}', text))
         return found[best]
 
     def _tables(self, flags: Sequence[Column]) -> list[HeadingRow]:
@@ -184,7 +182,7 @@ class Head:
             if flag.heading and not choice.find(flag, row.headings):
                 return NoTable(
                     f'{place}: has no column {quoted(flag.heading)}; {found}; give one of them '
-                    f'after --column {choice.name_of(flag)}=, or its number'
+                    f'or its number, as in {caller.column(choice.name_of(flag), "HEADING")}'
                 )
         kinds = {c.quantity for c in choice.with_flags(row.columns, flags, row.headings) or ()}
         lacks = {}
@@ -196,15 +194,16 @@ class Head:
                 lacks[''] = _likely_flag(row, ('voltage', units.VOLTS))
         routed = route_names(row.headings)
         if 'a time' in lacks and routed & {*REQUIRED}:
-            found += '; a route has x_m, y_m and speed_mps, and no load or --column'
+            found += f'; a route has x_m, y_m and speed_mps, and no load or {caller.column()}'
             if len(routed & {*REQUIRED}) > 1:
                 return NoTable(f'{place}: the table is neither a log nor a route; {found}')
         elif 'a load' in lacks and 'speed_mps' in routed:
             found += '; to cost its motion, name the speed velocity_x_mps'
+        example = ' '.join(lacks.values()).replace('} columns={', ', ')  # Python takes one dict
         problem = 'the table lacks ' + ' and '.join(filter(None, lacks))
         return NoTable(
             f'{place}: {problem if any(row.headings) else "no row of headings was found"}; '
-            f'{found}; say which is which, as in {" ".join(lacks.values())}'
+            f'{found}; say which is which, as in {example}'
         )
 
     def _most_known(self) -> HeadingRow | None:
@@ -239,4 +238,6 @@ def _likely_flag(row: HeadingRow, *kinds: tuple[str, units.Units]) -> str:
             position, unit = fitting[0]
             return column_flag(f'{stem}_{unit}', row.headings[position], position)
     stem, known = kinds[0]
-    return f'--column {stem}_{next(iter(known))}={"HEADING" if any(row.headings) else "NUMBER"}'
+    return caller.column(
+        f'{stem}_{next(iter(known))}', 'HEADING' if any(row.headings) else 'NUMBER'
+    )

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-import shlex
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from sim_power.core import caller
 from sim_power.core.errors import quoted
 from sim_power.logs.tables import units, vocabulary
 from sim_power.logs.tables.units import unit_word
@@ -46,14 +46,14 @@ class Column(NamedTuple):
         return f'{self.name}_w' if self.quantity == LOAD else self.quantity
 
     def flag(self, name: str) -> str:
-        """Return the flag to type for this column to be read as `name`."""
+        """Return the option to give for this column to be read as `name`."""
         return column_flag(name, self.heading, self.position)
 
 
 def column_flag(name: str, heading: str, position: int) -> str:
     is_typable = heading.isprintable() and 0 < len(heading) <= 80 and not heading.isdigit()
     is_typable &= heading != unnamed(position)
-    return '--column ' + shlex.quote(f'{name}={heading if is_typable else position + 1}')
+    return caller.column(name, heading if is_typable else position + 1)
 
 
 def unnamed(position: int) -> str:

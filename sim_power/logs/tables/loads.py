@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from sim_power.core import caller
 from sim_power.core.errors import InputError
+from sim_power.core.notices import Notice
 from sim_power.logs.profile import Floats
 from sim_power.logs.tables.choice import name_of
 from sim_power.logs.tables.headings import OWN
@@ -35,7 +37,7 @@ def close_gaps(rows: Rows, series: Series, direction: str) -> None:
     values[marker] = values[neighbour] if gaps[marker] else values[marker]
 
 
-def is_stray(rows: Rows, series: Series) -> bool:
+def needs_proof(rows: Rows, series: Series) -> bool:
     """Tell whether a column of watts has to agree with a current before it is believed."""
     return series.column.rank > OWN and rows.one(CURRENT) is not None
 
@@ -48,16 +50,16 @@ def read_loads(rows: Rows, time: Floats, voltage: Floats | None) -> dict[str, An
         _refuse_a_glitch(rows, current)
         amps = _with_charging(rows, current, settle_sign(rows, current, time, voltage))
     elif charging := rows.one(CHARGING):
-        rows.warn(f'{charging.heading} is left out, as the load is in watts')
+        rows.warn_left_out(charging, 'is left out, as the load is in watts')
     watts = power.in_our_unit() if power else None
     if amps is not None:
         if power and watts is not None and not _agrees(watts, amps, time, voltage):
             watts = _contradicted(rows, power, watts, amps, time, voltage)
-        strays = [part for part in parts if is_stray(rows, part)]
+        unproven = [part for part in parts if needs_proof(rows, part)]
         total = sum((part.in_our_unit() for part in parts), np.zeros(len(time)))
-        if strays and (voltage is None or not _agrees(total, amps, time, voltage)):
-            _yield_to_current(rows, strays)
-            parts = [part for part in parts if part not in strays]
+        if unproven and (voltage is None or not _agrees(total, amps, time, voltage)):
+            _yield_to_current(rows, unproven)
+            parts = [part for part in parts if part not in unproven]
     elif power:
         watts = 0.0 - settle_sign(rows, power, time, voltage)
     elif parts:
@@ -79,11 +81,11 @@ def _check_parts(rows: Rows, parts: list[Series], time: Floats, voltage: Floats 
     # A logger's watts may be a source's, a radio's or a total, where our NAME_w is a load.
     is_logged = any(part.column.rank > OWN for part in parts)
     if is_logged and (len(parts) > 1 or rows.one(VOLTAGE)):
-        rows.warn(
-            f'the load is taken to be {" + ".join(part.heading for part in parts[:MOST_LISTED])}'
-            f'{" and more" * (len(parts) > MOST_LISTED)}; if one column is the whole load, '
-            'name it, as in --column power_w=HEADING'
-        )
+        names = ' + '.join(part.heading for part in parts[:MOST_LISTED])
+        text = f'the load is taken to be {names}{" and more" * (len(parts) > MOST_LISTED)}'
+        flag = caller.column('power_w', 'HEADING')
+        fix = f'if one column is the whole load, name it, as in {flag}'
+        rows.warn(Notice('load_columns_chosen', rows.source, text, fix))
 
 
 def _with_charging(rows: Rows, current: Series, amps: Floats) -> Floats:
@@ -94,9 +96,10 @@ def _with_charging(rows: Rows, current: Series, amps: Floats) -> Floats:
     inflow = np.abs(np.nan_to_num(charging.values) * factor)
     # One that is on during a discharge is a setting, or a charger that also feeds the load.
     if (amps <= 0).all() and inflow[amps < 0].sum() <= OVERLAP * inflow.sum():
-        rows.warn(f'the current is {charging.heading} less {current.heading}')
+        text = f'the current is {charging.heading} less {current.heading}'
+        rows.warn(Notice('load_columns_chosen', rows.source, text))
         return amps + inflow
-    rows.warn(f'{charging.heading} is left out, as it flows at the same time as {current.heading}')
+    rows.warn_left_out(charging, f'is left out, as it flows at the same time as {current.heading}')
     return amps
 
 
@@ -127,28 +130,29 @@ def _contradicted(
 ) -> Floats | None:
     """Return the watts to go by, where they are not what the current says."""
     is_turned = _agrees(-watts, amps, time, voltage)
-    if is_stray(rows, power):
+    if needs_proof(rows, power):
         _yield_to_current(rows, [power], is_turned)
         return None
     is_shown = voltage is not None and sign_by_voltage(time, -watts, voltage) < 0
     if is_turned and power.column.rank == OWN and (is_shown or watts @ np.gradient(time) < 0):
-        rows.warn(
+        text = (
             f"the power's sign is reversed: {power.heading} is read as negative while "
             'discharging, by the current'
         )
+        rows.warn(Notice('sign_reversed', rows.source, text))
         return 0.0 - watts
     if voltage is not None or is_turned:
-        rows.warn(
-            f'{power.heading} is the load, but it does not match the current; '
-            'to go by the current, give --drive current'
-        )
+        text = f'{power.heading} is the load, but it does not match the current'
+        fix = f'to go by the current, give {caller.option("drive", "current")}'
+        rows.warn(Notice('power_and_current_differ', rows.source, text, fix))
     return watts
 
 
-def _yield_to_current(rows: Rows, strays: list[Series], is_turned: bool = False) -> None:
-    current, first = rows.of(CURRENT)[0], strays[0].column
-    names = ', '.join(series.heading for series in strays[:MOST_LISTED])
+def _yield_to_current(rows: Rows, unproven: list[Series], is_turned: bool = False) -> None:
+    current, first = rows.of(CURRENT)[0], unproven[0].column
+    names = ', '.join(series.heading for series in unproven[:MOST_LISTED])
     why = f'{names} is signed like it' if is_turned else f'it does not match {names}'
     flag = first.flag(name_of(first, negated=is_turned))
-    other = f'; to go by the watts, give {flag}' if np.nan_to_num(strays[0].values).any() else ''
-    rows.warn(f'the load is {current.heading}, as {why}{other}')
+    fix = f'to go by the watts, give {flag}' if np.nan_to_num(unproven[0].values).any() else ''
+    text = f'the load is {current.heading}, as {why}'
+    rows.warn(Notice('power_and_current_differ', rows.source, text, fix))

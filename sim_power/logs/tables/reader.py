@@ -8,17 +8,19 @@ from typing import Any
 
 import numpy as np
 
+from sim_power.core import caller
 from sim_power.core.errors import InputError, quoted
+from sim_power.core.notices import Notice
 from sim_power.core.progress import Progress
-from sim_power.logs.options import LogOptions
+from sim_power.logs.options import LogOptions, not_used
 from sim_power.logs.plausibility import note_doubts
 from sim_power.logs.profile import MEASURED, MOTION, SPEEDS, Floats, Profile
 from sim_power.logs.route import Route
-from sim_power.logs.tables.battery_rows import close_gaps_in_current, doubt_turns, keep_one_battery
+from sim_power.logs.tables.battery_rows import check_turns, close_gaps_in_current, keep_one_battery
 from sim_power.logs.tables.choice import is_essential, read_flags
 from sim_power.logs.tables.counters import counter_of_ends
 from sim_power.logs.tables.csv_file import csv_table
-from sim_power.logs.tables.loads import close_gaps, is_stray, read_loads
+from sim_power.logs.tables.loads import close_gaps, needs_proof, read_loads
 from sim_power.logs.tables.route_headings import NAMES, is_route
 from sim_power.logs.tables.routes import to_route
 from sim_power.logs.tables.scales import settle_units
@@ -44,7 +46,8 @@ def read_table(
     rows, ignored = _read_rows(path, options, progress, needs_load)
     if is_route([series.column for series in rows.series]):
         if ignored:
-            rows.warn(f'not used: {_listed(ignored)}; a route has {", ".join(NAMES)}')
+            text, fix = f'not used: {_listed(ignored)}', f'a route has {", ".join(NAMES)}'
+            rows.warn(Notice('unknown_columns', rows.source, text, fix))
         return to_route(rows, _listed(ignored))
     keep_one_battery(rows, options.instance)
     close_gaps_in_current(rows)
@@ -61,15 +64,18 @@ def read_table(
     columns.update(read_loads(rows, time, voltage))
     for series in rows.of(POWER, *MEASURED):
         if not series.column.unit and columns[series.column.quantity] is not None:
-            rows.warn(f'{series.heading} has no unit; it is read as {series.column.quantity}')
+            text = f'{series.heading} has no unit; it is read as {series.column.quantity}'
+            rows.warn(Notice('unit_assumed', rows.source, text))
     if ignored:
-        doubt_turns(rows)
-        rows.warn(f'not used: {_listed(ignored)}; --column NAME=HEADING reads one')
+        check_turns(rows)
+        fix = f'{caller.column("NAME", "HEADING")} reads one'
+        rows.warn(Notice('unknown_columns', rows.source, f'not used: {_listed(ignored)}', fix))
     amps = columns['current_a']
     counter = None if amps is None else counter_of_ends(rows, time, amps)
     if counter and direction == 'start':
         direction = 'end'
-        rows.warn(f"a row's current ends at its time, as {counter.heading} shows; it is read so")
+        text = f"a row's current ends at its time, as {counter.heading} shows; it is read so"
+        rows.warn(Notice('rows_read_as_ends', rows.source, text))
     profile = Profile(time, **columns, rows=direction, source=str(path), notices=rows.notices)
     note_doubts(profile, are_rows_known=counter is not None)
     if supplies:
@@ -108,7 +114,7 @@ def _read_rows(
     except OSError as error:
         raise InputError(f'{path}: cannot be read ({error.strerror}); check the path') from None
     if options.sheet is not None and not start.startswith(ZIP):
-        rows.warn('--sheet is not used, as this is no workbook')
+        rows.warn(not_used(rows.source, 'sheet', 'this is no workbook'))
     return rows, tables[0].ignored
 
 
@@ -128,23 +134,24 @@ def _drop_unusable(rows: Rows, direction: str, needs_load: bool) -> None:
         if series.fault and quantity in (*MOTION, 'flying') and needs_load and not rows.of(*LOADS):
             raise series.fault
         if series.fault:
-            rows.notices.append(f'{series.fault}; the column is left out')
+            rows.warn(Notice('column_left_out', '', f'{series.fault}; the column is left out'))
         elif np.isnan(series.values).all():
             if quantity not in MEASURED:
-                rows.warn(f'{series.heading} is empty, so it is left out')
+                rows.warn_left_out(series, 'is empty, so it is left out')
         elif _is_unplugged(rows, series, needs_load):
-            rows.warn(f'{series.heading} is 0 throughout, so it is taken as not measured')
+            rows.warn_left_out(series, 'is 0 throughout, so it is taken as not measured')
         elif quantity == 'flying' and not is_essential(series.column) and _has_gaps(series):
-            rows.warn(f'{series.heading} has gaps, so it is left out')
+            rows.warn_left_out(series, 'has gaps, so it is left out')
         else:
             continue
         rows.series.remove(series)
     for series in rows.of(*LOADS, *SWITCHES):
-        if series.column.quantity not in (POWER, LOAD) or not is_stray(rows, series):
+        if series.column.quantity not in (POWER, LOAD) or not needs_proof(rows, series):
             close_gaps(rows, series, direction)
     current = rows.one(CURRENT)
     if current and rows.one(VOLTAGE) and len(rows.of(*LOADS)) == 1 and not current.values.any():
-        rows.warn(f'{current.heading} is 0 throughout, as it is where no sensor measures it')
+        text = f'{current.heading} is 0 throughout, as it is where no sensor measures it'
+        rows.warn(Notice('zero_current', rows.source, text))
     if needs_load and not rows.of(*LOADS, *SPEEDS):
         measured = 'its load is empty; fill in power_w, NAME_w or current_a'
         if rows.one(VOLTAGE):
@@ -156,9 +163,10 @@ def _measured_volts(rows: Rows, series: Series) -> Floats:
     """A monitor that has not read the pack reports 0 V."""
     is_measured = series.values > 0
     if not is_measured.any() and (series.values <= 0).any():
-        rows.warn(f'{series.heading} is never above 0, so it is left out')
+        rows.warn_left_out(series, 'is never above 0, so it is left out')
     elif negative := int((series.values < 0).sum()):
-        rows.warn(f'{series.heading} is negative in {negative:,} rows, which count as not measured')
+        text = f'{series.heading} is negative in {negative:,} rows, which count as not measured'
+        rows.warn(Notice('negative_voltage', rows.source, text))
     return np.where(is_measured, series.values, np.nan)
 
 
@@ -171,7 +179,7 @@ def _is_unplugged(rows: Rows, series: Series, needs_load: bool) -> bool:
     if np.nan_to_num(series.values).any():
         return False
     if series.column.quantity == CURRENT:
-        return any(np.nan_to_num(s.values).any() for s in rows.of(POWER) if is_stray(rows, s))
+        return any(np.nan_to_num(s.values).any() for s in rows.of(POWER) if needs_proof(rows, s))
     is_temperature = series.column.quantity in ('temperature_c', 'ambient_c')
     is_logged = rows.one(VOLTAGE) is not None and (rows.one(CURRENT) is not None or not needs_load)
     return is_temperature and is_logged and series.column.rank >= 0

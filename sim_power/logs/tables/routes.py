@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from sim_power.core.errors import InputError
+from sim_power.core.notices import Notice
 from sim_power.logs.profile import Floats, Switches
 from sim_power.logs.route import FARTHEST, FASTEST, MOST_WAYPOINTS, Route
 from sim_power.logs.tables.battery_rows import held
@@ -36,7 +37,8 @@ def to_route(rows: Rows, ignored: str) -> Route:
     first = next(iter(heights[~np.isnan(heights)]), 0.0)
     points = np.c_[column('x_m'), column('y_m'), np.nan_to_num(heights, nan=first)]
     if np.isnan(heights[0]) and first:
-        rows.warn(f'its first row has no z_m, so it starts at {first:g} m; fill it in')
+        text = f'its first row has no z_m, so it starts at {first:g} m'
+        rows.warn(Notice('start_height_assumed', rows.source, text, 'fill it in'))
     refuse(np.isnan(points).any(axis=1), 'a waypoint has no x_m or y_m; fill in every row')
     refuse(np.abs(points).max(axis=1) > FARTHEST, 'the waypoint is too far away; give metres')
     speed, wait = column('speed_mps'), np.nan_to_num(column('wait_s'))
@@ -49,28 +51,25 @@ def to_route(rows: Rows, ignored: str) -> Route:
     refuse(column('payload_kg') < 0, 'payload_kg is negative; give the whole load from here on')
     docked = np.nan_to_num(column('docked')) != 0
     payload = held(given['payload_kg']) if 'payload_kg' in given else None
-    route = Route(points, np.where(is_leg, speed, 0.0), wait, docked, payload, rows.source)
-    route.notices.extend([*rows.notices, *_doubts(rows, route)])
+    speed = np.where(is_leg, speed, 0.0)
+    route = Route(points, speed, wait, docked, payload, rows.source, rows.notices)
+    _check(rows, route)
     return route
 
 
-def _doubts(rows: Rows, route: Route) -> list[str]:
-    found = []
+def _check(rows: Rows, route: Route) -> None:
     # A route may well begin or end on its dock.
     if (brief := (route.docked & (route.wait_s == 0))[1:-1]).any():
         place = rows.where(int(brief.argmax()) + 1)
-        found.append(f'{place}: is docked for no time, so nothing is charged; give it a wait_s')
+        text = 'is docked for no time, so nothing is charged'
+        rows.warn(Notice('docked_for_no_time', place, text, 'give it a wait_s'))
     payload = route.payload_kg
     if payload is not None and len(rows) > 1 and payload[-1] > np.nan_to_num(payload[-2]):
-        found.append(
-            f'{rows.where(len(rows) - 1)}: this payload is carried nowhere, as a payload counts '
-            'from its own waypoint on; write it in the row where it is picked up'
-        )
+        text = 'this payload is carried nowhere, as a payload counts from its own waypoint on'
+        fix = 'write it in the row where it is picked up'
+        rows.warn(Notice('payload_carried_nowhere', rows.where(len(rows) - 1), text, fix))
     x, y = route.points[:, 0], route.points[:, 1]
     size = max(np.ptp(x), np.ptp(y))
     if 0 < size < 0.5 and 1 < max(abs(x[0]), abs(y[0])) <= 180:
-        found.append(
-            f'{rows.source}: spans only {size:.2g} m; if its waypoints are longitudes and '
-            'latitudes, convert them to metres'
-        )
-    return found
+        fix = 'if its waypoints are longitudes and latitudes, convert them to metres'
+        rows.warn(Notice('route_may_be_in_degrees', rows.source, f'spans only {size:.2g} m', fix))

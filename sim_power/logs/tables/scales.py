@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sim_power.core.errors import InputError
+from sim_power.core.notices import Notice
 from sim_power.logs.profile import Floats
 from sim_power.logs.tables import units
 from sim_power.logs.tables.choice import name_of
@@ -61,7 +62,7 @@ def _settle_with_current(
     _adopt(rows, time, times)
     _adopt(rows, current, amps)
     if tally.totals and not fits:
-        _doubt_counter(rows, tally, time, current)
+        _report_counter(rows, tally, time, current)
     # A logger that counts in hundredths of an ampere may count volts so too.
     voltage = rows.one(VOLTAGE)
     if amps.units == ['ca'] and not was_stated and voltage and voltage.column.rank != CHOSEN:
@@ -83,17 +84,18 @@ def _adopt(rows: Rows, series: Series, guess: Guess) -> None:
         column = column._replace(quantity=TIME)
     names = [name_of(column, unit) for unit in candidates]
     if len(names) > 1:
-        doubt = "may hold seconds or a spreadsheet's days"
+        problem = "may hold seconds or a spreadsheet's days"
         if 'days' not in candidates or len(names) > 2:
-            doubt = 'has no unit, and its values do not show one'
+            problem = 'has no unit, and its values do not show one'
         flags = ' or '.join(map(column.flag, names))
-        raise InputError(f'{rows.place}: {series.heading} {doubt}; give {flags}')
+        raise InputError(f'{rows.place}: {series.heading} {problem}; give {flags}')
     if series.clock or (_is_stated(series) and candidates[0] == column.unit):
         return
     factor = np.copysign(_factor(series, candidates[0]), column.factor)
     series.column = column._replace(unit=candidates[0], factor=float(factor))
     fault = 'is not in the unit that it states' if column.unit else 'has no unit'
-    rows.warn(f'{series.heading} {fault}; it is read as {names[0]}' + (reason and f', {reason}'))
+    text = f'{series.heading} {fault}; it is read as {names[0]}' + (reason and f', {reason}')
+    rows.warn(Notice('unit_assumed', rows.source, text))
 
 
 def _time_units(rows: Rows, clocks: Sequence[Series]) -> Guess:
@@ -189,7 +191,8 @@ def _settle_voltage(rows: Rows, voltage: Series) -> bool:
         return True
     if usual > MOST_VOLTS:
         flag = column.flag(name_of(column, unit))
-        rows.warn(f'{voltage.heading} is about {usual:,.0f} V as read; if it is not, give {flag}')
+        text = f'{voltage.heading} is about {usual:,.0f} V as read'
+        rows.warn(Notice('very_high_voltage', rows.source, text, f'if it is not, give {flag}'))
     _adopt(rows, voltage, Guess([column.unit or 'v']))
     return False
 
@@ -229,10 +232,10 @@ def _by_counter(
     return [fit for fit in fits if fit[1] in amps.units] or fits
 
 
-def _doubt_counter(rows: Rows, tally: Tally, time: Series, current: Series) -> None:
+def _report_counter(rows: Rows, tally: Tally, time: Series, current: Series) -> None:
     coulombs = _factor(time, time.column.unit) * abs(current.column.factor)
     counter = tally.largest
-    doubt = (
+    problem = (
         f'{counter.heading} counts {tally.totals[counter]:.4g} Ah, but {current.heading} '
         f'passes {tally.passed(coulombs):.4g} Ah'
     )
@@ -240,21 +243,25 @@ def _doubt_counter(rows: Rows, tally: Tally, time: Series, current: Series) -> N
     if is_prefix and current.column.rank != CHOSEN:
         flags = ' or '.join(current.column.flag(name_of(current.column, u)) for u in ('a', 'ma'))
         raise InputError(
-            f'{rows.place}: {doubt}, so a unit is wrong; check that of {time.heading}, '
+            f'{rows.place}: {problem}, so a unit is wrong; check that of {time.heading}, '
             f'and give {flags}'
         )
-    rows.warn(f'{doubt}; check the units, and that no rows are missing')
+    fix = 'check the units, and that no rows are missing'
+    rows.warn(Notice('counter_disagrees', rows.source, problem, fix))
 
 
 def _compare_clocks(rows: Rows, clocks: Sequence[Series]) -> None:
     time = clocks[0]
     if time.clock and time.clock.passed_midnight:
-        rows.warn(f'{time.heading} is taken to pass midnight; add dates if it does not')
+        text = f'{time.heading} is taken to pass midnight'
+        rows.warn(Notice('passes_midnight', rows.source, text, 'add dates if it does not'))
     duration = float(time.values[-1] - time.values[0]) * _factor(time, time.column.unit)
     for other in clocks[1:]:
         lasts = _known_duration(other)
         if lasts and abs(lasts - duration) > max(SAME_DURATION * duration, 2.0):
-            rows.warn(
+            text = (
                 f'{time.heading} is read as the time and spans {duration:.6g} s, but '
-                f'{other.heading} spans {lasts:.6g} s; to go by that, give {time_flag(other)}'
+                f'{other.heading} spans {lasts:.6g} s'
             )
+            fix = f'to go by that, give {time_flag(other)}'
+            rows.warn(Notice('time_columns_disagree', rows.source, text, fix))

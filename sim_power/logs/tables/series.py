@@ -12,6 +12,7 @@ import numpy as np
 
 from sim_power.core.errors import InputError, quoted
 from sim_power.core.messages import LARGEST
+from sim_power.core.notices import Notice, Notices
 from sim_power.core.progress import Progress
 from sim_power.logs.profile import RANGES, Floats, Switches
 from sim_power.logs.tables.cells import (
@@ -61,7 +62,8 @@ class Rows:
     def __init__(self, tables: Sequence[Table], progress: Progress | None) -> None:
         first = self._table = tables[0]
         self.source, self.place = first.source, f'{first.source}:{first.line}'
-        self.notices: list[str] = []
+        self.notices = Notices()
+        self.warn = self.notices.add
         self.series = [Series(column) for column in first.columns]
         self._mark: str | None = None
         self._dated: tuple[Series, Series] | None = None
@@ -74,7 +76,7 @@ class Rows:
                 self._add(cells)
                 if progress:
                     progress('Reading', (part + self._table.progress()) / len(tables))
-        self.notices[:0] = [text for table in tables for text in table.notices]
+        self.notices[:0] = [notice for table in tables for notice in table.notices]
         self._numbers = np.arange(len(self._lines), dtype=np.uint32)
         for series in self.series:
             series.values = np.frombuffer(series.read)
@@ -102,9 +104,8 @@ class Rows:
             if not series.fault:
                 series.values, series.read = series.values[kept], array('d')
 
-    def warn(self, text: str) -> None:
-        if (line := f'{self.source}: {text}') not in self.notices:
-            self.notices.append(line)
+    def warn_left_out(self, series: Series, why: str) -> None:
+        self.warn(Notice('column_left_out', self.source, f'{series.heading} {why}'))
 
     def _where(self, number: int) -> str:
         return f'{self._sources[self._parts[number]]}:{self._lines[number]}'
@@ -195,7 +196,8 @@ class Rows:
         unit = column.unit or column.quantity.rpartition('_')[2]
         numbers = self._each(column, cells, partial(read_number, mark=mark, unit=unit))
         if mark == ',' and '.' in joined:
-            self.warn(f'{quoted(column.heading)} has points, which are read as thousands marks')
+            text = f'{quoted(column.heading)} has points, which are read as thousands marks'
+            self.warn(Notice('thousands_marks', self.source, text))
         return numbers
 
     def _each(self, column: Column, cells: list[str], read: Callable[[str], float]) -> Floats:

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sim_power.core import caller
 from sim_power.core.errors import InputError
+from sim_power.core.notices import Notice
 from sim_power.logs.profile import Floats
 from sim_power.logs.tables.choice import name_of
 from sim_power.logs.tables.counters import counted
@@ -87,7 +89,8 @@ class _Signs:
         return labels
 
     def _signed_by(self, label: Label) -> Floats:
-        self._rows.warn(f'{self._load.heading} has no sign; it is taken from {label.heading}')
+        text = f'{self._load.heading} has no sign; it is taken from {label.heading}'
+        self._rows.warn(Notice('sign_inferred', self._rows.source, text))
         said = np.flatnonzero(label.inflow)
         # A counter tells of the interval before its row, so a row looks to the next count.
         following = said.searchsorted(np.arange(len(label.inflow))).clip(max=len(said) - 1)
@@ -112,13 +115,13 @@ class _Signs:
             reasons.append('the voltage both rises and falls under it')
         if not reasons:
             return
-        doubt = f'{self._load.heading} may have no sign, as {reasons[0]}'
-        fix = 'give --column state=HEADING for a column that says C or D in each row'
+        problem = f'{self._load.heading} may have no sign, as {reasons[0]}'
+        flag = caller.column('state', 'HEADING')
+        fix = f'give {flag} for a column that says C or D in each row'
         if self._load.column.rank != CHOSEN:
-            raise InputError(
-                f'{self._rows.place}: {doubt}; {fix}, or if it flows only one way, {self._either()}'
-            )
-        self._rows.warn(f'{doubt}; if so, {fix}')
+            fix += f', or if it flows only one way, {self._either()}'
+            raise InputError(f'{self._rows.place}: {problem}; {fix}')
+        self._rows.warn(Notice('sign_uncertain', self._rows.source, problem, f'if so, {fix}'))
 
     def _vote(self, inflow: Floats) -> int:
         flowing = np.abs(inflow) @ (self._inflow != 0)
@@ -154,7 +157,7 @@ class _Signs:
         if load.column.rank == CHOSEN:
             sign = 1
         elif not votes:
-            self._doubt_a_charge(as_named)
+            self._check_a_charge(as_named)
             return 1
         else:
             # The logger knows its own convention, even where a poor sensor hides it in the voltage.
@@ -169,33 +172,31 @@ class _Signs:
         reading = f'{"positive" if is_positive else "negative"} while discharging'
         if sign < 0:
             what = 'current' if self._is_current else 'power'
-            rows.warn(
-                f"the {what}'s sign is reversed: {load.heading} is read as {reading}, by "
-                + ' and '.join(witness for witness, vote in votes.items() if vote < 0)
-            )
+            shown = ' and '.join(witness for witness, vote in votes.items() if vote < 0)
+            text = f"the {what}'s sign is reversed: {load.heading} is read as {reading}, by {shown}"
+            rows.warn(Notice('sign_reversed', rows.source, text))
         elif list(votes) == [VOLTAGE] and load.column.rank > OWN and self._net() > 0:
-            rows.warn(f'{load.heading} is read as {reading}, so as a charge, by the voltage')
+            text = f'{load.heading} is read as {reading}, so as a charge, by the voltage'
+            rows.warn(Notice('sign_inferred', rows.source, text))
         if against := [witness for witness, vote in votes.items() if vote != sign]:
-            rows.warn(
-                f'{load.heading} is read as {reading}, which does not fit {" or ".join(against)}; '
-                f'check the sensor, or for the other sign, give {self._flag(not is_positive)}'
-            )
+            text = f'{load.heading} is read as {reading}, which does not fit {" or ".join(against)}'
+            fix = f'check the sensor, or for the other sign, give {self._flag(not is_positive)}'
+            rows.warn(Notice('sign_uncertain', rows.source, text, fix))
         return sign
 
-    def _doubt_a_charge(self, as_named: bool) -> None:
+    def _check_a_charge(self, as_named: bool) -> None:
         """Most logs drain a pack, so one that fills it on its heading's word alone is in doubt."""
         load, charging = self._load, (1.0 + self._net() / self._total) / 2.0
         is_open = self._is_current and load.column.rank != OWN and not as_named
-        doubt = f'nothing shows the sign of {load.heading}'
+        problem = f'nothing shows the sign of {load.heading}'
         if is_open and charging > 0.75:
-            raise InputError(f'{self._rows.place}: {doubt}; give {self._either()}')
+            raise InputError(f'{self._rows.place}: {problem}; give {self._either()}')
         is_logged = self._rows.one('voltage_v') is not None
         if charging > (0.25 if is_open else 0.75) or (is_open and is_logged):
             reading = f'{charging:.0%} of it is read as a charge'
-            self._rows.warn(
-                f'{doubt}, so {reading if charging > 0.25 else "it is read as a discharge"}; '
-                f'for the other sign, give {self._flag(not as_named)}'
-            )
+            text = f'{problem}, so {reading if charging > 0.25 else "it is read as a discharge"}'
+            fix = f'for the other sign, give {self._flag(not as_named)}'
+            self._rows.warn(Notice('sign_uncertain', self._rows.source, text, fix))
 
     def _flag(self, discharges_when_positive: bool) -> str:
         column = self._load.column

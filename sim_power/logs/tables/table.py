@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
 from sim_power.core.errors import InputError, number_of, quoted
+from sim_power.core.notices import Notice, Notices
 from sim_power.logs.tables.choice import most_trusted
 from sim_power.logs.tables.heading_row import Head, HeadingRow, split
 from sim_power.logs.tables.headings import Column, is_units_row, tidy_heading
@@ -35,7 +36,7 @@ class Table:
         is_sheet: bool = False,
     ) -> None:
         self.source, self.progress = source, progress
-        self.notices: list[str] = []
+        self.notices = Notices()
         head = _first_lines(lines)
         row = Head(source, head, separators).find_table(flags, self.notices, needs_load)
         self.line, self.separator, self.headings = row.line, row.separator, row.headings
@@ -88,9 +89,8 @@ class Table:
         if rows:
             yield lines, rows
         if footer:
-            self.notices.append(
-                f'{self.source}:{footer[0]}: is no whole row, so the file is read up to here'
-            )
+            text = 'is no whole row, so the file is read up to here'
+            self.notices.add(Notice('log_cut_off', f'{self.source}:{footer[0]}', text))
 
     def _holds_no_values(self, row: list[str]) -> bool:
         """Tell an empty row, a remark, an outline's summary, or headings that come again."""

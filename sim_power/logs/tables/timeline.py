@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from sim_power.core import caller
 from sim_power.core.errors import InputError
+from sim_power.core.notices import Notice
 from sim_power.logs.profile import Floats
 from sim_power.logs.tables.choice import STEP_TIME, are_seconds_and_nanoseconds, name_of
 from sim_power.logs.tables.series import Rows, Series
@@ -25,7 +27,8 @@ def usable_clocks(rows: Rows) -> list[Series]:
     if not usable:
         raise faults[clocks[0]] or InputError()
     if usable[0] is not clocks[0]:
-        rows.warn(f'{usable[0].heading} is read as the time, as {clocks[0].heading} cannot be it')
+        text = f'{usable[0].heading} is read as the time, as {clocks[0].heading} cannot be it'
+        rows.warn(Notice('time_column_chosen', rows.source, text))
     return usable
 
 
@@ -82,7 +85,7 @@ def _fault(rows: Rows, series: Series) -> InputError | None:
         if rows.is_first_of_a_sheet(row):
             return InputError(
                 f'{rows.where(row)}: does not go on from the sheet before; '
-                'choose one with --sheet NAME'
+                f'choose one with {caller.option("sheet", "NAME")}'
             )
         fix = 'sort the rows by time, or split the file where its clock restarts'
         is_dated = series.clock and series.clock.has_dates

@@ -11,7 +11,9 @@ from contextlib import contextmanager
 from datetime import datetime, time, timedelta
 from typing import Any
 
+from sim_power.core import caller
 from sim_power.core.errors import InputError, quoted
+from sim_power.core.notices import Notice
 from sim_power.logs.libraries import needing
 from sim_power.logs.tables.heading_row import MAX_COLUMNS, NoTable
 from sim_power.logs.tables.headings import Column
@@ -74,11 +76,12 @@ def _one_log(source: str, tables: dict[str, Table], size: dict[str, int]) -> lis
     if any(size[name] > SUMMARY * size[longest] for name in others):
         raise InputError(
             f'{source}: has a log in each of {", ".join(map(quoted, tables))}; '
-            'choose one with --sheet NAME'
+            f'choose one with {caller.option("sheet", "NAME")}'
         )
     if others or len(parts) > 1:
         read = ' and then '.join(map(quoted, parts))
-        tables[parts[0]].notices.append(f'{source}: {read} is read; --sheet NAME chooses another')
+        fix = f'{caller.option("sheet", "NAME")} chooses another'
+        tables[parts[0]].notices.add(Notice('sheet_chosen', source, f'{read} is read', fix))
     return [tables[name] for name in parts]
 
 

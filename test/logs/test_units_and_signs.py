@@ -1,8 +1,8 @@
 """A log's units and signs are settled by its data and said, or the log is refused with the flag."""
 
+import ast
 import random
 import re
-import shlex
 
 import numpy as np
 import pytest
@@ -11,6 +11,7 @@ from pytest import approx
 from sim_power import InputError
 from sim_power.logs.formats import read_log
 from sim_power.logs.voltage_signs import both_rises_and_falls, sign_by_voltage
+from support.notices import codes, only
 from support.reading import damaged
 from support.tables import CYCLE, DRAIN, UNIX, assert_is, cell_rows, clock, read_text, table
 
@@ -18,54 +19,124 @@ DRAINING, CYCLING, STEADY = cell_rows(DRAIN), cell_rows(CYCLE), cell_rows([(3000
 
 
 def flags_in(message):
-    words = re.findall(r"--column ('[^']*'|[^\s,;]+=[^\s,;]+)", str(message))
-    return [dict([shlex.split(word)[0].split('=', 1)]) for word in words]
+    """Return each `columns` that a notice or a refusal suggests."""
+    return [ast.literal_eval(text) for text in re.findall(r'columns=(\{.*?\})', str(message))]
 
 
 @pytest.mark.parametrize(
-    ('head', 'line', 'rows', 'said'),
+    ('head', 'line', 'rows', 'code', 'said'),
     [
-        ('time_s,I (A),U (V)', lambda r: f'{r.t},{-r.i},{r.v}', STEADY, 'positive while dis'),
-        ('time_s,I (A),U (V)', lambda r: f'{r.t},{-r.i},{r.v}', CYCLING, 'by the voltage'),
-        ('time_s,I (A),SoC (%)', lambda r: f'{r.t},{-r.i},{r.share}', DRAINING, "by 'SoC (%)'"),
-        ('time_s,I (A),used_mah', lambda r: f'{r.t},{-r.i},{r.out * 1e3}', DRAINING, 'used_mah'),
-        ('time_s,I (A),Mode', lambda r: f'{r.t},{-r.i},{r.state}', CYCLING, "by 'Mode'"),
-        ('time,I (A),Ah', lambda r: f'{r.t / 3600},{r.i},{r.out}', DRAINING, 'time_h, as'),
-        ('time_s,I,mAh', lambda r: f'{r.t},{r.i * 1e3},{r.out * 1e3}', DRAINING, 'current_ma, as'),
-        ('time,I (A)', lambda r: f'{(UNIX + r.t) * 1000},{r.i}', DRAINING, 'time_ms, since 1970'),
-        ('time,I (A),U (V)', lambda r: f'{r.t * 10**6},{r.i},{r.v}', DRAINING, 'time_us, so that'),
-        ('time,Date,I (A)', lambda r: f'{r.t / 60},{r.date},{r.i}', DRAINING, "time_min, as 'Date"),
-        ('time_s,I (A),U', lambda r: f'{r.t},{r.i},{r.v * 1e3}', DRAINING, 'voltage_mv, as its'),
+        (
+            'time_s,I (A),U (V)',
+            lambda r: f'{r.t},{-r.i},{r.v}',
+            STEADY,
+            'sign_reversed',
+            'positive',
+        ),
+        (
+            'time_s,I (A),U (V)',
+            lambda r: f'{r.t},{-r.i},{r.v}',
+            CYCLING,
+            'sign_reversed',
+            'voltage',
+        ),
+        (
+            'time_s,I (A),SoC (%)',
+            lambda r: f'{r.t},{-r.i},{r.share}',
+            DRAINING,
+            'sign_reversed',
+            'SoC (%)',
+        ),
+        (
+            'time_s,I (A),used_mah',
+            lambda r: f'{r.t},{-r.i},{r.out * 1e3}',
+            DRAINING,
+            'sign_reversed',
+            'used_mah',
+        ),
+        (
+            'time_s,I (A),Mode',
+            lambda r: f'{r.t},{-r.i},{r.state}',
+            CYCLING,
+            'sign_reversed',
+            'Mode',
+        ),
+        (
+            'time,I (A),Ah',
+            lambda r: f'{r.t / 3600},{r.i},{r.out}',
+            DRAINING,
+            'unit_assumed',
+            'time_h',
+        ),
+        (
+            'time_s,I,mAh',
+            lambda r: f'{r.t},{r.i * 1e3},{r.out * 1e3}',
+            DRAINING,
+            'unit_assumed',
+            'current_ma',
+        ),
+        (
+            'time,I (A)',
+            lambda r: f'{(UNIX + r.t) * 1000},{r.i}',
+            DRAINING,
+            'unit_assumed',
+            'time_ms',
+        ),
+        (
+            'time,I (A),U (V)',
+            lambda r: f'{r.t * 10**6},{r.i},{r.v}',
+            DRAINING,
+            'unit_assumed',
+            'time_us',
+        ),
+        (
+            'time,Date,I (A)',
+            lambda r: f'{r.t / 60},{r.date},{r.i}',
+            DRAINING,
+            'unit_assumed',
+            'time_min',
+        ),
+        (
+            'time_s,I (A),U',
+            lambda r: f'{r.t},{r.i},{r.v * 1e3}',
+            DRAINING,
+            'unit_assumed',
+            'voltage_mv',
+        ),
         (
             'time_s,I,U (V),P (W)',
             lambda r: f'{r.t},{r.i * 1e3},{r.v},{-r.i * r.v}',
             DRAINING,
+            'unit_assumed',
             "current_ma, as 'P (W)'",
         ),
         (
             'Time,Date,I (A)',
             lambda r: f'{clock(r.step_t)},{r.date},{r.i}',
             DRAINING,
-            "'Date' is read as the time",
+            'time_column_chosen',
+            'Date',
         ),
         (
             'time_s,I (A),Capacity (Ah)',
             lambda r: f'{r.t},{r.i},{r.out * 3}',
             DRAINING,
-            'counts 1.205 Ah',
+            'counter_disagrees',
+            '1.205 Ah',
         ),
         (
             'time_s,I (A),Charge Capacity (Ah),Discharge Capacity (Ah)',
             lambda r: f'{r.t},{abs(r.i)},{r.into + max(r.i, 0) / 180},{r.out - min(r.i, 0) / 180}',
             CYCLING,
-            'has no sign; it is taken from',
+            'sign_inferred',
+            'Discharge Capacity',
         ),
     ],
 )
-def test_what_the_data_settles_is_read_right_and_said(tmp_path, head, line, rows, said):
+def test_what_the_data_settles_is_read_right_and_said(tmp_path, head, line, rows, code, said):
     log = read_text(tmp_path, table(head, line, rows))
     assert_is(log, rows, volts='U' in head)
-    assert said in ' '.join(log.notices)
+    assert any(each.code == code and said in str(each) for each in log.notices)
 
 
 @pytest.mark.parametrize(
@@ -93,9 +164,8 @@ def test_what_it_cannot_settle_is_refused_with_a_flag_that_does(tmp_path, head, 
         read_text(tmp_path, text)
     truth = [row.i for row in rows]
     logs = [
-        read_text(tmp_path, text, columns=flag)
+        read_text(tmp_path, text, columns={k: v for k, v in flag.items() if v != 'HEADING'})
         for flag in flags_in(refusal.value)
-        if 'HEADING' not in flag.values()
     ]
     assert any(
         log.duration_s == approx(rows[-1].t) and log.current_a == approx(truth) for log in logs
@@ -107,7 +177,7 @@ def test_a_current_with_no_sign_and_no_state_is_refused(tmp_path, heading):
     text = table(
         f'time_s,{heading},voltage_v,Art', lambda r: f'{r.t},{abs(r.i)},{r.v},{r.state}', CYCLING
     )
-    with pytest.raises(InputError, match=r'may have no sign.*--column state=HEADING'):
+    with pytest.raises(InputError, match=r'may have no sign.*state.*HEADING'):
         read_text(tmp_path, text)
     assert_is(read_text(tmp_path, text, columns={'state': 'Art'}), CYCLING)
 
@@ -119,7 +189,7 @@ def test_a_state_that_names_only_the_charging_rows_does_not_make_all_a_charge(tm
         read_text(tmp_path, text)
 
 
-def test_a_flag_is_obeyed_with_a_warning_where_the_data_or_the_heading_says_otherwise(tmp_path):
+def test_a_flag_is_obeyed_with_a_notice_where_the_data_or_the_heading_says_otherwise(tmp_path):
     text = table('time_s,I (mA),U (V)', lambda r: f'{r.t},{-r.i},{r.v}', STEADY)
     log = read_text(tmp_path, text, columns={'current_a': 'I (mA)'})
     assert log.current_a[0] == 1.2
@@ -129,9 +199,11 @@ def test_a_flag_is_obeyed_with_a_warning_where_the_data_or_the_heading_says_othe
     ]
 
 
-def test_our_own_current_that_only_charges_is_believed_with_a_warning(tmp_path):
+def test_our_own_current_that_only_charges_is_believed_with_a_notice(tmp_path):
     log = read_text(tmp_path, 'time_s,current_a\n0,2\n600,2\n')
-    assert log.current_a[0] == 2 and 'discharge_current_a=current_a' in log.notices[0]
+    assert log.current_a[0] == 2 and flags_in(only(log.notices, 'sign_uncertain')) == [
+        {'discharge_current_a': 'current_a'}
+    ]
 
 
 @pytest.mark.parametrize('heading', ['Power (W)', 'P/W', 'Fan (W)', 'TX power [mW]', 'power'])
@@ -141,7 +213,7 @@ def test_stray_watts_never_override_a_measured_current(tmp_path, heading, watts)
         f'time_s,I (A),U (V),{heading}', lambda r: f'{r.t},{r.i},{r.v},{watts(r)}', CYCLING
     )
     log = read_text(tmp_path, text)
-    assert log.watts() is None and repr(heading) in ' '.join(log.notices)
+    assert log.watts() is None and any(repr(heading) in str(each) for each in log.notices)
 
 
 def test_watts_that_match_the_current_and_our_own_watts_are_the_load(tmp_path):
@@ -151,7 +223,9 @@ def test_watts_that_match_the_current_and_our_own_watts_are_the_load(tmp_path):
     assert read_text(tmp_path, text).power_w[0] == approx(1.2 * STEADY[0].v)
     text = table('time_s,I (A),U (V),POWER_W', lambda r: f'{r.t},{r.i},{r.v},9', STEADY)
     own = read_text(tmp_path, text)
-    assert own.power_w[0] == 9 and '--drive current' in own.notices[0]
+    assert own.power_w[0] == 9 and "drive='current'" in only(
+        own.notices, 'power_and_current_differ'
+    )
     for voltage in ('', ',24'):
         head = 'time_s,Current (A),power_w' + (voltage and ',voltage_v')
         log = read_text(tmp_path, f'{head}\n0,2,48{voltage}\n60,2,48{voltage}\n')
@@ -164,7 +238,7 @@ def test_batteries_that_take_turns_in_one_table_are_not_mixed(tmp_path):
         lambda r: f'{r.t * 10**6 + 5},0,12.5,0.1\n{r.t * 10**6},1,{r.v},{-r.i}',
         DRAINING,
     )
-    with pytest.raises(InputError, match=r'several batteries \(0, 1\); choose one with --instance'):
+    with pytest.raises(InputError, match=r'several batteries \(0, 1\); choose one with instance'):
         read_text(tmp_path, text)
     assert_is(read_text(tmp_path, text, instance=1), DRAINING)
     with pytest.raises(InputError, match='has no battery 2'):
@@ -174,7 +248,7 @@ def test_batteries_that_take_turns_in_one_table_are_not_mixed(tmp_path):
 def test_choosing_one_of_two_topics_currents_chooses_its_voltage(tmp_path):
     head = '__time,/r1/battery/current,/r1/battery/voltage,/r2/battery/current,/r2/battery/voltage'
     text = table(head, lambda r: f'{r.t},-9,24,{r.i},{r.v}', DRAINING)
-    with pytest.raises(InputError, match='--column current_a=/r1/battery/current'):
+    with pytest.raises(InputError, match="'current_a': '/r1/battery/current'"):
         read_text(tmp_path, text)
     assert_is(read_text(tmp_path, text, columns={'current_a': '/r2/battery/current'}), DRAINING)
 
@@ -186,17 +260,17 @@ def test_an_autopilots_unknown_current_is_no_charge(tmp_path):
     )
     log = read_text(tmp_path, text)
     assert_is(log, STEADY)
-    assert 'no value in 1 rows' in log.notices[0]
+    assert '1 rows' in only(log.notices, 'rows_without_current')
     with pytest.raises(InputError, match='no current was measured'):
         read_text(tmp_path, table(head, lambda r: f'{r.t * 10**6},{r.v},-1,-1', STEADY))
     dead = read_text(tmp_path, table(head, lambda r: f'{r.t * 10**6},{r.v},0,0', STEADY))
-    assert 'is 0 throughout' in dead.notices[0]
+    assert 'zero_current' in codes(dead.notices)
 
 
 def test_hundredths_of_a_volt_are_not_taken_for_millivolts(tmp_path):
     line = lambda r: f'{r.t * 1000},{r.v * 300:.0f},{-r.i * 100:.0f},{r.out * 1e3}'  # noqa: E731
     text = table('TimeMS,Volt,Curr,CurrTot', line, DRAINING)
-    with pytest.raises(InputError, match='--column voltage_cv=Volt'):
+    with pytest.raises(InputError, match="'voltage_cv': 'Volt'"):
         read_text(tmp_path, text)
     log = read_text(tmp_path, text, columns={'voltage_cv': 'Volt'})
     assert (log.voltage_v[0], log.current_a[0]) == approx((12.0, -0.3), abs=0.02)
@@ -210,14 +284,15 @@ def test_a_sensors_glitch_is_not_run_as_a_load_in_silence(tmp_path):
 
     with pytest.raises(InputError, match=r':10: I \(A\) is 1.3e\+08 A'):
         read_text(tmp_path, with_spike(-1.3e8))
-    assert 'the first at 160 s, make 79%' in read_text(tmp_path, with_spike(-655.35)).notices[-1]
+    notices = read_text(tmp_path, with_spike(-655.35)).notices
+    assert re.search('160 s.* 79%', only(notices, 'load_spikes'))
 
 
 def test_a_long_log_whose_last_row_was_cut_off_is_read_up_to_it(tmp_path):
     text = table('time_s,I (A),U (V)', lambda r: f'{r.t},{r.i},{r.v}', STEADY)
     log = read_text(tmp_path, text + '3000,-1')
     assert_is(log, STEADY)
-    assert ':152: is no whole row' in log.notices[0]
+    assert ':152: ' in only(log.notices, 'log_cut_off')
     with pytest.raises(InputError, match=':152: has 2 cells'):
         read_text(tmp_path, text + '3000,-1\n3020,-1,3.5\n')
 
@@ -251,7 +326,7 @@ def test_no_mix_of_units_signs_and_witnesses_is_misread(tmp_path):
         try:
             log = read_text(tmp_path, '\n'.join(','.join(map(str, line)) for line in lines))
         except InputError as error:
-            assert '--column' in str(error)
+            assert flags_in(error)
         else:
             assert log.duration_s == approx(rows[-1].t)
             assert log.current_a == approx([r.i for r in rows])
@@ -293,7 +368,7 @@ def test_the_voltage_of_every_whole_flight_shows_one_discharge(data):
 @pytest.mark.parametrize('head', ['Solar (W),Load (W)', 'TPWR(mW),RxBt(V)'])
 def test_a_loggers_watts_are_not_taken_for_loads_in_silence(tmp_path, head):
     log = read_text(tmp_path, f'time_s,{head}\n0,5,16\n60,5,16\n')
-    assert any('the load is taken to be' in warning for warning in log.notices)
+    assert 'load_columns_chosen' in codes(log.notices)
 
 
 def test_the_mean_is_the_load_beside_its_least_and_its_most(tmp_path):
@@ -307,13 +382,13 @@ def test_a_column_for_each_direction_makes_one_current(tmp_path):
     assert_is(read_text(tmp_path, text), CYCLING)
     log = read_text(tmp_path, table(head, lambda r: f'{r.t},1500,{-r.i},{r.v}', DRAINING))
     assert_is(log, DRAINING)
-    assert "'Charge Current (mA)' is left out" in log.notices[0]
+    assert 'Charge Current (mA)' in only(log.notices, 'column_left_out')
 
 
 @pytest.mark.parametrize(('load', 'cell'), [('power_w', '1'), ('discharge_current_a', 'high')])
 def test_a_charge_current_that_is_left_out_is_named(tmp_path, load, cell):
     log = read_text(tmp_path, f'time_s,{load},Charge Current (A)\n0,5,{cell}\n60,5,{cell}\n')
-    assert re.search(r'Charge Current \(A\).* is left out', log.notices[0])
+    assert 'Charge Current (A)' in only(log.notices, 'column_left_out')
 
 
 def test_microvolts_are_read_and_never_taken_for_volts_in_silence(tmp_path):
