@@ -20,3 +20,6 @@ HEALTH = {
 }
 # With a source that revives it at once, a pack would otherwise switch endlessly in no time.
 SHORTEST_CUTOFF = 0.1  # seconds
+# The charge that a source must add to end a cut-off, if it is too weak for the load. With none,
+# the returning load would trip the same limit at once, several times a second.
+REVIVAL = 0.01

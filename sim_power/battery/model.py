@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, Generic, TypeVar
 
-from sim_power.battery.cutoffs import ABSENT, HEALTH
+from sim_power.battery.cutoffs import ABSENT, HEALTH, REVIVAL
 from sim_power.battery.state import EnergyTotals, State
 
 
@@ -147,11 +147,34 @@ class Battery(ABC, Generic[Spec, S]):
             return min(supply, watts, 0.0), min(amps, 0.0)
         return watts, amps
 
+    def _drains(self, watts: float) -> bool:
+        """Tell whether a load, less its sources, would take charge out of it."""
+        state = self.state
+        return state.bank_drains or watts > (self.spec.charger_power if state.docked else 0.0)
+
+    def _revival(self, tripped_at: float, watts: float) -> float:
+        """Return the charge that it must gain to end a cut-off, with that load waiting."""
+        gain = min(REVIVAL, max(self.spec.charge_limit - tripped_at, 0.0) / 2.0)
+        return gain if self._drains(watts) else min(gain, self.spec.recovery_percentage)
+
+    def _book_charger(self, joules: float) -> None:
+        """Book a dock's joules. Its total never falls, so a refund waits for the next of them."""
+        state, totals = self.state, self.state.energy_totals
+        credit = max(state.dock_credit - joules, 0.0)
+        held, state.dock_credit = credit - state.dock_credit, credit
+        if not credit:
+            totals.charger += max(joules + held, 0.0)
+        totals.unserved -= held
+        totals.turned_away += held
+
     def _book_rest(self, dt: float, dropped: float, rest: float) -> None:
         """Book the joules that a cut-off `dropped`, and the `rest` that the pack did not carry."""
         state, totals = self.state, self.state.energy_totals
         from_dock = max(rest, 0.0) if state.docked else 0.0
-        totals.charger += from_dock
+        if state.dock_credit:
+            self._book_charger(from_dock)
+        else:
+            totals.charger += from_dock
         totals.unserved += dropped + (rest - from_dock)
         totals.turned_away -= min(rest, 0.0)
         if state.docked and (supply := self.spec.charger_power * dt) < math.inf:
@@ -197,7 +220,7 @@ class Battery(ABC, Generic[Spec, S]):
         state, totals = self.state, self.state.energy_totals
         totals.demand += joules
         if state.docked and self.dock_spare:
-            totals.charger += joules
+            self._book_charger(joules)
             return
         served = self.give(joules, regenerating)
         totals.unserved += joules - served
@@ -304,7 +327,7 @@ class Battery(ABC, Generic[Spec, S]):
     def docked(self, docked: bool) -> None:
         self.state.docked = docked
         if not docked:
-            self.state.dock_spare = 0.0
+            self.state.dock_spare = self.state.dock_credit = 0.0
 
     @property
     def ambient(self) -> float:

@@ -40,7 +40,9 @@ class State:
     current: float = 0.0  # negative while discharging
     at_limit: bool = False  # it reached its charge limit, and has not fallen far enough since
     shares_dock: bool = False  # its bank is docked, and the bank decides its current
+    bank_drains: bool = False  # its bank's load is more than its sources and its dock give
     dock_spare: float = 0.0  # joules that a limited dock has left unused since it last gave its all
+    dock_credit: float = 0.0  # joules that were booked on the dock, and then refunded
     energy_totals: EnergyTotals = field(default_factory=EnergyTotals)
 
     @property

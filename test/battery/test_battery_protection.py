@@ -94,11 +94,11 @@ def test_a_charger_that_overheats_the_pack_pauses_and_still_fills_it():
 
 
 @pytest.mark.parametrize('mode', ['open_circuit', 'energy'])
-def test_a_panel_that_revives_a_flat_pack_at_once_still_lets_time_pass(mode):
+def test_all_that_a_weak_panel_gives_a_flat_pack_reaches_the_load(mode):
     battery = pack(mode=mode, initial_percentage=0, recovery_percentage=0)
-    battery.step(10, 100 - 20, supply=-20)
-    served = 100 * 10 - battery.energy_totals.unserved
-    assert served == approx(20 * 10, abs=2.1)  # all that the panel gave, but for one cut-off's
+    seconds = sum(battery.advance(1e4, 100 - 20, supply=-20) for _ in range(3))  # until flat again
+    served = 100 * seconds - battery.energy_totals.unserved
+    assert served == approx(20 * seconds, abs=2.1)  # all that the panel gave
 
 
 @pytest.mark.parametrize('mode', ['open_circuit', 'energy'])

@@ -104,10 +104,10 @@ class Bank(Battery[BankSpec, BankState], Generic[P]):
 
     def _carry(self, load: Load, dt: float) -> float:
         totals, connected, volts = self.energy_totals, self._left_on(load), self.voltage
-        was_pack, was_floor = self._pack_books()
+        was_pack, was_floor = self._pack_totals()
         passed = self._connect(dt, connected)
         dropped = (load.watts - connected.watts + (load.amps - connected.amps) * volts) * dt
-        pack, floor = self._pack_books()
+        pack, floor = self._pack_totals()
         totals.demand += passed + dropped
         totals.pack += pack - was_pack
         totals.floor += floor - was_floor
@@ -123,7 +123,7 @@ class Bank(Battery[BankSpec, BankState], Generic[P]):
     def _load_pack(self, pack: P, dt: float, watts: float, amps: float) -> None:
         self.state.trips += pack.advance(dt, watts, amps) < dt
 
-    def _pack_books(self) -> tuple[float, float]:
+    def _pack_totals(self) -> tuple[float, float]:
         totals = [pack.energy_totals for pack in self._present]
         return sum(each.pack for each in totals), sum(each.floor for each in totals)
 
@@ -132,7 +132,10 @@ class Bank(Battery[BankSpec, BankState], Generic[P]):
 
     def _operate(self, load: Load) -> None:
         """Bring the state up to date. A cut-off ends only once the packs can carry the load."""
-        was_pack, _ = self._pack_books()
+        was_pack, _ = self._pack_totals()
+        drains = self._drains(load.watts + load.amps * self.voltage)
+        for pack in self._present:
+            pack.state.bank_drains = drains
         if self.cutoff and self._able():
             before = self.snapshot()
             self.state.cutoff = None
@@ -143,9 +146,10 @@ class Bank(Battery[BankSpec, BankState], Generic[P]):
             self._connect(0.0, load)
         if self.cutoff:
             self._share(0.0, self._left_on(load))
-        skipped = was_pack - self._pack_books()[0]  # by the end of a taper
-        self.energy_totals.pack -= skipped
-        self.energy_totals.charger += skipped
+        skipped = was_pack - self._pack_totals()[0]  # by the end of a taper
+        if skipped:
+            self.energy_totals.pack -= skipped
+            self._book_charger(skipped)
         self._sum_up()
 
     def _connect(self, dt: float, load: Load) -> float:
@@ -239,8 +243,10 @@ class Bank(Battery[BankSpec, BankState], Generic[P]):
 
     @docked.setter
     def docked(self, docked: bool) -> None:
-        if docked != self.state.docked:
-            self.state.docked, self.state.dock_spare, self.state.steady_for = docked, 0.0, 0.0
+        state = self.state
+        if docked != state.docked:
+            state.docked = docked
+            state.dock_spare = state.dock_credit = state.steady_for = 0.0
 
     @property
     def ambient(self) -> float:
@@ -255,13 +261,13 @@ class Bank(Battery[BankSpec, BankState], Generic[P]):
     def give(self, joules: float, regenerating: bool) -> float:
         if self.cutoff and not regenerating:
             return 0.0
-        portions, (_, was_floor) = self._portions(), self._pack_books()
+        portions, (_, was_floor) = self._portions(), self._pack_totals()
         served = sum(pack.give(joules * share, regenerating) for pack, share in portions if share)
         for pack, _ in portions:
             if not math.isclose(served, joules):
                 served += pack.give(joules - served, regenerating)
         self.energy_totals.pack += served
-        self.energy_totals.floor += self._pack_books()[1] - was_floor
+        self.energy_totals.floor += self._pack_totals()[1] - was_floor
         self._sum_up()
         return served
 

@@ -67,7 +67,7 @@ class LinearStore(Battery[Spec, LinearState]):
             is_floored = rate < 0.0 and start <= self.spec.floor
             if is_floored:
                 rate = 0.0
-            bound = self.spec.floor if rate < 0.0 else self._next_level_up()
+            bound = self.spec.floor if rate < 0.0 else self._next_level_up(load)
             span = min(left, (bound - start) / rate if rate else left, state.hold or left)
             state.hold = max(state.hold - span, 0.0)
             state.level += rate * span
@@ -84,10 +84,14 @@ class LinearStore(Battery[Spec, LinearState]):
             connected = self._operate(load, shed, most)
         return dt - left
 
-    def _next_level_up(self) -> float:
-        recovery = self.spec.recovery_percentage
-        is_recovering = self.state.cutoff and self.state.level < recovery
-        return recovery if is_recovering else self.spec.charge_limit
+    def _next_level_up(self, load: float) -> float:
+        if self.state.cutoff and self.state.level < (recovery := self._recovery(load)):
+            return recovery
+        return self.spec.charge_limit
+
+    def _recovery(self, load: float) -> float:
+        """Return the level at which a cut-off ends, with so many amps waiting."""
+        return max(self.spec.recovery_percentage, self._revival(0.0, load * self.state.voltage))
 
     def _operate(self, load: float, shed: float, most: float) -> float:
         """Find the current, and return the amps of the load that are connected."""
@@ -100,7 +104,7 @@ class LinearStore(Battery[Spec, LinearState]):
         elif state.level <= 0.0:
             state.hold = state.hold if state.cutoff else SHORTEST_CUTOFF
             state.cutoff = EMPTY
-        elif state.level >= self.spec.recovery_percentage - ROUNDING and not state.hold:
+        elif state.cutoff and not state.hold and state.level >= self._recovery(load) - ROUNDING:
             state.cutoff = None
         if state.cutoff and not self.dock_carries(load * state.voltage):
             load = shed

@@ -14,9 +14,6 @@ from sim_power.battery.modes.open_circuit.state import CircuitState
 from sim_power.battery.nonlinear_cell import make_cell
 
 MAX_PERCENTAGE_STRIDE = 0.001
-# The charge that a negative load must add to end a cut-off. With none, the returning load would
-# trip the same limit at once.
-REVIVAL = 0.01
 SAFE_MARGIN = 1e-3  # of the charger's voltage; further under it, no limit need be worked out
 
 # Events other than a cut-off.
@@ -220,13 +217,14 @@ class OperatingPoint(Battery[OpenCircuitSpec, CircuitState]):
 
     def _is_revived(self) -> bool:
         """Tell whether a dock carries the load, or it has gained enough not to trip at once."""
-        state, (watts, amps) = self.state, self.state.load
-        has_gained = state.percentage >= state.revived_at
+        state, spec, (watts, amps) = self.state, self.spec, self.state.load
+        load = watts + amps * state.voltage
+        has_gained = state.percentage >= state.tripped_at + self._revival(state.tripped_at, load)
         if not (state.docked or state.shares_dock):
             return has_gained and state.current > 0.0
-        # A pack does not know its bank's load.
-        load = math.inf if state.shares_dock else watts + amps * state.voltage
-        return has_gained or state.is_charged or load <= self.spec.charger_power
+        if state.shares_dock:  # its own load is only what the bank leaves it
+            load = math.inf
+        return has_gained or state.is_charged or load <= spec.charger_power
 
     def _handle(self, event: str | None, supply: float) -> None:
         state = self.state
@@ -234,14 +232,12 @@ class OperatingPoint(Battery[OpenCircuitSpec, CircuitState]):
             if event == RECOVERED:
                 state.cutoff = None
             elif event == CHARGED:
-                state.energy_totals.charger += self.finish_charge()
+                self._book_charger(self.finish_charge())
             elif event == AT_LIMIT:
                 state.at_limit = True
             elif event != OVERFULL:
                 state.cutoff, state.off_for = event, 0.0
-                room = max(self.spec.charge_limit - state.percentage, 0.0)
-                gain = min(REVIVAL, self.spec.recovery_percentage, room / 2.0)
-                state.revived_at = state.percentage + gain
+                state.tripped_at = state.percentage
             state.percentage = min(max(state.percentage, 0.0), 1.0)
             self._move_cell()
             event = self._operate(supply)

@@ -15,4 +15,4 @@ class CircuitState(State):
     load: Load = (0.0, 0.0)  # the watts and amps that the cell is asked for, after smoothing
     is_charged: bool = False  # the charger has finished, and stays off until the next docking
     off_for: float = 0.0  # seconds since the last cut-off began
-    revived_at: float = 0.0  # the charge at which a negative load ends that cut-off
+    tripped_at: float = 0.0  # the charge at which it began
