@@ -27,7 +27,7 @@ class Stale(Missing):
 
 
 class DockDetector(Part[DockSettings]):
-    is_charging = False  # whether the robot's charger is present
+    is_charging = False  # whether it, or another detector of its driver, feeds its bus
     status = ''  # which dock it is on, or why not
     has_had_poses = False  # of both its port and a dock
     detection: Sighting | None = None  # of the nearest dock's tag, from the robot's base
@@ -36,7 +36,7 @@ class DockDetector(Part[DockSettings]):
         super().__init__(settings, host)
         self.port = (TfPort if settings.pose_source == 'tf' else OdometryPort)(settings, host)
         self.board = host.shared(DockBoard, lambda: DockBoard(host))
-        self._bus = host.resolve(settings.power_bus)
+        self.bus = host.resolve(settings.power_bus)
         self._dock_topics = [host.resolve(topic) for topic in settings.pose_topics]
         self._port_topic = host.resolve(settings.port_topic)
         self._forces_topic = host.resolve(settings.contact_force_topic)
@@ -100,9 +100,11 @@ class DockDetector(Part[DockSettings]):
             self._dock, self._since = dock, now
             host.inform(status if dock else f'undocked: {status}')
         robot = host.namespace or host.full_name
-        served = self.board.claim(Claim(robot, dock, self._since), self.settings.exclusive)
+        claim = Claim(robot, dock, self._since, host.full_name)
+        served = self.board.claim(claim, self.settings.exclusive)
         fault = self._why_no_power(now, served, robot) if dock else None
-        self.is_charging = self.board.feeds(self._bus, host.full_name, bool(dock and not fault))
+        self.board.announce(claim, served == robot, self.bus, bool(dock and not fault))
+        self.is_charging = any(self.board.feeding[self.bus].values())
         self.status = f'on {dock}, but {fault}' if fault else status
 
     @property

@@ -29,6 +29,7 @@ class DockDetectorNode(PowerNode[DockDetector]):
     def wire(self) -> None:
         present = self.part.settings.bus_topic('charger_present')
         self.present = Publisher(self, Bool, present, direct=True)
+        self._was_charging = False
         self.status = Publisher(self, String, '~/status')
         self.detections: Publisher | None = None
         self.markers = markers.MarkerOutput(self)
@@ -37,12 +38,24 @@ class DockDetectorNode(PowerNode[DockDetector]):
             self.part.board.post = claims.send_data
 
     def publish(self, now: float) -> None:
-        self.present.send_data(self.part.is_charging)
+        if self._may_speak():
+            self.present.send_data(self.part.is_charging)
+        self._was_charging = self.part.is_charging
         self.status.send_data(self.part.status)
         if self.part.settings.publish_detected_pose:
             self._publish_detection()
         if self.markers.is_due:
             self.markers.send(markers.docks(self.part))
+
+    def _may_speak(self) -> bool:
+        """Keep the detectors of one bus, in several processes, from contradicting each other."""
+        board, bus = self.part.board, self.part.bus
+        if not self.part.is_charging:
+            return not board.is_fed_elsewhere(bus)
+        # The others say false until they hear the claim, so it gets a start of one update.
+        return self._was_charging or (
+            self.ros.count_publishers(self.present.name) <= len(board.feeding[bus])
+        )
 
     def _publish_detection(self) -> None:
         # Made only when asked for, so that a real camera's detector can own the topic.

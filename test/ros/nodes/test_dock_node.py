@@ -143,3 +143,36 @@ def test_a_transform_that_is_stamped_ahead_as_amcls_is_counts_at_once(graph):
         graph.send(port.poses, port.transform('odom', 'base_link', z=-0.5))
         graph.play(graph.time + 0.1, 0.1)
         port.present.becomes(is_docked)
+
+
+def test_two_detectors_in_two_processes_charge_while_either_is_docked(graph):
+    detector = {'kind': 'dock_detector', 'pose_source': 'odometry', 'exclusive': True}
+    nodes = {
+        name: detector | {'dock_poses': [x, 0.0, 0.0], 'pose_timeout': 1e3}
+        for name, x in (('front', 0.0), ('rear', 5.0))
+    }
+    graph.run({'battery': P | {'initial_percentage': 0.5}, **nodes}, composed=False)
+    states, present = graph.battery(), graph.record(Bool, 'power/charger_present')
+    statuses = [graph.record(String, f'{name}/status') for name in nodes]
+    poses = graph.publisher(Odometry, 'ground_truth/odom', listeners=2)
+    graph.publisher(String, '/docks/occupancy', listeners=2)
+    graph.wait_for(lambda: present.reader.publisher_count() == 2 and all(statuses))
+
+    def tick():
+        """Move the clock, and wait until both detectors have had their say."""
+        graph.drain()
+        heard = [len(each) for each in statuses]
+        graph.set_time(round(graph.time + 0.1, 9))
+        for each, since in zip(statuses, heard, strict=True):
+            each.first(since=since)
+
+    for x, is_docked in ((0, True), (2, False), (5, True), (2, False)):
+        graph.send(poses, odometry(graph.time, x=x))
+        for _ in range(4):
+            tick()
+        before = states.now().charge
+        for _ in range(10):
+            tick()
+        assert (states.now().charge - before) * 3600 == approx(10 * is_docked, abs=0.01)
+    changes = [value for value, _ in itertools.groupby(present.values)]
+    assert changes == [False, True, False, True, False]

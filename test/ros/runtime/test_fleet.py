@@ -46,7 +46,9 @@ def test_an_exclusive_dock_serves_who_came_first_and_then_the_next(graph, groups
         'robot': '/r1',
         'dock': '(2, 0)',
         'since': 0.4,
+        'detector': '/r1/dock_detector',
         'served': False,
+        'feeds': None,
     }
 
     graph.send(poses['r2'], odometry(0.4, x=1))
