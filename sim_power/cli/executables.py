@@ -17,7 +17,7 @@ from sim_power.config.buses import form_banks
 from sim_power.config.configuration import NoNodeError, configure_node, configure_system
 from sim_power.config.kinds import KINDS, Kind, consumer_kind
 from sim_power.config.launching import ALREADY_WARNED
-from sim_power.config.names import node_names
+from sim_power.config.names import node_blocks, node_names
 from sim_power.config.nodes import NodeConfig, SystemConfig
 from sim_power.config.ownership import Vocabulary
 from sim_power.config.values import check_unused_values
@@ -116,9 +116,8 @@ def _whole_robot(args: RosArgs) -> SystemConfig:
 def _misses_its_block(node: NodeConfig, blocks: Sequence[Block]) -> bool:
     """Tell a file that was meant for this node from one that a launch file hands to all."""
     in_files = [block for block in blocks if block.place != COMMAND_LINE]
-    named = [block for block in in_files if not block.is_for_all]
     # The file that launch_ros writes always names the node, if only to give it use_sim_time.
-    named = [block for block in named if node.stated or not block.lenient]
+    named = [block for block in node_blocks(blocks) if node.stated or not block.lenient]
     if any(block.matches(node.full_name) for block in named):
         return False
     if not node.stated and (named or any(not block.entries for block in in_files)):

@@ -68,7 +68,7 @@ def named_namespaces(blocks: Sequence[Block]) -> list[str]:
     blocks = our_blocks(blocks)  # Nav2's /local_costmap/local_costmap is no robot
     spaces = (block.segments[:-1] for block in blocks)
     literal = (parts for parts in spaces if parts and not any('*' in part for part in parts))
-    overridden = (_tail(block).rpartition('/')[0] for block in deeper_overrides(blocks))
+    overridden = (tail_of(block).rpartition('/')[0] for block in deeper_overrides(blocks))
     return list(dict.fromkeys([*('/' + '/'.join(parts) for parts in literal), *overridden]))
 
 
@@ -77,12 +77,12 @@ def deeper_overrides(blocks: Sequence[Block]) -> list[Block]:
 
     One whose namespace has a block with a kind, like /**/arm/motor, is a part of every robot.
     """
-    wild = [block for block in _node_blocks(blocks) if '*' in block.pattern]
-    tails = {_tail(block) for block in wild}
-    parts = {_tail(block).rpartition('/')[0] for block in wild if 'kind' in block.entries}
+    wild = [block for block in node_blocks(blocks) if '*' in block.pattern]
+    tails = {tail_of(block) for block in wild}
+    parts = {tail_of(block).rpartition('/')[0] for block in wild if 'kind' in block.entries}
     found = []
     for block in wild:
-        namespace, _, name = _tail(block).rpartition('/')
+        namespace, _, name = tail_of(block).rpartition('/')
         if namespace and namespace not in parts and f'/{name}' in tails:
             found.append(block)
     return found
@@ -91,12 +91,12 @@ def deeper_overrides(blocks: Sequence[Block]) -> list[Block]:
 def node_names(blocks: Sequence[Block], spaces: Sequence[str]) -> Iterator[str]:
     """Yield, once each, the nodes that the blocks name under the robots' namespaces."""
     overrides = {block.pattern for block in deeper_overrides(blocks)}
-    named = _node_blocks(blocks)
+    named = node_blocks(blocks)
     owned = _owned(named, spaces)
     seen = set()
     for space in spaces:
         for block in named:
-            tail = _tail(block)
+            tail = tail_of(block)
             if tail == block.pattern:
                 # Under another robot's name, a block with no kind of its own is only an override.
                 is_here = tail.rpartition('/')[0] == space
@@ -113,7 +113,7 @@ def node_names(blocks: Sequence[Block], spaces: Sequence[str]) -> Iterator[str]:
 
 def nested_robots(blocks: Sequence[Block], spaces: Sequence[str]) -> list[Block]:
     """Return the blocks like /**/r2/battery, where /**/r1/battery is read as the robot r1's."""
-    deep = [block for block in _node_blocks(blocks) if _tail(block).count('/') > 1]
+    deep = [block for block in node_blocks(blocks) if tail_of(block).count('/') > 1]
     wild = [block for block in deep if '*' in block.pattern]
     owned = _owned(wild, spaces)
     names = {block.segments[-1] for block in wild if block.pattern in owned}
@@ -124,11 +124,12 @@ def _owned(blocks: Sequence[Block], spaces: Sequence[str]) -> set[str]:
     return {block.pattern for block in blocks if any(_in_robot(block, space) for space in spaces)}
 
 
-def _node_blocks(blocks: Sequence[Block]) -> list[Block]:
+def node_blocks(blocks: Sequence[Block]) -> list[Block]:
+    """Return those that name a node in a file."""
     return [block for block in blocks if not block.is_for_all and block.place != COMMAND_LINE]
 
 
-def _tail(block: Block) -> str:
+def tail_of(block: Block) -> str:
     """Return what follows the last wildcard."""
     return block.pattern.rpartition('*')[2]
 
@@ -137,7 +138,7 @@ def _in_robot(block: Block, space: str) -> str:
     """Return the node of a block that repeats the end of this namespace: /**/r1/battery in /r1."""
     if '*' not in block.pattern:
         return ''
-    tail = _tail(block)
+    tail = tail_of(block)
     shared = tail.rpartition('/')[0]
     while shared:
         name = space + tail.removeprefix(shared)

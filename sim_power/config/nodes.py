@@ -98,7 +98,4 @@ class SystemConfig:
     def warn_of(self, full_name: str, settings: Settings) -> None:
         """Add the notices of a node's settings."""
         with refusing_errors(type(settings)):
-            for notice in settings.notices():
-                if not isinstance(notice, Notice):  # TRANSITION
-                    notice = Notice('', '', notice)
-                self.warn(notice.within(full_name))
+            self.notices.add(*(notice.within(full_name) for notice in settings.notices()))

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from sim_power.config.kinds import KINDS, Kind, installed_kinds
-from sim_power.config.names import deeper_overrides, nested_robots, node_names
+from sim_power.config.names import deeper_overrides, nested_robots, node_blocks, node_names, tail_of
 from sim_power.config.ownership import COMMON_NAMES, Vocabulary, names_of, slip_for
 from sim_power.core.errors import InputError, nearest, quoted
 from sim_power.core.notices import Notice, Warn
@@ -89,7 +89,7 @@ def check_unused(
     for block in nested_robots(blocks, spaces):
         if name := next(filter(block.matches, nodes), None):
             text = f'{block.pattern} runs as {name}, a part of this robot'
-            fix = f"write {block.pattern.rpartition('*')[2]} if it is another robot's"
+            fix = f"write {tail_of(block)} if it is another robot's"
             yield Notice('nested_robot', block.place, text, fix)
     yield from check_unused_values(blocks, nodes)
 
@@ -138,11 +138,10 @@ def _unknown_names(block: Block, kinds: Sequence[Kind]) -> Iterator[Notice]:
 def _blocks_not_run(
     blocks: Sequence[Block], nodes: Mapping[str, Kind], spaces: Sequence[str]
 ) -> Iterator[Notice]:
-    named = [block for block in blocks if not block.is_for_all and block.place != COMMAND_LINE]
     not_run = [name for name in node_names(blocks, spaces) if name not in nodes]
     words = Vocabulary(nodes)
     overrides = {block.pattern for block in deeper_overrides(blocks)}
-    for block in named:
+    for block in node_blocks(blocks):
         name = block.segments[-1]
         kindless = next(filter(block.matches, not_run), None)
         is_left_in_root = block.segments == [name] and '' not in spaces
@@ -161,6 +160,6 @@ def _blocks_not_run(
         else:
             fix = (
                 'give it a kind if it is a node of its own, or write '
-                f"{block.pattern.rpartition('*')[2]} if it is another robot's"
+                f"{tail_of(block)} if it is another robot's"
             )
             yield Notice('unused_block', block.place, f'{block.pattern} matches no node here', fix)

@@ -45,7 +45,8 @@ def test_a_parents_namespace_clock_and_parameters_hold(graph, composed):
     graph.battery('/r3/battery_state').first(lambda state: state.current == -2)
     assert graph.get('/r3/battery', 'use_sim_time') is False
     assert graph.get('/r3/battery', 'load_topics') == ['arm', 'head']
-    assert launch.output.count('did you mean capacity?') == 1
+    (line,) = [each for each in launch.output.splitlines() if 'capacity' in each]
+    assert 'capasity' in line and '[unknown_parameter]' in line
     assert 'amcl' not in launch.output
 
 

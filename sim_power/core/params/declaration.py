@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from sim_power.core.errors import USER_ERRORS, InputError, nearest, quoted, raised
+from sim_power.core.notices import Notice
 
 T = TypeVar('T')
 S = TypeVar('S', bound='Settings')
@@ -265,7 +266,7 @@ class Settings:
     def validate_start(self) -> None:
         """Like `validate`, for initial values, which must not block later changes."""
 
-    def notices(self) -> list[str]:
+    def notices(self) -> list[Notice]:
         """Return what is allowed but probably not meant."""
         return []
 
