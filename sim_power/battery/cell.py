@@ -1,4 +1,4 @@
-"""The equivalent circuit: an open-circuit voltage behind a resistance and RC pairs.
+"""The equivalent circuit: an open-circuit voltage behind a resistance and RC pairs, and its heat.
 
 Current is positive while discharging in this module, as in the circuit equations.
 """
@@ -92,6 +92,21 @@ class Circuit:
         return sum(curve(percentage) * f for curve, f in zip(curves, factors, strict=True))
 
 
+@dataclass(frozen=True)
+class Thermal:
+    """The pack as one lump of heat capacity, cooled by its surroundings."""
+
+    heat_capacity: float  # J/K
+    dissipation: float  # W/K
+
+    def after(self, dt: float, temperature: float, heat: float, ambient: float) -> float:
+        """Return the temperature after `dt` of steady `heat` watts: exact for any `dt`."""
+        if not self.dissipation:
+            return temperature + heat * dt / self.heat_capacity
+        gap = ambient + heat / self.dissipation - temperature
+        return temperature - gap * math.expm1(-dt * self.dissipation / self.heat_capacity)
+
+
 class Lag:
     """An RC pair or a diffusion mode, and how much of its value outlasts a stride.
 
@@ -111,6 +126,13 @@ class Cell:
 
     This is the innermost loop of every simulation, so it works out only what has changed.
     """
+
+    # CPython reads a dictionary more slowly past 30 attributes, or once it has been copied.
+    __slots__ = (
+        '_curves', '_dt', '_factors', '_heat_matters', '_high', '_knots', '_lines', '_low',
+        '_ocv_low', '_pairs', '_polarization', '_sloped', 'circuit', 'emf', 'ocv', 'resistance',
+        'slope', 'temperature',
+    )  # fmt: skip
 
     def __init__(self, circuit: Circuit, percentage: float, temperature: float) -> None:
         self._prepare(circuit, [Lag(i, pair.time_constant) for i, pair in enumerate(circuit.pairs)])

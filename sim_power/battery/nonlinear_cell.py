@@ -45,7 +45,6 @@ class NonlinearCell(Cell):
     resistances are those of the surface.
     """
 
-    # Past 30 attributes in a dictionary, CPython reads each more slowly.
     __slots__ = (
         '_approach', '_diffusion_factor', '_fastest', '_modes', '_ocv_line', '_rc', '_scale',
         '_segments', '_series_factor', '_series_line', '_slower', '_surface', '_surface_high',

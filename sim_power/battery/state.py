@@ -54,7 +54,7 @@ class State:
         """Return a state that nothing done to this one will change."""
         kind: Any = type(self)
         twin: S = kind(*values_getter(kind)(self))
-        twin.energy_totals = EnergyTotals(**vars(self.energy_totals))
+        twin.energy_totals = EnergyTotals(*values_getter(EnergyTotals)(self.energy_totals))
         return twin
 
 

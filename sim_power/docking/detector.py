@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
 from sim_power.core import messages
-from sim_power.core.geometry import Pose
+from sim_power.core.geometry import Pose, wrap_angle
 from sim_power.core.inputs import PartInput
 from sim_power.core.notices import Notice
 from sim_power.core.parts import Host, Part
 from sim_power.core.timing import ROUNDING, SECOND
 from sim_power.docking.contact import Contact, find_contact
-from sim_power.docking.detection import detect
 from sim_power.docking.occupancy import Claim, DockBoard
 from sim_power.docking.port import Missing, OdometryPort, TfPort
 from sim_power.docking.settings import DockSettings
@@ -20,6 +21,9 @@ from sim_power.docking.transforms import TIMELESS, Sighting
 
 PATIENCE = 3 * SECOND // 10  # of wall time, for a pose that may only be late
 GRACE = 2 * SECOND  # before a warning, as inputs need a moment to be discovered
+
+# A tag's z axis points into the dock and its y axis up. Nav2's stock rotation undoes this.
+TAG = Pose(orientation=(0.5, 0.5, 0.5, 0.5))
 
 
 class Stale(Missing):
@@ -174,3 +178,27 @@ class DockDetector(Part[DockSettings]):
         if served != robot:
             return f'it is serving {served}'
         return 'the contacts bounce' if s.bounces(self.host.full_name, now) else None
+
+
+def detect(settings: DockSettings, base: Pose, port: Pose, docks: Iterable[Pose]) -> Pose | None:
+    """Return the tag of the nearest dock in range, in the frame of the robot's `base`.
+
+    The tag is placed from where that base stands when docked, so one Nav2 file fits any robot.
+    """
+    offset = settings.limits.contacts_offset
+    contacts = min(
+        (dock.shifted(offset) for dock in docks),
+        key=lambda each: math.dist(each.position, base.position),
+    )
+    if math.dist(contacts.position, base.position) > settings.detection_range:
+        return None
+    heading = contacts.yaw + settings.yaw_offset
+    if math.isinf(settings.limits.yaw_tolerance) and abs(wrap_angle(port.yaw - heading)) > 2:
+        heading += math.pi  # any heading docks, so this dock can be entered from either end
+    port_on_robot = base.inverse().compose(port)
+    docked_port = Pose(contacts.position, Pose.planar(0.0, 0.0, heading).orientation)
+    docked_base = docked_port.compose(port_on_robot.inverse())
+    docks_backwards = port_on_robot.position[0] < -settings.tolerance
+    way_in = docked_base.compose(Pose.planar(0.0, 0.0, math.pi if docks_backwards else 0.0))
+    tag = way_in.shifted((settings.detection_offset, 0.0, 0.0)).compose(TAG)
+    return base.inverse().compose(tag)

@@ -65,7 +65,7 @@ class DockBoard(Listener):
         self._said: dict[str, tuple[dict[str, Any], int]] = {}  # by those that are on a dock
         # When each of the others was heard, and the bus that it feeds: the longest silent first.
         self._heard: dict[str, tuple[int, str | None]] = {}
-        self._fed_elsewhere = Counter[str | None]()  # how many of them feed each bus
+        self._fed_elsewhere: Counter[str | None] = Counter()  # how many of them feed each bus
         self.feeding: dict[str, dict[str, bool]] = defaultdict(dict)  # by bus, which of ours do
 
     def claim(self, claim: Claim, exclusive: bool) -> str | None:

@@ -102,10 +102,10 @@ def test_a_negative_load_stays_under_the_charge_voltage(dt):
     for _ in range(round(600 / dt)):
         battery.step(dt, -600)
         highest = max(highest, battery.voltage)
-    books = battery.energy_totals
+    totals = battery.energy_totals
     assert highest == approx(29.4, abs=1e-4)
-    assert books.turned_away > 0.5 * 600 * 600
-    assert books.turned_away - books.pack == approx(600 * 600)
+    assert totals.turned_away > 0.5 * 600 * 600
+    assert totals.turned_away - totals.pack == approx(600 * 600)
 
 
 def test_a_measured_current_is_replayed_as_it_is():

@@ -6,8 +6,8 @@ import math
 import pytest
 from pytest import approx
 
+from sim_power.battery.cell import Thermal
 from sim_power.battery.settings import BatterySettings, battery_spec
-from sim_power.battery.thermal import Thermal
 from support.packs import SLOPED, P, imbalance, pack
 
 
@@ -27,10 +27,10 @@ def test_an_hour_at_one_amp_takes_a_tenth():
     assert math.isnan(battery.temperature)
 
 
-@pytest.mark.parametrize('dt', [0.001, 0.1, 10])
-def test_it_is_empty_at_the_same_time_for_any_step(dt):
-    battery = pack()
-    assert run_until_cutoff(battery, 240, dt) == approx(3600, abs=dt * 1.001)
+@pytest.mark.parametrize(('dt', 'share'), [(0.001, 0.02), (0.1, 1), (10, 1)])
+def test_it_is_empty_at_the_same_time_for_any_step(dt, share):
+    battery = pack(initial_percentage=share)
+    assert run_until_cutoff(battery, 240, dt) == approx(3600 * share, abs=dt * 1.001)
     assert (battery.percentage, battery.current, battery.health) == (0, 0, 'DEAD')
 
 

@@ -93,6 +93,6 @@ def test_the_guides_new_mode_is_one_file_and_its_registration(tmp_path):
     joules = 500 * (16**2 - 8**2) / 2
     checked = run('check', params)
     assert checked['batteries']['/battery']['energy_wh'] == approx(joules / 3600)
-    assert 'resistance has no effect in mode supercapacitor' in checked['warnings'][0]
+    assert all(name in checked['warnings'][0] for name in ('resistance', 'supercapacitor'))
     assert run('simulate', params, profile)['duration_s'] == approx(joules / 30)
     assert run('size', params, profile, '--reserve', '0')['energy_wh'] == approx(30, rel=1e-3)

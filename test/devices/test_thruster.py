@@ -173,13 +173,13 @@ def test_a_bad_parameter_is_named(values):
 
 
 @pytest.mark.parametrize(
-    ('values', 'fix'),
+    ('values', 'code', 'named'),
     [
-        ({}, 'set propeller_diameter'),
-        ({'power_coefficient': 1, 'efficiency': 0.5}, 'remove one'),
-        (TETHYS | {'ocean_current_topic': 'current'}, 'set odometry_topic'),
+        ({}, 'default_propeller', 'propeller_diameter'),
+        ({'power_coefficient': 1, 'efficiency': 0.5}, 'parameter_has_no_effect', 'efficiency'),
+        (TETHYS | {'ocean_current_topic': 'current'}, 'parameter_has_no_effect', 'odometry_topic'),
     ],
 )
-def test_what_is_probably_not_meant_gets_a_notice(values, fix):
+def test_what_is_probably_not_meant_gets_a_notice(values, code, named):
     (notice,) = ThrusterSettings.from_values(values).notices()
-    assert notice.fix == fix
+    assert notice.code == code and named in str(notice)

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from sim_power.core.geometry import Pose, wrap_angle
-from sim_power.docking.detection import detect
+from sim_power.docking.detector import detect
 from sim_power.docking.settings import DockSettings
 
 # What SimpleChargingDock does with a tag, by the values of Nav2's stock file.

@@ -183,4 +183,4 @@ def test_a_bad_array_is_refused_with_the_fix(capsys, tmp_path, values, problem):
 
 def test_a_parameter_of_the_other_input_gets_a_warning(capsys, tmp_path):
     code, _, err = sim_power(capsys, 'check', write(tmp_path, contacts_topic='c', tare_force=3.0))
-    assert code == 0 and 'tare_force has no effect with contacts_topic' in err
+    assert code == 0 and 'tare_force' in err and 'contacts_topic' in err

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 from sim_power.battery import cutoffs
 from sim_power.battery.bank.base import Bank, Load, Pack
-from sim_power.battery.bank.node_voltage import Branch, most_power, node_voltage
+from sim_power.battery.cell import current_for_power
 from sim_power.battery.model import Peaks
 from sim_power.battery.modes.open_circuit.model import OpenCircuitBattery
 
@@ -17,6 +19,8 @@ FIRST_LEVELLING = 0.1  # of its time constant
 NEGLIGIBLE = 1e-6  # of the capacity; a stride that moves less may be as long as it likes
 LEAST_RESISTANCE = 1e-9
 FORECASTS = 3
+
+ROUNDING = 1e-12  # of the voltage
 
 
 class ParallelBank(Bank[OpenCircuitBattery]):
@@ -151,3 +155,59 @@ def _is_floored(pack: Pack) -> bool:
 
 def _seconds(pack: Pack, share: float, watts: float, peaks: Peaks) -> float:
     return pack.time_remaining(share * watts, [(share * peak, lasts) for peak, lasts in peaks])
+
+
+class Branch(NamedTuple):
+    """A source behind a resistance, and switches that each let current through in one direction."""
+
+    emf: float
+    resistance: float
+    gives: bool
+    takes: bool
+
+    def current(self, volts: float) -> float:
+        """Return the amps out of it at a terminal voltage."""
+        drop = self.emf - volts
+        conducts = self.gives if drop > 0.0 else self.takes
+        return drop / self.resistance if conducts and abs(drop) > ROUNDING * self.emf else 0.0
+
+
+def _spans(branches: Sequence[Branch]) -> Iterator[tuple[float, float, tuple[float, float] | None]]:
+    """Yield each span of voltages in which the same branches conduct, from the top down.
+
+    With its ends come the emf and the resistance of those branches as one, if there are any.
+    """
+    corners = sorted({b.emf for b in branches if b.gives != b.takes}, reverse=True)
+    for high, low in pairwise([math.inf, *corners, 0.0]):
+        if active := [b for b in branches if (b.gives if b.emf >= high else b.takes)]:
+            resistance = 1.0 / sum(1.0 / b.resistance for b in active)
+            yield high, low, (resistance * sum(b.emf / b.resistance for b in active), resistance)
+        else:
+            yield high, low, None
+
+
+def node_voltage(branches: Sequence[Branch], watts: float, amps: float) -> float | None:
+    """Return the highest voltage at which they give a load between them.
+
+    It is infinite if none takes what is pushed, and None if they are too weak.
+    """
+    for high, low, source in _spans(branches):
+        if source is None:
+            if watts + amps * low < 0.0:
+                return high
+        elif (current := current_for_power(*source, watts, amps)) is not None:
+            volts = source[0] - current * source[1]
+            if low * (1.0 - ROUNDING) <= volts <= high * (1.0 + ROUNDING):
+                return volts
+    return None
+
+
+def most_power(branches: Sequence[Branch], lowest: float) -> float:
+    """Return the most watts that they give at any voltage over `lowest`."""
+    most = 0.0
+    for high, low, source in _spans(branches):
+        if source and high >= lowest:
+            emf, resistance = source
+            volts = min(max(emf / 2.0, low, lowest), high)
+            most = max(most, volts * (emf - volts) / resistance)
+    return most

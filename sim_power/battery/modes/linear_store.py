@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sim_power.battery.cutoffs import EMPTY, SHORTEST_CUTOFF
-from sim_power.battery.model import Battery, Spec
+from sim_power.battery.model import Battery, Peaks, Spec
 from sim_power.battery.state import State
 
 ROUNDING = 1e-12
@@ -125,7 +124,7 @@ class LinearStore(Battery[Spec, LinearState]):
         state.percentage = state.level = level
         return self._made_up(joules, (start - level) / per_joule)
 
-    def time_remaining(self, watts: float, peaks: Sequence[tuple[float, float]] = ()) -> float:
+    def time_remaining(self, watts: float, peaks: Peaks = ()) -> float:
         state, rate = self.state, self._load_amps(watts, 0.0) * self.spec.drain
         if self.dock_carries(watts):
             return math.inf

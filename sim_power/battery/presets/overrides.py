@@ -41,6 +41,8 @@ def with_preset(
             base.update(constant_coef=table[-1], linear_coef=table[0] - table[-1])
     names = (*PAIRS, AXIS, FACTORS, PAIR_FACTORS, *MODES)
     own = {name: declared[name].parse(values[name]) for name in names if name in values}
+    if not own:
+        return {**base, **values}, ()
     preset = {name: declared[name].parse(base.get(name, ())) for name in names}
 
     pairs, points = _lengths(own, preset)

@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from sim_power.core.params.declaration import UNSET, fraction, param, params_of
+from sim_power.devices.consumers.mechanics import GRAVITY
 from sim_power.devices.device import Device, DeviceSettings
 from sim_power.devices.switch_rule import SwitchRule, check_levels, levels
 
@@ -71,6 +72,11 @@ def acceleration_param(default: float) -> float:
         unit='m/s²',
         minimum=0.001,
     )
+
+
+def gravity_param(**bounds: Any) -> float:
+    text = 'Set this to the gravitational acceleration of the simulated world.'
+    return param(GRAVITY, text, unit='m/s²', **bounds)
 
 
 def timeout_param() -> float:

@@ -11,8 +11,13 @@ from sim_power.core.inputs import Input
 from sim_power.core.messages import finite
 from sim_power.core.notices import Notice, Warn
 from sim_power.core.params.declaration import SettingError, param
-from sim_power.devices.consumers.base import Consumer, ConsumerSettings, timeout_param
-from sim_power.devices.consumers.mechanics import GRAVITY, kinetic_energy, mechanical_power
+from sim_power.devices.consumers.base import (
+    Consumer,
+    ConsumerSettings,
+    gravity_param,
+    timeout_param,
+)
+from sim_power.devices.consumers.mechanics import kinetic_energy, mechanical_power
 from sim_power.devices.consumers.odometry import TwistReader
 from sim_power.devices.gaps import TOLERATED
 
@@ -36,12 +41,7 @@ class MechanicalEnergySettings(ConsumerSettings):
         'If empty, rotation costs no energy.',
         unit='kg·m²',
     )
-    gravity: float = param(
-        GRAVITY,
-        'Set this to the gravitational acceleration of the simulated world.',
-        unit='m/s²',
-        minimum=0,
-    )
+    gravity: float = gravity_param(minimum=0)
     efficiency: float = param(
         1.0,
         'The drive turns this fraction of its electrical power into mechanical power.',

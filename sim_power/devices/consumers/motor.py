@@ -99,7 +99,7 @@ class MotorConsumer(Consumer[MotorSettings]):
         super().__init__(settings, warn)
         self.state = JointSet(settings.joints, settings.joint_states_topic, warn)
         self.torques: dict[str, float] = {}
-        self.effortless_since: float | None = None
+        self.effortless_since = math.inf
         self.torque_check = TorqueCheck(warn)
 
     def inputs(self) -> list[Input]:
@@ -118,7 +118,10 @@ class MotorConsumer(Consumer[MotorSettings]):
         if not self.settings.wrench_topics:
             self._check_efforts(time)
         if self.settings.has_copper_loss:
-            self.torque_check.look(self._measured_torques(), time)
+            known = self.state.joints.items()
+            self.torque_check.look(
+                {n: self.torques.get(n, effort) for n, (_, effort) in known}, time
+            )
         return True
 
     def on_wrench(self, joint: str, message: Any, time: float) -> None:
@@ -139,10 +142,6 @@ class MotorConsumer(Consumer[MotorSettings]):
     def hold(self) -> float:
         return self.settings.input_timeout
 
-    def _measured_torques(self) -> dict[str, float | None]:
-        joints = self.state.joints.items()
-        return {name: self.torques.get(name, effort) for name, (_, effort) in joints}
-
     def _motor_torques(self) -> Iterator[float]:
         """Yield the torques. default_effort is what turning takes, and says nothing of holding."""
         for name, (speed, effort) in self.state.joints.items():
@@ -152,17 +151,12 @@ class MotorConsumer(Consumer[MotorSettings]):
                 yield self.settings.default_effort
 
     def _check_efforts(self, time: float) -> None:
-        turning = False
-        for speed, effort in self.state.joints.values():
-            if effort != 0.0:
-                self.effortless_since = None
-                return
-            turning = turning or abs(speed) > TURNING
-        if not turning:
-            self.effortless_since = None
-        elif self.effortless_since is None:
-            self.effortless_since = time
-        elif time - self.effortless_since >= PATIENCE - 1e-6:
+        joints = self.state.joints.values()
+        if any(effort != 0.0 for _, effort in joints) or all(abs(v) <= TURNING for v, _ in joints):
+            self.effortless_since = math.inf
+            return
+        self.effortless_since = min(self.effortless_since, time)
+        if time - self.effortless_since >= PATIENCE - 1e-6:
             text = (
                 'the joints turn but their effort is zero, so they draw nothing '
                 "(Gazebo's JointStatePublisher reports no effort)"

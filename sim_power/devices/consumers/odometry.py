@@ -14,8 +14,12 @@ from sim_power.core.messages import BadMessage, vector
 from sim_power.core.notices import Notice, Warn
 from sim_power.core.params.declaration import UNSET, SettingError, param
 from sim_power.core.timing import ROUNDING
-from sim_power.devices.consumers.base import Consumer, ConsumerSettings, timeout_param
-from sim_power.devices.consumers.mechanics import GRAVITY
+from sim_power.devices.consumers.base import (
+    Consumer,
+    ConsumerSettings,
+    gravity_param,
+    timeout_param,
+)
 from sim_power.devices.consumers.smoothing import Smoother
 
 # Gazebo's OdometryPublisher reports hundreds of rad/s for ten steps whenever the robot's
@@ -54,12 +58,7 @@ class OdometrySettings(ConsumerSettings):
         unit='kg',
         minimum=0,
     )
-    gravity: float = param(
-        GRAVITY,
-        'Set this to the gravitational acceleration of the simulated world.',
-        unit='m/s²',
-        above=0,
-    )
+    gravity: float = gravity_param(above=0)
     input_timeout: float = timeout_param()
 
     def validate(self) -> None:

@@ -10,9 +10,14 @@ from sim_power.core.inputs import Input
 from sim_power.core.messages import BadMessage, pose, vector
 from sim_power.core.notices import Notice, Warn
 from sim_power.core.params.declaration import UNSET, SettingError, given, param
-from sim_power.devices.consumers.base import Consumer, ConsumerSettings, timeout_param
+from sim_power.devices.consumers.base import (
+    Consumer,
+    ConsumerSettings,
+    gravity_param,
+    timeout_param,
+)
 from sim_power.devices.consumers.joints import JOINT_STATE, PATIENCE, JointSet, read_joints
-from sim_power.devices.consumers.mechanics import GRAVITY, shaft_power
+from sim_power.devices.consumers.mechanics import shaft_power
 from sim_power.devices.consumers.rotor_physics import (
     TURNING,
     HoverFinder,
@@ -86,12 +91,7 @@ class RotorSettings(ConsumerSettings):
         unit='kg',
         above=0,
     )
-    gravity: float = param(
-        GRAVITY,
-        'Set this to the gravitational acceleration of the simulated world.',
-        unit='m/s²',
-        minimum=0,
-    )
+    gravity: float = gravity_param(minimum=0)
     input_timeout: float = timeout_param()
 
     @property

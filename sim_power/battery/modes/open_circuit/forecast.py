@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 
 from sim_power.battery.cell import current_for_power
+from sim_power.battery.model import Peaks
 from sim_power.battery.modes.open_circuit.spec import OpenCircuitSpec
 from sim_power.battery.modes.open_circuit.state import CircuitState
 from sim_power.battery.nonlinear_cell import make_cell
@@ -24,10 +24,7 @@ CLEAR = 4  # strides in a row, which show that a halved one was not near the cut
 
 
 def seconds_to_cutoff(
-    spec: OpenCircuitSpec,
-    start: CircuitState,
-    watts: float,
-    peaks: Sequence[tuple[float, float]] = (),
+    spec: OpenCircuitSpec, start: CircuitState, watts: float, peaks: Peaks = ()
 ) -> float:
     """Discharge copies of a state in a few long strides of charge, halved around its cut-off."""
     trial = _Trial(spec, start, watts)

@@ -5,13 +5,12 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from sim_power.battery.cell import Circuit, DiffusionMode, RcPair
+from sim_power.battery.cell import Circuit, DiffusionMode, RcPair, Thermal
 from sim_power.battery.charger import Charger
 from sim_power.battery.curve import Curve
 from sim_power.battery.model import BatterySpec
 from sim_power.battery.modes.open_circuit.settings import OpenCircuitSettings
 from sim_power.battery.protection import Protection
-from sim_power.battery.thermal import Thermal
 from sim_power.core.params.declaration import given
 
 TERMINATION_RATE = 1 / 20  # C
