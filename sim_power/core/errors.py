@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import re
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 USER_ERRORS = (Exception, SystemExit)  # what a user's own code may raise without ending ours
@@ -34,6 +34,11 @@ def quoted(value: object, longest: int = 60) -> str:
     """Quote a user's value for a message, shortened if it is long."""
     text = repr(value)
     return text if len(text) <= longest else text[: longest - 3] + '...'
+
+
+def first_few(names: Sequence[str], most: int) -> str:
+    """List names between commas, and count those beyond `most`."""
+    return ', '.join(names[:most]) + (f' and {len(names) - most} more' if names[most:] else '')
 
 
 def number_of(count: int, one: str, many: str = '') -> str:

@@ -37,7 +37,7 @@ class Format(ABC):
         """Tell whether an existing file is as that command left it."""
 
 
-class Table(Format):
+class CsvFile(Format):
     def __init__(self, headings: Sequence[str]) -> None:
         self.heading_row = ','.join(headings) + '\n'
 
@@ -108,4 +108,4 @@ class Picture(Format):
 
 PARAMETER_FILE, PICTURE = ParameterFile(), Picture()
 RESULT_HEADINGS = ('time_s', 'voltage_v', 'current_a', 'power_w', 'percentage', 'temperature_c')
-RESULT_TABLE = Table(RESULT_HEADINGS)
+RESULT_TABLE = CsvFile(RESULT_HEADINGS)

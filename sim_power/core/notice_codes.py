@@ -156,7 +156,33 @@ FITS: dict[str, str] = {
 }
 
 IMPORTS: dict[str, str] = {
-    # codes of importers/
+    'battery_guessed': 'The imported drone has no battery, so the one that is written is a guess.',
+    'battery_plugin_not_used': 'The description has a battery, which import reads and init not.',
+    'description_figure_not_used': "A description's mass, track or gravity cannot be right.",
+    'description_incomplete': 'A part of the robot was not read, so its figures may be missing.',
+    'differs_from_source': 'The imported node behaves otherwise than in the other simulator.',
+    'drive_not_counted': 'The robot has further wheels, rotors or thrusters that draw nothing.',
+    'drive_not_found': 'The description has no wheels, rotors or thrusters, so a drive is assumed.',
+    'faulty_plugin': 'A plugin has a bad or missing value, and is left out of the import.',
+    'flight_simplified': 'The aircraft has wings or tilted rotors, and is taken as a level copter.',
+    'gazebo_drained_too_fast': 'Without fix_issue_225, Gazebo emptied this pack far too soon.',
+    'include_not_read': 'A file that the model or the world includes was not found or not read.',
+    'included_battery_not_imported': "Only the file's own batteries and loads are imported.",
+    'includes_given_up': 'The includes are circular or beyond a limit, so none of them was read.',
+    'link_mass_defaulted': 'A link of an SDF has no mass, and counts as 1 kg, as in Gazebo.',
+    'link_mass_not_counted': "A link states no mass, and is missing from the robot's.",
+    'links_share_a_name': 'Several links have one name, and the mass of each is counted.',
+    'odometry_has_no_height': "The drone's OdometryPublisher has two dimensions, not three.",
+    'other_robots_possible': 'The world includes files that were not read, which may be robots.',
+    'part_not_imported': 'A plugin, a sensor or a section of the file is not carried over.',
+    'plugin_changes_ignored': "An include's changes to its model's plugins are not applied.",
+    'plugin_default_used': "A setting is missing, so it has the plugin's own default.",
+    'plugin_topic_changed': "A plugin's topic is made relative, or dropped as it is no ROS name.",
+    'published_mass_used': "The description's mass is unsure, so that of the --like robot is used.",
+    'rotors_without_battery': 'Rotors are left out, as their model has no battery and others do.',
+    'setting_not_imported': 'A tag or a key of the imported file is not carried over.',
+    'setup_needed': 'The written node needs a topic, a bridge or a figure that you must supply.',
+    'source_unclear': 'The imported file lacks a value or contradicts itself; this is the reading.',
 }
 
 NODES: dict[str, str] = {

@@ -1,8 +1,5 @@
-"""Turning another simulator's configuration into a parameter file.
+"""Turning other tools' files into a parameter file, through the one model in `draft`.
 
-A reader (`xml_reader`, `json_reader`, `ini_reader`, `yaml_reader`) parses the text, a source's
-module makes drafts of nodes from it, and `document` checks and writes them.
-
-For `init`, `description/` reads a URDF or SDF, `starter` joins that with one of `known_robots`, and
-`starter_file` writes the result.
+For `import`, `formats` hands the text to its source's module. For `init`, `starter` joins what
+`description/` reads with one of `known_robots`. `writing` checks and writes the drafts of both.
 """

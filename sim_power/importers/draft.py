@@ -1,186 +1,127 @@
-"""A node on its way from another simulator's tags to our parameters."""
+"""The nodes of a parameter file that is yet to be written, by `import` or by `init`."""
 
 from __future__ import annotations
 
-import dataclasses
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from sim_power.config.kinds import find_kind
-from sim_power.core.errors import InputError, nearest, quoted
-from sim_power.core.params.declaration import UNSET, Param, SettingError, params_of
-from sim_power.core.params.reader import Entry
+from sim_power.core.errors import InputError
+from sim_power.core.notices import Notice, Notices
+from sim_power.core.params.declaration import Param, params_of
+from sim_power.importers.tags import Tags
 from sim_power.importers.tree import Element
 
 MAX_PARTS = 500  # plugins or sensors in one file
-MAX_TAGS = 200  # in one of them
+# The codes that an imported file calls warnings. Its other notices are to be expected.
+WARNINGS = (
+    *('battery_guessed', 'faulty_plugin', 'included_battery_not_imported', 'includes_given_up'),
+    *('plugin_changes_ignored', 'rotors_without_battery'),
+)
 
 
-class Tags:
-    """The children of one element. Whatever is not read is listed as not carried over."""
+class Figure(NamedTuple):
+    value: Any
+    note: str = ''  # its source, how it was worked out, or what a guess rests on
+    is_guess: bool = False
+    place: str = ''  # in the source, for an error to point at
 
-    def __init__(self, element: Element, source: str, last_wins: bool = False) -> None:
-        self.element, self.source = element, source
-        self._winner = -1 if last_wins else 0
-        if len(element.children) > MAX_TAGS:
-            raise InputError(
-                f'{self.place()}: more than the limit of {MAX_TAGS} settings; '
-                'check that it is the right file'
-            )
-        self._asked: set[str] = set()
-        self._read: set[Element] = set()
-        self._reasons: dict[Element, str] = {}
 
-    def place(self, tag: str = '') -> str:
-        found = self.element.all(tag) or [self.element]
-        return f'{self.source}:{found[self._winner].line}'
-
-    def has(self, tag: str) -> bool:
-        """Tell whether a tag is there and not empty."""
-        return bool(self.text(tag) or any(found.children for found in self.element.all(tag)))
-
-    def text(self, tag: str) -> str:
-        """Return a tag's text without counting it as carried over."""
-        self._asked.add(tag)
-        found = self.element.all(tag)
-        return found[self._winner].text if found else ''
-
-    def read(self, tag: str, like: Param) -> Any:
-        """Return a tag's value, checked as `like` is, or None if it is missing or empty."""
-        text = self.text(tag)
-        if not (found := self.element.all(tag)):
-            return None
-        winner = found.pop(self._winner)
-        self._reasons.update(dict.fromkeys(found, f'repeated; line {winner.line} counts'))
-        if not text:
-            if winner.children:
-                raise InputError(f'{self.place(tag)}: {tag} has parts; write one plain value')
-            self._reasons[winner] = 'empty'
-            return None
-        self._read.add(winner)
-        if like.item is bool:
-            text = {'0': 'false', '1': 'true'}.get(text, text)
-        return self.parse(tag, text, like)
-
-    def read_all(self, tag: str) -> list[str]:
-        found = [element for element in self.element.all(tag) if element.text]
-        self._read.update(found)
-        return list(dict.fromkeys(element.text for element in found))
-
-    def parse(self, tag: str, value: Any, like: Param) -> Any:
-        try:
-            # With no default to stand for, NaN is out of range like any other bad number.
-            default = like.default if like.is_list or like.item is not float else 0.0
-            return dataclasses.replace(like, name=tag, default=default).parse(value)
-        except SettingError as error:
-            raise InputError(f'{self.place(tag)}: {error}') from None
-
-    def number(self, tag: str, default: float = UNSET, **bounds: Any) -> float:
-        value = self.read(tag, Param(tag, 0.0, float, '', **bounds))
-        return default if value is None else float(value)
-
-    def switch(self, tag: str) -> bool | None:
-        value: bool | None = self.read(tag, Param(tag, False, bool, ''))
-        return value
-
-    def word(self, tag: str) -> str:
-        return self.read(tag, Param(tag, '', str, '')) or ''
-
-    def fill_in(self, defaults: Mapping[str, float]) -> list[str]:
-        """Give missing tags the source's defaults, and return a remark if there were any."""
-        missing = {tag: value for tag, value in defaults.items() if not self.has(tag)}
-        for tag, value in missing.items():
-            self.element.children.insert(0, Element(tag, self.element.line, repr(value)))
-        values = ', '.join(f'{tag} {value:g}' for tag, value in missing.items())
-        return [f"Missing, so taken from the plugin's defaults: {values}."] if missing else []
-
-    def list_only_beyond(self, other: Tags) -> None:
-        """Keep out of the list those tags that are in the list of a like element."""
-        listed = {child.name for child in other.element.children if child not in other._read}
-        self._read.update(child for child in self.element.children if child.name in listed)
-
-    def explain(self, reasons: Mapping[str, str]) -> None:
-        """Say why tags are not carried over."""
-        for element in self.element.children:
-            if element.name in reasons:
-                self._read.discard(element)
-                self._reasons[element] = reasons[element.name]
-
-    def left_out(self) -> list[str]:
-        lines = []
-        for element in self.element.children:
-            if element not in self._read:
-                reason = self._reasons.get(element) or self._unknown(element.name)
-                value = f' {quoted(element.text, 40)}' if element.text else ''
-                lines.append(f'{element.name[:60]}{value} (line {element.line}): {reason}')
-        return lines
-
-    def _unknown(self, tag: str) -> str:
-        missing = sorted(self._asked - {child.name for child in self.element.children})
-        guess = nearest(tag, missing)
-        return 'unknown' + (f'; did you mean {guess}?' if guess else '')
+def guess(value: Any, note: str) -> Figure:
+    return Figure(value, note, is_guess=True)
 
 
 @dataclass(eq=False)
 class Draft:
+    """One node. `init` gives it figures, and `import` carries them over from its `tags`."""
+
     kind: str
     name: str
-    tags: Tags
-    origin: str  # what it was in the source
+    tags: Tags = field(default_factory=lambda: Tags(Element('', 1), ''))
+    origin: str = ''  # what it was in the source
     namespace: str = ''
     battery: Draft | None = None  # that a consumer draws from
-    entries: dict[str, Entry] = field(default_factory=dict)
-    notes: dict[str, str] = field(default_factory=dict)  # by parameter
-    remarks: list[str] = field(default_factory=list)  # where it will behave differently
+    figures: dict[str, Figure] = field(default_factory=dict)
+    notices: Notices = field(default_factory=Notices)
     other_tags: list[Tags] = field(default_factory=list)
 
     @property
     def values(self) -> dict[str, Any]:
-        return {name: entry.value for name, entry in self.entries.items()}
+        return {name: figure.value for name, figure in self.figures.items()}
 
     @property
     def params(self) -> dict[str, Param]:
         return params_of(find_kind(self.kind).settings_type)
 
-    def carry(self, *names: str, **renamed: str) -> None:
+    def carry(self, *names: str, note: str = '', **renamed: str) -> None:
         """Copy tags to the parameters of the same names, and as parameter=tag."""
         for name, tag in (dict(zip(names, names, strict=True)) | renamed).items():
             if (value := self.tags.read(tag, self.params[name])) is not None:
-                self.entries[name] = Entry(value, self.tags.place(tag))
+                self.figures[name] = Figure(value, note, place=self.tags.place(tag))
 
     def set(self, name: str, value: Any, note: str = '', tag: str = '') -> None:
         """Give a parameter a value that was worked out, from `tag` if there is one to blame."""
         value = self.tags.parse(tag or name, value, self.params[name])
-        self.entries[name] = Entry(value, self.tags.place(tag))
-        self.notes[name] = note
+        self.figures[name] = Figure(value, note, place=self.tags.place(tag))
 
     def default(self, name: str, value: Any) -> None:
         """Write the source's default, where it differs from ours."""
-        if name not in self.entries:
+        if name not in self.figures:
             self.set(name, value, "The source's default.")
 
     def require(self, name: str, tag: str, what: str) -> None:
-        if name not in self.entries:
+        if name not in self.figures:
             raise InputError(f'{self.tags.place(tag)}: {self.origin} has no {tag}; give {what}')
 
     def limit_start(self, start: str, capacity: str) -> None:
         """Start full where the source starts above full."""
         values = self.values
         if values.get(start, 0.0) > values[capacity]:
-            self.remarks.append(f'{start} was {values[start]:g}, above {capacity}: it starts full.')
+            self.assumes(f'{start} was {values[start]:g}, above {capacity}: it starts full.')
             self.set(start, values[capacity])
+
+    def differs(self, text: str, fix: str = '') -> None:
+        self.notices.add(Notice('differs_from_source', '', text, fix))
+
+    def needs(self, text: str, fix: str = '') -> None:
+        self.notices.add(Notice('setup_needed', '', text, fix))
+
+    def assumes(self, text: str) -> None:
+        self.notices.add(Notice('source_unclear', '', text))
+
+
+def constant(name: str, watts: Figure) -> Draft:
+    return Draft('constant_consumer', name, figures={'power_load': watts})
 
 
 @dataclass
-class Findings:
+class DraftFile:
     drafts: list[Draft] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)  # about the whole file
+    notices: Notices = field(default_factory=Notices)  # about the whole file
+    about: list[str] = field(default_factory=list)  # sentences on what the file is
+    _namespaces: set[str] = field(default_factory=set)
 
     @property
     def batteries(self) -> list[Draft]:
         return [draft for draft in self.drafts if draft.kind == 'battery']
+
+    def add_robot(self, drafts: list[Draft], name: str, is_alone: bool) -> None:
+        """Give each robot a namespace, unless there is only one: its file then suits any robot."""
+        namespace = '' if is_alone else unique(f'/{ros_name(name)}', self._namespaces)
+        for draft in drafts:
+            draft.namespace = namespace
+        self.drafts += drafts
+        check_count(len(self.drafts), drafts[0].tags.source)
+
+    def leaves_out(self, text: str) -> None:
+        self.notices.append(Notice('part_not_imported', '', text))
+
+
+def sentence(notice: Notice) -> str:
+    """Word a notice of an import for a place where its subject is plain to see."""
+    line = '; '.join(filter(None, (notice.text, notice.fix)))
+    return f'warning: {line}' if notice.code in WARNINGS else line
 
 
 def check_count(parts: int, source: str) -> None:

@@ -3,33 +3,39 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from sim_power.core.errors import InputError, quoted
+from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import Param
 from sim_power.importers import ros_battery, space_ros
 from sim_power.importers.description.loading import Description
-from sim_power.importers.draft import Draft, Findings, Tags, check_count, ros_name, unique
-from sim_power.importers.gazebo_extras import Extras
-from sim_power.importers.linear_battery import (
-    linear_battery,
-    remark_on_run_time,
-    system_load,
-)
-from sim_power.importers.plugins import is_like, library_of, models_of
-from sim_power.importers.slotcar import is_slotcar
+from sim_power.importers.draft import Draft, DraftFile, check_count, ros_name, sentence, unique
+from sim_power.importers.linear_battery import compare_run_times, linear_battery, system_load
+from sim_power.importers.motor_model import is_rotor, rotor_consumers, stand_in_battery
+from sim_power.importers.plugins import is_like, library_of, models_of, name_of
+from sim_power.importers.rmf import is_slotcar, slotcar
+from sim_power.importers.tags import Tags
 from sim_power.importers.tree import Element
+from sim_power.importers.xml_reader import read_xml
 
 _CONSUMER = re.compile(r'(gazebo_ros_)?(cmd_vel_|motor_|mechanical_energy_)?(battery_)?consumer')
 _INPUT_TOPICS = ('cmd_vel_topic', 'joint_states_topic')
 
+_FLATTEN = "import the output of 'gz sdf -p FILE'"
 
-def import_gazebo(description: Description, remarks: list[str]) -> Findings:
-    found = Findings(remarks=remarks)
-    plugins = _plugins(description, found)
-    for plugin in plugins:
-        _read_plugin(plugin, description, found)
-        check_count(len(found.drafts) + len(found.remarks), description.path)
-    Extras(description, found).add(plugins)
+
+def import_gazebo(text: str, root: Element, source: str, open_includes: bool) -> DraftFile:
+    """`root` is the tree of `text`, into which the includes are put."""
+    found = DraftFile()
+    try:
+        description = Description(source, root, open_includes)
+    except InputError as error:  # the file's own plugins are still worth having
+        description = Description(source, read_xml(text, source), expand=False)
+        found.notices.add(Notice('includes_given_up', '', f'no included file was read: {error}.'))
+    _PluginReader(description, found).read()
     batteries = found.batteries
     if not batteries:
         raise InputError(f'{description.path}: {_why_no_battery(description, found)}')
@@ -40,38 +46,169 @@ def import_gazebo(description: Description, remarks: list[str]) -> Findings:
     for battery in batteries:
         if _is_gz_battery(battery.tags.element):
             loads = (draft.values for draft in found.drafts if draft.battery is battery)
-            remark_on_run_time(battery, sum(load.get('power_load', 0.0) for load in loads))
-    found.remarks += _about_includes(description, batteries)
+            compare_run_times(battery, sum(load.get('power_load', 0.0) for load in loads))
+    found.notices += _about_includes(description, batteries)
     return found
 
 
-def _plugins(description: Description, found: Findings) -> list[Element]:
-    """Return the file's own plugins if a battery is among them, or else its includes' too."""
-    plugins = list(description.root.below('plugin'))
-    own = [plugin for plugin in plugins if description.file_of(plugin) == description.path]
-    if not any(map(_is_battery, own)):
-        return plugins
-    passed_over = (
-        description.where(plugin)
-        for plugin in plugins
-        if description.file_of(plugin) != description.path
-        and (
-            _is_battery(plugin)
-            or is_like(plugin, 'consumer', space_ros.SENSOR_POWER, *space_ros.SOURCES)
-            or plugin.text_at('power_load')
-        )
-    )
-    if places := list(dict.fromkeys(passed_over)):
-        found.remarks.append(
-            'warning: this file has a battery of its own, so the batteries and loads of the files '
-            f'that it includes are not carried over ({", ".join(places[:5])}); to have them all, '
-            "import the output of 'gz sdf -p FILE'."
-        )
-    return own
+class _PluginReader:
+    """Adds a draft to `found` for each plugin that it knows, and a notice for those like them."""
+
+    def __init__(self, description: Description, found: DraftFile) -> None:
+        self.description, self.found = description, found
+        self._has_battery = False  # of Gazebo's or gazebo_ros_battery's
+
+    def read(self) -> None:
+        plugins = self._plugins()
+        for plugin in plugins:
+            self._add_gazebos_own(plugin)
+            self._check_count()
+        self._has_battery = bool(self.found.batteries)
+        sources = [plugin for plugin in plugins if is_like(plugin, *space_ros.SOURCES)]
+        check_count(len(sources), self.description.path)
+        for plugin in plugins:
+            if is_slotcar(plugin):
+                with self._part('the slotcar plugin'):
+                    self.found.drafts += slotcar(self._tags(plugin))
+            elif is_like(plugin, space_ros.BATTERY):
+                with self._part('RechargeableBatteryPlugin'):
+                    own = [self._tags(s) for s in sources if models_of(s) == models_of(plugin)]
+                    self.found.drafts += space_ros.rechargeable_battery(self._tags(plugin), own)
+        meters = {models_of(p)[:1]: p for p in plugins if is_like(p, space_ros.SENSOR_POWER)}
+        for plugin in meters.values():
+            with self._part("the sensors' power"):
+                sensors = space_ros.sensor_loads(plugin, self._tags)
+                self.found.drafts += sensors.drafts
+                self.found.notices += sensors.notices
+        self._add_rotors()
+        self._list_unused(sources, bool(meters))
+
+    def _plugins(self) -> list[Element]:
+        """Return the file's own plugins if a battery is among them, or else its includes' too."""
+        description = self.description
+        plugins = list(description.root.below('plugin'))
+        own = [plugin for plugin in plugins if description.file_of(plugin) == description.path]
+        if not any(map(_is_battery, own)):
+            return plugins
+        included = (p for p in plugins if description.file_of(p) != description.path)
+        if places := list(dict.fromkeys(map(description.where, filter(_is_about_power, included)))):
+            text = (
+                'this file has a battery of its own, so the batteries and loads of the files '
+                f'that it includes are not carried over ({", ".join(places[:5])})'
+            )
+            fix = f'to have them all, {_FLATTEN}.'
+            self.found.notices.add(Notice('included_battery_not_imported', '', text, fix))
+        return own
+
+    def _add_gazebos_own(self, plugin: Element) -> None:
+        """Add LinearBatteryPlugin, gazebo_ros_battery, or what draws from one of them."""
+        found, library, name = self.found, library_of(plugin), name_of(plugin)
+        if 'LinearBatteryPlugin' in plugin.attributes.get('element_id', ''):
+            raise InputError(
+                f'{self.description.file_of(plugin)}:{plugin.line}: this only alters the battery '
+                "of an included model; import that model, or the output of 'gz sdf -p FILE'"
+            )
+        if library == 'LinearBatteryPlugin' or _is_gz_battery(plugin):
+            found.drafts += linear_battery(self._tags(plugin), classic=not _is_gz_battery(plugin))
+        elif library.endswith('battery_discharge'):
+            step = _time_step(self.description.root, self.description.path)
+            found.drafts.append(ros_battery.ros_battery(self._tags(plugin), library, step))
+        elif _is_battery(plugin):
+            return  # Open-RMF's and Space ROS's come later
+        elif kind := _consumer_kind(library):
+            found.drafts.append(ros_battery.ros_consumer(self._tags(plugin), library, kind))
+        elif plugin.text_at('power_load') and plugin.text_at('battery_name'):
+            short = ros_name(name.rpartition(':')[2].lower())
+            found.drafts.append(system_load(self._tags(plugin), short, library[:60]))
+        elif 'contactloadcellarray' in library:
+            found.leaves_out(f'Line {plugin.line} has load cells: import their .ini file.')
+        elif library.endswith('gazebo_ros_battery'):
+            found.leaves_out(
+                f'The plugin on line {plugin.line} is not carried over: the gazebo_ros_battery '
+                "that import reads is ctu-vras's, whose library ends in battery_discharge."
+            )
+        elif re.search('battery|consumer', library + name, re.I):
+            found.leaves_out(
+                f'The plugin {quoted(library or name)} (line {plugin.line}) is not one that '
+                'import knows, and is not carried over.'
+            )
+
+    def _add_rotors(self) -> None:
+        drones: dict[tuple[Element, ...], list[Element]] = defaultdict(list)
+        for plugin in self.description.root.below('plugin'):
+            if is_rotor(plugin) and 'element_id' not in plugin.attributes:
+                drones[models_of(plugin)].append(plugin)
+        needs_packs = not self.found.drafts
+        for models, motors in drones.items():
+            with self._part('the rotors'):
+                battery = _battery_of(models, self.found.batteries)
+                if needs_packs and not battery:
+                    self.found.drafts.append(battery := stand_in_battery(self._tags(motors[0])))
+                if battery:
+                    self._add_drone(motors, battery)
+                else:
+                    text = (
+                        f'the rotors at {self.description.where(motors[0])} are not carried over, '
+                        'as their model has no battery'
+                    )
+                    fix = 'import it on its own.'
+                    self.found.notices.append(Notice('rotors_without_battery', '', text, fix))
+
+    def _add_drone(self, motors: list[Element], battery: Draft) -> None:
+        check_count(len(motors), self.description.path)
+        consumers = rotor_consumers([self._tags(motor) for motor in motors], battery)
+        first, models = consumers[0], _models(battery)
+        neighbours = [other for other in self.found.batteries if _models(other) == models]
+        if neighbours[1:] or models != models_of(motors[0]):
+            place = self.description.where(battery.tags.element)
+            first.assumes(f'The motors name no battery: they draw from the one at {place}.')
+        if battery.tags.element.text_at('power_load'):
+            first.needs("This adds to the battery's power_load: lower that if it stood for flight.")
+        self.found.drafts += consumers
+
+    def _list_unused(self, sources: list[Element], has_sensor_power: bool) -> None:
+        used = {draft.tags.element for draft in self.found.drafts}
+        root, where = self.description.root, self.description.where
+        unused = [(s, 'no power_source of a battery names it') for s in sources if s not in used]
+        unused += [
+            (plugin, 'it is not a rotor that is driven by speed')
+            for plugin in root.below('plugin')
+            if is_like(plugin, 'motormodel') and not is_rotor(plugin)
+        ]
+        places = defaultdict(list)
+        for plugin, reason in unused:
+            places[library_of(plugin), reason].append(where(plugin))
+        for (library, reason), own in places.items():
+            named = f'{quoted(library)} ({", ".join(own[:8])})'
+            self.found.leaves_out(f'The plugin {named} is not carried over: {reason}.')
+        sensors = [sensor for sensor in root.below('sensor') if sensor.text_at('power_load')]
+        if sensors and not has_sensor_power:
+            self.found.leaves_out(
+                f'The power_load of sensors, as at {where(sensors[0])}, is not carried over: '
+                'without SensorPowerSystemPlugin nothing draws it.'
+            )
+
+    def _tags(self, element: Element) -> Tags:
+        return Tags(element, self.description.file_of(element))
+
+    def _check_count(self) -> None:
+        check_count(len(self.found.drafts) + len(self.found.notices), self.description.path)
+
+    @contextmanager
+    def _part(self, what: str) -> Iterator[None]:
+        """Let a faulty part stop the import only if there is no other battery to be had."""
+        try:
+            yield
+        except InputError as error:
+            if not self._has_battery:
+                raise
+            text = f'{what} could not be carried over: {error}.'
+            self.found.notices.append(Notice('faulty_plugin', '', text))
+        self._check_count()
 
 
 def _is_gz_battery(plugin: Element) -> bool:
-    library, name = library_of(plugin), plugin.attributes.get('name', '').strip()
+    library, name = library_of(plugin), name_of(plugin)
     if library == 'LinearBatteryPlugin':  # Gazebo Classic's
         return False
     return 'linearbatteryplugin' in library.lower() or name.endswith('::LinearBatteryPlugin')
@@ -87,38 +224,15 @@ def _is_battery(plugin: Element) -> bool:
     )
 
 
-def _read_plugin(plugin: Element, description: Description, found: Findings) -> None:
-    library, name = library_of(plugin), plugin.attributes.get('name', '').strip()
-    source = description.file_of(plugin)
-    if 'LinearBatteryPlugin' in plugin.attributes.get('element_id', ''):
-        raise InputError(
-            f'{source}:{plugin.line}: this only alters the battery of an included model; '
-            "import that model, or the output of 'gz sdf -p FILE'"
-        )
-    if library == 'LinearBatteryPlugin' or _is_gz_battery(plugin):
-        found.drafts += linear_battery(Tags(plugin, source), classic=not _is_gz_battery(plugin))
-    elif library.endswith('battery_discharge'):
-        step = _time_step(description.root, description.path)
-        found.drafts.append(ros_battery.ros_battery(Tags(plugin, source), library, step))
-    elif _is_battery(plugin):
-        return  # one of the extras
-    elif kind := _consumer_kind(library):
-        found.drafts.append(ros_battery.ros_consumer(Tags(plugin, source), library, kind))
-    elif plugin.text_at('power_load') and plugin.text_at('battery_name'):
-        short = ros_name(name.rpartition(':')[2].lower())
-        found.drafts.append(system_load(Tags(plugin, source), short, library[:60]))
-    elif 'contactloadcellarray' in library:
-        found.remarks.append(f'Line {plugin.line} has load cells: import their .ini file.')
-    elif library.endswith('gazebo_ros_battery'):
-        found.remarks.append(
-            f'The plugin on line {plugin.line} is not carried over: the gazebo_ros_battery '
-            "that import reads is ctu-vras's, whose library ends in battery_discharge."
-        )
-    elif re.search('battery|consumer', library + name, re.I):
-        found.remarks.append(
-            f'The plugin {quoted(library or name)} (line {plugin.line}) is not one that '
-            'import knows, and is not carried over.'
-        )
+def _is_about_power(plugin: Element) -> bool:
+    is_load = is_like(plugin, 'consumer', space_ros.SENSOR_POWER, *space_ros.SOURCES)
+    return is_load or _is_battery(plugin) or bool(plugin.text_at('power_load'))
+
+
+def _battery_of(models: tuple[Element, ...], batteries: list[Draft]) -> Draft | None:
+    """Return the first battery of the innermost model that has one."""
+    depths = range(len(models), 0, -1) if models else [0]
+    return next((b for n in depths for b in batteries if _models(b)[:n] == models[:n]), None)
 
 
 def _consumer_kind(library: str) -> str | None:
@@ -134,7 +248,7 @@ def _time_step(root: Element, source: str) -> float:
     return ros_battery.DEFAULT_STEP
 
 
-def _why_no_battery(description: Description, found: Findings) -> str:
+def _why_no_battery(description: Description, found: DraftFile) -> str:
     if found.drafts:
         return 'has consumers but no battery plugin; import a file that has both'
     fix = "import the file that has the robot's battery, slotcar or rotor plugins"
@@ -142,12 +256,11 @@ def _why_no_battery(description: Description, found: Findings) -> str:
     if uris and not description.failed:
         fix += f' (included files, such as {quoted(uris[-1])}, are not opened)'
     unread = description.not_read(description.failed[::-1])  # a world's scenery comes first
-    return ' '.join(
-        [f'has no battery plugin outside comments; {fix}.', *found.remarks[:3], *unread]
-    )
+    said = map(sentence, [*found.notices[:3], *unread])
+    return ' '.join([f'has no battery plugin outside comments; {fix}.', *said])
 
 
-def _about_includes(description: Description, batteries: list[Draft]) -> list[str]:
+def _about_includes(description: Description, batteries: list[Draft]) -> list[Notice]:
     """Tell of the includes that may hide or alter a part of these robots, or a robot like them."""
     robots = {model for battery in batteries for model in _models(battery)[:1]}
     are_included = any(battery.tags.source != description.path for battery in batteries)
@@ -156,14 +269,12 @@ def _about_includes(description: Description, batteries: list[Draft]) -> list[st
         for include in description.failed
         if are_included or robots.intersection([include, *models_of(include)])
     ]
-    remarks = description.not_read(unread)
+    notices = description.not_read(unread)
     for change in description.root.below('experimental:params'):
         if any(change.below('plugin')):
-            remarks.append(
-                f'warning: the changes to plugins at {description.where(change)} are not applied; '
-                "import the output of 'gz sdf -p FILE'."
-            )
-    return remarks
+            text = f'the changes to plugins at {description.where(change)} are not applied'
+            notices.append(Notice('plugin_changes_ignored', '', text, f'{_FLATTEN}.'))
+    return notices
 
 
 def _models(draft: Draft) -> tuple[Element, ...]:
@@ -202,7 +313,7 @@ def _join(consumer: Draft, batteries: list[Draft]) -> None:
         named = [b for b in named if b.tags.text('link_name') == link] or named
         if not named and len(own) == 1:
             named = own
-            consumer.remarks.append(f"No battery is named {quoted(name)}: it uses its model's.")
+            consumer.assumes(f"No battery is named {quoted(name)}: it uses its model's.")
         if len(named) != 1:
             raise InputError(
                 f'{tags.place("battery_name")}: {len(named)} batteries are named {quoted(name)}; '
@@ -213,7 +324,7 @@ def _join(consumer: Draft, batteries: list[Draft]) -> None:
     # A motor's robotNamespace is that of its commands in Gazebo.
     stated = '' if consumer.kind == 'rotor_consumer' else _stated_namespace(tags)
     if stated not in ('', consumer.namespace):
-        consumer.remarks.append(f"It runs in its battery's namespace, not in {stated}.")
+        consumer.differs(f"It runs in its battery's namespace, not in {stated}.")
         for name in _INPUT_TOPICS:
             if name in consumer.params:
                 topic = consumer.values.get(name, consumer.params[name].default)

@@ -8,8 +8,11 @@ from sim_power.battery.cutoffs import BROWNOUT
 from sim_power.battery.model import Battery
 from sim_power.battery.settings import BatterySettings, make_battery
 from sim_power.core.errors import InputError
+from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import SettingError
-from sim_power.importers.draft import Draft, Tags
+from sim_power.core.rounding import rounded
+from sim_power.importers.draft import Draft
+from sim_power.importers.tags import Tags
 
 FULL = 'open_circuit_voltage_constant_coef'
 SLOPE = 'open_circuit_voltage_linear_coef'
@@ -50,7 +53,7 @@ def carry_pack(battery: Draft, classic: bool) -> None:
     else:
         battery.carry(constant_coef='voltage')
         battery.require('constant_coef', FULL, 'the voltage when full')
-        battery.remarks.append(f'{FULL} is missing, which Gazebo takes for 0 V: voltage is used.')
+        battery.assumes(f'{FULL} is missing, which Gazebo takes for 0 V: voltage is used.')
     carry_slope(battery, SLOPE)
     battery.carry('resistance')
     if (tau := tags.number('smooth_current_tau', 0.0)) > 0.0:
@@ -64,7 +67,7 @@ def finish_pack(battery: Draft, classic: bool) -> list[Draft]:
     tags = battery.tags
     tags.explain(_REASONS)
     if not (classic or tags.switch('start_draining')):
-        battery.remarks.append('It drains from the start; Gazebo waited for the robot to move.')
+        battery.differs('It drains from the start; Gazebo waited for the robot to move.')
     return [battery, *_own_load(battery)]
 
 
@@ -89,14 +92,14 @@ def _carry_charger(battery: Draft) -> None:
     enabled = tags.switch('enable_recharge')
     if enabled and tags.text('charging_time'):
         hours = tags.number('charging_time', above=0, unit='h')
-        amps = float(f'{battery.values["capacity"] / hours:.6g}')
+        amps = rounded(battery.values['capacity'] / hours, 6)
         battery.set('charge_current', amps, f'The capacity in {hours:g} h.', 'charging_time')
-        battery.remarks.append(
+        battery.differs(
             'On a dock it charges to 100% and the charger carries the loads; Gazebo stopped at '
             '90% and took the loads off the charging current.'
         )
     elif enabled:
-        battery.remarks.append('charging_time is missing, so it charges at 1C.')
+        battery.assumes('charging_time is missing, so it charges at 1C.')
     else:
         tags.explain({'charging_time': 'enable_recharge is not true'})
         # A negative load charges Gazebo's battery whatever enable_recharge says.
@@ -107,7 +110,7 @@ def _carry_charger(battery: Draft) -> None:
 def _own_load(battery: Draft) -> list[Draft]:
     load = Draft('constant_consumer', 'load', battery.tags, 'its power_load', battery=battery)
     load.carry('power_load')
-    return [load] if load.entries else []
+    return [load] if load.figures else []
 
 
 def system_load(tags: Tags, name: str, origin: str) -> Draft:
@@ -118,19 +121,20 @@ def system_load(tags: Tags, name: str, origin: str) -> Draft:
     return load
 
 
-def remark_on_run_time(battery: Draft, watts: float) -> None:
+def compare_run_times(battery: Draft, watts: float) -> None:
     """Say how long the pack lasts as written, and how long it lasted without fix_issue_225."""
     if battery.tags.switch('fix_issue_225'):
-        battery.remarks.append('The percentage is 0 to 1; with fix_issue_225 it was 0 to 100.')
+        battery.differs('The percentage is 0 to 1; with fix_issue_225 it was 0 to 100.')
         return
     values = battery.values
     capacity, slope = values['capacity'], values['linear_coef']
     start = values.get('initial_charge', capacity) / capacity
     if watts <= 0.0 or start <= 0.0:
-        battery.remarks.append(
+        text = (
             f'Without fix_issue_225, Gazebo drained the percentage about {OVERCOUNT} times too '
             'fast. The capacity is kept as written.'
         )
+        battery.notices.add(Notice('gazebo_drained_too_fast', '', text))
         return
     # Gazebo's voltage followed the true charge, so it fell by a hundredth of its span.
     as_run = {
@@ -142,11 +146,13 @@ def remark_on_run_time(battery: Draft, watts: float) -> None:
     written, in_gazebo = (_pack(battery, values | own) for own in ({}, as_run))
     lasted = in_gazebo.time_remaining(watts)
     scale = written.time_remaining(watts) / lasted if lasted else OVERCOUNT
-    battery.remarks.append(
+    text = (
         f'Run time at {watts:g} W: {_run_time(written, watts)} as written, but '
         f'{_run_time(in_gazebo, watts)} as Gazebo really ran it, because fix_issue_225 is off. '
-        f"The run time as written is kept; for Gazebo's, add time_scale: {scale:.1f}."
+        'The run time as written is kept'
     )
+    fix = f"for Gazebo's, add time_scale: {scale:.1f}."
+    battery.notices.add(Notice('gazebo_drained_too_fast', '', text, fix))
 
 
 def _pack(battery: Draft, values: dict[str, Any]) -> Battery[Any, Any]:

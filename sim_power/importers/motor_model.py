@@ -9,9 +9,11 @@ from __future__ import annotations
 from collections import defaultdict
 
 from sim_power.core.errors import InputError, quoted
-from sim_power.importers.description.rotors import PLUGINS as MOTOR_PLUGINS
-from sim_power.importers.draft import Draft, Tags
-from sim_power.importers.plugins import is_like, library_of, models_of
+from sim_power.core.notices import Notice
+from sim_power.core.rounding import rounded
+from sim_power.importers.draft import Draft
+from sim_power.importers.plugins import MOTOR_PLUGINS, is_like, library_of, models_of
+from sim_power.importers.tags import Tags
 from sim_power.importers.tree import Element
 
 _THRUST, _MOMENT, _SLOWDOWN = 'motorConstant', 'momentConstant', 'rotorVelocitySlowdownSim'
@@ -39,11 +41,11 @@ def rotor_consumers(motors: list[Tags], battery: Draft) -> list[Draft]:
         if not tags.word('jointName'):
             raise InputError(f"{tags.place()}: the motor has no jointName; give its rotor's joint")
         torque = abs(tags.number(_THRUST) * tags.number(_MOMENT))
-        kinds[float(f'{torque:.9g}'), tags.number(_SLOWDOWN, above=0)].append(tags)
+        kinds[rounded(torque, 9), tags.number(_SLOWDOWN, above=0)].append(tags)
     consumers = []
     for (torque, _), own in kinds.items():
         rotors = _consumer(own, torque, battery)
-        rotors.remarks += dict.fromkeys(remark for tags in own for remark in defaults[tags])
+        rotors.notices.add(*(notice for tags in own for notice in defaults[tags]))
         consumers.append(rotors)
     return consumers
 
@@ -58,26 +60,25 @@ def _consumer(motors: list[Tags], torque: float, battery: Draft) -> Draft:
     product = f'{_THRUST} × {_MOMENT}'
     torque = first.parse(product, torque, rotors.params['torque_coefficient'])
     rotors.set('torque_coefficient', torque)
-    rotors.remarks.append(_joint_states_advice(first.element, joints))
+    rotors.needs(_joint_states_advice(first.element, joints))
     if rotors.values['torque_coefficient']:
-        rotors.remarks.append(
+        rotors.needs(
             'It draws the power of the shafts alone, as Gazebo knows no losses: set '
             'rotor_power_coefficient to 1 / efficiency, such as 1.25.'
         )
     else:
-        rotors.remarks.append(f'{product} is 0, so these rotors draw nothing: set hover_power.')
+        rotors.needs(f'{product} is 0, so these rotors draw nothing: set hover_power.')
     if any(tags.number(name) < 0.0 for tags in motors for name in (_THRUST, _MOMENT)):
-        rotors.remarks.append(
-            'A negative constant is taken for a mirrored propeller: its size counts.'
-        )
+        rotors.assumes('A negative constant is taken for a mirrored propeller: its size counts.')
     if len(joints) < len(motors):
-        rotors.remarks.append('Several motors name one joint, which counts once: check jointName.')
+        rotors.assumes('Several motors name one joint, which counts once: check jointName.')
     for tags in motors:
         tags.explain(_REASONS)
     for tags in others:
         tags.list_only_beyond(first)
     if others and first.left_out():
-        rotors.remarks.append('A tag that its motors share is listed for the first one only.')
+        text = 'A tag that its motors share is listed for the first one only.'
+        rotors.notices.add(Notice('setting_not_imported', '', text))
     return rotors
 
 
@@ -117,8 +118,9 @@ def stand_in_battery(motor: Tags) -> Draft:
     battery = Draft('battery', 'battery', Tags(nothing, motor.source), 'a drone with no battery')
     for name, value in (('capacity', 5.0), ('constant_coef', 16.8), ('linear_coef', -3.6)):
         battery.set(name, value, 'A guess.')
-    battery.remarks.append(
-        'warning: the file has no battery, so this pack of 4 lithium cells and 5 Ah is a guess. '
+    text = (
+        'the file has no battery, so this pack of 4 lithium cells and 5 Ah is a guess. '
         "Put in your drone's, and add a constant_consumer for its electronics."
     )
+    battery.notices.add(Notice('battery_guessed', '', text))
     return battery

@@ -4,6 +4,12 @@ from __future__ import annotations
 
 from sim_power.importers.tree import Element
 
+MOTOR_PLUGINS = ('multicoptermotormodel', 'gazebomotormodel')
+
+
+def name_of(element: Element) -> str:
+    return element.attributes.get('name', '').strip()
+
 
 def library_of(plugin: Element) -> str:
     name = plugin.attributes.get('filename', '').strip().rpartition('/')[2]

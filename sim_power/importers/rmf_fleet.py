@@ -4,37 +4,28 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from sim_power.core.errors import InputError, quoted
-from sim_power.importers.draft import Draft, Findings, Tags, check_count, ros_name, unique
-from sim_power.importers.rmf import Names, rmf_robot
+import yaml
+
+from sim_power.core.errors import InputError, first_few, quoted
+from sim_power.core.params.yaml_tree import ALIAS, documents
+from sim_power.importers.draft import Draft, DraftFile
+from sim_power.importers.rmf import FLAT, NESTED, rmf_robot
+from sim_power.importers.tags import Tags
 from sim_power.importers.tree import Element
-from sim_power.importers.yaml_reader import Leaf
 
-_NESTED = Names(
-    'battery_system.voltage',
-    'battery_system.capacity',
-    'battery_system.charging_current',
-    'mechanical_system.mass',
-    'mechanical_system.moment_of_inertia',
-    'mechanical_system.friction_coefficient',
-    'ambient_system.power',
-)
-_FLAT = Names(  # rmf_fleet_adapter's full_control node
-    'battery_voltage',
-    'battery_capacity',
-    'battery_charging_current',
-    'mass',
-    'inertia',
-    'friction_coefficient',
-    'ambient_power_drain',
-)
+MOST_DOTS = 4  # at which one key is split
+
+_NULLS = ('~', 'null', 'Null', 'NULL')
+
 _TOOLS = ('tool_system.power', 'cleaning_system.power', 'tool_power_drain')
 _THRESHOLD = 'recharge_threshold'
-_FIGURES = {*_NESTED, *_FLAT, *_TOOLS, _THRESHOLD}
+_FIGURES = {*NESTED, *FLAT, *_TOOLS, _THRESHOLD}
 _SECTIONS = {name.partition('.')[0] for name in _FIGURES if '.' in name}
 _TITLES = ('name', 'fleet_name')
-_MARKS = ('battery_system', _FLAT.charge_current, _FLAT.power)  # keys that only a fleet has
+_MARKS = ('battery_system', FLAT.charge_current, FLAT.power)  # keys that only a fleet has
 _KEY = re.compile(rf'^[^#\n]*\b(rmf_fleet|{"|".join(_MARKS)})["\']?[ \t]*[:.]', re.M)
 _ABOUT_POWER = re.compile('batter|power|charg|system', re.I)
 _PLANNER = "only Open-RMF's planner goes by it; this battery always drains"
@@ -52,12 +43,23 @@ _ODOMETRY = (
 )
 
 
+class Leaf(NamedTuple):
+    """A value of a YAML file, which is read flat, as ROS writes a.b and a: {b} for one name."""
+
+    path: tuple[str, ...]  # the document's number, then keys and positions in lists
+    lines: tuple[int, ...]  # of each part of the path
+    text: str
+    is_alias: bool  # which is never followed
+
+
 def is_fleet(text: str) -> bool:
     return bool(_KEY.search(text))
 
 
-def import_fleet_file(leaves: list[Leaf], source: str) -> Findings:
+def import_fleet_file(text: str, source: str) -> DraftFile:
     """Import each fleet of a YAML file, whatever keys it is wrapped in."""
+    roots = enumerate(documents(text, source))
+    leaves = [leaf for number, root in roots for leaf in _leaves(root, (str(number),), (1,))]
     holders = {leaf.path[: leaf.path.index(m)] for leaf in leaves for m in _MARKS if m in leaf.path}
     if not holders:
         raise InputError(
@@ -74,14 +76,27 @@ def import_fleet_file(leaves: list[Leaf], source: str) -> Findings:
             others[leaf.path[1]] = leaf.lines[1]
     found = _import([_flat(own, len(holder), source) for holder, own in fleets.items()], source)
     wrappers = {holder[1] for holder in holders if holder[1:]}
-    if keys := [
-        f'{quoted(k, 40)} (line {line})' for k, line in others.items() if k not in wrappers
-    ]:
-        more = f' and {len(keys) - 10} more' if keys[10:] else ''
-        found.remarks.append(
-            f'Not carried over, from outside the fleet: {", ".join(keys[:10])}{more}.'
-        )
+    keys = [f'{quoted(k, 40)} (line {line})' for k, line in others.items() if k not in wrappers]
+    if keys:
+        found.leaves_out(f'Not carried over, from outside the fleet: {first_few(keys, 10)}.')
     return found
+
+
+def _leaves(node: yaml.Node, path: tuple[str, ...], lines: tuple[int, ...]) -> Iterator[Leaf]:
+    """Yield every scalar as text. Null, {} and [] are empty, and repeated keys are all kept."""
+    if isinstance(node, yaml.ScalarNode):
+        is_null = not node.style and node.value in _NULLS
+        yield Leaf(path, lines, '' if is_null else node.value.strip(), node.tag == ALIAS)
+    elif not node.value:
+        yield Leaf(path, lines, '', False)
+    elif isinstance(node, yaml.SequenceNode):
+        for number, item in enumerate(node.value):
+            yield from _leaves(item, (*path, str(number)), (*lines, item.start_mark.line + 1))
+    else:
+        for key, value in node.value:
+            parts = key.value.split('.', MOST_DOTS) if isinstance(key, yaml.ScalarNode) else ['?']
+            line = key.start_mark.line + 1
+            yield from _leaves(value, (*path, *parts), lines + (line,) * len(parts))
 
 
 def _flat(leaves: list[Leaf], depth: int, source: str) -> Element:
@@ -113,7 +128,7 @@ def _flat(leaves: list[Leaf], depth: int, source: str) -> Element:
     )
 
 
-def import_fleet_launch(root: Element, source: str) -> Findings:
+def import_fleet_launch(root: Element, source: str) -> DraftFile:
     """Import each fleet adapter to which an XML launch file gives the figures."""
     given: dict[Element | None, list[Element]] = defaultdict(list)
     for tag in ('arg', 'param', 'let'):
@@ -134,31 +149,22 @@ def import_fleet_launch(root: Element, source: str) -> Findings:
     return _import(fleets, source)
 
 
-def _import(fleets: list[Element], source: str) -> Findings:
-    found = Findings()
-    taken: set[str] = set()
+def _import(fleets: list[Element], source: str) -> DraftFile:
+    found = DraftFile()
     for fleet in fleets:
         title = next(filter(None, map(fleet.text_at, _TITLES)), 'fleet')
-        drafts = _fleet(Tags(fleet, source))
-        if len(fleets) > 1:
-            namespace = unique(f'/{ros_name(title)}', taken)
-            for draft in drafts:
-                draft.namespace = namespace
-        found.drafts += drafts
-        check_count(len(found.drafts), source)
+        found.add_robot(_fleet(Tags(fleet, source)), title, is_alone=len(fleets) == 1)
     return found
 
 
 def _fleet(tags: Tags) -> list[Draft]:
     settings = tags.element.children
     is_nested = any(setting.name.partition('.')[0] in _SECTIONS for setting in settings)
-    drafts = rmf_robot(tags, 'the fleet', _NESTED if is_nested else _FLAT, _ODOMETRY)
+    drafts = rmf_robot(tags, 'the fleet', NESTED if is_nested else FLAT, _ODOMETRY)
     battery = drafts[0]
-    battery.carry(low_percentage=_THRESHOLD)
-    if 'low_percentage' in battery.entries:
-        battery.notes['low_percentage'] = f"The fleet's {_THRESHOLD}."
-        if battery.values['low_percentage'] < battery.params['critical_percentage'].default:
-            battery.carry(critical_percentage=_THRESHOLD)
+    battery.carry(low_percentage=_THRESHOLD, note=f"The fleet's {_THRESHOLD}.")
+    if battery.values.get('low_percentage', 1.0) < battery.params['critical_percentage'].default:
+        battery.carry(critical_percentage=_THRESHOLD)
     for name in _TOOLS:
         if watts := tags.number(name, 0.0, minimum=0, unit='W'):
             drafts.append(_tool(battery, watts, name))
@@ -174,7 +180,7 @@ def _tool(battery: Draft, watts: float, name: str) -> Draft:
     tool = Draft('constant_consumer', 'tool', battery.tags, name, battery=battery)
     tool.set('power_load', watts, tag=name)
     tool.set('enabled', False)
-    tool.remarks.append(
+    tool.needs(
         f'Open-RMF counts its {watts:g} W only in tasks that use the tool, such as cleaning, so it '
         'starts off: publish true on its ~/enable for those.'
     )

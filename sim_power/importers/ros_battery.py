@@ -6,8 +6,10 @@ import re
 
 from sim_power.battery.shared_settings import TECHNOLOGIES
 from sim_power.core.params.declaration import Param
-from sim_power.importers.draft import Draft, Tags, ros_name
+from sim_power.core.rounding import rounded
+from sim_power.importers.draft import Draft, ros_name
 from sim_power.importers.linear_battery import carry_slope
+from sim_power.importers.tags import Tags
 from sim_power.importers.tree import Element
 
 CONSUMERS = {  # by a part of the library's name, most specific first
@@ -38,8 +40,8 @@ def ros_battery(tags: Tags, library: str, step: float) -> Draft:
     battery.require('capacity', 'capacity', "the pack's capacity in Ah")
     battery.require('constant_coef', 'constant_coef', 'the voltage when full')
     battery.limit_start('initial_charge', 'capacity')
-    if 'initial_charge' not in battery.entries:
-        battery.remarks.append('initial_charge is missing: it starts full, and there it was empty.')
+    if 'initial_charge' not in battery.figures:
+        battery.assumes('initial_charge is missing: it starts full, and there it was empty.')
     carry_slope(battery, 'linear_coef')
     battery.carry('smooth_current_tau', 'allow_charging', charge_current='charge_rate')
     _carry_heat(battery, step)
@@ -53,7 +55,7 @@ def ros_battery(tags: Tags, library: str, step: float) -> Draft:
     tags.explain(_REASONS | {'battery_name': 'the node has a name of its own'})
     if 'gazebo_ros' in library:  # its ancestor published no BatteryState
         battery.default('update_rate', 1.0)
-        if 'frame_id' not in battery.entries:
+        if 'frame_id' not in battery.figures:
             battery.carry(frame_id='battery_name')
     return battery
 
@@ -69,7 +71,7 @@ def _carry_heat(battery: Draft, step: float) -> None:
     battery.default('heat_capacity', 1.0)
     battery.default('heat_dissipation_rate', 0.0)
     if rate := battery.values['heat_dissipation_rate']:
-        battery.remarks.append(
+        battery.differs(
             f'heat_dissipation_rate is kept as written, {rate:g} W/K. The plugin lost that much at '
             f'every step of {step:g} s, so it really cooled at {rate / step:g} W/K.'
         )
@@ -86,9 +88,9 @@ def _carry_resistance(battery: Draft) -> None:
     terms = [term for term in re.split('[,;]', tags.word(name)) if term]
     battery.set(name, terms, tag=name)
     if any(term != term.strip() for term in terms):
-        battery.remarks.append(f'All of {name} count; the plugin dropped those next to a space.')
-    if 'temperature' not in battery.entries:
-        battery.remarks.append(
+        battery.differs(f'All of {name} count; the plugin dropped those next to a space.')
+    if 'temperature' not in battery.figures:
+        battery.differs(
             'With no temperature the resistance goes by the ambient one; there it was zero.'
         )
 
@@ -116,8 +118,8 @@ def _carry_cmd_vel(consumer: Draft) -> None:
     tags = consumer.tags
     consumer.carry(*(f'power_load_rate_{axis}' for axis in _AXES))
     consumer.carry(cmd_vel_topic='ros_cmd_vel_topic')
-    if 'cmd_vel_topic' not in consumer.entries:
-        consumer.remarks.append('It names no ROS topic, so it reads cmd_vel.')
+    if 'cmd_vel_topic' not in consumer.figures:
+        consumer.assumes('It names no ROS topic, so it reads cmd_vel.')
     if tags.number('command_duration') == 0.0:
         tags.explain({'command_duration': 'there 0 ended a command at once; here it would hold it'})
     else:
@@ -128,13 +130,13 @@ def _carry_motor(consumer: Draft) -> None:
     consumer.carry('efficiency', 'joint_states_topic', default_effort='power_load_rate')
     if joints := consumer.tags.read_all('joint'):
         consumer.set('joints', joints, tag='joint')
-    if 'default_effort' in consumer.entries:
-        consumer.remarks.append(
+    if 'default_effort' in consumer.figures:
+        consumer.differs(
             'power_load_rate, in W per rad/s, is a torque, and stands as default_effort. '
             'It counts only where the joint states have no effort.'
         )
     else:
-        consumer.remarks.append(
+        consumer.needs(
             "Gazebo Harmonic's JointStatePublisher reports no effort: there, set wrench_topics."
         )
 
@@ -142,7 +144,7 @@ def _carry_motor(consumer: Draft) -> None:
 def _carry_body(consumer: Draft) -> None:
     """Take from the model what the plugin asked of the physics engine."""
     plugin, source = consumer.tags.element, consumer.tags.source
-    consumer.remarks.append('It needs odometry with a true height, on ground_truth/odom.')
+    consumer.needs('It needs odometry with a true height, on ground_truth/odom.')
     for world in plugin.above('world'):
         if text := world.text_at('gravity') or world.text_at('physics', 'gravity'):
             vector = Param('gravity', (), float, '')
@@ -154,14 +156,14 @@ def _carry_body(consumer: Draft) -> None:
     unstated = 0.0 if plugin.above('robot') else 1.0
     masses = [_mass(link, source, unstated) for link in links]
     if not sum(masses):
-        consumer.remarks.append("This file does not give the robot's mass: set mass and inertia.")
+        consumer.needs("This file does not give the robot's mass: set mass and inertia.")
         return
-    consumer.set('mass', float(f'{sum(masses):.9g}'), "The sum of the model's links.")
+    consumer.set('mass', rounded(sum(masses), 9), "The sum of the model's links.")
     for inertia in links[masses.index(max(masses))].at('inertial', 'inertia'):
         terms = [inertia.attributes.get(term) or inertia.text_at(term) or 0.0 for term in _INERTIA]
         consumer.set('inertia', terms, "The heaviest link's.")
     if sum(map(bool, masses)) > 1:
-        consumer.remarks.append("inertia is the heaviest link's alone; add the others' share.")
+        consumer.needs("inertia is the heaviest link's alone", "add the others' share.")
 
 
 def _mass(link: Element, source: str, unstated: float) -> float:

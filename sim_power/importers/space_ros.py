@@ -6,9 +6,11 @@ import dataclasses
 from collections.abc import Callable
 
 from sim_power.core.errors import quoted
-from sim_power.importers.draft import Draft, Findings, Tags, ros_name
+from sim_power.core.notices import Notice
+from sim_power.importers.draft import Draft, DraftFile, ros_name
 from sim_power.importers.linear_battery import carry_pack, finish_pack, system_load
 from sim_power.importers.plugins import is_like, models_of
+from sim_power.importers.tags import Tags
 from sim_power.importers.tree import Element
 
 BATTERY = 'rechargeablebatteryplugin'
@@ -25,7 +27,7 @@ def rechargeable_battery(tags: Tags, sources: list[Tags]) -> list[Draft]:
     """Return the battery, its own load, and those of `sources` that it names."""
     battery = Draft('battery', 'battery', tags, 'RechargeableBatteryPlugin')
     carry_pack(battery, classic=False)
-    battery.remarks.append('The percentage is 0 to 1, not 0 to 100.')
+    battery.differs('The percentage is 0 to 1, not 0 to 100.')
     drafts = finish_pack(battery, classic=False)
     tags.explain({'open_circuit_voltage': 'the plugin does not read it either'})
     own = {_topic(source): source for source in sources}
@@ -34,12 +36,14 @@ def rechargeable_battery(tags: Tags, sources: list[Tags]) -> list[Draft]:
         if source := own.get(topic.strip('/')):
             drafts.append(_source(source, battery))
         else:
-            battery.remarks.append(
+            text = (
                 f'Not carried over: power_source {quoted(topic)}: no solar panel or generator of '
-                'this model gives it; add a constant_consumer with a negative power_load'
+                'this model gives it'
             )
+            fix = 'add a constant_consumer with a negative power_load'
+            battery.notices.append(Notice('setting_not_imported', '', text, fix))
     if topics:
-        battery.remarks.append('Sources charge it to 100%; the plugin stopped at 90%.')
+        battery.differs('Sources charge it to 100%; the plugin stopped at 90%.')
     return drafts
 
 
@@ -59,16 +63,16 @@ def _source(tags: Tags, battery: Draft) -> Draft:
     source.set('power_load', -watts, tag='nominal_power')
     if is_solar:
         source.set('enabled', False)
-        source.remarks.append(
+        source.differs(
             f'The sun is not modelled, so the panel starts off. Enabled, it gives {watts:g} W, as '
             'when it faces the sun; publish other watts, negative, on its ~/power_load_cmd.'
         )
     return source
 
 
-def sensor_loads(plugin: Element, tags_of: Callable[[Element], Tags]) -> Findings:
+def sensor_loads(plugin: Element, tags_of: Callable[[Element], Tags]) -> DraftFile:
     """Return a load for each sensor that a SensorPowerSystemPlugin charges to a battery."""
-    found = Findings()
+    found = DraftFile()
     robot = next(iter(models_of(plugin)), plugin.parent or plugin)
     for sensor in robot.below('sensor'):
         if not sensor.text_at('power_load'):
@@ -79,10 +83,10 @@ def sensor_loads(plugin: Element, tags_of: Callable[[Element], Tags]) -> Finding
             tags = tags_of(dataclasses.replace(sensor, children=power))
             load = system_load(tags, ros_name(name), f'the sensor {quoted(name)}')
             tags.number('power_load', minimum=0, unit='W')
-            load.remarks.append("Its ~/enable takes the place of the sensor's activate topic.")
+            load.differs("Its ~/enable takes the place of the sensor's activate topic.")
             found.drafts.append(load)
         else:
-            found.remarks.append(
+            found.leaves_out(
                 f'The power_load of the sensor {quoted(name)} (line {sensor.line}) is not carried '
                 'over: SensorPowerSystemPlugin counts only cameras and IMUs with a battery_name.'
             )

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from sim_power.battery.settings import BatterySettings, make_battery
 from sim_power.config.kinds import KINDS
 from sim_power.core.errors import InputError, quoted
+from sim_power.core.notices import Notice, Notices
+from sim_power.core.rounding import rounded
 from sim_power.devices.consumers.drive import TRACK_OF_ONE_KG
+from sim_power.importers.description.drives import USUAL_ODOMETRY
 from sim_power.importers.description.robot import USUAL_MASS, Described
-from sim_power.importers.description.topics import USUAL_ODOMETRY
-from sim_power.importers.draft import unique
-from sim_power.importers.known_robots import KnownRobot, known_robot
-from sim_power.importers.run_time import critical_level, fit_loads
-from sim_power.importers.sketch import Figure, Sketch, constant, guess, rounded
+from sim_power.importers.draft import Draft, DraftFile, Figure, constant, guess, unique
+from sim_power.importers.known_robots import KnownRobot, critical_level, fit_loads, known_robot
 
 DRIVES = {
     'drive_consumer': ('drive', 'wheels'),
@@ -25,25 +23,21 @@ MOST_SERIES, MOST_PARALLEL = 13, 100_000
 DEFAULT_ODOMETRY = 'The drive reads the true pose under gazebo.launch.py, and otherwise odom.'
 
 
-class Starter(NamedTuple):
-    about: list[str]  # sentences on what the file is
-    doubts: list[str]
-    nodes: list[Sketch]
-
-
-def plan(described: Described | None, like: str | None) -> Starter:
+def plan(described: Described | None, like: str | None) -> DraftFile:
     robot = None if like is None else known_robot(like)
     drive = _drive(described, robot)
     sensors = described.sensors if described else []
-    doubts = list(dict.fromkeys(described.doubts)) if described else []
+    notices = Notices(described.notices if described else ())
     about = [] if described or robot else ['The power system of a small wheeled robot.']
     if described:
         about.append(f'The power system of {quoted(described.name)}, from {described.where}.')
         if not described.drive:
             taken = f'that of the {robot.title}' if robot else 'a guess'
-            doubts.append(f'No wheels, rotors or thrusters were found, so the drive is {taken}.')
+            text = f'No wheels, rotors or thrusters were found, so the drive is {taken}.'
+            notices.add(Notice('drive_not_found', '', text))
         if robot and 'mass' in robot.figures and described.mass.is_guess:
-            doubts.append(f'The mass is taken to be that of the {robot.title} instead.')
+            text = f'The mass is taken to be that of the {robot.title} instead.'
+            notices.add(Notice('published_mass_used', '', text))
         if not sensors:
             about.append('It has no <sensor>, so the computer stands for the sensors too.')
     if like and robot:
@@ -63,14 +57,14 @@ def plan(described: Described | None, like: str | None) -> Starter:
             drive[0].figures['gravity'] = described.gravity
             if robot:
                 about.append("Those hours hold under the Earth's gravity.")
-    nodes = [Sketch('battery', 'battery', pack), computer, *drive, *sensors]
+    nodes = [Draft('battery', 'battery', figures=pack), computer, *drive, *sensors]
     taken_names = set(KINDS)  # launch files add nodes by these names
     for node in nodes[1:]:
         node.name = unique(node.name, taken_names)
-    return Starter(about, doubts, nodes)
+    return DraftFile(nodes, notices, about)
 
 
-def _drive(described: Described | None, robot: KnownRobot | None) -> list[Sketch]:
+def _drive(described: Described | None, robot: KnownRobot | None) -> list[Draft]:
     """Return the drive. What was read wins over what is published, and that over a guess."""
     kind = robot.kind if robot else 'drive_consumer'
     drive = described.drive if described else []
@@ -81,7 +75,9 @@ def _drive(described: Described | None, robot: KnownRobot | None) -> list[Sketch
         )
     published = robot.figures if robot else {}
     if not drive:
-        drive = [Sketch(DRIVES[kind][0], kind, {'odometry_topic': USUAL_ODOMETRY, **published})]
+        drive = [
+            Draft(kind, DRIVES[kind][0], figures={'odometry_topic': USUAL_ODOMETRY, **published})
+        ]
     if drive[0].kind == 'thruster_consumer':
         return drive
     figures = drive[0].figures

@@ -37,6 +37,11 @@ class Element:
     attributes: dict[str, str] = field(default_factory=dict)
     children: list[Element] = field(default_factory=list)
     parent: Element | None = None
+    key: str = ''  # stands for the line in JSON: the way to it, such as sensors[1].id
+
+    @property
+    def position(self) -> str:
+        return self.key or f'line {self.line}'
 
     def all(self, name: str) -> list[Element]:
         return [child for child in self.children if child.name == name]

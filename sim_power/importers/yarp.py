@@ -1,11 +1,18 @@
-"""The load cells of YARP's gazebo_contactloadcellarray."""
+"""The load cells of YARP's gazebo_contactloadcellarray, from `key value` lines in [GROUP]s.
+
+configparser gives no key's line, loses a repeated key and joins an indented one to the value above,
+and shlex refuses an apostrophe and knows no // comments.
+"""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
+
 from sim_power.core.errors import InputError, number_of, quoted
-from sim_power.importers.draft import Draft, Findings, Tags, ros_name
-from sim_power.importers.ini_reader import words
-from sim_power.importers.tree import Element
+from sim_power.importers.draft import Draft, DraftFile, ros_name
+from sim_power.importers.tags import Tags
+from sim_power.importers.tree import Element, TreeBuilder
 
 DEVICE = 'gazebo_contactloadcellarray'
 LISTS = {
@@ -18,8 +25,14 @@ DEFAULT_PERIOD = 20.0  # ms
 
 _KEYS = {key.lower(): key for key in (*LISTS.values(), 'linkName', 'device', 'period', 'name')}
 
+MAX_LINE = 100_000  # characters
 
-def import_yarp(root: Element, source: str) -> Findings:
+_BEFORE_COMMENT = re.compile(r'(?:"[^"]*"|(?!(?<!\S)(?://|#|;)).)*')
+_ASSIGNMENT = re.compile(r'([^\s=(]*)\s*=?\s*(.*)')
+
+
+def import_yarp(text: str, source: str) -> DraftFile:
+    root = _read_ini(text, source)
     driver, wrapper = (_group(root, name, source) for name in ('DRIVER', 'WRAPPER'))
     device = _value(driver, 'device')
     if device != DEVICE and not driver.text('loadCellNames'):
@@ -31,7 +44,7 @@ def import_yarp(root: Element, source: str) -> Findings:
     name = ros_name(f'{link}_load_cells')
     cells = Draft('load_cell_array', name, driver, DEVICE, other_tags=[wrapper])
     for parameter, key in LISTS.items():
-        if not (entries := words(driver.word(key), driver.place(key))):
+        if not (entries := _words(driver.word(key), driver.place(key))):
             raise InputError(f'{driver.place(key)}: [DRIVER] has no {key}; list one for each cell')
         cells.set(parameter, entries, tag=key)
         if len(entries) != (count := len(cells.values['load_cell_names'])):
@@ -44,16 +57,18 @@ def import_yarp(root: Element, source: str) -> Findings:
         cells.set('frame_id', link, tag='linkName')
     topic = f'{ros_name(link)}/contacts' if link else 'contacts'
     cells.set('contacts_topic', topic)
-    cells.remarks.append(
+    cells.needs(
         f"Bridge the link's contact sensor to {topic}, and set link_pose, or link_pose_topic if "
         'the link moves. Or replace contacts_topic by the wrench_topic of a force-torque sensor.'
     )
     if any(cells.values['load_cell_z']):
-        cells.remarks.append("The cells' height counts here; YARP left it out of the moments.")
+        cells.differs("The cells' height counts here; YARP left it out of the moments.")
     wrapper.explain({'name': 'the forces go to ~/forces', 'device': 'no wrapper is needed'})
-    others = (child for child in root.children if child.name.upper() not in ('DRIVER', 'WRAPPER'))
-    remarks = [f'{quoted(other.name)} (line {other.line}) is not carried over.' for other in others]
-    return Findings([cells], remarks)
+    found = DraftFile([cells])
+    for other in root.children:
+        if other.name.upper() not in ('DRIVER', 'WRAPPER'):
+            found.leaves_out(f'{quoted(other.name)} (line {other.line}) is not carried over.')
+    return found
 
 
 def _group(root: Element, name: str, source: str) -> Tags:
@@ -74,3 +89,45 @@ def _group(root: Element, name: str, source: str) -> Tags:
 
 def _value(tags: Tags, key: str) -> str:
     return tags.word(key).strip('"')
+
+
+def _read_ini(text: str, source: str) -> Element:
+    """Return a root over the groups, and over any keys that come before them."""
+    builder = TreeBuilder(source)
+    for number, line in _lines(text, source):
+        if line.startswith('['):
+            if builder.current is not builder.root:
+                builder.close()
+            builder.open(line.strip('[] \t'), number)
+        elif line and (found := _ASSIGNMENT.fullmatch(line)):
+            builder.open(found[1], number).text = found[2]
+            builder.close()
+    return builder.root
+
+
+def _words(text: str, place: str) -> list[str]:
+    """Split a value such as (a b), (a, b) or "a b"."""
+    if text.count('(') != text.count(')') or text.count('"') % 2:
+        raise InputError(f'{place}: {quoted(text)} is not closed; end it on the same line')
+    inner = text.strip('() \t')
+    if re.search(r'\d,\d', inner) and re.search(r'[^,\s]\s+[^,\s]|,\s', inner):
+        raise InputError(
+            f'{place}: {quoted(text)} seems to have decimal commas, which YARP takes for '
+            'separators; write decimal points'
+        )
+    return [word.strip('"') for word in re.findall(r'"[^"]*"|[^\s,]+', inner)]
+
+
+def _lines(text: str, source: str) -> Iterator[tuple[int, str]]:
+    """Yield each line without its comment. One that ends in a backslash joins the next."""
+    held = ''
+    for number, raw in enumerate([*text.split('\n'), ''], 1):
+        if len(held) + len(raw) > MAX_LINE:
+            raise InputError(
+                f'{source}:{number}: longer than the limit of {MAX_LINE} characters; '
+                'check that it is the right file'
+            )
+        found = _BEFORE_COMMENT.match(raw)
+        line = (held + (found[0] if found else '')).strip()
+        held = line[:-1] + ' ' if line.endswith('\\') else ''
+        yield number, '' if held else line

@@ -6,10 +6,21 @@ import pytest
 import yaml
 
 from sim_power.core.errors import InputError
-from sim_power.importers import document, draft, tree
-from sim_power.importers.document import import_file, import_text
-from support.reading import SAVINGS, damaged, refusal, sim_power
-from support.sources import AIRSIM, SDF, URDF, YARP, imported, linear, model, ros_battery, world
+from sim_power.importers import airsim, draft, tags, tree
+from sim_power.importers.formats import import_file, import_text
+from support.reading import SAVINGS, refusal, sim_power
+from support.sources import (
+    AIRSIM,
+    SDF,
+    URDF,
+    YARP,
+    imported,
+    linear,
+    model,
+    outcomes_of_damage,
+    ros_battery,
+    world,
+)
 
 SOURCES = {'sdf': SDF, 'urdf': URDF, 'airsim': AIRSIM, 'yarp': YARP}
 
@@ -29,6 +40,13 @@ def test_the_output_passes_check_and_is_the_same_on_stdout(capsys, path, source)
     code, out, err = sim_power(capsys, 'import', path)
     assert (code, out) == (0, output.read_text(encoding='utf-8'))
     assert '# Not carried over' in out and 'Not carried over' in err
+
+
+def test_the_report_goes_node_by_node_and_a_warning_ends_with_its_code(capsys, path):
+    path.write_text(model('<plugin name="slotcar"><mass>x</mass></plugin>', linear()))
+    lines = sim_power(capsys, 'import', path)[2].splitlines()
+    assert re.fullmatch(r'warning: .*robot.txt:2: mass: .* \[faulty_plugin\]', lines[0])
+    assert lines[1] == '/battery:' and all(line.startswith('  - ') for line in lines[2:])
 
 
 def test_no_file_is_lost(capsys, path):
@@ -103,33 +121,29 @@ BEYOND_LIMITS = [
     ('entities are not read', lambda: f'<!DOCTYPE a [<!ENTITY e0 "x">{LAUGHS}]><a>&e60;</a>'),
     ('entities are not read', lambda: '<!DOCTYPE a [<!ENTITY e SYSTEM "robot.txt">]><a>&e;</a>'),
     ('deeper than 64', lambda: '<a>' * 100_000),
-    ('deeper than 64', lambda: '{"a": ' + '[' * 100_000),
-    ('limit of 16 MiB', lambda: '<a/>' + ' ' * document.MAX_BYTES),
+    ('nested too deep', lambda: '{"a": ' + '[' * 100_000),
+    ('limit of 16 MiB', lambda: '<a/>' + ' ' * tree.MAX_BYTES),
     ('elements', lambda: '<a/>' * (tree.MAX_ELEMENTS + 1)),
-    ('settings', lambda: linear('<a/>' * draft.MAX_TAGS)),
+    ('settings', lambda: linear('<a/>' * tags.MAX_TAGS)),
     ('batteries and consumers', lambda: world(model(linear()) * draft.MAX_PARTS)),
     ('characters', lambda: '[DRIVER]\n' + 'a b \\\n' * 100_000),
     ('never closed', lambda: '<!--' * 500_000),
-    ('not valid JSON', lambda: '{"a": ' + '/* ' * 500_000),
+    ('not valid JSON', lambda: '{"a": ' + '/* ' * 20_000),
+    ('limit of 256 KiB', lambda: AIRSIM + ' ' * airsim.MAX_JSON_BYTES),
 ]
 
 
 @pytest.mark.parametrize(('message', 'make'), BEYOND_LIMITS)
-def test_files_beyond_the_limits_are_refused(capsys, path, message, make):
+def test_files_beyond_the_limits_are_refused(capsys, path, monkeypatch, message, make):
+    monkeypatch.setattr(tree, 'MAX_ELEMENTS', 20_000)
     path.write_text(make())
     assert message in refusal(capsys, 'import', path)
 
 
 @pytest.mark.parametrize('source', SOURCES)
 def test_a_damaged_file_is_imported_or_refused_with_its_name(source):
-    outcomes = set()
-    for text in damaged(SOURCES[source], 400, seed=6):
-        try:
-            outcomes.add(type(yaml.safe_load(import_text(text, 'source').text)))
-        except InputError as error:
-            assert re.match(r'source(:\d+)?: ', str(error)), text
-            outcomes.add(InputError)
-    assert outcomes == {dict, InputError}
+    count = 100 if source == 'airsim' else 400  # json5 is slow
+    assert outcomes_of_damage(SOURCES[source], count, seed=6) == {dict, InputError}
 
 
 @pytest.mark.parametrize('source', SOURCES)

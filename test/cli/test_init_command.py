@@ -1,6 +1,7 @@
 """`sim-power init`: the file that it writes, its run times, and what it refuses."""
 
 import json
+import os
 import re
 import shlex
 from pathlib import Path
@@ -12,10 +13,10 @@ from pytest import approx
 from sim_power import simulate
 from sim_power.core.errors import InputError
 from sim_power.importers.description.robot import read_robot
-from sim_power.importers.document import MAX_BYTES
 from sim_power.importers.known_robots import KNOWN_ROBOTS
 from sim_power.importers.starter import plan
-from sim_power.importers.starter_file import starter_system, starter_text
+from sim_power.importers.tree import MAX_BYTES
+from sim_power.importers.writing import write_starter
 from support.descriptions import (
     DIFF_DRIVE,
     ROVER,
@@ -91,7 +92,7 @@ def test_the_drive_has_the_gravity_of_its_world(capsys, stated, gravity):
     path = saved(world(stated, model(link('base', 17), DIFF_DRIVE)))
     nodes, _, warned = init(capsys, path)
     assert nodes['drive'].get('gravity') == gravity
-    assert ('gravity' in warned) == ('0 0 0' in stated)
+    assert ('[description_figure_not_used]' in warned) == ('0 0 0' in stated)
     on_earth = init(
         capsys, saved(sdf(model(link('base', 17), DIFF_DRIVE)), 'e.sdf'), '--like', 'jackal'
     )
@@ -129,10 +130,10 @@ def test_a_description_gives_the_body_and_a_known_robot_the_pack_and_the_time(ca
     assert hours_to_cut_off(PUBLISHED[name][0]) == approx(2.5, rel=0.01)
 
 
-def test_a_published_mass_replaces_one_in_doubt_and_says_so(capsys):
+def test_a_published_mass_replaces_an_unsure_one_and_says_so(capsys):
     text = sdf(model(link('base', 1), link('footprint'), DIFF_DRIVE))
     nodes, _, err = init(capsys, saved(text), '--like', 'turtlebot3_waffle')
-    assert nodes['drive']['mass'] == 1.8 and 'that of the TurtleBot3 Waffle' in err
+    assert nodes['drive']['mass'] == 1.8 and '[published_mass_used]' in err
 
 
 def test_a_robot_that_cannot_be_like_the_known_one_is_refused(capsys):
@@ -176,8 +177,8 @@ def test_each_shipped_world_gives_its_drive(capsys, name, kind):
 
 def test_a_warning_is_both_said_and_kept_in_the_file(capsys):
     _, _, err = init(capsys, saved(urdf(urdf_link('base', 6))))
-    assert err.startswith('warning: No wheels')
-    assert '# Warning: No wheels' in Path('power.yaml').read_text()
+    line = re.fullmatch(r'warning: (.*) \[drive_not_found\]\n', err)[1]
+    assert f'# Warning: {line}' in Path('power.yaml').read_text()
 
 
 def test_no_file_is_replaced_unasked_and_never_the_description(capsys):
@@ -226,13 +227,17 @@ def test_a_description_reads_the_same_however_it_was_saved(capsys, saving):
         ('', 'is empty'),
         ('mass: 6', 'is not XML'),
         ('<launch/>', 'has no <robot> or <model>'),
-        (' ' * (MAX_BYTES + 1), 'larger than the limit'),
         (sdf(model(link('base', 6, sensor('eye', 'camera') * 501))), 'limit of 500 sensors'),
     ],
-    ids=['empty', 'yaml', 'launch', 'huge', 'sensors'],
+    ids=['empty', 'yaml', 'launch', 'sensors'],
 )
-def test_a_wrong_or_huge_file_is_refused(capsys, text, said):
+def test_a_wrong_or_crowded_file_is_refused(capsys, text, said):
     assert said in refusal(capsys, 'init', saved(text), '-o', 'power.yaml')
+
+
+def test_a_huge_file_is_refused(capsys):
+    os.truncate(saved(''), MAX_BYTES + 1)
+    assert 'limit of 16 MiB' in refusal(capsys, 'init', 'robot.sdf', '-o', 'power.yaml')
 
 
 @pytest.mark.parametrize(
@@ -244,9 +249,9 @@ def test_a_damaged_description_is_refused_or_gives_a_file_with_no_warnings(sourc
     written = 0
     for text in damaged(source, 150, seed=1):
         try:
-            starter = starter_text(plan(read_robot(saved(text)), None))
+            starter = write_starter(plan(read_robot(saved(text)), None), 'power.yaml')
         except InputError:
             continue
-        assert starter_system(starter, 'power.yaml').notices == []
+        assert starter.system.notices == []
         written += 1
     assert written > 5

@@ -160,7 +160,7 @@ def test_an_input_is_never_replaced_under_any_name(capsys, command, flag, link):
 
 
 def test_the_live_commands_replace_their_own_files(env):
-    words = [*COMMAND, 'monitor', '--timeout', '2']
+    words = [*COMMAND, 'monitor', '--timeout', '0.2']
     for _ in range(2):
         done = subprocess.run(
             [*words, '-o', 'a.csv', '--plot', 'a.png'], env=env, capture_output=True

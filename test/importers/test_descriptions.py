@@ -23,6 +23,7 @@ from support.descriptions import (
     urdf_link,
     world,
 )
+from support.notices import codes, only
 
 BASE = link('base', 6)
 
@@ -48,36 +49,42 @@ def save_model(folder, text, file='model.sdf'):
 def test_the_mass_is_that_of_all_links_at_any_depth(read):
     mention = plugin('lift', link='base')
     robot = read(sdf(model(BASE, mention, model(link('base', 2), model(link('tip', 0.25))))))
-    assert (robot.mass.value, robot.mass.is_guess, robot.doubts) == (8.25, False, [])
+    assert (robot.mass.value, robot.mass.is_guess, robot.notices) == (8.25, False, [])
 
 
 def test_a_link_with_no_mass_has_one_kilogram_in_sdf_with_a_warning(read):
     robot = read(sdf(model(BASE, link('footprint'))))
     assert (robot.mass.value, robot.mass.is_guess) == (7, True)
-    assert "'footprint'" in robot.doubts[0] and 'add up to 6 kg' in robot.doubts[0]
+    line = only(robot.notices, 'link_mass_defaulted')
+    assert "'footprint'" in line and '6 kg' in line
 
 
 def test_a_urdfs_frames_weigh_nothing_but_a_shape_with_no_mass_gets_a_warning(read):
     frame = read(urdf(urdf_link('base', 6), '<link name="footprint"/>'))
-    assert (frame.mass.value, frame.mass.is_guess, frame.doubts) == (6, False, [])
+    assert (frame.mass.value, frame.mass.is_guess, frame.notices) == (6, False, [])
     shape = read(urdf(urdf_link('base', 6), '<link name="mast"><collision/></link>'))
-    assert (shape.mass.value, shape.mass.is_guess) == (6, True) and "'mast'" in shape.doubts[0]
+    assert (shape.mass.value, shape.mass.is_guess) == (6, True)
+    assert "'mast'" in only(shape.notices, 'link_mass_not_counted')
 
 
 @pytest.mark.parametrize(
-    ('text', 'said'),
+    ('text', 'code', 'named'),
     [
-        (sdf(model(BASE, '<link name="hull"><inertial auto="true"/></link>')), 'computes'),
-        (sdf(model(BASE, BASE)), 'share a name'),
-        (sdf(model(link('base', 2e6))), 'cannot be'),
-        (urdf('<link name="base"/>'), 'add up to 0 kg'),
-        (sdf(model(BASE, include('model://absent'))), 'GZ_SIM_RESOURCE_PATH'),
-        (sdf(model(BASE, include('https://example.invalid/arm'))), 'downloads nothing'),
+        (
+            sdf(model(BASE, '<link name="hull"><inertial auto="true"/></link>')),
+            'link_mass_not_counted',
+            'hull',
+        ),
+        (sdf(model(BASE, BASE)), 'links_share_a_name', 'base'),
+        (sdf(model(link('base', 2e6))), 'description_figure_not_used', '2e+06 kg'),
+        (urdf('<link name="base"/>'), 'description_figure_not_used', ' 0 kg'),
+        (sdf(model(BASE, include('model://absent'))), 'include_not_read', 'GZ_SIM_RESOURCE_PATH'),
+        (sdf(model(BASE, include('https://example.invalid/arm'))), 'include_not_read', 'download'),
     ],
 )
-def test_a_mass_in_doubt_is_a_guess_with_the_reason(read, text, said):
+def test_a_mass_that_is_unsure_is_a_guess_with_the_reason(read, text, code, named):
     robot = read(text)
-    assert robot.mass.is_guess and said in robot.doubts[0]
+    assert robot.mass.is_guess and named in only(robot.notices, code)
 
 
 @pytest.mark.parametrize('mass', ['6,5', '6 kg', '-1', 'nan', 'inf', ''])
@@ -99,7 +106,7 @@ def test_includes_are_found_beside_the_file_and_on_gazebos_path(read, tmp_path, 
     pods = [include('model://pod', name=name) for name in 'ab']
     wheel = spinning('wheel_r', '0 -0.3 0 0 0 0', '0 1 0')
     robot = read(sdf(model(include('model://chassis', merge=True), *pods, wheel)))
-    assert (robot.mass.value, robot.doubts, len(robot.sensors)) == (11, [], 2)
+    assert (robot.mass.value, robot.notices, len(robot.sensors)) == (11, [], 2)
     assert robot.drive[0].values['track_width'] == 0.6
     assert 'pod.sdf:4' in robot.sensors[0].figures['power_load'].note
 
@@ -108,10 +115,13 @@ def test_an_include_that_is_damaged_or_no_file_gets_a_warning(read, tmp_path):
     save_model(tmp_path / 'torn', '<sdf><model>')
     os.mkfifo(tmp_path / 'pipe')
     robot = read(sdf(model(BASE, include('torn'), include('pipe'))))
-    assert 'not valid XML' in robot.doubts[0] and 'not found' in robot.doubts[1]
+    assert codes(robot.notices) == ['include_not_read'] * 2 + ['description_incomplete']
+    torn, pipe, _ = map(str, robot.notices)
+    assert 'model.sdf:1' in torn and 'GZ_SIM_RESOURCE_PATH' in pipe
 
 
-def test_includes_without_end_or_past_the_limit_are_refused(read, tmp_path):
+def test_includes_without_end_or_past_the_limit_are_refused(read, tmp_path, monkeypatch):
+    monkeypatch.setattr(loading, 'MAX_INCLUDES', 20)
     with pytest.raises(InputError, match='includes itself'):
         read(sdf(model(BASE, include('robot.xml'))))
     save_model(tmp_path / 'pod', sdf(model(BASE)))
@@ -130,7 +140,7 @@ def test_a_worlds_only_robot_is_taken_and_one_of_several_must_be_named(read):
     assert read(world(scenery, first, second), 'r4').mass.value == 4
     with pytest.raises(InputError, match="no models named 'r5'; it has 'floor', 'crate', 'r3'"):
         read(world(scenery, first), 'r5')
-    assert 'other robots' in read(world(first, include('model://absent'))).doubts[0]
+    assert codes(read(world(first, include('model://absent'))).notices) == ['other_robots_possible']
 
 
 @pytest.mark.parametrize(
@@ -204,19 +214,19 @@ def test_joints_in_a_circle_are_refused_and_a_long_chain_is_read(read):
 
 
 @pytest.mark.parametrize(
-    ('settings', 'topic', 'warning'),
+    ('settings', 'topic', 'expected'),
     [
-        ({'odom_topic': '/wheel_odom'}, 'wheel_odom', ''),
-        ({'odometryTopic': 'base/odom'}, 'base/odom', ''),
-        ({'ros': tags(remapping='odom:=raw', namespace='/demo')}, 'raw', "namespace '/demo'"),
-        ({'odom_topic': '/model/rover/odometry'}, 'model/rover/odometry', 'relative name'),
-        ({'odom_topic': 'my-odom'}, 'odom', 'no ROS name'),
+        ({'odom_topic': '/wheel_odom'}, 'wheel_odom', []),
+        ({'odometryTopic': 'base/odom'}, 'base/odom', []),
+        ({'ros': tags(remapping='odom:=raw', namespace='/demo')}, 'raw', ['setup_needed']),
+        ({'odom_topic': '/model/rover/odometry'}, 'model/rover/odometry', ['plugin_topic_changed']),
+        ({'odom_topic': 'my-odom'}, 'odom', ['plugin_topic_changed']),
     ],
 )
-def test_the_odometry_topic_is_the_stated_one_made_relative(read, settings, topic, warning):
+def test_the_odometry_topic_is_the_stated_one_made_relative(read, settings, topic, expected):
     robot = read(sdf(model(BASE, plugin('libgazebo_ros_diff_drive.so', **settings))))
     assert robot.drive[0].values['odometry_topic'] == topic
-    assert warning in ''.join(robot.doubts) and bool(robot.doubts) == bool(warning)
+    assert codes(robot.notices) == expected
 
 
 def test_rotors_are_counted_by_their_discs_and_measured_by_their_shape(read):
@@ -244,8 +254,11 @@ def test_a_pusher_a_wing_and_flat_odometry_get_warnings(read):
     more = pusher + plugin('gz-sim-lift-drag-system') + plugin('gz-sim-odometry-publisher-system')
     robot = read(drone(more=more))
     assert robot.drive[0].values['rotor_count'] == 4
-    for said, doubt in zip(('point up', 'wing', 'dimensions'), robot.doubts, strict=True):
-        assert said in doubt
+    assert codes(robot.notices) == [
+        'drive_not_counted',
+        'flight_simplified',
+        'odometry_has_no_height',
+    ]
 
 
 def test_each_thruster_has_its_own_topic_axis_and_propeller(read):
@@ -260,3 +273,8 @@ def test_each_thruster_has_its_own_topic_axis_and_propeller(read):
     assert (side['propeller_speed_topic'], side['thrust_axis']) == ('w', [0, 1, 0])
     # Gazebo's default propeller gives this thrust at any speed.
     assert side['thrust_coefficient'] * side['propeller_diameter'] ** 4 == approx(0.02**4)
+
+
+def test_a_battery_plugin_is_left_to_import(read):
+    robot = read(sdf(model(BASE, plugin('gz-sim-linearbatteryplugin-system'))))
+    assert codes(robot.notices) == ['battery_plugin_not_used']

@@ -8,6 +8,7 @@ import pytest
 
 from sim_power.battery.settings import make_battery
 from sim_power.core.errors import InputError
+from support.notices import codes, only
 from support.sources import (
     FULL,
     RECORDED,
@@ -16,17 +17,19 @@ from support.sources import (
     URDF,
     classic,
     imported,
+    left_out,
     linear,
     model,
     plugin,
     ros_battery,
+    said,
     world,
 )
 
 
 def pack(*plugins):
-    nodes, report = imported(world(model(*plugins)))
-    return nodes['/battery'], report
+    nodes, notices = imported(world(model(*plugins)))
+    return nodes['/battery'], notices
 
 
 def test_the_imported_pack_follows_gazebos_recording(data):
@@ -70,52 +73,56 @@ def overcounted_run_time(tags, dt=0.01):
 
 @pytest.mark.parametrize('changes', [{'power_load': 5}, {'initial_charge': 0.9, 'power_load': 3}])
 def test_without_the_fix_both_run_times_are_given(changes):
-    settings, report = pack(linear(**changes))
-    written, as_run = map(float, re.search(r'(\d+) s.* as written, but (\d+) s', report).groups())
+    settings, notices = pack(linear(**changes))
+    line = only(notices, 'gazebo_drained_too_fast')
+    written, as_run = map(float, re.findall(r'(\d+) s\b', line))
     assert as_run == pytest.approx(overcounted_run_time(RECORDED | changes), rel=0.01)
-    assert 'as written is kept' in report
     watts = changes['power_load']
     assert make_battery(settings).advance(1e6, watts) == pytest.approx(written, abs=1)
-    hurried = settings.changed({'time_scale': re.search(r'time_scale: (\d+\.\d)', report)[1]})
+    hurried = settings.changed({'time_scale': re.search(r'time_scale: (\d+\.\d)', line)[1]})
     assert make_battery(hurried).advance(1e6, watts) == pytest.approx(as_run, rel=0.01)
 
 
 def test_with_the_fix_or_in_gazebo_classic_there_is_one_run_time():
-    assert 'really ran' not in pack(linear(fix_issue_225=1))[1]
-    assert 'fix_issue' not in pack(linear(attributes='filename="libLinearBatteryPlugin.so"'))[1]
-    assert '100 times too fast' in pack(linear(power_load=None))[1]
+    assert 'gazebo_drained_too_fast' not in codes(pack(linear(fix_issue_225=1))[1])
+    in_classic = pack(linear(attributes='filename="libLinearBatteryPlugin.so"'))[1]
+    assert set(codes(in_classic)) == {'setting_not_imported'}
+    assert '100 times' in only(pack(linear(power_load=None))[1], 'gazebo_drained_too_fast')
 
 
 def test_missing_tags_take_gazebos_defaults():
-    settings, report = pack(linear(**dict.fromkeys(RECORDED) | {'voltage': 48, 'capacity': 5}))
+    settings, notices = pack(linear(**dict.fromkeys(RECORDED) | {'voltage': 48, 'capacity': 5}))
     battery = make_battery(settings)
     assert (battery.voltage, battery.percentage, battery.energy_wh) == (48, 1, 240)
     assert (settings.resistance, settings.smooth_current_tau) == (0, 1)
-    assert f'{FULL} is missing' in report and 'waited for the robot to move' in report
+    assert FULL in only(notices, 'source_unclear') and 'move' in only(
+        notices, 'differs_from_source'
+    )
 
 
 def test_too_much_initial_charge_is_a_full_pack():
-    settings, report = pack(linear(initial_charge=2.5))
-    assert settings.initial_charge == 1.8 and 'initial_charge was 2.5' in report
+    settings, notices = pack(linear(initial_charge=2.5))
+    assert settings.initial_charge == 1.8 and '2.5' in only(notices, 'source_unclear')
 
 
 def test_the_charging_time_becomes_a_current():
-    settings, report = pack(linear(enable_recharge='True', charging_time=3))
-    assert settings.charge_current == 0.6 and settings.allow_charging and '90%' in report
-    settings, report = pack(linear(enable_recharge='false', charging_time=3))
-    assert not settings.allow_charging and "charging_time '3'" in report
+    settings, notices = pack(linear(enable_recharge='True', charging_time=3))
+    assert settings.charge_current == 0.6 and settings.allow_charging
+    assert '90%' in only(notices, 'differs_from_source')
+    settings, notices = pack(linear(enable_recharge='false', charging_time=3))
+    assert not settings.allow_charging and 'charging_time' in left_out(notices)
     assert pack(linear(enable_recharge=0, power_load=-5))[0].allow_charging
 
 
 def test_every_tag_that_is_not_carried_over_is_listed():
     more = '<capacity>9</capacity><!-- <colour>red</colour> --><Resistance>1</Resistance>'
     text = linear(more, capacity=' 1.8\n', resistance=None, soc_threshold=0.5, start_on_motion=1)
-    settings, report = pack(text)
+    settings, notices = pack(text)
     assert (settings.capacity, settings.resistance) == (1.8, 0)
-    listed = re.findall(r'Not carried over: (\w+)', report)
     dead = ['soc_threshold', 'start_on_motion']
-    assert listed == ['battery_name', 'voltage', *dead, 'capacity', 'Resistance']
-    assert 'repeated; line 9 counts' in report and 'did you mean resistance?' in report
+    assert left_out(notices) == ['battery_name', 'voltage', *dead, 'capacity', 'Resistance']
+    repeated, misspelt = said(notices, 'setting_not_imported').split('\n')[-2:]
+    assert 'line 9' in repeated and 'resistance?' in misspelt
 
 
 def test_commented_plugins_and_things_named_battery_are_not_batteries():
@@ -127,7 +134,7 @@ def test_commented_plugins_and_things_named_battery_are_not_batteries():
 
 def test_an_unknown_battery_plugin_is_named():
     other = classic('solar_battery', 'sun')
-    assert "'solar_battery' (line 4) is not one" in pack(other, linear())[1]
+    assert "'solar_battery' (line 4)" in only(pack(other, linear())[1], 'part_not_imported')
     with pytest.raises(InputError, match='solar_battery'):
         pack(other)
 
@@ -146,10 +153,11 @@ def test_several_models_become_namespaces():
 def test_two_batteries_get_two_buses_and_a_thruster_draws_from_the_one_it_names():
     attributes = 'filename="gz-sim-thruster-system" name="gz::sim::systems::Thruster"'
     thruster = plugin(attributes, {'battery_name': 'aux', 'power_load': 5})
-    nodes, report = imported(world(model(thruster, linear(), linear(battery_name='aux'))))
+    nodes, notices = imported(world(model(thruster, linear(), linear(battery_name='aux'))))
     second = {name for name, settings in nodes.items() if settings.power_bus == 'power_2'}
     assert second == {'/battery_2', '/load_2', '/thruster'}
-    assert 'Run time at 30 W' in report and 'warning' not in report
+    assert 'at 30 W' in said(notices, 'gazebo_drained_too_fast', '/battery_2')
+    assert set(codes(notices)) == {'gazebo_drained_too_fast', 'setting_not_imported'}
 
 
 @pytest.mark.parametrize(
@@ -198,13 +206,13 @@ def test_ros_battery_keeps_every_setting():
     }
     tags = {'resistance_temperature_coeffs': '1,-1e-2;0', 'ambient_temperature_ros_topic': 'air'}
     physics = '<physics><max_step_size>0.004</max_step_size></physics>'
-    nodes, report = imported(world(physics, model(ros_battery(**same, **tags))))
+    nodes, notices = imported(world(physics, model(ros_battery(**same, **tags))))
     settings = nodes['/battery']
     assert {name: getattr(settings, name) for name in same} == same
     assert settings.resistance_temperature_coeffs == (1.0, -0.01, 0.0)
     assert settings.ambient_temperature_topic == 'air'
-    assert 'really cooled at 0.5 W/K' in report
-    assert re.findall(r'Not carried over: (\w+)', report) == ['link_name', 'battery_name']
+    assert '0.5 W/K' in only(notices, 'differs_from_source')
+    assert left_out(notices) == ['link_name', 'battery_name']
 
 
 def test_ros_battery_defaults_that_differ_from_ours_are_written():
@@ -222,13 +230,13 @@ def test_ros_battery_consumers():
         classic('gazebo_ros_cmd_vel_battery_consumer', 'drive', **drive, command_duration=0),
         classic('gazebo_ros_motor_battery_consumer', 'battery', joints, efficiency=0.8),
     ]
-    nodes, report = imported(world(model(*parts, ros_battery())))
+    nodes, notices = imported(world(model(*parts, ros_battery())))
     lamp, drive, motors = nodes['/lamp'], nodes['/drive'], nodes['/battery_2']
     assert (lamp.power_load, lamp.enabled) == (6, False)
     assert (drive.power_load_rate_x, drive.power_load_rate_yaw) == (40, 7)
     assert (drive.cmd_vel_topic, drive.command_duration) == ('nav/vel', 0.1)
     assert (motors.joints, motors.efficiency, motors.power_bus) == (('left', 'right'), 0.8, 'power')
-    assert "command_duration '0'" in report
+    assert 'command_duration' in left_out(notices)
 
 
 def test_mass_inertia_and_gravity_come_from_the_model():
@@ -253,7 +261,12 @@ def test_the_older_plugins():
     battery = ros_battery('battery_discharge', charge_rate=0.2, ros_node='monitor')
     lamp = classic('battery_consumer', 'lamp', power_load=3)
     wheels = classic('motor_consumer', 'wheels', power_load_rate=1.5, consumer_idle_power=2)
-    nodes, report = imported(world(model(battery, lamp, wheels)))
+    nodes, notices = imported(world(model(battery, lamp, wheels)))
     assert (nodes['/battery'].charge_current, nodes['/lamp'].power_load) == (0.2, 3)
     assert (nodes['/wheels'].default_effort, nodes['/wheels'].consumer_idle_power) == (1.5, 2)
-    assert "ros_node 'monitor'" in report
+    assert 'ros_node' in left_out(notices)
+
+
+def test_changes_to_an_included_models_plugins_are_said_to_be_ignored():
+    changes = '<experimental:params><plugin name="a"/></experimental:params>'
+    assert 'source:4' in only(pack(changes, linear())[1], 'plugin_changes_ignored')

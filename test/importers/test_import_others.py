@@ -6,7 +6,8 @@ import pytest
 
 from sim_power.battery.settings import make_battery
 from sim_power.core.errors import InputError
-from support.sources import AIRSIM, YARP, imported
+from support.notices import only
+from support.sources import AIRSIM, YARP, imported, left_out
 
 ROTORS = AIRSIM.replace('simple-discharge', 'rotor-power-discharge').replace(
     '"enabled": true,\n      "parent', '"rotor-power-coefficient": 1.3, "parent'
@@ -14,12 +15,12 @@ ROTORS = AIRSIM.replace('simple-discharge', 'rotor-power-discharge').replace(
 
 
 def test_simple_discharge():
-    nodes, report = imported(AIRSIM)
+    nodes, notices = imported(AIRSIM)
     battery = make_battery(nodes['/battery'])
     assert battery.percentage == pytest.approx(30000 / 36000)
     assert battery.time_remaining(0.0) == pytest.approx(7500)
     assert list(nodes) == ['/battery'] and nodes['/battery'].frame_id == 'Body'
-    assert "Not carried over: id 'Pack'" in report
+    assert "id 'Pack' (sensors[1])" in only(notices, 'setting_not_imported')
 
 
 def test_missing_keys_take_airsims_defaults():
@@ -31,13 +32,13 @@ def test_missing_keys_take_airsims_defaults():
 
 
 def test_rotors_draw_what_they_draw_in_airsim():
-    nodes, report = imported(ROTORS)
+    nodes, notices = imported(ROTORS)
     rotors, turns = nodes['/rotors'], 100.0
     torque = 0.04 * 1.225 * turns**2 * 0.25**5 / math.tau
     assert rotors.torque_coefficient * (math.tau * turns) ** 2 == pytest.approx(torque, rel=1e-5)
     assert (rotors.rotor_power_coefficient, rotors.joints) == (1.3, ('front', 'rear'))
     assert nodes['/battery'].mode == 'energy'
-    assert 'Not carried over: battery-drain-rate-on-start' in report
+    assert left_out(notices) == ['id', 'battery-drain-rate-on-start']
 
 
 def test_each_kind_of_propeller_gets_a_consumer():
@@ -48,14 +49,19 @@ def test_each_kind_of_propeller_gets_a_consumer():
 
 
 def test_the_last_of_two_keys_counts_as_in_airsim():
-    nodes, report = imported(AIRSIM.replace('"id": "Pack"', '"battery-drain-rate-on-start": 9'))
+    nodes, notices = imported(AIRSIM.replace('"id": "Pack"', '"battery-drain-rate-on-start": 9'))
     assert nodes['/battery'].drain_rate == 4
-    assert "battery-drain-rate-on-start '9' (line 15): repeated; line 22 counts" in report
+    assert "battery-drain-rate-on-start '9'" in only(notices, 'setting_not_imported')
 
 
 def test_a_disabled_sensor_does_not_drain():
     nodes, _ = imported(AIRSIM.replace('true', 'False'))
     assert make_battery(nodes['/battery']).time_remaining(0.0) == math.inf
+
+
+def test_a_hash_starts_a_comment_as_in_airsim_but_not_inside_text():
+    text = AIRSIM.replace('// at', '# "at').replace('"Body",\n', '"a#True//",  // it\'s #1\n')
+    assert imported(text)[0]['/battery'].frame_id == 'a#True//'
 
 
 def test_the_robots_of_a_scene_become_namespaces():
@@ -64,13 +70,14 @@ def test_the_robots_of_a_scene_become_namespaces():
 
 
 def test_load_cells():
-    nodes, report = imported(YARP)
+    nodes, notices = imported(YARP)
     cells = nodes['/l_sole_load_cells']
     assert cells.load_cell_names == ('lf', 'rf', 'lr', 'rr')
     assert cells.load_cell_x == (0.1, 0.1, -0.1, -0.1)
     assert cells.load_cell_y == (0.05, -0.05, 0.05, -0.05)
     assert (cells.load_cell_z, cells.period, cells.frame_id) == ((0, 0, 0, 0), 0.01, 'l_sole')
-    assert "device 'analogServer'" in report and 'robot_name.ini' in report
+    assert left_out(notices) == ['name', 'device']
+    assert 'robot_name.ini' in only(notices, 'part_not_imported')
     assert imported(YARP.replace('period 10', ''))[0]['/l_sole_load_cells'].period == 0.02
 
 
@@ -94,11 +101,16 @@ def test_other_spellings_of_the_ini_mean_the_same(old, new):
     [
         (AIRSIM, '30000,', '30000', 'source:22: not valid JSON'),
         (AIRSIM, '30000', '30000,5', 'source:21: .*decimal point'),
-        (AIRSIM, '30000', 'NaN', 'source:21: .*out of range'),
-        (AIRSIM, '3.6e4', '-1', 'source:20: total-battery-capacity: -1 is out of range'),
-        (AIRSIM, '3.6e4', '[1]', 'source:20: .*one plain value'),
+        (
+            AIRSIM,
+            '30000',
+            'NaN',
+            r'source: sensors\[1\]: battery-capacity-on-start: .*out of range',
+        ),
+        (AIRSIM, '3.6e4', '-1', r'source: sensors\[1\]: total-battery-capacity: -1 is out of'),
+        (AIRSIM, '3.6e4', '[1]', r'source: sensors\[1\]: total-battery-capacity .*plain value'),
         (AIRSIM, '3.6e4', '{{ joules }}', 'source:20: .*unexpanded Jinja'),
-        (AIRSIM, 'simple-discharge-mode', 'simple', 'source:19: battery-mode: .*write one of'),
+        (AIRSIM, 'simple-discharge-mode', 'simple', r'\[1\]: battery-mode: .*write one of'),
         ('{"actors": [{"robot-config": "a.jsonc"}]}', '', '', "import its robot, 'a.jsonc'"),
         (YARP, '(0 0 0 0)', '(0 0 0)', 'source:14: loadCellZ has 3 entries; give 4'),
         (YARP, '(0 0 0 0)', '(0,1 0,2)', 'source:14: .*decimal commas'),

@@ -8,10 +8,20 @@ import yaml
 from pytest import approx
 
 from sim_power.core.errors import InputError
-from sim_power.importers.document import import_file, import_text
-from support.reading import SAVINGS, damaged, sim_power
+from sim_power.importers.formats import import_file, import_text
+from support.notices import only
+from support.reading import SAVINGS, sim_power
 from support.recordings import ODOMETRY, Recorder, odometry
-from support.sources import imported, linear, model, plugin, world
+from support.sources import (
+    imported,
+    left_out,
+    linear,
+    model,
+    outcomes_of_damage,
+    plugin,
+    said,
+    world,
+)
 
 FLEET = """\
 rmf_fleet:
@@ -51,12 +61,12 @@ SLOTCAR = '<sdf version="1.9">' + model('<link name="body"/>', slotcar(), name='
 
 @pytest.mark.parametrize('text', [FLEET, SLOTCAR], ids=['fleet', 'slotcar'])
 def test_the_cart_has_a_flat_pack_35_watts_and_54_more_for_each_metre_a_second(text):
-    nodes, report = imported(text)
+    nodes, notices = imported(text)
     battery, drive = nodes['/battery'], nodes['/drive']
     assert (battery.constant_coef, battery.linear_coef, battery.resistance) == (24, 0, 0)
     assert (battery.capacity, battery.charge_current, nodes['/load'].power_load) == (30, 9, 35)
     assert drive.rolling_resistance * drive.mass * drive.gravity == approx(53.955)
-    assert drive.efficiency == 1 and 'without Odometry on odom' in report
+    assert drive.efficiency == 1 and 'odom' in said(notices, 'setup_needed', '/drive')
 
 
 def replayed_joules(capsys, tmp_path, seconds, motion):
@@ -130,10 +140,10 @@ def test_it_does_not_matter_how_the_fleet_was_saved(tmp_path, saving):
 
 
 @pytest.mark.parametrize('section', ['tool_system', 'cleaning_system'])
-def test_the_tool_starts_off_and_the_report_says_so(section):
-    nodes, report = imported(f'{FLEET}  {section}: {{power: 760}}\n')
+def test_the_tool_starts_off_with_a_notice(section):
+    nodes, notices = imported(f'{FLEET}  {section}: {{power: 760}}\n')
     assert (nodes['/tool'].power_load, nodes['/tool'].enabled) == (760, False)
-    assert 'publish true on its ~/enable' in report
+    assert '~/enable' in said(notices, 'setup_needed', '/tool')
 
 
 @pytest.mark.parametrize('threshold', [0.3, 0.01, 0.0])
@@ -152,8 +162,9 @@ def test_what_is_left_out_is_listed_but_no_password():
 fleet_manager: {password: hunter2}
 """
     result = import_text(FLEET + more, 'source')
-    for left_out in ("recharge_soc '0.9' (line 6)", 'always drains', 'tool_sytem', 'fleet_manager'):
-        assert left_out in '\n'.join(result.report)
+    listed = {'recharge_soc', 'account_for_battery_drain', 'tool_sytem', 'password'}
+    assert listed < set(left_out(result.notices)) and "recharge_soc '0.9' (line 6)" in result.text
+    assert 'fleet_manager' in only(result.notices, 'part_not_imported')
     assert 'hunter2' not in result.text and all(map(str.isprintable, result.text.split('\n')))
     assert result.system == import_text(FLEET, 'source').system
 
@@ -164,12 +175,12 @@ def test_several_fleets_become_namespaces():
 
 
 def test_a_slotcars_missing_figures_are_the_plugins_defaults():
-    nodes, report = imported(slotcar(**dict.fromkeys(FIGURES) | {'mass': ''}))
+    nodes, notices = imported(slotcar(**dict.fromkeys(FIGURES) | {'mass': ''}))
     battery, drive = nodes['/battery'], nodes['/drive']
     assert (battery.constant_coef, battery.capacity, battery.charge_current) == (12, 24, 2)
     assert (drive.mass, drive.rolling_resistance, nodes['/load'].power_load) == (20, 0.3, 10)
     assert nodes['/inertia'].inertia == (0, 0, 10)
-    assert "the plugin's defaults: nominal_voltage 12," in report
+    assert 'nominal_voltage 12,' in only(notices, 'plugin_default_used')
 
 
 def test_a_slotcar_leaves_gazebos_battery_as_it_is():
@@ -177,11 +188,9 @@ def test_a_slotcar_leaves_gazebos_battery_as_it_is():
     nodes, _ = imported(world(model(slotcar(), linear())))
     assert nodes['/battery'] == alone
     assert nodes['/battery_2'].power_bus == nodes['/drive'].power_bus == 'power_2'
-    nodes, report = imported(world(model(slotcar(mass='heavy'), linear())))
+    nodes, notices = imported(world(model(slotcar(mass='heavy'), linear())))
     assert nodes['/battery'] == alone
-    assert (
-        "warning: the slotcar plugin could not be carried over: source:8: mass: 'heavy'" in report
-    )
+    assert "source:8: mass: 'heavy'" in only(notices, 'faulty_plugin')
 
 
 BOMB = 'a0: &a0 [x, x]\n' + ''.join(f'a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n' for i in range(60))
@@ -220,11 +229,4 @@ def test_what_cannot_be_imported_gets_its_line_and_the_fix(text, old, new, messa
 
 @pytest.mark.parametrize('text', [FLEET, SLOTCAR, LAUNCH], ids=['fleet', 'slotcar', 'launch'])
 def test_a_damaged_file_is_imported_or_refused_with_its_name(text):
-    outcomes = set()
-    for copy in damaged(text, 200, seed=12):
-        try:
-            outcomes.add(type(yaml.safe_load(import_text(copy, 'source').text)))
-        except InputError as error:
-            assert re.match(r'source(:\d+)?: ', str(error)), copy
-            outcomes.add(InputError)
-    assert outcomes == {dict, InputError}
+    assert outcomes_of_damage(text, 200, seed=12) == {dict, InputError}

@@ -7,10 +7,21 @@ import pytest
 from pytest import approx
 
 from sim_power.core.errors import InputError
-from sim_power.importers.document import import_file, import_text
-from support.reading import damaged, sim_power
+from sim_power.importers.formats import import_file, import_text
+from support.notices import codes, only
+from support.reading import sim_power
 from support.recordings import JOINTS, Recorder, header
-from support.sources import FULL, GZ, imported, model, plugin, world
+from support.sources import (
+    FULL,
+    GZ,
+    imported,
+    left_out,
+    model,
+    outcomes_of_damage,
+    plugin,
+    said,
+    world,
+)
 
 MOTOR = 'filename="gz-sim-multicopter-motor-model-system" name="motor"'
 PROPELLER = {'motorConstant': '9e-06', 'momentConstant': 0.02, 'rotorVelocitySlowdownSim': 10}
@@ -26,12 +37,12 @@ DRONE = model(motor(), PACK)
 
 
 def test_the_drone_gets_its_rotors_beside_its_battery():
-    nodes, report = imported(DRONE)
+    nodes, notices = imported(DRONE)
     rotors = nodes['/rotors']
     assert (rotors.torque_coefficient, rotors.rotor_velocity_slowdown) == (1.8e-7, 10)
     assert (rotors.joints, rotors.joint_states_topic) == (('prop_a',), 'joint_states')
     assert (nodes['/battery'].capacity, nodes['/load'].power_load) == (4, 5)
-    assert 'add gz-sim-joint-state-publisher-system' in report
+    assert 'gz-sim-joint-state-publisher-system' in said(notices, 'setup_needed', '/rotors')
 
 
 def test_gazebos_slowed_joints_draw_the_power_of_the_true_speed(capsys, tmp_path):
@@ -59,34 +70,37 @@ def test_every_name_of_the_plugin_is_known(attributes):
 
 @pytest.mark.parametrize('nothing', [None, ''])
 def test_missing_constants_are_the_plugins_defaults(nothing):
-    nodes, report = imported(model(motor(**dict.fromkeys(PROPELLER, nothing)), PACK))
+    nodes, notices = imported(model(motor(**dict.fromkeys(PROPELLER, nothing)), PACK))
     assert nodes['/rotors'].torque_coefficient == approx(8.54858e-06 * 0.016)
-    assert nodes['/rotors'].rotor_velocity_slowdown == 10 and "plugin's defaults" in report
+    assert nodes['/rotors'].rotor_velocity_slowdown == 10
+    assert 'momentConstant 0.016' in only(notices, 'plugin_default_used')
 
 
 def test_each_kind_of_propeller_gets_a_consumer():
     mirrored, pusher = motor('b', motorConstant=-9e-6), motor('c', rotorVelocitySlowdownSim=20)
-    nodes, report = imported(model(motor('a'), mirrored, pusher, motor('d', motorType='position')))
+    nodes, notices = imported(model(motor('a'), mirrored, pusher, motor('d', motorType='position')))
     assert (nodes['/rotors'].joints, nodes['/rotors_2'].joints) == (('a', 'b'), ('c',))
     assert nodes['/rotors_2'].rotor_velocity_slowdown == 20 and len(nodes) == 3
-    assert 'mirrored propeller' in report and 'not a rotor that is driven by speed' in report
+    assert 'negative' in only(notices, 'source_unclear')
+    assert 'source:20' in only(notices, 'part_not_imported')
 
 
 def test_a_tag_is_listed_once_and_a_slip_in_any_motor_is_listed():
     slip = motor('b', motorNumber=1, motorConstant=8.54858e-06, motorconstant=1)
-    _, report = imported(model(motor(motorNumber=0, motorConstant=8.54858e-06), slip, PACK))
-    assert report.count('motorNumber') == 1 and "motorconstant '1'" in report
+    _, notices = imported(model(motor(motorNumber=0, motorConstant=8.54858e-06), slip, PACK))
+    assert left_out(notices) == ['motorNumber', 'motorconstant']
 
 
 def test_a_drone_with_no_battery_gets_one_that_is_called_a_guess():
-    nodes, report = imported(model(motor(robotNamespace='iris')))
+    nodes, notices = imported(model(motor(robotNamespace='iris')))
     assert list(nodes) == ['/battery', '/rotors']
-    assert 'warning: the file has no battery' in report
+    assert '5 Ah' in only(notices, 'battery_guessed')
 
 
 def test_rotors_never_drain_another_robots_battery():
-    nodes, report = imported(world(model(PACK), model(motor(), name='drone')))
-    assert list(nodes) == ['/battery', '/load'] and 'their model has no battery' in report
+    nodes, notices = imported(world(model(PACK), model(motor(), name='drone')))
+    assert list(nodes) == ['/battery', '/load']
+    assert 'source:13' in only(notices, 'rotors_without_battery')
     nodes, _ = imported(world(model(PACK), model(motor(), PACK, name='drone')))
     assert '/drone/rotors' in nodes and '/rover/rotors' not in nodes
 
@@ -98,9 +112,9 @@ def test_rotors_never_drain_another_robots_battery():
         ({'joint_name': 'gimbal'}, "add 'prop_a' to the joints of the publisher on line 2"),
     ],
 )
-def test_the_report_says_what_the_joint_state_publisher_lacks(tags, advice):
+def test_a_notice_says_what_the_joint_state_publisher_lacks(tags, advice):
     publisher = plugin('filename="gz-sim-joint-state-publisher-system" name="a"', tags)
-    assert advice in imported(model(publisher, motor(), PACK))[1]
+    assert advice in said(imported(model(publisher, motor(), PACK))[1], 'setup_needed')
 
 
 @pytest.mark.parametrize(
@@ -116,9 +130,9 @@ def test_the_report_says_what_the_joint_state_publisher_lacks(tags, advice):
 def test_a_faulty_motor_is_refused_or_leaves_the_battery_with_a_warning(changes, message):
     with pytest.raises(InputError, match=message):
         imported(model(motor(**changes)))
-    nodes, report = imported(model(motor(**changes), motor('b'), PACK))
+    nodes, notices = imported(model(motor(**changes), motor('b'), PACK))
     assert list(nodes) == ['/battery', '/load']
-    assert re.search(f'warning: the rotors could not be carried over: {message}', report)
+    assert re.search(message, only(notices, 'faulty_plugin'))
 
 
 def include(name):
@@ -131,12 +145,12 @@ def import_models(folder, **models):
         (folder / name).mkdir()
         (folder / name / 'model.sdf').write_text(f'<sdf>{model(body, name=name)}</sdf>')
     result = import_file(folder / next(iter(models)) / 'model.sdf')
-    return {node.full_name: node.settings for node in result.system.nodes}, result.text
+    return {node.full_name: node.settings for node in result.system.nodes}, result
 
 
 def test_the_rotors_of_an_included_frame_draw_from_the_files_battery(tmp_path):
-    nodes, text = import_models(tmp_path, survey=include('frame') + PACK, frame=motor())
-    assert nodes == imported(DRONE)[0] and 'line 2 of frame/model.sdf' in text
+    nodes, result = import_models(tmp_path, survey=include('frame') + PACK, frame=motor())
+    assert nodes == imported(DRONE)[0] and 'line 2 of frame/model.sdf' in result.text
 
 
 def test_a_file_of_includes_alone_gives_what_they_have(tmp_path):
@@ -145,24 +159,19 @@ def test_a_file_of_includes_alone_gives_what_they_have(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ('other', 'said'),
+    ('other', 'code'),
     [
-        ({'frame': PACK}, 'has a battery of its own'),
-        ({'frame': include('survey')}, 'no included file was read'),
-        ({'frame': '<link>'}, 'was not read'),
-        ({}, 'was not read'),
+        ({'frame': PACK}, 'included_battery_not_imported'),
+        ({'frame': include('survey')}, 'includes_given_up'),
+        ({'frame': '<link>'}, 'include_not_read'),
+        ({}, 'include_not_read'),
     ],
 )
-def test_no_include_changes_or_stops_the_files_own_battery(tmp_path, other, said):
-    nodes, text = import_models(tmp_path, survey=include('frame') + PACK, **other)
-    assert nodes == imported(model(PACK))[0] and said in text.replace('\n# ', ' ')
+def test_no_include_changes_or_stops_the_files_own_battery(tmp_path, other, code):
+    nodes, result = import_models(tmp_path, survey=include('frame') + PACK, **other)
+    assert nodes == imported(model(PACK))[0] and code in codes(result.notices)
+    assert only(result.notices, code)[:40] in result.text
 
 
 def test_a_damaged_file_is_imported_or_refused_with_its_name():
-    imports = 0
-    for text in damaged(model(motor('a'), motor('b')), 200, seed=12):
-        try:
-            imports += '/rotors' in imported(text)[0]
-        except InputError as error:
-            assert re.match(r'source(:\d+)?: ', str(error)), text
-    assert 0 < imports < 200
+    assert outcomes_of_damage(model(motor('a'), motor('b')), 200, seed=12) == {dict, InputError}

@@ -1,12 +1,10 @@
 """Importing Space ROS's battery, its sources and its sensors."""
 
-import re
-
 import pytest
 
 from sim_power.core.errors import InputError
-from support.reading import damaged
-from support.sources import FULL, SLOPE, imported, model, plugin, world
+from support.notices import codes, only
+from support.sources import FULL, SLOPE, imported, model, outcomes_of_damage, plugin, said, world
 
 PACK = {'battery_name': 'main', FULL: 28, SLOPE: -4, 'capacity': 70, 'power_load': 45}
 GENERATOR = 'mast/radioisotope_thermal_generator_output'
@@ -37,24 +35,25 @@ ROVER = model(
 
 
 def test_the_pack_has_28_volts_70_amp_hours_and_45_watts():
-    nodes, report = imported(model(battery('roof/out')))
+    nodes, notices = imported(model(battery('roof/out')))
     pack = nodes['/battery']
     assert (pack.constant_coef, pack.linear_coef, pack.capacity) == (28, -4, 70)
     assert (nodes['/load'].power_load, pack.smooth_current_tau, len(nodes)) == (45, 1, 2)
-    assert "Not carried over: power_source 'roof/out'" in report
-    assert 'fix_issue_225' not in report  # the plugin does not have that fault
+    assert "power_source 'roof/out'" in said(notices, 'setting_not_imported')
+    assert 'gazebo_drained_too_fast' not in codes(notices)  # the plugin does not have that fault
 
 
 def test_a_generator_charges_and_a_solar_panel_starts_off():
-    nodes, report = imported(ROVER)
+    nodes, notices = imported(ROVER)
     assert (nodes['/generator'].power_load, nodes['/generator'].enabled) == (-30, True)
     assert (nodes['/roof'].power_load, nodes['/roof'].enabled) == (-150, False)
-    assert 'The sun is not modelled' in report and 'stopped at 90%' in report
+    assert '150 W' in said(notices, 'differs_from_source', '/roof')
+    assert '90%' in said(notices, 'differs_from_source', '/battery')
 
 
 def test_a_source_that_the_battery_does_not_name_gives_nothing():
-    nodes, report = imported(ROVER.replace(GENERATOR, ''))
-    assert '/generator' not in nodes and 'no power_source of a battery names it' in report
+    nodes, notices = imported(ROVER.replace(GENERATOR, ''))
+    assert '/generator' not in nodes and 'Radioisotope' in said(notices, 'part_not_imported')
 
 
 def test_each_rover_has_its_own_sources():
@@ -63,11 +62,11 @@ def test_each_rover_has_its_own_sources():
 
 
 def test_only_the_sensors_that_the_plugin_counts_draw_power():
-    nodes, report = imported(ROVER)
+    nodes, notices = imported(ROVER)
     assert nodes['/navcam'].power_load == 8
-    assert '/scanner' not in nodes and 'only cameras and IMUs' in report
-    nodes, report = imported(ROVER.replace(space('SensorPowerSystem'), ''))
-    assert '/navcam' not in nodes and 'without SensorPowerSystemPlugin' in report
+    assert '/scanner' not in nodes and "'scanner'" in only(notices, 'part_not_imported')
+    nodes, notices = imported(ROVER.replace(space('SensorPowerSystem'), ''))
+    assert '/navcam' not in nodes and 'source:17' in only(notices, 'part_not_imported')
 
 
 @pytest.mark.parametrize(
@@ -85,10 +84,4 @@ def test_what_cannot_be_imported_gets_its_line_and_the_fix(old, new, message):
 
 
 def test_a_damaged_file_is_imported_or_refused_with_its_name():
-    imports = 0
-    for text in damaged(ROVER, 200, seed=12):
-        try:
-            imports += '/battery' in imported(text)[0]
-        except InputError as error:
-            assert re.match(r'source(:\d+)?: ', str(error)), text
-    assert 0 < imports < 200
+    assert outcomes_of_damage(ROVER, 200, seed=12) == {dict, InputError}

@@ -1,7 +1,14 @@
 """Small files of other simulators, and what importing them gives."""
 
-from sim_power.importers.document import import_text
+import re
 
+import yaml
+
+from sim_power.core.errors import InputError
+from sim_power.importers.formats import import_text
+from support.reading import damaged
+
+LOADER = getattr(yaml, 'CSafeLoader', yaml.SafeLoader)
 GZ = 'filename="gz-sim-linearbatteryplugin-system" name="gz::sim::systems::LinearBatteryPlugin"'
 FULL, SLOPE = 'open_circuit_voltage_constant_coef', 'open_circuit_voltage_linear_coef'
 # The settings of the recording of Gazebo's own battery.
@@ -111,6 +118,29 @@ linkName l_sole
 
 
 def imported(text):
-    """Return each node's settings by its full name, and the report as one text."""
-    result = import_text(text, 'source')
-    return {node.full_name: node.settings for node in result.system.nodes}, '\n'.join(result.report)
+    """Return each node's settings by its full name, and the notices."""
+    _, system, notices = import_text(text, 'source')
+    return {node.full_name: node.settings for node in system.nodes}, [*notices, *system.notices]
+
+
+def said(notices, code, node=None):
+    """Return the lines of a code, or those on one node, to check their names and figures."""
+    found = (each for each in notices if each.code == code and node in (None, each.subject))
+    return '\n'.join(map(str, found))
+
+
+def left_out(notices):
+    """Return the names of the settings that are not carried over."""
+    return re.findall(r'Not carried over: ([\w.-]+)', said(notices, 'setting_not_imported'))
+
+
+def outcomes_of_damage(text, count, seed):
+    """Import damaged copies, of which each must give valid YAML or be refused with its name."""
+    outcomes = set()
+    for copy in damaged(text, count, seed):
+        try:
+            outcomes.add(type(yaml.load(import_text(copy, 'source').text, LOADER)))
+        except InputError as error:
+            assert re.match(r'source(:\d+)?: ', str(error)), copy
+            outcomes.add(InputError)
+    return outcomes

@@ -10,6 +10,8 @@ from __future__ import annotations
 import argparse
 import io
 import sys
+from collections.abc import Iterator
+from itertools import groupby
 from typing import cast
 
 from sim_power.cli.output import say
@@ -17,7 +19,9 @@ from sim_power.cli.output_flags import add_output, output_files
 from sim_power.core.errors import printable
 from sim_power.core.files import listing_reads
 from sim_power.core.marks import PARAMETER_FILE
-from sim_power.importers.document import import_file
+from sim_power.importers.draft import WARNINGS, sentence
+from sim_power.importers.formats import import_file
+from sim_power.importers.writing import Written
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with listing_reads() as inputs:
         imported = import_file(args.file)
-    report = [printable(line) for line in imported.report]
+    report = [printable(line) for line in _report(imported)]
     if args.output is None:
         cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding='utf-8')  # as YAML is in any locale
         say(PARAMETER_FILE.marked(imported.text, args.command).removesuffix('\n'))
@@ -43,3 +47,14 @@ def run(args: argparse.Namespace) -> int:
     names = ', '.join(node.full_name for node in imported.system.nodes)
     say('\n'.join([f'Wrote {printable(args.output)} with {names}.', *report]))
     return 0
+
+
+def _report(imported: Written) -> Iterator[str]:
+    """Say what differs and what is left out, node by node, as the file's comments do."""
+    for node, notices in groupby(imported.notices, lambda notice: notice.subject):
+        if node:
+            yield f'{node}:'
+        for notice in notices:
+            line = sentence(notice) + (f' [{notice.code}]' if notice.code in WARNINGS else '')
+            yield f'  - {line}' if node else line
+    yield from (f'warning: {notice} [{notice.code}]' for notice in imported.system.notices)

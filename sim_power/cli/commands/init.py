@@ -14,13 +14,14 @@ from sim_power.cli.output import duration, say, warn
 from sim_power.cli.output_flags import add_output, output_files
 from sim_power.config.nodes import SystemConfig
 from sim_power.config.robot import resting_watts
-from sim_power.core.errors import InputError, printable
+from sim_power.core.errors import InputError, first_few, printable
 from sim_power.core.files import listing_reads
 from sim_power.core.marks import PARAMETER_FILE
 from sim_power.importers.description.robot import read_robot
+from sim_power.importers.draft import DraftFile
 from sim_power.importers.known_robots import KNOWN_ROBOTS
-from sim_power.importers.starter import Starter, plan
-from sim_power.importers.starter_file import starter_system, starter_text
+from sim_power.importers.starter import plan
+from sim_power.importers.writing import write_starter
 
 MOST_NAMED = 12
 
@@ -47,23 +48,21 @@ def run(args: argparse.Namespace) -> int:
         described = None if args.description is None else read_robot(args.description, args.model)
     with output_files(args, inputs) as files:
         starter = plan(described, args.like)
-        text = starter_text(starter)
-        system = starter_system(text, args.output)
+        text, system, notices = write_starter(starter, args.output)
         files.output.write_text(text, encoding='utf-8')
-    for doubt in [*starter.doubts, *system.notices]:
-        warn(doubt)
+    for notice in [*notices, *system.notices]:
+        warn(notice)
     model = (described.name if described else args.like) or 'NAME'
     say('\n'.join(map(printable, _summary(starter, system, args.output, model))))
     return 0
 
 
-def _summary(starter: Starter, system: SystemConfig, path: str, model: str) -> list[str]:
-    names = [node.name for node in starter.nodes]
-    more = f' and {len(names) - MOST_NAMED} more' if names[MOST_NAMED:] else ''
-    guesses = sum(figure.is_guess for node in starter.nodes for figure in node.figures.values())
+def _summary(starter: DraftFile, system: SystemConfig, path: str, model: str) -> list[str]:
+    names = [node.name for node in starter.drafts]
+    guesses = sum(figure.is_guess for node in starter.drafts for figure in node.figures.values())
     launch = [f'params_file:={path}', f'model_name:={model}']
     return [
-        f'Wrote {path} with {", ".join(names[:MOST_NAMED])}{more}.',
+        f'Wrote {path} with {first_few(names, MOST_NAMED)}.',
         *starter.about,
         _run_time(system),
         f'The file has {guesses} guesses, each marked "guess". Correct those that you know.',

@@ -24,7 +24,7 @@ from sim_power.cli.output import duration, print_json, print_run, say, warn
 from sim_power.cli.output_flags import add_output, add_plot, output_files
 from sim_power.cli.running import require_rclpy
 from sim_power.core.errors import InputError, number_of, printable
-from sim_power.core.marks import Table
+from sim_power.core.marks import CsvFile
 from sim_power.core.signals import stop_signals
 from sim_power.demo.history import History
 from sim_power.plots.watched import plot_fleet, plot_robot
@@ -33,7 +33,7 @@ from sim_power.ros.watched import Watched, check_demands
 if TYPE_CHECKING:
     from sim_power.ros.watch import Watch
 
-TABLE = Table(('time_s', 'battery', 'percentage', 'voltage_v', 'current_a', 'docked'))
+TABLE = CsvFile(('time_s', 'battery', 'percentage', 'voltage_v', 'current_a', 'docked'))
 PAUSE_NOTICE = 5.0  # s of wall time
 
 

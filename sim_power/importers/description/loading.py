@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sim_power.core.errors import InputError, quoted
 from sim_power.core.files import read_text
+from sim_power.core.notices import Notice
 from sim_power.importers.tree import MAX_BYTES, Element, TemplateError, refuse_templates
 from sim_power.importers.xml_reader import read_xml
 
@@ -141,7 +142,7 @@ class Description:
         newest = max(by_version, key=lambda version: (len(version), version), default='')
         return by_version.get(newest, 'model.sdf')
 
-    def not_read(self, includes: list[Element]) -> list[str]:
+    def not_read(self, includes: list[Element]) -> list[Notice]:
         """Say why the first few of these includes were not read, and count the rest."""
         lines = [
             f'The include {quoted(include.text_at("uri"), 100)} ({self.where(include)}) was not '
@@ -150,7 +151,7 @@ class Description:
         ]
         if rest := includes[MOST_EXPLAINED:]:
             lines.append(f'Further includes that were not read: {len(rest)}.')
-        return lines
+        return [Notice('include_not_read', '', line) for line in lines]
 
 
 def _folders(outer: Path) -> Iterator[Path]:

@@ -1,43 +1,55 @@
-"""Choosing the robot of a description, and gathering what is read from it."""
+"""Choosing the robot of a description, and reading its mass, drive, sensors and gravity."""
 
 from __future__ import annotations
 
 import math
+from collections import Counter
 from typing import NamedTuple
 
-from sim_power.core.errors import InputError, quoted
+from sim_power.core.errors import InputError, first_few, quoted
+from sim_power.core.notices import Notice, Notices
+from sim_power.core.rounding import rounded
 from sim_power.devices.consumers.mechanics import GRAVITY
-from sim_power.importers.description.frames import Frames
+from sim_power.importers.description.drives import rotor_drive, thruster_drive, wheeled_drive
 from sim_power.importers.description.loading import Description
-from sim_power.importers.description.mass import total_mass
-from sim_power.importers.description.model import Model
-from sim_power.importers.description.rotors import rotor_drive
-from sim_power.importers.description.sensors import sensors
-from sim_power.importers.description.thrusters import thruster_drive
-from sim_power.importers.description.wheels import wheeled_drive
-from sim_power.importers.draft import MAX_PARTS
-from sim_power.importers.plugins import is_true
-from sim_power.importers.sketch import Figure, Sketch, guess, rounded
+from sim_power.importers.description.model import Frames, RobotModel
+from sim_power.importers.draft import MAX_PARTS, Draft, Figure, constant, guess, ros_name
+from sim_power.importers.plugins import is_true, name_of
+from sim_power.importers.tree import Element
 
 USUAL_MASS = guess(10.0, "write your robot's, with its battery")
 MOST_LISTED = 12
+
+SDF_DEFAULT = 1.0  # kg
+LIGHTEST, HEAVIEST = 0.005, 1e5  # kg; a sum outside these is a placeholder, or in other units
+
+# The first word that a sensor's type contains gives its watts, as of a small product of that kind.
+WATTS = (
+    (('lidar', 'ray'), 2.0, 'lidar'),
+    (('depth', 'rgbd', 'multicamera'), 2.0, 'depth camera'),
+    (('camera', 'thermal', 'segmentation'), 1.0, 'camera'),
+    (('sonar', 'dvl', 'radar'), 2.0, 'sonar or radar'),
+    (('gps', 'navsat'), 0.3, 'GNSS receiver'),
+)
+OTHER_WATTS = 0.1
+LIDAR_3D_WATTS = 10.0
 
 
 class Described(NamedTuple):
     name: str
     where: str
     mass: Figure
-    drive: list[Sketch]  # all of one kind, and without the mass
-    sensors: list[Sketch]
-    doubts: list[str]
+    drive: list[Draft]  # all of one kind, and without the mass
+    sensors: list[Draft]
+    notices: Notices
     gravity: Figure | None  # of its world, unless that is the Earth's
 
 
 def read_robot(path: str, name: str | None = None) -> Described:
     """Read the model of that name, or else the file's only robot."""
     description = Description(path)
-    models = [Model(root, description) for root in description.models]
-    hint = ''.join(f' {text}' for text in description.not_read(description.unread))
+    models = [RobotModel(root, description) for root in description.models]
+    hint = ''.join(f' {notice}' for notice in description.not_read(description.unread))
     if not models:
         raise InputError(f"{path}: has no <robot> or <model>; give the robot's URDF or SDF.{hint}")
     if name is not None:
@@ -56,12 +68,13 @@ def read_robot(path: str, name: str | None = None) -> Described:
             f"robot's own file, or choose with --model from {_names(robots or models)}.{hint}"
         )
     if hint:
-        robots[0].doubts.append(f'The world may hold other robots.{hint}')
+        text = f'The world may hold other robots.{hint}'
+        robots[0].notices.add(Notice('other_robots_possible', '', text))
     return robots[0]
 
 
-def _read(model: Model) -> Described:
-    mass = total_mass(model) or USUAL_MASS
+def _read(model: RobotModel) -> Described:
+    mass = _total_mass(model) or USUAL_MASS
     frames = Frames(model)
     drives = {
         'thrusters': thruster_drive(model, frames),
@@ -70,12 +83,13 @@ def _read(model: Model) -> Described:
     }
     used, *others = [kind for kind, drive in drives.items() if drive] or ['wheels']
     if others:
-        model.doubts.append(f'It has {" and ".join(others)} too; only its {used} are counted.')
+        text = f'It has {" and ".join(others)} too; only its {used} are counted.'
+        model.notices.add(Notice('drive_not_counted', '', text))
     for battery in model.plugins_like('linearbattery', 'batterydischarge')[:1]:
-        model.doubts.append(
-            f'The battery plugin at {model.where(battery)} is not used; sim-power import reads it.'
-        )
-    loads = sensors(model)
+        text = f'The battery plugin at {model.where(battery)} is not used'
+        model.notices.add(Notice('battery_plugin_not_used', '', text, 'sim-power import reads it.'))
+    parts = ('link', 'joint', 'gazebo')
+    loads = [_sensor_load(model, sensor) for part in parts for sensor in model.at(part, 'sensor')]
     if len(loads) + len(drives[used]) > MAX_PARTS:
         raise InputError(
             f'{model.description.path}: more than the limit of {MAX_PARTS} sensors and thrusters; '
@@ -83,20 +97,87 @@ def _read(model: Model) -> Described:
         )
     where = model.where(model.root)
     gravity = None if used == 'thrusters' else _gravity(model)
-    return Described(model.name, where, mass, drives[used], loads, model.doubts, gravity)
+    return Described(model.name, where, mass, drives[used], loads, model.notices, gravity)
 
 
-def _gravity(model: Model) -> Figure | None:
+def _gravity(model: RobotModel) -> Figure | None:
     for world in model.root.above('world'):
         for tag in [*world.all('gravity'), *world.at('physics', 'gravity')][:1]:
             gravity = rounded(math.hypot(*model.numbers(tag, tag.text, 3)))
             if not gravity:
-                model.doubts.append(f"The gravity at {model.where(tag)} is 0; the Earth's is used.")
+                text = f"The gravity at {model.where(tag)} is 0; the Earth's is used."
+                model.notices.add(Notice('description_figure_not_used', '', text))
             elif not math.isclose(gravity, GRAVITY, rel_tol=0.01):
                 return Figure(gravity, f'from the world, {model.where(tag)}')
     return None
 
 
-def _names(models: list[Model] | list[Described]) -> str:
-    names = ', '.join(quoted(model.name, 40) for model in models[:MOST_LISTED])
-    return names + (f' and {len(models) - MOST_LISTED} more' if models[MOST_LISTED:] else '')
+def _names(models: list[RobotModel] | list[Described]) -> str:
+    return first_few([quoted(model.name, 40) for model in models], MOST_LISTED)
+
+
+def _total_mass(model: RobotModel) -> Figure | None:
+    """Return the sum of the links, as a guess if part of the robot is missing from it."""
+    weighed: list[float] = []
+    defaulted, computed, massless = [], [], []
+    for link in model.links:
+        if mass := next(link.at('inertial', 'mass'), None):
+            weighed.append(model.number(mass))
+            if weighed[-1] < 0.0:
+                raise model.error(mass, 'is negative; write the mass in kg')
+        elif any(is_true(part.attributes.get('auto', '')) for part in link.all('inertial')):
+            computed.append(link)
+        elif not model.is_urdf(link):
+            defaulted.append(link)
+        elif link.all('collision') or link.all('visual'):  # a link with neither is only a frame
+            massless.append(link)
+    total = rounded(sum(weighed) + SDF_DEFAULT * len(defaulted), 6)
+    notices = Notices(model.description.not_read(model.at('include')))
+    if notices:
+        text = 'What is not read is missing from the mass, the drive and the sensors.'
+        notices.add(Notice('description_incomplete', '', text))
+    if defaulted:
+        text = (
+            f'No mass is given for {_listed(defaulted)}. Gazebo gives such a link 1 kg, which '
+            f'makes {total:g} kg in all; the stated masses add up to {sum(weighed):g} kg.'
+        )
+        notices.add(Notice('link_mass_defaulted', '', text))
+    if computed:
+        text = f'Gazebo computes the mass of {_listed(computed)}; it is not counted here.'
+        notices.add(Notice('link_mass_not_counted', '', text))
+    if massless:
+        text = f'No mass is given for {_listed(massless)}, so none is counted.'
+        notices.add(Notice('link_mass_not_counted', '', text))
+    if changes := model.at('experimental:params'):
+        text = f'The changes to an included model at {model.where(changes[0])} are ignored.'
+        notices.add(Notice('description_incomplete', '', text))
+    names = Counter(model.scoped(name_of(link), link) for link in model.links)
+    if twice := [link for link in model.links if names[model.scoped(name_of(link), link)] > 1]:
+        text = f'Some links share a name, and all are counted: {_listed(twice)}.'
+        notices.add(Notice('links_share_a_name', '', text))
+    model.notices.add(*notices)
+    if not LIGHTEST <= total <= HEAVIEST:
+        text = f"The links add up to {total:g} kg, which cannot be the robot's mass."
+        model.notices.add(Notice('description_figure_not_used', '', text))
+        return None
+    if notices:
+        return guess(total, 'the sum of the links, but see the warning above')
+    return Figure(total, f'from the sum of the links, {model.where(model.root)}')
+
+
+def _listed(links: list[Element]) -> str:
+    return first_few([quoted(name_of(link), 40) for link in links], 4)
+
+
+def _sensor_load(model: RobotModel, sensor: Element) -> Draft:
+    kind = sensor.attributes.get('type', '').lower()
+    fitting = (row[1:] for row in WATTS if any(word in kind for word in row[0]))
+    watts, what = next(fitting, (OTHER_WATTS, f'{quoted(kind, 30)} sensor'))
+    rows = (
+        row for tag in ('lidar', 'ray') for row in sensor.at(tag, 'scan', 'vertical', 'samples')
+    )
+    if any(model.number(count) >= 8 for count in rows):
+        watts, what = LIDAR_3D_WATTS, '3D lidar'
+    return constant(
+        ros_name(name_of(sensor) or kind), guess(watts, f'the {what} at {model.where(sensor)}')
+    )
