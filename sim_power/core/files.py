@@ -18,7 +18,7 @@ from sim_power.core.scratch import scratch_folder
 _opened: ContextVar[list[str | Path]] = ContextVar('opened')
 
 
-def as_text(data: bytes) -> io.TextIOWrapper:
+def as_text(data: bytes) -> io.TextIOWrapper[io.BytesIO]:
     """Open UTF-8, UTF-16 or Windows-1252 as text, with any line ending as a newline."""
     from bs4 import UnicodeDammit  # slow to import, and some processes read no file
 

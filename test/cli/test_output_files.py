@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import sim_power as api
+from sim_power.cli.commands.monitor import TABLE
 from sim_power.core.errors import InputError
 from sim_power.core.files import shipped_file
 from sim_power.core.marks import PARAMETER_FILE, PICTURE
@@ -160,13 +161,19 @@ def test_an_input_is_never_replaced_under_any_name(capsys, command, flag, link):
 
 
 def test_the_live_commands_replace_their_own_files(env):
-    words = [*COMMAND, 'monitor', '--timeout', '0.2']
-    for _ in range(2):
-        done = subprocess.run(
-            [*words, '-o', 'a.csv', '--plot', 'a.png'], env=env, capture_output=True
-        )
-        assert done.returncode == 1, done.stderr  # as it hears no battery
-    assert PICTURE.is_from('a.png', 'monitor')
+    def are_its_own():
+        return TABLE.is_from('a.csv', 'monitor') and PICTURE.is_from('a.png', 'monitor')
+
+    Path('a.csv').write_text(TABLE.heading_row + 'earlier\n')
+    Figure().savefig('a.png', metadata={'Software': PICTURE.BLANK})
+    PICTURE.mark(Path('a.png'), 'monitor')
+    assert are_its_own()
+    before = everything()
+    words = [*COMMAND, 'monitor', '--timeout', '2', '-o', 'a.csv', '--plot', 'a.png']
+    done = subprocess.run(words, env=env, capture_output=True)
+    assert done.returncode == 1, done.stderr  # as it hears no battery
+    changed = {path.name for path, data in everything().items() if data != before[path]}
+    assert changed == {'a.csv', 'a.png'} and are_its_own()
 
 
 def test_monitor_keeps_the_parameter_file_that_it_is_given(capsys):

@@ -30,7 +30,7 @@ def csv_table(
     file = as_text(data)
 
     def progress() -> float:
-        return file.buffer.seek(0, os.SEEK_CUR) / size if size else 0.0
+        return file.buffer.tell() / size if size else 0.0
 
     return Table(source, _lines(source, file), SEPARATORS, flags, progress, needs_load)
 
