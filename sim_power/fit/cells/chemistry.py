@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -75,7 +76,7 @@ class Match:
 
     def volts_at(self, shares: Floats) -> Floats:
         """Return the usual open-circuit voltage at each state of charge."""
-        return self.cells * _cell_volts(self.chemistry, shares)
+        return np.asarray(self.cells * np.interp(shares, *_cell_curve(self.chemistry)))
 
     def share_at(self, volts: float) -> float:
         return float(np.interp(volts, self.volts_at(PLACES), PLACES))
@@ -110,15 +111,15 @@ def identify(stretch: Stretch, clues: Clues) -> list[Match]:
     return [best, *rivals]
 
 
-def _cell_volts(chemistry: str, shares: Floats) -> Floats:
+@cache
+def _cell_curve(chemistry: str) -> tuple[Floats, Floats]:
     values = preset_values(f'generic_{chemistry}')
-    knots, volts = (np.array(values[name], float) for name in ('ocv_percentages', 'ocv_voltages'))
-    return np.asarray(np.interp(shares, knots, volts))
+    return np.array(values['ocv_percentages'], float), np.array(values['ocv_voltages'], float)
 
 
 def _counts(chemistry: str, volts: Floats) -> list[int]:
     """Return the cell counts that could give these voltages."""
-    most, fewest = np.median(volts) / _cell_volts(chemistry, np.array([0.05, 1.0]))
+    most, fewest = np.median(volts) / np.interp([0.05, 1.0], *_cell_curve(chemistry))
     counts = range(max(round(fewest), 1), min(round(most), MOST_CELLS) + 1)
     step = LEAD_ACID_BLOCK if chemistry == 'lead_acid' else 1
     return [count for count in counts if count % step == 0 or count == 1]
@@ -129,11 +130,10 @@ def _match(
 ) -> Match:
     """Slide the stretch along a typical curve, and with no capacity try each width too."""
     widths = [min(stretch.span / capacity, 1.0)] if capacity else WIDTHS
-    width, place = (grid.ravel() for grid in np.meshgrid(widths, PLACES))
+    is_full = stretch.top_volts >= cells * np.interp(NEARLY_FULL, *_cell_curve(chemistry))
+    width, place = (grid.ravel() for grid in np.meshgrid(widths, [0.0] if is_full else PLACES))
     tops = 1.0 - place * (1.0 - width)
-    if stretch.top_volts >= cells * _cell_volts(chemistry, np.array([NEARLY_FULL]))[0]:
-        tops[:] = 1.0
-    typical = cells * _cell_volts(chemistry, tops[:, None] - np.outer(width, POINTS))
+    typical = cells * np.interp(tops[:, None] - np.outer(width, POINTS), *_cell_curve(chemistry))
     errors = np.abs(volts / typical - 1.0).mean(axis=1)
     best = errors.argmin()
     capacity = capacity or stretch.span / width[best]

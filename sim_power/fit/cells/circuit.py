@@ -5,7 +5,7 @@ These are the equations of `battery/cell.py` for a known current, which need no 
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -59,13 +59,15 @@ class Unknowns:
         return np.asarray(np.exp(packs - np.median(packs)))
 
     def flat(self) -> Floats:
-        return np.concatenate([getattr(self, each.name).ravel() for each in fields(self)])
+        return np.concatenate([term.ravel() for term in vars(self).values()])
 
-    def filled(self, values: Any) -> Unknowns:
+    def filled(self, values: Values) -> Unknowns:
         """Return the same terms with other values, which are in the order of `flat`."""
-        shapes = [getattr(self, each.name).shape for each in fields(self)]
-        parts = np.split(values, np.cumsum([np.prod(shape) for shape in shapes])[:-1])
-        return Unknowns(*(part.reshape(shape) for part, shape in zip(parts, shapes, strict=True)))
+        terms = []
+        for term in vars(self).values():
+            terms.append(values[: term.size].reshape(term.shape))
+            values = values[term.size :]
+        return Unknowns(*terms)
 
     def places(self) -> Unknowns:
         """Return each value's index in `flat`."""
@@ -76,9 +78,10 @@ def lagged(dt: Floats, time_constant: float, inputs: Floats) -> Floats:
     """Pass an array, or each column of one, through a lag from rest. Exact for held inputs."""
     gone = -np.expm1(-dt / time_constant)
     # y[n] - (1 - gone[n]) y[n-1] = gone[n] u[n] is a bidiagonal system.
-    bands = np.stack([np.ones_like(gone), np.roll(gone, -1) - 1.0])
-    scaled = np.atleast_2d(inputs.T * gone).T
-    outputs: Floats = lapack.dtbtrs(bands, scaled, uplo='L', diag='U')[0]
+    bands = np.ones((2, len(dt)), order='F')
+    bands[1, :-1] = gone[1:] - 1.0
+    scaled = (inputs.T * gone).T.reshape(len(dt), -1, order='F')
+    outputs: Floats = lapack.dtbtrs(bands, scaled, uplo='L', diag='U', overwrite_b=True)[0]
     return outputs.reshape(inputs.shape)
 
 
@@ -88,7 +91,8 @@ def hats(shares: Floats, knots: Floats) -> Floats:
 
 
 def _slope(shares: Floats, knots: Floats, table: Floats) -> Floats:
-    slopes = np.r_[0.0, np.diff(table) / np.diff(knots), 0.0]
+    slopes = np.zeros(len(knots) + 1)
+    slopes[1:-1] = (table[1:] - table[:-1]) / (knots[1:] - knots[:-1])
     return np.asarray(slopes[knots.searchsorted(shares)])
 
 
@@ -148,8 +152,8 @@ class Response:
                 moves.T * (_slope(self._surface, self._knots, table) * per_ohm),
                 gain * self._cold,
             ])  # fmt: skip
-            drops = self._through(element, inputs.T)[rows]
-            by_knot, by_surface, by_cold = np.split(drops, [len(table), -1], axis=1)
+            drops, count = self._through(element, inputs.T).T.take(rows, axis=1).T, len(table)
+            by_knot, by_surface, by_cold = drops[:, :count], drops[:, count:-1], drops[:, -1:]
             slopes[:, at.log_ohms[element]] = -by_knot
             slopes[:, moving] -= by_surface
             slopes[:, at.activations[element : element + 1]] = -by_cold
