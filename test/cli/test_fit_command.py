@@ -8,15 +8,26 @@ import pytest
 from pytest import approx
 
 from sim_power.cli.main import main
+from sim_power.fit.cells.fitting import fit_battery
+from sim_power.logs.formats import read_log
 from support.cell_logs import drive, recorded, save, slow_discharge
 from support.notices import only
 from support.recordings import STATE, Recorder, header
+
+# A small cell, so that a short log takes it from full to empty.
+DRIVE, SLOW = drive(capacity=0.5), slow_discharge(capacity=0.5)
 
 
 @pytest.fixture
 def log(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return save(drive(), tmp_path / 'drive.csv')
+    return save(DRIVE, tmp_path / 'drive.csv')
+
+
+@pytest.fixture(scope='module')
+def parameters(tmp_path_factory):
+    """What the plain log gives."""
+    return fit_battery([read_log(save(DRIVE, tmp_path_factory.mktemp('plain') / 'a.csv'))]).values
 
 
 def as_json(capsys, *words):
@@ -26,7 +37,7 @@ def as_json(capsys, *words):
 
 
 def test_the_file_passes_check_scales_and_gives_the_error_that_was_reported(log, tmp_path, capsys):
-    slow = save(slow_discharge(), 'slow.csv')
+    slow = save(SLOW, 'slow.csv')
     fit = as_json(capsys, 'fit', log, '--ocv', slow, '-o', 'cell.yaml', '--plot', 'fit.png')
     assert (tmp_path / 'fit.png').read_bytes().startswith(b'\x89PNG')
     checked = as_json(capsys, 'check', 'cell.yaml')
@@ -39,7 +50,7 @@ def test_the_file_passes_check_scales_and_gives_the_error_that_was_reported(log,
 
 
 def test_it_tells_the_error_and_what_is_left_open_in_words_and_in_the_file(log, tmp_path, capsys):
-    odd = save(drive(), 'a\nkind: b$x.csv')
+    odd = save(DRIVE, 'a\nkind: b$x.csv')
     assert main(['fit', odd, '-o', 'cell.yaml', '--plot', 'fit.svg']) == 0
     for text in (capsys.readouterr().out, (tmp_path / 'cell.yaml').read_text(encoding='utf-8')):
         assert all(words in text for words in ('mV', 'Not determined', 'Cold and heat'))
@@ -47,8 +58,10 @@ def test_it_tells_the_error_and_what_is_left_open_in_words_and_in_the_file(log, 
 
 
 @pytest.mark.parametrize('storage', ['MCAP', 'SQLITE3'])
-def test_a_bags_battery_state_gives_the_same_fit_as_a_csv(log, tmp_path, capsys, storage):
-    recorder, rows = Recorder(), drive()
+def test_a_bags_battery_state_gives_the_same_fit_as_a_csv(
+    log, tmp_path, capsys, parameters, storage
+):
+    recorder, rows = Recorder(), DRIVE
     for time, amps, volts in zip(rows.time_s, rows.current_a, rows.voltage_v, strict=True):
         state = {'header': header(time + 100), 'current': amps, 'temperature': np.nan}
         recorder.add(time, '/r1/battery_state', STATE, voltage=volts, **state)
@@ -58,25 +71,24 @@ def test_a_bags_battery_state_gives_the_same_fit_as_a_csv(log, tmp_path, capsys,
     assert '--topic' in capsys.readouterr().err
     ours = as_json(capsys, 'fit', bag, '--topic', '/r1/battery_state', '-o', 'bag.yaml')
     assert 'fit to bag (' in (tmp_path / 'bag.yaml').read_text(encoding='utf-8')
-    for name, value in as_json(capsys, 'fit', log, '-o', 'csv.yaml')['parameters'].items():
+    for name, value in parameters.items():
         assert ours['parameters'][name] == approx(value, rel=2e-3)
 
 
 def changed(**columns):
-    log = drive()
-    return dataclasses.replace(log, **{n: edit(getattr(log, n)) for n, edit in columns.items()})
+    return dataclasses.replace(DRIVE, **{n: edit(getattr(DRIVE, n)) for n, edit in columns.items()})
 
 
-def test_a_reversed_current_gives_the_same_fit_and_says_so(log, capsys):
+def test_a_reversed_current_gives_the_same_fit_and_says_so(log, capsys, parameters):
     turned = save(changed(current_a=np.negative), 'turned.csv')
-    clean, fit = (as_json(capsys, 'fit', path, '-o', 'cell.yaml') for path in (log, turned))
-    assert fit['parameters'] == clean['parameters']
+    fit = as_json(capsys, 'fit', turned, '-o', 'cell.yaml')
+    assert fit['parameters'] == parameters
     assert any('sign is reversed' in warning for warning in fit['warnings'])
 
 
 def backwards():
-    log = drive()
-    log.time_s[700] = 3.0
+    log = changed(time_s=np.copy)
+    log.time_s[200] = 3.0
     return log
 
 
@@ -106,7 +118,7 @@ def test_a_bad_log_is_named_with_its_cause_and_nothing_is_lost(log, tmp_path, ca
         (['-o', 'drive.csv'], 'is an input'),
         (['-o', 'no/such.yaml'], 'cannot be written'),
         (['-o', 'x.yaml', '--plot', 'x.doc'], 'picture format'),
-        (['-o', 'x.yaml', '--capacity', '1'], 'the logs draw'),
+        (['-o', 'x.yaml', '--capacity', '0.25'], 'the logs draw'),
         (['-o', 'x.yaml', '--capacity', 'nan'], 'out of range'),
     ],
 )
@@ -118,15 +130,14 @@ def test_bad_flags_are_refused_with_the_fix(log, tmp_path, capsys, flags, words)
 
 def test_a_gap_amid_a_changing_load_is_named(log, tmp_path, capsys):
     lines = (tmp_path / 'drive.csv').read_text().splitlines(keepends=True)
-    (tmp_path / 'gap.csv').write_text(''.join(lines[:400] + lines[700:]))
+    (tmp_path / 'gap.csv').write_text(''.join(lines[:100] + lines[250:]))
     notices = as_json(capsys, 'fit', 'gap.csv', '-o', 'cell.yaml')['warnings']
-    assert any('has no rows from 796 s to 1398 s' in text for text in notices)
+    assert any('has no rows from 196 s to 498 s' in text for text in notices)
 
 
 def test_a_slow_discharge_of_another_pack_is_refused_or_named(log, capsys):
-    slow = slow_discharge()
     for name, factor in (('pack.csv', 7.0), ('other.csv', 0.88)):
-        save(dataclasses.replace(slow, voltage_v=slow.voltage_v * factor), name)
+        save(dataclasses.replace(SLOW, voltage_v=SLOW.voltage_v * factor), name)
     assert main(['fit', log, '--ocv', 'pack.csv', '-o', 'cell.yaml']) == 2
     assert 'give logs of one pack' in capsys.readouterr().err
     notices = as_json(capsys, 'fit', log, '--ocv', 'other.csv', '-o', 'cell.yaml')['notices']

@@ -70,16 +70,18 @@ def run(capsys, out):
 
 @pytest.fixture
 def logs(tmp_path):
-    def write(*scales, **truth):
+    """Each row costs time in every trial, so they are few unless a test needs close figures."""
+
+    def write(*scales, rate=1, **truth):
         paths = (tmp_path / f'log{seed}.csv' for seed in range(len(scales)))
-        return [rover_log(path, i, scales[i], **truth) for i, path in enumerate(paths)]
+        return [rover_log(path, i, scales[i], rate, **truth) for i, path in enumerate(paths)]
 
     return write
 
 
 def test_known_losses_are_found_and_the_file_predicts_another_drive(run, logs, tmp_path, out):
     truth = {'rolling': 0.06, 'efficiency': 0.7, 'idle': 25.0}
-    found = run(rover_file(tmp_path, computer=constant(5)), logs(1, 1, 1, **truth))
+    found = run(rover_file(tmp_path, computer=constant(5)), logs(1, 1, 1, rate=5, **truth))
     assert found['parameters']['drive.rolling_resistance'] == approx(0.06, rel=0.03)
     assert found['parameters']['computer.power_load'] == approx(25, rel=0.01)
     assert 'drive.scrub_resistance' in found['undetermined']
@@ -92,7 +94,7 @@ def test_known_losses_are_found_and_the_file_predicts_another_drive(run, logs, t
 
 
 def test_hills_tell_the_efficiency_from_the_rolling_resistance(run, tmp_path):
-    time, speed = wander(0, 200)
+    time, speed = wander(0, 200, rate=2)
     slope = 0.05 * np.sin(time / 7) ** 2
     watts = rover_watts(time, speed, rolling=0.04, efficiency=0.5, slope=slope)
     log = table(
@@ -194,7 +196,7 @@ def test_a_standing_load_that_the_file_lacks_gets_a_warning(run, logs, tmp_path)
 
 def hilly_log(path, seed, logged=1.0, delay=0):
     """`logged` multiplies the true slope, and the power comes `delay` rows late."""
-    time, speed = wander(seed, 120)
+    time, speed = wander(seed, 120, rate=2)
     slope = 0.1 * np.sin(time / 5 + seed)
     watts = np.roll(rover_watts(time, speed, idle=25.0, slope=slope), delay)
     return table(path, time_s=time, power_w=watts, velocity_x_mps=speed, slope_rad=logged * slope)
@@ -209,7 +211,7 @@ def test_standing_shows_the_constant_load_however_badly_the_motion_fits(run, tmp
 
 @pytest.mark.parametrize(
     ('fault', 'expected'),
-    [({}, []), ({'logged': -1.0}, ['climb_reversed']), ({'delay': 15}, ['power_out_of_step'])],
+    [({}, []), ({'logged': -1.0}, ['climb_reversed']), ({'delay': 6}, ['power_out_of_step'])],
 )
 def test_a_reversed_slope_and_a_late_power_are_named(run, tmp_path, fault, expected):
     log = hilly_log(tmp_path / 'a.csv', 0, **fault)
@@ -219,7 +221,7 @@ def test_a_reversed_slope_and_a_late_power_are_named(run, tmp_path, fault, expec
 
 
 def test_a_row_that_is_held_across_missing_rows_is_not_fitted(run, tmp_path):
-    time, speed = wander(0, 120)
+    time, speed = wander(0, 120, rate=2)
     watts, kept = rover_watts(time, speed), (time <= 25) | (time >= 80)
     watts[time == 25] *= 3
     log = table(
@@ -263,14 +265,14 @@ def test_a_bag_s_twist_is_read_in_the_consumer_s_frame(run, tmp_path):
 
 
 def test_power_that_is_another_drives_gets_a_warning(run, tmp_path):
-    time, speed = wander(0, 120)
+    time, speed = wander(0, 120, rate=2)
     log = table(tmp_path / 'a.csv', time_s=time, power_w=60 - 30 * speed, velocity_x_mps=speed)
     assert 'power_unrelated_to_motion' in codes(run(rover_file(tmp_path), [log])['notices'])
 
 
 @pytest.mark.parametrize('is_marked', [True, False])
 def test_charging_is_no_load(run, tmp_path, is_marked):
-    time, speed = wander(0)
+    time, speed = wander(0, rate=2)
     columns = {'power_w': np.where(time < 8, -100, rover_watts(time, speed, idle=20.0))}
     columns |= {'docked': 1.0 * (time < 8)} if is_marked else {}
     log = table(tmp_path / 'a.csv', time_s=time, velocity_x_mps=speed, **columns)
@@ -283,7 +285,7 @@ def test_charging_is_no_load(run, tmp_path, is_marked):
 def test_a_fault_that_several_logs_share_is_named_once(run, tmp_path):
     paths = []
     for seed in range(3):
-        time, speed = wander(seed)
+        time, speed = wander(seed, rate=1)
         watts = np.where(time < 8, -100, rover_watts(time, speed))
         paths.append(
             table(tmp_path / f'{seed}.csv', time_s=time, power_w=watts, velocity_x_mps=speed)

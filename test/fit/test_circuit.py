@@ -48,7 +48,8 @@ def test_every_slope_is_that_of_the_voltage(every_term):
     slopes = here.slopes(np.arange(len(run.volts)))
     for column, nudge in zip(slopes.T, 1e-8 * np.eye(len(x.flat())), strict=True):
         moved = Response(run, 0, layout, x.filled(x.flat() + nudge)).volts
-        assert column == approx((moved - here.volts) / 1e-8, rel=1e-3, abs=1e-5)
+        expected = (moved - here.volts) / 1e-8
+        assert (np.abs(column - expected) <= np.maximum(1e-3 * np.abs(expected), 1e-5)).all()
 
 
 def test_a_linear_cell_gets_neither_kinetics_nor_diffusion():
@@ -80,7 +81,7 @@ def test_diffusion_is_found_again_from_a_light_and_a_heavy_load_in_the_cold():
 
 
 def test_a_log_at_20_hertz_gives_the_same_circuit():
-    values = fit_battery([recorded(np.repeat(varied_amps(1, 600), 40), dt=0.05)]).values
+    values = fit_battery([recorded(np.repeat(varied_amps(1, 300), 40), dt=0.05)]).values
     assert values['rc_time_constants'] == approx([25], rel=0.05)
     assert values['rc_resistances'] == approx([0.03], rel=0.05)
 

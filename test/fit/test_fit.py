@@ -1,6 +1,7 @@
 """The fit finds a known battery again, and says what its logs leave open."""
 
 import dataclasses
+import functools
 
 import numpy as np
 import pytest
@@ -15,6 +16,13 @@ from support.cell_logs import KNOWN, drive, recorded, slow_discharge
 from support.notices import only
 from support.packs import pack
 
+UNSEEN = drive(seed=2, noise=0)
+
+
+@functools.cache
+def fit_of_one_log(noise):
+    return fit_battery([drive(noise=noise)])
+
 
 def error_on(log, fit, **values):
     settings = BatterySettings.from_values(fit.values | values)
@@ -27,19 +35,19 @@ def left_open(fit):
 
 @pytest.mark.parametrize('noise', [0.0, 0.001, 0.01])
 def test_one_log_gives_the_circuit_back_and_no_more_of_it(noise):
-    fit = fit_battery([drive(noise=noise)])
+    fit = fit_of_one_log(noise)
     assert fit.values['resistance'] == approx(0.04, rel=0.03)
     assert fit.values['rc_resistances'] == approx([0.03], rel=0.1)
     assert fit.values['rc_time_constants'] == approx([25], rel=0.15)
     assert 'resistance_factors' not in fit.values
     assert fit.values['cutoff_voltage'] == approx(3.0, abs=0.05)
     assert fit.replays[0].rmse == approx(noise, abs=0.002)
-    assert error_on(drive(seed=2, noise=0), fit) < 0.004
+    assert error_on(UNSEEN, fit) < 0.004
     assert (fit.rows, fit.notices) == ('start', [])
 
 
 def test_a_plain_resistor_gets_no_pairs():
-    fit = fit_battery([drive(rc_resistances=[], rc_time_constants=[])])
+    fit = fit_battery([drive(capacity=0.5, rc_resistances=[], rc_time_constants=[])])
     assert 'rc_resistances' not in fit.values
 
 
@@ -58,7 +66,7 @@ def test_two_pairs_and_a_rise_towards_empty_are_found_where_they_exist():
 
 def test_a_whole_packs_log_is_fitted_as_well_as_a_cells():
     size = {'series': 13, 'parallel': 40}
-    cell, whole = fit_battery([drive()]), fit_battery([drive(noise=0.013, **size)])
+    cell, whole = fit_of_one_log(0.001), fit_battery([drive(noise=0.013, **size)])
     assert whole.values['capacity'] == approx(40 * cell.values['capacity'], rel=1e-3)
     assert whole.values['resistance'] == approx(13 / 40 * cell.values['resistance'], rel=1e-2)
     assert error_on(drive(seed=2, noise=0, **size), cell, **size) < 13 * 0.004
@@ -79,7 +87,7 @@ def test_heating_is_found_though_the_surroundings_were_not_logged():
 
 
 def test_a_temperature_that_only_drifts_is_not_taken_for_heating():
-    log = drive()
+    log = drive(length=900)
     drifting = dataclasses.replace(log, temperature_c=20 + 2 * np.sin(log.time_s / 300))
     assert 'Self-heating' in left_open(fit_battery([drifting]))
 
@@ -87,7 +95,7 @@ def test_a_temperature_that_only_drifts_is_not_taken_for_heating():
 def test_a_log_that_starts_part_way_is_placed_on_the_slow_discharge():
     fit = fit_battery([drive(length=600, initial_percentage=0.7)], slow_discharge())
     assert fit.replays[0].initial_percentage == approx(0.7, abs=0.02)
-    assert error_on(drive(seed=2, noise=0), fit) < 0.012
+    assert error_on(UNSEEN, fit) < 0.012
 
 
 def test_logs_that_overlap_add_up_to_the_capacity():
@@ -143,8 +151,8 @@ def test_a_logged_charge_gives_the_charger():
 
 
 def test_missing_and_zero_voltages_are_skipped():
-    log = drive()
-    log.voltage_v[:3], log.voltage_v[500:520] = 0.0, np.nan
+    log = drive(capacity=0.5)
+    log.voltage_v[:3], log.voltage_v[200:220] = 0.0, np.nan
     assert fit_battery([log]).replays[0].rmse < 0.003
 
 

@@ -54,7 +54,7 @@ CELLS = ('preset: generic_li_ion', 'series: 6', 'parallel: 2')
 
 @pytest.fixture(scope='module')
 def log(tmp_path_factory):
-    return save(drive(series=6), tmp_path_factory.mktemp('logs') / 'pack.csv')
+    return save(drive(series=6, capacity=0.5), tmp_path_factory.mktemp('logs') / 'pack.csv')
 
 
 @pytest.fixture(autouse=True)
@@ -85,7 +85,7 @@ def is_fitted(settings, fitted=FITTED):
 
 def test_a_calibrated_robot_keeps_its_consumers_and_its_pack_is_the_fitted_one(capsys, log):
     Path('robot.yaml').write_text(ROBOT)
-    drives = [rover_log(Path(f'{seed}.csv'), seed) for seed in range(2)]
+    drives = [rover_log(Path(f'{seed}.csv'), seed, rate=1) for seed in range(2)]
     as_json(capsys, 'calibrate', 'robot.yaml', *drives, '-o', 'calibrated.yaml')
     before = Path('calibrated.yaml').read_text()
 
@@ -114,7 +114,7 @@ def test_fitting_again_changes_nothing_and_force_does_not_cost_the_robot(capsys,
 
 
 def test_a_fitted_file_that_was_added_to_is_a_robots(capsys, log):
-    as_json(capsys, 'fit', save(drive(2, 600, series=6), 'first.csv'), '-o', path := Path('p.yaml'))
+    as_json(capsys, 'fit', save(drive(2, 200, series=6), 'first.csv'), '-o', path := Path('p.yaml'))
     mine = '# Mine.\n' + block('/**/pc', 'kind: constant_consumer')
     path.write_text(
         path.read_text('utf-8').replace('/**/battery', '# Ours.\n/**/battery') + mine, 'utf-8'

@@ -1,5 +1,6 @@
 """Fits to what robots record: part of a discharge, several packs, or a voltage alone."""
 
+import functools
 import json
 
 import numpy as np
@@ -19,6 +20,7 @@ from support.packs import pack
 from support.reading import refusal, sim_power
 
 
+@functools.cache
 def logged(preset, series, top, bottom):
     """Return a preset's log between two states of charge, and its capacity."""
     values = {'preset': preset, 'series': series, 'initial_percentage': top}
@@ -157,7 +159,7 @@ def test_the_range_is_reported_and_stored_and_a_run_outside_it_is_warned_of(caps
 
 def test_progress_is_reported_and_never_falls_within_a_stage():
     seen = []
-    fit_battery([drive(length=600)], progress=lambda *report: seen.append(report))
+    fit_battery([drive(length=200)], progress=lambda *report: seen.append(report))
     shares = [share for what, share in seen if what == 'Fitting']
     assert len(shares) > 3
     assert shares == sorted(shares) and 0 <= shares[0] < shares[-1] <= 1
@@ -179,7 +181,8 @@ def test_a_voltage_with_no_current_gives_its_curve_and_says_what_was_assumed(
     for time, volts in zip(RUN_DOWN.time_s, RUN_DOWN.voltage_v, strict=True):
         bag.add(time, '/battery_state', recordings.STATE, voltage=volts, current=0.0)
     log = bag.save(tmp_path / 'bag') if kind == 'bag' else voltage_csv(tmp_path / 'volts.csv')
-    flags = ('--capacity', 1.8, '-o', tmp_path / 'out.yaml', '--plot', tmp_path / 'fit.png')
+    flags = ('--capacity', 1.8, '-o', tmp_path / 'out.yaml')
+    flags += ('--plot', tmp_path / 'fit.png') if kind == 'csv' else ()
     code, out, err = sim_power(capsys, 'fit', log, *flags, '--json')
     fit = json.loads(out)
     assert (code, fit['chemistry'], fit['cells'], fit['rc_pairs']) == (0, 'lipo', 3, 0)

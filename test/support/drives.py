@@ -40,7 +40,7 @@ def rover_watts(time, speed, rolling=0.06, efficiency=0.7, idle=0.0, mass=50.0, 
     return idle + np.maximum(force, 0) * speed / efficiency
 
 
-def rover_log(path, seed, scale=1.0, **truth):
-    time, speed = wander(seed)
+def rover_log(path, seed, scale=1.0, rate=5, **truth):
+    time, speed = wander(seed, rate=rate)
     watts = scale * rover_watts(time, speed, **truth)
     return table(path, time_s=time, power_w=watts, velocity_x_mps=speed)
