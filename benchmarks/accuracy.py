@@ -10,6 +10,7 @@ import os
 import sys
 import time
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,7 @@ from sim_power.plots.figures import saved_figure
 
 LOADED = 0.05  # amps
 CHARGE_SHARES = (0.8, 0.95)
+read_once = cache(read_log)
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Trial:
     runs_to_cutoff: bool = True
 
     def log(self, data: Path, name: str) -> Profile:
-        return read_log(data / self.cell / f'{name}.csv', 'end')
+        return read_once(data / self.cell / f'{name}.csv', 'end')
 
     def fit(self, data: Path) -> BatterySettings:
         logs = [self.log(data, name) for name in self.fitted]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from functools import cache
 from pathlib import Path
 from statistics import mean
 
@@ -44,6 +45,7 @@ WARM_CYCLES = {
 PARTS = {'80% to empty': (0.8, 0.0), 'full to 50%': (1.0, 0.5), '80 to 40%': (0.8, 0.4)}
 
 
+@cache
 def cell_log(data: Path, cell: str, name: str) -> Profile:
     return read_log(data / cell / f'{name}.csv', 'end')
 

@@ -8,8 +8,10 @@ import pytest
 from pytest import approx
 
 from sim_power.cli.main import main
+from sim_power.core.errors import InputError
 from sim_power.fit.cells.fitting import fit_battery
 from sim_power.logs.formats import read_log
+from sim_power.plots.figures import saved_figure
 from support.cell_logs import drive, recorded, save, slow_discharge
 from support.notices import only
 from support.recordings import STATE, Recorder, header
@@ -37,7 +39,7 @@ def as_json(capsys, *words):
 
 
 def test_the_file_passes_check_scales_and_gives_the_error_that_was_reported(log, tmp_path, capsys):
-    slow = save(SLOW, 'slow.csv')
+    log, slow = save(drive(), log), save(slow_discharge(), 'slow.csv')
     fit = as_json(capsys, 'fit', log, '--ocv', slow, '-o', 'cell.yaml', '--plot', 'fit.png')
     assert (tmp_path / 'fit.png').read_bytes().startswith(b'\x89PNG')
     checked = as_json(capsys, 'check', 'cell.yaml')
@@ -126,6 +128,12 @@ def test_bad_flags_are_refused_with_the_fix(log, tmp_path, capsys, flags, words)
     assert main(['fit', log, *flags]) == 2
     assert words in capsys.readouterr().err
     assert [path.name for path in tmp_path.iterdir()] == ['drive.csv']
+
+
+def test_a_figure_is_not_saved_in_an_unknown_format(tmp_path):
+    with pytest.raises(InputError, match='picture format'), saved_figure(tmp_path / 'x.doc'):
+        pass
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_gap_amid_a_changing_load_is_named(log, tmp_path, capsys):

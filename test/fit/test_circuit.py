@@ -28,11 +28,9 @@ def every_term():
     run = make_run(dataclasses.replace(log, temperature_c=log.time_s / 120), 'start')
     layout = lay_out([run], make_run(slow_discharge(noise=0), 'end'), (0.2,), None)
     x = selection.with_tables(selection.plain_circuit(Regression([run], layout), 2))
-    x = dataclasses.replace(
-        selection.with_diffusion(selection.with_kinetics(x)), log_packs=np.zeros(1)
-    )
+    x = selection.with_diffusion(selection.with_kinetics(x))._replace(log_packs=np.zeros(1))
     uneven = np.random.default_rng(0).normal(0, 0.2, x.log_ohms.shape)
-    return run, layout, dataclasses.replace(x, log_ohms=x.log_ohms + uneven)
+    return run, layout, x._replace(log_ohms=x.log_ohms + uneven)
 
 
 def test_the_written_parameters_give_the_voltage_that_was_fitted(every_term):

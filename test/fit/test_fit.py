@@ -124,6 +124,11 @@ def test_a_steady_discharge_gives_the_resistance_only_beside_a_slow_one():
     assert found == approx(0.07, rel=0.2)
 
 
+def test_a_slow_discharge_of_under_five_hours_gets_a_notice():
+    fast = recorded(np.r_[0.0, np.full(200, 1.0)], dt=60.0, rows='end')
+    assert '5 h' in only(fit_battery([drive(length=100)], fast).notices, 'ocv_log_too_fast')
+
+
 def test_rows_that_are_ends_are_recognised_and_a_wrong_flag_gets_a_notice():
     amps = np.tile([0.0] * 6 + [6.0] * 10 + [0.0] * 10 + [1.0], 20)
     spans = np.tile([100.0] * 6 + [1.0] * 20 + [250.0], 20)

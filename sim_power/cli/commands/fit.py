@@ -13,15 +13,12 @@ from sim_power.cli.output import print_json, say, warn
 from sim_power.cli.output_flags import add_output, add_plot, output_files
 from sim_power.cli.progress import progress_bar
 from sim_power.core.errors import InputError, number_of, printable
-from sim_power.core.files import read_text
 from sim_power.core.marks import PARAMETER_FILE
 from sim_power.core.notices import as_json
-from sim_power.core.outputs import Output, is_replaceable
-from sim_power.core.params.reader import MAX_BYTES, PARAMETERS
 from sim_power.core.params.writer import yaml_value
 
 if TYPE_CHECKING:
-    from sim_power.fit.cells.output import Joined, RobotFile
+    from sim_power.fit.cells.output import Joined
     from sim_power.fit.cells.result import Fit
     from sim_power.logs.profile import Profile
 
@@ -67,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
     os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
     from sim_power.fit.cells.chemistry import Clues
     from sim_power.fit.cells.fitting import fit_logs
-    from sim_power.fit.cells.output import header, new_file
+    from sim_power.fit.cells.output import header, new_file, robot_file_at
     from sim_power.logs.formats import read_log
     from sim_power.logs.options import LogOptions
     from sim_power.plots.fit import plot_fit
@@ -77,7 +74,8 @@ def run(args: argparse.Namespace) -> int:
     if args.cells is not None and not 0 < args.cells <= 1000:
         raise InputError(f'--cells {args.cells}: out of range; give 1 to 1000')
     clues = Clues(args.capacity, args.chemistry, args.cells)
-    paths, robot = [*args.logs, *filter(None, [args.ocv])], _robot_file(args)
+    paths = [*args.logs, *filter(None, [args.ocv])]
+    robot = robot_file_at(args.output, args.robot, args.battery, args.force)
     with output_files(args, paths, edits_output=bool(robot)) as files, progress_bar() as progress:
         options = LogOptions(**log_options(args))
 
@@ -102,33 +100,6 @@ def run(args: argparse.Namespace) -> int:
     else:
         say(f'{_written(args.output, joined)}\n{in_words(fit)}')
     return 0
-
-
-def _robot_file(args: argparse.Namespace) -> RobotFile | None:
-    """Return the robot's file that -o names, or None if it names another file, or a new one."""
-    from sim_power.config.robot import NoBatteryError
-    from sim_power.fit.cells.output import RobotFile
-
-    path = args.output
-    if args.robot is not None or args.battery:
-        return RobotFile(_unmarked(path), path, args.robot, args.battery)
-    if is_replaceable(args.command, Output(path, PARAMETER_FILE)):
-        return None
-    try:
-        text = _unmarked(path)
-    except InputError:
-        return None
-    try:
-        # A robot's file with a slip in it is refused for that, and --force does not replace it.
-        return RobotFile(text, path, None, None) if PARAMETERS in text else None
-    except NoBatteryError as error:
-        if args.force:
-            return None
-        raise InputError(f'{error}, or give --force to replace the whole file') from None
-
-
-def _unmarked(path: str) -> str:
-    return PARAMETER_FILE.unmarked(read_text(path, MAX_BYTES))
 
 
 def _written(path: str, joined: Joined | None) -> str:
@@ -181,8 +152,8 @@ def in_words(fit: Fit) -> str:
     if varies := [word for name, word in laws.items() if name in values]:
         model += ', varying with ' + ' and '.join(varies)
     lines = [f'  pack     {pack}', f'  circuit  {model}']
-    terms = {'butler_volmer_voltage': 'Butler-Volmer kinetics', 'diffusion_gains': 'diffusion'}
-    if found := [words for name, words in terms.items() if name in values]:
+    effects = {'butler_volmer_voltage': 'Butler-Volmer kinetics', 'diffusion_gains': 'diffusion'}
+    if found := [words for name, words in effects.items() if name in values]:
         lines.append(f'           with {" and ".join(found)}')
     if 'heat_capacity' in values:
         heat = f'{values["heat_capacity"]:g} J/K, losing {values["heat_dissipation_rate"]:g} W/K'

@@ -5,8 +5,7 @@ These are the equations of `battery/cell.py` for a known current, which need no 
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +17,7 @@ from sim_power.logs.profile import Floats
 
 Values = NDArray[Any]  # numbers, or in `places` their indices
 
+NOTHING = np.zeros(0)
 ACTIVATION_UNIT = 3000.0  # K
 # The states of charge of the resistance tables: close towards empty, where resistance soars.
 RESISTANCE_KNOTS = np.array([0.0, 0.05, 0.1, 0.15, 0.22, 0.32, 0.45, 0.6, 0.75, 0.9, 1.0])
@@ -25,24 +25,19 @@ RESISTANCE_KNOTS = np.array([0.0, 0.05, 0.1, 0.15, 0.22, 0.32, 0.45, 0.6, 0.75, 
 NUDGE = 1e-4  # of a time constant's logarithm
 
 
-def _left_out() -> Any:
-    return field(default_factory=lambda: np.zeros(0))
-
-
-@dataclass(frozen=True)
-class Unknowns:
+class Unknowns(NamedTuple):
     """An element is the series resistance or, after it, an RC pair. A term left out is empty."""
 
     rises: Values  # the OCV table's lowest voltage, then its rise to each further knot
     log_ohms: Values  # a row for each element, with one column or one for each resistance knot
     log_taus: Values  # of the pairs
     offsets: Values  # the share of the capacity that each run lacks at its fullest moment
-    activations: Values = _left_out()  # of the elements, in ACTIVATION_UNIT
-    log_kinetic: Values = _left_out()  # the Butler-Volmer voltage
-    log_gains: Values = _left_out()  # of the diffusion modes, in hours
-    log_gain_taus: Values = _left_out()
-    gain_activation: Values = _left_out()
-    log_packs: Values = _left_out()  # what multiplies every resistance in each run
+    activations: Values = NOTHING  # of the elements, in ACTIVATION_UNIT
+    log_kinetic: Values = NOTHING  # the Butler-Volmer voltage
+    log_gains: Values = NOTHING  # of the diffusion modes, in hours
+    log_gain_taus: Values = NOTHING
+    gain_activation: Values = NOTHING
+    log_packs: Values = NOTHING  # what multiplies every resistance in each run
 
     @property
     def ocv(self) -> Floats:
@@ -59,12 +54,12 @@ class Unknowns:
         return np.asarray(np.exp(packs - np.median(packs)))
 
     def flat(self) -> Floats:
-        return np.concatenate([term.ravel() for term in vars(self).values()])
+        return np.concatenate([term.ravel() for term in self])
 
     def filled(self, values: Values) -> Unknowns:
         """Return the same terms with other values, which are in the order of `flat`."""
         terms = []
-        for term in vars(self).values():
+        for term in self:
             terms.append(values[: term.size].reshape(term.shape))
             values = values[term.size :]
         return Unknowns(*terms)

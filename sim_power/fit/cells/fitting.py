@@ -13,7 +13,6 @@ from sim_power.core.notices import Notice
 from sim_power.core.progress import Progress
 from sim_power.core.rounding import rounded
 from sim_power.fit.cells.chemistry import Clues, Match, Stretch, identify
-from sim_power.fit.cells.evidence import Evidence
 from sim_power.fit.cells.layout import (
     SPARE,
     Layout,
@@ -35,7 +34,7 @@ from sim_power.fit.cells.parameters import (
 )
 from sim_power.fit.cells.priors import SAG_AT_1C
 from sim_power.fit.cells.regression import Regression, own_error
-from sim_power.fit.cells.result import Fit, replay
+from sim_power.fit.cells.result import Evidence, Fit, replay
 from sim_power.fit.cells.runs import Run, discharges, make_run, without_glitches
 from sim_power.fit.cells.selection import best_circuit, tabled_circuit
 from sim_power.fit.cells.unmetered import NO_CURRENT, fit_run_down
@@ -44,9 +43,8 @@ from sim_power.logs.profile import Floats, Profile
 CLEARLY_BETTER = 0.8  # as a ratio of errors
 READING_ERROR = 5e-4  # of the voltage; differences under it do not tell how rows are meant
 OTHER_PACK = 1.4  # as a ratio of typical voltages
-NO_CLUES = Clues()
-
 SLOW_SHARE = 0.2  # of the sag under a mean load builds too slowly for changes of current to show
+NO_CLUES = Clues()
 
 
 def fit_logs(

@@ -11,12 +11,15 @@ from sim_power.battery.shared_settings import SharedSettings
 from sim_power.config.configuration import NoNodeError, configure_system
 from sim_power.config.names import named_namespaces
 from sim_power.config.nodes import NodeConfig
-from sim_power.config.robot import choose_battery, namespace_for
+from sim_power.config.robot import NoBatteryError, choose_battery, namespace_for
 from sim_power.core.errors import InputError
+from sim_power.core.files import read_text
+from sim_power.core.marks import PARAMETER_FILE
 from sim_power.core.notices import Notice
+from sim_power.core.outputs import Output, is_replaceable
 from sim_power.core.params.declaration import params_of
 from sim_power.core.params.editing import block_for, span_of, with_entries
-from sim_power.core.params.reader import Block, Entry, parse_blocks
+from sim_power.core.params.reader import MAX_BYTES, PARAMETERS, Block, Entry, parse_blocks
 from sim_power.core.params.writer import WIDTH, yaml_block
 from sim_power.fit.cells.chemistry import Clues
 from sim_power.fit.cells.old_pack import LASTING, PARAMS, OldPack
@@ -143,6 +146,31 @@ class RobotFile:
                 f'{str(error).partition(": ")[2]}; or give -o a new file'
             ) from None
         return Joined(text, block.pattern, kept, dropped, list(self.pack.notices(fitted)))
+
+
+def robot_file_at(
+    path: str, namespace: str | None, name: str | None, force: bool
+) -> RobotFile | None:
+    """Return the robot's file at a path, or None if another file is there, or none."""
+    if namespace is not None or name:
+        return RobotFile(_unmarked(path), path, namespace, name)
+    if is_replaceable('fit', Output(path, PARAMETER_FILE)):
+        return None
+    try:
+        text = _unmarked(path)
+    except InputError:
+        return None
+    try:
+        # A robot's file with a slip in it is refused for that, and --force does not replace it.
+        return RobotFile(text, path, None, None) if PARAMETERS in text else None
+    except NoBatteryError as error:
+        if force:
+            return None
+        raise InputError(f'{error}, or give --force to replace the whole file') from None
+
+
+def _unmarked(path: str) -> str:
+    return PARAMETER_FILE.unmarked(read_text(path, MAX_BYTES))
 
 
 def _batteries(blocks: Sequence[Block], namespaces: Sequence[str]) -> list[NodeConfig]:

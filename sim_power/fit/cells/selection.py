@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from sim_power.core.progress import Progress
 from sim_power.fit.cells import priors
-from sim_power.fit.cells.circuit import ACTIVATION_UNIT, RESISTANCE_KNOTS, Unknowns
+from sim_power.fit.cells.circuit import ACTIVATION_UNIT, NOTHING, RESISTANCE_KNOTS, Unknowns
 from sim_power.fit.cells.regression import Regression, Solution, scatter
 from sim_power.fit.cells.runs import has_several_temperatures
 
@@ -24,7 +23,6 @@ SEVERAL_PACKS = 0.75  # the ratio of errors under which logs are taken to be of 
 
 SOME_WARMING = 3.0  # K
 FIRST_DIFFUSION = 0.25  # of the usual gains, so that it does not upset what is already fitted
-NOTHING = np.zeros(0)
 
 
 def best_circuit(regression: Regression, progress: Progress) -> Solution:
@@ -93,7 +91,7 @@ def tabled_circuit(regression: Regression, pairs: int) -> Solution:
     one = regression.solve(with_tables(plain.x))
     if len(regression.runs) == 1:
         return one
-    several = regression.solve(replace(one.x, log_packs=np.zeros(len(regression.runs))))
+    several = regression.solve(one.x._replace(log_packs=np.zeros(len(regression.runs))))
     return several if several.error < SEVERAL_PACKS * one.error else one
 
 
@@ -107,6 +105,9 @@ def _is_better(larger: Solution, smaller: Solution, margin: float) -> bool:
     return all(
         margin * math.hypot(new, background) < math.hypot(old, background) for new, old in errors
     )
+
+
+# Where each fit starts: a plain circuit, or a fitted one with a term more or less.
 
 
 def plain_circuit(regression: Regression, pairs: int) -> Unknowns:
@@ -124,18 +125,17 @@ def plain_circuit(regression: Regression, pairs: int) -> Unknowns:
 
 
 def with_tables(x: Unknowns) -> Unknowns:
-    return replace(x, log_ohms=x.log_ohms.repeat(len(RESISTANCE_KNOTS), axis=1))
+    return x._replace(log_ohms=x.log_ohms.repeat(len(RESISTANCE_KNOTS), axis=1))
 
 
 def with_kinetics(x: Unknowns) -> Unknowns:
-    return replace(
-        x, log_kinetic=np.log([priors.KINETIC * x.ocv.mean()] if x.log_taus.size else [])
+    return x._replace(
+        log_kinetic=np.log([priors.KINETIC * x.ocv.mean()] if x.log_taus.size else [])
     )
 
 
 def with_diffusion(x: Unknowns) -> Unknowns:
-    return replace(
-        x,
+    return x._replace(
         log_gains=np.log(FIRST_DIFFUSION * priors.GAINS),
         log_gain_taus=np.log(priors.GAIN_TAUS),
         gain_activation=np.full(x.activations[:1].shape, priors.PAIR_ACTIVATION / ACTIVATION_UNIT),
@@ -148,8 +148,7 @@ def with_a_pair(x: Unknowns, longest: float) -> Unknowns:
     log_ohms[slowest] -= np.log(2.0)
     edges = np.sort(np.r_[x.log_taus, np.log(3.0 * longest)])
     widest = np.diff(edges).argmax()
-    return replace(
-        x,
+    return x._replace(
         log_ohms=np.vstack([log_ohms, log_ohms[slowest]]),
         log_taus=np.r_[x.log_taus, edges[widest : widest + 2].mean()],
         activations=np.r_[x.activations, x.activations[slowest : slowest + 1]],
@@ -158,11 +157,11 @@ def with_a_pair(x: Unknowns, longest: float) -> Unknowns:
 
 def without_tables(x: Unknowns) -> Unknowns | None:
     levels = np.median(x.log_ohms, axis=1, keepdims=True)
-    return replace(x, log_ohms=levels) if x.has_tables else None
+    return x._replace(log_ohms=levels) if x.has_tables else None
 
 
 def without_activations(x: Unknowns) -> Unknowns | None:
-    return replace(x, activations=NOTHING, gain_activation=NOTHING) if x.activations.size else None
+    return x._replace(activations=NOTHING, gain_activation=NOTHING) if x.activations.size else None
 
 
 def without_a_pair(x: Unknowns) -> Unknowns | None:
@@ -178,8 +177,7 @@ def without_a_pair(x: Unknowns) -> Unknowns | None:
     least = np.argmin(levels[1:] * np.minimum(np.diff(log_taus), 1.0))
     kept, gone = order[least : least + 2]
     ohms[kept] += ohms[gone]
-    return replace(
-        x,
+    return x._replace(
         log_ohms=np.log(np.delete(ohms, gone, axis=0)),
         log_taus=np.delete(x.log_taus, gone - 1),
         activations=np.delete(x.activations, gone) if x.activations.size else NOTHING,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count, zip_longest
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,6 @@ from sim_power.planning.wiring import measured_load
 
 CONFIDENCE = 0.9
 USUAL_ROUNDS = 4
-
 UNCERTAINTY = 'energy_uncertainty'
 
 
@@ -73,8 +72,6 @@ def calibrate(
     model = LoadModel(players, samples, unknowns, _reporter(players, samples, unknowns, progress))
     found = Solver(model).solve()
 
-    by_log = zip_longest(samples, found.watts, found.slopes, found.left_out)
-    judged = [Judged(*each) for each in by_log]
     fitted = {unknowns[i]: _rounded(found.values[i], unknowns[i]) for i in found.free}
     undetermined = unset | {
         unknown: 'it changes nothing in these logs'
@@ -83,9 +80,9 @@ def calibrate(
         for index, unknown in enumerate(unknowns)
         if index not in found.free
     }
-    uncertainty = _uncertainty(judged)
+    uncertainty = _uncertainty(found.logs)
     has_constant = any(p.settings.enabled and not p.has_inputs for p in players.values())
-    notices.add(*model.notices, *faults(judged, uncertainty, has_constant))
+    notices.add(*model.notices, *faults(found.logs, uncertainty, has_constant))
     for unknown, value in fitted.items():
         if unknown.start != value == unknown.high:
             text = (
@@ -97,7 +94,7 @@ def calibrate(
     if not found.has_settled:
         text = 'the fit had not settled when it stopped'
         notices.add(Notice('calibration_unsettled', '', text, 'calibrate again from its file'))
-    return Calibration(fitted, undetermined, judged, uncertainty, _gathered(notices, logs))
+    return Calibration(fitted, undetermined, found.logs, uncertainty, _gathered(notices, logs))
 
 
 def _gathered(notices: Notices, logs: Sequence[Profile]) -> list[Notice]:

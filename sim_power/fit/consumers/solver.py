@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from scipy.optimize import lsq_linear
 
 from sim_power.core.notices import Notice, Notices
 from sim_power.core.params.declaration import LARGEST, SettingError, params_of
-from sim_power.fit.consumers.samples import STANDING, Sample
+from sim_power.fit.consumers.samples import STANDING, Judged, Sample
 from sim_power.logs.profile import Floats
 from sim_power.planning.motion.playback import Player, finished
 
@@ -123,9 +123,7 @@ class Estimate:
     values: Floats  # of every unknown
     free: list[int]  # those that the logs determine
     inert: list[int]  # those that change nothing in these logs
-    watts: list[Floats]  # of each log's windows
-    slopes: list[Floats]  # of those, by the free unknowns
-    left_out: list[Floats]  # the watts, fitted to the other logs; empty if there is one
+    logs: list[Judged]
     has_settled: bool
 
 
@@ -166,12 +164,10 @@ class Solver:
                 held, is_at_rest = self._fit(held, others)
                 if self._cost(held) < best + tolerated:
                     values, free, has_settled = held, others, is_at_rest
-        watts, slopes = (
-            [whole[part] for part in self._parts]
-            for whole in (self._model.watts(values), self._model.slopes(values, free))
-        )
-        left_out = self._left_out(values, free)
-        return Estimate(values, free, inert, watts, slopes, left_out, has_settled)
+        watts, slopes = self._model.watts(values), self._model.slopes(values, free)
+        by_log = zip_longest(self._model.samples, self._parts, self._left_out(values, free))
+        logs = [Judged(sample, watts[part], slopes[part], other) for sample, part, other in by_log]
+        return Estimate(values, free, inert, logs, has_settled)
 
     def _is_basic(self, index: int, free: list[int]) -> bool:
         """One unknown must carry the logs' energy, and no refinement stands in for a first one."""
