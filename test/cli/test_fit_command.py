@@ -13,7 +13,7 @@ from sim_power.fit.cells.fitting import fit_battery
 from sim_power.logs.formats import read_log
 from sim_power.plots.figures import saved_figure
 from support.cell_logs import drive, recorded, save, slow_discharge
-from support.notices import only
+from support.notices import codes, only
 from support.recordings import STATE, Recorder, header
 
 # A small cell, so that a short log takes it from full to empty.
@@ -85,7 +85,7 @@ def test_a_reversed_current_gives_the_same_fit_and_says_so(log, capsys, paramete
     turned = save(changed(current_a=np.negative), 'turned.csv')
     fit = as_json(capsys, 'fit', turned, '-o', 'cell.yaml')
     assert fit['parameters'] == parameters
-    assert any('sign is reversed' in warning for warning in fit['warnings'])
+    assert 'sign_reversed' in codes(fit['notices'])
 
 
 def backwards():
@@ -139,8 +139,8 @@ def test_a_figure_is_not_saved_in_an_unknown_format(tmp_path):
 def test_a_gap_amid_a_changing_load_is_named(log, tmp_path, capsys):
     lines = (tmp_path / 'drive.csv').read_text().splitlines(keepends=True)
     (tmp_path / 'gap.csv').write_text(''.join(lines[:100] + lines[250:]))
-    notices = as_json(capsys, 'fit', 'gap.csv', '-o', 'cell.yaml')['warnings']
-    assert any('has no rows from 196 s to 498 s' in text for text in notices)
+    notices = as_json(capsys, 'fit', 'gap.csv', '-o', 'cell.yaml')['notices']
+    assert '196 s to 498 s' in only(notices, 'gap_in_log')
 
 
 def test_a_slow_discharge_of_another_pack_is_refused_or_named(log, capsys):

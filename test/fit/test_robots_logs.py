@@ -154,7 +154,11 @@ def test_the_range_is_reported_and_stored_and_a_run_outside_it_is_warned_of(caps
     assert f'covered  {lowest:.0%} to 100% charge, -7 to 1 A, 20 to 20 °C' in words
     assert api.simulate(out, tmp_path / 'log.csv').notices == []
     outside = Profile([0, 500], current_a=[-12, -12], ambient_c=[-5, -5])
-    assert sum('extrapolated' in str(each) for each in api.simulate(out, outside).notices) == 3
+    assert [code for code in codes(api.simulate(out, outside).notices) if 'fitted' in code] == [
+        'charge_below_fitted_range',
+        'current_beyond_fitted_range',
+        'temperature_below_fitted_range',
+    ]
 
 
 def test_progress_is_reported_and_never_falls_within_a_stage():
