@@ -119,7 +119,7 @@ class LoadModel:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class BestValues:
     values: Floats  # of every unknown
     free: list[int]  # those that the logs determine
     inert: list[int]  # those that change nothing in these logs
@@ -149,7 +149,7 @@ class Solver:
         edges = np.cumsum([0, *(len(sample.seconds) for sample in samples)])
         self._parts = [slice(*pair) for pair in pairwise(edges)]
 
-    def solve(self) -> Estimate:
+    def solve(self) -> BestValues:
         everything = list(range(len(self._start)))
         at_start = self._model.slopes(self._start, everything)
         inert = [index for index in everything if not at_start[:, index].any()]
@@ -167,7 +167,7 @@ class Solver:
         watts, slopes = self._model.watts(values), self._model.slopes(values, free)
         by_log = zip_longest(self._model.samples, self._parts, self._left_out(values, free))
         logs = [Judged(sample, watts[part], slopes[part], other) for sample, part, other in by_log]
-        return Estimate(values, free, inert, logs, has_settled)
+        return BestValues(values, free, inert, logs, has_settled)
 
     def _is_basic(self, index: int, free: list[int]) -> bool:
         """One unknown must carry the logs' energy, and no refinement stands in for a first one."""
