@@ -22,7 +22,7 @@ OTHERS = 30  # messages that are not read, for each reading of the battery
 # Imports are left out of the time, as they would flatter the ratio.
 READ = """
 import json, sys, time, pyulog, pymavlink.DFReader, pymavlink.dialects.v20.ardupilotmega
-from sim_power.logs.flight import read_flight_log
+from sim_power.logs.flight.reader import read_flight_log
 start = time.process_time()
 profile = read_flight_log(sys.argv[1], 'start', None, lambda task, share: None)
 print(json.dumps([time.process_time() - start, len(profile.time_s), profile.notices]))

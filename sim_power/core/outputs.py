@@ -7,6 +7,7 @@ or a file of an input bag.
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -17,6 +18,7 @@ from sim_power.core.files import whole_file
 from sim_power.core.marks import Format
 
 BAG_METADATA = 'metadata.yaml'
+BAG_FILE = re.compile(r'(.*\.(?:mcap|db3))(\.zstd?)?', re.IGNORECASE | re.DOTALL)
 
 
 class Output(NamedTuple):
@@ -97,7 +99,7 @@ def _check(command: str, output: Output, inputs: Sequence[str | Path], force: bo
 def _bag_folder(path: str | Path) -> Path | None:
     """Return the folder of a ROS 2 bag that is named by that or by one of its files."""
     named = Path(path)
-    is_member = named.name == BAG_METADATA or {'.mcap', '.db3'} & {*map(str.lower, named.suffixes)}
+    is_member = named.name == BAG_METADATA or BAG_FILE.fullmatch(named.name)
     folder = named.parent if is_member and not os.path.isdir(named) else named
     return folder if os.path.isfile(folder / BAG_METADATA) else None
 

@@ -9,7 +9,7 @@ from sim_power.core.progress import Progress
 from sim_power.logs.bags.bag import is_bag
 from sim_power.logs.bags.battery_states import read_battery_states
 from sim_power.logs.bags.motion import MotionTopics
-from sim_power.logs.flight import is_flight_log, read_flight_log
+from sim_power.logs.flight.reader import is_flight_log, read_flight_log
 from sim_power.logs.options import LogOptions, not_used
 from sim_power.logs.profile import Profile
 from sim_power.logs.route import Route

@@ -1,4 +1,4 @@
-"""The optional libraries that read logs, and the line that installs each."""
+"""The optional libraries that read logs: the line that installs each, and their errors."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sim_power.core.errors import InputError
+from sim_power.core.errors import InputError, printable
 
 IN_UBUNTU = {'openpyxl': 'python3-openpyxl'}
 OLDEST = {'rosbags': (0, 11)}  # before that, it would call every bag damaged
@@ -51,3 +51,19 @@ def needing(library: str, path: object) -> Iterator[None]:
         raise InputError(
             f'{path}: reading it needs {library}; run {install_line(library)}'
         ) from None
+
+
+@contextmanager
+def blaming(path: object, what: str, fix: str) -> Iterator[None]:
+    """Refuse a file on which a library fails. Damage surfaces as any error of any parser."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        reason = printable(error)[:200] or type(error).__name__
+        raise InputError(f'{path}: not a readable {what} ({reason}); {fix}') from None
+
+
+def unreadable(path: object, error: OSError) -> InputError:
+    return InputError(f'{path}: cannot be read ({error.strerror}); check the path')

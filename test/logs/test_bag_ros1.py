@@ -11,11 +11,10 @@ from pytest import approx
 
 import sim_power as api
 from sim_power import InputError
-from sim_power.logs.bags import ros1 as bag_ros1
-from sim_power.logs.bags import ros1_file as bag_ros1_file
+from sim_power.logs.bags import ros1
 from sim_power.logs.bags.bag import open_bag
 from sim_power.logs.bags.battery_states import read_battery_states
-from sim_power.logs.bags.ros1_types import decoder
+from sim_power.logs.bags.ros1 import decoder
 from sim_power.logs.libraries import install_line
 from support import recordings as r
 from support.damage import spoiled
@@ -159,15 +158,18 @@ def test_any_layout_gives_every_message_by_time_and_then_as_written(tmp_path):
         assert (heard, stored.tolist()) == (sorted(sent), [time for time, _ in sent])
 
 
-def test_a_bag_stored_topic_by_topic_unpacks_each_chunk_once(bag, cost, path, monkeypatch):
+def test_a_bag_stored_topic_by_topic_unpacks_a_chunk_once_for_each_topic_in_it(
+    bag, cost, path, monkeypatch
+):
     assert cost(bag.save(path, 'BZ2', order=lambda message: message[1])) == (approx(WH), [])
-    unpackers, real = [], bz2.BZ2Decompressor
-    monkeypatch.setattr(bz2, 'BZ2Decompressor', lambda: unpackers.append(1) or real())
+    unpackers = []
+    known = sys.modules['rosbags.rosbag1.reader'].decompressors
+    monkeypatch.setitem(known, 'bz2', lambda data: unpackers.append(1) or bz2.decompress(data))
     with open_bag(path) as opened:
         assert (
             len(list(opened.messages([('/cmd_vel', r.TWIST), ('/battery_state', r.STATE)]))) == 82
         )
-    assert len(unpackers) == path.read_bytes().count(b'compression=bz2')
+    assert len(unpackers) == path.read_bytes().count(b'compression=bz2') + 1  # one has both
 
 
 def test_two_runs_on_simulated_time_are_refused_in_the_words_of_ros_1(cost, path):
@@ -238,18 +240,9 @@ def test_the_size_that_a_chunk_states_is_not_relied_on(bag, cost, path):
     assert cost(path) == (approx(WH), [])
 
 
-@pytest.mark.parametrize(
-    ('module', 'limit', 'value', 'words'),
-    [
-        (bag_ros1_file, 'MAX_MESSAGES', 81, 'counts 82 messages, over the limit of 81'),
-        (bag_ros1_file, 'MAX_INDEX_BYTES', 1000, 'list of chunks is larger than the limit'),
-        (bag_ros1_file, 'MAX_CHUNK_BYTES', 4000, 'a chunk larger than the limit'),
-        (bag_ros1, 'MAX_WAITING_BYTES', 1000, 'out of time order'),
-    ],
-)
-def test_each_limit_is_refused_with_the_fix(bag, path, monkeypatch, module, limit, value, words):
-    monkeypatch.setattr(module, limit, value)
-    with pytest.raises(InputError, match=f'{words}.* rosbag filter'):
+def test_too_many_messages_are_refused_with_the_fix(bag, path, monkeypatch):
+    monkeypatch.setattr(ros1, 'MAX_MESSAGES', 81)
+    with pytest.raises(InputError, match=r'limit of 81 .* rosbag filter'):
         read(bag.save(path, 'BZ2'))
 
 
@@ -268,6 +261,7 @@ def test_what_is_no_readable_bag_is_refused_with_the_fix(bag, path, monkeypatch)
     with pytest.raises(InputError, match='holds no messages'):
         read(r.Ros1Recorder().save(path.with_name('empty.bag')))
     monkeypatch.setitem(sys.modules, 'rosbags.rosbag1', None)
+    path.write_bytes(b'#ROSBAG V2.0\n')
     with pytest.raises(InputError) as caught:
         read(path)
     assert str(caught.value).endswith(install_line('rosbags'))

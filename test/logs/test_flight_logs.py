@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 
 from sim_power.core.errors import InputError
-from sim_power.logs.flight import is_flight_log, log_file, read_flight_log, series, ulog
+from sim_power.logs.flight import log_file, series
+from sim_power.logs.flight.reader import is_flight_log, read_flight_log
 from support.flights import WRITERS, DataFlash, Telemetry, Ulog, changed, flight, recorded
 from support.notices import codes, only
 
@@ -52,7 +53,7 @@ def flown(profile):
 def test_a_flight_log_is_known_by_its_suffix_without_the_libraries():
     assert all(map(is_flight_log, ('a.ulg', '00000012.BIN', 'b.Tlog')))
     assert not any(map(is_flight_log, ('a.csv', 'bin', 'a.ulg.csv')))
-    code = 'import sys, sim_power.logs.flight; print({"pyulog", "pymavlink"} & set(sys.modules))'
+    code = 'import sys, sim_power.logs.formats; print({"pyulog", "pymavlink"} & set(sys.modules))'
     assert subprocess.check_output([sys.executable, '-c', code], text=True) == 'set()\n'
 
 
@@ -224,11 +225,6 @@ def test_one_wrong_time_does_not_stretch_or_split_a_flight(fly, suffix, time, ro
     assert profile.velocity_x_mps == pytest.approx(4)
 
 
-def test_a_ulog_is_the_same_in_batches(fly, monkeypatch):
-    monkeypatch.setattr(ulog, 'BATCH', 7)
-    assert mah(fly('.ulg', FLIGHT)) == pytest.approx(81.1, abs=0.1)
-
-
 def test_a_ulog_may_hold_one_topic_after_another(read):
     writer = Ulog()
     parts = writer.start(), *map(writer.battery, FLIGHT), *map(writer.motion, FLIGHT)
@@ -237,13 +233,14 @@ def test_a_ulog_may_hold_one_topic_after_another(read):
 
 def test_a_ulog_subscription_too_short_for_a_name_is_damage(read):
     data = recorded(Ulog(), FLIGHT)
-    assert 'log_damaged' in codes(read('.ulg', data[:59] + b'\0\0A\x01\0Fx' + data[59:]).notices)
+    with pytest.raises(InputError, match='is damaged'):
+        read('.ulg', data[:59] + b'\0\0A\x01\0Fx' + data[59:])
 
 
 def test_a_ulog_with_an_unknown_incompatible_flag_is_refused(read):
     data = bytearray(recorded(Ulog(), FLIGHT))
     data[27] = 2
-    with pytest.raises(InputError, match='newer form of ULog'):
+    with pytest.raises(InputError, match=r'incompatible flag.* ulog2csv'):
         read('.ulg', data)
 
 
@@ -364,6 +361,12 @@ def test_old_telemetry_with_its_vertical_speed_upwards_still_climbs(fly):
     assert 'vertical_speed_reversed' in codes(profile.notices)
 
 
+def test_telemetry_is_not_damaged_by_a_message_of_another_dialect(read):
+    writer = Telemetry()
+    foreign = writer.other(FLIGHT[0])[:-2] + b'??'  # its checksum depends on its definition
+    assert read('.tlog', foreign + recorded(writer, FLIGHT)).notices == []
+
+
 def test_ground_stations_and_other_components_are_ignored(read):
     writers = Telemetry(system=255, autopilot=8), Telemetry(component=154, autopilot=8)
     others = b''.join(recorded(writer, flight(amps=3, east=-9)) for writer in writers)
@@ -460,9 +463,8 @@ def test_a_log_over_a_limit_is_refused(fly, suffix, tmp_path, monkeypatch):
 
 
 @every_format
-def test_a_log_of_many_chunks_loses_nothing_and_reports_progress(read, suffix, monkeypatch):
-    monkeypatch.setattr(log_file, 'CHUNK', 4099)
-    monkeypatch.setattr(log_file, 'LOOK_AHEAD', 400)
+def test_a_long_log_loses_nothing_and_reports_progress(read, suffix, monkeypatch):
+    monkeypatch.setattr(log_file, 'STRIDE', 2000)
     calls = []
     profile = read(suffix, recorded(WRITERS[suffix](), FLIGHT), progress=lambda *c: calls.append(c))
     assert (len(profile.time_s), profile.notices) == (101, [])

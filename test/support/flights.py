@@ -43,6 +43,9 @@ def changed(moments, start=-math.inf, stop=math.inf, **values):
 
 
 class Ulog:
+    SYNC = bytes.fromhex(
+        '2f731320250cbb12'
+    )  # PX4 writes it twice a second, to be found after damage
     TYPES: ClassVar = {'f': 'float', 'B': 'uint8_t', '?': 'bool'}
     TOPICS: ClassVar = {
         'battery_status': ('ffff?', 'voltage_v current_a discharged_mah temperature connected'),
@@ -94,7 +97,8 @@ class Ulog:
             'vehicle_land_detected': (not m.flying,),
             'vehicle_status': (2, self.system_type),
         }
-        return b''.join(self.message(topic, m.time, *values) for topic, values in topics.items())
+        sync = b'' if m.time % 1 else self.framed(b'S', self.SYNC)
+        return b''.join(self.message(name, m.time, *row) for name, row in topics.items()) + sync
 
     def other(self, m):
         return self.message('sensor_combined', m.time, *range(10))

@@ -8,28 +8,33 @@ from __future__ import annotations
 
 import heapq
 import os
-import re
 from array import array
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from itertools import chain
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+import yaml
 
 from sim_power.core.errors import InputError
+from sim_power.core.files import read_text
 from sim_power.core.notices import Notice, Notices
-from sim_power.logs.bags.metadata import NAME, REINDEX, Key, Metadata, read_metadata
+from sim_power.core.outputs import BAG_FILE
+from sim_power.core.outputs import BAG_METADATA as NAME
 from sim_power.logs.bags.ros1 import open_ros1
 from sim_power.logs.bags.ros2 import Types, open_ros2
-from sim_power.logs.bags.storage import Storage
+from sim_power.logs.bags.storage import Key, Storage, key_of
+from sim_power.logs.libraries import unreadable
 from sim_power.logs.profile import Floats
 
 MAX_MESSAGES = 20_000_000  # of the topics that are read at once
-STORAGE_NAME = re.compile(r'(.*\.(?:mcap|db3))(\.zstd?)?', re.IGNORECASE | re.DOTALL)
+MAX_BYTES = 2**22  # of the metadata
+REINDEX = f'move {NAME} away and run ros2 bag reindex'
 SAME_DURATION = 0.001  # the share by which the metadata's duration may differ from the files'
 ROS1_ENDINGS = ('.bag', '.bag.active')  # rosbag reindex leaves the name as it was
 REPORTS = 200  # of progress in a pass
@@ -39,8 +44,15 @@ T = TypeVar('T')
 
 def is_bag(path: str | Path) -> bool:
     path = Path(path)
-    is_named_so = STORAGE_NAME.fullmatch(path.name) or path.name.lower().endswith(ROS1_ENDINGS)
+    is_named_so = BAG_FILE.fullmatch(path.name) or path.name.lower().endswith(ROS1_ENDINGS)
     return bool(is_named_so) or path.name == NAME or path.is_dir()
+
+
+@dataclass(frozen=True)
+class Metadata:
+    files: list[Path]
+    counts: Counter[Key]
+    duration: int  # ns
 
 
 class Bag:
@@ -130,7 +142,7 @@ def open_bag(path: str | Path) -> Iterator[Bag]:
         place.stat()
         files, metadata, notices = _in_folder(place) if place.is_dir() else _lone_file(place)
     except OSError as error:
-        raise InputError(f'{path}: cannot be read ({error.strerror}); check the path') from None
+        raise unreadable(path, error) from None
     with ExitStack() as stack:
         types = Types()
         storages = [stack.enter_context(open_ros2(file, types)) for file in files]
@@ -140,8 +152,8 @@ def open_bag(path: str | Path) -> Iterator[Bag]:
 
 
 def _in_folder(folder: Path) -> tuple[list[Path], Metadata | None, list[Notice]]:
-    """Return the files to read, the metadata that they must live up to, and any warnings."""
-    metadata = read_metadata(folder)
+    """Return the files to read, the metadata that they must live up to, and any notices."""
+    metadata = _read_metadata(folder)
     for file in metadata.files:
         if not file.is_file():
             raise InputError(
@@ -165,7 +177,7 @@ def _in_folder(folder: Path) -> tuple[list[Path], Metadata | None, list[Notice]]
 def _lone_file(file: Path) -> tuple[list[Path], Metadata | None, list[Notice]]:
     metadata = None
     with suppress(InputError):  # naming the file is the way round a bad metadata.yaml
-        metadata = read_metadata(file.parent)
+        metadata = _read_metadata(file.parent)
     stems = [_stem(listed) for listed in metadata.files] if metadata else []
     if stems == [_stem(file)]:
         return [file], metadata, []
@@ -181,7 +193,31 @@ def _lone_file(file: Path) -> tuple[list[Path], Metadata | None, list[Notice]]:
     return [file], None, []
 
 
+def _read_metadata(folder: Path) -> Metadata:
+    path = folder / NAME
+    if not path.is_file():
+        raise InputError(
+            f'{folder}: a folder with no {NAME}; name a CSV file, a bag, or its .mcap or .db3'
+        )
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f'{path}: larger than the limit of 4 MiB; name the .mcap or .db3')
+    try:
+        # Every value stays text, so that a file may be called 2026-01-31 or a topic `on`.
+        about = yaml.load(read_text(path, MAX_BYTES), yaml.BaseLoader)[
+            'rosbag2_bagfile_information'
+        ]
+        counts: Counter[Key] = Counter()
+        for entry in about['topics_with_message_count']:
+            topic = entry['topic_metadata']
+            counts[key_of(topic['name'], topic['type'])] += int(entry['message_count'])
+        # Old versions put the folder's name first.
+        files = dict.fromkeys(folder / Path(name).name for name in about['relative_file_paths'])
+        return Metadata(list(files), counts, int(about['duration']['nanoseconds']))
+    except (yaml.YAMLError, RecursionError, KeyError, TypeError, ValueError, AttributeError):
+        raise InputError(f'{path}: not readable as the metadata of a bag; {REINDEX}') from None
+
+
 def _stem(file: Path) -> str | None:
     """Return the name that a storage file has whether it is compressed or not."""
-    match = STORAGE_NAME.fullmatch(file.name)
+    match = BAG_FILE.fullmatch(file.name)
     return match[1] if match else None

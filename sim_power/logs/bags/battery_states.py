@@ -21,7 +21,7 @@ from sim_power.core.timing import WITNESSES
 from sim_power.logs.bags.bag import Bag, open_bag
 from sim_power.logs.bags.motion import MotionTopics, read_motion
 from sim_power.logs.bags.resets import DISORDER, check_one_run
-from sim_power.logs.plausibility import is_reversed, note_doubts
+from sim_power.logs.checks import check_profile, has_current, if_known, if_sensed, mend_sign
 from sim_power.logs.profile import BODY_AXES, Floats, Profile
 
 BATTERY_STATE = 'sensor_msgs/msg/BatteryState'
@@ -55,8 +55,8 @@ def read_battery_states(
         notices = Notices(notice.within(bag.source) for notice in bag.notices)
         if len(table) < 2:
             raise InputError(f'{source}: has fewer than two messages; record for longer')
-        has_current = needs_current or _measures_current(table[:, 2])
-        if has_current:
+        is_measured = needs_current or _measures_current(table[:, 2])
+        if is_measured:
             table = _with_current(table, source, notices.add)
         moments, are_stamps = _moments(table[:, 0], table[:, 1], source)
         order = moments.argsort(kind='stable')
@@ -68,20 +68,11 @@ def read_battery_states(
             battery = (topic, BATTERY_STATE)
             columns = read_motion(bag, battery, motion, stamps, recorded, notices.add)
             passes.finish_one()
-    if has_current and is_reversed(time, amps, volts):
-        # Gazebo's battery and many drivers do this, and a bag cannot be edited like a sheet.
-        amps = -amps
-        text = (
-            "the current's sign is reversed, as the voltage falls when it says charging; it is "
-            'read as positive while discharging'
-        )
-        notices.add(Notice('sign_reversed', source, text))
-    has_temperature = np.nan_to_num(celsius).any()  # a driver with no sensor may leave it at zero
     profile = Profile(
         time_s=time,
-        current_a=amps if has_current else None,
-        voltage_v=None if np.isnan(volts).all() else volts,
-        temperature_c=celsius if has_temperature else None,
+        current_a=amps if is_measured else None,
+        voltage_v=if_known(volts),
+        temperature_c=if_sensed(celsius),
         rows=rows,
         source=source,
         notices=notices,
@@ -90,7 +81,8 @@ def read_battery_states(
     )
     if not profile.duration_s:
         raise InputError(f'{source}: no time passes in it; record while the clock runs')
-    note_doubts(profile)
+    mend_sign(profile)
+    check_profile(profile)
     return profile
 
 
@@ -149,9 +141,7 @@ def _blank_unknowns(amps: Floats, volts: Floats) -> None:
 
 
 def _measures_current(amps: Floats) -> bool:
-    """A TurtleBot3 leaves the current at zero, where the message asks for NaN."""
-    amps = amps[np.isfinite(amps)]
-    return bool(len(amps) > 1 and amps.any() and not (amps == NOT_SENT_AMPS).all())
+    return has_current(amps) and not (amps[np.isfinite(amps)] == NOT_SENT_AMPS).all()
 
 
 def _with_current(table: Floats, source: str, warn: Warn) -> Floats:

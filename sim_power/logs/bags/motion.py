@@ -15,7 +15,7 @@ from sim_power.core.geometry import Pose, Vector
 from sim_power.core.messages import stamp_of
 from sim_power.core.notices import Notice, Warn
 from sim_power.logs.bags.bag import Bag
-from sim_power.logs.bags.metadata import Key
+from sim_power.logs.bags.storage import Key
 from sim_power.logs.profile import Floats, Switches
 
 ODOMETRY = 'nav_msgs/msg/Odometry'

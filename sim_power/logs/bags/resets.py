@@ -19,8 +19,8 @@ from sim_power.core.messages import TF, stamp_of
 from sim_power.core.notices import Notice
 from sim_power.logs.bags.bag import Bag
 from sim_power.logs.bags.clock import CLOCK, TIMEKEEPERS
-from sim_power.logs.bags.metadata import Key
-from sim_power.logs.bags.ros1_file import REWRITE
+from sim_power.logs.bags.ros1 import REWRITE
+from sim_power.logs.bags.storage import Key
 from sim_power.logs.profile import Floats
 
 CLOCK_KEY = ('/clock', CLOCK)

@@ -1,106 +1,172 @@
-"""A ROS 1 bag as a Storage: its messages under ROS 2's names, in the order of their times."""
+"""A ROS 1 bag: its messages, decoded by its own definitions as ROS 2's types of that name."""
 
 from __future__ import annotations
 
+import copy
 import heapq
 import math
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+import re
+import struct
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from itertools import repeat
+from functools import lru_cache, partial
+from io import BytesIO
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from sim_power.core.errors import InputError
-from sim_power.logs.bags.metadata import Key, key_of
-from sim_power.logs.bags.ros1_file import REPAIR, REWRITE, Ros1File, Times
-from sim_power.logs.bags.ros1_types import RENAMED, decoder
-from sim_power.logs.bags.storage import blaming
+from sim_power.core.messages import TF
+from sim_power.logs.bags.storage import Decode, Storage
+from sim_power.logs.libraries import unreadable
 
-MAX_WAITING_BYTES = 200_000_000  # of messages whose chunks overlap in time
-OVERHEAD = 200  # bytes that Python needs for a waiting message, besides its own
+MAX_MESSAGES = 10_000_000  # on all topics, as rosbags holds the whole index in memory
+REWRITE = 'rosbag filter IN.bag OUT.bag True'
+HEADER_BYTES = 4096  # the bag's own header is padded to this
+# What the start of a bag may show, and what to do then.
+UNREADABLE = {
+    rb'^#ROS(BAG|RECORD) V1': f'a bag in format 1, not 2.0; convert it with {REWRITE}',
+    rb'^(?!#ROSBAG V2\.0\n)': 'does not start as a ROS 1 bag does; copy it again, or if it is '
+    'another kind of file, give it its own suffix',
+    rb'[^\x0a]\0\0\0encryptor=': 'is encrypted; run rosbag decrypt on it',
+    rb'index_pos=\0{8}': 'has no index, as its recorder never closed it; stop the recorder, or if '
+    'it crashed, run rosbag reindex on the bag',
+}
+IS_MESSAGE, IS_CONNECTION = b'\x04\0\0\0op=\x02', b'\x04\0\0\0op=\x07'  # fields of a header
+# What Noetic added, with the values that mean "not measured".
+ADDED: dict[str, dict[str, Any]] = {
+    'sensor_msgs/msg/BatteryState': {
+        'temperature': math.nan,
+        'cell_temperature': np.empty(0, np.float32),
+    }
+}
+# The types that this package reads by ROS 2's field names, as the starts of their names.
+RELIED_ON = (
+    'geometry_msgs/',
+    'nav_msgs/msg/Odometry',
+    'rosgraph_msgs/msg/Clock',
+    'sensor_msgs/msg/BatteryState',
+    'sensor_msgs/msg/Imu',
+    'sensor_msgs/msg/JointState',
+    'sensor_msgs/msg/Temperature',
+    'std_msgs/msg/Bool',
+    'std_msgs/msg/Float',
+    'std_msgs/msg/Header',
+    'std_msgs/msg/String',
+    TF,
+)
 
 
-class Ros1Storage:
-    ros_version = 1
+class Ros1Storage(Storage):
+    ros_version, repair = 1, 'rosbag reindex'
 
-    def __init__(self, path: Path, file: Ros1File) -> None:
-        self._path, self._file = path, file
-        self._keys = {
-            number: key_of(each.topic, RENAMED.get(each.msgtype, each.msgtype))
-            for number, each in file.connections.items()
-        }
-        self.counts: Counter[Key] = Counter(dict.fromkeys(self._keys.values(), 0))
-        starts, ends = [], []
-        for chunk in file.chunks:
-            for number, count in chunk.connection_counts.items():
-                self.counts[self._keys[number]] += count
-            times = np.concatenate([times for times, _ in file.entries(chunk).values()])
-            starts.append(int(times.min()))
-            ends.append(int(times.max()))
-        self._starts = starts
-        self.first, self.last = min(starts, default=0), max(ends, default=0)
+    def __init__(self, path: Path, reader: Any) -> None:
+        super().__init__(path, reader)
         # They set the length of the run, so both of the file's accounts of them must agree.
-        first = min((chunk.start_time for chunk in file.chunks), default=0)
-        last = max((chunk.end_time - 1 for chunk in file.chunks), default=0)
-        if (first, last) != (self.first, self.last):
+        ends = [index[end].time for index in reader.indexes.values() if index for end in (0, -1)]
+        if ends and (min(ends), max(ends)) != (self.first, self.last):
             raise ValueError('the times of its messages disagree with its index')
 
-    def messages(self, wanted: Collection[Key]) -> Iterator[tuple[Key, int, Any]]:
-        decoders: dict[int, Any] = {}
-        with blaming(self._path, REPAIR):
-            for time, number, data in self._in_time_order(self._connections_of(wanted)):
-                key = self._keys[number]
-                if number not in decoders:
-                    decoders[number] = decoder(key[1], self._file.connections[number].msgdef.data)
-                yield key, time, decoders[number](data)
+    def _decoder(self, connection: Any) -> Decode:
+        return decoder(self._keys[connection.id][1], connection.msgdef.data)
 
-    def stored_times(self, wanted: Collection[Key]) -> Iterator[tuple[Key, int]]:
-        chosen = self._connections_of(wanted)
-        with blaming(self._path, REPAIR):
-            for chunk in self._file.chunks:
-                topics: dict[Key, list[tuple[Times, Times]]] = defaultdict(list)
-                for number, entries in self._file.entries(chunk).items():
-                    if number in chosen:
-                        topics[self._keys[number]].append(entries)
-                for key, connections in topics.items():
-                    times, offsets = np.concatenate(connections, axis=1)
-                    yield from zip(repeat(key), times[offsets.argsort()].tolist())
+    def _serialized(self, chosen: Sequence[Any]) -> Any:
+        # rosbags keeps one chunk, so where topics are stored one after another it would unpack a
+        # chunk for each message. It also orders equal times by connection, and not as written.
+        unpack = lru_cache(len(chosen))(self._unpacked)
+        view = copy.copy(self._reader)
+        view.current_chunk = -1, BytesIO()
+        view.chunks = {
+            place: chunk._replace(datasize=0, decompressor=partial(unpack, chunk))
+            for place, chunk in view.chunks.items()
+        }
+        entries = heapq.merge(*(view.indexes[each.id] for each in chosen), key=tuple)
+        view.indexes = {chosen[0].id: entries}
+        return view.messages(chosen[:1])
 
-    def _connections_of(self, wanted: Collection[Key]) -> set[int]:
-        return {number for number, key in self._keys.items() if key in wanted}
+    def _unpacked(self, chunk: Any, _: bytes) -> bytes:
+        """A plain chunk has no checksum, but damage in a message shows in the record after it."""
+        self._reader.bio.seek(chunk.datapos)
+        data: bytes = chunk.decompressor(self._reader.bio.read(chunk.datasize))
+        at, length = 0, struct.Struct('<I').unpack_from
+        while at < len(data):
+            header = data[at : (at := at + 4 + length(data, at)[0])]
+            if IS_MESSAGE not in header and IS_CONNECTION not in header:
+                raise ValueError('a chunk holds something other than messages')
+            at += 4 + length(data, at)[0]
+        return data
 
-    def _in_time_order(self, chosen: set[int]) -> Iterator[tuple[int, int, bytes]]:
-        """Read each chunk once, when its time comes. Equal times keep the order of the file."""
-        chunks = sorted(zip(self._starts, self._file.chunks, strict=True))
-        waiting: list[tuple[int, int, int, int, bytes]] = []
-        size = 0
-        for start, chunk in (*chunks, (math.inf, None)):
-            while waiting and waiting[0][0] < start:
-                time, _, _, number, data = heapq.heappop(waiting)
-                size -= len(data) + OVERHEAD
-                yield time, number, data
-            if chunk is None or chosen.isdisjoint(chunk.connection_counts):
-                continue
-            for place, (time, number, data) in enumerate(self._file.messages(chunk, chosen)):
-                heapq.heappush(waiting, (time, chunk.pos, place, number, data))
-                size += len(data) + OVERHEAD
-            if size > MAX_WAITING_BYTES:
-                raise InputError(
-                    f'{self._path}: is stored so far out of time order that sorting it takes over '
-                    f'the limit of {MAX_WAITING_BYTES // 10**6} MB; sort it with {REWRITE}'
-                )
+    def _as_written(self, chosen: Sequence[Any]) -> Iterator[tuple[int, int]]:
+        for key in dict.fromkeys(self._keys[each.id] for each in chosen):
+            numbers = [each.id for each in chosen if self._keys[each.id] == key]
+            entries = chain.from_iterable(self._reader.indexes[number] for number in numbers)
+            for entry in sorted(entries, key=lambda entry: entry.chunk_pos << 32 | entry.offset):
+                yield numbers[0], entry.time
 
 
 @contextmanager
 def open_ros1(path: Path) -> Iterator[Ros1Storage]:
+    try:
+        with path.open('rb') as file:
+            head = file.read(HEADER_BYTES)
+    except OSError as error:
+        raise unreadable(path, error) from None
+    for pattern, problem in UNREADABLE.items():
+        if re.search(pattern, head):
+            raise InputError(f'{path}: {problem}')
     with ExitStack() as stack:
-        try:
-            file = stack.enter_context(path.open('rb'))
-        except OSError as error:
-            raise InputError(f'{path}: cannot be read ({error.strerror}); check the path') from None
-        with blaming(path, REPAIR):
-            storage = Ros1Storage(path, Ros1File(path, file))
+        with Ros1Storage.reading(path):
+            from rosbags.rosbag1 import Reader
+
+            reader = Reader(path)
+            chunks = _ChunkList(path, reader)
+            storage = Ros1Storage(path, stack.enter_context(reader))
+            if storage.counts.total() and chunks.end != path.stat().st_size:
+                raise ValueError('its index contradicts itself')
         yield storage
+
+
+class _ChunkList:
+    """Watches rosbags read the list that ends a bag, before it loads each chunk's index."""
+
+    def __init__(self, path: Path, reader: Any) -> None:
+        self._path, self._reader, self._read = path, reader, reader.read_chunk_info
+        self._messages = self.end = 0
+        reader.read_chunk_info = self._next
+
+    def _next(self) -> Any:
+        info, self.end = self._read(), self._reader.bio.tell()
+        self._messages += sum(info.connection_counts.values())
+        if self._messages > MAX_MESSAGES:
+            raise InputError(
+                f'{self._path}: counts over the limit of {MAX_MESSAGES:,} messages for a ROS 1 '
+                'bag; keep only the topics or the time that you need, with rosbag filter'
+            )
+        return info
+
+
+@lru_cache(maxsize=64)
+def decoder(type_name: str, definition: str) -> Decode:
+    """Each definition gets a store of its own, as two publishers may differ in theirs."""
+    from rosbags.typesys import Stores, TypesysError, get_types_from_msg, get_typestore
+
+    store = get_typestore(Stores.EMPTY)
+    try:
+        if not definition.strip():  # a publisher need not send one
+            definition = get_typestore(Stores.ROS1_NOETIC).generate_msgdef(type_name)[0]
+        types = get_types_from_msg(definition, type_name)
+        store.register(types)
+        store.get_msgdef(type_name)
+    except (TypesysError, KeyError):
+        raise ValueError(f'its definition of {type_name} is incomplete') from None
+    standard = get_typestore(Stores.ROS2_JAZZY).fielddefs
+    for name in types.keys() & standard.keys():
+        fields = dict(types[name][1])
+        for field, kind in standard[name][1]:
+            if field not in fields and field in ADDED.get(name, ()):
+                setattr(store.types[name], field, ADDED[name][field])
+            elif fields.get(field) != kind and name.startswith(RELIED_ON):
+                raise ValueError(f'its definition of {name} lacks the standard {field}')
+    return partial(store.deserialize_ros1, typename=type_name)

@@ -12,8 +12,9 @@ from sim_power.core import caller
 from sim_power.core.errors import InputError, quoted
 from sim_power.core.notices import Notice
 from sim_power.core.progress import Progress
+from sim_power.logs.checks import check_profile
+from sim_power.logs.libraries import unreadable
 from sim_power.logs.options import LogOptions, not_used
-from sim_power.logs.plausibility import note_doubts
 from sim_power.logs.profile import MEASURED, MOTION, SPEEDS, Floats, Profile
 from sim_power.logs.route import Route
 from sim_power.logs.tables.battery_rows import check_turns, close_gaps_in_current, keep_one_battery
@@ -77,7 +78,7 @@ def read_table(
         text = f"a row's current ends at its time, as {counter.heading} shows; it is read so"
         rows.warn(Notice('rows_read_as_ends', rows.source, text))
     profile = Profile(time, **columns, rows=direction, source=str(path), notices=rows.notices)
-    note_doubts(profile, are_rows_known=counter is not None)
+    check_profile(profile, are_rows_known=counter is not None)
     if supplies:
         profile = replace(profile, loads_w=profile.loads_w | supplies)
     return profile
@@ -112,7 +113,7 @@ def _read_rows(
                 tables = [csv_table(source, raw, flags, needs_load)]
             rows = Rows(tables, progress)
     except OSError as error:
-        raise InputError(f'{path}: cannot be read ({error.strerror}); check the path') from None
+        raise unreadable(path, error) from None
     if options.sheet is not None and not start.startswith(ZIP):
         rows.warn(not_used(rows.source, 'sheet', 'this is no workbook'))
     return rows, tables[0].ignored

@@ -7,12 +7,11 @@ import numpy as np
 from sim_power.core import caller
 from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice
+from sim_power.logs.checks import is_coarse
 from sim_power.logs.profile import Floats
 from sim_power.logs.tables.choice import STEP_TIME, are_seconds_and_nanoseconds, name_of
 from sim_power.logs.tables.series import Rows, Series
 from sim_power.logs.tables.vocabulary import DATE, TIME
-
-CROWDED = 0.05  # the share of rows that may repeat the time of the two before
 
 
 def usable_clocks(rows: Rows) -> list[Series]:
@@ -47,9 +46,7 @@ def _by_heading(series: Series) -> tuple[bool, int, bool]:
 
 def _by_values(series: Series) -> tuple[bool, bool]:
     """A step's clock that restarts may look like one that passes midnight."""
-    time = series.values
-    is_coarse = (time[2:] == time[:-2]).sum() > CROWDED * len(time)
-    return bool(series.clock and series.clock.passed_midnight), bool(is_coarse)
+    return bool(series.clock and series.clock.passed_midnight), is_coarse(series.values)
 
 
 def _joined(clocks: list[Series]) -> list[Series]:

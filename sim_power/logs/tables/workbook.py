@@ -14,7 +14,7 @@ from typing import Any
 from sim_power.core import caller
 from sim_power.core.errors import InputError, quoted
 from sim_power.core.notices import Notice
-from sim_power.logs.libraries import needing
+from sim_power.logs.libraries import blaming, needing
 from sim_power.logs.tables.heading_row import MAX_COLUMNS, NoTable
 from sim_power.logs.tables.headings import Column
 from sim_power.logs.tables.table import Table
@@ -152,15 +152,7 @@ def _text(value: object) -> str:
 
 @contextmanager
 def _blaming(source: str) -> Iterator[None]:
-    # A damaged workbook surfaces as the errors of zipfile, zlib, the XML parser or openpyxl.
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter('ignore')  # openpyxl's are about styles and extensions
-            yield
-    except InputError:
-        raise
-    except Exception as error:
-        raise InputError(
-            f'{source}: not a readable workbook ({str(error)[:200] or type(error).__name__}); '
-            'copy it again, or save the sheet as CSV'
-        ) from None
+    fix = 'copy it again, or save the sheet as CSV'
+    with blaming(source, 'workbook', fix), warnings.catch_warnings():
+        warnings.simplefilter('ignore')  # openpyxl's are about styles and extensions
+        yield
