@@ -10,9 +10,15 @@ from sim_power.core import caller
 from sim_power.core.errors import InputError, nearest, quoted
 from sim_power.core.notices import Notice, Notices
 from sim_power.logs.profile import MOTION
-from sim_power.logs.tables import units
-from sim_power.logs.tables.headings import CHOSEN, OWN, Column, read_heading, stated_unit, unnamed
-from sim_power.logs.tables.headings import tidy_heading as _tidy
+from sim_power.logs.tables.headings import (
+    CHOSEN,
+    OWN,
+    Column,
+    read_heading,
+    stated_unit,
+    tidy_heading,
+    unnamed,
+)
 from sim_power.logs.tables.vocabulary import (
     DATE,
     EVIDENCE,
@@ -35,7 +41,8 @@ EXAMPLES = 'time_ms, current_ma, discharge_current_a, voltage_mv, power_w, drive
 def read_flags(columns: Mapping[str, str | int]) -> list[Column]:
     """Return a column for each NAME, with the HEADING as it was given and no position yet."""
     flags = [
-        _named(str(name).strip())._replace(heading=_tidy(str(h))) for name, h in columns.items()
+        _named(str(name).strip())._replace(heading=tidy_heading(str(h)))
+        for name, h in columns.items()
     ]
     for i, flag in enumerate(flags):
         for other in flags[:i]:
@@ -181,7 +188,7 @@ def _both(rivals: Sequence[Column]) -> tuple[str, str]:
 
 def name_of(column: Column, unit: str = '', negated: bool | None = None) -> str:
     """Return the NAME that reads a column as it is read now, or in another unit or sign."""
-    known = units.WATTS if column.quantity == LOAD else QUANTITIES[column.quantity][0]
+    known = column.known_units
     if not known:
         return column.key
     stem = column.key.rpartition('_')[0]
@@ -195,7 +202,7 @@ def _other_unit(column: Column, place: str) -> Notice | None:
     """Notice a flag whose unit is not the one in the heading."""
     if column.rank != CHOSEN or not column.unit or column.quantity in MOTION:
         return None
-    known = units.WATTS if column.quantity == LOAD else QUANTITIES[column.quantity][0]
+    known = column.known_units
     stated = stated_unit(column.heading)
     if stated not in known or known[stated] == known.get(column.unit):
         return None

@@ -13,19 +13,18 @@ from sim_power.core.notices import Notice, Notices
 from sim_power.logs.profile import SPEEDS
 from sim_power.logs.tables import choice, units
 from sim_power.logs.tables.headings import (
+    ROUTE_NEEDS,
+    ROUTE_ONLY,
     Column,
     column_flag,
-    is_units_row,
-    read_headings,
-    stated_unit,
-    tidy_heading,
-)
-from sim_power.logs.tables.route_headings import (
-    REQUIRED,
-    ROUTE_ONLY,
     is_route,
+    is_units_row,
+    listed,
+    read_headings,
     route_columns,
     route_names,
+    stated_unit,
+    tidy_heading,
 )
 from sim_power.logs.tables.vocabulary import DATE, LOADS, TIME, VOLTAGE
 
@@ -193,9 +192,9 @@ class Head:
             if 'voltage_v' not in kinds:
                 lacks[''] = _likely_flag(row, ('voltage', units.VOLTS))
         routed = route_names(row.headings)
-        if 'a time' in lacks and routed & {*REQUIRED}:
+        if 'a time' in lacks and routed & {*ROUTE_NEEDS}:
             found += f'; a route has x_m, y_m and speed_mps, and no load or {caller.column()}'
-            if len(routed & {*REQUIRED}) > 1:
+            if len(routed & {*ROUTE_NEEDS}) > 1:
                 return NoTable(f'{place}: the table is neither a log nor a route; {found}')
         elif 'a load' in lacks and 'speed_mps' in routed:
             found += '; to cost its motion, name the speed velocity_x_mps'
@@ -221,8 +220,7 @@ class Head:
         else:
             cells = enumerate(self._cells(row.line, row.separator), 1)
             what, names = 'its first row is', [f'{n}: {quoted(cell, 24)}' for n, cell in cells]
-        more = f' and {len(names) - MOST_LISTED} more' if len(names) > MOST_LISTED else ''
-        return f'{what} {", ".join(names[:MOST_LISTED])}{more}'
+        return f'{what} {listed(names, MOST_LISTED)}'
 
 
 def _is_numeric(cell: str) -> bool:

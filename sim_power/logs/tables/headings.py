@@ -26,6 +26,18 @@ _AMP_HOURS = re.compile(r'amp(ere)?[ _-]?(hr|hour)s?', re.IGNORECASE)
 _FIELD = re.compile(r'(?:(.*?)[./])??(header[./]stamp|[^./]+?)(?:[./](?:data|value))?', re.I)
 _TOTAL_WATTS = re.compile(r'(total |battery |pack )?power|total( load)?')
 _OWN_LOAD = re.compile(r'[^()\[\]]*_w', re.IGNORECASE)
+# A route has places where a log has a time. By our heading: its other names, and its units.
+ROUTE_NAMES: dict[str, tuple[str, units.Units]] = {
+    'x_m': (r'(position|pos)?x|east(ing)?', units.METRES),
+    'y_m': (r'(position|pos)?y|north(ing)?', units.METRES),
+    'z_m': (r'(position|pos)?z|up|height|alt(itude)?|elevation', units.METRES),
+    'speed_mps': (r'speed|velocity', units.SPEEDS),
+    'wait_s': (r'(wait|pause|dwell)(time)?', units.SECONDS),
+    'payload_kg': (r'payload', units.KILOGRAMS),
+    'docked': (r'(is)?docked|(on)?dock', {}),
+}
+ROUTE_ONLY = ('x_m', 'y_m', 'z_m', 'speed_mps', 'wait_s')
+ROUTE_NEEDS = ('x_m', 'y_m', 'speed_mps')
 
 
 class Column(NamedTuple):
@@ -45,6 +57,10 @@ class Column(NamedTuple):
         """The heading that it would have in a clean file."""
         return f'{self.name}_w' if self.quantity == LOAD else self.quantity
 
+    @property
+    def known_units(self) -> units.Units:
+        return _units_of(self.quantity)
+
     def flag(self, name: str) -> str:
         """Return the option to give for this column to be read as `name`."""
         return column_flag(name, self.heading, self.position)
@@ -58,6 +74,11 @@ def column_flag(name: str, heading: str, position: int) -> str:
 
 def unnamed(position: int) -> str:
     return f'column {position + 1}'
+
+
+def listed(names: Sequence[str], most: int = 8, between: str = ', ') -> str:
+    more = f' and {len(names) - most} more' if len(names) > most else ''
+    return between.join(names[:most]) + more
 
 
 def tidy_heading(heading: str) -> str:
@@ -114,7 +135,7 @@ def read_heading(heading: str, unit_below: str = '') -> Column | None:
             return None
         quantity, rank = found[0]
         rank = OWN if heading.lower() == quantity else rank
-    known = QUANTITIES[quantity][0] if quantity != LOAD else units.WATTS
+    known = _units_of(quantity)
     factor, offset = known.get(unit, (1.0, 0.0))
     problem = ''
     if unit and not _takes(quantity, unit):
@@ -136,9 +157,12 @@ def stated_unit(heading: str) -> str:
     return unit_word(_split_unit(unicodedata.normalize('NFKC', heading), '')[1])
 
 
+def _units_of(quantity: str) -> units.Units:
+    return units.WATTS if quantity == LOAD else QUANTITIES[quantity][0]
+
+
 def _takes(quantity: str, unit: str) -> bool:
-    known = units.WATTS if quantity == LOAD else QUANTITIES[quantity][0]
-    if not known:
+    if not (known := _units_of(quantity)):
         return quantity in ('docked', DATE) or unit not in units.ALL
     return unit in known or (quantity == TIME and units.is_clock(unit))
 
@@ -176,3 +200,47 @@ def _field(name: str, unit: str) -> tuple[str, str, str]:
     if not unit and squeezed(words) in vocabulary.IMPLIED:
         words, unit = vocabulary.IMPLIED[squeezed(words)]
     return source, words, unit
+
+
+def route_columns(cells: Sequence[str], below: Sequence[str] = ()) -> list[Column]:
+    """Return a route's columns, or none if the row does not name both x and y."""
+    columns: dict[str, Column] = {}
+    for position, cell in enumerate(cells):
+        unit = below[position] if position < len(below) else ''
+        if not (column := _route_column(position, tidy_heading(cell), unit)):
+            continue
+        if twin := columns.get(column.quantity):
+            problem = f'it is {column.key}, as is {quoted(twin.heading)}; remove one'
+            column = column._replace(problem=problem)
+        columns[column.quantity] = column
+    return list(columns.values()) if {'x_m', 'y_m'} <= columns.keys() else []
+
+
+def is_route(columns: Sequence[Column]) -> bool:
+    return any(column.quantity == 'x_m' for column in columns)
+
+
+def route_names(headings: Sequence[str]) -> set[str]:
+    """Return which of a route's columns a row of headings has."""
+    return {column.quantity for heading in headings if (column := _route_column(0, heading, ''))}
+
+
+def _route_column(position: int, heading: str, below: str) -> Column | None:
+    text = unicodedata.normalize('NFKC', heading).lower()
+    if found := re.fullmatch(r'(.*?)\s*[(\[](.*)[)\]]', text):
+        readings = [(found[1], found[2], True)]
+    else:
+        found = re.fullmatch(r'(.*?)[ _/]+(?:in )?(\w+(?:/\w+)?)', text)
+        readings = [(text, below, True), *([(found[1], found[2], False)] if found else [])]
+    for name, typed, is_unit in readings:
+        unit = units.unit_word(typed).replace('m_s', 'm/s')
+        for key, (names, known) in ROUTE_NAMES.items():
+            if re.fullmatch(names, re.sub(r'[\s_.-]', '', name)) and (is_unit or unit in known):
+                column = Column(position, heading, key, key, unit, rank=OWN)
+                if unit in known:
+                    return column._replace(factor=known[unit][0])
+                if unit and known and unit not in units.NONE:
+                    problem = f'the unit {quoted(typed)} is unknown here; convert it to {key}'
+                    return column._replace(problem=problem)
+                return column._replace(unit='')
+    return None

@@ -11,7 +11,7 @@ from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice
 from sim_power.logs.profile import Floats
 from sim_power.logs.tables.choice import name_of
-from sim_power.logs.tables.headings import OWN
+from sim_power.logs.tables.headings import OWN, listed
 from sim_power.logs.tables.series import Rows, Series
 from sim_power.logs.tables.signs import settle_sign
 from sim_power.logs.tables.vocabulary import CHARGING, CURRENT, LOAD, POWER, VOLTAGE
@@ -21,7 +21,6 @@ SAME_POWER = 0.05  # of the energy that passes
 STEADY_VOLTAGE = 0.25
 MOST_AMPS = 1e5
 OVERLAP = 0.02  # of a charging current, which may pass in rows that also discharge
-MOST_LISTED = 8
 
 
 def close_gaps(rows: Rows, series: Series, direction: str) -> None:
@@ -81,8 +80,7 @@ def _check_parts(rows: Rows, parts: list[Series], time: Floats, voltage: Floats 
     # A logger's watts may be a source's, a radio's or a total, where our NAME_w is a load.
     is_logged = any(part.column.rank > OWN for part in parts)
     if is_logged and (len(parts) > 1 or rows.one(VOLTAGE)):
-        names = ' + '.join(part.heading for part in parts[:MOST_LISTED])
-        text = f'the load is taken to be {names}{" and more" * (len(parts) > MOST_LISTED)}'
+        text = 'the load is taken to be ' + listed([part.heading for part in parts], between=' + ')
         flag = caller.column('power_w', 'HEADING')
         fix = f'if one column is the whole load, name it, as in {flag}'
         rows.warn(Notice('load_columns_chosen', rows.source, text, fix))
@@ -150,7 +148,7 @@ def _contradicted(
 
 def _yield_to_current(rows: Rows, unproven: list[Series], is_turned: bool = False) -> None:
     current, first = rows.of(CURRENT)[0], unproven[0].column
-    names = ', '.join(series.heading for series in unproven[:MOST_LISTED])
+    names = listed([series.heading for series in unproven])
     why = f'{names} is signed like it' if is_turned else f'it does not match {names}'
     flag = first.flag(name_of(first, negated=is_turned))
     fix = f'to go by the watts, give {flag}' if np.nan_to_num(unproven[0].values).any() else ''

@@ -8,8 +8,8 @@ from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice
 from sim_power.logs.profile import Floats, Switches
 from sim_power.logs.route import FARTHEST, FASTEST, MOST_WAYPOINTS, Route
-from sim_power.logs.tables.battery_rows import held
-from sim_power.logs.tables.route_headings import REQUIRED
+from sim_power.logs.tables.cleaning import held
+from sim_power.logs.tables.headings import ROUTE_NEEDS
 from sim_power.logs.tables.series import Rows
 
 
@@ -17,7 +17,7 @@ def to_route(rows: Rows, ignored: str) -> Route:
     for series in rows.series:
         if series.fault:
             raise series.fault
-    if lacking := [name for name in REQUIRED if not rows.one(name)]:
+    if lacking := [name for name in ROUTE_NEEDS if not rows.one(name)]:
         fix = f'add it, or convert and rename one of {ignored}' if ignored else 'add that column'
         raise InputError(f'{rows.place}: the route has no {lacking[0]}; {fix}')
     if not 0 < len(rows) <= MOST_WAYPOINTS:

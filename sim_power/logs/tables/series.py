@@ -17,6 +17,7 @@ from sim_power.core.progress import Progress
 from sim_power.logs.profile import RANGES, Floats, Switches
 from sim_power.logs.tables.cells import (
     BadCell,
+    Clock,
     decimal_mark,
     read_cell_voltages,
     read_instance,
@@ -26,7 +27,6 @@ from sim_power.logs.tables.cells import (
     read_switch,
 )
 from sim_power.logs.tables.choice import STEP_TIME, is_essential
-from sim_power.logs.tables.clock import Clock
 from sim_power.logs.tables.headings import Column
 from sim_power.logs.tables.table import Table
 from sim_power.logs.tables.vocabulary import DATE, INSTANCE, STATE, TIME, VOLTAGE

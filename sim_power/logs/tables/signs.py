@@ -185,7 +185,7 @@ class _Signs:
         return sign
 
     def _check_a_charge(self, as_named: bool) -> None:
-        """Most logs drain a pack, so one that fills it on its heading's word alone is in doubt."""
+        """Most logs drain a pack, so one that fills it on its heading's word alone is suspect."""
         load, charging = self._load, (1.0 + self._net() / self._total) / 2.0
         is_open = self._is_current and load.column.rank != OWN and not as_named
         problem = f'nothing shows the sign of {load.heading}'

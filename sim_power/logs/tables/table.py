@@ -19,7 +19,7 @@ BATCH_CELLS = 50_000
 LOGGED_ROWS = 100  # with this many, a logger wrote them
 
 # A comment or a code fence, but not a spreadsheet's #N/A or #REF!.
-_REMARK = re.compile(r'\s*(#(?![A-Z/0]+[!?]?\s*$)|```)')
+_COMMENT = re.compile(r'\s*(#(?![A-Z/0]+[!?]?\s*$)|```)')
 
 
 class Table:
@@ -93,8 +93,8 @@ class Table:
             self.notices.add(Notice('log_cut_off', f'{self.source}:{footer[0]}', text))
 
     def _holds_no_values(self, row: list[str]) -> bool:
-        """Tell an empty row, a remark, an outline's summary, or headings that come again."""
-        if not ''.join(row).strip() or _REMARK.match(row[0]):
+        """Tell an empty row, a comment, an outline's summary, or headings that come again."""
+        if not ''.join(row).strip() or _COMMENT.match(row[0]):
             return True
         if ''.join(row[: self._indent]).strip():
             return True

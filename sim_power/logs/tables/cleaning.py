@@ -1,4 +1,4 @@
-"""Keeping the rows of one battery, where a log has those of other topics or packs between."""
+"""Leaving out what a table holds besides one battery's log: other rows, and unusable columns."""
 
 from __future__ import annotations
 
@@ -10,13 +10,25 @@ from sim_power.core import caller
 from sim_power.core.errors import InputError, quoted
 from sim_power.core.notices import Notice
 from sim_power.logs.options import not_used
-from sim_power.logs.profile import Floats
+from sim_power.logs.profile import MEASURED, MOTION, SPEEDS, Floats
+from sim_power.logs.tables.choice import is_essential
 from sim_power.logs.tables.headings import OWN
+from sim_power.logs.tables.loads import close_gaps, needs_proof
 from sim_power.logs.tables.series import Rows, Series
 from sim_power.logs.tables.table import LOGGED_ROWS
-from sim_power.logs.tables.vocabulary import CURRENT, INSTANCE, VOLTAGE
+from sim_power.logs.tables.vocabulary import (
+    CHARGING,
+    CURRENT,
+    INSTANCE,
+    LOAD,
+    LOADS,
+    POWER,
+    VOLTAGE,
+)
 
 _NUMBERED = re.compile(r'\D*(\d{1,9})(?:[.,]0*)?\D*', re.A)
+SWITCHES = ('docked', 'flying')
+CARRIED = (*MEASURED, *MOTION, *SWITCHES)  # into the profile as they are
 UNKNOWN_CURRENT = -1.0  # in PX4's and MAVLink's messages
 
 
@@ -95,3 +107,70 @@ def _is_from_an_autopilot(rows: Rows, current: Series) -> bool:
 
 def held(values: Floats) -> Floats:
     return values[np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))]
+
+
+def drop_idle_loads(rows: Rows) -> None:
+    """Leave the loads out if none is ever other than 0, as where no sensor measures them."""
+    loads = rows.of(*LOADS, CHARGING)
+    if not any(np.nan_to_num(series.values).any() for series in loads):
+        rows.series = [series for series in rows.series if series not in loads]
+
+
+def drop_unusable(rows: Rows, direction: str, needs_load: bool) -> None:
+    """Leave out the columns that hold nothing to go by, and check the rest for gaps."""
+    for series in [s for s in rows.series if s.column.quantity in (*LOADS, CHARGING, *CARRIED)]:
+        quantity = series.column.quantity
+        if quantity == VOLTAGE:
+            series.values = _measured_volts(rows, series)
+        if series.fault and quantity in (*MOTION, 'flying') and needs_load and not rows.of(*LOADS):
+            raise series.fault
+        if series.fault:
+            rows.warn(Notice('column_left_out', '', f'{series.fault}; the column is left out'))
+        elif np.isnan(series.values).all():
+            if quantity not in MEASURED:
+                rows.warn_left_out(series, 'is empty, so it is left out')
+        elif _is_unplugged(rows, series, needs_load):
+            rows.warn_left_out(series, 'is 0 throughout, so it is taken as not measured')
+        elif quantity == 'flying' and not is_essential(series.column) and _has_gaps(series):
+            rows.warn_left_out(series, 'has gaps, so it is left out')
+        else:
+            continue
+        rows.series.remove(series)
+    for series in rows.of(*LOADS, *SWITCHES):
+        if series.column.quantity not in (POWER, LOAD) or not needs_proof(rows, series):
+            close_gaps(rows, series, direction)
+    current = rows.one(CURRENT)
+    if current and rows.one(VOLTAGE) and len(rows.of(*LOADS)) == 1 and not current.values.any():
+        text = f'{current.heading} is 0 throughout, as it is where no sensor measures it'
+        rows.warn(Notice('zero_current', rows.source, text))
+    if needs_load and not rows.of(*LOADS, *SPEEDS):
+        measured = 'its load is empty; fill in power_w, NAME_w or current_a'
+        if rows.one(VOLTAGE):
+            measured = 'its load is empty, as no current was measured; log it with a current sensor'
+        raise InputError(f'{rows.source}: {measured}')
+
+
+def _measured_volts(rows: Rows, series: Series) -> Floats:
+    """A monitor that has not read the pack reports 0 V."""
+    is_measured = series.values > 0
+    if not is_measured.any() and (series.values <= 0).any():
+        rows.warn_left_out(series, 'is never above 0, so it is left out')
+    elif negative := int((series.values < 0).sum()):
+        text = f'{series.heading} is negative in {negative:,} rows, which count as not measured'
+        rows.warn(Notice('negative_voltage', rows.source, text))
+    return np.where(is_measured, series.values, np.nan)
+
+
+def _has_gaps(series: Series) -> bool:
+    return bool(np.isnan(series.values).any())
+
+
+def _is_unplugged(rows: Rows, series: Series, needs_load: bool) -> bool:
+    """Tell a logger's temperature or current that no sensor feeds."""
+    if np.nan_to_num(series.values).any():
+        return False
+    if series.column.quantity == CURRENT:
+        return any(np.nan_to_num(s.values).any() for s in rows.of(POWER) if needs_proof(rows, s))
+    is_temperature = series.column.quantity in ('temperature_c', 'ambient_c')
+    is_logged = rows.one(VOLTAGE) is not None and (rows.one(CURRENT) is not None or not needs_load)
+    return is_temperature and is_logged and series.column.rank >= 0
