@@ -12,10 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from sim_power.battery.settings import BatterySettings, make_battery
+from sim_power import PowerSystem
 from sim_power.logs.formats import read_log
 from sim_power.logs.profile import Floats, Profile
-from sim_power.system.bus import Bus
 
 CELLS = ('panasonic_18650pf', 'lg_hg2')
 CYCLES = ('cycle', 'mixed', 'us06')
@@ -29,16 +28,16 @@ def errors(preset: str, log: Profile, is_plain: bool = False) -> Floats:
     rows = np.flatnonzero(np.abs(log.current_a) > LOADED)[-1] + 1
     times, watts = log.time_s[:rows] - log.time_s[0], log.measured_watts()[:rows]
     values = {'preset': preset, 'ambient_temperature': float(log.filled(log.temperature_c)[0])}
-    bus = Bus(make_battery(BatterySettings.from_values(values)), 0.0)
-    bus.set_window(SHORT_WINDOW if is_plain else None)
+    values |= {'time_remaining_window': SHORT_WINDOW} if is_plain else {}
+    system = PowerSystem({'battery': values})
+    system.part.estimates_time, estimate = True, system.part.time_remaining
     judged, found = set(times.searchsorted(JUDGED * times[-1]).tolist()), []
     for row, (time, load) in enumerate(zip(times.tolist(), watts.tolist(), strict=True)):
-        bus.ledger.hold('cycle', load)
-        bus.advance(time)
+        system.draw('cycle', load)
+        system.part.update(time)
         if row in judged:
-            left = (
-                bus.battery.time_remaining(bus.recent_watts) if is_plain else bus.time_remaining()
-            )
+            plain = system.part.bus.time_remaining
+            left = plain(estimate.recent_watts) if is_plain else estimate.seconds
             found.append(left / (times[-1] - time) - 1.0)
     return np.array(found)
 

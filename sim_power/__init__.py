@@ -6,15 +6,19 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sim_power.api import Result, simulate, size
+    from sim_power.cli.own_devices import Consumer, Source
     from sim_power.core.errors import InputError
     from sim_power.core.inputs import Input
     from sim_power.core.messages import BadMessage, finite
+    from sim_power.core.notices import Notice
     from sim_power.core.params.declaration import param
-    from sim_power.devices.consumers.base import Consumer, ConsumerSettings
-    from sim_power.devices.sources.base import Source, SourceSettings
+    from sim_power.devices.consumers.base import ConsumerSettings
+    from sim_power.devices.sources.base import SourceSettings
     from sim_power.logs.profile import Profile
-    from sim_power.planning.api import simulate, size
-    from sim_power.planning.results import Result
+    from sim_power.system.power_system import PowerSystem
+    from sim_power.system.snapshot import Snapshot
+    from sim_power.system.summary import Summary
 
 __all__ = [
     'BadMessage',
@@ -22,10 +26,14 @@ __all__ = [
     'ConsumerSettings',
     'Input',
     'InputError',
+    'Notice',
+    'PowerSystem',
     'Profile',
     'Result',
+    'Snapshot',
     'Source',
     'SourceSettings',
+    'Summary',
     'finite',
     'param',
     'simulate',
@@ -35,18 +43,22 @@ __all__ = [
 # Imported on first use, so that a node never pays for the offline tools.
 _MODULES = {
     'BadMessage': 'core.messages',
-    'Consumer': 'devices.consumers.base',
+    'Consumer': 'cli.own_devices',
     'ConsumerSettings': 'devices.consumers.base',
     'Input': 'core.inputs',
     'InputError': 'core.errors',
+    'Notice': 'core.notices',
+    'PowerSystem': 'system.power_system',
     'Profile': 'logs.profile',
-    'Result': 'planning.results',
-    'Source': 'devices.sources.base',
+    'Result': 'api',
+    'Snapshot': 'system.snapshot',
+    'Source': 'cli.own_devices',
     'SourceSettings': 'devices.sources.base',
+    'Summary': 'system.summary',
     'finite': 'core.messages',
     'param': 'core.params.declaration',
-    'simulate': 'planning.api',
-    'size': 'planning.api',
+    'simulate': 'api',
+    'size': 'api',
 }
 
 

@@ -12,6 +12,7 @@ PACKAGE = ROOT / 'sim_power'
 ROWS = [
     ('__main__',),
     ('cli',),
+    ('api',),
     ('plots',),
     ('demo', 'testing', 'fit'),
     ('ros',),

@@ -267,6 +267,10 @@ class Battery(ABC, Generic[Spec, S]):
         self.state.at_limit = percentage >= self.spec.charge_limit
         self._follow_presence()
 
+    def set_pack_percentage(self, name: str, percentage: float) -> None:
+        """Move the charge of one of `packs`, or with no name that of the whole."""
+        self.set_percentage(percentage)
+
     def set_temperature(self, temperature: float) -> None:
         self.state.temperature = temperature
 

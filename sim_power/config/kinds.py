@@ -3,59 +3,56 @@
 from __future__ import annotations
 
 import functools
+import pkgutil
 from contextlib import suppress
-from dataclasses import Field
+from dataclasses import Field, dataclass
 from importlib import metadata
-from typing import Any, NamedTuple
+from typing import Any
 
-from sim_power.battery.bank.settings import BankSettings
-from sim_power.battery.settings import BatterySettings
 from sim_power.core.errors import USER_ERRORS, InputError, nearest, quoted
 from sim_power.core.params.declaration import SettingError, Settings, params_of, refusing_errors
-from sim_power.core.parts import Host, Part
-from sim_power.demo.pilot.part import PilotPart
-from sim_power.demo.pilot.settings import PilotSettings
+from sim_power.core.parts import Host
 from sim_power.devices.consumers.base import Consumer, ConsumerSettings
-from sim_power.devices.consumers.cmd_vel import CmdVelConsumer
-from sim_power.devices.consumers.constant import ConstantConsumer
-from sim_power.devices.consumers.drive import DriveConsumer
-from sim_power.devices.consumers.mechanical_energy import MechanicalEnergyConsumer
-from sim_power.devices.consumers.motor import MotorConsumer
-from sim_power.devices.consumers.multirotor import MultirotorConsumer
-from sim_power.devices.consumers.rotor import RotorConsumer
-from sim_power.devices.consumers.thruster import ThrusterConsumer
 from sim_power.devices.device import Device
-from sim_power.devices.gate import Gate, GateSettings
-from sim_power.devices.part import ConsumerPart
+from sim_power.devices.part import DevicePart
 from sim_power.devices.sources.base import Source, SourceSettings
-from sim_power.devices.sources.power_source import PowerSource
-from sim_power.devices.sources.solar_panel import SolarPanel
-from sim_power.docking.detector import DockDetector
-from sim_power.docking.settings import DockSettings
-from sim_power.load_cells.part import LoadCellPart
-from sim_power.load_cells.settings import LoadCellSettings
-from sim_power.planning.estimator import EstimatorPart, EstimatorSettings
-from sim_power.system.bank_parts import BankPart, PackPart
-from sim_power.system.battery_part import BatteryPart
 
 PLUGIN_GROUPS = ('sim_power.consumers', 'sim_power.sources')
 
 
-class Kind(NamedTuple):
-    name: str
-    settings_type: type[Settings]
-    part_type: type[Part[Any]]
-    consumer: type[Consumer[Any]] | None = None
-    source: type[Source[Any]] | None = None
+@dataclass(frozen=True)
+class Kind:
+    """Our own classes are given as 'module:Name' in this package, and imported on use."""
 
-    @property
+    name: str
+    part: str | type  # for a consumer or a source, its own class
+    settings: str = ''  # unless it is one of those
+
+    @functools.cached_property
     def device(self) -> type[Device[Any]] | None:
-        return self.consumer or self.source
+        return None if self.settings else own_class(self.part)
+
+    @functools.cached_property
+    def settings_type(self) -> type[Settings]:
+        return self.device.settings_type if self.device else own_class(self.settings)
+
+    @functools.cached_property
+    def consumer(self) -> type[Consumer[Any]] | None:
+        return self.device if self.device and issubclass(self.device, Consumer) else None
+
+    @functools.cached_property
+    def source(self) -> type[Source[Any]] | None:
+        return self.device if self.device and issubclass(self.device, Source) else None
 
     def make_part(self, settings: Any, host: Host) -> Any:
         if self.device:
-            return ConsumerPart(self.device, settings, host)
-        return self.part_type(settings, host)
+            return DevicePart(self.device, settings, host)
+        return own_class(self.part)(settings, host)
+
+
+def own_class(name: str | type) -> type[Any]:
+    found: type[Any] = pkgutil.resolve_name(f'sim_power.{name}') if isinstance(name, str) else name
+    return found
 
 
 def consumer_kind(consumer: type[Device[Any]]) -> Kind:
@@ -72,35 +69,45 @@ def consumer_kind(consumer: type[Device[Any]]) -> Kind:
         )
     with refusing_errors(settings_type):
         params_of(settings_type)
-    if issubclass(consumer, Source):
-        return Kind(consumer.kind, settings_type, ConsumerPart, source=consumer)
-    assert issubclass(consumer, Consumer)
-    return Kind(consumer.kind, settings_type, ConsumerPart, consumer)
+    return Kind(consumer.kind, consumer)
 
 
+_SYSTEM, _BATTERY = 'system.part:SystemPart', 'battery.settings:BatterySettings'
 KINDS = {
     kind.name: kind
     for kind in (
-        Kind('battery', BatterySettings, BatteryPart),
-        Kind('battery_bank', BankSettings, BankPart),
-        consumer_kind(PowerSource),
-        consumer_kind(SolarPanel),
-        consumer_kind(ConstantConsumer),
-        consumer_kind(CmdVelConsumer),
-        consumer_kind(DriveConsumer),
-        consumer_kind(MultirotorConsumer),
-        consumer_kind(MotorConsumer),
-        consumer_kind(MechanicalEnergyConsumer),
-        consumer_kind(RotorConsumer),
-        consumer_kind(ThrusterConsumer),
-        Kind('dock_detector', DockSettings, DockDetector),
-        Kind('power_gate', GateSettings, Gate),
-        Kind('load_cell_array', LoadCellSettings, LoadCellPart),
-        Kind('path_estimator', EstimatorSettings, EstimatorPart),
-        Kind('pilot', PilotSettings, PilotPart),
+        Kind('battery', _SYSTEM, _BATTERY),
+        Kind('battery_bank', _SYSTEM, 'battery.bank.settings:BankSettings'),
+        Kind('power_source', 'devices.sources.power_source:PowerSource'),
+        Kind('solar_panel', 'devices.sources.solar_panel:SolarPanel'),
+        Kind('constant_consumer', 'devices.consumers.constant:ConstantConsumer'),
+        Kind('cmd_vel_consumer', 'devices.consumers.cmd_vel:CmdVelConsumer'),
+        Kind('drive_consumer', 'devices.consumers.drive:DriveConsumer'),
+        Kind('multirotor_consumer', 'devices.consumers.multirotor:MultirotorConsumer'),
+        Kind('motor_consumer', 'devices.consumers.motor:MotorConsumer'),
+        Kind(
+            'mechanical_energy_consumer',
+            'devices.consumers.mechanical_energy:MechanicalEnergyConsumer',
+        ),
+        Kind('rotor_consumer', 'devices.consumers.rotor:RotorConsumer'),
+        Kind('thruster_consumer', 'devices.consumers.thruster:ThrusterConsumer'),
+        Kind('dock_detector', 'docking.detector:DockDetector', 'docking.settings:DockSettings'),
+        Kind('power_gate', 'devices.gate:Gate', 'devices.gate:GateSettings'),
+        Kind(
+            'load_cell_array',
+            'load_cells.part:LoadCellPart',
+            'load_cells.settings:LoadCellSettings',
+        ),
+        Kind(
+            'path_estimator',
+            'planning.estimator:EstimatorPart',
+            'planning.estimator:EstimatorSettings',
+        ),
+        Kind('pilot', 'demo.pilot.part:PilotPart', 'demo.pilot.settings:PilotSettings'),
     )
 }
-PACK = Kind('battery', BatterySettings, PackPart)  # a battery that is in a bank
+
+PACK = Kind('battery', 'system.part:PackPart', _BATTERY)  # a battery that is in a bank
 
 
 def find_kind(name: str) -> Kind:

@@ -21,7 +21,7 @@ class NodeConfig:
     ros_parameters: dict[str, bool] = field(default_factory=dict)
     stated: frozenset[str] = frozenset()  # the parameters that the file or a flag gives
     sources: dict[str, Entry] = field(default_factory=dict, compare=False)  # of those values
-    # Of a path_estimator: the battery of its bus, then any packs of that, and its consumers.
+    # Of a path_estimator: the battery of its bus, then its packs, consumers and sources.
     peers: list[NodeConfig] = field(default_factory=list, compare=False)
 
     @property
@@ -80,7 +80,12 @@ class SystemConfig:
                 f'{"consumer" if battery else "battery"} on the bus {estimator.bus}; give it the '
                 'file that has the battery and the consumers, or set its power_bus'
             )
-        estimator.peers[:] = [battery, *self.packs_of(battery), *consumers]
+        estimator.peers[:] = [
+            battery,
+            *self.packs_of(battery),
+            *consumers,
+            *self.sources_of(battery),
+        ]
 
     def gates_without_consumer(self) -> list[NodeConfig]:
         """Return the gates whose consumer is none of these nodes."""

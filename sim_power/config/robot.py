@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,10 +17,11 @@ from sim_power.config.kinds import PACK
 from sim_power.config.names import named_namespaces
 from sim_power.config.nodes import NodeConfig, SystemConfig
 from sim_power.config.ownership import our_blocks
+from sim_power.core.caller import option, override
 from sim_power.core.errors import InputError, quoted
+from sim_power.core.notices import Notice, Notices, Warn
 from sim_power.core.params.declaration import UNSET, params_of
-from sim_power.core.params.reader import COMMAND_LINE, Block, Entry, read_blocks
-from sim_power.devices.consumers.constant import ConstantConsumer
+from sim_power.core.params.reader import COMMAND_LINE, GIVEN, Block, Entry, blocks_of, read_blocks
 from sim_power.devices.metered import MeteredConsumer
 from sim_power.devices.switch_rule import SwitchRule
 
@@ -33,7 +35,7 @@ class Robot:
     battery: NodeConfig
     consumers: dict[str, NodeConfig]  # by name, or by full name where two share one
     detectors: list[NodeConfig]
-    notices: list[str]
+    notices: Notices
     blocks: Sequence[Block]  # of the file and of its overrides
     namespace: str  # that the file was read under
     sources: dict[str, NodeConfig]  # named like the consumers
@@ -49,25 +51,26 @@ class Robot:
         """Return its battery for a question that a floor under the charge would leave open."""
         if not battery_spec(self.settings).floor:
             return self.settings
-        self.notices.append('floor_percentage is left out, as any pack lasts for ever with it')
+        text = 'floor_percentage is left out, as any pack lasts for ever with it'
+        self.notices.add(Notice('floor_left_out', '', text))
         return with_every_pack(self.settings, {'floor_percentage': UNSET})
 
     @property
     def source_names(self) -> frozenset[str]:
         return frozenset(name.lower() for name in self.sources)
 
-    def terms(self) -> dict[str, SwitchRule]:
-        """Return those of the consumers and sources that the battery switches."""
+    def switch_rules(self) -> dict[str, SwitchRule]:
+        """Return those of the enabled consumers and sources that the battery switches."""
         nodes = (self.consumers | self.sources).items()
         found = {name: node.settings.switch_rule() for name, node in nodes if node.settings.enabled}
-        return {name: terms for name, terms in found.items() if terms}
+        return {name: rule for name, rule in found.items() if rule}
 
-    def standing_watts(self) -> dict[str, float]:
+    def constant_watts(self) -> dict[str, float]:
         """Return what each constant consumer draws."""
         return {
-            name: resting_watts(node, self.notices.append)
+            name: resting_watts(node, self.notices.add)
             for name, node in self.consumers.items()
-            if node.kind.consumer is ConstantConsumer
+            if node.kind.name == 'constant_consumer'
         }
 
     def other_detectors(self, topics: Iterable[str]) -> list[NodeConfig]:
@@ -79,20 +82,27 @@ class Robot:
         return [node for node in system.of_kind('dock_detector') if node.bus != self.battery.bus]
 
 
-def resting_watts(consumer: NodeConfig, warn: Callable[[str], None]) -> float:
+def resting_watts(consumer: NodeConfig, warn: Warn) -> float:
     """Return what a consumer draws before any message has come; for a source, the negative."""
     assert consumer.kind.device
     return MeteredConsumer(consumer.kind.device, consumer.settings, 0.0, warn).watts(0.0)
 
 
 def load_robot(
-    path: str | Path,
+    path: str | Path | Mapping[str, Any],
     overrides: Mapping[str, Any] | None = None,
     namespace: str | None = None,
     battery: str | None = None,
 ) -> Robot:
     """Plan a file under one namespace. An override is the battery's NAME, or NODE.NAME."""
-    blocks = read_blocks(path)
+    if not isinstance(path, str | os.PathLike | Mapping):
+        raise InputError(f"params is {quoted(path)}; give a parameter file's path, or a dict")
+    if not isinstance(overrides, Mapping | None):
+        raise InputError(f"overrides is {quoted(overrides)}; give a dict, like {{'capacity': 20}}")
+    if not (isinstance(namespace, str | None) and isinstance(battery, str | None)):
+        raise InputError('robot and battery are names; give them as text')
+    blocks = blocks_of(path) if isinstance(path, Mapping) else read_blocks(path)
+    path = GIVEN if isinstance(path, Mapping) else path
     namespace = namespace_for(blocks, namespace, battery)
     system = configure_system(blocks, [namespace])
     chosen = _choose(system, str(path), battery)
@@ -104,10 +114,9 @@ def load_robot(
     chosen = _bank_of(system, chosen)
     for node in system.unpowered():
         if node.kind.device:
-            system.warn(
-                f'{node.full_name} is not counted, as no battery is on its bus {node.bus}; '
-                "set its power_bus, or give the battery's namespace as --robot"
-            )
+            text = f'{node.full_name} is not counted, as no battery is on its bus {node.bus}'
+            fix = f"set its power_bus, or give the battery's namespace as {option('robot')}"
+            system.warn(Notice('no_battery_on_bus', node.full_name, text, fix))
     consumers, sources = system.consumers_of(chosen), system.sources_of(chosen)
     names = Counter(node.name for node in (*consumers, *sources))
 
@@ -155,16 +164,18 @@ def choose_battery(batteries: Sequence[NodeConfig], path: str, name: str | None)
     if len(fitting) != 1:
         problem = 'has several batteries' if fitting else f'has no battery {quoted(name)}'
         names = ', '.join(node.full_name for node in batteries)
-        raise InputError(f'{path}: {problem}; choose one of {names} with --battery')
+        raise InputError(f'{path}: {problem}; choose one of {names} with {option("battery")}')
     return fitting[0]
 
 
 def _override(system: SystemConfig, battery: NodeConfig, key: str, value: Any) -> Block:
-    node, _, name = key.rpartition('.')
+    node, _, name = str(key).rpartition('.')
     whose = 'bank' if battery.kind.name == 'battery_bank' else 'battery'
     if not node and name not in params_of(battery.kind.settings_type):
         for owner in system.nodes:
             if name in params_of(owner.kind.settings_type):
-                raise InputError(f"--set {name}: not the {whose}'s; write {owner.name}.{name}")
+                raise InputError(
+                    f"{override()} {name}: not the {whose}'s; write {owner.name}.{name}"
+                )
     pattern = node if node.startswith('/') else f'/**/{node}' if node else battery.full_name
-    return Block(pattern, COMMAND_LINE, {name: Entry(value, '--set')})
+    return Block(pattern, COMMAND_LINE, {name: Entry(value, override())})

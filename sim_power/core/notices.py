@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
+
+FIGURE = re.compile(r'(?<![\w/])-?(\d[\d.e+]*|nan|inf)')
 
 
 class Notice(str):
@@ -19,7 +22,9 @@ class Notice(str):
     fix: str
 
     def __new__(cls, code: str, subject: str, text: str, fix: str = '') -> Notice:
-        line = f'{subject}: {text}' if subject else text
+        owner, _, name = subject.rpartition(': ')
+        is_named = any(f' {name}{end}' in f' {text} ' for end in ' ,:')
+        line = ': '.join(filter(None, (owner if is_named else subject, text)))
         self = super().__new__(cls, f'{line}; {fix}' if fix else line)
         self.code, self.subject, self.text, self.fix = code, subject, text, fix
         return self
@@ -28,9 +33,9 @@ class Notice(str):
         return self.code, self.subject, self.text, self.fix
 
     @property
-    def key(self) -> tuple[str, str]:
-        """What it has in common with its repeats."""
-        return self.code, self.subject
+    def key(self) -> tuple[str, str, str]:
+        """What it has in common with its repeats, in which only the figures change."""
+        return self.code, self.subject, FIGURE.sub('', self.text)
 
     def within(self, owner: str) -> Notice:
         """Return it with the file or the node in which it arose before its subject."""
@@ -38,7 +43,7 @@ class Notice(str):
         return Notice(self.code, subject, self.text, self.fix)
 
 
-Warn = Callable[[Notice], None]  # takes a notice to its collector, or to a node's log
+Warn = Callable[[Notice], object]  # takes a notice to its collector, or to a node's log
 
 
 class Notices(list[Notice]):
@@ -49,10 +54,11 @@ class Notices(list[Notice]):
             if notice not in self:
                 self.append(notice)
 
-    def add_once(self, notice: Notice) -> None:
-        """Add one that comes again and again with new figures: the first on its subject stays."""
-        if not any(each.key == notice.key for each in self):
+    def add_once(self, notice: Notice) -> bool:
+        """Add one that comes again and again with new figures, and tell whether it is the first."""
+        if is_new := not any(each.key == notice.key for each in self):
             self.append(notice)
+        return is_new
 
 
 def ignore(notice: Notice) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from functools import partial
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -48,7 +48,7 @@ class Host(Protocol):
         """Return a topic's full name."""
 
     def warn(self, notice: Notice) -> None:
-        """Tell the user, though not each time that its code and subject come again."""
+        """Tell the user, though not each time that only its figures differ."""
 
     def inform(self, text: str) -> None:
         """Log something that happened, where there is a log."""
@@ -76,6 +76,10 @@ class Part(Listener, Generic[S]):
 
     def vet(self, settings: S) -> None:
         """Raise InputError if it could not run on `settings`. Nothing may change."""
+
+    def adopt(self, settings: S, names: Collection[str]) -> None:
+        """Take vetted settings, in which `names` were set. `reconfigure` follows once it runs."""
+        self.settings = settings
 
     def reconfigure(self, time: float) -> None:
         """Act on `self.settings`, which changed at `time`."""

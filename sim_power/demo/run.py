@@ -51,7 +51,7 @@ def run_scenario(scenario: Scenario, progress: Callable[[float], bool]) -> dict[
         for battery in (node for node in runtime.nodes if isinstance(node, BatteryNode)):
             world.histories[battery.namespace].consumers_wh = {
                 name.rpartition('/')[2]: joules / 3600.0
-                for name, joules in battery.part.bus.ledger.totals.items()
+                for name, joules in battery.part.bus.joules.items()
             }
         return world.histories
 

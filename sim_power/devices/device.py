@@ -3,13 +3,24 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from sim_power.core.inputs import Input
-from sim_power.core.params.declaration import BusSettings
+from sim_power.core.notices import Warn
+from sim_power.core.params.declaration import BusSettings, params_of
 from sim_power.devices.switch_rule import SwitchRule
+
+
+class Abilities(NamedTuple):
+    """What a device can do beside reading its inputs, whose types say if it follows motion."""
+
+    timeout: str  # the parameter that says how long its watts last, or ''
+    needs_stream: bool  # its first input should never stop, whereas commands come and go
+    payload: float | None  # the kg that it carries, if it can carry any
+    armed_topic: str | None  # which says whether it flies, if it can fly
+    max_acceleration: float  # on a route; 0 where it sets no limit
+    twist_frame: str | None  # of the odometry that it reads, if it can be told
 
 
 @dataclass(frozen=True)
@@ -17,8 +28,20 @@ class DeviceSettings(BusSettings):
     enabled: bool = True
 
     def switch_rule(self) -> SwitchRule | None:
-        """Return the terms on which the battery switches it, if it does."""
+        """Return the rule by which the battery switches it, if it does."""
         return None
+
+    def abilities(self) -> Abilities:
+        """A device declares each by having its parameter, as docs/writing_a_consumer.md says."""
+        own = {name: getattr(self, name) for name in params_of(type(self))}
+        return Abilities(
+            next((name for name in ('command_duration', 'input_timeout') if name in own), ''),
+            'input_timeout' in own,
+            own.get('payload'),
+            own.get('armed_topic'),
+            own.get('max_acceleration', 0.0),
+            own.get('twist_frame'),
+        )
 
 
 D = TypeVar('D', bound=DeviceSettings)
@@ -35,9 +58,12 @@ class Device(Generic[D]):
     # True if its watts are the mean since the previous message, rather than those from now on.
     looks_back: ClassVar[bool] = False
 
-    def __init__(self, settings: D, warn: Callable[[str], None]) -> None:
+    def __init__(self, settings: D, warn: Warn) -> None:
         self.settings = settings
         self.warn = warn
+
+    def take_motion_as_true(self) -> None:
+        """Do without checks of the odometry, which is made from the true motion from now on."""
 
     def inputs(self) -> list[Input]:
         """Return the topics to read. They may depend on read-only parameters alone."""
@@ -50,10 +76,3 @@ class Device(Generic[D]):
     def hold(self) -> float:
         """Return the seconds that its watts last after a message on the first input."""
         return math.inf
-
-    @classmethod
-    def main(cls) -> int:
-        """Run it as a ROS executable, and return its exit code."""
-        from sim_power.cli.executables import run_consumer
-
-        return run_consumer(cls)

@@ -7,7 +7,6 @@ import math
 from sim_power.core.notices import Notice, Warn
 from sim_power.core.timing import ROUNDING
 
-TIMEOUTS = ('command_duration', 'input_timeout')  # the parameters that say how long one lasts
 TOLERATED = 0.015  # of the energy
 SHORTEST = 0.05  # s in all: less is the jitter of a few messages
 HEADROOM = 1.5

@@ -17,7 +17,7 @@ class Reading(NamedTuple):
     joules: float
     meter_id: float
     started: float | None = None
-    terms: SwitchRule | None = None  # if the battery switches it; the rest is then as if it were on
+    rule: SwitchRule | None = None  # if the battery switches it; the rest is then as if it were on
 
 
 class Meter:

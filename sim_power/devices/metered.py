@@ -7,11 +7,13 @@ import inspect
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from sim_power.core.errors import USER_ERRORS, InputError, quoted, raised
 from sim_power.core.inputs import Input
 from sim_power.core.messages import BadMessage, finite
+from sim_power.core.notices import Notice, Warn, ignore
 from sim_power.devices.consumers.base import Consumer
 from sim_power.devices.consumers.mechanics import with_idle_floor
 from sim_power.devices.device import Device, DeviceSettings
@@ -35,13 +37,13 @@ class MeteredConsumer:
         consumer_type: type[Device[Any]],
         settings: DeviceSettings,
         start: float,
-        warn: Callable[[str], None],
+        warn: Warn,
         on_look_back: LookBack | None = None,
     ) -> None:
         self._on_look_back = on_look_back
         self.gaps: Gaps | None = None
         with reporting(consumer_type):
-            self.consumer = consumer_type(settings, warn)
+            self.consumer = consumer_type(settings, partial(_as_notice, warn))
             self.inputs = self.consumer.inputs()
             if not (
                 isinstance(self.inputs, list | tuple)
@@ -53,7 +55,8 @@ class MeteredConsumer:
             if any(inspect.iscoroutinefunction(source.handler) for source in self.inputs):
                 raise InputError(f'{consumer_type.__name__} has an async handler; use a plain def')
             if not self.inputs and callable(getattr(self.consumer, 'input', None)):
-                warn(f'{consumer_type.__name__} reads no topic; did you mean inputs for its input?')
+                name, fix = consumer_type.__name__, 'did you mean inputs for its input?'
+                warn(Notice('inputs_misspelt', name, f'{name} reads no topic', fix))
             self._watts, self._idle, self._hold = _ask(self.consumer)
         self.restart(start)
 
@@ -99,7 +102,7 @@ class MeteredConsumer:
         trial.settings = settings
         with reporting(type(trial)):
             _ask(trial)
-        MeteredConsumer(type(trial), settings, 0.0, lambda text: None)
+        MeteredConsumer(type(trial), settings, 0.0, ignore)
 
     def configure(self, settings: DeviceSettings, time: float) -> None:
         if settings.enabled != self.consumer.settings.enabled:
@@ -109,13 +112,24 @@ class MeteredConsumer:
             with reporting(type(self.consumer)):
                 self._draw(time, *_ask(self.consumer))
         except InputError as error:
-            self.consumer.warn(f'kept its last power under the new parameters, as {error}')
+            text = f'kept its last power under the new parameters, as {error}'
+            self.consumer.warn(Notice('device_failed', '', text))
 
     def watts(self, time: float) -> float:
         """Return the power to report. It outlasts a demand while the next may be on its way."""
         delay = self._delay if self._heard - self._delayed <= DELAY_MEMORY else 0.0
         # A command repeated exactly as the last one ends must not flicker on rounding.
         return self._watts if time <= self._heard + self._hold + delay + 1e-9 else self._idle
+
+    def lapse(self, time: float) -> float:
+        """Return when the demand that holds after `time` falls back to idle, if it ever does."""
+        end = self._heard + self._hold
+        return end if self._watts != self._idle and end > time + 1e-9 else math.inf
+
+    def is_steady(self, time: float) -> bool:
+        """Tell whether its joules will follow `watts(time)` until a message or a change comes."""
+        is_held = self._hold == math.inf and not self.consumer.looks_back
+        return is_held or self.watts(time) == self._idle
 
     def silence(self, time: float) -> float:
         """Return the seconds since its last demand lapsed, if that was more than idle."""
@@ -129,6 +143,11 @@ class MeteredConsumer:
         # What looks back is added once it is measured: it is never extrapolated.
         until = -math.inf if self.consumer.looks_back else self._heard + hold
         self.meter.draw(time, watts, until, idle)
+
+
+def _as_notice(warn: Warn, told: Notice | str) -> None:
+    """Pass a device's warning on. A user's own gives plain text."""
+    warn(told if isinstance(told, Notice) else Notice('custom_device', '', str(told)))
 
 
 @contextmanager

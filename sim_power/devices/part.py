@@ -2,28 +2,39 @@
 
 from __future__ import annotations
 
+import math
+import secrets
+from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from sim_power.core.errors import InputError
 from sim_power.core.inputs import Input, PartInput
+from sim_power.core.notices import Notice
 from sim_power.core.parts import Host, Part
 from sim_power.devices.device import Device, DeviceSettings
-from sim_power.devices.gaps import TIMEOUTS, Gaps
+from sim_power.devices.gaps import Gaps
+from sim_power.devices.meter import Reading
 from sim_power.devices.metered import LookBack, MeteredConsumer, reporting
+from sim_power.devices.true_motion import for_true_motion
 
 
-class ConsumerPart(Part[DeviceSettings]):
+class DevicePart(Part[DeviceSettings]):
+    """It meters its power as if it were switched on, and the bus decides whether it is."""
+
     def __init__(
-        self, consumer_type: type[Device[Any]], settings: DeviceSettings, host: Host
+        self, device_type: type[Device[Any]], settings: DeviceSettings, host: Host
     ) -> None:
         super().__init__(settings, host)
-        self._consumer_type = consumer_type
+        self._device_type = device_type
         self.on_look_back: LookBack | None = None
         self.is_fed = False  # whether a message has had a say in its load
+        self.has_news = True  # whether its last reading may no longer hold
+        self.rule, self._refills = settings.switch_rule(), 0
+        self._has_true_motion = False
         self.metered = self._make(0.0)  # only an instance can tell its inputs
-        with reporting(consumer_type):
+        with reporting(device_type):
             self._inputs = self._declare_inputs()
 
     def _declare_inputs(self) -> list[PartInput]:
@@ -32,7 +43,7 @@ class ConsumerPart(Part[DeviceSettings]):
         return inputs + [self.command(topic, name) for topic, name in commands.items()]
 
     def _wired(self, index: int, source: Input) -> PartInput:
-        handler = partial(self._on_input, index)
+        handler = partial(self.feed, index)
         if isinstance(source, PartInput):
             return replace(source, handler=handler)
         return PartInput(
@@ -40,44 +51,72 @@ class ConsumerPart(Part[DeviceSettings]):
             source.topic,
             handler,
             source.required,
-            # A stream with a timeout should never stop, whereas commands come and go.
-            steady=hasattr(self.settings, 'input_timeout'),
+            steady=self.settings.abilities().needs_stream,
             on_delay=None if index else self._on_delay,
             # A user's consumer gets whole messages.
-            common_fields=self._consumer_type.__module__.startswith('sim_power.'),
+            common_fields=self._device_type.__module__.startswith('sim_power.'),
         )
 
     def inputs(self) -> list[PartInput]:
         return self._inputs
 
     def begin(self, time: float) -> None:
+        self._has_true_motion = False
         try:
             self.metered = self._make(time)
         except InputError as error:
-            self.host.warn(f'goes on from its last state, as it could not start afresh: {error}')
+            text = f'goes on from its last state, as it could not start afresh: {error}'
+            self.host.warn(Notice('device_failed', '', text))
             self.metered.restart(time)
-        timeout = next((name for name in TIMEOUTS if hasattr(self.settings, name)), None)
-        if timeout and self.metered.inputs and not self._consumer_type.looks_back:
+        self.meter_id, self.read_at = float(secrets.randbits(48)), -math.inf
+        timeout = self.settings.abilities().timeout
+        if timeout and self.metered.inputs and not self._device_type.looks_back:
             topic = self.host.resolve(self.metered.inputs[0].topic)
             self.metered.gaps = Gaps(topic, timeout, self.host.warn)
 
     def vet(self, settings: DeviceSettings) -> None:
         self.metered.vet(settings)
 
+    def adopt(self, settings: DeviceSettings, names: Collection[str]) -> None:
+        self.settings, rule = settings, settings.switch_rule()
+        self._refills += 'fuel_wh' in names
+        self.rule = rule and rule._replace(refills=self._refills)
+
     def reconfigure(self, time: float) -> None:
-        self.metered.configure(self.settings, time)
+        s, self.has_news = self.settings, True
+        self.metered.configure(for_true_motion(s) if self._has_true_motion else s, time)
+
+    def follow_true_motion(self, follows: bool, time: float) -> None:
+        """Say whether its messages are made from the true motion, and so hold until the next."""
+        if follows != self._has_true_motion:
+            self._has_true_motion = follows
+            self.reconfigure(time)
+        if follows:
+            self.metered.consumer.take_motion_as_true()
+
+    def feed(self, index: int, message: Any, time: float) -> None:
+        self.has_news = True
+        if self.metered.feed(index, message, time) and self.settings.enabled:
+            self.is_fed |= index == 0 or not self.metered.inputs[0].required
+
+    @property
+    def lacks_input(self) -> bool:
+        """Whether it is on, and still waits for the messages that its power follows from."""
+        inputs = self.metered.inputs
+        return bool(self.settings.enabled and inputs and inputs[0].required and not self.is_fed)
+
+    def reading(self, name: str, now: float) -> Reading:
+        metered = self.metered
+        watts, joules = float(metered.watts(now)), metered.joules(now)
+        return Reading(name, now, watts, joules, self.meter_id, metered.meter.started, self.rule)
 
     def _make(self, time: float) -> MeteredConsumer:
         return MeteredConsumer(
-            self._consumer_type, self.settings, time, self.host.warn, self.on_look_back
+            self._device_type, self.settings, time, self.host.warn, self.on_look_back
         )
 
     def _on_delay(self, time: float, delay: float) -> None:
         self.metered.note_delay(time, delay)
-
-    def _on_input(self, index: int, message: Any, time: float) -> None:
-        if self.metered.feed(index, message, time) and self.settings.enabled:
-            self.is_fed |= index == 0 or not self.metered.inputs[0].required
 
     def _on_command(self, name: str, message: Any, time: float) -> None:
         super()._on_command(name, message, time)

@@ -3,20 +3,28 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from sim_power.core.inputs import PartInput
 from sim_power.core.messages import BadMessage, finite
 from sim_power.devices.meter import Reading
 from sim_power.devices.switch_rule import ALWAYS, LEAST_GAP, SwitchRule
 
 READING = 'std_msgs/msg/Float64MultiArray'
 MAX_JOULES = 1e18
-TERMS_MARK = -7001.0
+RULE_MARK = -7001.0
 LEAST_FUEL = 1e-9  # joules; a tank with less could burn out in no time at all
 
 
-def reading_stamp(message: Any) -> float | None:
+def readings_input(topic: str, handler: Callable[[Any, float], None]) -> PartInput:
+    """Return the input on which all the meters of a bus report."""
+    return PartInput(
+        READING, topic, handler, required=False, stamp=_stamp, pooled=True, common_fields=True
+    )
+
+
+def _stamp(message: Any) -> float | None:
     if isinstance(message, Reading):
         return message.stamp
     return message.data[0] if len(message.data) and math.isfinite(message.data[0]) else None
@@ -36,24 +44,24 @@ def to_reading(message: Any) -> Reading:
     stamp, watts = finite(data[0], 'the stamp'), finite(data[1], 'the power')
     # A fifth entry is the meter's start only where it could be one.
     started = data[4] if len(data) > 4 and 0.0 <= data[4] <= stamp else None
-    return Reading(dimensions[0].label, stamp, watts, data[2], data[3], started, _terms(data[5:]))
+    return Reading(dimensions[0].label, stamp, watts, data[2], data[3], started, _rule(data[5:]))
 
 
 def reading_numbers(reading: Reading) -> list[float]:
     numbers = [number for number in reading[1:6] if number is not None]
-    return [*numbers, TERMS_MARK, *reading.terms] if reading.terms else numbers
+    return [*numbers, RULE_MARK, *reading.rule] if reading.rule else numbers
 
 
-def _terms(data: Sequence[float]) -> SwitchRule | None:
-    """Entries after the fifth are terms only where they are marked as such."""
-    if len(data) != 1 + len(SwitchRule._fields) or data[0] != TERMS_MARK:
+def _rule(data: Sequence[float]) -> SwitchRule | None:
+    """Entries after the fifth are a rule only where they are marked as one."""
+    if len(data) != 1 + len(SwitchRule._fields) or data[0] != RULE_MARK:
         return None
-    terms = SwitchRule(bool(data[1]), *data[2:])
-    _, low, high, fuel, efficiency, _ = terms
+    rule = SwitchRule(bool(data[1]), *data[2:])
+    _, low, high, fuel, efficiency, _ = rule
     has_gap = (low, high) == ALWAYS or 0.0 <= low <= high - LEAST_GAP / 2.0 < high <= 1.0
-    has_tank = terms.is_source and (fuel == 0.0 or fuel >= LEAST_FUEL)
+    has_tank = rule.is_source and (fuel == 0.0 or fuel >= LEAST_FUEL)
     is_fuelled = has_tank or fuel == math.inf
     if not (data[1] in (0.0, 1.0) and has_gap and is_fuelled and 1e-12 <= efficiency <= 1.0):
         raise BadMessage('its levels, fuel or efficiency are out of range; send five entries')
-    finite(terms.refills, 'the count of refills')
-    return terms
+    finite(rule.refills, 'the count of refills')
+    return rule

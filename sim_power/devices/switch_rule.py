@@ -1,4 +1,4 @@
-"""The terms on which a battery switches a consumer or a source, and the checks of those levels."""
+"""The rule by which a battery switches a consumer or a source, and the checks of those levels."""
 
 from __future__ import annotations
 

@@ -6,10 +6,11 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from sim_power.core import messages
+from sim_power.core.geometry import Pose
 from sim_power.core.inputs import PartInput
 from sim_power.core.parts import Host, Listener
 from sim_power.docking.settings import DockSettings
-from sim_power.docking.transforms import Sighting, Transforms
+from sim_power.docking.transforms import TIMELESS, Sighting, Transforms
 
 
 class Missing(Exception):
@@ -19,6 +20,7 @@ class Missing(Exception):
 class Port(Listener, ABC):
     source: str  # what tells its pose, in words
     world = ''  # the name of the docks' frame
+    true_pose: Pose | None = None  # of the robot's base, where a program gives it directly
 
     @abstractmethod
     def locate(self, settings: DockSettings) -> Sighting:
@@ -52,13 +54,15 @@ class OdometryPort(Port):
     def _on_odometry(self, message: Any, time: float) -> None:
         pose = message.pose.pose
         self._base = Sighting(messages.pose(pose.position, pose.orientation), time)
-        self.world = message.header.frame_id
+        self.world = getattr(getattr(message, 'header', None), 'frame_id', '')
 
     def locate(self, settings: DockSettings) -> Sighting:
         base = self.locate_base(settings)
         return Sighting(base.pose.shifted(settings.port_offset), base.time)
 
     def locate_base(self, settings: DockSettings) -> Sighting:
+        if self.true_pose:
+            return Sighting(self.true_pose, TIMELESS)
         if self._base is None:
             raise Missing(f'no odometry on {self.source}; publish it, or set odometry_topic')
         return self._base
@@ -74,9 +78,15 @@ class TfPort(Port):
         self.source = f'the transform from {self.world} to {self._frame}'
 
     def locate(self, settings: DockSettings) -> Sighting:
-        return self._locate(self._frame, 'charging_port_frame')
+        if not self.true_pose:
+            return self._locate(self._frame, 'charging_port_frame')
+        on_robot = self._transforms.locate(self._frame, settings.base_frame.lstrip('/'))
+        port = on_robot.pose if on_robot else Pose(settings.port_offset)
+        return Sighting(self.true_pose.compose(port), TIMELESS)
 
     def locate_base(self, settings: DockSettings) -> Sighting:
+        if self.true_pose:
+            return Sighting(self.true_pose, TIMELESS)
         return self._locate(settings.base_frame.lstrip('/'), 'base_frame')
 
     def _locate(self, frame: str, parameter: str) -> Sighting:

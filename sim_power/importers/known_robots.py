@@ -15,7 +15,7 @@ from sim_power.devices.consumers.thruster import ThrusterSettings
 from sim_power.devices.consumers.thruster_physics import hull_drag
 from sim_power.importers.description.drives import EFFICIENCY, SCRUB
 from sim_power.importers.draft import Draft, Figure, constant, guess
-from sim_power.system.constant_load import stand
+from sim_power.system.constant_load import run_down
 
 SENSORS_SHARE = 0.6  # of the standing load, at most
 
@@ -111,7 +111,10 @@ def fit_loads(preset: str, drive: list[Draft], sensors: list[Draft]) -> Draft:
 def critical_level(preset: str) -> dict[str, Figure]:
     """Return a critical_percentage for a robot that would cut off before the default one."""
     settings = BatterySettings.from_values({'preset': preset})
-    left = stand(settings, _watts_lasting(preset, KNOWN_ROBOTS[preset].hours)).percentage or 0.0
+    left = (
+        run_down(settings, ((_watts_lasting(preset, KNOWN_ROBOTS[preset].hours), None),)).percentage
+        or 0.0
+    )
     if left < settings.critical_percentage:
         return {}
     note = f'the pack cuts off at about {left:.0%}, and CRITICAL should come first'

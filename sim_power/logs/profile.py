@@ -25,7 +25,7 @@ RANGES = {
 SPEEDS = ('velocity_x_mps', 'velocity_y_mps', 'velocity_z_mps', 'angular_z_radps')
 MOTION = (*SPEEDS, 'slope_rad', 'payload_kg')
 NUMBERS = ('time_s', 'power_w', 'current_a', *MEASURED, *MOTION)
-SWITCHES = ('docked', 'allow_charging', 'flying')
+SWITCHES = ('docked', 'flying')
 MAY_HAVE_GAPS = (*MEASURED, *MOTION)
 MAX_DURATION = 1e9  # seconds: over 30 years
 BODY_AXES, WORLD_AXES = 'forward_left', 'east_north'
@@ -50,7 +50,6 @@ class Profile:
     temperature_c: Floats | None = None
     ambient_c: Floats | None = None
     docked: Switches | None = None
-    allow_charging: Switches | None = None
     loads_w: dict[str, Floats] = field(default_factory=dict)
     velocity_x_mps: Floats | None = None
     velocity_y_mps: Floats | None = None

@@ -3,25 +3,29 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from sim_power.battery.bank.settings import BankSettings
+from sim_power.battery.cell import COLDEST, HOTTEST
+from sim_power.battery.settings import mode_of
 from sim_power.battery.shared_settings import StoreSettings
-from sim_power.core.errors import InputError, once_each
+from sim_power.core.errors import InputError
 from sim_power.core.geometry import Vector
 from sim_power.core.inputs import PartInput
 from sim_power.core.messages import MOST_POSES, BadMessage, finite
-from sim_power.core.params.declaration import UNSET, BusSettings, param
+from sim_power.core.notices import Notice, Notices
+from sim_power.core.params.declaration import BusSettings, param
 from sim_power.core.parts import Part
-from sim_power.devices.consumers.base import Consumer, ConsumerSettings
-from sim_power.devices.readings import READING, reading_stamp, to_reading
+from sim_power.devices.meter import Reading
+from sim_power.devices.readings import readings_input, to_reading
+from sim_power.devices.switch_rule import SwitchRule
+from sim_power.system.bus import PowerBus
 from sim_power.system.feed import RemoteFeed
 
 if TYPE_CHECKING:
-    from sim_power.planning.reach import Estimate
+    from sim_power.planning.reach import Devices, Estimate
 
 STATE = 'sensor_msgs/msg/BatteryState'
 
@@ -44,23 +48,18 @@ class EstimatorSettings(BusSettings):
     )
 
 
-class Peer(NamedTuple):
-    consumer_type: type[Consumer[Any]]
-    settings: ConsumerSettings
-
-
 class EstimatorPart(Part[EstimatorSettings]):
     """Each update does a few milliseconds of the work, so that a long path stalls nothing.
 
-    Its driver calls `join` once, and keeps `battery` and `consumers` as they are in the robot.
+    Its driver calls `join` once, and keeps `battery` and `devices` as they are in the robot.
     """
 
     battery: StoreSettings
-    consumers: dict[str, Peer]  # by full name
+    devices: Devices  # by full name
     _battery_inputs: Sequence[PartInput] = ()
 
     def join(
-        self, battery: StoreSettings, resolve: Callable[[str], str], pack_topics: Sequence[str] = ()
+        self, battery: StoreSettings, resolve: Callable[[str], str], pack_topics: Mapping[str, str]
     ) -> None:
         """Listen to a battery, whose topics `resolve` gives in full, and to a bank's packs."""
         from sim_power.planning.reach import estimate  # only this node needs NumPy
@@ -72,21 +71,14 @@ class EstimatorPart(Part[EstimatorSettings]):
         self._battery_inputs = [
             PartInput(STATE, state, self._on_state, steady=True, latest_only=True),
             *self._feed.inputs(),
-            optional(
-                READING,
-                resolve(battery.bus_topic('loads')),
-                self._on_reading,
-                stamp=reading_stamp,
-                pooled=True,
-                common_fields=True,
-            ),
+            readings_input(resolve(battery.bus_topic('loads')), self._on_reading),
             *(
                 optional('std_msgs/msg/Float64', topic, partial(self._on_load, topic))
                 for topic in map(resolve, battery.load_topics)
             ),
             *(
-                PartInput(STATE, topic, partial(self._on_pack, index), latest_only=True)
-                for index, topic in enumerate(pack_topics)
+                PartInput(STATE, topic, partial(self._on_pack, name), latest_only=True)
+                for name, topic in pack_topics.items()
             ),
         ]
 
@@ -105,12 +97,12 @@ class EstimatorPart(Part[EstimatorSettings]):
     def begin(self, time: float) -> None:
         self.result: Estimate | None = None  # only after the update that found it
         self._charge: tuple[float, float] | None = None  # and the temperature
-        self._pack_charges: dict[int, float] = {}
-        self._loads: dict[str, tuple[float, float]] = {}  # watts, and until when they hold
+        self._pack_charges: dict[str, float] = {}
+        self._loads: dict[str, tuple[Reading, float]] = {}  # each, and until when it holds
         self._path: Sequence[Vector] | None = None
         self._work: Any = None
         self._done, self._has_given_up = 0.0, False
-        self._warn_once = once_each(self.host.warn)  # Nav2 plans again every second
+        self._told = Notices()
 
     @property
     def is_busy(self) -> bool:
@@ -128,20 +120,15 @@ class EstimatorPart(Part[EstimatorSettings]):
     def _on_state(self, message: Any, time: float) -> None:
         self._charge = _percentage(message), message.temperature
 
-    def _on_pack(self, index: int, message: Any, time: float) -> None:
-        self._pack_charges[index] = _percentage(message)
+    def _on_pack(self, name: str, message: Any, time: float) -> None:
+        self._pack_charges[name] = _percentage(message)
 
     def _on_reading(self, message: Any, time: float) -> None:
         reading = to_reading(message)
-        if reading.terms and reading.terms.is_source:
-            self._warn_once(
-                f'does not count on the source {reading.name}, so the robot may arrive with more'
-            )
-            return
-        self._loads[reading.name] = reading.watts, time + self.battery.consumer_timeout
+        self._loads[reading.name] = reading, time + self.battery.consumer_timeout
 
     def _on_load(self, topic: str, message: Any, time: float) -> None:
-        self._loads[topic] = finite(message.data, 'it'), math.inf
+        self._loads[topic] = Reading(topic, time, finite(message.data, 'it'), 0.0, 0.0), math.inf
 
     def update(self, now: float) -> None:
         self.result = None
@@ -159,29 +146,31 @@ class EstimatorPart(Part[EstimatorSettings]):
             self._work, self.result = None, end.value
         except InputError as error:
             self._work = None
-            self.host.warn(f'could not cost a path: {error}')
+            self.host.warn(Notice('path_refused', '', f'could not cost a path: {error}'))
 
     def _start(self, path: Sequence[Vector], now: float) -> Any:
         self._loads = {name: load for name, load in self._loads.items() if load[1] >= now}
-        heard = {name: watts for name, (watts, _) in self._loads.items()}
-        s, warn = self.settings, self._warn_once
-        shed = {name for name, position in self._feed.positions.items() if not position.is_on}
-        return self._estimate(
-            path, s.speed, s.reserve, self.consumers, heard, shed, self._pack, warn
-        )
+        heard, s = {name: load[0] for name, load in self._loads.items()}, self.settings
+        return self._estimate(path, s.speed, s.reserve, self.devices, heard, self._bus, self._warn)
 
-    def _pack(self) -> tuple[StoreSettings, float, bool]:
-        """Return a battery that starts where this one is, its temperature, and if it is on."""
+    def _bus(self, rules: Mapping[str, SwitchRule]) -> tuple[PowerBus, bool]:
+        """Return a bus that starts where the robot's is, and whether that has power."""
         assert self._charge
-        percentage, celsius = self._charge
-        s, is_powered = self.battery, self._feed.is_powered is not False
-        if not isinstance(s, BankSettings):
-            return s.changed({'initial_percentage': percentage}), celsius, is_powered
-        packs = tuple(
-            replace(pack, initial_percentage=self._pack_charges.get(index, percentage))
-            for index, pack in enumerate(s.packs)
-        )
-        return replace(s, packs=packs, initial_percentage=UNSET), celsius, is_powered
+        (percentage, celsius), mode = self._charge, mode_of(self.battery)
+        charges = {name: self._pack_charges.get(name, percentage) for name in mode.packs}
+        starts = {name: {'initial_percentage': charge} for name, charge in charges.items()}
+        bus = PowerBus(replace(self.battery, **mode.with_packs(starts)))
+        if COLDEST <= celsius <= HOTTEST:
+            bus.set_temperature(celsius)
+        for name, rule in rules.items():
+            bus.connect(name, rule)
+            if position := self._feed.positions.get(name):
+                bus.put_switch(name, position.is_on, position.fuel)
+        return bus, self._feed.is_powered is not False
+
+    def _warn(self, notice: Notice) -> None:
+        if self._told.add_once(notice):  # Nav2 plans again every second
+            self.host.warn(notice)
 
 
 def _percentage(state: Any) -> float:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from sim_power.planning.stepping import Stepper
+from sim_power.system.bus import PowerBus
 
 # A lap that changes no more than this can go on for ever.
 STEADY_PERCENTAGE, STEADY_KELVIN_PER_SECOND = 1e-12, 1e-6
@@ -29,9 +29,9 @@ class Start(NamedTuple):
 class Laps:
     """With more charge a lap goes no worse, unless something is switched by the charge."""
 
-    def __init__(self, stepper: Stepper, seconds: float) -> None:
-        self._stepper, self._seconds = stepper, seconds
-        self._packs = list(stepper.battery.packs.values()) or [stepper.battery]
+    def __init__(self, bus: PowerBus, seconds: float) -> None:
+        self._bus, self._seconds = bus, seconds
+        self._packs = list(bus.battery.packs.values()) or [bus.battery]
         self._resuming = [p for p in self._packs if p.spec.charge_resume < p.spec.charge_limit]
         self._last = self._now()
         self._seen = {self._last.key}
@@ -42,10 +42,12 @@ class Laps:
         return self._turns >= MOST_TURNS
 
     def _now(self) -> Start:
-        stepper = self._stepper
-        latches = (*stepper.latches, *(pack.state.at_limit for pack in self._resuming))
+        switches = self._bus.switches.values()
+        moved = (switch.is_low for switch in switches if switch.rule.has_levels)
+        fuel = sum(switch.fuel for switch in switches if switch.fuel < math.inf)
+        latches = (*moved, *(pack.state.at_limit for pack in self._resuming))
         charges = tuple(pack.percentage for pack in self._packs)
-        return Start(charges, stepper.battery.temperature, stepper.fuel, latches)
+        return Start(charges, self._bus.battery.temperature, fuel, latches)
 
     def are_enough(self) -> bool:
         """Call it after each lap."""

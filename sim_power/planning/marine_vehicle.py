@@ -13,6 +13,7 @@ from sim_power.battery.shared_settings import StoreSettings
 from sim_power.devices.consumers.mechanics import with_idle_floor
 from sim_power.devices.consumers.thruster import ThrusterSettings
 from sim_power.devices.consumers.thruster_physics import hull_drag, top_speed
+from sim_power.system.constant_load import Loads, loaded_bus
 
 SEARCH_POINTS = 40
 SEARCH_ROUNDS = 4  # each narrows the search twentyfold
@@ -44,9 +45,13 @@ class Vehicle:
     battery: StoreSettings
     thrusters: Sequence[ThrusterSettings]
     drag: tuple[float, float]  # quadratic and linear, both positive
-    hotel: float
+    loads: Loads  # all but the thrusters, and the sources
     current: float  # against the vehicle
     reserve: float
+
+    @property
+    def hotel(self) -> float:
+        return sum(watts for watts, rule in self.loads if not (rule and rule.is_source))
 
     @property
     def most_thrust(self) -> float:
@@ -73,12 +78,18 @@ class Vehicle:
 
     def endurance(self, watts: float) -> float:
         """Return the seconds from the starting charge to the reserve, or to an earlier cut-off."""
-        pack = dataclasses.replace(self.battery, time_scale=1.0)
-        seconds = make_battery(pack).time_remaining(watts)
-        if self.reserve and math.isfinite(seconds):
-            rest = dataclasses.replace(pack, initial_percentage=self.reserve)
-            seconds -= make_battery(rest).time_remaining(watts)
-        return max(seconds, 0.0)
+        bus = loaded_bus(self.battery, ((watts - self.hotel, None), *self.loads))
+        at_reserve = make_battery(
+            dataclasses.replace(self.battery, initial_percentage=self.reserve)
+        )
+
+        def lasts(load: float) -> float:
+            seconds = bus.battery.time_remaining(load)
+            if self.reserve and math.isfinite(seconds):
+                seconds -= at_reserve.time_remaining(load)
+            return max(seconds, 0.0)
+
+        return bus.time_remaining(lasts=lasts)
 
     def sweep(self, low: float, high: float, steps: int) -> list[Cruise]:
         return [self.cruise(low + (high - low) * i / steps) for i in range(steps + 1)]

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from sim_power.battery.settings import battery_spec
 from sim_power.config.robot import Robot
+from sim_power.core.caller import option, override
 from sim_power.core.errors import InputError, quoted
+from sim_power.core.notices import Notice, Notices, ignore
 from sim_power.core.progress import Progress
-from sim_power.devices.consumers.odometry import OdometrySettings
+from sim_power.devices.metered import MeteredConsumer
+from sim_power.devices.true_motion import ODOMETRY, motion_type
 from sim_power.logs.bags.bag import is_bag, open_bag
 from sim_power.logs.bags.battery_states import BATTERY_STATE, read_battery_states
 from sim_power.logs.bags.motion import MotionTopics
@@ -47,12 +51,11 @@ class Request:
 @dataclass
 class Mission:
     profile: Profile
-    notices: list[str]
-    standing: dict[str, float] = field(default_factory=dict)  # watts to add to its load
+    notices: Notices
+    wiring: Wiring
     is_predicted: bool = False  # the load is the consumers', and not the profile's own
     log: Profile | None = None  # as it was measured
-    journey: TimedRoute | None = None
-    wiring: Wiring = field(default_factory=Wiring)
+    route: TimedRoute | None = None
 
     def at_high_end(self, uncertainty: float) -> Profile | None:
         """Return the profile with its loads raised by the uncertainty, if that concerns them."""
@@ -77,27 +80,26 @@ def read_mission(robot: Robot, source: str | Path | Profile, request: Request) -
         else:
             mission = _of_profile(robot, found, r)
     if (scale := battery_spec(robot.settings).time_scale) != 1.0:
-        mission.notices.append(
-            f'time_scale is {scale:g}; for real run times, give --set time_scale=1'
-        )
-    mission.notices[:0] = [*robot.notices, *mission.profile.notices]
-    return mission
+        fix = f'for real run times, give {override("time_scale", 1)}'
+        mission.notices.add(Notice('time_scaled', '', f'time_scale is {scale:g}', fix))
+    notices = Notices()
+    notices.add(*robot.notices, *mission.profile.notices, *mission.notices)
+    return dataclasses.replace(mission, notices=notices)
 
 
 def motion_topics(robot: Robot) -> MotionTopics:
     """Return the topics that the robot's consumers follow its motion on."""
-
-    def named(parameter: str) -> list[str]:
-        nodes = (node for node in robot.consumers.values() if node.settings.enabled)
-        topics = ((node, getattr(node.settings, parameter, '')) for node in nodes)
-        return [node.resolve(topic) for node, topic in topics if topic]
-
-    in_parent = [
-        node.resolve(node.settings.odometry_topic)
-        for node in robot.consumers.values()
-        if isinstance(node.settings, OdometrySettings) and node.settings.twist_frame == 'parent'
-    ]
-    return MotionTopics(named('odometry_topic'), named('armed_topic'), in_parent)
+    odometry, armed, in_parent = [], [], []
+    for node in robot.consumers.values():
+        assert node.kind.consumer
+        can = node.settings.abilities()
+        inputs = MeteredConsumer(node.kind.consumer, node.settings, 0.0, ignore).inputs
+        own = [node.resolve(source.topic) for source in inputs if motion_type(source) == ODOMETRY]
+        in_parent += own if can.twist_frame == 'parent' else []
+        if node.settings.enabled:
+            odometry += own
+            armed += [node.resolve(can.armed_topic)] if can.armed_topic else []
+    return MotionTopics(odometry, armed, in_parent)
 
 
 def _is_replayed(robot: Robot, path: str | Path, request: Request) -> bool:
@@ -110,10 +112,8 @@ def _is_replayed(robot: Robot, path: str | Path, request: Request) -> bool:
 
 
 def _replayed(robot: Robot, path: str | Path, request: Request) -> Mission:
-    profile = replay(robot, path, request.progress, needs_input=request.judges_reserve)
-    notices = request.options.unused(path, 'a bag')
-    profile, wiring = take_sources(robot, profile, notices)
-    mission = Mission(profile, notices, is_predicted=True, wiring=wiring)
+    profile, wiring = replay(robot, path, request.progress, needs_input=request.judges_reserve)
+    mission = Mission(profile, Notices(request.options.unused(path, 'a bag')), wiring, True)
     if request.drive != 'motion' and not request.needs_voltage:
         return mission
     with open_bag(path) as bag:
@@ -122,70 +122,68 @@ def _replayed(robot: Robot, path: str | Path, request: Request) -> Mission:
     mission.log = log = read_battery_states(
         path, request.rows, request.topic, request.progress, needs_current=False
     )
-    mission.notices += [text for text in log.notices if text not in profile.notices]
+    mission.notices.add(*log.notices)
     return mission
 
 
 def _of_route(robot: Robot, route: Route, request: Request) -> Mission:
     if request.drive not in ('auto', 'motion'):
-        raise InputError(f'{route.source}: a route has no {request.drive}; leave --drive out')
-    notices: list[str] = []
-    players = players_of(robot, notices)
-    journey = travel(route, players.values())
-    profile = with_loads(players, journey.profile, request.progress)
-    profile, wiring = take_sources(robot, profile, notices)
-    return Mission(profile, notices, is_predicted=True, journey=journey, wiring=wiring)
+        raise InputError(
+            f'{route.source}: a route has no {request.drive}; leave {option("drive")} out'
+        )
+    notices = Notices()
+    players = players_of(robot, notices.add)
+    timed = travel(route, players.values())
+    profile = with_loads(players, timed.profile, request.progress)
+    profile, wiring = take_sources(robot, profile, notices.add)
+    return Mission(profile, notices, wiring, is_predicted=True, route=timed)
 
 
-def _of_profile(robot: Robot, profile: Profile, request: Request) -> Mission:
-    notices: list[str] = []
-    whole = profile
-    profile, wiring = take_sources(robot, whole, notices)
+def _of_profile(robot: Robot, whole: Profile, request: Request) -> Mission:
+    notices, source = Notices(), whole.source
+    profile, wiring = take_sources(robot, whole, notices.add)
     is_in_parts = profile.power_w is None and profile.current_a is None and profile.has_motion
     is_only_motion = is_in_parts and not profile.loads_w
     parts = ' + '.join(f'{name}_w' for name in profile.loads_w) if is_in_parts else ''
     if request.drive == 'motion' or (request.drive == 'auto' and is_only_motion):
         if parts:
-            notices.append(
-                f'{profile.source}: {parts} is taken as the measured power, and is not added to '
-                "the consumers' load; to add a load, give the file a consumer for it"
+            text = (
+                f"{parts} is taken as the measured power, and is not added to the consumers' load"
             )
-        loaded = with_loads(players_of(robot, notices), profile, request.progress)
-        log = measured_load(robot, whole, notices)
-        return Mission(loaded, notices, is_predicted=True, log=log, wiring=wiring)
-    standing = robot.standing_watts()
-    notices += _doubts(profile, standing, request.drive)
-    if profile.voltage_v is not None and (profile.watts() is None or request.drive == 'current'):
-        notices += [
-            f"{name} is added to a battery's measured current, which may hold it already; for the "
-            f'log alone, give --set {name}.enabled=false'
-            for name in wiring.supplies
-        ]
-    if parts:
-        notices.append(
-            f'{profile.source}: the load is {parts}, and its motion is not costed; for that in '
-            'its place, give --drive motion'
-        )
-    return Mission(profile, notices, standing, log=profile, wiring=wiring)
-
-
-def _doubts(profile: Profile, standing: dict[str, float], drive: str) -> list[str]:
-    doubts = [
-        f'{name} is both a column and a constant consumer, and both are counted; '
-        f'for the column alone, give --set {name}.enabled=false'
-        for name, watts in standing.items()
-        if watts and name in profile.loads_w
-    ]
-    if profile.voltage_v is not None and (added := [name for name in standing if standing[name]]):
-        doubts.append(
-            f'{", ".join(added)} is added to a measured log, which may hold it already; '
-            f'for the log alone, give --set {added[0]}.enabled=false'
-        )
-    by_parts = profile.loads_w and profile.power_w is None and drive != 'current'
+            fix = 'to add a load, give the file a consumer for it'
+            notices.add(Notice('columns_taken_as_measured', source, text, fix))
+        loaded = with_loads(players_of(robot, notices.add), profile, request.progress)
+        return Mission(loaded, notices, wiring, True, measured_load(robot, whole, notices.add))
+    wiring = dataclasses.replace(wiring, constant_w=robot.constant_watts())
+    notices.add(*_counted_twice(profile, wiring, request.drive))
+    by_parts = profile.loads_w and profile.power_w is None and request.drive != 'current'
     if by_parts and profile.current_a is not None:
-        names = ', '.join(f'{name}_w' for name in profile.loads_w)
-        doubts.append(
-            f'{profile.source}: the load is {names}, so current_a is not used; '
-            'to go by the current, remove the columns of watts'
+        text = (
+            f'the load is {", ".join(f"{n}_w" for n in profile.loads_w)}, so current_a is not used'
         )
-    return doubts
+        fix = 'to go by the current, remove the columns of watts'
+        notices.add(Notice('current_not_used', source, text, fix))
+    if parts:
+        text = f'the load is {parts}, and its motion is not costed'
+        fix = f'for that in its place, give {option("drive", "motion")}'
+        notices.add(Notice('motion_not_used', source, text, fix))
+    return Mission(profile, notices, wiring, log=profile)
+
+
+def _counted_twice(profile: Profile, wiring: Wiring, drive: str) -> Iterator[Notice]:
+    def without(name: str, what: str) -> str:
+        return f'for the {what} alone, give {override(f"{name}.enabled", False)}'
+
+    added = [name for name, watts in wiring.constant_w.items() if watts]
+    for name in added:
+        if name in profile.loads_w:
+            text = f'{name} is both a column and a constant consumer, and both are counted'
+            yield Notice('column_and_consumer', name, text, without(name, 'column'))
+    if profile.voltage_v is None:
+        return
+    if added:
+        text = f'{", ".join(added)} is added to a measured log, which may hold it already'
+        yield Notice('added_to_measured', '', text, without(added[0], 'log'))
+    for name in wiring.supplies if profile.watts() is None or drive == 'current' else ():
+        text = f"{name} is added to a battery's measured current, which may hold it already"
+        yield Notice('added_to_measured', name, text, without(name, 'log'))

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from sim_power.battery.settings import make_battery, mode_of
 from sim_power.config.robot import Robot, resting_watts
 from sim_power.core.errors import InputError
+from sim_power.core.notices import Notice, Warn
 from sim_power.core.rounding import rounded
 from sim_power.devices.consumers.thruster import ThrusterSettings
+from sim_power.devices.switch_rule import SwitchRule
 from sim_power.planning.marine_vehicle import Vehicle
+from sim_power.planning.wiring import steady_supply
 
 MOST_ROWS = 15
 
@@ -20,36 +24,42 @@ def vehicle_of(
     robot: Robot, path: str, drag: float | None, hotel: float | None, current: float, reserve: float
 ) -> Vehicle:
     """Describe a file's vehicle. `drag` (quadratic) and `hotel` replace the file's, if given."""
-    pack = robot.without_floor()
-    if switched := ', '.join(robot.terms()):
-        robot.notices.append(
-            f'range counts no source and sheds no consumer ({switched}); for that, use simulate'
-        )
+    pack, warn = replace(robot.without_floor(), time_scale=1.0), robot.notices.add
     if robot.focus:
         raise InputError(f'{path}: {robot.focus} is only a pack of the bank; leave --battery out')
     if not (mode := mode_of(pack)).follows_load:
         raise InputError(f'{path}: mode {mode.name} ignores the load; set mode: open_circuit')
-    thrusters, standing = [], 0.0
-    for node in robot.consumers.values():
+    rules, thrusters = robot.switch_rules(), []
+    loads: list[tuple[float, SwitchRule | None]] = [] if hotel is None else [(hotel, None)]
+    for name, node in robot.consumers.items():
         if not isinstance(node.settings, ThrusterSettings):
-            standing += resting_watts(node, robot.notices.append)
+            loads += [(resting_watts(node, warn), rules.get(name))] if hotel is None else []
         elif node.settings.enabled:
             thrusters.append(node.settings)
+            if name in rules and rules[name].low > reserve:
+                reserve = rules[name].low
+                text = f'{name} is shed at {reserve:.0%}, where the vehicle stops'
+                warn(
+                    Notice(
+                        'range_ends_at_shedding', name, text, 'for more, lower its shed_percentage'
+                    )
+                )
+    for name in (name for name in robot.sources if name in rules):
+        loads.append((-steady_supply(name, robot.sources[name], warn), rules[name]))
     if not thrusters:
         raise InputError(
             f"{path}: has no enabled thruster; add a block with 'kind: thruster_consumer'"
         )
     if not current and any(any(s.default_current) for s in thrusters):
-        robot.notices.append('default_current is for the live node; for range, give --current')
+        text, fix = 'default_current is for the live node', 'for range, give --current'
+        warn(Notice('parameter_has_no_effect', '', text, fix))
     coefficients = _drag_of(thrusters, path) if drag is None else (abs(drag), 0.0)
     if not any(coefficients):
         raise InputError(
             f"{path}: the hull has no drag; copy xUabsU from Gazebo's Hydrodynamics to the "
             "thruster's block, or give --drag"
         )
-    vehicle = Vehicle(
-        pack, thrusters, coefficients, standing if hotel is None else hotel, current, reserve
-    )
+    vehicle = Vehicle(pack, thrusters, coefficients, tuple(loads), current, reserve)
     if not vehicle.most_thrust:
         raise InputError(f'{path}: no thruster pushes along x; check thrust_axis and the limits')
     if (start := make_battery(pack).percentage) <= reserve:
@@ -69,7 +79,7 @@ def _drag_of(thrusters: Sequence[ThrusterSettings], path: str) -> tuple[float, f
     return stated.pop() if stated else (0.0, 0.0)
 
 
-def range_table(vehicle: Vehicle, speeds: Sequence[float] = ()) -> dict[str, Any]:
+def range_table(vehicle: Vehicle, speeds: Sequence[float], warn: Warn) -> dict[str, Any]:
     """Return what `range --json` prints, at `speeds` or at round ones up to the top speed."""
     top = vehicle.top_speed
     if speeds and max(speeds) > top * (1.0 + 1e-9):
@@ -78,20 +88,22 @@ def range_table(vehicle: Vehicle, speeds: Sequence[float] = ()) -> dict[str, Any
             'out, or raise max_thrust_cmd'
         )
     rows = [vehicle.cruise(speed) for speed in speeds or _round_speeds(top)]
-    best, why_none, notices = vehicle.best(), '', []
+    best, why_none = vehicle.best(), ''
     if vehicle.current >= top:
         why_none = f'the current is at least the top speed of {top:.3g} m/s'
     elif not best.range_m:
         why_none = 'the pack cuts off at once at every speed that makes headway'
     elif vehicle.cruise(max(vehicle.current, 0.0)).power_w <= 0.0:
         why_none = 'nothing drains the pack at rest, so range has no limit; give a hotel load'
+    elif math.isinf(best.range_m):
+        why_none = 'its sources carry it at low speeds, so range has no limit while they last'
     if any(row.propulsion_w < row.thrust_n * row.speed_m_s for row in rows):
-        notices.append(
-            'power_coefficient is measured at rest, and gives less than drag × speed here; '
-            'remove it, and give propeller_diameter and efficiency'
-        )
+        text = 'power_coefficient is measured at rest, and gives less than drag × speed here'
+        fix = 'remove it, and give propeller_diameter and efficiency'
+        warn(Notice('thrust_too_cheap', '', text, fix))
     if mode_of(vehicle.battery).warms_itself:
-        notices.append('the pack is held at its starting temperature; for its heat, use simulate')
+        text = 'the pack is held at its starting temperature'
+        warn(Notice('heat_not_counted', '', text, 'for its heat, use simulate'))
     return {
         'best': None if why_none else best._asdict(),
         'why_no_best': why_none or None,
@@ -101,7 +113,6 @@ def range_table(vehicle: Vehicle, speeds: Sequence[float] = ()) -> dict[str, Any
         'initial_percentage': make_battery(vehicle.battery).percentage,
         'reserve': vehicle.reserve,
         'rows': [row._asdict() for row in rows],
-        'warnings': notices,
     }
 
 

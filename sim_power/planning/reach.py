@@ -1,27 +1,34 @@
-"""What a path will take from a battery."""
+"""What a path will take from a robot as it is now. It is run as `simulate` runs a route."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim_power.battery.cell import COLDEST, HOTTEST
-from sim_power.battery.settings import make_battery
-from sim_power.battery.shared_settings import StoreSettings
 from sim_power.core.errors import InputError
 from sim_power.core.geometry import Vector
-from sim_power.devices.consumers.base import Consumer, ConsumerSettings
-from sim_power.logs.profile import Floats
+from sim_power.core.notices import Notice, Warn, ignore
+from sim_power.devices.consumers.base import Consumer
+from sim_power.devices.device import Device
+from sim_power.devices.meter import Reading
+from sim_power.devices.metered import MeteredConsumer
+from sim_power.devices.switch_rule import SwitchRule
+from sim_power.logs.profile import Floats, Profile
 from sim_power.logs.route import FARTHEST, Route
 from sim_power.planning.motion.driving import SAME_PLACE, travel
-from sim_power.planning.motion.playback import PIECE, Player, Warn, Work
+from sim_power.planning.motion.playback import PIECE, Player, Work
 from sim_power.planning.motion.track import make_track
+from sim_power.planning.stepping import Stepper
+from sim_power.planning.wiring import Wiring
+from sim_power.system.bus import PowerBus
 
 SOURCE = 'the path'
 RESERVE_ROUNDING = 1e-7  # a BatteryState's percentage has 32 bits
+
+Devices = Mapping[str, tuple[type[Device[Any]], Any]]  # each one's class and settings
 
 
 class Estimate(NamedTuple):
@@ -34,74 +41,88 @@ def estimate(
     path: Sequence[Vector],
     speed: float,
     reserve: float,
-    consumers: Mapping[str, tuple[type[Consumer[Any]], ConsumerSettings]],
-    heard: Mapping[str, float],
-    shed: Collection[str],
-    pack: Callable[[], tuple[StoreSettings, float, bool]],
+    devices: Devices,
+    heard: Mapping[str, Reading],
+    start: Callable[[Mapping[str, SwitchRule]], tuple[PowerBus, bool]],
     warn: Warn,
 ) -> Work[Estimate]:
-    """Cost a path as a route. Loads that do not follow the motion go on as they were `heard`."""
-    players = {name: Player(*peer) for name, peer in consumers.items()}
-    moving = [player for player in players.values() if player.moves]
+    """`start` gives the bus as it is, with some loads switched, and whether it has power."""
+    consumers = ((n, kind, s) for n, (kind, s) in devices.items() if issubclass(kind, Consumer))
+    players = {name: Player(kind, settings) for name, kind, settings in consumers}
+    moving = {name: player for name, player in players.items() if player.moves}
     if not moving:
-        warn(
-            'no consumer follows the motion, so moving costs nothing; add or enable a '
-            'drive_consumer or a multirotor_consumer'
-        )
-    # The robot stops where a consumer that moves it is shed.
-    is_stopped = any(player.moves and name in shed for name, player in players.items())
-    switched = (player.settings.switch_rule() for player in moving)
-    reserve = max([reserve, *(terms.low + 2.0 * RESERVE_ROUNDING for terms in switched if terms)])
-    seconds, watts = yield from _moving_load(np.array(path), speed, moving, warn)
-    watts += _other_load(players, heard, warn)
-    settings, celsius, is_powered = pack()
-    battery = make_battery(settings)
-    if COLDEST <= celsius <= HOTTEST:
-        battery.set_temperature(celsius)
-    lowest = battery.percentage
-    for start in range(0, len(seconds), PIECE):
-        piece = slice(start, start + PIECE)
-        for span, load in zip(seconds[piece].tolist(), watts[piece].tolist(), strict=True):
-            battery.advance(span, load)
-            lowest, is_powered = min(lowest, battery.percentage), is_powered and not battery.cutoff
-        if not is_powered:
-            break
+        text = 'no consumer follows the motion, so moving costs nothing'
+        fix = 'add or enable a drive_consumer or a multirotor_consumer'
+        warn(Notice('motion_is_free', '', text, fix))
+    profile = yield from _moving_loads(np.array(path), speed, moving, warn)
+    wiring = _wiring(devices, moving, heard, warn)
+    bus, is_powered = start(wiring.rules)
+    stepper, count = Stepper(bus, profile, wiring, ignore, past_cutoff=True), len(profile.time_s)
+    for first in range(0, count, PIECE):
+        stepper.run(stepper.rows(first, min(first + PIECE, count)))
         yield 1.0
+    stepper.finish()
+    is_powered &= not bus.events.cutoffs
+    # The robot stops where a consumer that moves it is shed.
+    is_stopped = any(shed.times for name, shed in bus.events.shed.items() if name in moving)
+    is_kept = bus.extremes.min_percentage >= reserve - RESERVE_ROUNDING
     return Estimate(
-        float(seconds @ watts) / 3600.0,
-        battery.percentage if is_powered else 0.0,
-        is_powered and not is_stopped and lowest >= reserve - RESERVE_ROUNDING,
+        math.fsum(j for name, j in bus.joules.items() if not bus.is_source(name)) / 3600.0,
+        bus.battery.percentage if is_powered else 0.0,
+        is_powered and is_kept and not is_stopped,
     )
 
 
-def _moving_load(
-    points: Floats, speed: float, players: Sequence[Player], warn: Warn
-) -> Work[tuple[Floats, Floats]]:
-    """Return the seconds and the watts of each row."""
+def _moving_loads(
+    points: Floats, speed: float, players: Mapping[str, Player], warn: Warn
+) -> Work[Profile]:
     if not (np.abs(points) <= FARTHEST).all():
         raise InputError('a position is not finite, or too far away; publish it in metres')
-    if np.linalg.norm(np.diff(points, axis=0), axis=1).max(initial=0.0) < SAME_PLACE:
-        return np.zeros(0), np.zeros(0)
-    still = np.zeros(len(points))
-    yield 0.0
-    profile = travel(Route(points, still + speed, still, still > 0, source=SOURCE), players).profile
-    yield 0.0
-    track = make_track(profile, any(player.flies for player in players), [])
-    watts = np.zeros(len(track.time) - 1)
-    for player in players:
-        watts += yield from player.play(track, warn)
-    return profile.spans()[:-1], track.by_row(watts, profile)[:-1]
+    time, loads = np.zeros(1), dict.fromkeys(players, np.zeros(1))
+    if np.linalg.norm(np.diff(points, axis=0), axis=1).max(initial=0.0) >= SAME_PLACE:
+        still = np.zeros(len(points))
+        yield 0.0
+        route = Route(points, still + speed, still, still > 0, source=SOURCE)
+        motion = travel(route, players.values()).profile
+        yield 0.0
+        time, flies = motion.time_s, any(player.flies for player in players.values())
+        track = make_track(motion, flies, ignore)
+        for name, player in players.items():
+            loads[name] = track.by_row((yield from player.play(track, warn)), motion)
+    return Profile(time, None if loads else np.zeros(len(time)), loads_w=loads, source=SOURCE)
 
 
-def _other_load(players: Mapping[str, Player], heard: Mapping[str, float], warn: Warn) -> float:
-    resting = {name: player.resting_watts for name, player in players.items() if not player.moves}
-    # What reads no topic draws what its parameters say, and those are the newer.
-    settled = {name for name, player in players.items() if player.moves or not player.has_inputs}
-    varying = {name: watts for name, watts in heard.items() if name not in settled}
-    if varying:
-        warn(
-            f'takes {", ".join(varying)} to draw the present {math.fsum(varying.values()):.3g} W '
-            'all the way, as a path does not tell that load; for one that grows with the motion, '
-            "use a drive_consumer or a multirotor_consumer in the estimator's parameter file"
+def _wiring(
+    devices: Devices, moving: Mapping[str, Player], heard: Mapping[str, Reading], warn: Warn
+) -> Wiring:
+    """What does not follow the motion goes on as it was last heard."""
+    watts, rules = {}, {name: reading.rule for name, reading in heard.items()}
+    varying = {name: reading.watts for name, reading in heard.items() if name not in moving}
+    for name, (kind, settings) in devices.items():
+        rules[name] = settings.switch_rule()
+        if name not in moving:
+            resting = MeteredConsumer(kind, settings, 0.0, ignore)
+            watts[name] = resting.watts(0.0)
+            # What reads no topic goes by its parameters, and those are the newer.
+            if not (resting.inputs and settings.enabled):
+                varying.pop(name, None)
+    sources = {name for name, rule in rules.items() if rule and rule.is_source}
+    if loads := {name: each for name, each in varying.items() if name not in sources}:
+        text = (
+            f'takes {", ".join(loads)} to draw the present {math.fsum(loads.values()):.3g} W all '
+            'the way, as a path does not tell that load'
         )
-    return math.fsum((resting | varying).values())
+        fix = (
+            'for one that grows with the motion, use a drive_consumer or a multirotor_consumer in '
+            "the estimator's parameter file"
+        )
+        warn(Notice('load_held_steady', '', text, fix))
+    for name in sources & varying.keys():
+        text = f'takes {name} to give the present {0.0 - varying[name]:.3g} W all the way'
+        warn(Notice('source_held_steady', name, text))
+    watts |= varying
+    return Wiring(
+        constant_w={name: each for name, each in watts.items() if name not in sources},
+        rules={name: rule for name, rule in rules.items() if rule},
+        supplies={name: 0.0 - watts[name] for name in sources},
+    )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Iterator
 from typing import Any
 
 import numpy as np
@@ -12,13 +12,18 @@ import numpy as np
 from sim_power.battery import cutoffs
 from sim_power.battery.settings import make_battery, mode_of
 from sim_power.battery.shared_settings import StoreSettings
+from sim_power.core.caller import option, override
 from sim_power.core.errors import InputError
+from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import UNSET
 from sim_power.core.progress import Progress
 from sim_power.logs.profile import Profile
+from sim_power.planning.mission import Mission
 from sim_power.planning.resizing import Resizer
-from sim_power.planning.simulation import PROFILE, run_profile
-from sim_power.planning.wiring import Wiring
+from sim_power.planning.results import Run
+from sim_power.planning.simulation import run_profile
+from sim_power.planning.wiring import BatteryChange, RuleChange, Wiring
+from sim_power.system.summary import PROFILE
 
 AGED_LOSS = 0.2
 RANGE = 1e6  # the search goes this many times above and below the file's capacity
@@ -35,45 +40,48 @@ LIMITS = {
     cutoffs.ABSENT: 'present: false',
 }
 
-Summary = dict[str, Any]
+Figures = dict[str, Any]  # a summary, with the verdict on the reserve
 
 
 def size_pack(
     settings: StoreSettings,
-    profile: Profile,
+    mission: Mission,
+    high_end: Profile | None,
     reserve: float,
-    standing: Mapping[str, float],
     cold: float,
     states_charger: bool,
     progress: Progress | None = None,
-    high_end: Profile | None = None,
-    wiring: Wiring | None = None,
 ) -> dict[str, Any]:
     """Size a pack as it is written, and then cold, aged, both, and for any `high_end` of its load.
 
-    A charger that the user states is the dock's. One from a preset goes with the cells.
+    A charger that the user states is the dock's. One from a preset goes with the cells. Notices
+    are added to the mission's.
     """
-    mode, focus = mode_of(settings), wiring.focus if wiring else ''
+    profile, wiring, notices = mission.profile, mission.wiring, mission.notices
+    mode, focus = mode_of(settings), wiring.focus
     resizer, battery = Resizer(settings, focus, states_charger), make_battery(settings)
     start = battery.packs.get(focus, battery).percentage
     docks = profile.docked is not None and bool(profile.docked.any())
     if start < reserve or (start == reserve and not docks):
         raise InputError(
             f'the pack starts at {start:.0%}, which leaves nothing above the reserve of '
-            f'{reserve:.0%}; raise initial_percentage, or lower --reserve'
+            f'{reserve:.0%}; raise initial_percentage, or lower {option("reserve")}'
         )
-    doubts = []
+    _check_changes(wiring, resizer, profile.source)
     if mode.feels_temperature and (coldest := _coldest(settings, profile)) < cold:
-        doubts.append(
+        text = (
             f'the file or the profile reaches {coldest:g} °C, so the cold case at {cold:g} °C may '
-            f'not be the worst; give --cold {coldest:g}'
+            'not be the worst'
         )
-    starts = wiring and any(t.is_source and t.has_levels for t in wiring.terms.values())
+        notices.add(Notice('colder_than_cold_case', '', text, f'give {option("cold", coldest)}'))
+    starts = any(rule.is_source and rule.has_levels for rule in wiring.rules.values())
     if starts or any(m.settings.charge_resume_percentage > 0.0 for m in mode.packs.values()):
-        doubts.append(
+        text = (
             'the size moves the moments at which charging starts, so a larger pack may break the '
-            'reserve and a smaller one keep it; check the one that you choose with simulate'
+            'reserve and a smaller one keep it'
         )
+        fix = 'check the one that you choose with simulate'
+        notices.add(Notice('size_moves_charging', '', text, fix))
     if mode.warms_itself:
         # What was measured is the heat of another pack.
         profile = dataclasses.replace(profile, temperature_c=None)
@@ -83,43 +91,42 @@ def size_pack(
     age = {
         'capacity_loss': max(AGED_LOSS, *(m.settings.capacity_loss for m in mode.packs.values()))
     }
-    notices: list[str] = []
-    extrapolated: dict[str, str] = {}
+    extrapolated: dict[object, Notice] = {}
 
     def case(name: str, changes: dict[str, Any], load: Profile) -> dict[str, Any]:
-        strays: dict[str, str] = {}  # of the smallest pack so far that keeps the reserve
+        runs: list[Run] = []  # that of the file's own size, and the smallest that keeps the reserve
 
-        def run(capacity: float) -> Summary:
+        def run(capacity: float) -> Figures:
             result = run_profile(
                 resizer.at(capacity, changes),
                 load,
-                standing=standing,
                 reserve=reserve,
-                wiring=wiring,
+                wiring=_without(wiring, changes),
                 progress=progress and (lambda _, done: progress(f'{name}: {capacity:g} Ah', done)),
             )
-            if not result.summary['reserve_kept']:
-                return result.summary
-            if result.course and result.course.moves > max(100, load.duration_s / FLICKER):
+            is_kept = result.summary['reserve_kept']
+            if is_kept and result.moves > max(100, load.duration_s / FLICKER):
                 raise InputError(
                     f'{load.source}: even {capacity:g} Ah keeps the reserve, by switching '
-                    f'{result.course.moves:,} times, so the sources alone carry it; size the pack '
-                    'for how often they may start, or give --set NAME.enabled=false for one'
+                    f'{result.moves:,} times, so the sources alone carry it; size the pack for how '
+                    f'often they may start, or give {override("NAME.enabled", False)} for one'
                 )
-            strays.clear()
-            strays.update(result.extrapolated)
-            if not changes and load is profile:
-                # A measured voltage belongs to another pack, and so do the warnings about it.
-                notices[:] = [
-                    text
-                    for text in result.notices
-                    if load.source not in text and text not in strays.values()
-                ] + _about_shedding(result.summary)
+            if is_kept or not runs:
+                runs[1:] = [result]
             return result.summary
 
         capacity, limit = _smallest(run, resizer.capacity, start, reserve, profile.source)
-        for quantity, text in strays.items():
-            extrapolated.setdefault(quantity, text if name == 'New' else f'{name.lower()}: {text}')
+        # A smaller pack sags further, so only the file's own can be compared with a log's voltage.
+        found = [each for each in runs[0].notices if each.code == 'start_voltage_differs']
+        found += [each for each in runs[-1].notices if each.code != 'start_voltage_differs']
+        for notice in found:
+            if notice.code.endswith('_fitted_range'):
+                owner = '' if name == 'New' else name.lower()
+                extrapolated.setdefault(notice.key, notice.within(owner))
+            elif name == 'New':
+                notices.add(notice)
+        if name == 'New' and capacity:
+            notices.add(*_about_shedding(runs[-1].summary))
         return resizer.describe(capacity, limit)
 
     new, aged = case('New', {}, profile), case('Aged', age, profile)
@@ -127,7 +134,7 @@ def size_pack(
     amps = [s.charge_current * s.parallel for s in resizer.scalings if s.charge_current is not None]
     charges, holds_charger = docks and bool(amps), resizer.holds_charger
     dock_amps = sum(amps) if charges and holds_charger else None
-    return {
+    found = {
         **new,
         'reserve': reserve,
         'cold_temperature_c': cold,
@@ -139,17 +146,41 @@ def size_pack(
         'aged': aged,
         'cold_and_aged': case('Cold and aged', chill | age, chilled) if feels_cold else aged,
         **({'high_end': case('High end', {}, high_end)} if high_end else {}),
-        'warnings': [*notices, *doubts, *extrapolated.values()],
     }
+    notices.add(*extrapolated.values())
+    return found
 
 
-def _about_shedding(summary: Summary) -> list[str]:
-    return [
-        f'the smallest pack keeps the reserve with {name} shed for {shed["seconds"]:.0f} s; for '
-        f'one that does without, give --set {name}.shed_percentage=0'
-        for name, shed in summary.get('shed', {}).items()
-        if shed['energy_wh'] > 0.0
-    ]
+def _about_shedding(summary: Figures) -> Iterator[Notice]:
+    for name, shed in summary.get('shed', {}).items():
+        if shed['energy_wh'] > 0.0:
+            text = (
+                f'the smallest pack keeps the reserve with {name} shed for {shed["seconds"]:.0f} s'
+            )
+            fix = f'for one that does without, give {override(f"{name}.shed_percentage", 0)}'
+            yield Notice('sized_with_shedding', name, text, fix)
+
+
+def _check_changes(wiring: Wiring, resizer: Resizer, source: str) -> None:
+    changes = (c for row in wiring.changes.values() for c in row if isinstance(c, BatteryChange))
+    sized = {'parallel', *(name for s in resizer.scalings for name in (*s.growing, *s.shrinking))}
+    if names := sized & {name for change in changes for name in change.values}:
+        raise InputError(
+            f"{source}: sets the battery's {min(names)} as it runs, so it has no one size; "
+            'record it without /parameter_events, or leave that parameter alone'
+        )
+
+
+def _without(wiring: Wiring, names: Container[str]) -> Wiring:
+    """Leave out the recorded changes of the parameters that a case sets."""
+
+    def kept(change: BatteryChange | RuleChange) -> BatteryChange | RuleChange:
+        if isinstance(change, RuleChange):
+            return change
+        return change._replace(values={k: v for k, v in change.values.items() if k not in names})
+
+    changes = {row: [kept(each) for each in own] for row, own in wiring.changes.items()}
+    return dataclasses.replace(wiring, changes=changes)
 
 
 def _coldest(s: StoreSettings, profile: Profile) -> float:
@@ -180,7 +211,7 @@ def _secant(shortfalls: list[tuple[float, float]], usable: float) -> float:
 
 
 def _smallest(
-    run: Callable[[float], Summary], given: float, start: float, reserve: float, source: str
+    run: Callable[[float], Figures], given: float, start: float, reserve: float, source: str
 ) -> tuple[float | None, str]:
     """Return the least capacity that keeps the reserve, and what stops the next one down."""
     least, most = _step_for(given / RANGE), _step_for(given * RANGE)

@@ -8,10 +8,13 @@ import numpy as np
 
 from sim_power.battery.settings import make_battery, mode_of, with_every_pack
 from sim_power.battery.shared_settings import StoreSettings
+from sim_power.core.caller import override
 from sim_power.core.errors import InputError
+from sim_power.core.notices import Notice, Warn
 from sim_power.core.params.declaration import UNSET
 from sim_power.logs.profile import SPEEDS, Floats, Profile, Switches
 from sim_power.planning.motion.track import Indices
+from sim_power.system.bus import PowerBus
 
 RESTING = 0.2  # times the capacity in an hour; the drop under so small a load is put back
 READINGS = 5.0  # s of them are taken, as one may be noise
@@ -21,11 +24,11 @@ METER_ERROR, VAGUE = 0.005, 0.1  # of the voltage, and what that may do to the c
 LEVELS = np.linspace(0.0, 1.0, 401)
 
 
-def start_percentage(settings: StoreSettings, log: Profile | None, notices: list[str]) -> float:
+def start_percentage(settings: StoreSettings, log: Profile | None, warn: Warn) -> float:
     if log is None or log.voltage_v is None or not (log.voltage_v > 0).any():
         raise InputError(
             f'{log.source if log else "a route"}: has no voltage to start from; add voltage_v, '
-            'or give --set initial_percentage=X'
+            f'or {_give_start()}'
         )
     capacity = make_battery(settings).spec.capacity
     amps = _drawn_amps(log)
@@ -33,7 +36,7 @@ def start_percentage(settings: StoreSettings, log: Profile | None, notices: list
     if not len(rows):
         raise InputError(
             f'{log.source}: has no voltage at rest, off a dock and under {RESTING * capacity:.3g} '
-            'A; start logging before the robot moves, or give --set initial_percentage=X'
+            f'A; start logging before the robot moves, or {_give_start()}'
         )
     volts, load, used = float(np.median(log.voltage_v[rows])), 0.0, 0.0
     before = slice(0, rows[len(rows) // 2])
@@ -41,14 +44,20 @@ def start_percentage(settings: StoreSettings, log: Profile | None, notices: list
         load = float(np.median(amps[rows]))
         used = float(amps[before] @ log.spans()[before]) / 3600.0 / capacity
     elif not log.has_motion or not _is_still(log)[before].all():
-        notices.append(
-            f'{log.source}: has no current, so the pack is taken to rest at {volts:.4g} V, and to '
-            'have given nothing before; if it was under load, it starts too low'
+        text = (
+            f'has no current, so the pack is taken to rest at {volts:.4g} V, and to have given '
+            'nothing before'
         )
+        fix = 'if it was under load, it starts too low'
+        warn(Notice('start_taken_at_rest', log.source, text, fix))
     celsius = log.filled(log.temperature_c)
     if celsius is not None:
         settings = replace(settings, **mode_of(settings).held_at(float(celsius[rows[0]])))
-    return min(max(_level(settings, volts, load, log.source, notices) + used, 0.0), 1.0)
+    return min(max(_level(settings, volts, load, log.source, warn) + used, 0.0), 1.0)
+
+
+def _give_start() -> str:
+    return f'give {override("initial_percentage")}'
 
 
 def _drawn_amps(log: Profile) -> Floats | None:
@@ -84,22 +93,20 @@ def _first_rest(log: Profile, is_resting: Switches) -> Indices:
     return usable[:0]
 
 
-def _level(
-    settings: StoreSettings, volts: float, amps: float, source: str, notices: list[str]
-) -> float:
+def _level(settings: StoreSettings, volts: float, amps: float, source: str, warn: Warn) -> float:
     """Return the charge at which the pack shows a voltage under a small current."""
     settings = replace(settings, **mode_of(settings).without_limits(), allow_charging=True)
-    battery = make_battery(with_every_pack(settings, {'charge_limit_percentage': UNSET}))
+    bus = PowerBus(with_every_pack(settings, {'charge_limit_percentage': UNSET}))
     curve = np.empty(len(LEVELS))
     for index, level in enumerate(LEVELS):
-        battery.set_percentage(max(float(level), 1e-9))
-        battery.advance(0.0, 0.0, amps)
-        curve[index] = battery.voltage
+        bus.set_percentage(max(float(level), 1e-9))
+        bus.advance(0.0, 0.0, amps)
+        curve[index] = bus.battery.voltage
     curve = np.maximum.accumulate(curve)
     if curve[0] == curve[-1]:
         raise InputError(
             f"the pack's voltage is {curve[0]:.4g} V at any charge, so it cannot show the start; "
-            'set mode: open_circuit, or give --set initial_percentage=X'
+            f'set mode: open_circuit, or {_give_start()}'
         )
     if not (1.0 - OUT_OF_RANGE) * curve[0] <= volts <= (1.0 + OUT_OF_RANGE) * curve[-1]:
         raise InputError(
@@ -108,8 +115,9 @@ def _level(
         )
     low, level, high = np.interp(volts * (1.0 + METER_ERROR * np.arange(-1, 2)), curve, LEVELS)
     if high - low > 2.0 * VAGUE:
-        notices.append(
-            f'{source}: the voltage is flat around {volts:.4g} V, so the start may be anywhere '
-            f'from {low:.0%} to {high:.0%}; if you know it, give --set initial_percentage=X'
+        text = (
+            f'the voltage is flat around {volts:.4g} V, so the start may be anywhere from '
+            f'{low:.0%} to {high:.0%}'
         )
+        warn(Notice('start_charge_vague', source, text, f'if you know it, {_give_start()}'))
     return float(level)

@@ -1,166 +1,238 @@
-"""Stepping a battery through a profile's rows."""
+"""Taking a bus through a profile's rows."""
 
 from __future__ import annotations
 
-import dataclasses
 import math
 from array import array
-from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from sim_power.battery.settings import make_battery, mode_of
+from sim_power.battery.settings import mode_of
 from sim_power.battery.shared_settings import StoreSettings
+from sim_power.core.errors import InputError
+from sim_power.core.notices import Notice, Warn
 from sim_power.logs.profile import Floats, Profile
+from sim_power.planning.wiring import Wiring
+from sim_power.system.bus import PowerBus
+from sim_power.system.summary import PROFILE
 
 # A row that is longer than both is carried in pieces, so that its course can be drawn.
 FINEST_PIECE = 10.0  # seconds
 PIECES = 500  # of the whole profile
 
-# Its index, time, seconds, watts and amps, and whether its surroundings differ from the last's.
+# Its index, time, seconds, watts and amps, and whether more than those differs from the last row.
 Row = tuple[int, float, float, float, float, bool]
 
 
+def bus_for(settings: StoreSettings, profile: Profile) -> PowerBus:
+    """Return a bus that starts at the profile's first temperatures."""
+    if (ambient := profile.filled(profile.ambient_c)) is not None:
+        settings = replace(settings, ambient_temperature=float(ambient[0]))
+    if (measured := profile.filled(profile.temperature_c)) is not None:
+        settings = replace(settings, **mode_of(settings).held_at(float(measured[0])))
+    return PowerBus(settings)
+
+
 class Stepper:
-    """A battery on its way through a profile, and the states that it has passed."""
+    """A bus on its way through a profile, and the states that it has passed.
+
+    Only what is switched is on the bus by name. For speed the other loads go on it as one sum, and
+    `finish` gives the bus their names.
+    """
 
     def __init__(
         self,
-        settings: StoreSettings,
+        bus: PowerBus,
         profile: Profile,
-        load: tuple[Floats | None, Floats | None],
-        standing: float,
-        past_cutoff: bool,
+        wiring: Wiring,
+        warn: Warn,
+        drive: str = 'auto',
+        past_cutoff: bool = False,
     ) -> None:
-        self._profile, self._past_cutoff = profile, past_cutoff
-        zeros = np.broadcast_to(0.0, len(profile.time_s))
-        self._watts, self._amps = (zeros if column is None else column for column in load)
-        self._standing, self._spans = standing, profile.spans()
+        self.bus, self._profile, self._wiring = bus, profile, wiring
+        self._past_cutoff, self._settings = past_cutoff, bus.settings
+        self.shown = bus.battery.packs.get(wiring.focus, bus.battery)  # whose `states` these are
+        count = len(profile.time_s)
+        watts, amps = _load(profile, drive)
+        self._is_in_watts, zeros = watts is not None, np.broadcast_to(0.0, count)
+        self._watts, self._amps = (zeros if column is None else column for column in (watts, amps))
+        self._spans, self._longest = profile.spans(), max(profile.duration_s / PIECES, FINEST_PIECE)
+        self._split_load(warn)
+        for name in self._switched:
+            bus.connect(name, wiring.rules.get(name))
         self._measured = profile.filled(profile.temperature_c)
         self._ambient = profile.filled(profile.ambient_c)
-        if self._ambient is not None:
-            settings = dataclasses.replace(settings, ambient_temperature=float(self._ambient[0]))
-        if self._measured is not None:
-            held = mode_of(settings).held_at(float(self._measured[0]))
-            settings = dataclasses.replace(settings, **held)
-        self.battery = self.shown = make_battery(settings)  # `states` are those of `shown`
-        self._advance: Callable[[float, float, float], float] = self.battery.advance
-        self._self_draining = not mode_of(settings).follows_load
-        self._longest = max(profile.duration_s / PIECES, FINEST_PIECE)
-        self._changes = np.zeros(len(profile.time_s), dtype=bool)
-        for column in (self._measured, self._ambient, profile.docked, profile.allow_charging):
+        self._changes = np.full(count, bool(self._switched))
+        self._changes[list(wiring.changes)] = True
+        for column in (self._measured, self._ambient, profile.docked):
             if column is not None:
                 self._changes[1:] |= column[1:] != column[:-1]
-                self._changes[:2] = True  # where a lap begins, under either reading
+        self._changes[:2] = True  # where a lap begins, under either reading
         self.states, self.between = array('d'), array('d')
-        self.row = 0  # the last that was begun
-        self.ended_by: str | None = None
-        # The extremes at the ends of rows, which `states` lacks when rows are starts.
-        self.lowest_voltage, self.lowest_current = math.inf, 0.0
+        self._row = 0  # the last that was begun
+
+    def _split_load(self, warn: Warn) -> None:
+        """Take what can be switched out of the profile's load and the constant one."""
+        profile, wiring = self._profile, self._wiring
+        self._parts = dict(profile.loads_w) if self._is_in_watts else {}
+        self._constant = dict(wiring.constant_w)
+        self._names = [*self._parts, *self._constant]
+        headings = {name.lower(): name for name in self._parts}
+        switched: dict[str, Floats | float] = {}
+        for name in wiring.switchable:
+            heading = headings.get(name.lower())
+            if name in wiring.supplies:
+                switched[name] = 0.0 - wiring.supplies[name]
+            elif heading:
+                self._watts = self._watts - self._parts[heading]
+                switched[name] = self._parts.pop(heading) + self._constant.pop(name, 0.0)
+            elif name in self._constant:
+                switched[name] = self._constant.pop(name)
+            elif name in wiring.rules and not wiring.rules[name].is_source:
+                share = f'its share of the load in {profile.source}'
+                text = f'{name} is never shed, as {share} is not known'
+                fix = f'give the load in parts, with a column {name}_w'
+                warn(Notice('never_shed', name, text, fix))
+        count = len(profile.time_s)
+        self._switched = {name: np.broadcast_to(watts, count) for name, watts in switched.items()}
 
     def rows(self, start: int, stop: int) -> list[Row]:
         part = slice(start, stop)
+        watts = self._watts[part] + sum(self._constant.values())
         timing = (self._profile.time_s[part], self._spans[part])
-        columns = (
-            *timing,
-            self._watts[part] + self._standing,
-            self._amps[part],
-            self._changes[part],
-        )
+        columns = (*timing, watts, self._amps[part], self._changes[part])
         return list(zip(range(start, stop), *(c.tolist() for c in columns), strict=True))
 
     def run(self, rows: list[Row], delay: float = 0.0) -> bool:
         """Carry rows, `delay` seconds after their own times. Return False at a cut-off."""
-        battery, shown, record = self.battery, self.shown, self.states.fromlist
-        advance, longest, starts = self._advance, self._longest, self._profile.rows == 'start'
+        battery, shown, record = self.bus.battery, self.shown, self.states.fromlist
+        advance, longest, starts = self.bus.advance, self._longest, self._profile.rows == 'start'
         last_watts = last_amps = math.nan
         for index, time, span, watts, amps, changed in rows:
-            self.row = index
+            self._row = index
             time += delay
             if changed:
-                self._surround(index)
+                self._change(index, time)
             if starts:
                 if changed or watts != last_watts or amps != last_amps:
                     advance(0.0, watts, amps)
                     last_watts, last_amps = watts, amps
-                if battery.state.cutoff and self._stops(time, watts, amps):
+                if battery.state.cutoff and self._stops(time):
                     return False
                 state = shown.state
                 record([time, state.voltage, state.current, state.percentage, state.temperature])
-            if span > longest or battery.state.cutoff:
-                if not self._carry(time if starts else time - span, span, watts, amps):
+            is_plain = span <= longest and not battery.state.cutoff
+            left = span - advance(span, watts, amps) if is_plain else span
+            if left or battery.state.cutoff:
+                end = time + span if starts else time
+                if not self._carry(end, left, watts, amps, span > longest or left < span):
                     return False
-            else:
-                passed = advance(span, watts, amps)
-                if battery.state.cutoff:
-                    now = time + passed if starts else time - span + passed
-                    if not self._carry(now, span - passed, watts, amps):
-                        return False
-            state = shown.state
             if not starts:
+                state = shown.state
                 record([time, state.voltage, state.current, state.percentage, state.temperature])
-            elif state.voltage < self.lowest_voltage or state.current < self.lowest_current:
-                self.lowest_voltage = min(self.lowest_voltage, state.voltage)
-                self.lowest_current = min(self.lowest_current, state.current)
         return True
 
-    def _surround(self, index: int) -> None:
-        battery, profile = self.battery, self._profile
-        if profile.docked is not None:
-            battery.docked = bool(profile.docked[index])
-        if self._ambient is not None:
-            battery.ambient = float(self._ambient[index])
-        if self._measured is not None:
-            battery.set_temperature(float(self._measured[index]))
-        if profile.allow_charging is not None:
-            allowed = bool(profile.allow_charging[index])
-            if allowed != battery.spec.allow_charging:
-                battery.configure(dataclasses.replace(battery.spec, allow_charging=allowed))
+    def start_again(self) -> None:
+        """Undo the changes of parameters, for one more lap."""
+        if self._wiring.changes:
+            self.bus.configure(self._settings)
+            for name in self._switched:
+                self.bus.connect(name, self._wiring.rules.get(name))
 
-    def _carry(self, time: float, span: float, watts: float, amps: float) -> bool:
-        """Carry a row that is long, or that a cut-off has a part in."""
-        battery, left = self.battery, span
-        self._advance(0.0, watts, amps)
-        while not (battery.cutoff and self._stops(time + span - left, watts, amps)):
-            if span > self._longest:
-                self._note_between(time + span - left)
+    def _change(self, index: int, time: float) -> None:
+        bus, docked = self.bus, self._profile.docked
+        for change in self._wiring.changes.get(index, ()):
+            if time > self._profile.time_s[0]:
+                self._note_between(time)  # the charge may jump
+            change.apply(bus)
+        if docked is not None:
+            bus.dock(bool(docked[index]))
+        if self._ambient is not None:
+            bus.set_ambient(float(self._ambient[index]))
+        if self._measured is not None:
+            bus.set_temperature(float(self._measured[index]))
+        for name, watts in self._switched.items():
+            bus.ask(name, float(watts[index]))
+
+    def _carry(self, end: float, left: float, watts: float, amps: float, draws: bool) -> bool:
+        """Carry the rest of a row that is long, or in which a switch or a cut-off has a part."""
+        bus = self.bus
+        while True:
+            if draws and bus.switches and not bus.battery.cutoff:
+                self._note_between(end - left)  # a switch may move, where the curves have a corner
+            bus.advance(0.0, watts, amps)
+            if bus.battery.cutoff and self._stops(end - left):
+                return False
+            if draws:
+                self._note_between(end - left)
             if left <= 0.0:
                 return True
-            left -= self._advance(min(left, self._longest), watts, amps)
-        return False
+            left -= bus.advance(min(left, self._longest), watts, amps)
 
     def _note_between(self, time: float) -> None:
         shown = self.shown
         state = (shown.voltage, shown.current, shown.percentage, shown.temperature)
         self.between.extend((len(self.states) // 5, time, *state))
 
-    def _drawn(self, watts: float, amps: float) -> tuple[float, float]:
-        """Return the watts of the loads, and those less what the sources give."""
-        watts += amps * self.battery.voltage
-        return watts, watts
-
-    @property
-    def fuel(self) -> float:
-        """The joules in all tanks."""
-        return 0.0
-
-    @property
-    def latches(self) -> tuple[bool, ...]:
-        """The position of each switch that the charge moves."""
-        return ()
-
-    @property
-    def switched_joules(self) -> float:
-        """What sources and shedding have added to the load, which is negative."""
-        return 0.0
-
-    def _stops(self, time: float, watts: float, amps: float) -> bool:
-        """End the run if the cut-off leaves a load unserved: a flat pack may rest or charge."""
-        battery, shown, (loads, net) = self.battery, self.shown, self._drawn(watts, amps)
-        draws = self._self_draining or loads > 0.0
-        if self._past_cutoff or battery.dock_carries(net) or not draws:
+    def _stops(self, time: float) -> bool:
+        if self._past_cutoff or not self.bus.events.ended_by:
             return False
-        self.ended_by = battery.cutoff
-        voltage, current = shown.as_it_tripped()
-        self.states.extend((time, voltage, current, shown.percentage, shown.temperature))
+        voltage, current = self.shown.as_it_tripped()
+        self.states.extend((time, voltage, current, self.shown.percentage, self.shown.temperature))
         return True
+
+    def finish(self) -> None:
+        """Tell the bus whose the summed loads were."""
+        bus, profile, events = self.bus, self._profile, self.bus.events
+        bus.time = duration = self.states[-5] - float(profile.time_s[0])
+        seconds, parts = _seconds_by_row(profile, duration), self._parts
+        joules = {name: float(watts @ seconds) for name, watts in parts.items()}
+        total = float(self._watts @ seconds)
+        if not self._is_in_watts:
+            others = sum(bus.joules.values()) + sum(self._constant.values()) * duration
+            joules = {PROFILE: bus.battery.energy_totals.demand - others}
+        elif not (
+            profile.loads_w
+            and math.isclose(sum(joules.values()), total, rel_tol=0.01, abs_tol=1e-6)
+        ):
+            parts, joules = {PROFILE: self._watts}, {PROFILE: total}
+        last = {name: float(watts[self._row]) for name, watts in parts.items()}
+        for name, watts in self._constant.items():
+            joules[name] = joules.get(name, 0.0) + watts * duration
+            last[name] = last.get(name, 0.0) + watts
+        joules |= bus.joules
+        order = [name for name in (PROFILE, *self._names, *joules) if name in joules]
+        bus.joules = {name: joules[name] for name in order}
+        if self._past_cutoff:
+            events.ended_by = None
+        last |= events.loads_at_end
+        has_loads = events.ended_by and self._is_in_watts
+        events.loads_at_end = {name: last[name] for name in order if has_loads and name in last}
+
+
+def _load(profile: Profile, drive: str) -> tuple[Floats | None, Floats | None]:
+    """Return the watts or else the amps that are drawn."""
+    if drive != 'current' and (watts := profile.watts()) is not None:
+        return watts, None
+    if profile.current_a is None:
+        wanted = 'current_a' if drive == 'current' else 'power_w, NAME_w or current_a'
+        raise InputError(f'{profile.source}: has no load to drive by; add {wanted}')
+    if drive != 'power':
+        return None, 0.0 - profile.current_a
+    if (watts := profile.measured_watts()) is None:
+        raise InputError(f'{profile.source}: has no power to drive by; add voltage_v or power_w')
+    return watts, None
+
+
+def _seconds_by_row(profile: Profile, duration: float) -> Floats:
+    """Return for how long each row's load lasted in the first `duration` seconds of its laps."""
+    laps, rest = divmod(duration, profile.duration_s) if profile.duration_s else (0.0, 0.0)
+    spans = profile.spans()
+    seconds = spans[:-1] if profile.rows == 'start' else spans[1:]
+    # In place, as a long profile's columns are tens of megabytes each.
+    last = int(profile.time_s[1:].searchsorted(profile.time_s[0] + rest, 'right'))
+    seconds[:last] *= laps + 1
+    seconds[last:] *= laps
+    seconds[last : last + 1] += profile.time_s[0] + rest - profile.time_s[last]
+    return spans

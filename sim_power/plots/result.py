@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from sim_power.logs.profile import Floats, Profile
-from sim_power.planning.motion.driving import TimedRoute
+from sim_power.planning.results import Run
 from sim_power.planning.trace import Trace
 from sim_power.plots.figures import EXTRA_COLOURS, plain, saved_figure, shade, shade_shed
 from sim_power.plots.route import draw_route
@@ -21,15 +21,9 @@ MOST_SHADED = 500
 MODEL, MEASURED, ALARM, DOCK = 'tab:blue', '0.6', 'tab:red', 'tab:green'
 
 
-def plot_result(
-    profile: Profile,
-    summary: Mapping[str, Any],
-    trace: Callable[[str], Floats],
-    path: str | Path,
-    journey: TimedRoute | None = None,
-    course: Trace | None = None,
-) -> None:
-    """Draw a run, beside its route if it has one. `trace` gives a column of its result by name."""
+def plot_result(run: Run, path: str | Path) -> None:
+    """Draw a run, beside its route if it has one."""
+    profile, summary, trace = run.profile, run.summary, run.system_trace
     duration = summary['duration_s']
     unit, name = (3600, 'h') if duration >= 7200 else (60, 'min') if duration >= 300 else (1, 's')
 
@@ -38,16 +32,16 @@ def plot_result(
         return (time[kept] - profile.time_s[0]) / unit, values[kept] * scale
 
     panels = {'percentage': 'Charge (%)', 'voltage_v': 'Voltage (V)', 'power_w': 'Power out (W)'}
-    is_joint = course and course.pack_names and not course.shown
+    is_joint = trace and trace.pack_names and not trace.shown
     if not np.isnan(summary['max_temperature_c']):
         panels['temperature_c'] = 'Hottest pack (°C)' if is_joint else 'Temperature (°C)'
-    time, steps = trace('time_s'), 'steps-post' if profile.rows == 'start' else 'steps-pre'
-    curves = {c: points(time, trace(c), 100 if c == 'percentage' else 1) for c in panels}
-    with saved_figure(path, (13.0 if journey else 9.0, 1.0 + 1.9 * len(panels))) as page:
+    time, steps = run.trace('time_s'), 'steps-post' if profile.rows == 'start' else 'steps-pre'
+    curves = {c: points(time, run.trace(c), 100 if c == 'percentage' else 1) for c in panels}
+    with saved_figure(path, (13.0 if run.route else 9.0, 1.0 + 1.9 * len(panels))) as page:
         figure: Any = page  # or the half of it that is beside the route
-        if journey:
+        if run.route:
             above, figure = figure.subfigures(1, 2)
-            draw_route(above.subplots(), journey, summary, time, trace('percentage'))
+            draw_route(above.subplots(), run.route, summary, time, run.trace('percentage'))
         axes = dict(zip(panels, figure.subplots(len(panels), sharex=True), strict=True))
         for column, label in panels.items():
             style = steps if column == 'power_w' else 'default'
@@ -60,8 +54,9 @@ def plot_result(
             at, volts = at[~np.isnan(volts)], volts[~np.isnan(volts)]
             style = 'o' if len(at) < FEW_POINTS else '-'
             voltage.plot(at, volts, style, color=MEASURED, ms=4, zorder=1.9, label='measured')
-        if course:
-            _draw_course(course, charge, axes['power_w'], unit, duration)
+        if trace:
+            _draw_trace(trace, charge, axes['power_w'], unit)
+        _shade_shed(charge, summary, unit)
         shade(charge, (span / unit for span in _docked_spans(profile, summary)), DOCK, 'docked')
         if 'reserve' in summary:
             charge.axhline(summary['reserve'] * 100, color=ALARM, ls='--', lw=1, label='reserve')
@@ -76,24 +71,27 @@ def plot_result(
                 panel.legend(loc='lower right', bbox_to_anchor=(1, 0.97), ncols=4, frameon=False)
 
 
-def _draw_course(course: Trace, charge: Any, power: Any, unit: float, duration: float) -> None:
-    """Add each pack's charge, what each source gave, and when each consumer was shed."""
+def _draw_trace(trace: Trace, charge: Any, power: Any, unit: float) -> None:
+    """Add each pack's charge, and what each source gave."""
 
     def draw(panel: Any, values: Floats, colour: str, label: str) -> None:
         kept = _peaks(values)
-        time = course.seconds[kept] / unit
+        time = trace.seconds[kept] / unit
         panel.plot(time, values[kept], color=colour, lw=1.0, label=plain(label), zorder=1.9)
 
-    for name, colour in zip(course.pack_names, cycle(EXTRA_COLOURS)):
-        charge.lines[0].set_label(course.shown or 'bank')
-        if name != course.shown:
-            draw(charge, 100.0 * course.of_pack(name, 'percentage'), colour, name)
-    for name, colour in zip(course.sources, cycle(EXTRA_COLOURS)):
+    for name, colour in zip(trace.pack_names, cycle(EXTRA_COLOURS)):
+        charge.lines[0].set_label(trace.shown or 'bank')
+        if name != trace.shown:
+            draw(charge, 100.0 * trace.pack_percentage(name), colour, name)
+    for name, colour in zip(trace.sources, cycle(EXTRA_COLOURS)):
         power.lines[0].set_label('battery')
-        draw(power, course.source_watts(name), colour, name)
+        draw(power, trace.source_watts(name), colour, name)
+
+
+def _shade_shed(charge: Any, summary: Mapping[str, Any], unit: float) -> None:
     spans = {}
-    for name, moves in course.shed.items():
-        edges = np.array([*moves, duration][: 2 * MOST_SHADED]) / unit
+    for name, shed in summary.get('shed', {}).items():
+        edges = np.array([*shed['times_s'], summary['duration_s']][: 2 * MOST_SHADED]) / unit
         spans[name] = zip(edges[::2], edges[1::2], strict=False)
     shade_shed(charge, spans)
 

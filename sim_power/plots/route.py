@@ -15,17 +15,17 @@ MOST_MARKED = 60  # waypoints
 
 
 def draw_route(
-    axes: Any, journey: TimedRoute, summary: Mapping[str, Any], time: Floats, percentage: Floats
+    axes: Any, timed: TimedRoute, summary: Mapping[str, Any], time: Floats, percentage: Floats
 ) -> None:
     from matplotlib.collections import LineCollection
     from matplotlib.colors import Normalize
 
-    route, lap, end = journey.route, journey.profile.duration_s, summary['duration_s']
+    route, lap, end = timed.route, timed.profile.duration_s, summary['duration_s']
     start = lap * max(np.ceil(end / lap - 1e-9) - 1.0, 0.0)  # of the last lap, with --repeat
-    marks = journey.marks[:: len(journey.marks) // PIECES + 1]
-    passed = np.interp(marks, journey.distance, journey.profile.time_s)
+    marks = timed.marks[:: len(timed.marks) // PIECES + 1]
+    passed = np.interp(marks, timed.distance, timed.profile.time_s)
     moments = np.union1d(np.linspace(0.0, end - start, PIECES), passed[passed < end - start])
-    points = journey.places(moments)[:2].T
+    points = timed.places(moments)[:2].T
     charge = 100.0 * np.interp(start + moments, time, percentage)
     axes.plot(*route.points.T[:2], color='0.7', ls=':', lw=1.2, zorder=1)
     line = LineCollection(

@@ -13,10 +13,10 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 
 from sim_power.battery.gauge import gauge
+from sim_power.battery.settings import mode_of
 from sim_power.ros.conversions import header
-from sim_power.system.battery_part import BatteryPart
-from sim_power.system.bus import Bus
-from sim_power.system.switchboard import Switch
+from sim_power.system.part import SystemPart
+from sim_power.system.switches import Switch
 
 SEVERITY = {'OK': DiagnosticStatus.OK, 'LOW': DiagnosticStatus.WARN}
 
@@ -24,11 +24,11 @@ Values = dict[str, Any]  # words and numbers
 
 
 def diagnostics(
-    part: BatteryPart[Any], wiring: dict[str, str], packs: Mapping[str, str], percentage: float
+    part: SystemPart, wiring: dict[str, str], packs: Mapping[str, str], percentage: float
 ) -> DiagnosticArray:
     """`packs` has the state topics of a bank's packs, by name."""
     bus, name = part.bus, part.host.full_name
-    battery, books = bus.battery, bus.battery.energy_totals
+    battery, totals = bus.battery, bus.battery.energy_totals
     level = battery.level(percentage)
     values: Values = {
         'status': battery.status,
@@ -39,19 +39,19 @@ def diagnostics(
         'voltage (V)': battery.voltage,
         'current (A)': battery.current,
         'temperature (C)': battery.temperature,
-        'time remaining (s)': bus.time_remaining(),
-        'metered (Wh)': books.demand / 3600.0,
-        'from pack (Wh)': books.pack / 3600.0,
-        'from charger (Wh)': books.charger / 3600.0,
-        'unserved (Wh)': books.unserved / 3600.0,
-        'turned away (Wh)': books.turned_away / 3600.0,
+        'time remaining (s)': part.time_remaining.seconds,
+        'metered (Wh)': totals.demand / 3600.0,
+        'from pack (Wh)': totals.pack / 3600.0,
+        'from charger (Wh)': totals.charger / 3600.0,
+        'unserved (Wh)': totals.unserved / 3600.0,
+        'turned away (Wh)': totals.turned_away / 3600.0,
     }
-    if battery.spec.floor or books.floor:
-        values['from floor (Wh)'] = books.floor / 3600.0
+    if battery.spec.floor or totals.floor:
+        values['from floor (Wh)'] = totals.floor / 3600.0
     if battery.cutoff:
         is_carried = battery.dock_carries(sum(bus.watts.values()))
         values['loads'] = 'on the dock' if is_carried else 'unserved'
-    _add_devices(values, bus)
+    _add_devices(values, part)
     if packs:
         _add_packs(values, part, packs)
     status = DiagnosticStatus(
@@ -75,12 +75,12 @@ def _word(key: str, value: str) -> KeyValue:
     return KeyValue(key=key, value=value)
 
 
-def _add_devices(values: Values, bus: Bus) -> None:
-    ledger = bus.ledger
+def _add_devices(values: Values, part: SystemPart) -> None:
+    bus, ledger = part.bus, part.ledger
     for name, watts in bus.watts.items():
-        switch, wh = bus.board.switches.get(name), ledger.totals[name] / 3600.0
-        has_stopped = ledger.covered_until(name) < ledger.time
-        if switch and switch.terms.is_source:
+        switch, wh = bus.switches.get(name), bus.joules[name] / 3600.0
+        has_stopped = ledger.covered_until(name) < bus.time
+        if switch and switch.rule.is_source:
             values[f'source {name} state'] = 'stopped' if has_stopped else _source_state(switch)
             values[f'source {name} (W given)'] = 0.0 - watts
             values[f'source {name} (Wh given)'] = 0.0 - wh
@@ -96,13 +96,13 @@ def _source_state(switch: Switch) -> str:
     return 'on' if switch.is_on else 'off' if switch.fuel else 'out of fuel'
 
 
-def _add_packs(values: Values, part: BatteryPart[Any], topics: Mapping[str, str]) -> None:
+def _add_packs(values: Values, part: SystemPart, topics: Mapping[str, str]) -> None:
     bus, namespace = part.bus, part.host.full_name.rpartition('/')[0]
-    for name, settings in zip(part.settings.batteries, part.settings.packs, strict=True):
+    for name, mode in mode_of(part.settings).packs.items():
         pack = bus.battery.packs[name]
         own = {
             'topic': topics.get(name, ''),
-            'percentage': gauge(pack, settings, f'{namespace}/{name}', bus.time, part.period),
+            'percentage': gauge(pack, mode.settings, f'{namespace}/{name}', bus.time, part.period),
             'voltage (V)': pack.voltage,
             'current (A)': pack.current,
             'present': str(pack.spec.present),

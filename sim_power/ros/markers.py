@@ -15,7 +15,7 @@ from sim_power.core.timing import SECOND
 from sim_power.docking.detector import DockDetector
 from sim_power.docking.port import Missing
 from sim_power.ros.runtime.publisher import Publisher
-from sim_power.system.battery_part import BatteryPart
+from sim_power.system.part import SystemPart
 
 PERIOD = SECOND // 10  # of wall time, as a screen needs no more in a fast simulation
 LIFETIME = 3  # s, so that the markers of a node that has ended go away
@@ -46,7 +46,7 @@ class MarkerOutput:
             self._publisher.send(MarkerArray(markers=markers))
 
 
-def charge_bar(part: BatteryPart[Any], percentage: float) -> list[Marker]:
+def charge_bar(part: SystemPart, percentage: float) -> list[Marker]:
     """Return an upright bar, which reads the same from every side, and its figure."""
     settings, battery = part.settings, part.bus.battery
     frame, foot = settings.marker_frame, settings.marker_height

@@ -21,10 +21,10 @@ def log_notice(logger: Any, notice: Notice) -> None:
 
 class Throttle:
     def __init__(self) -> None:
-        self._passed: dict[tuple[str, str], float] = {}
+        self._passed: dict[object, float] = {}
 
     def passes(self, notice: Notice) -> bool:
-        """Tell whether none with its code and subject has passed just now."""
+        """Tell whether none that differs only in its figures has passed just now."""
         if not isinstance(notice, Notice):  # TRANSITION
             notice = Notice(''.join(filter(str.isalpha, notice)), '', notice)
         key, now = notice.key, time.monotonic()

@@ -8,7 +8,8 @@ from sim_power.config.names import by_own_name
 from sim_power.core.errors import InputError, number_of, quoted
 from sim_power.core.timing import ROUNDING
 from sim_power.system.extras import Shed
-from sim_power.system.logbook import AWAY, Entry, MissingInput
+from sim_power.system.history import AWAY
+from sim_power.system.logbook import Entry, MissingInput
 
 NEGLIGIBLE = 1e-3  # joules; rounding leaves less in the books
 NEVER_SHED = Shed(0.0, 0.0, False)

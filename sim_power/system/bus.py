@@ -1,172 +1,311 @@
-"""A battery with everything that is wired to it, advanced through time in the right order."""
+"""`PowerBus`: a battery with watts on it by name. Every way of running advances one of these."""
 
 from __future__ import annotations
 
-import heapq
-import itertools
-import math
+import copy
 from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
+from sim_power.battery.cutoffs import TRIPS
+from sim_power.battery.events import carry_until
 from sim_power.battery.model import Battery
-from sim_power.system.ledger import Bill, Ledger
-from sim_power.system.load_memory import LoadMemory
-from sim_power.system.logbook import Logbook
-from sim_power.system.outlook import switched_time
-from sim_power.system.peaks import PeakLimit
-from sim_power.system.switchboard import Switchboard
+from sim_power.battery.settings import battery_spec, make_battery, mode_of
+from sim_power.battery.shared_settings import StoreSettings
+from sim_power.devices.switch_rule import SwitchRule
+from sim_power.system.history import Events, Extremes, Shedding
+from sim_power.system.switches import DWELL, Switch, switched_time
 
-STREAM_LENGTH = 3  # repeats that tell a detector from one message sent by hand
+LAST_DROP = 1e-9  # seconds that any fuel lasts at least, so that time always passes
 
 
-class Bus:
-    def __init__(self, battery: Battery[Any, Any], start: float) -> None:
-        self.battery = battery
-        self.ledger = Ledger(start, math.inf)
-        self.logbook = Logbook(battery, start)
-        self.board = Switchboard()
-        self.restarts = 0
-        self.charger_timeout = math.inf
-        self.watts: dict[str, float] = {}  # by consumer, at `time`
-        self._events: list[tuple[float, int, Callable[[], None]]] = []
-        self._order = itertools.count()
-        self._charger = False
-        self._charger_heard = -math.inf
-        self._charger_repeats = 0
-        self._loads, self._peak_limit = LoadMemory(), PeakLimit()
+class PowerBus:
+    """A battery or a bank, its switches and its dock, with all totals and events.
 
-    @property
-    def time(self) -> float:
-        return self.ledger.time
+    Watts are positive where they draw. Arguments are not checked: `PowerSystem` does that.
+    """
 
-    def schedule(self, time: float, action: Callable[[], None]) -> None:
-        """Have `action` happen once the bus reaches `time`."""
-        heapq.heappush(self._events, (time, next(self._order), action))
+    def __init__(self, settings: StoreSettings, time: float = 0.0) -> None:
+        self.settings, self.time = settings, time
+        self.fixed: dict[str, float] = {}  # the watts that are not switched
+        self.switches: dict[str, Switch] = {}
+        self.on_change: Callable[[], None] | None = None  # called whenever the charge may turn
+        self.on_move: Callable[[str, Switch], None] | None = None
+        self._may_be_docked = False
+        self._start()
 
-    def hear_charger(self, present: bool, time: float) -> None:
-        if present != self._charger:
-            self._charger, self._charger_repeats = present, 1
-            self.schedule(time, lambda: setattr(self.battery, 'docked', present))
-        elif time > self._charger_heard:
-            self._charger_repeats += 1
-        self._charger_heard = time
+    def _start(self) -> None:
+        battery = self.battery = make_battery(self.settings)
+        self.start = self.time
+        self.joules = dict.fromkeys((*self.fixed, *self.switches), 0.0)  # drawn, by name
+        self.events = Events()
+        self.extremes = Extremes(battery.percentage, battery.percentage)
+        self.pack_extremes = {
+            name: Extremes(pack.percentage, pack.percentage) for name, pack in battery.packs.items()
+        }
+        self._cutoff: str | None = None
+        self._is_stale = True  # something has changed since the battery last advanced
 
-    @property
-    def charger_deadline(self) -> float:
-        """When a charger that kept announcing itself counts as gone. A lone message holds."""
-        streaming = self._charger and self._charger_repeats >= STREAM_LENGTH
-        return self._charger_heard + self.charger_timeout if streaming else math.inf
+    def restart(self) -> None:
+        """Put in a fresh battery and full tanks. What is plugged in stays plugged in."""
+        docked, switches = self.battery.docked, self.switches
+        self._start()
+        self.battery.docked, self.switches = docked, {}
+        self.may_be_docked(self._may_be_docked)
+        for name, switch in switches.items():
+            self.connect(name, switch.rule)
+            self.ask(name, switch.asked)
 
-    def advance(self, time: float) -> None:
-        if time > self.charger_deadline:
-            self.hear_charger(False, self.charger_deadline)
-        while self._events and self._events[0][0] <= time:
-            when, _, action = heapq.heappop(self._events)
-            if when > self.time:
-                self._carry(when)
-            action()
-            self.logbook.note(self.battery, self.time)
-        self._carry(max(time, self.time))
-        self.watts = self.ledger.watts()
-        if switches := self.board.switches:
-            self.board.ask(self.watts)
-            self.board.follow(self.battery)
-            self.watts |= {name: switch.watts for name, switch in switches.items()}
-        loads = self.watts.values()
-        self.battery.step(0.0, sum(loads), supply=sum(watts for watts in loads if watts < 0.0))
-        self.logbook.note(self.battery, self.time)
+    def copy(self) -> PowerBus:
+        """Return a bus that goes on from here by itself, with nobody watching."""
+        twin = copy.copy(self)
+        twin.battery, twin.events = self.battery.copy(), self.events.copy()
+        twin.fixed, twin.joules = dict(self.fixed), dict(self.joules)
+        twin.switches = {name: replace(switch) for name, switch in self.switches.items()}
+        twin.extremes = replace(self.extremes)
+        twin.pack_extremes = {name: replace(each) for name, each in self.pack_extremes.items()}
+        twin.on_change = twin.on_move = None
+        return twin
 
-    def set_percentage(self, percentage: float) -> None:
-        if percentage > self.battery.percentage:
-            self.logbook.refills += 1
-        self.battery.set_percentage(percentage)
+    # What is on the bus.
 
-    def restart(self, battery: Battery[Any, Any]) -> None:
-        """Swap in a fresh battery. What is plugged in stays plugged in."""
-        battery.docked = self.battery.docked
-        self.battery = battery
-        self.ledger.restart()
-        self.board.restart()
-        self.logbook = Logbook(battery, self.time)
-        self.restarts += 1
-        self._loads = LoadMemory(self._loads.window)
+    def ask(self, name: str, watts: float) -> None:
+        """Have a load ask for watts from now on. It gets them unless it is switched off."""
+        if switch := self.switches.get(name):
+            self._is_stale |= switch.asked != watts
+            switch.asked = watts
+        elif self.fixed.get(name) != watts:
+            self.fixed[name], self._is_stale = watts, True
+            self.joules.setdefault(name, 0.0)
 
-    def set_window(self, window: float | None) -> None:
-        """Choose the span of `recent_watts`; None is back to the load's last lasting change."""
-        if window != self._loads.window:
-            self._loads = LoadMemory(window)
+    def connect(self, name: str, rule: SwitchRule | None) -> None:
+        """Have a load switched by a rule, or with None no longer."""
+        switch = self.switches.get(name)
+        if rule == (switch and switch.rule):
+            return
+        if switch and rule:
+            switch.change_rule(rule)
+        elif switch:
+            self.fixed[name] = self.switches.pop(name).asked
+        elif rule:
+            self.switches[name] = Switch(rule, rule.fuel, self.fixed.pop(name, 0.0))
+            self.joules.setdefault(name, 0.0)
+            if not rule.is_source:
+                self.events.shed.setdefault(name, Shedding())
+        self._note_shedding(name)
+        self._is_stale = True
 
-    @property
-    def recent_watts(self) -> float:
-        """The mean load while the pack has been carrying it, with no source and nothing shed."""
-        mean = self._loads.mean
-        return self._demand if mean is None else mean
+    def put_switch(self, name: str, is_on: bool, fuel: float) -> None:
+        """Put a switch where that of another bus is."""
+        switch = self.switches[name]
+        switch.is_low = switch.rule.has_levels and is_on == switch.rule.is_source
+        switch.fuel, self._is_stale = min(fuel, switch.fuel), True
+        self._note_shedding(name)
 
-    @property
-    def _demand(self) -> float:
-        switched = {n: s.asked * (not s.terms.is_source) for n, s in self.board.switches.items()}
-        return sum((self.watts | switched).values())
+    def dock(self, is_present: bool) -> None:
+        """Connect a charger, or take it away."""
+        if is_present != self.battery.docked:
+            self.battery.docked, self._is_stale = is_present, True
+            if is_present:
+                self.events.see_contact(self.time - self.start)
+            self.may_be_docked(self._may_be_docked)
 
-    def time_remaining(self) -> float:
-        """Return the seconds to cut-off, if the load goes on as it has."""
-        if switches := self.board.switches.values():
-            return switched_time(self.battery, switches, self.recent_watts, self._lasts)
-        return self._lasts(self.recent_watts)
+    def may_be_docked(self, may: bool) -> None:
+        """Say whether the robot may be on a dock though it has no charger, which is no leaving."""
+        self._may_be_docked = may
+        self.events.see_whereabouts(may or self.battery.docked, self.time - self.start)
 
-    def _lasts(self, watts: float) -> float:
+    def configure(self, settings: StoreSettings) -> None:
+        self.settings, self._is_stale = settings, True
+        self.battery.configure(battery_spec(settings))
+
+    def set_percentage(self, percentage: float, pack: str = '') -> None:
+        """Move the charge of the battery, or of one pack of a bank."""
         battery = self.battery
-        seconds = battery.time_remaining(watts)
-        if not seconds and 0.0 < (present := sum(self.watts.values())) < watts:
-            return battery.time_remaining(present)  # it carries on, as long as the load stays low
-        if 0.0 < seconds < math.inf and watts == self.recent_watts and (peak := self._loads.peak):
-            return self._peak_limit.shorten(seconds, battery, watts, peak)
-        return seconds
+        self.events.refills += percentage > battery.packs.get(pack, battery).percentage
+        battery.set_pack_percentage(pack, percentage)
+        self._is_stale = True
+        self._note_charge()
 
-    def _carry(self, time: float) -> None:
-        left = time - self.time
-        bill, battery = self.ledger.bill(time), self.battery
-        is_switched = bool(bill.switched or self.board.switches)
-        advance = partial(self.board.advance, battery) if is_switched else battery.advance
-        demand = bill.watts + (self._wire(bill) if is_switched else 0.0)
-        while left > 0.0:  # it stops at a cut-off, which may be over again by `time`
-            is_carried = self._is_on_battery
-            passed = advance(left, bill.watts, 0.0, bill.supply)
-            if is_carried:
-                self._loads.add(passed, demand)
-            left -= passed
-            self.logbook.note(battery, time - left)
-        if bill.arrears:
-            if self._is_on_battery:
-                self._loads.correct(bill.arrears)
-            battery.settle(bill.arrears, bill.regenerating)
-            self.logbook.note(battery, time)
-        if is_switched:
-            self._settle_switched(bill)
+    def set_ambient(self, celsius: float) -> None:
+        self.battery.ambient, self._is_stale = celsius, True
 
-    def _wire(self, bill: Bill) -> float:
-        """Give the switchboard its part of a bill, and return what its consumers ask for."""
-        board, terms = self.board, self.ledger.terms
-        for name in board.switches.keys() - terms.keys():
-            del board.switches[name]
-        for name, each in terms.items():
-            board.connect(name, each)
-        board.ask({name: watts for name, (watts, _) in bill.switched.items()})
-        board.follow(self.battery)
-        self._counted = {name: switch.joules for name, switch in board.switches.items()}
-        return sum(s.asked for s in board.switches.values() if not s.terms.is_source)
+    def set_temperature(self, celsius: float) -> None:
+        self.battery.set_temperature(celsius)
+        self._is_stale = True
 
-    def _settle_switched(self, bill: Bill) -> None:
-        for name, switch in self.board.switches.items():
-            if late := bill.switched[name][1]:
-                if self._is_on_battery and not switch.terms.is_source:
-                    self._loads.correct(late)
-                drawn = switch.count(late, self.battery.spec.time_scale)
-                self.battery.settle(drawn, switch.terms.is_source or switch.asked < 0.0)
-            self.ledger.totals[name] += switch.joules - self._counted[name]
-        self.logbook.note(self.battery, self.time)
+    # Time.
+
+    def step(self, until: float, on_carry: Callable[[float], None] | None = None) -> None:
+        """Go on to a time, through any cut-off. `on_carry` is told of seconds off the charger."""
+        if self._is_stale:
+            self.advance(0.0)
+        left = until - self.time
+        while left > 0.0:
+            is_on_battery = on_carry and self.is_on_battery
+            left -= (passed := self.advance(left))
+            if on_carry and is_on_battery:
+                on_carry(passed)
+            if self.switches:
+                self.advance(0.0)
+        self.time = until
+
+    def advance(self, dt: float, watts: float = 0.0, amps: float = 0.0) -> float:
+        """Carry all loads for `dt`, or until a cut-off or a switch, and return the seconds.
+
+        `watts` and `amps` are a further load with no name. With a `dt` of 0 it only brings the
+        switches, the voltage and the current up to date.
+        """
+        if self._is_stale:
+            loads, self._is_stale = self.fixed.values(), False
+            self._watts = sum(loads)
+            is_fed = loads and min(loads) < 0.0
+            self._supply = sum(each for each in loads if each < 0.0) if is_fed else 0.0
+        battery = self.battery
+        if self.switches:
+            passed = self._advance_switched(dt, watts + self._watts, amps)
+        else:
+            passed = battery.advance(dt, watts + self._watts, amps, self._supply)
+        self.time += passed
+        if self.fixed and passed:
+            joules = self.joules
+            for name, each in self.fixed.items():
+                joules[name] += each * passed
+        state = battery.state
+        self.extremes.see(state)
+        if state.cutoff or self._cutoff or self.pack_extremes:
+            self._note_cutoffs(watts, amps)
+        if self.on_change:
+            self.on_change()
+        return passed
+
+    def _advance_switched(self, dt: float, watts: float, amps: float) -> float:
+        battery, supply, watched = self.battery, self._supply, []
+        scale, has_charge = battery.spec.time_scale, battery.spec.present
+        for name, switch in self.switches.items():
+            if has_charge and not switch.hold and switch.is_due(battery.percentage):
+                switch.is_low, switch.hold = not switch.is_low, DWELL
+                self._note_move(name, switch)
+            drawn = switch.watts
+            watts, supply = watts + drawn, supply + min(drawn, 0.0)
+            if (burn := switch.burn * scale) > 0.0:
+                dt = min(dt, max(switch.fuel / burn, LAST_DROP))
+            if switch.hold:
+                dt = min(dt, switch.hold)
+            elif has_charge and switch.rule.has_levels:
+                watched.append(switch)
+
+        def carry(span: float) -> float:
+            return battery.advance(span, watts, amps, supply)
+
+        def is_due() -> bool:
+            return any(switch.is_due(battery.percentage) for switch in watched)
+
+        passed = carry_until(battery, dt, carry, is_due) if dt and watched else carry(dt)
+        for name, switch in self.switches.items() if passed else ():
+            switch.age(passed)
+            self._serve(name, switch, switch.asked * passed, passed)
+        return passed
+
+    def _serve(self, name: str, switch: Switch, asked: float, seconds: float) -> float:
+        """Book the joules that a switched load asked for in some seconds, and return its draw."""
+        was_on = switch.is_on
+        drawn = switch.serve(asked, self.battery.spec.time_scale)
+        self.joules[name] += drawn
+        if was_on and not switch.is_on:
+            self._note_move(name, switch)
+        elif not was_on and (shed := self.events.shed.get(name)):
+            shed.seconds, shed.joules = shed.seconds + seconds, shed.joules + asked
+        return drawn
+
+    def settle(self, name: str, joules: float, usual_watts: float) -> None:
+        """Take energy that a load drew before it said so, at about `usual_watts`, or refund it."""
+        if switch := self.switches.get(name):
+            joules = self._serve(name, switch, joules, 0.0)
+            is_negative = switch.rule.is_source or switch.asked < 0.0
+        else:
+            self.joules[name] += joules
+            is_negative = sum(self.fixed.values()) - self.fixed[name] + usual_watts < 0.0
+        self.battery.settle(joules, is_negative)
+        self._is_stale = True
+        self._note_charge()
+
+    # The present, and the future.
 
     @property
-    def _is_on_battery(self) -> bool:
+    def watts(self) -> dict[str, float]:
+        """What each load draws, or asks for in vain after a cut-off. A source's is negative."""
+        return self.fixed | {name: switch.watts for name, switch in self.switches.items()}
+
+    @property
+    def demand(self) -> float:
+        """The watts of all loads, with no source and nothing shed."""
+        asked = (switch.asked for switch in self.switches.values() if not switch.rule.is_source)
+        return sum(asked, sum(self.fixed.values()))
+
+    @property
+    def is_on_battery(self) -> bool:
         state = self.battery.state
         return not (state.docked or state.cutoff)
+
+    def is_source(self, name: str) -> bool:
+        return name in self.switches and self.switches[name].rule.is_source
+
+    def time_remaining(
+        self, watts: float | None = None, lasts: Callable[[float], float] | None = None
+    ) -> float:
+        """Forecast the seconds to cut-off under a mean `demand`, by default the present one.
+
+        `lasts` stands in for the battery's own forecast under a steady load.
+        """
+        watts, lasts = self.demand if watts is None else watts, lasts or self.battery.time_remaining
+        if self.switches:
+            return switched_time(self.battery, self.switches.values(), watts, lasts)
+        return lasts(watts)
+
+    # Events.
+
+    def _note_charge(self) -> None:
+        """Take note of a jump, after which the voltage and the current are not up to date."""
+        for battery, extremes in self._with_extremes():
+            extremes.min_percentage = min(extremes.min_percentage, battery.percentage)
+        if self.on_change:
+            self.on_change()
+
+    def _with_extremes(self) -> list[tuple[Battery[Any, Any], Extremes]]:
+        packs = zip(self.battery.packs.values(), self.pack_extremes.values(), strict=True)
+        return [(self.battery, self.extremes), *packs]
+
+    def _note_cutoffs(self, watts: float, amps: float) -> None:
+        battery, events, seconds = self.battery, self.events, self.time - self.start
+        for name, pack in battery.packs.items():
+            self.pack_extremes[name].see(pack.state)
+            if pack.cutoff in TRIPS and not battery.cutoff:
+                events.trips.setdefault(name, (seconds, pack.cutoff))
+        was, self._cutoff = self._cutoff, battery.cutoff
+        if self._cutoff and not was:
+            events.cutoffs, events.last_cutoff = events.cutoffs + 1, (seconds, self._cutoff)
+        if self._cutoff and not events.ended_by and self._is_unserved(watts, amps):
+            events.ended_by = self._cutoff
+            events.loads_at_end = {n: w for n, w in self.watts.items() if not self.is_source(n)}
+            for each, extremes in self._with_extremes():
+                extremes.see_trip(*each.as_it_tripped())
+
+    def _is_unserved(self, watts: float, amps: float) -> bool:
+        """Tell whether a cut-off matters: a flat pack may rest, or charge."""
+        loads = net = self._watts + watts + amps * self.battery.voltage
+        for switch in self.switches.values():
+            loads, net = loads + max(switch.watts, 0.0), net + switch.watts
+        draws = loads > 0.0 or not mode_of(self.settings).follows_load
+        return draws and not self.battery.dock_carries(net)
+
+    def _note_move(self, name: str, switch: Switch) -> None:
+        self.events.moves += 1
+        self._note_shedding(name)
+        if self.on_move:
+            self.on_move(name, switch)
+
+    def _note_shedding(self, name: str) -> None:
+        shed, switch = self.events.shed.get(name), self.switches.get(name)
+        if shed and len(shed.times) % 2 != bool(switch and not switch.is_on):
+            shed.times.append(self.time - self.start)

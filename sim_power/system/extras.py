@@ -6,8 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sim_power.battery.model import Battery
-from sim_power.system.switchboard import Switchboard
+from sim_power.system.bus import PowerBus
 
 
 class Pack(NamedTuple):
@@ -43,16 +42,17 @@ class Extras(NamedTuple):
         )
 
 
-def extras_of(battery: Battery[Any, Any], board: Switchboard, topics: Mapping[str, str]) -> Extras:
+def extras_of(bus: PowerBus, topics: Mapping[str, str]) -> Extras:
     """`topics` has the state topics of a bank's packs, by name."""
-    books = battery.energy_totals
-    extras = Extras({}, {}, {}, books.turned_away, books.floor)
+    totals = bus.battery.energy_totals
+    extras = Extras({}, {}, {}, totals.turned_away, totals.floor)
     for name, topic in topics.items():
-        pack = battery.packs[name]
+        pack = bus.battery.packs[name]
         extras.packs[name] = Pack(topic, pack.percentage, pack.cutoff)
-    for name, switch in board.switches.items():
-        if switch.terms.is_source:
+    for name, switch in bus.switches.items():
+        if switch.rule.is_source:
             extras.sources[name] = switch.fuel if switch.fuel < math.inf else None
-        elif switch.off_for or not switch.is_on:
-            extras.shed[name] = Shed(switch.off_for, switch.missed, not switch.is_on)
+    for name, shed in bus.events.shed.items():
+        if shed.times:
+            extras.shed[name] = Shed(shed.seconds, shed.joules, bool(len(shed.times) % 2))
     return extras

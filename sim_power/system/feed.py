@@ -9,12 +9,16 @@ from typing import Any, NamedTuple
 from sim_power.core.inputs import PartInput
 from sim_power.core.messages import BadMessage
 from sim_power.core.parts import Listener
-from sim_power.system.switchboard import Switch
+from sim_power.system.switches import Switch
 
 
 class Position(NamedTuple):
     is_on: bool
     fuel_wh: float | None  # None where there is no tank
+
+    @property
+    def fuel(self) -> float:
+        return math.inf if self.fuel_wh is None else 3600.0 * self.fuel_wh
 
     @classmethod
     def of(cls, switch: Switch) -> Position:

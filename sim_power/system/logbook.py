@@ -7,14 +7,12 @@ Any two entries therefore tell exactly what happened between them.
 from __future__ import annotations
 
 import json
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sim_power.battery.model import Battery
-from sim_power.core.timing import ROUNDING
+from sim_power.system.bus import PowerBus
 from sim_power.system.extras import Extras
 
 TOPIC = '/power_logbook'
-AWAY = 2.0  # s off a dock, after which the next contact is a new docking and not a bounce
 MAX_LOWS = 16
 
 
@@ -78,35 +76,20 @@ class Entry(NamedTuple):
 
 
 class Logbook:
-    def __init__(self, battery: Battery[Any, Any], time: float) -> None:
+    """The low points of a bus's charge."""
+
+    def __init__(self, bus: PowerBus) -> None:
         self.number = 1  # of the next entry
         self.lows: list[Low] = []  # rising in both time and charge
-        self.forgotten = self.dockings = self.contacts = self.refills = self.cutoffs = 0
-        self.last_cutoff: tuple[float, str] | None = None
-        self.may_be_docked = False  # set while the lack of a charger does not show that it is away
-        self._percentage, self._docked = battery.percentage, battery.docked
-        self._cutoff: str | None = None
-        self._left = time
-        self._has_been_away = False
+        self.forgotten = 0
+        self._bus, self._percentage = bus, bus.battery.percentage
+        bus.on_change = self._note
 
-    def note(self, battery: Battery[Any, Any], time: float) -> None:
-        """Look at the battery. Call it whenever its charge may have turned, or it changed."""
-        state = battery.state
-        if state.percentage < self._percentage:
-            self._note_low(time, state.percentage)
-        if state.cutoff and not self._cutoff:
-            self.cutoffs += 1
-            self.last_cutoff = (time, state.cutoff)
-        if self._docked or self.may_be_docked:
-            self._left = time
-        elif time - self._left >= AWAY - ROUNDING:
-            self._has_been_away = True
-        if state.docked and not self._docked:
-            self.contacts += 1
-            if self._has_been_away:
-                self.dockings += 1
-            self._has_been_away = False
-        self._percentage, self._docked, self._cutoff = state.percentage, state.docked, state.cutoff
+    def _note(self) -> None:
+        percentage = self._bus.battery.state.percentage
+        if percentage < self._percentage:
+            self._note_low(self._bus.time, percentage)
+        self._percentage = percentage
 
     def _note_low(self, time: float, percentage: float) -> None:
         lows = self.lows

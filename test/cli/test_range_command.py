@@ -6,9 +6,9 @@ import math
 import pytest
 from pytest import approx
 
+from sim_power.api import simulate
 from sim_power.core.files import shipped_file
 from sim_power.core.params.writer import yaml_block
-from sim_power.planning.api import simulate
 from support.packs import SLOPED, P
 from support.reading import refusal, sim_power
 

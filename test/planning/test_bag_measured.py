@@ -21,7 +21,7 @@ def said(folder, nodes, topics, reserve=None):
             bag.add(time, topic, kind)
     params, path = robot_file(folder, P, **nodes), bag.save(folder / f'{len(topics)}.bag')
     try:
-        return api.simulate(params, path, reserve=reserve).notices
+        return api.simulate(params, path, reserve=reserve).warnings
     except InputError as error:
         return [str(error)]
 
@@ -39,8 +39,8 @@ def said(folder, nodes, topics, reserve=None):
 )
 def test_the_measured_current_is_offered_once_if_there_is_one(tmp_path, nodes, reserve, words):
     (line,) = said(tmp_path, nodes, {'/battery_state': r.STATE}, reserve)
-    assert words in line and line.count('--drive current') == 1
-    assert '--drive current' not in ''.join(said(tmp_path, nodes, {}, reserve))
+    assert words in line and line.count("drive='current'") == 1
+    assert "drive='current'" not in ''.join(said(tmp_path, nodes, {}, reserve))
 
 
 def test_a_bag_that_feeds_a_consumer_gets_no_such_offer(tmp_path):

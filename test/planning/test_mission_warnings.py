@@ -31,7 +31,7 @@ def test_a_constant_consumer_on_top_of_a_measured_log(tmp_path, notices):
     params = robot_file(tmp_path, P, computer=constant(12))
     table = 'time_s,current_a,voltage_v\n0,-1,24\n3600,-1,24\n'
     (text,) = notices(params, table)
-    assert '--set computer.enabled=false' in text
+    assert "overrides={'computer.enabled': False}" in text
     assert notices(params, table, overrides={'computer.enabled': False}) == []
 
 

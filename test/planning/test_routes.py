@@ -185,7 +185,7 @@ def test_any_route_keeps_its_limits_and_reaches_every_waypoint(run, seed):
     speeds, waits = rng.uniform(0.2, 5, 8), rng.choice([0, 0, 0.03, 7], 8)
     columns = dict(zip(('x_m', 'y_m', 'z_m'), points.T, strict=True))
     result = run(DRONE, {'capacity': 1000}, **columns, speed_mps=speeds, wait_s=waits)
-    journey, length = result.journey, np.linalg.norm(np.diff(points, axis=0), axis=1).sum()
+    journey, length = result.route, np.linalg.norm(np.diff(points, axis=0), axis=1).sum()
     time = journey.profile.time_s
     speed = np.diff(journey.distance) / np.diff(time)
     assert journey.distance[-1] == approx(length)

@@ -199,7 +199,7 @@ def test_what_would_skew_a_plan_gets_a_warning(run):
         {**P, 'time_scale': 80.0}, {'pc': constant(1)}, time_s=[0, 1], loads_w={'pc': [1, 1]}
     )
     twice, hurried = result.notices
-    assert '--set pc.enabled=false' in twice and '--set time_scale=1' in hurried
+    assert "{'pc.enabled': False}" in twice and "{'time_scale': 1}" in hurried
 
 
 def test_a_rising_load_browns_out_at_the_packs_greatest_power(run):

@@ -9,6 +9,7 @@ import sim_power as api
 from sim_power import InputError, Profile
 from sim_power.battery.presets import preset_values
 from support.missions import constant, robot_file
+from support.notices import only
 from support.packs import SLOPED, P
 from support.reading import sim_power
 
@@ -92,7 +93,7 @@ def test_a_cold_case_that_is_warmer_than_the_mission_is_warned_of(tmp_path, valu
     profile = Profile([0, 30, 60], current_a=[-100] * 3, **columns)
     found = api.size(params, profile, 0.2)
     assert found['cold_temperature_c'] == 0
-    assert ['give --cold -25' in text for text in found['warnings']] == [True]
+    assert 'cold=-25' in only(found['notices'], 'colder_than_cold_case')
     assert api.size(params, profile, 0.2, cold=-25)['warnings'] == []
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from sim_power.battery.bank.settings import BankSettings
 from sim_power.battery.settings import BatterySettings, make_battery
 from sim_power.devices.switch_rule import ALWAYS, SwitchRule
-from sim_power.system.switchboard import Switchboard
+from sim_power.system.bus import PowerBus
 
 
 def bank_settings(*packs, **values):
@@ -25,14 +25,14 @@ def bank(*packs, **values):
 @dataclass
 class System:
     settings: object
-    terms: dict
-    spells: list  # each is seconds, whether it is docked, fixed watts, and the switched ones
+    rules: dict
+    phases: list  # each is seconds, whether it is docked, fixed watts, and the switched ones
 
     def start(self):
-        board = Switchboard()
-        for name, terms in self.terms.items():
-            board.connect(name, terms)
-        return make_battery(self.settings), board
+        bus = PowerBus(self.settings)
+        for name, rule in self.rules.items():
+            bus.connect(name, rule)
+        return bus
 
 
 def random_pack(rng, has_circuit):
@@ -69,14 +69,14 @@ def random_system(seed):
     else:
         settings = BatterySettings.from_values(packs[0] | limits)
     shed, start = rng.uniform(0.2, 0.6), rng.uniform(0.2, 0.5)
-    terms = {
+    rules = {
         'lidar': SwitchRule(False, shed, shed + rng.uniform(0.02, 0.1)),
         'generator': SwitchRule(
             True, start, start + rng.uniform(0.05, 0.2), rng.uniform(0, 2e5), 0.4
         ),
         'panel': SwitchRule(True, *ALWAYS, math.inf),
     }
-    spells = [
+    phases = [
         (
             rng.choice([240.0, 960.0, 1920.0]),
             rng.random() < 0.3,
@@ -89,4 +89,4 @@ def random_system(seed):
         )
         for _ in range(5)
     ]
-    return System(settings, terms, spells)
+    return System(settings, rules, phases)

@@ -27,30 +27,32 @@ def heat(packs):
 def run(seed, step=STEP):
     """Run a system, and add up from outside it what its books should say."""
     system = random_system(seed)
-    battery, board = system.start()
+    bus = system.start()
+    battery = bus.battery
     packs = list(battery.packs.values()) or [battery]
-    out = SimpleNamespace(battery=battery, board=board, packs=packs, moves=defaultdict(list))
+    out = SimpleNamespace(battery=battery, bus=bus, packs=packs, moves=defaultdict(list))
     out.time = out.loads = out.losses = out.dock_limit = out.cutoffs = 0
     out.stored = -3600 * battery.energy_wh
-    board.on_move = lambda name, switch: out.moves[name].append(battery.percentage)
-    for seconds, docked, watts, asked in system.spells:
-        battery.docked = docked
-        board.ask(asked)
+    bus.on_move = lambda name, switch: out.moves[name].append(battery.percentage)
+    for seconds, docked, watts, asked in system.phases:
+        bus.dock(docked)
+        for name, each in asked.items():
+            bus.ask(name, each)
         out.dock_limit += seconds * battery.spec.charger_power if docked else 0
         for _ in range(round(seconds / step)):
             left = step
             while left > 0:
                 was_on = not battery.cutoff
-                board.advance(battery, 0.0, watts)
+                bus.advance(0.0, watts)
                 before = heat(packs)
-                passed = board.advance(battery, left, watts)
+                passed = bus.advance(left, watts)
                 out.losses += passed * (before + heat(packs)) / 2
                 out.loads += passed * watts
                 out.cutoffs += was_on and bool(battery.cutoff)
                 left -= passed
     out.stored += 3600 * battery.energy_wh
-    out.loads += board.switches['lidar'].joules
-    out.sources = -board.switches['panel'].joules - board.switches['generator'].joules
+    out.loads += bus.joules['lidar']
+    out.sources = -bus.joules['panel'] - bus.joules['generator']
     return out
 
 
@@ -73,17 +75,20 @@ def test_energy_balances(seed):
 
 @every_system
 def test_fuel_is_what_was_not_burnt(seed):
-    generator = run(seed).board.switches['generator']
-    assert 0 <= generator.fuel == approx(generator.terms.fuel + generator.joules / 0.4, abs=1e-3)
+    bus = run(seed).bus
+    generator = bus.switches['generator']
+    assert (
+        0 <= generator.fuel == approx(generator.rule.fuel + bus.joules['generator'] / 0.4, abs=1e-3)
+    )
 
 
 @every_system
 def test_nothing_chatters_at_a_threshold(seed):
     out = run(seed)
-    low, high = out.board.switches['lidar'].terms[1:3]
+    low, high = out.bus.switches['lidar'].rule[1:3]
     for before, after in pairwise(out.moves['lidar']):
         assert abs(after - before) >= high - low - 1e-6
-    low, high = out.board.switches['generator'].terms[1:3]
+    low, high = out.bus.switches['generator'].rule[1:3]
     jumps = [abs(after - before) for before, after in pairwise(out.moves['generator'])]
     assert sum(jump < high - low - 1e-6 for jump in jumps) <= 2  # around the end of its fuel
     assert out.cutoffs <= 20  # each takes a twentieth of a pack
@@ -98,6 +103,6 @@ def test_halving_the_step_changes_nothing_that_matters(seed):
     assert vars(half.battery.energy_totals) == approx(
         vars(whole.battery.energy_totals), abs=1e-3 * whole.loads
     )
-    assert [len(half.moves[name]) for name in half.board.switches] == [
-        len(whole.moves[name]) for name in whole.board.switches
+    assert [len(half.moves[name]) for name in half.bus.switches] == [
+        len(whole.moves[name]) for name in whole.bus.switches
     ]

@@ -11,8 +11,7 @@ from sim_power.core.geometry import Pose
 from sim_power.devices.meter import Reading
 from sim_power.devices.sources.power_source import PowerSourceSettings
 from sim_power.devices.sources.solar_panel import SolarPanel, SolarSettings
-from sim_power.system.bus import Bus
-from support.packs import pack
+from support.packs import system_part
 
 
 def shed(**values):
@@ -24,72 +23,72 @@ def source(**values):
 
 
 def wired(battery, **loads):
-    """Return a bus on which each load, of watts and terms, has reported once."""
-    bus = Bus(battery, 0.0)
-    for name, (watts, terms) in loads.items():
-        bus.ledger.record(Reading(name, 0.0, watts, 0.0, 1.0, 0.0, terms))
-    bus.advance(0.0)
-    return bus
+    """Return a bus on which each load, of watts and rule, has reported once."""
+    part = system_part(**battery, consumer_timeout=1e9)
+    for name, (watts, rule) in loads.items():
+        part.ledger.record(Reading(name, 0.0, watts, 0.0, 1.0, 0.0, rule))
+    part.update(0.0)
+    return part
 
 
 def test_a_source_of_50_watts_beside_a_load_of_30_charges_the_pack():
-    bus = wired(pack(initial_percentage=0.5), load=(30, None), tether=(-50, source()))
-    bus.advance(3600)
-    assert bus.battery.percentage == approx(0.5833, abs=5e-5)
-    assert bus.ledger.totals == approx({'load': 30 * 3600, 'tether': -50 * 3600})
-    assert bus.time_remaining() == math.inf
+    part = wired({'initial_percentage': 0.5}, load=(30, None), tether=(-50, source()))
+    part.update(3600)
+    assert part.bus.battery.percentage == approx(0.5833, abs=5e-5)
+    assert part.bus.joules == approx({'load': 30 * 3600, 'tether': -50 * 3600})
+    assert part.time_remaining.seconds == math.inf
 
 
 @pytest.mark.parametrize('dt', [7, 7000])
 def test_a_lidar_that_is_shed_at_half_leaves_the_rest_to_the_computer(dt):
-    bus = wired(pack(), computer=(120, None), lidar=(120, shed(shed_percentage=0.5)))
-    assert bus.time_remaining() == approx(5400, rel=1e-3)
+    part = wired({}, computer=(120, None), lidar=(120, shed(shed_percentage=0.5)))
+    assert part.time_remaining.seconds == approx(5400, rel=1e-3)
     for step in range(1, 7000 // dt + 1):
-        bus.advance(step * dt)
-    assert bus.ledger.totals['lidar'] == approx(120 * 1800)
-    assert bus.logbook.last_cutoff == (approx(5400, abs=1e-3), 'empty')
-    assert bus.watts['lidar'] == 0
+        part.update(step * dt)
+    assert part.bus.joules['lidar'] == approx(120 * 1800)
+    assert part.bus.events.last_cutoff == (approx(5400, abs=1e-3), 'empty')
+    assert part.bus.watts['lidar'] == 0
 
 
 def test_time_remaining_forgets_a_shed_load_at_once():
-    bus = wired(pack(), computer=(120, None), lidar=(120, shed(shed_percentage=0.5)))
+    part = wired({}, computer=(120, None), lidar=(120, shed(shed_percentage=0.5)))
     for time in range(1, 1811):
-        bus.advance(time)
-    assert bus.time_remaining() == approx(3590, rel=1e-3)
+        part.update(time)
+    assert part.time_remaining.seconds == approx(3590, rel=1e-3)
 
 
 def test_a_shed_consumer_comes_back_five_points_higher():
-    bus = wired(pack(initial_percentage=0.4), lidar=(120, shed(shed_percentage=0.5)))
-    bus.battery.docked = True
-    bus.advance(1000)
-    assert bus.board.switches['lidar'].off_for == approx(540, abs=1e-3)
+    part = wired({'initial_percentage': 0.4}, lidar=(120, shed(shed_percentage=0.5)))
+    part.bus.dock(True)
+    part.update(1000)
+    assert part.bus.events.shed['lidar'].seconds == approx(540, abs=1e-3)
 
 
 def test_a_generator_runs_between_its_levels_until_its_fuel_is_gone():
-    terms = source(start_percentage=0.4, stop_percentage=0.6, fuel_wh=300, efficiency=0.5)
-    bus = wired(pack(), load=(120, None), generator=(-240, terms))
-    assert bus.time_remaining() == approx((240 + 150) / 120 * 3600, rel=1e-3)
-    bus.advance(4320 + 1440 + 720)  # down to 0.4, up to 0.6, and half way down again
-    assert bus.battery.percentage == approx(0.5)
-    assert bus.board.switches['generator'].fuel == approx((300 - 192) * 3600)
-    bus.advance(2e4)
-    assert bus.ledger.totals['generator'] == approx(-150 * 3600)
-    assert bus.logbook.last_cutoff[0] == approx(11700, abs=0.01)
+    rule = source(start_percentage=0.4, stop_percentage=0.6, fuel_wh=300, efficiency=0.5)
+    part = wired({}, load=(120, None), generator=(-240, rule))
+    assert part.time_remaining.seconds == approx((240 + 150) / 120 * 3600, rel=1e-3)
+    part.update(4320 + 1440 + 720)  # down to 0.4, up to 0.6, and half way down again
+    assert part.bus.battery.percentage == approx(0.5)
+    assert part.bus.switches['generator'].fuel == approx((300 - 192) * 3600)
+    part.update(2e4)
+    assert part.bus.joules['generator'] == approx(-150 * 3600)
+    assert part.bus.events.last_cutoff[0] == approx(11700, abs=0.01)
 
 
 def test_a_source_revives_a_flat_pack():
-    bus = wired(pack(initial_percentage=0), load=(24, None), panel=(-48, source()))
-    bus.advance(899)
-    assert bus.battery.cutoff == 'empty'
-    bus.advance(900 + 360)
-    assert (bus.battery.cutoff, bus.battery.percentage) == (None, approx(0.06))
+    part = wired({'initial_percentage': 0}, load=(24, None), panel=(-48, source()))
+    part.update(899)
+    assert part.bus.battery.cutoff == 'empty'
+    part.update(900 + 360)
+    assert (part.bus.battery.cutoff, part.bus.battery.percentage) == (None, approx(0.06))
 
 
 def test_a_switch_waits_between_two_moves_however_fast_the_charge_is():
-    terms = shed(shed_percentage=0.5, restore_percentage=0.505)
-    bus, moves = wired(pack(time_scale=1e5), lidar=(48, terms), panel=(-24, source())), []
-    bus.board.on_move = lambda name, switch: moves.append(name)
-    bus.advance(10)
+    rule = shed(shed_percentage=0.5, restore_percentage=0.505)
+    part, moves = wired({'time_scale': 1e5}, lidar=(48, rule), panel=(-24, source())), []
+    part.bus.on_move = lambda name, switch: moves.append(name)
+    part.update(10)
     assert 50 < len(moves) <= 101
 
 
@@ -125,6 +124,6 @@ def test_levels_that_contradict_each_other_are_refused(kind, values, reason):
 
 
 def test_the_last_drop_of_fuel_does_not_stop_time():
-    bus = wired(pack(), generator=(-240, source()._replace(fuel=5e-324)))
-    bus.advance(1)
-    assert bus.board.switches['generator'].fuel == 0
+    part = wired({}, generator=(-240, source()._replace(fuel=5e-324)))
+    part.update(1)
+    assert part.bus.switches['generator'].fuel == 0

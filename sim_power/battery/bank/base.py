@@ -223,12 +223,12 @@ class Bank(Battery[BankSpec, BankState], Generic[P]):
         self._sum_up()
 
     def set_percentage(self, percentage: float) -> None:
-        for name in self.packs:
-            self.set_pack_percentage(name, percentage)
+        self.set_pack_percentage('', percentage)
 
     def set_pack_percentage(self, name: str, percentage: float) -> None:
-        self.packs[name].set_percentage(percentage)
-        self.state.charged -= {name}
+        for each in [name] if name else self.packs:
+            self.packs[each].set_percentage(percentage)
+            self.state.charged -= {each}
         self.state.steady_for = 0.0
         self._sum_up()
 

@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 import argparse
-import functools
 import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sim_power.battery.model import Battery
 from sim_power.battery.settings import make_battery, mode_of
-from sim_power.battery.shared_settings import StoreSettings
 from sim_power.cli.output import duration, print_json, say, warn
 from sim_power.config.configuration import configure_system
 from sim_power.config.names import named_namespaces
 from sim_power.config.nodes import NodeConfig, SystemConfig
 from sim_power.config.robot import resting_watts
 from sim_power.core.errors import printable
+from sim_power.core.notices import Notice, as_json
 from sim_power.core.params.reader import Block, read_blocks
-from sim_power.system.constant_load import stand
-
-LONGEST_CHARGE = 1e6  # seconds
+from sim_power.system.constant_load import LONGEST_CHARGE, charge_up, run_down
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,18 +31,18 @@ def run(args: argparse.Namespace) -> int:
     robots = args.robots.replace(' ', '').split(',') if args.robots else every_namespace(blocks)
     system = configure_system(blocks, robots)
     for node in system.unpowered():
-        system.warn(f'no battery in this file is on the bus {node.bus}; add one, or set power_bus')
+        text = f'no battery in this file is on the bus {node.bus}'
+        system.warn(Notice('no_battery_on_bus', str(node.bus), text, 'add one, or set power_bus'))
     for gate in system.gates_without_consumer():
-        system.warn(
-            f'{gate.full_name} follows {gate.follows}, which is no consumer in this file; '
-            "add it, or set consumer to the name of a consumer's node"
-        )
+        text = f'{gate.full_name} follows {gate.follows}, which is no consumer in this file'
+        fix = "add it, or set consumer to the name of a consumer's node"
+        system.warn(Notice('gate_without_consumer', gate.full_name, text, fix))
     packs = {battery.full_name: describe(system, battery) for battery in system.batteries}
-    for text in system.notices:
-        warn(text)
+    for notice in system.notices:
+        warn(notice)
     if args.json:
         kinds = {node.full_name: node.kind.name for node in system.nodes}
-        print_json({'nodes': kinds, 'batteries': packs, 'warnings': system.notices})
+        print_json({'nodes': kinds, 'batteries': packs, **as_json(system.notices)})
         return 0
     say(f'{printable(args.params)} is valid.')
     width = max(len(node.full_name) for node in system.nodes)
@@ -68,14 +65,14 @@ def every_namespace(blocks: Sequence[Block]) -> list[str]:
 
 def describe(system: SystemConfig, node: NodeConfig) -> dict[str, Any]:
     devices = [*system.consumers_of(node), *system.sources_of(node)]
-    loads = [(each.settings.switch_rule(), resting_watts(each, warn)) for each in devices]
-    fixed = sum(watts for terms, watts in loads if not terms)
-    switched = tuple((terms, watts) for terms, watts in loads if terms)
-    sheddable = tuple(each for each in switched if not each[0].is_source)
-    standing = fixed + sum(watts for _, watts in sheddable)
-    start, end = make_battery(node.settings), stand(node.settings, fixed, sheddable)
-    for text in end.notices:
-        system.warn(f'{node.full_name}: {text}')
+    loads = tuple(
+        (resting_watts(each, system.warn), each.settings.switch_rule()) for each in devices
+    )
+    drawing = tuple((watts, rule) for watts, rule in loads if not (rule and rule.is_source))
+    standing = sum(watts for watts, _ in drawing)
+    start, end = make_battery(node.settings), run_down(node.settings, drawing)
+    for notice in end.notices:
+        system.warn(notice.within(node.full_name))
     full, empty = (make_battery(node.settings.changed({'initial_percentage': p})) for p in (1, 0))
     pack = {
         'mode': mode_of(node.settings).name,
@@ -89,21 +86,23 @@ def describe(system: SystemConfig, node: NodeConfig) -> dict[str, Any]:
         'standing_cutoff': end.cutoff,
         'standing_cutoff_percentage': end.percentage,
     }
-    if sheddable:
-        pack['shed_w'] = standing - fixed
-    if sheddable != switched:
-        pack['sources_w'] = 0.0 - sum(watts for terms, watts in switched if terms.is_source)
-        pack['time_with_sources_s'] = stand(node.settings, fixed, switched).seconds
+    if any(rule for _, rule in drawing):
+        pack['shed_w'] = sum(watts for watts, rule in drawing if rule)
+    if drawing != loads:
+        pack['sources_w'] = 0.0 - sum(watts for watts, rule in loads if rule and rule.is_source)
+        pack['time_with_sources_s'] = run_down(node.settings, loads).seconds
     if start.spec.time_scale != 1.0:
         pack['time_scale'] = start.spec.time_scale
     if start.packs:
         pack['packs'] = {name: _of_pack(each) for name, each in start.packs.items()}
     if start.spec.charger_power <= standing:
-        system.warn(
-            f'{node.full_name}: charger_power ({start.spec.charger_power:g} W) is no more than the '
-            f'standing load ({standing:.4g} W), so a dock alone does not charge it; check both'
+        text = (
+            f'charger_power ({start.spec.charger_power:g} W) is no more than the standing load '
+            f'({standing:.4g} W), so a dock alone does not charge it'
         )
-    return pack | _charging(node.settings.changed({'initial_percentage': 0}))
+        system.warn(Notice('dock_too_weak', node.full_name, text, 'check both'))
+    amps, seconds, share = charge_up(node.settings.changed({'initial_percentage': 0}))
+    return pack | {'charge_current_a': amps, 'charge_time_s': seconds, 'charges_to': share}
 
 
 def _of_pack(pack: Battery[Any, Any]) -> dict[str, Any]:
@@ -112,23 +111,6 @@ def _of_pack(pack: Battery[Any, Any]) -> dict[str, Any]:
         'initial_percentage': pack.percentage,
         'initial_current_a': pack.current,
         'present': pack.spec.present,
-    }
-
-
-@functools.lru_cache(maxsize=16)  # a fleet's packs are mostly alike
-def _charging(settings: StoreSettings) -> dict[str, float]:
-    pack = make_battery(settings)
-    pack.docked = True
-    pack.step(0.0, 0.0)
-    current, seconds = pack.current, 0.0
-    while pack.current > 0.0 and seconds < LONGEST_CHARGE:
-        stride = max(0.1, seconds / 500.0)
-        pack.step(stride, 0.0)
-        seconds += stride
-    return {
-        'charge_current_a': current,
-        'charge_time_s': seconds if pack.current <= 0.0 else float('inf'),
-        'charges_to': pack.percentage,
     }
 
 

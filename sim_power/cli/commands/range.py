@@ -9,6 +9,7 @@ from typing import Any
 from sim_power.cli.mission_flags import add_robot_arguments, robot_options
 from sim_power.cli.output import duration, print_json, say, warn
 from sim_power.cli.output_flags import add_plot, output_files
+from sim_power.core.notices import as_json
 from sim_power.core.params.declaration import Param
 
 CURRENT = Param('--current', 0.0, float, '', unit='m/s')
@@ -48,15 +49,14 @@ def run(args: argparse.Namespace) -> int:
             current=CURRENT.parse(args.current),
             reserve=RESERVE.parse(args.reserve),
         )
-        table = range_table(vehicle, SPEEDS.parse(args.speeds))
-        table['warnings'][:0] = robot.notices
+        table = range_table(vehicle, SPEEDS.parse(args.speeds), robot.notices.add)
         if files.plot:
             title = f'{Path(args.params).name}: {conditions(table)}'
             plot_range(vehicle, table['best'], title, files.plot)
-    for text in table['warnings']:
-        warn(text)
+    for notice in robot.notices:
+        warn(notice)
     if args.json:
-        print_json(table)
+        print_json(table | as_json(robot.notices))
     else:
         say(in_words(table))
     return 0 if table['best'] else 1

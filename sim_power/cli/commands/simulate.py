@@ -14,6 +14,7 @@ from sim_power.cli.output_flags import add_output, add_plot, output_files
 from sim_power.cli.progress import progress_bar
 from sim_power.core.errors import printable
 from sim_power.core.marks import RESULT_TABLE
+from sim_power.core.notices import as_json
 
 ENDINGS = {
     cutoffs.EMPTY: 'The pack was empty',
@@ -56,7 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from sim_power.planning.api import simulate
+    from sim_power.api import simulate
 
     with output_files(args, [args.params, args.profile]) as files, progress_bar() as progress:
         result = simulate(
@@ -73,10 +74,10 @@ def run(args: argparse.Namespace) -> int:
             result.write_csv(files.output)
         if files.plot:
             result.plot(files.plot)
-    for text in result.notices:
-        warn(text)
+    for notice in result.notices:
+        warn(notice)
     if args.json:
-        print_json({**result.summary, 'warnings': result.notices})
+        print_json({**result.summary, **as_json(result.notices)})
     else:
         say(in_words(result.summary))
     return 0 if result.summary.get('reserve_kept', True) else 1

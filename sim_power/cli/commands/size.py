@@ -8,6 +8,7 @@ from typing import Any
 from sim_power.cli.mission_flags import add_mission_arguments, mission_options
 from sim_power.cli.output import print_json, say, warn
 from sim_power.cli.progress import progress_bar
+from sim_power.core.notices import Notice
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,14 +25,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from sim_power.planning.api import size
+    from sim_power.api import size
 
     with progress_bar() as progress:
         options = mission_options(args)
         options.update(cold=args.cold, drive=args.drive, progress=progress)
         found = size(args.params, args.profile, args.reserve, **options)
-    for text in found['warnings']:
-        warn(text)
+    for parts in found['notices']:
+        warn(Notice(**parts))
     if args.json:
         print_json(found)
     else:

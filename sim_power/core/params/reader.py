@@ -8,7 +8,7 @@ only the node that takes the value can tell whether it is ours.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,6 +24,7 @@ MAX_BYTES = 2**20
 MAX_BLOCKS = 2000
 PARAMETERS = 'ros__parameters'
 COMMAND_LINE = 'command line'  # the place of a block of values that were typed as flags
+GIVEN = 'params'  # and of one that a program gave as a dict
 
 _NO_ALIASES = 'ROS cannot read YAML aliases; write the value out'
 _QUOTES = ('"', "'")
@@ -83,6 +84,34 @@ def parse_blocks(text: str, source: str) -> list[Block]:
             f"'{PARAMETERS}: {{kind: battery}}' under it"
         )
     return blocks
+
+
+def blocks_of(nodes: Mapping[str, Any], prefix: str = '') -> list[Block]:
+    """Read a dict that is a loaded parameter file, or that has each node's values by its name."""
+    blocks = []
+    for name, values in nodes.items():
+        if not (isinstance(name, str) and _is_node_name(name) and isinstance(values, Mapping)):
+            raise InputError(
+                f'{GIVEN}: {quoted(name)} is not a node with its parameters; write like '
+                "{'battery': {'capacity': 10}}"
+            )
+        pattern, is_ros = f'{prefix}/{name.strip("/")}', PARAMETERS in values
+        if values and not is_ros and all(isinstance(each, Mapping) for each in values.values()):
+            blocks += blocks_of(values, pattern)
+            continue
+        if not (is_ros or prefix or name.startswith('/')):
+            pattern = f'/**{pattern}'
+        own = values[PARAMETERS] if is_ros else values
+        if not isinstance(own, Mapping):
+            raise InputError(f'{GIVEN}: the {PARAMETERS} of {name} are no dict; give one')
+        blocks.append(Block(pattern, GIVEN, {str(k): Entry(v, GIVEN) for k, v in own.items()}))
+    if not blocks:
+        raise InputError(f"{GIVEN}: is empty; write like {{'battery': {{'capacity': 10}}}}")
+    return blocks
+
+
+def _is_node_name(key: str) -> bool:
+    return '//' not in key and all(map(_SEGMENT.fullmatch, key.strip('/').split('/')))
 
 
 def parse_any_blocks(text: str, source: str) -> list[Block]:
@@ -149,7 +178,7 @@ def _blocks(source: str, mapping: yaml.MappingNode, prefix: str) -> Iterator[Blo
                 f"{place}: {quoted(key)} is not under '{PARAMETERS}:'; "
                 'put that line under the node name, and indent the parameters under it'
             )
-        elif '//' in key or not all(map(_SEGMENT.fullmatch, key.strip('/').split('/'))):
+        elif not _is_node_name(key):
             raise InputError(
                 f'{place}: {quoted(key)} is not a node name; use letters, digits and '
                 'underscores, or * and **, between slashes'

@@ -76,7 +76,7 @@ class OdometryConsumer(Consumer[S]):
     """
 
     figures: int
-    checks_pose = True  # false where the pose was made from the twist
+    _checks_pose = True
     place = Pose()
     _has_warned = False
 
@@ -93,6 +93,9 @@ class OdometryConsumer(Consumer[S]):
     def inputs(self) -> list[Input]:
         return [Input('nav_msgs/msg/Odometry', self.settings.odometry_topic, self.on_odometry)]
 
+    def take_motion_as_true(self) -> None:
+        self._checks_pose = False
+
     def hold(self) -> float:
         return self.settings.input_timeout
 
@@ -103,7 +106,7 @@ class OdometryConsumer(Consumer[S]):
         (linear, angular), pose = twist, message.pose.pose
         position = (pose.position.x, pose.position.y, pose.position.z)
         self.place = Pose(position, self._attitude(pose.orientation))
-        if time >= self._check.due and self.checks_pose:
+        if time >= self._check.due and self._checks_pose:
             self._check.look(self.place, linear, time)
         for smoother, value in zip(self.smoothed, self.measure(linear, angular), strict=True):
             if self.twists.is_fresh:

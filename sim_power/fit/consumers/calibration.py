@@ -13,6 +13,7 @@ from scipy.special import stdtrit
 
 from sim_power.config.configuration import configure_system
 from sim_power.config.robot import Robot
+from sim_power.core.caller import override
 from sim_power.core.errors import InputError, nearest, quoted
 from sim_power.core.notices import Notice, Notices
 from sim_power.core.params.editing import block_for, with_value
@@ -53,9 +54,9 @@ def calibrate(
 ) -> Calibration:
     """Fit the robot's consumers, but for the parameters that `keep` names as NODE.NAME."""
     notices = Notices([*robot.notices, *(each for log in logs for each in log.notices)])
-    players = players_of(robot, notices)
-    logs = [measured_load(robot, log, notices) for log in logs]
-    if shed := ', '.join(name for name, rule in robot.terms().items() if not rule.is_source):
+    players = players_of(robot, notices.add)
+    logs = [measured_load(robot, log, notices.add) for log in logs]
+    if shed := ', '.join(name for name, rule in robot.switch_rules().items() if not rule.is_source):
         fix = f'use logs in which {shed} stayed on'
         notices.add(Notice('calibrated_without_shedding', '', 'no shedding is counted', fix))
     unknowns = _without(unknowns_of(players), keep)
@@ -101,7 +102,7 @@ def _gathered(notices: Notices, logs: Sequence[Profile]) -> list[Notice]:
     """Say once what is said of several logs, as those of one logger have the same faults."""
     sources: dict[Notice, list[str]] = {}
     for notice in dict.fromkeys(notices):
-        subject = getattr(notice, 'subject', '')
+        subject = notice.subject
         owners = (log.source for log in logs if f'{subject}: '.startswith(f'{log.source}: '))
         if source := next(owners, ''):
             part = notice.subject.removeprefix(source).removeprefix(': ')
@@ -171,7 +172,7 @@ def calibrated_file(text: str, source: str, robot: Robot, found: Calibration) ->
         (node.full_name, name): (getattr(node.settings, name), 'set for the calibration')
         for node in nodes.values()
         for name, entry in node.sources.items()
-        if entry.place == '--set' and hasattr(node.settings, name)
+        if entry.place == override() and hasattr(node.settings, name)
     }
     for unknown, value in found.fitted.items():
         changes[robot.consumers[unknown.node].full_name, unknown.name] = (value, 'calibrated')

@@ -73,7 +73,7 @@ class Judged:
 
 
 def make_sample(log: Profile, players: Mapping[str, Player], notices: Notices) -> Sample:
-    track = track_for(players, log, notices)
+    track = track_for(players, log, notices.add)
     if (measured := log.measured_watts()) is None:
         why = ', as its current has no voltage beside it' if log.has_load else ''
         raise InputError(

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sim_power.core.errors import InputError
+from sim_power.core.notices import Notice, Notices
 from sim_power.devices.consumers.base import GROUND_ACCELERATION
 from sim_power.logs.profile import BODY_AXES, MAX_DURATION, Floats, Profile, Switches
 from sim_power.logs.route import Route
@@ -41,11 +42,9 @@ class TimedRoute:
 
 def travel(route: Route, players: Collection[Player]) -> TimedRoute:
     """Follow a route from rest to rest, as the robot that has these consumers would."""
-    moving = [player.settings for player in players if player.moves]
-    limits = [float(s.max_acceleration) for s in moving if hasattr(s, 'max_acceleration')]
+    limits = [player.abilities.max_acceleration for player in players if player.moves]
     acceleration = min((limit for limit in limits if limit > 0), default=GROUND_ACCELERATION)
-    loads = [float(getattr(p.settings, 'payload', 0.0)) for p in players if p.carries]
-
+    loads = [player.abilities.payload or 0.0 for player in players if player.carries]
     legs = np.diff(route.points, axis=0, prepend=route.points[:1])
     lengths = np.linalg.norm(legs, axis=1)
     lengths[lengths < SAME_PLACE] = 0.0
@@ -89,7 +88,7 @@ def travel(route: Route, players: Collection[Player]) -> TimedRoute:
     if route.payload_kg is not None:
         payload = np.nan_to_num(route.payload_kg, nan=max(loads, default=0.0))
         columns['payload_kg'] = payload[np.maximum(waypoint - ~is_waiting, 0)]
-    profile = Profile(time, source=route.source, notices=list(route.notices), axes=BODY_AXES)
+    profile = Profile(time, source=route.source, notices=Notices(route.notices), axes=BODY_AXES)
     if flies:
         profile.notices += _hovers_on_the_ground(route)
     for name, values in columns.items():
@@ -97,15 +96,14 @@ def travel(route: Route, players: Collection[Player]) -> TimedRoute:
     return TimedRoute(route, profile, distance, marks)
 
 
-def _hovers_on_the_ground(route: Route) -> list[str]:
+def _hovers_on_the_ground(route: Route) -> list[Notice]:
     heights = route.points[:, 2]
     is_low = (heights <= heights[0]) & (heights[0] < heights.max())
     if (seconds := route.wait_s @ (is_low & ~route.docked)) < LONG_WAIT:
         return []
-    return [
-        f'{route.source}: hovers for {seconds:g} s of waits at the height where it took off; if '
-        'it lands there, cost each flight on its own, or set docked if it charges'
-    ]
+    text = f'hovers for {seconds:g} s of waits at the height where it took off'
+    fix = 'if it lands there, cost each flight on its own, or set docked if it charges'
+    return [Notice('hovers_at_ground', route.source, text, fix)]
 
 
 def _is_busy(route: Route) -> Switches:

@@ -9,24 +9,20 @@ from typing import Any, TypeVar
 import numpy as np
 
 from sim_power.core.inputs import Input
-from sim_power.core.messages import TWISTS, BadMessage
-from sim_power.core.params.declaration import params_of
+from sim_power.core.messages import BadMessage
+from sim_power.core.notices import Notice, Warn, ignore
 from sim_power.devices.consumers.base import Consumer, ConsumerSettings
-from sim_power.devices.consumers.odometry import OdometryConsumer, OdometrySettings
-from sim_power.devices.gaps import TIMEOUTS
 from sim_power.devices.metered import MeteredConsumer, reporting
-from sim_power.logs.profile import MAX_DURATION, Floats
+from sim_power.devices.true_motion import as_type, for_true_motion, motion_type, odometry
+from sim_power.logs.profile import Floats
 from sim_power.planning.motion.track import Track
 
 T = TypeVar('T')
 # Work that yields the share of it that is done, often enough for a node to do it piecemeal.
 Work = Generator[float, None, T]
-Warn = Callable[[str], None]
 
-ODOMETRY, BOOL = 'nav_msgs/msg/Odometry', 'std_msgs/msg/Bool'
-TWIST = TWISTS[0]
+BOOL = 'std_msgs/msg/Bool'
 PIECE = 200  # moments: a few milliseconds
-NO_COVARIANCE = (0.0,) * 36
 
 
 class Player:
@@ -37,38 +33,26 @@ class Player:
 
     def __init__(self, consumer_type: type[Consumer[Any]], settings: ConsumerSettings) -> None:
         self.consumer_type, self.settings = consumer_type, settings
-        self._played = settings.changed(self._overrides())
-        metered = self._start(lambda text: None)
+        self.abilities, self._played = settings.abilities(), for_true_motion(settings)
+        if self.abilities.armed_topic == '':
+            self._played = self._played.changed({'armed_topic': 'armed'})
+        metered = self._start(ignore)
         self.resting_watts, inputs = metered.watts(0.0), metered.inputs if settings.enabled else []
         forms = [self._form(source) for source in inputs]
         self._forms = {index: form for index, form in enumerate(forms) if form}
         self.moves = any(form != BOOL for form in self._forms.values())
         self.has_inputs = bool(inputs)
         self.flies = BOOL in forms
-        self.carries = self.moves and 'payload' in params_of(type(settings))
+        self.carries = self.moves and self.abilities.payload is not None
         self.unfed = [s.topic for s, f in zip(inputs, forms, strict=True) if s.required and not f]
 
-    def _overrides(self) -> dict[str, Any]:
-        """A row holds until the next, however long that is."""
-        declared = params_of(type(self.settings))
-        values: dict[str, Any] = {
-            name: min(MAX_DURATION, declared[name].maximum) for name in TIMEOUTS if name in declared
-        }
-        if getattr(self.settings, 'armed_topic', None) == '':
-            values['armed_topic'] = 'armed'
-        if isinstance(self.settings, OdometrySettings):
-            values['twist_frame'] = 'child'
-        return values
-
     def _form(self, source: Input) -> str | None:
-        if source.topic == getattr(self._played, 'armed_topic', None) and BOOL in source.type_names:
-            return BOOL
-        return next((form for form in (ODOMETRY, *TWISTS) if form in source.type_names), None)
+        is_armed = source.topic == self._played.abilities().armed_topic
+        return BOOL if is_armed and BOOL in source.type_names else motion_type(source)
 
     def _start(self, warn: Warn) -> MeteredConsumer:
         metered = MeteredConsumer(self.consumer_type, self._played, 0.0, warn)
-        if isinstance(metered.consumer, OdometryConsumer):
-            metered.consumer.checks_pose = False
+        metered.consumer.take_motion_as_true()
         return metered
 
     def play(self, track: Track, warn: Warn) -> Work[Floats]:
@@ -78,13 +62,13 @@ class Player:
         payload, was_flying = None, None
         for start in range(0, len(watts) if self._forms else 0, PIECE):
             with reporting(self.consumer_type):
-                for at, (time, flying, load, odometry) in enumerate(_moments(track, start), start):
+                for at, (time, flying, load, motion) in enumerate(_moments(track, start), start):
                     if self.carries and load != payload:
                         payload = load
                         metered.configure(self._played.changed({'payload': load}), time)
                     for index, form in self._forms.items():
                         if form != BOOL:
-                            _feed(metered, index, _as(form, odometry), time, warn)
+                            _feed(metered, index, as_type(form, motion), time, warn)
                         elif flying != was_flying:
                             _feed(metered, index, Fields(data=flying), time, warn)
                     watts[at], was_flying = metered.watts(time), flying
@@ -108,7 +92,7 @@ def _feed(metered: MeteredConsumer, index: int, message: Any, time: float, warn:
     try:
         metered.feed(index, message, time)
     except BadMessage as error:
-        warn(f'skipped some of the motion: {error}')
+        warn(Notice('skipped_message', '', f'skipped some of the motion: {error}'))
 
 
 def _moments(track: Track, start: int) -> Iterator[tuple[float, bool, float | None, Fields]]:
@@ -117,21 +101,5 @@ def _moments(track: Track, start: int) -> Iterator[tuple[float, bool, float | No
     loads = [None] * len(times) if track.payload is None else track.payload[piece].tolist()
     columns = (track.flying, track.position, track.orientation, track.velocity, track.yaw_rate)
     rows = zip(times, loads, *(column[piece].tolist() for column in columns), strict=True)
-    for time, load, flying, (x, y, z), (qx, qy, qz, qw), (vx, vy, vz), turn in rows:
-        stamp = Fields(sec=int(time), nanosec=int(time % 1.0 * 1e9))
-        pose = Fields(position=Fields(x=x, y=y, z=z), orientation=Fields(x=qx, y=qy, z=qz, w=qw))
-        twist = Fields(linear=Fields(x=vx, y=vy, z=vz), angular=Fields(x=0.0, y=0.0, z=turn))
-        odometry = Fields(
-            header=Fields(stamp=stamp, frame_id='odom'),
-            child_frame_id='base_link',
-            pose=Fields(pose=pose, covariance=NO_COVARIANCE),
-            twist=Fields(twist=twist, covariance=NO_COVARIANCE),
-        )
-        yield time, flying, load, odometry
-
-
-def _as(form: str, odometry: Fields) -> Any:
-    if form == ODOMETRY:
-        return odometry
-    twist = odometry.twist.twist
-    return twist if form == TWIST else Fields(header=odometry.header, twist=twist)
+    for time, load, flying, position, orientation, velocity, turn in rows:
+        yield time, flying, load, odometry(time, position, orientation, velocity, (0.0, 0.0, turn))

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sim_power.core.caller import option
 from sim_power.core.errors import InputError
+from sim_power.core.notices import Notice, Warn
 from sim_power.core.timing import ROUNDING
 from sim_power.devices.consumers.odometry import FASTEST
 from sim_power.logs.profile import BODY_AXES, Floats, Profile, Switches
@@ -46,12 +47,8 @@ class Track:
         return means
 
 
-def make_track(profile: Profile, flies: bool, notices: list[str]) -> Track:
-    """Return the track of a profile that has motion, and add what was guessed to `warnings`."""
-
-    def warn(text: str) -> None:
-        notices.append(f'{profile.source}: {text}')
-
+def make_track(profile: Profile, flies: bool, warn: Warn) -> Track:
+    """Return the track of a profile that has motion, and warn of what was guessed."""
     forward, left, rise, yaw_rate, heading = _speeds(profile, flies, warn)
     if max(np.abs(speed).max() for speed in (forward, left, rise, yaw_rate)) > FASTEST:
         raise InputError(f'{profile.source}: a speed is beyond any robot; give it in m/s and rad/s')
@@ -67,11 +64,12 @@ def make_track(profile: Profile, flies: bool, notices: list[str]) -> Track:
     if flying is None:
         flying = guess_flying(profile.spans(), np.hypot(forward, left), rise)
         if flies:
-            warn(
-                f'has no flying column, so the rotors are taken to run for the '
+            text = (
+                'has no flying column, so the rotors are taken to run for the '
                 f'{profile.spans() @ flying:.0f} of {profile.duration_s:.0f} s in which it moves '
-                'or is off the ground; add flying, as 1 or 0'
+                'or is off the ground'
             )
+            warn(Notice('flight_guessed', profile.source, text, 'add flying, as 1 or 0'))
 
     time, row = _moments(profile, (yaw_rate != 0) & (heading is None))
     seconds = np.diff(time, append=time[-1])
@@ -97,7 +95,7 @@ def make_track(profile: Profile, flies: bool, notices: list[str]) -> Track:
 
 
 def _speeds(
-    profile: Profile, flies: bool, warn: Callable[[str], None]
+    profile: Profile, flies: bool, warn: Warn
 ) -> tuple[Floats, Floats, Floats, Floats, Floats | None]:
     """Return forward, left, up, the rate of turn, and the heading if the axes show one."""
     p = profile
@@ -105,24 +103,29 @@ def _speeds(
     x, y, z, yaw_rate = (_column(p, values) for values in columns)
     has_turns = p.filled(p.angular_z_radps) is not None
     if unknown := float(p.spans() @ p.motion_gaps()):
-        warn(
+        text = (
             f'has no motion for {unknown:.0f} of its {p.duration_s:.0f} s, where the speeds are '
-            'interpolated; fill them in, or cut those rows out'
+            'interpolated'
         )
+        warn(Notice('motion_gaps', p.source, text, 'fill them in, or cut those rows out'))
     if flies and p.filled(p.velocity_z_mps) is None:
-        warn('has no velocity_z_mps, so no climb is counted; add it')
+        text = 'has no velocity_z_mps, so no climb is counted'
+        warn(Notice('climb_not_counted', p.source, text, 'add it'))
     if p.spans() @ (np.abs(yaw_rate) > math.tau) > 0.05 * p.duration_s:
-        warn('turns more than once a second; for degrees, name the column angular_z_degps')
+        fix = 'for degrees, name the column angular_z_degps'
+        warn(Notice('turns_too_fast', p.source, 'turns more than once a second', fix))
     axes = p.axes or guess_axes(p.spans(), x, y, yaw_rate if has_turns else None)
     if axes == BODY_AXES:
         return x, y, z, yaw_rate, None
     heading = np.arctan2(y, x)
     if not (has_turns or flies):
         yaw_rate = turn_rate(p.time_s, heading, np.hypot(x, y))
-        warn(
+        text = (
             'has no angular_z_radps, so its velocities are read as east and north, and the robot '
-            'faces the way it goes; add that column, with zeros if it never turns'
+            'faces the way it goes'
         )
+        fix = 'add that column, with zeros if it never turns'
+        warn(Notice('turns_guessed', p.source, text, fix))
     return np.hypot(x, y), np.zeros_like(x), z, yaw_rate, heading
 
 
@@ -157,7 +160,7 @@ def _moments(profile: Profile, is_turning: Switches) -> tuple[Floats, Indices]:
     if counts.sum() > MOST_MOMENTS:
         raise InputError(
             f'{profile.source}: its motion takes more than the limit of {MOST_MOMENTS:,} steps; '
-            'give a shorter stretch, with --repeat'
+            f'give a shorter stretch, with {option("repeat", True)}'
         )
     owner, step = np.repeat(np.arange(len(counts)), counts), counted(counts)
     offsets = np.where(turns[owner], (step + 1) * STEP, OFFSETS.take(step, mode='clip'))

@@ -2,80 +2,68 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from sim_power.config.nodes import NodeConfig
 from sim_power.config.robot import Robot
+from sim_power.core.notices import Notice
 from sim_power.docking import occupancy
 from sim_power.docking.detector import DockDetector
 from sim_power.docking.port import Missing
+from sim_power.logs.bags.bag import Bag
 from sim_power.planning.replay.driver import BagDriver
 
 
+def is_docking_recorded(bag: Bag, robot: Robot) -> bool:
+    """Tell whether a bag has what the detectors said, on charger_present, and no pose for them."""
+    topic = robot.battery.resolve(robot.settings.bus_topic('charger_present'))
+    return topic in bag.types and not any(_port(each)[0] in bag.types for each in robot.detectors)
+
+
 class Docking:
-    """A robot's detectors, unless the bag has only what they said, on charger_present."""
+    """A robot's detectors, and the other robots' if docks are exclusive and no claims were kept."""
 
-    def __init__(self, driver: BagDriver, robot: Robot) -> None:
-        self._driver, self._robot = driver, robot
-        topic = robot.battery.resolve(robot.settings.bus_topic('charger_present'))
-        self.is_recorded = topic in driver.bag.types and not any(
-            map(self._has_pose, robot.detectors)
-        )
-        self.detectors: list[DockDetector] = []
-        for config in () if self.is_recorded else robot.detectors:
-            warn = partial(self._warn_of, len(self.detectors), config.name)
-            self.detectors.append(driver.add(config, warn))
+    def __init__(self, driver: BagDriver, robot: Robot, detectors: list[DockDetector]) -> None:
+        self._driver, self._detectors = driver, detectors
         self._rivals: list[DockDetector] = []
-        self._is_exclusive = any(detector.settings.exclusive for detector in self.detectors)
-        self._has_claims = occupancy.TOPIC in driver.bag.types
         self._has_charged = False
-
-    def add_rivals(self) -> None:
-        """Run the other robots' detectors too, if docks are exclusive and no claims were kept."""
-        if not self._is_exclusive or self._has_claims:
-            return
-        ports = set(map(_port, self._robot.detectors))
-        for config in self._robot.other_detectors(self._driver.bag.types):
-            if self._has_pose(config) and _port(config) not in ports:
+        process, types = driver.process, driver.bag.types
+        is_exclusive = any(detector.settings.exclusive for detector in detectors)
+        self._lacks_claims = is_exclusive and occupancy.TOPIC not in types
+        ports, known = set(map(_port, robot.detectors)), len(process.wires)
+        for config in robot.other_detectors(types) if self._lacks_claims else ():
+            if _port(config)[0] in types and _port(config) not in ports:
                 ports.add(_port(config))
-                self._rivals.append(self._driver.add(config, lambda text: None))
+                self._rivals.append(process.add(config.full_name, config))
+        driver.listen(process.wires[known:])
+        # Poses that never come are named once, as missing topics or by `finish`.
+        for host in process.hosts:
+            host.is_muted = host.part in (*detectors, *self._rivals)
+        self._hosts = [host for host in process.hosts if host.part in detectors]
 
-    def update(self, now: float) -> bool | None:
-        """Return whether a charger is present, or None if no detector speaks at this time."""
-        for rival in self._rivals:
-            self._driver.update(rival, now)
-        present = None
-        for detector in self.detectors:
-            if self._driver.update(detector, now):
-                present = detector.is_charging
-                self._has_charged = self._has_charged or present
+    def update(self, now: float) -> bool:
+        """Return whether a charger is present."""
+        for detector in (*self._rivals, *self._detectors):
+            self._driver.update(detector, now)
+        for host, detector in zip(self._hosts, self._detectors, strict=True):
+            host.is_muted = not detector.has_had_poses
+        present = any(each.is_charging and each.dock for each in self._detectors)
+        self._has_charged |= present
         return present
 
     def finish(self) -> None:
-        for detector in self.detectors:
+        warn = self._driver.notices.add
+        for detector in self._detectors:
             s = detector.settings
             try:
                 detector.port.locate(s)
             except Missing:
                 if s.pose_source == 'tf':
-                    self._driver.warn(
-                        f'no transform joins {s.world_frame} to {s.charging_port_frame}, so it '
-                        'never docks; record /tf_static too, or set world_frame and '
-                        'charging_port_frame'
-                    )
-        if self._is_exclusive and self._has_charged and not (self._has_claims or self._rivals):
-            self._driver.warn(
-                'exclusive is on, but it holds no other robot, so the dock is taken to be free; '
-                f'record {occupancy.TOPIC} too'
-            )
-
-    def _has_pose(self, config: NodeConfig) -> bool:
-        return _port(config)[0] in self._driver.bag.types
-
-    def _warn_of(self, index: int, name: str, text: str) -> None:
-        # Poses that never come are named once, as missing topics or by `finish`.
-        if self.detectors[index].has_had_poses:
-            self._driver.warn(f'{name}: {text}')
+                    frames = f'{s.world_frame} to {s.charging_port_frame}'
+                    text = f'no transform joins {frames}, so it never docks'
+                    fix = 'record /tf_static too, or set world_frame and charging_port_frame'
+                    warn(Notice('dock_input_missing', '', text, fix))
+        if self._lacks_claims and self._has_charged and not self._rivals:
+            text = 'exclusive is on, but it holds no other robot, so the dock is taken to be free'
+            warn(Notice('dock_taken_as_free', '', text, f'record {occupancy.TOPIC} too'))
 
 
 def _port(config: NodeConfig) -> tuple[str, str]:

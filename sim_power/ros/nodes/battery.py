@@ -12,23 +12,25 @@ from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Bool, Float32, Float64, String
 from std_srvs.srv import Trigger
 
+from sim_power.core.notices import Notices
 from sim_power.core.timing import SECOND
 from sim_power.ros import conversions, markers
 from sim_power.ros.diagnostics import diagnostics
-from sim_power.ros.nodes.consumer import DeviceNode
+from sim_power.ros.nodes.device import DeviceNode
 from sim_power.ros.nodes.dock_detector import DockDetectorNode
 from sim_power.ros.runtime.node import HEARTBEAT, PowerNode
 from sim_power.ros.runtime.publisher import DEPTH, FLEET_DEPTH, Publisher, common_publisher
 from sim_power.system import feed, logbook
-from sim_power.system.battery_part import BatteryPart
 from sim_power.system.extras import extras_of
+from sim_power.system.part import SystemPart
+from sim_power.system.summary import extrapolations
 
 RIVAL_CHECK_PERIOD = 3 * SECOND
 
 Neighbour = TypeVar('Neighbour')
 
 
-class BatteryNode(PowerNode[BatteryPart[Any]]):
+class BatteryNode(PowerNode[SystemPart]):
     goes_last = True  # so that it counts what the others reported in the same pass
 
     def wire(self) -> None:
@@ -45,7 +47,7 @@ class BatteryNode(PowerNode[BatteryPart[Any]]):
         self.markers = markers.MarkerOutput(self)
         self.logbook = self._logbook_publisher()
         self.ros.offer(Trigger, '~/reset', self.on_reset)
-        self._rivals_checked = 0
+        self.part.estimates_time, self._rivals_checked = True, 0
         self.pack_topics: dict[str, str] = {}  # of a bank, by name
         self.feed = self.process.shared[feed.Feed, self.powered.name] = feed.Feed()
 
@@ -69,7 +71,11 @@ class BatteryNode(PowerNode[BatteryPart[Any]]):
         self._was_powered: bool | None = None
         self._diagnosed = -math.inf
         self._run, self._logged = uuid.uuid4().hex, 0
-        self._note_whereabouts()
+        self._extrapolated, self._book = Notices(), logbook.Logbook(self.part.bus)
+        self.part.detectors = [node.part for node in self._detectors]
+        self.part.bus.may_be_docked(bool(self._detectors))
+        for node in self._consumers:
+            node.battery = self
 
     def on_reset(self, request: Any, response: Any) -> Any:
         with self.process.lock:
@@ -87,12 +93,13 @@ class BatteryNode(PowerNode[BatteryPart[Any]]):
 
     def publish(self, now: float) -> None:
         self._publish_power()
-        self.part.check_fitted_range()
-        self._note_whereabouts()
         if self.part.settings.reporting:
             self._report()
 
     def check_graph(self) -> None:
+        for notice in extrapolations(self.part.bus) if self.has_begun else ():
+            if self._extrapolated.add_once(notice):
+                self.warn(notice)
         # However slow its updates are, a monitor must be able to tell that it is alive.
         is_quiet = self.has_begun and self.wall - self._logged > 2 * HEARTBEAT
         if is_quiet and self.part.settings.reporting:
@@ -121,26 +128,17 @@ class BatteryNode(PowerNode[BatteryPart[Any]]):
     def _consumers(self) -> list[DeviceNode]:
         return self._neighbours(DeviceNode, 'loads')
 
-    def _note_whereabouts(self) -> None:
-        """Tell the logbook if the robot stands on a dock with no charger, or is not located yet."""
-        is_located = is_on_dock = False
-        for node in self._detectors:
-            is_located |= node.part.has_had_poses
-            is_on_dock |= node.part.dock is not None
-        is_lost = bool(self._detectors) and not is_located
-        self.part.bus.logbook.may_be_docked = is_on_dock or is_lost
-
     def _log(self) -> None:
         self._logged = self.wall
         if not self.logbook.is_wanted:
             return
         bus = self.part.bus
-        battery, book = bus.battery, bus.logbook
+        battery, book, events = bus.battery, self._book, bus.events
         entry = logbook.Entry(
             topic=self.state.name,
             node=self.full_name,
             fleet_node=self.ros.get_fully_qualified_name() if self.ros.is_minimal else '',
-            run=f'{self._run}.{bus.restarts}',
+            run=f'{self._run}.{self.part.restarts}',
             number=book.number,
             time=bus.time,
             sim_time=self.clock is self.process.sim_clock,
@@ -150,17 +148,18 @@ class BatteryNode(PowerNode[BatteryPart[Any]]):
             current=battery.current,
             docked=battery.docked,
             cutoff=battery.cutoff,
-            joules=bus.ledger.totals,
+            joules=bus.joules,
             neighbours=[node.full_name for node in self._consumers],
             lacks=[lack for node in self._consumers for lack in node.lacks()],
             lows=book.lows,
             forgotten=book.forgotten,
-            dockings=book.dockings,
-            contacts=book.contacts,
-            refills=book.refills,
-            cutoffs=book.cutoffs,
-            last_cutoff=book.last_cutoff,
-            extras=extras_of(battery, bus.board, self.pack_topics),
+            dockings=events.dockings,
+            contacts=events.contacts,
+            refills=events.refills,
+            cutoffs=events.cutoffs,
+            last_cutoff=events.last_cutoff
+            and (bus.start + events.last_cutoff[0], events.last_cutoff[1]),
+            extras=extras_of(bus, self.pack_topics),
         )
         self.logbook.send(String(data=entry.encode()))
         book.number += 1
@@ -175,7 +174,7 @@ class BatteryNode(PowerNode[BatteryPart[Any]]):
                 self.logger.info(f'power is back at {battery.percentage:.1%}')
             self._was_powered = self.feed.is_powered = powered
             self.powered.send_data(powered)
-        if (switches := self.part.bus.board.switches) or self.feed.positions:
+        if (switches := self.part.bus.switches) or self.feed.positions:
             positions = {name: feed.Position.of(switch) for name, switch in switches.items()}
             if positions != self.feed.positions:
                 self.feed.positions = positions
@@ -190,7 +189,7 @@ class BatteryNode(PowerNode[BatteryPart[Any]]):
         if self.energy.is_wanted:
             self.energy.send_data(float(battery.energy_wh))
         if self.time_remaining.is_wanted:
-            self.time_remaining.send_data(bus.time_remaining())
+            self.time_remaining.send_data(self.part.time_remaining.seconds)
         watts = battery.voltage * battery.current
         self.discharge_power.send_data(-watts if watts < 0.0 else 0.0)
         self.charge_power.send_data(watts if watts > 0.0 else 0.0)

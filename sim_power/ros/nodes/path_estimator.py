@@ -5,13 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from rclpy.parameter import parameter_value_to_python
 from std_msgs.msg import Bool, Float64
 
 from sim_power.config.kinds import PACK
-from sim_power.core.inputs import PartInput
-from sim_power.core.params.declaration import params_of
-from sim_power.planning.estimator import EstimatorPart, Peer
+from sim_power.core.params.events import changed_values, events_input
+from sim_power.planning.estimator import EstimatorPart
 from sim_power.ros.runtime.node import PowerNode
 from sim_power.ros.runtime.publisher import Publisher
 from sim_power.ros.runtime.subscription import subscribe
@@ -21,7 +19,7 @@ class PathEstimatorNode(PowerNode[EstimatorPart]):
     def wire(self) -> None:
         battery = self.config.peers[0]
         self._packs = [peer for peer in self.config.peers if peer.kind is PACK]
-        topics = [pack.resolve(pack.settings.state_topic) for pack in self._packs]
+        topics = {pack.name: pack.resolve(pack.settings.state_topic) for pack in self._packs}
         self.part.join(battery.settings, battery.resolve, topics)
         self.inputs += subscribe(self, self.part.inputs()[len(self.inputs) :])
         self._settings = {peer.full_name: peer.settings for peer in self.config.peers}
@@ -37,27 +35,23 @@ class PathEstimatorNode(PowerNode[EstimatorPart]):
         if self._local is None:
             self._local = [node for node in self.process.nodes if node.full_name in self._settings]
             if not self._local:
-                events = ('rcl_interfaces/msg/ParameterEvent', '/parameter_events', self._on_event)
-                self.inputs += subscribe(self, [PartInput(*events, required=False, lasting=True)])
+                self.inputs += subscribe(self, [events_input(self._on_event)])
 
     def _on_event(self, event: Any, time: float) -> None:
-        if settings := self._settings.get(event.node):
-            declared = params_of(type(settings))
-            changed = (p for p in event.changed_parameters if p.name in declared)
-            values = {p.name: parameter_value_to_python(p.value) for p in changed}
-            self._settings[event.node] = settings.changed(values)
+        for name, values in changed_values(event, self._settings).items():
+            self._settings[name] = self._settings[name].changed(values)
 
     def update(self, now: float) -> bool:
         self._settings |= {node.full_name: node.part.settings for node in self._local or ()}
-        battery, *consumers = self.config.peers
+        battery, *others = self.config.peers
         settings = self._settings[battery.full_name]
         if packs := tuple(self._settings[pack.full_name] for pack in self._packs):
             settings = replace(settings, packs=packs)
         self.part.battery = settings
-        self.part.consumers = {
-            peer.full_name: Peer(peer.kind.consumer, self._settings[peer.full_name])
-            for peer in consumers
-            if peer.kind.consumer
+        self.part.devices = {
+            peer.full_name: (peer.kind.device, self._settings[peer.full_name])
+            for peer in others
+            if peer.kind.device
         }
         return super().update(now) and not self.part.is_busy
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
@@ -166,9 +166,9 @@ class PowerNode(Generic[P]):
         self.part.vet(settings)
         return settings
 
-    def adopt(self, settings: Settings, names: Iterable[str], time: float) -> None:
+    def adopt(self, settings: Settings, names: Collection[str], time: float) -> None:
         part = self.part
-        part.settings = settings
+        part.adopt(settings, names)
         self.ros.announce(self, names)
         self.inputs += subscribe(self, part.inputs()[len(self.inputs) :])
         if self.has_begun:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Protocol
 
 from rcl_interfaces.msg import (
@@ -35,7 +35,7 @@ class Owner(Protocol):
     def vetted(self, values: Mapping[str, Any]) -> Settings:
         """Return the settings with `values` in them, or raise InputError. Nothing changes."""
 
-    def adopt(self, settings: Settings, names: Iterable[str], time: float) -> None:
+    def adopt(self, settings: Settings, names: Collection[str], time: float) -> None:
         """Run on vetted settings as of `time`. `names` are those that were set."""
 
     def follow(self, clock: LiveClock) -> None:

@@ -70,6 +70,10 @@ class Publisher:
             self.subscriptions or self._latched or (self._publisher and self._is_wanted_on_dds())
         )
 
+    def has_listeners(self, count: int) -> bool:
+        """Tell whether it has that many in this process, or any beyond it."""
+        return len(self.subscriptions) >= count or self._is_wanted_on_dds()
+
     def send(self, message: Any) -> None:
         for subscription in self.subscriptions:
             subscription.hand_over(message, self.node.clock)

@@ -8,7 +8,7 @@ from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool, Float64, Float64MultiArray, MultiArrayDimension, String
 
 import sim_power
-from sim_power.devices.readings import TERMS_MARK
+from sim_power.devices.readings import RULE_MARK
 from support.graph import WAYS
 from support.missions import constant
 from support.packs import SLOPED, P
@@ -117,7 +117,7 @@ def test_junk_switches_and_junk_terms_are_skipped(graph):
         (1, -1, -1, inf, 0, 0),
         (1, -1, -1, inf, 1, nan),
     ):
-        message = Float64MultiArray(data=[float(n) for n in (0, -60, 0, 1, 0, TERMS_MARK, *terms)])
+        message = Float64MultiArray(data=[float(n) for n in (0, -60, 0, 1, 0, RULE_MARK, *terms)])
         message.layout.dim = [MultiArrayDimension(label=f'junk {terms}')]
         graph.send(loads, message)
     graph.wait_for_log('/power/loads: skipped a message: its levels, fuel or efficiency')

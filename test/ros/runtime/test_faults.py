@@ -131,11 +131,11 @@ def test_two_consumers_of_one_name_are_both_billed_with_a_warning(graph):
     hears(graph, 24)
     # The twin starts on other watts, which show when the battery has discovered it.
     graph.run({'load': LOAD['load'] | {'power_load': 1}})
-    hears(graph, 1)
+    hears(graph, 25)
     graph.send(graph.publisher(Float64, 'load/power_load_cmd', listeners=2), Float64(data=24.0))
-    hears(graph, 24)
+    hears(graph, 48)
     graph.play(100, 1, speed=100)
-    graph.wait_for_log('two consumers share the name /load')
+    assert '/load' in graph.wait_for_log('[name_shared]')
     hears(graph, 48)
     assert pack_joules(graph) == approx(48 * 100)
 

@@ -2,33 +2,29 @@
 
 from __future__ import annotations
 
-import secrets
-from collections.abc import Iterable
 from functools import cached_property, partial
 
 from std_msgs.msg import Bool, Float64, Float64MultiArray
 
-from sim_power.core.params.declaration import Settings
+from sim_power.core.notices import Notice
 from sim_power.devices.consumers.base import ConsumerSettings
-from sim_power.devices.meter import Reading
-from sim_power.devices.part import ConsumerPart
+from sim_power.devices.part import DevicePart
 from sim_power.ros import conversions
 from sim_power.ros.runtime.node import PowerNode
 from sim_power.ros.runtime.publisher import Publisher
 from sim_power.system.feed import Feed, Position, RemoteFeed
 from sim_power.system.logbook import MissingInput
+from sim_power.system.part import SystemPart
 
 ALWAYS_ON = Position(True, None)
 
 
-class DeviceNode(PowerNode[ConsumerPart]):
-    """It reports its power as if it were switched on, and the battery decides whether it is."""
+class DeviceNode(PowerNode[DevicePart]):
+    battery: PowerNode[SystemPart] | None = None  # that of its bus, if it is in this process
 
     def wire(self) -> None:
         loads = self.part.settings.bus_topic('loads')
         self.loads = Publisher(self, Float64MultiArray, loads, direct=True)
-        self.terms = self.part.settings.switch_rule()
-        self._refills = 0
 
     @cached_property
     def feed(self) -> Feed:
@@ -42,18 +38,12 @@ class DeviceNode(PowerNode[ConsumerPart]):
     @property
     def position(self) -> Position | None:
         """How the battery has switched it, if that is known yet."""
-        return self.feed.positions.get(self.full_name) if self.terms else ALWAYS_ON
+        return self.feed.positions.get(self.full_name) if self.part.rule else ALWAYS_ON
 
     def begin(self, time: float) -> None:
         super().begin(time)
-        self._meter_id = float(secrets.randbits(48))
-
-    def adopt(self, settings: Settings, names: Iterable[str], time: float) -> None:
-        names = list(names)
-        super().adopt(settings, names, time)
-        self._refills += 'fuel_wh' in names
-        terms = self.part.settings.switch_rule()
-        self.terms = terms and terms._replace(refills=self._refills)
+        if self.battery:
+            self.battery.part.detach(self.full_name)
 
     def lacks(self) -> list[MissingInput]:
         if not self.part.settings.enabled:
@@ -62,13 +52,16 @@ class DeviceNode(PowerNode[ConsumerPart]):
         return [MissingInput(self.full_name, each.name, each.has_come) for each in lacking]
 
     def report(self, now: float) -> float:
-        """Send a reading, and return its watts."""
-        metered = self.part.metered
-        watts, joules = float(metered.watts(now)), metered.joules(now)
-        started = metered.meter.started
-        reading = Reading(self.full_name, now, watts, joules, self._meter_id, started, self.terms)
-        self.loads.send_stand_in(reading, conversions.reading_message)
-        return watts
+        """Have its meter read by a battery on its clock, or send a reading. Return its watts."""
+        name, battery = self.full_name, self.battery
+        if is_local := battery and battery.clock is self.clock:
+            if name not in battery.part.devices:
+                battery.part.attach(name, self.part)
+            if self.part.has_news:
+                battery.part.read(name, now)
+        if not is_local or self.loads.has_listeners(2):
+            self.loads.send_stand_in(self.part.reading(name, now), conversions.reading_message)
+        return float(self.part.metered.watts(now))
 
 
 class ConsumerNode(DeviceNode):
@@ -81,11 +74,10 @@ class ConsumerNode(DeviceNode):
         # A consumer that has the name of its bus must not speak for the battery.
         if topic != self.resolve(self.part.settings.bus_topic('powered')):
             self.powered = Publisher(self, Bool, '~/powered', latched=True)
-        elif self.terms:
-            self.warn(
-                f"{topic} is the battery's, so it does not tell when this consumer is shed; "
-                'give the consumer another name than its power_bus'
-            )
+        elif self.part.rule:
+            text = f"{topic} is the battery's, so it does not tell when this consumer is shed"
+            fix = 'give the consumer another name than its power_bus'
+            self.warn(Notice('named_like_bus', topic, text, fix))
 
     def publish(self, now: float) -> None:
         s, watts, position = self.part.settings, self.report(now), self.position

@@ -1,33 +1,69 @@
-"""`simulate` and `size`, as the commands and Python programs call them."""
+"""`simulate` and `size`, as the commands and Python programs call them, and their `Result`."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from sim_power.battery.cell import COLDEST, HOTTEST
-from sim_power.battery.shared_settings import StoreSettings
-from sim_power.config.robot import Robot, load_robot
+from sim_power.config.robot import load_robot
+from sim_power.core.marks import PICTURE, RESULT_HEADINGS, RESULT_TABLE, Format
+from sim_power.core.notices import as_json
+from sim_power.core.outputs import Output, claimed
 from sim_power.core.params.declaration import Param
 from sim_power.core.progress import Progress
 from sim_power.logs.options import Columns, LogOptions
 from sim_power.logs.profile import Profile
-from sim_power.planning.mission import Mission, Request, read_mission
+from sim_power.planning.mission import Request, read_mission
 from sim_power.planning.predictions import add_interval, add_measured, add_route
-from sim_power.planning.results import Result
+from sim_power.planning.results import Run
 from sim_power.planning.simulation import run_profile
 from sim_power.planning.sizing import size_pack
 from sim_power.planning.start_charge import start_percentage
+from sim_power.plots.result import plot_result
 
 RESERVE = Param('reserve', 0.0, float, '', minimum=0, maximum=1)
 COLD = Param('cold', 0.0, float, '', unit='°C', minimum=COLDEST, maximum=HOTTEST)
 SIZED_BY = Param('drive', 'auto', str, '', choices=('auto', 'motion'))
+ROWS_AT_ONCE = 20_000
+
+
+@dataclass
+class Result(Run):
+    """A run, which can be written to a file or drawn."""
+
+    inputs: list[Path] = field(default_factory=list, repr=False)  # never to be written over
+
+    def write_csv(self, path: str | Path) -> None:
+        columns = [getattr(self, name) for name in RESULT_HEADINGS]
+        form = '%.15g' + ',%.9g' * (len(columns) - 1) + '\n'
+        with (
+            self._writing(path, RESULT_TABLE) as scratch,
+            open(scratch, 'w', encoding='ascii', newline='') as file,
+        ):
+            file.write(RESULT_TABLE.heading_row)
+            for start in range(0, len(self.time_s), ROWS_AT_ONCE):
+                parts = (column[start : start + ROWS_AT_ONCE].tolist() for column in columns)
+                text = ''.join([form % row for row in zip(*parts, strict=True)])
+                file.write(text.replace('nan', ''))
+
+    def plot(self, path: str | Path) -> None:
+        with self._writing(path, PICTURE) as scratch:
+            plot_result(self, scratch)
+
+    @contextmanager
+    def _writing(self, path: str | Path, form: Format) -> Iterator[Path]:
+        with claimed('simulate', [Output(path, form)], self.inputs, force=True) as (scratch,):
+            yield scratch
 
 
 def simulate(
-    params: str | Path,
+    params: str | Path | Mapping[str, Any],
     profile: str | Path | Profile,
     *,
     overrides: Mapping[str, Any] | None = None,
@@ -56,31 +92,35 @@ def simulate(
         rows, drive, options, topic, progress, reserve is not None, start_from_voltage
     )
     mission = read_mission(machine, profile, request)
-    settings = _starting(machine, mission, start_from_voltage)
+    settings, notices = machine.settings, mission.notices
+    if start_from_voltage:
+        start = start_percentage(settings, mission.log, notices.add)
+        settings = settings.changed({'initial_percentage': start})
     run = partial(
         run_profile,
         settings,
-        standing=mission.standing,
         drive='auto' if mission.is_predicted else drive,
         repeat=repeat,
         reserve=reserve,
         progress=progress,
         wiring=mission.wiring,
     )
-    result = run(mission.profile)
-    result.notices[:0] = mission.notices
-    result.inputs = [Path(p).absolute() for p in (params, profile) if not isinstance(p, Profile)]
+    files = [
+        Path(each).absolute() for each in (params, profile) if isinstance(each, str | os.PathLike)
+    ]
+    result = Result(**vars(run(mission.profile)), inputs=files)
+    result.notices[:0] = notices
     if start_from_voltage:
         result.summary['initial_percentage'] = settings.initial_percentage
     if mission.is_predicted:
         add_measured(result, mission.log)
-        add_route(result, mission.journey)
+        add_route(result, mission.route)
         add_interval(result, mission, settings.energy_uncertainty, run)
     return result
 
 
 def size(
-    params: str | Path,
+    params: str | Path | Mapping[str, Any],
     profile: str | Path | Profile,
     reserve: float,
     *,
@@ -105,23 +145,6 @@ def size(
     states_charger = any(
         'charge_current' in node.stated for node in (machine.battery, *machine.packs)
     )
-    found = size_pack(
-        settings,
-        mission.profile,
-        reserve,
-        mission.standing,
-        cold,
-        states_charger,
-        progress,
-        mission.at_high_end(machine.settings.energy_uncertainty),
-        mission.wiring,
-    )
-    found['warnings'][:0] = mission.notices
-    return found
-
-
-def _starting(robot: Robot, mission: Mission, from_voltage: bool) -> StoreSettings:
-    if not from_voltage:
-        return robot.settings
-    start = start_percentage(robot.settings, mission.log, mission.notices)
-    return robot.settings.changed({'initial_percentage': start})
+    high_end = mission.at_high_end(machine.settings.energy_uncertainty)
+    found = size_pack(settings, mission, high_end, reserve, cold, states_charger, progress)
+    return found | as_json(mission.notices)

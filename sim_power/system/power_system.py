@@ -1,0 +1,349 @@
+"""`PowerSystem`: a robot's power system that a program steps, with no ROS."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from sim_power.config.robot import Robot, load_robot
+from sim_power.core.errors import USER_ERRORS, InputError, nearest, quoted, raised
+from sim_power.core.geometry import Quaternion, Vector
+from sim_power.core.messages import LARGEST, BadMessage
+from sim_power.core.notices import Notice, Notices
+from sim_power.core.params.declaration import SettingError, params_of
+from sim_power.core.timing import SECOND
+from sim_power.devices.consumers.odometry import FASTEST
+from sim_power.devices.metered import reporting
+from sim_power.devices.part import DevicePart
+from sim_power.devices.true_motion import FOREVER, as_type, motion_type, odometry
+from sim_power.system.hosts import LocalProcess
+from sim_power.system.motion import TrueMotion
+from sim_power.system.part import SystemPart
+from sim_power.system.snapshot import Snapshot, snapshot
+from sim_power.system.summary import Summary, run_notices, summarize
+
+SILENCE = 5.0  # s after which an input that has never come gets a notice
+
+
+class PowerSystem:
+    """The battery, consumers, sources and dock detectors of a parameter file, or of a dict.
+
+    Give it watts, motion or messages, then `step` it. docs/python.md describes each method. Bad
+    arguments raise InputError. It can be copied and pickled.
+    """
+
+    _motion: TrueMotion | None
+    _followers: list[tuple[DevicePart, int, str]] | None  # of the motion, once they are found
+
+    def __init__(
+        self,
+        params: str | Path | Mapping[str, Any] | Robot,
+        overrides: Mapping[str, Any] | None = None,
+        *,
+        robot: str | None = None,
+        battery: str | None = None,
+    ) -> None:
+        if not isinstance(params, Robot):
+            params = load_robot(params, overrides, robot, battery)
+        config = self._robot = params
+        process = self.process = LocalProcess()
+        nodes = config.consumers | config.sources
+        self.devices: dict[str, DevicePart] = {n: process.add(n, c) for n, c in nodes.items()}
+        detectors = [process.add(node.name, node) for node in config.detectors]
+        self.part: SystemPart = process.add(config.battery.name, config.battery)
+        self.part.detectors = detectors
+        for pack in config.packs:
+            process.add(pack.name, pack).bank = self.part
+        self.reset()
+
+    def step(self, dt: float) -> Snapshot:
+        """Let `dt` seconds pass, and return the state at their end."""
+        if not (type(dt) is float and 0.0 <= dt <= FOREVER):
+            dt = _number('dt', dt, 0.0, FOREVER)
+        part, bus, motion = self.part, self.part.bus, self._motion
+        end = bus.time + dt
+        while True:
+            now, until = bus.time, end
+            # 1. Those that follow the motion hear of it.
+            if motion:
+                until = self._tell_motion(motion, now, end)
+            # 2. The detectors decide whether there is a charger.
+            if part.detectors:
+                until = min(until, self._detect(now))
+            # 3. A demand that times out is a change of load, so the step is cut there.
+            for device in part.devices.values():
+                if device.has_news:
+                    until = min(until, device.metered.lapse(now))
+            # 4. The meters are read, and the bus carries their watts, switches and cuts off.
+            part.update(until)
+            if motion:
+                motion.go_on(now, until)
+            if until >= end:
+                return snapshot(bus)
+
+    def draw(self, name: str, watts: float) -> None:
+        """Draw watts until the next call. A consumer's name replaces what that computes."""
+        if not (type(watts) is float and -LARGEST <= watts <= LARGEST):
+            watts = _number(f'the power of {quoted(name)}', watts, -LARGEST, LARGEST)
+        if type(name) is str and name in self._plain:
+            self.part.bus.ask(name, watts)
+        elif type(name) is str and name in self._replaced:
+            self._replace(name, watts)
+        else:
+            self._draw_first(name, watts)
+
+    def move(
+        self,
+        linear: Iterable[float] | None = None,
+        angular: Iterable[float] | None = None,
+        position: Iterable[float] | None = None,
+        orientation: Iterable[float] | None = None,
+    ) -> None:
+        """Give the true motion: speeds in the robot's axes, and the pose in the docks' frame."""
+        given = (
+            _vector('linear', linear, FASTEST / 2.0),
+            _vector('angular', angular, FASTEST / 2.0),
+            _vector('position', position, LARGEST),
+            _unit_quaternion(orientation),
+        )
+        self._motion = self._motion or TrueMotion()
+        self._motion.set(self.part.bus.time, *given)
+        self._needs_detecting = True
+
+    def send(self, topic: str, message: Any) -> None:
+        """Deliver a message now to all that read a topic: any object with its type's fields."""
+        name = self._robot.battery.resolve(topic) if isinstance(topic, str) else ''
+        wires = [wire for wire in self.process.wires if wire.topic == name]
+        if not wires:
+            known = {wire.topic for wire in self.process.wires}
+            raise InputError(f'nothing reads the topic {quoted(topic)}; {_choice(name, known)}')
+        if name not in self._sent:
+            self._sent.add(name)
+            self._followers = None
+            if self._motion:
+                self._find_followers()
+        for wire in wires:
+            try:
+                wire.source.handler(message, self.part.bus.time)
+            except (BadMessage, InputError) as error:
+                raise InputError(f'the message on {name} cannot be used: {error}') from None
+            except USER_ERRORS as error:
+                wanted = ' or '.join(wire.source.type_names)
+                raise InputError(
+                    f'the message on {name} cannot be used, as {raised(error)}; '
+                    f'give an object with the fields of {wanted}'
+                ) from None
+        self._follow_changes()
+
+    def set(self, node: str, /, **values: Any) -> None:
+        """Set parameters of a node together, as `ros2 param set` does."""
+        hosts = {name: host for host in self.process.hosts for name in (host.name, host.full_name)}
+        if not (isinstance(node, str) and (host := hosts.get(node))):
+            known = [host.name for host in self.process.hosts]
+            raise InputError(f'there is no node {quoted(node)}; {_choice(str(node), known)}')
+        settings = host.part.settings
+        try:
+            for name, declared in params_of(type(settings)).items():
+                is_fixed = name in values and declared.read_only
+                if is_fixed and declared.parse(values[name]) != getattr(settings, name):
+                    raise SettingError(name, 'is read-only; give it in the overrides')
+            host.write(values, self.part.bus.time)
+        except InputError as error:
+            raise InputError(f'{node}: {error}') from None
+        self._follow_changes()
+
+    @property
+    def docked(self) -> bool:
+        """Whether a charger is present. Set it where the file has no dock detector."""
+        return self.part.bus.battery.docked
+
+    @docked.setter
+    def docked(self, is_docked: bool) -> None:
+        if self.part.detectors:
+            raise InputError(
+                f'{self.part.detectors[0].host.full_name} decides whether the robot is docked; '
+                'give the pose with move(), or take the detector out of the file'
+            )
+        if is_docked not in (True, False):
+            raise InputError(f'docked is {quoted(is_docked)}; give True or False')
+        self.part.bus.dock(bool(is_docked))
+
+    def summary(self) -> Summary:
+        """Sum the run up so far, with the keys of `simulate`."""
+        return summarize(self.part.bus, self._robot.focus)
+
+    @property
+    def notices(self) -> list[Notice]:
+        """What to know about the parameters and the run so far."""
+        found = Notices(self._robot.notices)
+        found.add(*self.process.notices, *self._silent_inputs(), *run_notices(self.part.bus))
+        return list(found)
+
+    def reset(self) -> None:
+        """Go back to the start, with no draw, motion or dock. Parameters that were set stay so."""
+        self.process.notices.clear()
+        self.process.wall = 0
+        self.process.begin(0.0)
+        self._plain: dict[str, None] = {}  # the names given to `draw` that are no device's
+        self._replaced: dict[str, float] = {}  # the watts given for devices
+        self._sent: set[str] = set()  # topics, which `move` then leaves alone
+        self._motion = self._followers = None
+        self._needs_detecting = True
+        for detector in self.part.detectors:
+            detector.port.true_pose = None
+        for name, device in self.devices.items():
+            device.is_fed = False
+            self.part.attach(name, device)
+            self.part.bus.ask(name, 0.0)
+            self.part.bus.connect(name, device.rule)
+
+    def copy(self) -> PowerSystem:
+        """Return a system that goes on from here by itself."""
+        fixed = [self._robot, self.part.bus.settings]
+        for host in self.process.hosts:
+            fixed += (host.config, host.part.settings)
+        shared: dict[int, Any] = {id(each): each for each in fixed}
+        shared[id(self.part.bus.battery)] = self.part.bus.battery.copy()
+        return copy.deepcopy(self, shared)
+
+    def __copy__(self) -> PowerSystem:
+        return self.copy()
+
+    def __repr__(self) -> str:
+        bus, name = self.part.bus, self._robot.battery.full_name
+        return f'<PowerSystem of {name} after {bus.time:g} s: {bus.battery.percentage:.1%}>'
+
+    def _draw_first(self, name: str, watts: float) -> None:
+        if not (isinstance(name, str) and name):
+            raise InputError(f'the name of a load is {quoted(name)}; give it as text')
+        own = (n for n, d in self.devices.items() if name in (n, d.host.full_name))
+        if (device := next(own, None)) is None:
+            self._plain[str(name)] = None
+            self.part.bus.ask(str(name), watts)
+            return
+        self._replace(device, watts)
+        self.part.detach(device)
+        self.part.ledger.forget(device)
+        self.part.bus.connect(device, self.devices[device].rule)
+        self._followers = None
+
+    def _replace(self, name: str, watts: float) -> None:
+        if watts > 0.0 and name in self._robot.sources:
+            raise InputError(
+                f'{name} is a source, so it draws nothing; for its power, give {-watts:g}'
+            )
+        self._replaced[name] = watts
+        self.part.bus.ask(name, watts if self.devices[name].settings.enabled else 0.0)
+
+    def _follow_changes(self) -> None:
+        """Act on a message or a parameter where no meter would."""
+        self._needs_detecting = True
+        for name, watts in self._replaced.items():
+            self.part.bus.connect(name, self.devices[name].rule)
+            self._replace(name, watts)
+
+    def _find_followers(self) -> list[tuple[DevicePart, int, str]]:
+        """Return each input that takes the motion from `move`: its device, index and type."""
+        self._followers = []
+        for device in self.part.devices.values():
+            own = [
+                (device, index, type_name)
+                for index, source in enumerate(device.metered.inputs)
+                if (type_name := motion_type(source))
+                and device.host.resolve(source.topic) not in self._sent
+            ]
+            device.follow_true_motion(bool(own), self.part.bus.time)
+            self._followers += own
+        return self._followers
+
+    def _tell_motion(self, motion: TrueMotion, now: float, end: float) -> float:
+        """Return when they are to hear of it again."""
+        followers = self._find_followers() if self._followers is None else self._followers
+        message, looks_back = odometry(now, *motion.pose, motion.linear, motion.angular), False
+        for device, index, type_name in followers if end > now else ():
+            looks_back |= device.metered.consumer.looks_back
+            with reporting(type(device.metered.consumer)):
+                device.feed(index, as_type(type_name, message), now)
+        return motion.next_sample(now, end, looks_back)
+
+    def _detect(self, now: float) -> float:
+        """Return when to look again: soon while the robot is on a dock, and that may end."""
+        detectors, motion, again = self.part.detectors, self._motion, math.inf
+        if not self._needs_detecting:
+            return again
+        self.process.wall = int(now * SECOND)
+        is_restless = bool(motion and motion.is_moving)
+        for detector in detectors:
+            s = detector.settings
+            is_given = motion and detector.host.resolve(s.port_topic) not in self._sent
+            detector.port.true_pose = motion.pose if motion and is_given else None
+            detector.update(now)
+            may_end = is_restless or s.contact_bounce or s.min_contact_force or not is_given
+            if detector.dock and may_end:
+                again = min(again, now + detector.period)
+        self.part.bus.dock(any(each.is_charging and each.dock for each in detectors))
+        is_located = all(detector.has_had_poses for detector in detectors)
+        self._needs_detecting = is_restless or again < math.inf or not is_located
+        return again
+
+    def _silent_inputs(self) -> list[Notice]:
+        bus = self.part.bus
+        topics = {
+            name: device.host.resolve(device.metered.inputs[0].topic)
+            for name, device in self.part.devices.items()
+            if device.lacks_input
+        }
+        plain = map(self._robot.battery.resolve, self.part.settings.load_topics)
+        topics |= {topic: topic for topic in plain if topic not in bus.fixed}
+        fix = 'give it with send() or move(), or give the watts with draw()'
+        return [
+            Notice('silent_topic', name, f'{name} has had nothing on {topic}', fix)
+            for name, topic in topics.items()
+            if bus.time >= SILENCE
+        ]
+
+
+def _number(name: str, value: Any, low: float, high: float) -> float:
+    try:
+        number = math.nan if isinstance(value, bool) else float(value + 0.0)
+    except (TypeError, ValueError, OverflowError):
+        number = math.nan
+    if not low <= number <= high:
+        raise InputError(f'{name} is {quoted(value)}; give a number from {low:g} to {high:g}')
+    return number
+
+
+def _numbers(name: str, values: Any, count: int, largest: float) -> Any:
+    try:
+        numbers = tuple([float(value + 0.0) for value in values])
+    except (TypeError, ValueError, OverflowError):
+        numbers = ()
+    if len(numbers) != count or not math.hypot(*numbers) <= largest:
+        axes = ', '.join('xyzw'[:count])
+        raise InputError(
+            f'{name} is {quoted(values)}; give {count} finite numbers, as ({axes}), '
+            f'of a length up to {largest:g}'
+        )
+    return numbers
+
+
+def _vector(name: str, values: Any, largest: float) -> Vector | None:
+    return None if values is None else _numbers(name, values, 3, largest)
+
+
+def _unit_quaternion(values: Any) -> Quaternion | None:
+    if values is None:
+        return None
+    x, y, z, w = _numbers('orientation', values, 4, LARGEST)
+    if (norm := math.hypot(x, y, z, w)) < 1e-6:
+        raise InputError('orientation is all zeros; give a unit quaternion, as (0, 0, 0, 1)')
+    return x / norm, y / norm, z / norm, w / norm
+
+
+def _choice(name: str, known: Iterable[str]) -> str:
+    known = sorted(known)
+    guess = nearest(name, known)
+    return f'did you mean {guess}?' if guess else f'give one of {", ".join(known[:12])}'
