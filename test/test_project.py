@@ -62,6 +62,17 @@ def test_the_public_api_is_named_in_the_docs():
         assert re.search(rf'`(sim_power\.)?{name}\b', text), name
 
 
+def test_the_readmes_loop_prints_what_the_readme_says(tmp_path, monkeypatch, capsys):
+    readme = PAGES[0].read_text(encoding='utf-8')
+    blocks = dict(re.findall(r'^```(yaml|python)\n(.*?)^```', readme, re.M | re.S))
+    assert max(len(block.splitlines()) for block in blocks.values()) <= 10
+    (tmp_path / 'robot.yaml').write_text(blocks['yaml'])
+    (tmp_path / 'loop.py').write_text(blocks['python'])
+    monkeypatch.chdir(tmp_path)
+    assert runpy.run_path('loop.py')['system'].notices == []
+    assert capsys.readouterr().out == re.search(r'It prints `(.*?)`', readme)[1] + '\n'
+
+
 @pytest.mark.parametrize('page', PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     links = re.findall(r'(?:\]\(|src=")(?!https?:)([^)#"]+)', page.read_text(encoding='utf-8'))
