@@ -88,15 +88,17 @@ def range_table(vehicle: Vehicle, speeds: Sequence[float], warn: Warn) -> dict[s
             'out, or raise max_thrust_cmd'
         )
     rows = [vehicle.cruise(speed) for speed in speeds or _round_speeds(top)]
-    best, why_none = vehicle.best(), ''
+    best, at_rest, why_none = vehicle.best(), vehicle.cruise(max(vehicle.current, 0.0)), ''
     if vehicle.current >= top:
         why_none = f'the current is at least the top speed of {top:.3g} m/s'
     elif not best.range_m:
         why_none = 'the pack cuts off at once at every speed that makes headway'
-    elif vehicle.cruise(max(vehicle.current, 0.0)).power_w <= 0.0:
+    elif at_rest.power_w <= 0.0:
         why_none = 'nothing drains the pack at rest, so range has no limit; give a hotel load'
-    elif math.isinf(best.range_m):
-        why_none = 'its sources carry it at low speeds, so range has no limit while they last'
+    elif math.isinf(at_rest.endurance_s):
+        why_none = (
+            'with its sources and shedding nothing drains the pack at rest, so range has no limit'
+        )
     if any(row.propulsion_w < row.thrust_n * row.speed_m_s for row in rows):
         text = 'power_coefficient is measured at rest, and gives less than drag × speed here'
         fix = 'remove it, and give propeller_diameter and efficiency'

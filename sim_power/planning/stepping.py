@@ -76,6 +76,7 @@ class Stepper:
         """Take what can be switched out of the profile's load and the constant one."""
         profile, wiring = self._profile, self._wiring
         self._parts = dict(profile.loads_w) if self._is_in_watts else {}
+        self._whole = self._watts
         self._constant = dict(wiring.constant_w)
         self._names = [*self._parts, *self._constant]
         headings = {name.lower(): name for name in self._parts}
@@ -147,6 +148,8 @@ class Stepper:
                 self._note_between(time)  # the charge may jump
             change.apply(bus)
         if docked is not None:
+            if docked[index] and not bus.battery.docked and index and self._profile.rows == 'start':
+                self._note_between(time)  # a charger with no limit fills the pack at once
             bus.dock(bool(docked[index]))
         if self._ambient is not None:
             bus.set_ambient(float(self._ambient[index]))
@@ -157,7 +160,7 @@ class Stepper:
 
     def _carry(self, end: float, left: float, watts: float, amps: float, draws: bool) -> bool:
         """Carry the rest of a row that is long, or in which a switch or a cut-off has a part."""
-        bus = self.bus
+        bus, after_piece = self.bus, left
         while True:
             if draws and bus.switches and not bus.battery.cutoff:
                 self._note_between(end - left)  # a switch may move, where the curves have a corner
@@ -168,12 +171,16 @@ class Stepper:
                 self._note_between(end - left)
             if left <= 0.0:
                 return True
-            left -= bus.advance(min(left, self._longest), watts, amps)
+            if left <= after_piece or bus.battery.cutoff:  # a switch does not begin a new piece
+                after_piece = max(left - self._longest, 0.0)
+            piece = left - after_piece
+            left = after_piece + (piece - bus.advance(piece, watts, amps))
 
     def _note_between(self, time: float) -> None:
         shown = self.shown
-        state = (shown.voltage, shown.current, shown.percentage, shown.temperature)
-        self.between.extend((len(self.states) // 5, time, *state))
+        state = (len(self.states) // 5, time, shown.voltage, shown.current, shown.percentage)
+        if state != tuple(self.between[-6:-1]):
+            self.between.extend((*state, shown.temperature))
 
     def _stops(self, time: float) -> bool:
         if self._past_cutoff or not self.bus.events.ended_by:
@@ -188,14 +195,12 @@ class Stepper:
         bus.time = duration = self.states[-5] - float(profile.time_s[0])
         seconds, parts = _seconds_by_row(profile, duration), self._parts
         joules = {name: float(watts @ seconds) for name, watts in parts.items()}
-        total = float(self._watts @ seconds)
+        total, whole = float(self._watts @ seconds), float(self._whole @ seconds)
+        in_parts = sum(joules.values()) + whole - total  # the switched ones too
         if not self._is_in_watts:
             others = sum(bus.joules.values()) + sum(self._constant.values()) * duration
             joules = {PROFILE: bus.battery.energy_totals.demand - others}
-        elif not (
-            profile.loads_w
-            and math.isclose(sum(joules.values()), total, rel_tol=0.01, abs_tol=1e-6)
-        ):
+        elif not (profile.loads_w and math.isclose(in_parts, whole, rel_tol=0.01, abs_tol=1e-6)):
             parts, joules = {PROFILE: self._watts}, {PROFILE: total}
         last = {name: float(watts[self._row]) for name, watts in parts.items()}
         for name, watts in self._constant.items():

@@ -7,6 +7,7 @@ from typing import TypedDict
 
 from sim_power.battery.settings import mode_of
 from sim_power.core.notices import Notice
+from sim_power.core.timing import ROUNDING
 from sim_power.system.bus import PowerBus
 
 PROFILE = 'profile'  # what ends a run with no cut-off, and the name of an unnamed load
@@ -115,7 +116,8 @@ def run_notices(bus: PowerBus) -> list[Notice]:
         fix = 'for real run times, or to judge a reserve, remove it'
         found.append(Notice('floor_used', '', text, fix))
     for name, (seconds, reason) in events.trips.items():
-        found.append(tripped(name, reason, f'within {seconds:.0f} s'))
+        if seconds < bus.time - bus.start - ROUNDING:  # else the others have carried nothing yet
+            found.append(tripped(name, reason, f'within {seconds:.0f} s'))
     return found + extrapolations(bus)
 
 
