@@ -5,6 +5,7 @@ import json
 import pytest
 
 from sim_power.core.params.writer import yaml_block
+from support.notices import only
 from support.reading import damaged, refusal, sim_power
 
 PACK = yaml_block('/**/battery', {'capacity': 10.0, 'constant_coef': 24.0, 'charge_current': 5.0})
@@ -85,17 +86,17 @@ def test_robots_are_named_with_a_flag(check):
 
 
 @pytest.mark.parametrize(
-    ('text', 'warning'),
+    ('text', 'code', 'named'),
     [
-        (yaml_block('/r2/battery', {'capacity': 3.0}) + PACK, 'capacity is overridden by'),
-        (LOAD, 'no battery in this file is on the bus /power'),
-        (GATE, '/gate follows /computer, which is no consumer in this file'),
-        (yaml_block('/battery', {'drain_rate': 3.0}), 'drain_rate has no effect in mode'),
+        (yaml_block('/r2/battery', {'capacity': 3.0}) + PACK, 'overridden_value', 'capacity'),
+        (LOAD, 'no_battery_on_bus', '/power'),
+        (GATE, 'gate_without_consumer', '/computer'),
+        (yaml_block('/battery', {'drain_rate': 3.0}), 'parameter_has_no_effect', 'drain_rate'),
     ],
 )
-def test_it_warns_of_what_is_probably_not_meant(check, text, warning):
-    (only,) = check(text)['warnings']
-    assert warning in only
+def test_it_warns_of_what_is_probably_not_meant(check, text, code, named):
+    notices = check(text)['notices']
+    assert len(notices) == 1 and named in only(notices, code)
 
 
 def test_it_prints_the_corrected_list(capsys, path):
@@ -127,23 +128,29 @@ def test_it_says_that_a_burger_at_7_w_cuts_off_before_critical(capsys, path, che
     assert pack['standing_cutoff_percentage'] == pytest.approx(left, abs=1e-4)
     _, out, err = sim_power(capsys, 'check', path)
     assert 'cuts off  at 9.8% under that load: cutoff_voltage' in out
-    assert 'at 9.8% (cutoff_voltage), before ~/level reports CRITICAL; raise critical_perc' in err
+    line = only(result['notices'], 'cutoff_before_level')
+    assert '9.8%' in line and 'critical_percentage' in line and 'low_percentage' not in line
+    assert result['warnings'][0] in err
     assert check(burger(7.0, critical_percentage=0.1))['warnings'] == []
 
 
 @pytest.mark.parametrize(
-    ('text', 'warning'),
+    ('text', 'code', 'named'),
     [
-        (burger(40.0), 'LOW or CRITICAL; raise low_percentage and critical_percentage above 0.3'),
-        (burger(7.0, max_discharge_current=0.1), 'at 100.0% (over_current), before ~/level'),
-        (PACK + '    fitted_percentage_range: [0.5, 1.0]\n' + LOAD, 'the charge reaches 0%'),
+        (burger(40.0), 'cutoff_before_level', 'low_percentage and critical_percentage above 0.3'),
+        (burger(7.0, max_discharge_current=0.1), 'cutoff_before_level', '100.0% (over_current)'),
+        (
+            PACK + '    fitted_percentage_range: [0.5, 1.0]\n' + LOAD,
+            'charge_below_fitted_range',
+            ' 0%',
+        ),
     ],
 )
-def test_it_warns_of_how_the_standing_load_ends(check, text, warning):
-    (only,) = check(text)['warnings']
-    assert warning in only
+def test_it_warns_of_how_the_constant_load_ends(check, text, code, named):
+    notices = check(text)['notices']
+    assert len(notices) == 1 and named in only(notices, code)
 
 
-def test_a_pack_with_no_standing_load_has_no_cutoff(check):
+def test_a_pack_with_no_constant_load_has_no_cutoff(check):
     pack = check(PACK)['batteries']['/battery']
     assert pack['standing_cutoff'] is pack['standing_cutoff_percentage'] is None

@@ -9,6 +9,7 @@ from pytest import approx
 from sim_power.api import simulate
 from sim_power.core.files import shipped_file
 from sim_power.core.params.writer import yaml_block
+from support.notices import codes, only
 from support.packs import SLOPED, P
 from support.reading import refusal, sim_power
 
@@ -133,8 +134,7 @@ def test_where_no_speed_is_best_it_says_why(table, tmp_path, flags, reason):
 
 
 def test_a_curve_that_beats_physics_gets_a_warning(table):
-    (warning,) = table('--drag', 0.5)['warnings']
-    assert 'less than drag × speed' in warning
+    assert codes(table('--drag', 0.5)['notices']) == ['thrust_too_cheap']
 
 
 @pytest.mark.parametrize(
@@ -174,5 +174,21 @@ def test_the_example_draws_mbaris_two_amps_at_one_metre_a_second(capsys):
 
 def test_a_current_in_the_file_points_to_the_flag(table):
     drifting = DISC | {'xUabsU': -4.0, 'default_current': [-0.5, 0, 0], 'odometry_topic': 'odom'}
-    assert 'give --current' in table(thruster=drifting)['warnings'][0]
+    assert '--current' in only(table(thruster=drifting)['notices'], 'parameter_has_no_effect')
     assert table('--current', 0.5, thruster=drifting)['warnings'] == []
+
+
+def test_a_shed_hotel_load_lengthens_the_range(table):
+    hotel = HOTEL | {'shed_percentage': 0.5}
+    (row,) = table('--speeds', 1, hotel=hotel, computer=HOTEL)['rows']
+    assert row['endurance_s'] == approx(JOULES / 2 / 40 + JOULES / 2 / 24)
+
+
+@pytest.mark.parametrize(
+    'nodes',
+    [{'hotel': HOTEL | {'shed_percentage': 0.5}}, {'sun': {'kind': 'power_source', 'power': 16.0}}],
+    ids=['shed', 'source'],
+)
+def test_no_speed_is_best_where_the_pack_lasts_for_ever_at_rest(table, nodes):
+    found = table(code=1, **nodes)
+    assert found['best'] is None and 'no limit' in found['why_no_best']

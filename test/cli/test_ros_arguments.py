@@ -48,7 +48,7 @@ def written(path, text):
 def test_another_packages_parameter_changes_nothing_and_gets_one_warning_at_most(start, rule):
     system = start('-p', rule)
     assert system.nodes == start().nodes
-    assert len(system.notices) <= 1 and 'did you mean' not in str(system.notices)
+    assert len(system.notices) <= 1 and not any(each.fix.endswith('?') for each in system.notices)
 
 
 @either_way
@@ -64,8 +64,9 @@ def test_another_packages_parameter_changes_nothing_and_gets_one_warning_at_most
 def test_a_near_miss_runs_and_gets_its_suggestion(start, rule, meant):
     system = start('-p', rule)
     assert system.nodes == start().nodes
-    (warning,) = system.notices
-    assert warning.endswith(f'did you mean {meant}?')
+    (notice,) = system.notices
+    assert notice.code in ('unknown_parameter', 'unknown_node')
+    assert notice.fix.endswith(f' {meant}?')
 
 
 @either_way
@@ -106,8 +107,8 @@ def test_qos_overrides_are_said_to_be_ignored(start, tmp_path):
     name = 'qos_overrides./battery_state.publisher.reliability'
     path = written(tmp_path / 'qos.yaml', block('/**/battery', f'{name}: best_effort'))
     for words in (['-p', f'{name}:=best_effort'], ['--params-file', path]):
-        (warning,) = start(*words).notices
-        assert warning.code == 'qos_overrides_ignored'
+        (notice,) = start(*words).notices
+        assert notice.code == 'qos_overrides_ignored'
 
 
 @either_way
@@ -115,8 +116,8 @@ def test_an_unknown_name_is_refused_in_a_users_file_but_not_in_launchs_dictionar
     text = block('/battery', 'capacity: 4', 'resistence: 1')
     system = start('--params-file', written(tmp_path / 'launch_params_ab12', text))
     assert system.nodes[0].settings.capacity == 4
-    (warning,) = system.notices
-    assert warning.code == 'unknown_parameter' and 'resistance' in warning.fix
+    (notice,) = system.notices
+    assert notice.code == 'unknown_parameter' and 'resistance' in notice.fix
     with pytest.raises(InputError, match='did you mean resistance'):
         start('--params-file', written(tmp_path / 'mine.yaml', text))
 
@@ -130,8 +131,8 @@ def test_a_file_for_other_nodes_adds_no_warning_to_a_node_that_has_its_values(tm
 def test_launchs_own_file_does_not_hide_that_a_node_missed_its_block(tmp_path):
     mine = written(tmp_path / 'mine.yaml', block('/**/pack', 'capacity: 4'))
     launchs = written(tmp_path / 'launch_params_ab12', block('/battery', 'use_sim_time: true'))
-    (warning,) = alone('--params-file', mine, '--params-file', launchs).notices
-    assert warning.code == 'node_without_block'
+    (notice,) = alone('--params-file', mine, '--params-file', launchs).notices
+    assert notice.code == 'node_without_block'
 
 
 def test_a_value_for_the_process_by_name_reaches_its_nodes():

@@ -7,6 +7,7 @@ import pytest
 import sim_power
 from support import recordings as r
 from support.missions import robot_file
+from support.notices import codes
 from support.packs import P
 
 DOCK = {'kind': 'dock_detector', 'pose_source': 'odometry', 'dock_poses': [0.0, 0.0, 0.0]}
@@ -38,7 +39,7 @@ def claim(bag, until, leaves):
 
 
 def replay(bag, folder, robot=None, **nodes):
-    """Return the seconds on a live dock, and the warnings."""
+    """Return the seconds on a live dock, and the notices."""
     path = folder / 'bag' if (folder / 'bag').exists() else bag.save(folder / 'bag')
     result = sim_power.simulate(robot_file(folder, P, **nodes), path, robot=robot)
     return round(result.profile.spans() @ result.profile.docked, 6), result.notices
@@ -74,8 +75,9 @@ def test_a_namespace_that_shares_our_pose_is_no_rival(bag, tmp_path):
 
 def test_an_exclusive_dock_that_the_bag_cannot_speak_for_gets_a_warning(bag, tmp_path):
     stay(bag, '', 2, 11)
-    seconds, (warning,) = replay(bag, tmp_path, dock_detector=SHARED)
-    assert seconds == 8 and 'record /docks/occupancy' in warning
+    seconds, notices = replay(bag, tmp_path, dock_detector=SHARED)
+    assert (seconds, codes(notices)) == (8, ['dock_taken_as_free'])
+    assert '/docks/occupancy' in notices[0].fix
 
 
 def test_a_slow_detector_sees_the_dock_at_its_next_update(bag, tmp_path):
@@ -93,8 +95,9 @@ def test_either_of_two_detectors_on_a_bus_charges_it(bag, tmp_path):
 
 def test_a_pose_that_stops_is_named_once(bag, tmp_path):
     stay(bag, '', 0, 11, until=3)
-    seconds, (warning,) = replay(bag, tmp_path, dock_detector=DOCK)
-    assert seconds == 4.1 and '/ground_truth/odom is stale' in warning
+    seconds, notices = replay(bag, tmp_path, dock_detector=DOCK)
+    assert (seconds, codes(notices)) == (4.1, ['dock_input_stale'])
+    assert '/ground_truth/odom' in str(notices[0])
 
 
 @pytest.mark.parametrize(
@@ -120,4 +123,5 @@ def test_very_late_messages_neither_lose_a_docking_nor_make_a_surge(tmp_path, ar
     assert profile.spans() @ profile.docked == pytest.approx(6)
     watts = [0] * 10 * delay + [20] * 100 + [0]
     assert profile.loads_w['motor'][: len(watts)] == pytest.approx(watts, abs=1e-6)
-    assert any('s behind the clock' in line for line in profile.notices) == bool(delay)
+    late = [each.text for each in profile.notices if each.code == 'wrong_stamps']
+    assert bool(late) == bool(delay) and all(f'{delay} s' in text for text in late)

@@ -8,6 +8,7 @@ from pytest import approx
 import sim_power as api
 from support import recordings as r
 from support.missions import constant, robot_file
+from support.notices import only
 from support.packs import P
 from support.reading import refusal
 
@@ -91,4 +92,4 @@ def test_constant_loads_or_one_input_are_enough(tmp_path, messages, battery, nod
 def test_a_consumer_that_uses_none_of_its_messages_is_named(tmp_path):
     params = robot_file(tmp_path, P, drive=DRIVE, motor=MOTOR)
     result = api.simulate(params, record(tmp_path, 'standstill', 'other joint'), reserve=0.2)
-    assert any('motor used none of the 4 messages on /joint_states' in w for w in result.notices)
+    assert '4 messages on /joint_states' in only(result.notices, 'messages_unused')

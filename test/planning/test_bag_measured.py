@@ -13,7 +13,7 @@ DOCK = {'kind': 'dock_detector', 'dock_poses': [1.0, 0.0, 0.0]}
 
 
 def said(folder, nodes, topics, reserve=None):
-    """Return the warnings or the refusal."""
+    """Return the code and the line of each notice, or the refusal."""
     bag = r.Ros1Recorder()
     for time in (0.0, 0.1, 0.2):
         bag.add(time, '/tf', r.TF, transforms=[r.link(time, 'map', 'charging_port')])
@@ -21,7 +21,7 @@ def said(folder, nodes, topics, reserve=None):
             bag.add(time, topic, kind)
     params, path = robot_file(folder, P, **nodes), bag.save(folder / f'{len(topics)}.bag')
     try:
-        return api.simulate(params, path, reserve=reserve).warnings
+        return [f'{n.code} {n}' for n in api.simulate(params, path, reserve=reserve).notices]
     except InputError as error:
         return [str(error)]
 
@@ -30,8 +30,8 @@ def said(folder, nodes, topics, reserve=None):
     ('nodes', 'reserve', 'words'),
     [
         ({'drive': DRIVE}, None, 'has nothing that the robot reads'),
-        ({}, None, 'reads none of its topics'),
-        ({'pc': constant(10)}, None, 'reads none of its topics'),
+        ({}, None, 'bag_not_read'),
+        ({'pc': constant(10)}, None, 'bag_not_read'),
         ({'drive': DRIVE, 'dock': DOCK}, None, 'on /cmd_vel'),
         ({'drive': DRIVE, 'dock': DOCK}, 0.2, 'no reserve can be judged'),
         ({'dock': DOCK}, None, 'gives no consumer any input'),

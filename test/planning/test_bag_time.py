@@ -10,6 +10,7 @@ import sim_power
 from support import recordings as r
 from support.disturbances import STAMPED_TWIST, Load, World
 from support.missions import robot_file
+from support.notices import codes, only
 from support.packs import P
 
 DRIVE = {'kind': 'cmd_vel_consumer', 'power_load_rate_x': 100.0}
@@ -45,10 +46,10 @@ def test_the_energy_is_within_two_percent_or_a_warning_names_the_input(replay, s
     world.record(bag)
     expected = load.record(bag, world, seed)
     result = replay(bag, load=load.node)
-    notices = [line for line in result.notices if load.topic() in line]
+    notices = [line for line in result.warnings if load.topic() in line]
     assert joules(result) == approx(expected, rel=0.02) or notices, (world, load)
     assert not (is_clean and notices)
-    assert sum('clock jumps back' in line for line in result.notices) == world.resets
+    assert codes(result.notices).count('bag_clock_reset') == world.resets
 
 
 def test_a_clean_bag_gives_no_warning(replay):
@@ -65,8 +66,7 @@ def test_a_second_clock_gives_the_exact_energy_and_one_warning(replay, lag):
     bag.messages += [(moment + lag, *rest) for moment, *rest in bag.messages]
     bag.add(0, '/cmd_vel', r.TWIST, linear={'x': 1.0})
     result = replay(bag, drive=DRIVE | {'command_duration': 0.0})
-    (warning,) = result.notices
-    assert joules(result) == approx(1000) and 'two publishers' in warning
+    assert (joules(result), codes(result.notices)) == (approx(1000), ['second_clock'])
 
 
 @pytest.mark.parametrize(
@@ -80,8 +80,8 @@ def test_a_joint_with_wrong_stamps_is_costed_in_full_with_a_warning(replay, stam
         state = {'name': ['wheel'], 'velocity': [10.0 * (tick < 800)], 'effort': [10.0]}
         bag.add(tick / 50, '/joint_states', r.JOINTS, header=r.header(stamp(tick / 50)), **state)
     result = replay(bag, motor=MOTOR)
-    (warning,) = result.notices
-    assert joules(result) == approx(1500) and '/joint_states: the stamps' in warning
+    assert (joules(result), codes(result.notices)) == (approx(1500), ['wrong_stamps'])
+    assert result.notices[0].subject.endswith('/joint_states')
     assert result.profile.loads_w['motor'].max() == approx(100)
 
 
@@ -98,8 +98,9 @@ def test_commands_at_5_hz_get_the_value_to_set(replay):
     bag = clocked(10)
     for tick in range(50):
         bag.add(tick / 5, '/cmd_vel', r.TWIST, linear={'x': 1.0})
-    (warning,) = replay(bag, drive=DRIVE).notices
-    assert '/cmd_vel' in warning and 'set command_duration to 0.3' in warning
+    (notice,) = replay(bag, drive=DRIVE).notices
+    assert notice.code == 'messages_too_far_apart' and notice.subject.endswith('/cmd_vel')
+    assert 'command_duration to 0.3' in notice.fix
 
 
 def test_stopping_between_two_drives_is_no_gap(replay):
@@ -142,8 +143,9 @@ def test_messages_that_the_clock_does_not_cover_are_counted_in_a_warning(replay,
         if clock_from <= time <= clock_from + 10:
             bag.clock(time, 1000 + time)
         bag.add(time, '/cmd_vel', r.TWIST, linear={'x': 1.0})
-    (warning,) = replay(bag, drive=DRIVE).notices
-    assert '180 of the 401 messages on /cmd_vel' in warning and 'record /clock' in warning
+    (notice,) = replay(bag, drive=DRIVE).notices
+    assert notice.code == 'messages_outside_clock' and '/clock' in notice.fix
+    assert '180 of the 401 messages on /cmd_vel' in notice.text
 
 
 def climb(bag, time, stamp=0.0, height=0.0, speed=1.0):
@@ -164,8 +166,8 @@ def test_a_second_source_of_odometry_gets_a_warning(replay, second, every):
         climb(bag, tick / 20)
         if tick % every == 0:
             climb(bag, tick / 20 + 0.02, **second)
-    (warning,) = replay(bag, body=BODY).notices
-    assert 'ground_truth/odom: the speed or height goes up and down' in warning
+    (notice,) = replay(bag, body=BODY).notices
+    assert notice.code == 'odometry_zigzags' and notice.subject.endswith('ground_truth/odom')
 
 
 @pytest.mark.parametrize('rate', [20, 100])
@@ -175,7 +177,7 @@ def test_odometry_with_jittering_stamps_is_within_two_percent_or_named(replay, r
     for tick in range(20 * rate + 1):
         climb(bag, tick / rate, stamp=-rng.uniform(0, periods / rate))
     result = replay(bag, body=BODY)
-    assert joules(result) == approx(2000, rel=0.02) or 'goes up and down' in result.notices[0]
+    assert joules(result) == approx(2000, rel=0.02) or only(result.notices, 'odometry_zigzags')
     assert periods > 1 or not result.notices
 
 

@@ -19,6 +19,7 @@ from sim_power.logs.formats import read_log
 from sim_power.logs.libraries import install_line
 from support import recordings as r
 from support.missions import constant, robot_file
+from support.notices import codes, only
 from support.packs import P
 from support.reading import refusal, sim_power
 
@@ -87,7 +88,8 @@ def test_stamps_that_leap_ahead_of_the_recorder_are_named(bag, replay, pause):
         late = time > 5
         bag.add(time + pause * late, '/odom', r.ODOMETRY, **r.odometry(time + 3600 * late))
     notices = replay(pc=constant(12)).notices
-    assert any('leap 3600 s ahead' in text for text in notices) == (not pause)
+    assert ('bag_clock_leaps' in codes(notices)) == (not pause)
+    assert pause or '3600 s' in only(notices, 'bag_clock_leaps')
 
 
 def test_with_no_stamps_either_the_recorder_tells_the_time(bag, replay):
@@ -122,7 +124,7 @@ def test_stamps_from_another_clock_give_way_to_arrival(bag, replay):
         bag.add(time, '/cmd_vel', r.TWIST + 'Stamped', **fields)
     result = replay(drive=DRIVE)
     assert joules(result)['drive'] == approx(200)
-    assert 'another clock' in result.notices[0]
+    assert codes(result.notices) == ['wrong_stamps']
 
 
 def test_slow_odometry_is_a_steady_climb_and_not_surges(bag, replay):
@@ -145,7 +147,7 @@ def test_commands_plain_loads_and_ambient_are_replayed(bag, replay):
     result = replay(wired, pc=constant(10))
     assert joules(result) == approx({'pc': 140, '/arm': 42})
     assert result.profile.ambient_c[[49, 50]].tolist() == [25, -10]
-    assert 'skipped messages on /pc/power_load_cmd' in result.notices[0]
+    assert '/pc/power_load_cmd' in only(result.notices, 'skipped_message')
 
 
 def test_a_reset_starts_afresh_and_keeps_what_was_set(bag, replay):
@@ -154,7 +156,7 @@ def test_a_reset_starts_afresh_and_keeps_what_was_set(bag, replay):
     drive(bag, start=11)
     result = replay(drive=DRIVE, pc=constant(10))
     assert joules(result) == approx({'drive': 110, 'pc': 300})
-    assert 'clock jumps back' in result.notices[0]
+    assert codes(result.notices) == ['bag_clock_reset']
 
 
 @pytest.mark.parametrize(('values', 'seconds'), [({}, 6), ({'dock_powered': False}, 0)])
@@ -200,7 +202,7 @@ def test_composing_poses_is_turning_twice():
 def test_frames_that_never_meet_get_a_warning(bag, replay):
     for time in (1, 2):
         bag.add(time, '/tf', r.TF, transforms=[r.link(time, 'charging_port', 'charging_port')])
-    assert 'no transform joins map to charging_port' in replay(dock_detector=DOCK).notices[0]
+    assert 'map to charging_port' in only(replay(dock_detector=DOCK).notices, 'dock_input_missing')
 
 
 def test_a_recorded_charger_stands_in_for_poses(bag, replay):
@@ -281,7 +283,7 @@ def test_a_log_is_read_from_battery_states(bag, tmp_path):
     )
     turned = read_log(path, topic='/gz/state')
     assert log.current_a.tolist() == turned.current_a.tolist() == [-2] * 5
-    assert turned.duration_s == 2 and 'sign is reversed' in turned.notices[0]
+    assert turned.duration_s == 2 and codes(turned.notices) == ['sign_reversed']
     with pytest.raises(InputError, match='current sensor'):
         read_log(path, topic='blind')
     with pytest.raises(InputError, match='several batteries; choose one of /blind'):

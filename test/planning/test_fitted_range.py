@@ -7,7 +7,7 @@ from sim_power.battery.fitted_range import FittedRange
 from sim_power.battery.settings import BatterySettings
 from support import recordings as r
 from support.missions import constant, robot_file
-from support.notices import codes
+from support.notices import codes, only
 from support.packs import P
 
 FITTED = P | {
@@ -46,16 +46,21 @@ def test_a_run_just_outside_gets_no_warning(notices):
     ],
 )
 def test_a_run_well_outside_gets_one_warning(notices, run, reached, fitted):
-    (text,) = notices(**run)
-    assert f'{reached}, well outside the {fitted} ' in text
-    assert 'the result is extrapolated; run sim-power fit' in text
+    (notice,) = notices(**run)
+    assert notice.code.endswith('_fitted_range') and 'sim-power fit' in notice.fix
+    assert reached in notice.text and fitted in notice.text
 
 
 def test_a_run_beyond_both_ends_is_warned_of_each(notices):
     found = notices(1.0, 28800, {'ambient_c': [-5, 50, 25]}, initial_percentage=1.0)
-    reached = [text.partition(',')[0].rpartition('reaches ')[2] for text in found]
-    assert reached == ['20%', '100%', '-5 °C', '50 °C']
-    assert len(set(codes(found))) == 4
+    reached = {
+        'charge_below_fitted_range': '20%',
+        'charge_above_fitted_range': '100%',
+        'temperature_below_fitted_range': '-5 °C',
+        'temperature_above_fitted_range': '50 °C',
+    }
+    assert codes(found) == list(reached)
+    assert all(figure in only(found, code) for code, figure in reached.items())
 
 
 def test_a_warning_of_one_end_leaves_that_of_the_other_to_come():
@@ -74,15 +79,16 @@ def test_a_replayed_bag_gets_the_warning_once(tmp_path):
         bag.add(time, '/load', 'std_msgs/msg/Float64', data=240.0)
     params = robot_file(tmp_path, FITTED | {'load_topics': ['load']}, computer=constant(1))
     found = simulate(params, bag.save(tmp_path / 'bag')).notices
-    assert sum('is extrapolated' in text for text in found) == 1
+    assert codes(found) == ['current_beyond_fitted_range']
 
 
 def test_size_judges_the_packs_that_it_finds_with_their_own_currents(tmp_path):
     cell = FITTED | {'resistance': 0.01, 'resistance_activation': 2000.0}
     found = size(robot_file(tmp_path, cell), Profile([0, 3600], current_a=[-30, -30]), 0.5)
     assert found['parameters']['fitted_current_range'] == pytest.approx((-40, 10), rel=0.002)
-    (text,) = found['warnings']
-    assert text.startswith('cold: the temperature reaches 0 °C')
+    (notice,) = found['notices']
+    assert (notice['code'], notice['subject']) == ('temperature_below_fitted_range', 'cold')
+    assert ' 0 °C' in notice['text']
 
 
 @pytest.mark.parametrize('name', ['percentage', 'current', 'temperature'])

@@ -14,8 +14,9 @@ from support import recordings as r
 from support.drives import DRONE, HOVER, ROVER, rover_file, table, wander
 from support.missions import constant, robot_file
 from support.motion import Rig
+from support.notices import codes, only
 from support.packs import P
-from support.reading import refusal, warns
+from support.reading import refusal
 
 SKID = ROVER | {'scrub_resistance': 0.5}
 
@@ -91,7 +92,7 @@ def test_a_circle_costs_the_same_in_east_and_north_as_in_forward_and_left(run, c
     straight = run(consumer, time, velocity_x_mps=2.5, flying=1)
     assert mean_watts(world) == approx(mean_watts(body), rel=0.005)
     assert mean_watts(body) > 1.02 * mean_watts(straight)
-    assert warns(world, 'east and north') == (consumer is SKID and not has_turns)
+    assert ('turns_guessed' in codes(world.notices)) == (consumer is SKID and not has_turns)
 
 
 def test_a_drone_that_spins_as_it_flies_straight_is_not_taken_to_circle(run):
@@ -117,7 +118,7 @@ def test_flying_and_payload_switch_the_worked_hover(run):
 def test_with_no_flying_column_a_drone_hovers_aloft_and_stands_on_the_ground(run):
     result = run(DRONE, [0, 60, 70, 130, 140, 200], velocity_z_mps=[0, 1, 0, -1, 0.02, 0])
     assert result.power_w[[0, 2, 4]] == approx([0, HOVER, 0], abs=0.5)
-    assert warns(result, 'run for the 80 of 200 s')
+    assert '80 of 200 s' in only(result.notices, 'flight_guessed')
 
 
 def test_every_consumer_is_counted_by_name_and_the_rest_are_named(run):
@@ -131,7 +132,7 @@ def test_every_consumer_is_counted_by_name_and_the_rest_are_named(run):
     result = run(ROVER, [0, 1000], others=others, velocity_x_mps=1.0, slope_rad=math.asin(0.1))
     expected = {'robot': 84 / 3.6, 'computer': 10, 'commands': 20, 'body': 9.8 / 3.6, 'arm': 1}
     assert result.summary['consumers_wh'] == approx(expected | {'off': 0})
-    assert [text.split()[0] for text in result.notices] == ['arm']
+    assert [(each.code, each.subject) for each in result.notices] == [('load_not_in_motion', 'arm')]
 
 
 def test_a_long_gap_in_the_motion_gets_a_warning_and_a_slower_topic_none(run):
@@ -139,7 +140,7 @@ def test_a_long_gap_in_the_motion_gets_a_warning_and_a_slower_topic_none(run):
     speed[::10] = 1.0
     assert run(ROVER, time, velocity_x_mps=speed).notices == []
     speed[200:400] = np.nan
-    assert warns(run(ROVER, time, velocity_x_mps=speed), 'no motion for 21 of its 60 s')
+    assert '21 of its 60 s' in only(run(ROVER, time, velocity_x_mps=speed).notices, 'motion_gaps')
 
 
 @pytest.mark.parametrize(
@@ -183,15 +184,18 @@ def test_the_reserve_is_judged_at_the_high_end_of_the_interval_too(tmp_path, res
 
 
 @pytest.mark.parametrize(
-    ('drive', 'words'), [('auto', 'its motion is not costed'), ('motion', 'is not added')]
+    ('drive', 'code'), [('auto', 'motion_not_used'), ('motion', 'columns_taken_as_measured')]
 )
-def test_of_a_named_load_and_the_motion_the_one_left_out_is_named(tmp_path, drive, words):
+def test_of_a_named_load_and_the_motion_the_one_left_out_is_named(tmp_path, drive, code):
     log = table(tmp_path / 'a.csv', time_s=[0, 3600], lift_w=20, velocity_x_mps=1)
-    assert warns(sim_power.simulate(rover_file(tmp_path), log, drive=drive), words)
+    assert 'lift_w' in only(
+        sim_power.simulate(rover_file(tmp_path), log, drive=drive).notices, code
+    )
 
 
 def test_a_rate_of_turn_in_degrees_gets_a_warning(run):
-    assert warns(run(ROVER, [0, 10], velocity_x_mps=1.0, angular_z_radps=20.0), 'angular_z_degps')
+    result = run(ROVER, [0, 10], velocity_x_mps=1.0, angular_z_radps=20.0)
+    assert 'angular_z_degps' in only(result.notices, 'turns_too_fast')
 
 
 @pytest.mark.parametrize('speed', [1.0, 0.0])
@@ -202,7 +206,8 @@ def test_a_bag_whose_odometry_stops_on_the_move_gets_a_warning(tmp_path, speed):
         if time <= 20:
             bag.add(time, '/odom', r.ODOMETRY, **r.odometry(100 + time, speed, x=speed * time))
     result = sim_power.simulate(rover_file(tmp_path), bag.save(tmp_path / 'bag'))
-    assert warns(result, '/odom stops 39 s before the end') == bool(speed)
+    assert ('topic_stops_early' in codes(result.notices)) == bool(speed)
+    assert not speed or '/odom stops 39 s' in only(result.notices, 'topic_stops_early')
 
 
 def test_a_measured_load_has_no_interval(tmp_path):
@@ -239,7 +244,7 @@ def test_a_bag_gives_its_motion_and_what_it_measured(tmp_path, topic, amps):
     assert mean_watts(result) == approx(14, rel=0.01)
     assert result.summary.get('measured_energy_wh') == (approx(0.4) if amps else None)
     assert result.summary['energy_interval_wh'][1] == approx(1.1 * 14 / 60, rel=0.01)
-    assert warns(result, 'the motion is that on') == (topic != '/odom')
+    assert ('other_odometry_used' in codes(result.notices)) == (topic != '/odom')
 
 
 @pytest.mark.parametrize(

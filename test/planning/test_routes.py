@@ -10,8 +10,9 @@ from pytest import approx
 import sim_power
 from support.drives import DRONE, HOVER, ROVER, rover_file, table
 from support.missions import constant, robot_file
+from support.notices import codes, only
 from support.packs import P
-from support.reading import SAVINGS, damaged, refusal, warns
+from support.reading import SAVINGS, damaged, refusal
 from support.reading import sim_power as command
 
 SQUARE = {'x_m': [0, 100, 100, 0, 0], 'y_m': [0, 0, 100, 100, 0]}
@@ -101,13 +102,14 @@ def test_short_ramps_cost_their_climbs(run):
 def test_an_empty_first_height_invents_no_climb(run):
     result = run(x_m=[0, 360], y_m=0, z_m=[np.nan, 400])
     assert result.summary['energy_wh'] == approx(1.4, rel=0.01)
-    assert warns(result, 'so it starts at 400 m')
+    assert '400 m' in only(result.notices, 'start_height_assumed')
 
 
 @pytest.mark.parametrize('height', [0, 10])
 def test_a_drone_that_waits_on_the_ground_is_told_that_it_hovers(run, height):
     result = run(DRONE, x_m=[0, 0, 50, 50], y_m=0, z_m=[0, 20, 20, height], wait_s=[0, 0, 0, 300])
-    assert warns(result, 'hovers for 300 s') == (height == 0)
+    assert ('hovers_at_ground' in codes(result.notices)) == (height == 0)
+    assert height or '300 s' in only(result.notices, 'hovers_at_ground')
 
 
 def test_the_turns_add_up_to_the_routes_angles(run):
@@ -131,7 +133,7 @@ def test_a_payload_counts_from_its_waypoint_on(run):
     assert result.summary['energy_wh'] == approx(21 + 28 / 2 + 14 / 4, rel=2e-3)
 
 
-def test_a_wait_draws_the_standing_load_and_a_dock_charges(tmp_path):
+def test_a_wait_draws_the_idle_load_and_a_dock_charges(tmp_path):
     battery = {'initial_percentage': 0.5, 'charge_current': 2.0, 'charge_voltage': 25.0}
     params = rover_file(tmp_path, battery, computer=constant(12))
     columns = {'x_m': [0, 358, 716], 'y_m': 0, 'speed_mps': 1, 'wait_s': [1080, 1800, 0]}
@@ -166,7 +168,7 @@ def test_the_place_where_the_reserve_is_crossed_is_found_and_drawn(run, tmp_path
 def test_a_pack_that_runs_out_tells_how_far_it_got(run, tmp_path):
     result = run(battery={'capacity': 0.1}, options={'repeat': True}, x_m=[0, 400], y_m=0)
     assert result.summary['distance_m'] == approx(2.4 * 3600 / 14, rel=0.01)
-    assert warns(result, 'the way back is not counted')
+    assert '400 m' in only(result.notices, 'route_not_closed')
     result.plot(tmp_path / 'route.svg')
     assert 'ends here' in (tmp_path / 'route.svg').read_text()
 
@@ -185,13 +187,13 @@ def test_any_route_keeps_its_limits_and_reaches_every_waypoint(run, seed):
     speeds, waits = rng.uniform(0.2, 5, 8), rng.choice([0, 0, 0.03, 7], 8)
     columns = dict(zip(('x_m', 'y_m', 'z_m'), points.T, strict=True))
     result = run(DRONE, {'capacity': 1000}, **columns, speed_mps=speeds, wait_s=waits)
-    journey, length = result.route, np.linalg.norm(np.diff(points, axis=0), axis=1).sum()
-    time = journey.profile.time_s
-    speed = np.diff(journey.distance) / np.diff(time)
-    assert journey.distance[-1] == approx(length)
+    timed, length = result.route, np.linalg.norm(np.diff(points, axis=0), axis=1).sum()
+    time = timed.profile.time_s
+    speed = np.diff(timed.distance) / np.diff(time)
+    assert timed.distance[-1] == approx(length)
     assert speed.max() <= speeds[1:].max() + 1e-6
     assert np.abs(np.diff(speed)).max() <= 2.0 * 0.101
-    assert journey.profile.velocity_z_mps @ journey.profile.spans() == approx(
+    assert timed.profile.velocity_z_mps @ timed.profile.spans() == approx(
         points[-1, 2] - points[0, 2]
     )
 
@@ -245,16 +247,16 @@ def test_a_slip_in_a_route_is_named(tmp_path, capsys, old, new, words):
 
 
 @pytest.mark.parametrize(
-    ('columns', 'words'),
+    ('columns', 'code', 'named'),
     [
-        ({'x_m': [0, 9, 20], 'docked': [1, 1, 1]}, 'route.csv:3: is docked for no time'),
-        ({'x_m': [0, 9], 'payload_kg': [0, 5]}, 'this payload is carried nowhere'),
-        ({'x_m': [8.541, 8.549]}, 'longitudes and latitudes'),
-        ({'x_m': [0, 9], 'wiat_s': 5}, "not used: 'wiat_s'"),
+        ({'x_m': [0, 9, 20], 'docked': [1, 1, 1]}, 'docked_for_no_time', 'route.csv:3'),
+        ({'x_m': [0, 9], 'payload_kg': [0, 5]}, 'payload_carried_nowhere', 'route.csv:3'),
+        ({'x_m': [8.541, 8.549]}, 'route_may_be_in_degrees', '0.008 m'),
+        ({'x_m': [0, 9], 'wiat_s': 5}, 'unknown_columns', 'wiat_s'),
     ],
 )
-def test_what_is_probably_not_meant_gets_a_warning(run, columns, words):
-    assert warns(run(y_m=0, **columns), words)
+def test_what_is_probably_not_meant_gets_a_warning(run, columns, code, named):
+    assert named in only(run(y_m=0, **columns).notices, code)
 
 
 def test_a_route_is_no_log(tmp_path, capsys):

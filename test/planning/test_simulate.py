@@ -12,6 +12,7 @@ from sim_power.battery.settings import BatterySettings
 from sim_power.logs.formats import read_log
 from sim_power.planning import simulation
 from support.missions import constant, robot_file
+from support.notices import codes, only
 from support.packs import SLOPED, P
 
 RC = {**P, 'resistance': 0.1, 'rc_resistances': [0.2], 'rc_time_constants': [10.0]}
@@ -103,7 +104,7 @@ def test_a_charge_log_may_start_from_a_flat_pack_at_rest(run):
 def test_charge_that_a_full_pack_turns_away_is_reported(run):
     result = run(P, time_s=[0, 3600, 7200], power_w=[-24, 48, 0])
     assert result.percentage == approx([1, 1, 0.8])
-    assert '24 Wh of charge was turned away' in result.notices[0]
+    assert '24 Wh' in only(result.notices, 'charge_turned_away')
 
 
 def test_ambient_is_the_start_and_the_sink_of_the_heat(run):
@@ -127,7 +128,7 @@ def test_the_error_against_a_measured_voltage_skips_gaps(run):
     assert summary['voltage_rmse_v'] == approx(math.sqrt((0.09 + 0.16) / 2))
     assert (summary['voltage_rows'], summary['voltage_max_error_v']) == (2, approx(0.4))
     assert run(P, **log, drive='power').power_w == approx([24.3, 23.95, 23.6])
-    assert 'check initial_percentage' in run({**P, 'constant_coef': 12.0}, **log).notices[0]
+    assert '12 V' in only(run({**P, 'constant_coef': 12.0}, **log).notices, 'start_voltage_differs')
 
 
 @pytest.mark.parametrize(('rows', 'watts'), [('start', [480, 0, 7]), ('end', [7, 480, 0])])
@@ -160,7 +161,7 @@ def test_repeating_stops_at_the_limit_of_rows(run, monkeypatch):
 def test_modes_that_drain_by_themselves_end_with_no_load(run, pack, seconds):
     result = run(pack, time_s=[0, 1e5], power_w=[0, 0])
     assert result.summary['duration_s'] == approx(seconds)
-    assert 'ignores the load' in result.notices[0]
+    assert codes(result.notices) == ['load_ignored']
 
 
 def test_past_the_cut_off_every_row_is_run():
@@ -199,7 +200,8 @@ def test_what_would_skew_a_plan_gets_a_warning(run):
         {**P, 'time_scale': 80.0}, {'pc': constant(1)}, time_s=[0, 1], loads_w={'pc': [1, 1]}
     )
     twice, hurried = result.notices
-    assert "{'pc.enabled': False}" in twice and "{'time_scale': 1}" in hurried
+    assert (twice.code, hurried.code) == ('column_and_consumer', 'time_scaled')
+    assert "{'pc.enabled': False}" in twice.fix and "{'time_scale': 1}" in hurried.fix
 
 
 def test_a_rising_load_browns_out_at_the_packs_greatest_power(run):
@@ -231,3 +233,10 @@ def test_rows_applies_to_a_profile_from_python(tmp_path):
     assert sim_power.simulate(params, hour, rows='end').summary['final_percentage'] == approx(0.9)
     with pytest.raises(InputError, match="'start' or 'end'"):
         sim_power.simulate(params, hour, rows='END')
+
+
+def test_a_reserve_is_broken_even_if_a_dock_then_fills_the_pack_at_once(tmp_path):
+    profile = Profile(time_s=[0, 5, 6], power_w=[86400, 0, 0], docked=[0, 1, 1])
+    summary = sim_power.simulate(robot_file(tmp_path, P), profile, reserve=0.6).summary
+    assert (summary['min_percentage'], summary['reserve_reached_s']) == approx((0.5, 4))
+    assert not summary['reserve_kept']

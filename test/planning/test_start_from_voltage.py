@@ -9,8 +9,8 @@ from sim_power import InputError, Profile
 from support import recordings as r
 from support.drives import ROVER
 from support.missions import robot_file
+from support.notices import codes, only
 from support.packs import SLOPED
-from support.reading import warns
 
 TIME = np.arange(0.0, 800.0)
 
@@ -67,12 +67,14 @@ def test_a_replayed_bag_starts_from_its_battery(start, tmp_path, amps):
         bag.add(time, '/battery_state', r.STATE, header=r.header(100 + time), **state)
     result = start(bag.save(tmp_path / 'bag'))
     assert result.summary['initial_percentage'] == approx(0.5, abs=1e-4)
-    assert warns(result, 'has no current') == (not amps)
+    assert ('start_taken_at_rest' in codes(result.notices)) == (not amps)
 
 
 def test_a_flat_stretch_of_the_curve_gets_a_warning(start):
     log = Profile([0, 10], current_a=[0, 0], voltage_v=[3.29, 3.29])
-    assert warns(start(log, {'preset': 'a123_26650_lfp'}), 'may be anywhere')
+    assert '45% to 75%' in only(
+        start(log, {'preset': 'a123_26650_lfp'}).notices, 'start_charge_vague'
+    )
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import pytest
 
 import sim_power
 from support.missions import constant, robot_file
+from support.notices import codes
 from support.packs import P
 
 HOUR = 'time_s,power_w\n0,24\n3600,24\n'
@@ -22,23 +23,23 @@ def notices(tmp_path):
 
 def test_a_current_that_a_column_of_watts_displaces(tmp_path, notices):
     params, table = robot_file(tmp_path, P), 'time_s,current_a,fan_w\n0,-5,2\n3600,-5,2\n'
-    (text,) = notices(params, table)
-    assert 'the load is fan_w, so current_a is not used' in text
+    (notice,) = notices(params, table)
+    assert notice.code == 'current_not_used' and 'fan_w' in notice.text
     assert notices(params, table, drive='current') == []
 
 
 def test_a_constant_consumer_on_top_of_a_measured_log(tmp_path, notices):
     params = robot_file(tmp_path, P, computer=constant(12))
     table = 'time_s,current_a,voltage_v\n0,-1,24\n3600,-1,24\n'
-    (text,) = notices(params, table)
-    assert "overrides={'computer.enabled': False}" in text
+    (notice,) = notices(params, table)
+    assert notice.code == 'added_to_measured'
+    assert "overrides={'computer.enabled': False}" in notice.fix
     assert notices(params, table, overrides={'computer.enabled': False}) == []
 
 
 def test_a_last_phase_that_has_no_end(tmp_path, notices):
     params, phases = robot_file(tmp_path, P), 'time_s,power_w\n0,10\n600,20\n1200,30\n'
-    (text,) = notices(params, phases)
-    assert 'the last row only marks the end' in text
+    assert codes(notices(params, phases)) == ['last_row_not_run']
     for end in ('1800,0', '1800,30'):
         assert notices(params, phases + end) == []
     assert notices(params, phases, rows='end') == []
@@ -47,12 +48,13 @@ def test_a_last_phase_that_has_no_end(tmp_path, notices):
 def test_a_consumer_outside_the_batterys_namespace(tmp_path, notices):
     params = tmp_path / 'robot.yaml'
     params.write_text(f'/r1/battery:\n  {BATTERY}\ncomputer:\n  {COMPUTER}\n')
-    (text,) = notices(params)
-    assert '/computer is not counted' in text
-    (text,) = notices(params, robot='r1')
-    assert 'robot.yaml:4' in text and 'name the block /**/computer' in text
+    (notice,) = notices(params)
+    assert notice.code == 'no_battery_on_bus' and '/computer' in str(notice)
+    (notice,) = notices(params, robot='r1')
+    assert notice.code == 'unused_block'
+    assert 'robot.yaml:4' in notice.subject and '/**/computer' in notice.fix
 
 
 def test_set_percentage_points_to_initial_percentage(tmp_path, notices):
-    (text,) = notices(robot_file(tmp_path, P), overrides={'set_percentage': 0.5})
-    assert 'write initial_percentage' in text
+    (notice,) = notices(robot_file(tmp_path, P), overrides={'set_percentage': 0.5})
+    assert notice.code == 'set_percentage_in_file' and 'initial_percentage' in notice.fix

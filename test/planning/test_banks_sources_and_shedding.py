@@ -12,8 +12,8 @@ from sim_power import InputError, Profile
 from sim_power.core.files import shipped_file
 from support import reading
 from support.missions import constant, robot_file
+from support.notices import codes, only
 from support.packs import SLOPED, P
-from support.reading import warns
 from support.recordings import FLOAT, Recorder, odometry
 
 LIDAR = constant(120) | {'shed_percentage': 0.5}
@@ -58,8 +58,8 @@ def test_a_sources_column_with_the_sign_of_a_load_is_refused(tmp_path):
 def test_a_panel_with_no_column_is_said_to_shine_all_night(tmp_path):
     profile = Profile(time_s=[0, 10], loads_w={'solar': [50, 50]})
     result = sim_power.simulate(robot_file(tmp_path, HALF, panel=PANEL), profile)
-    assert warns(result, 'a steady 100 W throughout')
-    assert warns(result, 'solar_w feeds no source')
+    assert '100 W' in only(result.notices, 'source_held_steady')
+    assert 'solar_w' in only(result.notices, 'column_feeds_no_source')
 
 
 @pytest.mark.parametrize('rows', ['start', 'end'])
@@ -77,9 +77,10 @@ def test_the_lidar_is_shed_at_1800_and_the_pack_is_empty_at_5400(tmp_path, count
 
 def test_a_consumer_that_cannot_be_shed_or_must_not_is_warned_of(tmp_path):
     params = robot_file(tmp_path, P, wheels={'kind': 'cmd_vel_consumer', 'shed_percentage': 0.5})
-    assert warns(sim_power.simulate(params, steady(240, 3000)), 'wheels is never shed')
+    assert 'wheels' in only(sim_power.simulate(params, steady(240, 3000)).notices, 'never_shed')
     in_parts = Profile(time_s=[0, 3000], loads_w={'wheels': [240, 240]})
-    assert warns(sim_power.simulate(params, in_parts), 'wheels is shed after 1800 s')
+    (notice,) = sim_power.simulate(params, in_parts).notices
+    assert (notice.code, notice.subject) == ('work_shed', 'wheels') and '1800 s' in notice.text
 
 
 def test_a_source_beside_a_measured_current_is_counted_once(tmp_path):
@@ -105,9 +106,9 @@ def test_a_dock_that_is_too_weak_ends_the_run(tmp_path):
 def test_a_floor_is_warned_of_and_sizing_leaves_it_out(tmp_path):
     params = robot_file(tmp_path, P | {'floor_percentage': 0.4})
     result = sim_power.simulate(params, steady(240, 7200), reserve=0.2)
-    assert warns(result, 'made up 336 Wh') and not result.summary['reserve_kept']
+    assert '336 Wh' in only(result.notices, 'floor_used') and not result.summary['reserve_kept']
     found = sim_power.size(params, steady(240, 7200), 0.2)
-    assert (found['capacity_ah'], 'left out' in found['warnings'][0]) == (25, True)
+    assert (found['capacity_ah'], codes(found['notices'])) == (25, ['floor_left_out'])
 
 
 def test_what_a_full_pack_turns_away_is_reported(tmp_path):
@@ -145,7 +146,7 @@ def test_size_counts_sources_and_says_what_it_shed(tmp_path):
     found = sim_power.size(params, steady(170, 3600), 0.25)
     # Half of it lasts E / 480 h with the lidar on, and a quarter as long again without.
     assert found['energy_wh'] == approx(240, rel=2e-3)
-    assert 'with lidar shed for 180' in found['warnings'][0]
+    assert 'lidar shed for 180' in only(found['notices'], 'sized_with_shedding')
 
 
 def test_check_counts_shedding_fuel_and_every_pack(capsys, tmp_path):
@@ -223,7 +224,7 @@ def test_a_value_that_the_bank_overrules_is_warned_of(tmp_path):
     params = bank_file(tmp_path, base=HALF)
     result = sim_power.simulate(params, steady(0, 1), overrides={'initial_percentage': 0.8})
     assert result.summary['final_percentage'] == approx(0.8)
-    assert warns(result, 'initial_percentage has no effect on /spare')
+    assert any(n.code == 'set_by_the_bank' and '/spare' in n.text for n in result.notices)
 
 
 GENERATOR = {'kind': 'power_source', 'power': 250, 'start_percentage': 0.3, 'stop_percentage': 0.8}
@@ -266,11 +267,11 @@ def test_size_stops_where_a_generator_alone_carries_the_load(tmp_path):
     with pytest.raises(InputError, match='the sources alone carry it'):
         sim_power.size(params, steady(100, 3600), 0.2)
     found = sim_power.size(params, steady(300, 3600), 0.2)
-    assert 'a larger pack may break the reserve' in found['warnings'][0]
+    assert codes(found['notices']) == ['size_moves_charging']
 
 
 @pytest.mark.parametrize('headings', ['power_w,tether_w', 'Drive (W),Tether (W)', 'x_w,tether_kw'])
-def test_a_sources_column_raises_no_doubt_about_the_load(tmp_path, headings):
+def test_a_sources_column_gets_no_notice_about_the_load(tmp_path, headings):
     path = tmp_path / 'day.csv'
     given = 0.1 if headings.endswith('kw') else 100
     path.write_text(f'time_s,{headings}\n0,30,{given}\n3600,30,{given}\n')
@@ -288,7 +289,7 @@ def test_calibrate_adds_what_a_source_gave_to_what_the_battery_measured(capsys, 
         log.write_text('\n'.join([f'time_s,voltage_v,current_a,velocity_x_mps,{column}', *rows]))
         words = ('calibrate', params, log, '-o', tmp_path / 'out.yaml', '--json')
         found = json.loads(reading.sim_power(capsys, *words)[1])
-        is_warned = any('what panel gave is not in the log' in text for text in found['warnings'])
+        is_warned = 'source_not_logged' in codes(found['notices'])
         fitted[column] = (found['parameters']['computer.power_load'], is_warned)
     assert fitted == {
         'panel_w': (approx(20, rel=0.02), False),
@@ -301,13 +302,42 @@ def test_a_pack_that_the_others_trip_is_named(capsys, tmp_path):
     spare = {'kind': 'battery', **SLOPED, 'initial_percentage': 0.2}
     bank = {'kind': 'battery_bank', 'batteries': ['battery', 'spare']}
     params = robot_file(tmp_path, first, spare=spare, bank=bank, computer=constant(60))
-    assert (
-        'its pack battery cuts off (over_current)' in reading.sim_power(capsys, 'check', params)[2]
-    )
-    assert warns(sim_power.simulate(params, steady(0, 60)), 'battery cut off (over_current)')
+    checked = json.loads(reading.sim_power(capsys, 'check', params, '--json')[1])['notices']
+    for notices in (checked, sim_power.simulate(params, steady(0, 60)).notices):
+        line = only(notices, 'pack_tripped')
+        assert 'pack battery' in line and 'over_current' in line
 
 
 @pytest.mark.parametrize('battery', [{'allow_charging': False}, {'charge_resume_percentage': 0.2}])
 def test_a_generator_that_cannot_charge_where_it_starts_is_warned_of(tmp_path, battery):
     params = robot_file(tmp_path, P | battery, generator=GENERATOR)
-    assert warns(sim_power.simulate(params, steady(0, 1)), 'may never stop')
+    assert codes(sim_power.simulate(params, steady(0, 1)).notices) == ['source_never_stops']
+
+
+def test_a_pack_that_trips_only_as_the_run_ends_has_left_nothing_to_the_others(tmp_path):
+    spare = {'kind': 'battery', **SLOPED}
+    bank = {'kind': 'battery_bank', 'batteries': ['battery', 'spare']}
+    params = robot_file(tmp_path, SLOPED | {'max_discharge_current': 5}, spare=spare, bank=bank)
+    result = sim_power.simulate(params, Profile(time_s=[0, 60], power_w=[24, 480]))
+    assert result.summary['packs']['battery']['cutoff'] == 'over_current'
+    assert 'pack_tripped' not in codes(result.notices)
+
+
+def test_parts_within_a_percent_of_the_whole_keep_their_names_when_one_can_be_shed(tmp_path):
+    params = robot_file(tmp_path, P, wheels={'kind': 'cmd_vel_consumer', 'shed_percentage': 0.1})
+    profile = steady(100.5, 3600, loads_w={'wheels': [90, 90], 'fan': [10, 10]})
+    summary = sim_power.simulate(params, profile).summary
+    assert summary['consumers_wh'] == approx({'wheels': 90, 'fan': 10})
+
+
+def test_what_is_shed_comes_off_its_own_name_where_the_parts_are_not_the_whole(tmp_path):
+    params = robot_file(tmp_path, P, wheels={'kind': 'cmd_vel_consumer', 'shed_percentage': 0.5})
+    summary = sim_power.simulate(params, steady(240, 3600, loads_w={'wheels': [200, 200]})).summary
+    assert summary['consumers_wh'] == approx({'profile': 40, 'wheels': 100})
+
+
+def test_a_switch_adds_only_its_corner_to_the_pieces_of_a_long_row(tmp_path):
+    result = sim_power.simulate(robot_file(tmp_path, P, lidar=LIDAR), steady(130, 2000))
+    times = result.between[:, 1]
+    is_corner = abs(times - 1728) < 1
+    assert times[~is_corner] == approx(list(range(0, 2001, 10))) and is_corner.any()
