@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import time
 import warnings
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -12,7 +11,8 @@ from typing import Any
 from sim_power.config.names import clean_namespace
 from sim_power.core.errors import InputError, quoted
 from sim_power.core.timing import ROUNDING
-from sim_power.ros.watched import Watched, check_demands
+from sim_power.ros.watch.span import WatchedSpan, check_demands
+from sim_power.ros.watch.watch import Watch
 
 __all__ = ['Probe']
 
@@ -31,22 +31,23 @@ class Probe:
         if not timeout >= 2.0:
             raise InputError(f'timeout {timeout:g} is out of range; give 2 s or more')
         self._robot, self._timeout, self._domain_id = robot, timeout, domain_id
-        self._battery: Watched | None = None
+        self._battery: WatchedSpan | None = None
         self._is_open = False
 
     def __enter__(self) -> Probe:
         __tracebackhide__ = True
-        from sim_power.ros.watch import Watch
+        from sim_power.ros.watch.graph import GraphReader
 
-        self._watch = Watch(self._robot, self._timeout, domain_id=self._domain_id)
+        self._graph = GraphReader(domain_id=self._domain_id)
         self._is_open, self._battery = True, None
         with ExitStack() as unless_found:
             unless_found.callback(self._close)
-            while not self._watch.batteries:
+            self._watch = Watch(self._graph, self._robot, self._timeout)
+            while not self._watch.spans:
                 if self._watch.has_found_all:
                     raise AssertionError(self._watch.failures()[0])
-                self._rest()
-            self._battery = next(iter(self._watch.batteries.values()))
+                self._watch.rest()
+            self._battery = next(iter(self._watch.spans.values()))
             self._read()
             unless_found.pop_all()
         return self
@@ -59,7 +60,7 @@ class Probe:
 
     def _close(self) -> None:
         self._is_open = False
-        self._watch.close()
+        self._graph.close()
 
     @property
     def duration_s(self) -> float:
@@ -69,7 +70,7 @@ class Probe:
     @property
     def percentage(self) -> float:
         """The true charge now, from 0 to 1."""
-        return self._read().last.percentage
+        return self._read().last.snapshot.percentage
 
     @property
     def min_percentage(self) -> float:
@@ -78,7 +79,7 @@ class Probe:
     @property
     def docked(self) -> bool:
         """Whether a charger is present now."""
-        return self._read().last.docked
+        return self._read().last.snapshot.docked
 
     @property
     def dockings(self) -> int:
@@ -91,43 +92,51 @@ class Probe:
         return cutoff[1] if cutoff else None
 
     @property
+    def energy_wh(self) -> float:
+        """The energy that the loads got, from the battery, a charger or a source."""
+        return float(self._read().totals['energy_wh'])
+
+    @property
+    def charger_wh(self) -> float:
+        return float(self._read().totals['charger_wh'])
+
+    @property
     def consumers_wh(self) -> dict[str, float]:
-        return self._read().consumers_wh
+        return dict(self._read().totals['consumers_wh'])
 
     @property
     def sources_wh(self) -> dict[str, float]:
         """What each source gave, including what was turned away."""
-        return self._read().sources_wh
+        return dict(self._read().totals['sources_wh'])
 
     @property
     def turned_away_wh(self) -> float:
-        return self._read().turned_away_wh
+        return float(self._read().totals['turned_away_wh'])
 
     @property
     def floor_wh(self) -> float:
         """The energy that floor_percentage made up."""
-        return self._read().floor_wh
+        return float(self._read().totals['floor_wh'])
 
     @property
     def packs(self) -> dict[str, dict[str, Any]]:
         """For each pack of a bank, its latest `final_percentage` and `cutoff`."""
-        return self._read().packs
+        return dict(self._read().totals['packs'])
 
     @property
     def shed(self) -> dict[str, dict[str, float]]:
         """For each consumer that has been shed, its `seconds` off and the `energy_wh` saved."""
-        return self._read().shed
+        return dict(self._read().totals['shed'])
 
     def set(self, node: str, /, **values: Any) -> None:
         """Set parameters of a node together. A relative name is in the battery's namespace."""
         __tracebackhide__ = True
-        from sim_power.ros.remote_parameters import set_parameters
-
         battery = self._live()
-        entry = battery.last
-        space = '' if node.startswith('/') else entry.node.rpartition('/')[0]
-        name = space + clean_namespace(node)
-        if refusal := set_parameters(self._watch, name, values, entry.fleet_node, self._timeout):
+        entry, own = battery.last, battery.last.identity
+        name = ('' if node.startswith('/') else own.node.rpartition('/')[0]) + clean_namespace(node)
+        if refusal := self._graph.set_parameters(
+            name, values, own.fleet_node, self._timeout, self._watch.rest
+        ):
             raise AssertionError(f'{name} did not take {quoted(values, 200)}: {refusal}')
         # The first entry may have been on its way already.
         self._watch.catch_up()
@@ -154,22 +163,22 @@ class Probe:
         if self._is_open:
             # Or it might vouch for one robot of several.
             while self._robot is None and not self._watch.has_found_all:
-                self._rest()
+                self._watch.rest()
             self._watch.stop()
         battery = self._read()
-        for text in battery.notices():
-            warnings.warn(text, stacklevel=2)
+        for notice in battery.notices():
+            warnings.warn(f'{notice} [{notice.code}]', stacklevel=2)
         if failures := battery.failures(reserve, dockings):
             raise AssertionError('\n'.join(failures))
 
     def __repr__(self) -> str:
         if (battery := self._battery) is None:
             return '<Probe of no battery yet>'
-        place = 'on the dock' if battery.last.docked else 'off the dock'
+        place = 'on the dock' if battery.last.snapshot.docked else 'off the dock'
         cutoff = f', cut off: {battery.cutoff[1]}' if battery.cutoff else ''
         return (
             f'<Probe of {battery.topic} after {battery.duration:.1f} s: '
-            f'charge {battery.last.percentage:.1%}, lowest {battery.lowest[1]:.1%}, '
+            f'charge {battery.last.snapshot.percentage:.1%}, lowest {battery.lowest[1]:.1%}, '
             f'dockings {battery.dockings}, {place}{cutoff}>'
         )
 
@@ -178,7 +187,7 @@ class Probe:
         if not 0.0 <= seconds < math.inf:
             raise InputError(f'{seconds:g} s is no time to wait; give 0 or more')
         battery = self._live()
-        seen, moved = battery.duration, time.monotonic()
+        seen, moved = battery.duration, self._watch.now
         end = seen + seconds - ROUNDING
         while True:
             is_late = battery.duration >= end
@@ -186,10 +195,10 @@ class Probe:
                 return True
             if is_late:
                 return False
-            self._rest()
+            self._watch.rest()
             if self._read().duration != seen:
-                seen, moved = battery.duration, time.monotonic()
-            elif time.monotonic() - moved > self._timeout:
+                seen, moved = battery.duration, self._watch.now
+            elif self._watch.now - moved > self._timeout:
                 self._watch.stop()
                 self._read()  # if it has fallen silent, that is the cause
                 raise AssertionError(
@@ -197,27 +206,21 @@ class Probe:
                     f'simulator is running and not paused; {self!r}'
                 )
 
-    def _rest(self) -> None:
-        from sim_power.ros.watch import POLL
-
-        time.sleep(POLL)
-        self._watch.poll()
-
-    def _live(self) -> Watched:
+    def _live(self) -> WatchedSpan:
         __tracebackhide__ = True
         if not self._is_open:
             raise InputError('the probe is not watching; call this inside "with Probe() as probe:"')
         return self._read()
 
-    def _read(self) -> Watched:
+    def _read(self) -> WatchedSpan:
         """Return the battery as last heard, unless its figures can no longer be trusted."""
         __tracebackhide__ = True
         if self._battery is None:
             raise InputError('the probe has not started; write "with Probe() as probe:"')
         if self._is_open:
             self._watch.poll()
-        if len(batteries := self._watch.batteries) > 1:
-            names = ', '.join(sorted(battery.last.node for battery in batteries.values()))
+        if len(batteries := self._watch.spans) > 1:
+            names = ', '.join(sorted(battery.last.identity.node for battery in batteries.values()))
             raise AssertionError(f'there are several batteries; give Probe() one of {names}')
         if self._battery.fault:
             raise AssertionError(f'{self._battery.topic} {self._battery.fault}')

@@ -12,7 +12,7 @@ from sim_power.core.errors import printable
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from sim_power.ros.battery_view import BatteryView, PackView, SourceView
+    from sim_power.ros.watch.view import BatteryView, PackView, SourceView
 
 BAR = 8
 COLUMNS = '{:>6} {:>8} {:>9} {:>11}  '
@@ -59,7 +59,7 @@ def _block(name: str, view: BatteryView, room: int, width: int) -> Iterator[Text
     for own, pack in view.packs.items():
         row = _row(f'  {printable(own)}', pack, room, 'red' if pack.cutoff else 'cyan', '')
         yield from _with_state(row, _pack_state(pack), width)
-    for label, items in _notes(view).items():
+    for label, items in _all_details(view).items():
         style = {'unserved': 'red', 'shed': 'yellow', 'warning': 'yellow'}.get(label, 'dim')
         yield from (Text(line, style) for line in _wrapped(label, items, width))
 
@@ -75,15 +75,15 @@ def _with_state(row: Text, state: str, width: int) -> Iterator[Text]:
 
 
 def _one_row(name: str, view: BatteryView, room: int) -> Text:
-    notes = _notes(view)
+    details = _all_details(view)
     if view.packs:
         packs = (
             f'{printable(own)} {_pack_state(pack) or _figures(pack)[0]}'
             for own, pack in view.packs.items()
         )
-        notes = {'packs': list(packs)} | notes
-    row = _battery_row(name, view, room).append(_state(view))
-    return row.append(''.join(f'  {label}: {", ".join(notes[label])}' for label in notes), 'dim')
+        details = {'packs': list(packs)} | details
+    rest = ''.join(f'  {label}: {", ".join(items)}' for label, items in details.items())
+    return _battery_row(name, view, room).append(_state(view)).append(rest, 'dim')
 
 
 def _battery_row(name: str, view: BatteryView, room: int) -> Text:
@@ -116,14 +116,14 @@ def _wrapped(label: str, items: list[str], width: int) -> Iterator[str]:
     yield line
 
 
-def _notes(view: BatteryView) -> dict[str, list[str]]:
+def _all_details(view: BatteryView) -> dict[str, list[str]]:
     return _details(view) | ({'dock': [printable(view.dock)]} if view.dock else {})
 
 
 def _details(view: BatteryView) -> dict[str, list[str]]:
     drawing = sorted(load for load in view.consumers_w.items() if load[0] not in view.shed)
     details = {
-        'warning': [view.warning] if view.warning else [],
+        'warning': [view.warning.text] if view.warning else [],
         'unserved' if view.unserved else 'loads': [f'{name} {w:.1f} W' for name, w in drawing],
         'shed': sorted(view.shed),
         'sources': [f'{name} {_output(view.sources[name])}' for name in sorted(view.sources)],

@@ -265,6 +265,22 @@ NODES: dict[str, str] = {
     'wrong_stamps': "A topic's stamps do not follow the clock, so arrival times are used.",
 }
 
+WATCHERS: dict[str, str] = {
+    'battery_not_judged': "A BatteryState topic is another driver's, so the verdict leaves it out.",
+    'battery_stopped': 'A battery stopped just before the watch did, so its figures end early.',
+    'charge_raised': 'set_percentage raised the charge, which may hide a lower one.',
+    'consumer_drew_nothing': 'A consumer in another process than its battery has drawn nothing.',
+    'contact_not_counted': 'The robot met a charger too soon after leaving one to have docked.',
+    'cutoff_not_judged': 'A battery cut off, which is a failure only with --reserve.',
+    'input_missing': 'A topic of a consumer or a source never came, or stopped for a while.',
+    'logbook_unreadable': 'A message on /power_logbook is not from this version, and was skipped.',
+    'low_point_missed': 'So many messages were lost that the lowest charge may be among them.',
+    'no_time_passed': "The battery's clock stood still for the whole watch.",
+    'ran_with_time_scale': 'The battery had a time_scale, which changes its charge but not the Wh.',
+    'unserved_energy_counted': "The consumers' Wh include what they asked for during a cut-off.",
+    'wrong_percentage_scale': "Another driver's percentage is not on the scale of 0 to 1.",
+}
+
 GROUPS = {
     'Parameter files': PARAMETER_FILES,
     'Batteries': BATTERIES,
@@ -273,5 +289,6 @@ GROUPS = {
     'Logs and bags': LOGS,
     'Fitting and calibrating': FITS,
     'Importing, and init': IMPORTS,
-    'Running nodes and watchers': NODES,
+    'Running nodes': NODES,
+    'Watching a running system': WATCHERS,
 }

@@ -1,90 +1,89 @@
-"""What happened to one robot's battery over a run."""
+"""What a plot shows of one battery over a run, in bounded memory."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from itertools import groupby
+from collections import defaultdict
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
-from sim_power.demo.system_history import SystemHistory
+from sim_power.ros.watch.span import WatchedSpan
 
 COLUMNS = 1000  # finer than a plot's pixels
 MAX_POINTS = 8 * COLUMNS
 
 
-@dataclass
-class Stay:
-    """A time on a dock, being served or waiting for it."""
+class Point(NamedTuple):
+    time: float
+    percentage: float
+    voltage: float
+    current: float
+    packs: dict[str, float]  # their charge
+    sources_wh: dict[str, float]  # given so far
 
-    dock: str
-    served: bool
-    start: float
-    end: float | None = None
+
+class Intervals(list[tuple[float, float]]):
+    """The start and end of each time that something was so."""
+
+    is_open = False
+
+    def note(self, time: float, is_so: bool) -> None:
+        """Once there are many, a gap that a plot could not show is closed."""
+        is_near = len(self) > COLUMNS and time - self[-1][1] < time / COLUMNS
+        if self.is_open or is_so:
+            self.append((self.pop()[0] if self.is_open or is_near else time, time))
+        self.is_open = is_so
 
 
-@dataclass
 class History:
-    time: list[float] = field(default_factory=list)
-    percentage: list[float] = field(default_factory=list)
-    voltage: list[float] = field(default_factory=list)
-    current: list[float] = field(default_factory=list)
-    stays: list[Stay] = field(default_factory=list)
-    consumers_wh: dict[str, float] = field(default_factory=dict)
-    system: SystemHistory = field(default_factory=SystemHistory)
+    def __init__(self) -> None:
+        self.points: list[Point] = []
+        self.docked = Intervals()
+        self.waits: dict[str, Intervals] = defaultdict(Intervals)  # by dock
+        self.shed: dict[str, Intervals] = defaultdict(Intervals)  # by consumer
 
-    def note(self, time: float, percentage: float, voltage: float, current: float) -> None:
-        self.time.append(time)
-        self.percentage.append(percentage)
-        self.voltage.append(voltage)
-        self.current.append(current)
-        if len(self.time) > MAX_POINTS:
-            self._thin()
+    def note(self, span: WatchedSpan) -> None:
+        """Add the latest entry of a span, and its lowest charge if that fell between two."""
+        now, time, (when, lowest) = span.last.snapshot, span.duration, span.lowest
+        packs = {name: pack.percentage for name, pack in now.packs.items()}
+        given = span.last.summary.get('sources_wh', {})
+        if self.points and (last := self.points[-1]).time < when < time:
+            self.add(Point(when, lowest, last.voltage, last.current, {}, {}))
+        self.add(Point(time, now.percentage, now.voltage_v, now.current_a, packs, given))
+        for name in dict.fromkeys((*self.shed, *now.shed)):
+            self.shed[name].note(time, name in now.shed)
 
-    def note_dock(self, time: float, dock: str | None, served: bool) -> None:
-        if stay := self.present_stay:
-            if (stay.dock, stay.served) == (dock, served):
-                return
-            stay.end = time
-        if dock:
-            self.stays.append(Stay(dock, served, time))
+    def note_dock(self, time: float, dock: str | None, is_served: bool) -> None:
+        self.docked.note(time, bool(dock) and is_served)
+        for name in {*self.waits, dock} if dock else self.waits:
+            self.waits[name].note(time, name == dock and not is_served)
 
-    def _thin(self) -> None:
-        """Drop what a plot could not show, so that a run of any length fits in memory."""
-        width = (self.time[-1] - self.time[0]) / COLUMNS or 1.0
-        kept = {0, len(self.time) - 1}
-        for _, group in groupby(range(len(self.time)), lambda i: self.time[i] // width):
-            column = list(group)
-            for values in (self.percentage, self.current):
-                kept |= {pick(column, key=values.__getitem__) for pick in (min, max)}
-        order = sorted(kept)
-        for values in (self.time, self.percentage, self.voltage, self.current):
-            values[:] = [values[i] for i in order]
-        if len(self.stays) > COLUMNS:
-            self._join_stays(width)
-
-    def _join_stays(self, gap: float) -> None:
-        joined = self.stays[:1]
-        for stay in self.stays[1:]:
-            last = joined[-1]
-            is_alike = (stay.dock, stay.served) == (last.dock, last.served)
-            if is_alike and last.end is not None and stay.start - last.end < gap:
-                last.end = stay.end
-            else:
-                joined.append(stay)
-        self.stays = joined
+    def add(self, point: Point) -> None:
+        points = self.points
+        points.append(point)
+        if len(points) > MAX_POINTS:  # keep the ends, and what shows of each column
+            width = (point.time - points[0].time) / COLUMNS or 1.0
+            kept = {0, len(points) - 1}
+            for _, group in groupby(range(len(points)), lambda i: points[i].time // width):
+                column = list(group)
+                for pick in (min, max):
+                    kept.add(pick(column, key=lambda i: points[i].percentage))
+                    kept.add(pick(column, key=lambda i: points[i].current))
+            self.points = [points[i] for i in sorted(kept)]
 
     @property
-    def present_stay(self) -> Stay | None:
-        return self.stays[-1] if self.stays and self.stays[-1].end is None else None
+    def queued(self) -> list[tuple[float, float]]:
+        return [wait for waits in self.waits.values() for wait in waits]
 
-    def spans(self, served: bool) -> list[tuple[float, float]]:
-        """Return the start and end of each stay that was served, or of each wait."""
-        stays = (stay for stay in self.stays if stay.served == served)
-        return [(stay.start, self.time[-1] if stay.end is None else stay.end) for stay in stays]
+    def source_watts(self, name: str) -> list[tuple[float, float]]:
+        """Return a source's mean watts up to each time."""
+        given = {p.time: p.sources_wh[name] for p in self.points if name in p.sources_wh}
+        return [(t1, 3600.0 * (given[t1] - given[t0]) / (t1 - t0)) for t0, t1 in pairwise(given)]
 
     @property
     def stranded_at(self) -> float | None:
         """When it ran flat with no dock to wait at."""
-        if self.percentage[-1] > 0.0 or self.present_stay:
+        is_at_dock = any(each.is_open for each in (self.docked, *self.waits.values()))
+        if self.points[-1].percentage > 0.0 or is_at_dock:
             return None
-        charged = [i for i, percentage in enumerate(self.percentage) if percentage > 0.0]
-        return self.time[charged[-1] + 1 if charged else 0]
+        charged = [i for i, point in enumerate(self.points) if point.percentage > 0.0]
+        return self.points[charged[-1] + 1 if charged else 0].time

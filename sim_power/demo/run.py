@@ -1,4 +1,4 @@
-"""Running a scenario as fast as the nodes can follow, and keeping what their topics say."""
+"""Running a scenario as fast as the nodes can follow, and keeping what its batteries log."""
 
 from __future__ import annotations
 
@@ -11,10 +11,8 @@ from typing import Any
 
 import rclpy
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import BatteryState
 from std_msgs.msg import String
 
-from sim_power.core.messages import stamp_of
 from sim_power.demo.history import History
 from sim_power.demo.robot import KinematicRobot
 from sim_power.demo.scenario import Scenario
@@ -24,6 +22,7 @@ from sim_power.ros.nodes.battery import BatteryNode
 from sim_power.ros.nodes.registry import node_type
 from sim_power.ros.runtime.dds import Reader, qos
 from sim_power.ros.runtime.loop import Runtime
+from sim_power.ros.watch.span import WatchedSpan
 
 QUIET = [
     '--ros-args',
@@ -35,25 +34,32 @@ QUIET = [
 DISCOVERY_PATIENCE = 30.0  # s
 
 
-def run_scenario(scenario: Scenario, progress: Callable[[float], bool]) -> dict[str, History]:
-    """Return each robot's history. `progress` gets the time, and returns False to stop early."""
+def run_scenario(
+    scenario: Scenario, progress: Callable[[float], bool]
+) -> tuple[dict[str, WatchedSpan], dict[str, History]]:
+    """Return both by namespace. `progress` gets the time, and returns False to stop early."""
     # The demo publishes /clock and cmd_vel, which must never reach a real robot or simulator.
     os.environ['ROS_AUTOMATIC_DISCOVERY_RANGE'] = 'OFF'
     os.environ.pop('ROS_LOCALHOST_ONLY', None)
     with Runtime(QUIET) as runtime:
         world = _start(runtime, scenario)
+        batteries = {n.namespace: n for n in runtime.nodes if isinstance(n, BatteryNode)}
+        spans = {space: WatchedSpan(batteries[space].logbook_entry()) for space in scenario.starts}
+        histories = {space: History() for space in spans}
+        for space, span in spans.items():
+            histories[space].note(span)
         for i in range(1, round(scenario.duration / scenario.step) + 1):
-            world.step(i * scenario.step, scenario.step)
+            world.step(now := i * scenario.step, scenario.step)
             runtime.spin_once()
-            world.observe(i * scenario.step)
-            if not progress(i * scenario.step):
+            world.hear_claims()
+            for space, span in spans.items():
+                if batteries[space].part.bus.time > span.last.snapshot.time_s:
+                    span.add(batteries[space].logbook_entry())
+                    histories[space].note(span)
+                histories[space].note_dock(now, *world.claims[space])
+            if not progress(now):
                 break
-        for battery in (node for node in runtime.nodes if isinstance(node, BatteryNode)):
-            world.histories[battery.namespace].consumers_wh = {
-                name.rpartition('/')[2]: joules / 3600.0
-                for name, joules in battery.part.bus.joules.items()
-            }
-        return world.histories
+        return spans, histories
 
 
 def serve_scenario(scenario: Scenario, speed: float, until: Callable[[], bool]) -> None:
@@ -89,13 +95,11 @@ class World:
     def __init__(self, node: Any, scenario: Scenario) -> None:
         has_brush = bool(scenario.system.of_kind('motor_consumer'))
         spaces = scenario.starts
-        self.histories = {space: History() for space in spaces}
+        # The dock that each robot is at, if any, and whether that serves it.
+        self.claims: dict[str, tuple[str | None, bool]] = dict.fromkeys(spaces, (None, False))
         self._robots = [KinematicRobot(node, space, *spaces[space], has_brush) for space in spaces]
         self._clock = node.create_publisher(Clock, '/clock', 10)
         self._claims = Reader(node, String, occupancy.TOPIC, qos(1000))
-        self._states = {
-            s: Reader(node, BatteryState, f'{s}/battery_state', qos(10)) for s in spaces
-        }
 
     def step(self, now: float, dt: float) -> None:
         stamp = to_stamp(now)
@@ -103,15 +107,11 @@ class World:
         for robot in self._robots:
             robot.step(dt, stamp)
 
-    def observe(self, now: float) -> None:
+    def hear_claims(self) -> None:
         for message, _ in self._claims.take():
             claim = json.loads(message.data)
-            history = self.histories.get(claim['robot']) or self.histories['']
-            history.note_dock(now, claim['dock'], claim['served'])
-        for space, reader in self._states.items():
-            for state, _ in reader.take():
-                when = stamp_of(state) or 0.0
-                self.histories[space].note(when, state.percentage, state.voltage, state.current)
+            space = claim['robot'] if claim['robot'] in self.claims else ''
+            self.claims[space] = claim['dock'], claim['served']
 
 
 def _connect(runtime: Runtime, world: World) -> None:

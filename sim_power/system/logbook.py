@@ -1,19 +1,39 @@
-"""What has happened to a battery, kept so that a reader who misses entries loses nothing.
+"""The one message in which a running battery tells a watcher everything.
 
 An entry holds counts and totals since the battery began, and the recent low points of its charge.
-Any two entries therefore tell exactly what happened between them.
+Any two entries therefore tell exactly what happened between them, however many were lost.
 """
 
 from __future__ import annotations
 
 import json
-from typing import NamedTuple
+import math
+import uuid
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple, get_args, get_origin, get_type_hints, is_typeddict
 
-from sim_power.system.bus import PowerBus
-from sim_power.system.extras import Extras
+from sim_power.core.timing import SECOND
+from sim_power.system.part import SystemPart
+from sim_power.system.snapshot import Snapshot, snapshot
+from sim_power.system.summary import Summary, summarize
 
 TOPIC = '/power_logbook'
 MAX_LOWS = 16
+ESTIMATE_PERIOD = SECOND  # of wall time; the time remaining costs more than all the rest
+LATEST = 1e15  # s; no ROS clock gets so far
+
+
+class Identity(NamedTuple):
+    """Full names, all of them."""
+
+    topic: str  # of the battery's state
+    node: str
+    fleet_node: str  # the node of its minimal graph, or ''
+    charger_topic: str
+    pack_topics: dict[str, str]  # of each pack's state
+    local_devices: list[str]  # those in its process, whose missing inputs it knows
+    sim_time: bool
 
 
 class Low(NamedTuple):
@@ -25,30 +45,20 @@ class Low(NamedTuple):
 
 
 class MissingInput(NamedTuple):
-    """An input that a consumer needs and is not getting."""
+    """An input that a consumer or a source needs and is not getting."""
 
-    consumer: str
+    device: str
     topic: str
     has_stopped: bool  # or else it has never come
 
 
-class Entry(NamedTuple):
-    topic: str  # of the battery's state
-    node: str
-    fleet_node: str  # the node of its minimal graph, or ''
+class LogbookEntry(NamedTuple):
+    identity: Identity
     run: str  # changes whenever the battery starts afresh
     number: int
-    time: float
-    sim_time: bool
-    time_scale: float
-    percentage: float  # the true one, whatever the gauge shows
-    voltage: float
-    current: float
-    docked: bool
-    cutoff: str | None
-    joules: dict[str, float]  # by consumer, and negative by source
-    neighbours: list[str]  # the consumers in its process, whose lacks it knows
-    lacks: list[MissingInput]
+    snapshot: Snapshot
+    summary: Summary
+    # For a verdict.
     lows: list[Low]
     forgotten: int  # the number of the last low that had no room
     dockings: int
@@ -56,46 +66,115 @@ class Entry(NamedTuple):
     refills: int  # times that set_percentage raised the charge
     cutoffs: int
     last_cutoff: tuple[float, str] | None  # its time and reason
-    extras: Extras
+    missing_inputs: list[MissingInput]
+    time_scale: float
+    # For a display.
+    level: str  # of the gauge
+    pack_gauges: dict[str, float]
+    time_remaining_s: float
+    dock_status: str | None  # None with no detector in its process
+    device_states: dict[str, str]
+    unserved: bool
 
     def encode(self) -> str:
-        return json.dumps(self._asdict(), separators=(',', ':'))
+        return json.dumps(self, separators=(',', ':'))
 
-    @classmethod
-    def decode(cls, text: str) -> Entry:
-        """Raise ValueError unless `text` is an entry."""
+    @staticmethod
+    def decode(text: str) -> LogbookEntry:
+        """Raise ValueError unless `text` is an entry, with the right type in every place."""
         try:
-            entry = cls(**json.loads(text))
-            lows, lacks = (
-                [Low(*low) for low in entry.lows],
-                [MissingInput(*each) for each in entry.lacks],
-            )
-            return entry._replace(lows=lows, lacks=lacks, extras=Extras.decode(entry.extras))
-        except (TypeError, AttributeError, RecursionError) as error:
+            entry: LogbookEntry = _decoder(LogbookEntry)(json.loads(text))
+        except (TypeError, KeyError, OverflowError, RecursionError) as error:
             raise ValueError(str(error)) from None
+        points = [entry.snapshot[:2], *(low[1:] for low in entry.lows)]
+        if not all(abs(time) < LATEST and math.isfinite(charge) for time, charge in points):
+            raise ValueError('a time or a charge is out of range')
+        return entry
 
 
 class Logbook:
-    """The low points of a bus's charge."""
+    """Writes a battery's entries. It keeps the low points from the moment that it is made."""
 
-    def __init__(self, bus: PowerBus) -> None:
-        self.number = 1  # of the next entry
-        self.lows: list[Low] = []  # rising in both time and charge
-        self.forgotten = 0
-        self._bus, self._percentage = bus, bus.battery.percentage
-        bus.on_change = self._note
+    def __init__(self, part: SystemPart, identity: Identity) -> None:
+        self._part, self._identity, self._run = part, identity, uuid.uuid4().hex
+        self._number = 1  # of the next entry
+        self._lows: list[Low] = []  # rising in both time and charge
+        self._forgotten = 0
+        self._percentage = part.bus.battery.percentage
+        self._time_remaining, self._estimated = math.nan, -math.inf
+        part.bus.on_change = self._note_charge
 
-    def _note(self) -> None:
-        percentage = self._bus.battery.state.percentage
-        if percentage < self._percentage:
-            self._note_low(self._bus.time, percentage)
-        self._percentage = percentage
+    def entry(self, missing_inputs: list[MissingInput]) -> LogbookEntry:
+        part, bus, events = self._part, self._part.bus, self._part.bus.events
+        if part.host.wall - self._estimated >= ESTIMATE_PERIOD:
+            self._time_remaining, self._estimated = part.time_remaining.seconds, part.host.wall
+        summary, cutoff = summarize(bus), events.last_cutoff
+        if not summary['consumers_wh']:  # a mode that ignores the load still meters it
+            drawn = (each for each in bus.joules.items() if not bus.is_source(each[0]))
+            summary['consumers_wh'] = {name: joules / 3600.0 for name, joules in drawn}
+        for shed in summary.get('shed', {}).values():
+            shed['times_s'] = []  # which would grow without end
+        self._number += 1
+        return LogbookEntry(
+            identity=self._identity,
+            run=f'{self._run}.{part.restarts}',
+            number=self._number - 1,
+            snapshot=snapshot(bus),
+            summary=summary,
+            lows=list(self._lows),
+            forgotten=self._forgotten,
+            dockings=events.dockings,
+            contacts=events.contacts,
+            refills=events.refills,
+            cutoffs=events.cutoffs,
+            last_cutoff=cutoff and (bus.start + cutoff[0], cutoff[1]),
+            missing_inputs=missing_inputs,
+            time_scale=bus.battery.spec.time_scale,
+            level=bus.battery.level(part.gauge()),
+            pack_gauges=part.pack_gauges(),
+            time_remaining_s=self._time_remaining,
+            dock_status=part.dock_status,
+            device_states=part.device_states(),
+            unserved=part.is_unserved,
+        )
 
-    def _note_low(self, time: float, percentage: float) -> None:
-        lows = self.lows
+    def _note_charge(self) -> None:
+        bus, lows, before = self._part.bus, self._lows, self._percentage
+        percentage = self._percentage = bus.battery.state.percentage
+        if percentage >= before:
+            return
         while lows and lows[-1].percentage >= percentage:
             lows.pop()
-        if not lows or lows[-1].number < self.number:
-            lows.append(Low(self.number, time, percentage))
+        if not lows or lows[-1].number < self._number:
+            lows.append(Low(self._number, bus.time, percentage))
         if len(lows) > MAX_LOWS:
-            self.forgotten = lows.pop(0).number
+            self._forgotten = lows.pop(0).number
+
+
+@cache
+def _decoder(kind: Any) -> Callable[[Any], Any]:
+    """Return what turns a JSON value into a type, or raises because it is of another."""
+    if kind is float:
+        return lambda value: float(_checked(value, float, int))
+    if kind in (int, str, bool):
+        return lambda value: _checked(value, kind)
+    if is_typeddict(kind):
+        keys = {key: _decoder(hint) for key, hint in get_type_hints(kind).items()}
+        required = kind.__required_keys__
+        return lambda value: {k: keys[k](value[k]) for k in (*_checked(value, dict), *required)}
+    origin, hints = get_origin(kind), get_args(kind) or get_type_hints(kind).values()
+    parts = [_decoder(hint) for hint in hints if hint not in (..., type(None))]
+    if type(None) in hints:
+        return lambda value: None if value is None else parts[0](value)
+    if origin is dict:
+        return lambda value: {key: parts[1](each) for key, each in _checked(value, dict).items()}
+    if origin is list or ... in hints:
+        return lambda value: origin(map(parts[0], _checked(value, list)))
+    make = origin or kind._make
+    return lambda value: make([f(x) for f, x in zip(parts, _checked(value, list), strict=True)])
+
+
+def _checked(value: Any, *kinds: type) -> Any:
+    if type(value) not in kinds:
+        raise ValueError(f'a {type(value).__name__} is in the place of a {kinds[0].__name__}')
+    return value

@@ -13,7 +13,7 @@ from sim_power.battery.bank.checks import BANKS_OWN
 from sim_power.battery.bank.settings import BankSettings
 from sim_power.battery.cell import COLDEST, HOTTEST
 from sim_power.battery.gauge import gauge
-from sim_power.battery.settings import BatterySettings
+from sim_power.battery.settings import BatterySettings, mode_of
 from sim_power.battery.shared_settings import StoreSettings
 from sim_power.core.inputs import PartInput
 from sim_power.core.messages import BadMessage, finite
@@ -133,6 +133,35 @@ class SystemPart(Part[StoreSettings]):
         return gauge(
             self.bus.battery, self.settings, self.host.full_name, self.bus.time, self.period
         )
+
+    def pack_gauges(self) -> dict[str, float]:
+        bus, namespace = self.bus, self.host.full_name.rpartition('/')[0]
+        modes = mode_of(self.settings).packs if bus.battery.packs else {}
+        return {
+            name: gauge(pack, modes[name].settings, f'{namespace}/{name}', bus.time, self.period)
+            for name, pack in bus.battery.packs.items()
+        }
+
+    def device_states(self) -> dict[str, str]:
+        """Return a word for each source, and for each consumer that is shed or has stopped."""
+        bus, states = self.bus, {}
+        for name, switch in bus.switches.items():
+            if switch.rule.is_source:
+                states[name] = 'on' if switch.is_on else 'off' if switch.fuel else 'out of fuel'
+            elif not switch.is_on:
+                states[name] = 'shed'
+        silent = (name for name in bus.joules if self.ledger.covered_until(name) < bus.time)
+        return states | dict.fromkeys(silent, 'stopped')
+
+    @property
+    def is_unserved(self) -> bool:
+        """Whether it has cut off, and no dock carries the loads."""
+        battery = self.bus.battery
+        return bool(battery.cutoff) and not battery.dock_carries(sum(self.bus.watts.values()))
+
+    @property
+    def dock_status(self) -> str | None:
+        return '; '.join(each.status for each in self.detectors) if self.detectors else None
 
     # The devices in its process.
 

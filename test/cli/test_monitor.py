@@ -1,9 +1,10 @@
-"""`sim-power monitor` on a real graph."""
+"""`sim-power monitor`: its wiring on a real graph, and its output on simulated batteries."""
 
 import csv
 import json
 import signal
 import sys
+from contextlib import closing
 
 import pytest
 from nav_msgs.msg import Odometry
@@ -13,16 +14,25 @@ from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
 from sim_power.cli.main import main
+from sim_power.ros.watch.graph import GraphReader
+from sim_power.ros.watch.watch import Watch
 from support.graph import odometry
-from support.packs import P
+from support.notices import codes, only
+from support.watching import ROBOT, ROVER, without_dds
 
 MONITOR = [sys.executable, '-m', 'sim_power', 'monitor']
-# 1 A from 0.1 Ah, so 10% goes in 36 s. The charger puts it back as fast.
-ROBOT = {
-    'battery': P | {'capacity': 0.1, 'charge_current': 1.0},
-    'computer': {'kind': 'constant_consumer', 'power_load': 24},
-}
 DRIVE = {'kind': 'drive_consumer', 'mass': 10}
+
+
+@pytest.fixture
+def fake(monkeypatch):
+    return without_dds(monkeypatch, for_commands=True)
+
+
+@pytest.fixture
+def reader(graph):
+    with closing(GraphReader(domain_id=int(graph.env['ROS_DOMAIN_ID']))) as reader:
+        yield reader
 
 
 def watch(graph, *flags, batteries=1):
@@ -36,13 +46,9 @@ def hear(graph, *consumers):
     graph.wait_for(lambda: {f'/{name} (W)' for name in consumers} <= graph.books().keys())
 
 
-def ended(graph, monitor):
-    graph.wait_for(lambda: not monitor.is_running)
-    return monitor.wait()
-
-
 def verdict(graph, monitor):
-    code, output = ended(graph, monitor), monitor.output
+    graph.wait_for(lambda: not monitor.is_running)
+    code, output = monitor.wait(), monitor.output
     result = json.loads(output[output.index('{\n') :])
     assert code == (0 if result['passed'] else 1)
     return result
@@ -53,85 +59,45 @@ def reach(graph, states, time):
     return states.now()
 
 
-def test_figures_are_those_of_the_watched_span_with_the_true_charge(graph, tmp_path):
+def test_a_signal_reports_the_figures_of_the_watched_span_with_the_true_charge(graph, tmp_path):
     # The clock leaps, so a computer that is a second late must not count as silent for minutes.
-    graph.run(ROBOT | {'battery': ROBOT['battery'] | {'consumer_timeout': 300.0}}, composed=False)
-    hear(graph, 'computer')
+    battery = ROBOT['battery'] | {'consumer_timeout': 300.0}
+    graph.run(ROBOT | {'battery': battery, 'drive': DRIVE}, composed=False)
+    hear(graph, 'computer', 'drive')
     states, charger = graph.battery(), graph.publisher(Bool, 'power/charger_present')
     assert graph.set('battery', set_percentage=0.1, gauge_bias=0.2).successful
     graph.send(charger, Bool(data=True))
     reach(graph, states, 180)
 
     table, plot = tmp_path / 'run.csv', tmp_path / 'run.png'
-    flags = ['--duration', 90, '--reserve', 0.5, '--dockings', 1]
-    kept = watch(graph, *flags, '--json', '-o', table, '--plot', plot)
-    broken = watch(graph, '--duration', 90, '--reserve', 0.55, '--dockings', 2)
+    monitor = watch(graph, '--reserve', 0.5, '--dockings', 1, '--json', '-o', table, '--plot', plot)
     graph.send(charger, Bool(data=False))
     reach(graph, states, 207)
     graph.send(charger, Bool(data=True))
     reach(graph, states, 270)
+    monitor.popen.send_signal(signal.SIGTERM)
 
-    result = verdict(graph, kept)
+    result = verdict(graph, monitor)
     battery = result['batteries']['/battery_state']
-    assert (result['failures'], result['warnings'], battery['dockings']) == ([], [], 1)
+    assert (result['failures'], battery['dockings']) == ([], 1)
+    assert codes(result['notices']) == ['consumer_drew_nothing']
+    assert '/drive' in result['warnings'][0] and '[consumer_drew_nothing]' in monitor.output
     assert battery['min_percentage'] == approx(0.525, abs=1e-3)
     assert battery['final_percentage'] == approx(0.7, abs=1e-3)
-    assert battery['consumers_wh'] == approx({'computer': 0.6})
+    assert battery['consumers_wh'] == approx({'computer': 0.6, 'drive': 0})
+    assert (battery['energy_wh'], battery['charger_wh']) == approx((0.6, 0.84), rel=0.01)
     last = list(csv.DictReader(table.read_text().splitlines()))[-1]
     assert (last['time_s'], last['battery'], last['docked']) == ('90.000', '/battery_state', '1')
     assert plot.read_bytes().startswith(b'\x89PNG')
-    assert ended(graph, broken) == 1
-    assert 'fell to 52.5% after 27.0 s, under the reserve of 55%' in broken.output
-    assert 'had 1 of the 2 dockings asked for; it was on a dock at the start' in broken.output
 
 
-def test_a_cut_off_between_two_updates_breaks_the_reserve_and_a_signal_reports_it(graph):
-    graph.run(ROBOT | {'battery': ROBOT['battery'] | {'update_rate': 0.001}})
-    charger = graph.publisher(Bool, 'power/charger_present')
-    assert graph.set('battery', consumer_timeout=1000.0).successful
-    states, monitor = graph.battery(), watch(graph, '--reserve', 0, '--json')
-    graph.play(400, step=2)
-    graph.send(charger, Bool(data=True))
-    graph.play(402, step=2)
-    assert reach(graph, states, 1000).percentage == approx(1, abs=0.01)
-    monitor.popen.send_signal(signal.SIGTERM)
-    result = verdict(graph, monitor)
-    battery = result['batteries']['/battery_state']
-    assert (battery['cutoff'], battery['dockings']) == ('empty', 1)
-    assert battery['cutoff_at_s'] == approx(360, abs=1)
-    assert 'breaks the reserve of 0%' in result['failures'][0]
-    assert 'asked for in vain' in result['warnings'][0]
-
-
-def test_a_watch_that_is_stopped_before_its_duration_fails(graph):
-    graph.run(ROBOT)
-    states, monitor = graph.battery(), watch(graph, '--duration', 500, '--reserve', 0.1, '--json')
-    reach(graph, states, 4)
-    monitor.popen.send_signal(signal.SIGTERM)
-    assert verdict(graph, monitor)['failures'] == [
-        '/battery_state was watched for only 4.0 of the 500 s asked for'
-    ]
-
-
-@pytest.mark.parametrize(
-    ('composed', 'cause'),
-    [(True, '/odom never came to /drive'), (False, '/drive has drawn nothing')],
-)
-def test_a_drive_that_hears_no_odometry_is_a_warning(graph, composed, cause):
-    graph.run(ROBOT | {'drive': DRIVE}, composed=composed)
-    hear(graph, 'computer', 'drive')
-    states, monitor = graph.battery(), watch(graph, '--duration', 2, '--json')
-    for time in (1, 2):
-        reach(graph, states, time)
-    (warning,) = verdict(graph, monitor)['warnings']
-    assert cause in warning
-
-
-def test_odometry_that_stops_for_a_while_is_a_warning_but_a_late_start_is_none(graph):
-    late, off = DRIVE | {'odometry_topic': 'late'}, DRIVE | {'enabled': False}
-    system = graph.run(ROBOT | {'drive': DRIVE, 'late': late, 'off': off})
+def test_an_input_that_never_comes_or_stops_is_a_notice_but_a_late_start_is_none(graph, reader):
+    late, never = (DRIVE | {'odometry_topic': topic} for topic in ('late', 'never'))
+    drives = {'drive': DRIVE, 'late': late, 'deaf': never, 'off': DRIVE | {'enabled': False}}
+    system, watching = graph.run(ROBOT | drives), Watch(reader, duration=9)
     first, second = (graph.publisher(Odometry, topic) for topic in ('odom', 'late'))
-    states, monitor = graph.battery(), watch(graph, '--duration', 9, '--json')
+    states = graph.battery()
+    graph.wait_for(lambda: watching.spans, watching.poll)
     graph.send(first, odometry(0))
     reach(graph, states, 1)  # so that it has been read before the clock leaps
     reach(graph, states, 7)
@@ -140,11 +106,15 @@ def test_odometry_that_stops_for_a_while_is_a_warning_but_a_late_start_is_none(g
     for publisher in (first, second):
         graph.send(publisher, odometry(8))
     reach(graph, states, 9)
-    (warning,) = verdict(graph, monitor)['warnings']
-    assert '/odom stopped coming to /drive' in warning
+    (span,) = watching.spans.values()
+    graph.wait_for(lambda: span.is_over, watching.poll)
+    deaf, stopped = span.notices()
+    assert codes([deaf, stopped]) == ['input_missing'] * 2
+    assert '/never never came to /deaf' in str(deaf)
+    assert '/odom stopped coming to /drive' in str(stopped)
 
 
-def test_in_a_minimal_graph_each_robot_is_judged_and_only_arrivals_are_dockings(graph):
+def test_in_a_minimal_graph_each_robot_is_judged_and_only_arrivals_are_dockings(graph, reader):
     detector = {'pose_source': 'odometry', 'dock_poses': [0, 0, 0], 'pose_timeout': 100}
     nodes = ROBOT | {'dock_detector': detector, '/r1/computer': {'power_load': 0}}
     remap = ['--ros-args', '-r', '/r1/battery_state:=/battery_status']
@@ -154,7 +124,8 @@ def test_in_a_minimal_graph_each_robot_is_judged_and_only_arrivals_are_dockings(
     graph.send(r1, odometry(0, x=3))
     graph.publisher(BatteryState, '/other', listeners=0)
     everyone = watch(graph, '--duration', 30, '--dockings', 1, '--json', batteries=2)
-    one = watch(graph, '--duration', 30, '--dockings', 1, '--robot', 'r1')
+    one = Watch(reader, 'r1', duration=30)
+    graph.wait_for(lambda: one.spans, one.poll)
 
     # r1 arrives full, and its contacts open for long. r2 turns out to have been on a dock.
     reach(graph, states, 10)
@@ -170,44 +141,69 @@ def test_in_a_minimal_graph_each_robot_is_judged_and_only_arrivals_are_dockings(
     dockings = {topic: figures['dockings'] for topic, figures in result['batteries'].items()}
     assert dockings == {'/battery_status': 1, '/r2/battery_state': 0}
     assert result['failures'] == ['/r2/battery_state had 0 of the 1 dockings asked for']
-    assert any(text.startswith('/other is not judged') for text in result['warnings'])
-    assert ended(graph, one) == 0
-    assert 'Watched /battery_status for 30 s: 1 docking.' in one.output
-    assert 'r2' not in one.output
+    assert '/other' in only(result['notices'], 'battery_not_judged')
+    graph.wait_for(lambda: one.spans['/battery_status'].is_over, one.poll)
+    alone, _ = one.verdict(None, dockings=1)
+    assert (alone['passed'], list(alone['batteries'])) == (True, ['/battery_status'])
 
 
-def test_a_reset_fails_it_and_a_refill_or_a_time_scale_is_a_warning(graph):
-    graph.run(ROBOT, '--robots', 'r1,r2')
-    states, monitor = graph.battery('r1/battery_state'), watch(graph, '--json', batteries=2)
-    reach(graph, states, 10)
-    assert graph.set('r2/battery', set_percentage=1.0, time_scale=60.0).successful
-    graph.call(Trigger, 'r1/battery/reset')
-    reach(graph, states, 12)
-    graph.set_time(0.0)
-    result = verdict(graph, monitor)
-    assert [text.partition(',')[0] for text in result['failures']] == [
-        '/r1/battery_state was reset or restarted after 10.0 s',
-        '/r2/battery_state was reset or restarted after 12.0 s',
+def test_the_graph_tells_of_a_mute_battery_a_slow_one_resets_and_the_clock(graph, reader):
+    own = {'/r2/battery': {'update_rate': 0.001}, '/r3/battery': {'reporting': False}}
+    graph.run(ROBOT | own, '--robots', 'r1,r2,r3')
+    states, watching = graph.battery('r1/battery_state'), Watch(reader)
+    graph.wait_for(lambda: len(watching.spans) == 2, watching.poll)
+    reset, slow = (watching.spans[f'/{robot}/battery_state'] for robot in ('r1', 'r2'))
+    graph.wait_for(lambda: watching.failures(), watching.poll)
+    assert [text.split(';')[0] for text in watching.failures()] == [
+        '/r3/battery_state was never heard'
     ]
-    refill, scale = result['warnings']
-    assert 'set_percentage' in refill and 'time_scale 60' in scale
 
+    # The slow one is heard while the clock runs, though no update of its own is due.
+    def tick():
+        graph.set_time(graph.time + 0.01)
+        watching.poll()
 
-def test_it_ends_when_a_battery_is_silent_or_its_clock_is_gone(graph):
-    graph.run(ROBOT | {'/r3/battery': {'reporting': False}}, '--robots', 'r1,r2,r3')
-    monitor = watch(graph, '--duration', 100, '--timeout', 6, '--json', batteries=2)
-    assert graph.set('r1/battery', reporting=False).successful
+    tick()
+    number = slow.last.number
+    graph.wait_for(lambda: slow.last.number > number + 1, tick)
+    reach(graph, states, 100)
+    graph.call(Trigger, 'r1/battery/reset')
+    graph.wait_for(lambda: reset.fault, watching.poll)
+    assert reset.fault.startswith('was reset or restarted after 100.0 s') and not slow.fault
+    graph.set_time(0.0)
+    graph.wait_for(lambda: 'was reset' in slow.fault, watching.poll)
+    assert slow.last.identity.sim_time and reader.publishers('/clock')
     graph.remove_clock()
-    never, silent, no_clock = verdict(graph, monitor)['failures']
-    assert never.startswith('/r3/battery_state was never heard')
-    assert silent.startswith('/r1/battery_state fell silent')
-    assert no_clock.startswith('/r2/battery_state lost its /clock')
+    graph.wait_for(lambda: not reader.publishers('/clock'))
+    assert [reader.take_dock_status(name) for name in ('', 'no topic', '\ud800')] == [None] * 3
 
 
-def test_with_no_battery_it_fails_and_still_writes_its_files(graph, tmp_path):
+def test_it_prints_a_banks_figures_and_draws_them(fake, capsys, tmp_path):
+    fake.add(ROVER, 'bank')
+    fake.speed, plot = 50, tmp_path / 'run.svg'
+    assert main(['monitor', '--duration', '60', '--reserve', '0.4', '--plot', str(plot)]) == 0
+    printed = capsys.readouterr().out
+    assert 'Watched /battery_state for 1 min 0 s: 0 dockings.' in printed
+    assert 'Source cell gave 0.200 Wh, and has 0.797 Wh of fuel left.' in printed
+    assert 'Shed: lidar for 25 s, which saved 0.167 Wh.\nPack front ends at 45.0%' in printed
+    assert all(label in plot.read_text() for label in ('front', 'lidar shed', 'Sources (W)'))
+
+
+def test_it_prints_why_it_failed_and_draws_a_fleet(fake, capsys, tmp_path):
+    for robot in ('r10', 'r2'):
+        fake.add(ROBOT, namespace=f'/{robot}')
+    fake.speed, plot = 50, tmp_path / 'run.svg'
+    assert main(['monitor', '--duration', '36', '--reserve', '0.95', '--plot', str(plot)]) == 1
+    failed = [line for line in capsys.readouterr().out.splitlines() if line.startswith('FAILED')]
+    assert [line.split()[1] for line in failed] == ['/r2/battery_state', '/r10/battery_state']
+    assert '2 batteries: FAILED' in plot.read_text()
+
+
+def test_with_no_battery_it_fails_and_still_writes_its_files(fake, capsys, tmp_path):
     plot = tmp_path / 'none.svg'
-    result = verdict(graph, graph.spawn(*MONITOR, '--timeout', 2, '--json', '--plot', plot))
-    assert result['batteries'] == {}
+    assert main(['monitor', '--timeout', '2', '--json', '--plot', str(plot)]) == 1
+    result = json.loads(capsys.readouterr().out)
+    assert (result['passed'], result['batteries']) == (False, {})
     assert result['failures'][0].startswith('no battery was heard')
     assert 'No battery: FAILED' in plot.read_text()
 

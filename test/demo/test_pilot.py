@@ -4,14 +4,14 @@ import itertools
 import math
 
 from sim_power.core.geometry import Pose
-from sim_power.demo.pilot.steering import Pilot, Route
+from sim_power.demo.pilot.steering import Patrol, Pilot
 
 STEP = 0.05
 
 
 def test_it_patrols_docks_within_the_default_tolerance_charges_and_leaves():
     dock = Pose.planar(2.0, 1.0, math.pi / 2)
-    pilot = Pilot(Route(((0.0, 0.0), (-2.0, 0.0)), dock, 0.5, 0.3, 0.9))
+    pilot = Pilot(Patrol(((0.0, 0.0), (-2.0, 0.0)), dock, 0.5, 0.3, 0.9))
     x, y, yaw, charge, phases = 0.0, 0.0, 0.0, 0.5, []
     for _ in range(round(70 / STEP)):
         speed, turn = pilot.steer(Pose.planar(x, y, yaw), charge)

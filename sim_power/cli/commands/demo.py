@@ -8,7 +8,7 @@ from __future__ import annotations
 import argparse
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sim_power.cli.output import duration, print_json, print_run, print_table, say
@@ -19,6 +19,7 @@ from sim_power.core.errors import InputError, printable
 from sim_power.core.signals import stop_signals
 from sim_power.demo.history import History
 from sim_power.plots.watched import plot_fleet, plot_robot
+from sim_power.ros.watch.span import WatchedSpan
 
 DEFAULT_PLOT = 'sim_power_demo.png'
 MAX_ROBOTS = 100
@@ -37,8 +38,8 @@ def run(args: argparse.Namespace) -> int:
         args.plot = DEFAULT_PLOT
     with output_files(args, []) as files:
         began = time.monotonic()
-        histories = _play(args.robots)
-        result = summary(histories) | {'wall_time_s': time.monotonic() - began}
+        spans, histories = _play(args.robots)
+        result = summary(spans, histories) | {'wall_time_s': time.monotonic() - began}
         if not args.json:
             _show(result)
         if files.plot and len(histories) > 1:
@@ -52,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _play(robots: int) -> dict[str, History]:
+def _play(robots: int) -> tuple[dict[str, WatchedSpan], dict[str, History]]:
     require_rclpy()
     from sim_power.demo import scenario
     from sim_power.demo.run import run_scenario
@@ -70,38 +71,42 @@ def _play(robots: int) -> dict[str, History]:
         return not signals
 
     with stop_signals() as signals, progress_bar() as bar:
-        histories = run_scenario(chosen, progress)
+        played = run_scenario(chosen, progress)
     if signals:
         raise KeyboardInterrupt
-    return histories
+    return played
 
 
-def summary(histories: Mapping[str, History]) -> dict[str, Any]:
-    everyone = list(histories.values())
-    result = {
-        'dockings': sum(len(history.spans(served=True)) for history in everyone),
-        'min_percentage': min(min(history.percentage) for history in everyone),
-        'final_percentage': sum(history.percentage[-1] for history in everyone) / len(everyone),
+def _together(spans: Iterable[WatchedSpan]) -> dict[str, Any]:
+    everyone = [span.figures() for span in spans]
+    return {
+        'dockings': sum(each['dockings'] for each in everyone),
+        'min_percentage': min(each['min_percentage'] for each in everyone),
+        'final_percentage': sum(each['final_percentage'] for each in everyone) / len(everyone),
         'consumers_wh': {
-            name: sum(history.consumers_wh[name] for history in everyone)
-            for name in everyone[0].consumers_wh
+            name: sum(each['consumers_wh'][name] for each in everyone)
+            for name in everyone[0]['consumers_wh']
         },
-        'duration_s': everyone[0].time[-1],
+        'duration_s': everyone[0]['duration_s'],
     }
-    if len(everyone) == 1:
+
+
+def summary(spans: Mapping[str, WatchedSpan], histories: Mapping[str, History]) -> dict[str, Any]:
+    result = _together(spans.values())
+    if len(spans) == 1:
         return result
-    waits = [stay for history in everyone for stay in history.stays if not stay.served]
+    waits = [(dock, *w) for h in histories.values() for dock, ws in h.waits.items() for w in ws]
     queues = [
-        sum(o.dock == w.dock and o.start <= w.start < (o.end or float('inf')) for o in waits)
-        for w in waits
+        sum(other == dock and start <= when < end for other, start, end in waits)
+        for dock, when, _ in waits
     ]
     robots = {
-        name.strip('/'): {
-            **summary({name: history}),
-            'waited_s': sum(end - start for start, end in history.spans(served=False)),
+        space.strip('/'): {
+            **_together([spans[space]]),
+            'waited_s': sum(end - start for start, end in history.queued),
             'stranded_at_s': history.stranded_at,
         }
-        for name, history in histories.items()
+        for space, history in histories.items()
     }
     stranded = [name for name, robot in robots.items() if robot['stranded_at_s'] is not None]
     return result | {

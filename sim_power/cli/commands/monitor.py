@@ -10,28 +10,26 @@ from __future__ import annotations
 import argparse
 import csv
 import math
-import re
 import sys
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sim_power.cli.output import duration, print_json, print_run, say, warn
 from sim_power.cli.output_flags import add_output, add_plot, output_files
 from sim_power.cli.running import require_rclpy
+from sim_power.config.names import clean_namespace
 from sim_power.core.errors import InputError, number_of, printable
 from sim_power.core.marks import CsvFile
+from sim_power.core.notices import Notice
 from sim_power.core.signals import stop_signals
 from sim_power.demo.history import History
 from sim_power.plots.watched import plot_fleet, plot_robot
-from sim_power.ros.watched import Watched, check_demands
-
-if TYPE_CHECKING:
-    from sim_power.ros.watch import Watch
+from sim_power.ros.watch.span import WatchedSpan, check_demands
+from sim_power.ros.watch.watch import Watch
 
 TABLE = CsvFile(('time_s', 'battery', 'percentage', 'voltage_v', 'current_a', 'docked'))
 PAUSE_NOTICE = 5.0  # s of wall time
@@ -74,9 +72,9 @@ def run(args: argparse.Namespace) -> int:
     with stop_signals() as signals:
         params_files = [path for flag, path in pairwise(args.ros_args) if flag == '--params-file']
         with output_files(args, params_files) as files:
-            result = _watch(args, files, signals)
-        for text in result['warnings']:
-            warn(text)
+            result, notices = _watch(args, files, signals)
+        for notice in notices:
+            warn(notice)
         if args.json:
             print_json(result)
         else:
@@ -86,32 +84,33 @@ def run(args: argparse.Namespace) -> int:
 
 def _watch(
     args: argparse.Namespace, files: argparse.Namespace, signals: list[int]
-) -> dict[str, Any]:
+) -> tuple[dict[str, Any], list[Notice]]:
     require_rclpy()
-    from sim_power.ros.watch import Watch
+    from sim_power.ros.watch.graph import GraphReader
 
     histories: dict[str, History] = defaultdict(History)
-    with _table(files.output) as write_row:
-        watch = Watch(args.robot, args.timeout, args.duration or math.inf, args.ros_args)
-        with closing(watch):
+    with _table(files.output) as write_row, closing(GraphReader(args.ros_args)) as graph:
 
-            def record(battery: Watched) -> None:
-                if battery.last is battery.first:
-                    say(f'watching {printable(battery.topic)}', sys.stderr)
-                write_row(battery)
-                if files.plot:
-                    _remember(histories[battery.topic], battery)
+        def record(span: WatchedSpan) -> None:
+            if span.last is span.first:
+                say(f'watching {printable(span.topic)}', sys.stderr)
+            write_row(span)
+            if files.plot:
+                histories[span.topic].note(span)
+                histories[span.topic].docked.note(span.duration, span.last.snapshot.docked)
 
-            watch.on_entry = record
-            _follow(watch, signals)
-            result = _verdict(watch, args)
+        watch = Watch(graph, args.robot, args.timeout, args.duration or math.inf)
+        watch.on_entry = record
+        _follow(watch, signals)
+        result, notices = watch.verdict(args.reserve, args.dockings)
     if files.plot:
         _draw(histories, files.plot, args.reserve, result['passed'])
-    return result
+    return result, notices
 
 
 def _check(args: argparse.Namespace) -> None:
     check_demands(args.reserve, args.dockings, '--')
+    clean_namespace(args.robot or '')
     if args.duration is not None and not 0.0 < args.duration < math.inf:
         raise InputError(f'--duration {args.duration:g} is out of range; give seconds above 0')
     if not args.timeout >= 2.0:
@@ -119,19 +118,19 @@ def _check(args: argparse.Namespace) -> None:
 
 
 @contextmanager
-def _table(path: Path | None) -> Iterator[Callable[[Watched], None]]:
+def _table(path: Path | None) -> Iterator[Callable[[WatchedSpan], None]]:
     """Yield what writes a battery's latest state to the CSV. A paused one's is written once."""
     if not path:
-        yield lambda battery: None
+        yield lambda span: None
         return
     written: dict[str, list[str]] = {}
 
-    def write_row(battery: Watched) -> None:
-        entry = battery.last
-        numbers = (entry.percentage, entry.voltage, entry.current, entry.docked)
-        row = [f'{battery.duration:.3f}', printable(entry.topic), *(f'{n:.9g}' for n in numbers)]
-        if row != written.get(entry.topic):
-            written[entry.topic] = row
+    def write_row(span: WatchedSpan) -> None:
+        now = span.last.snapshot
+        numbers = (now.percentage, now.voltage_v, now.current_a, now.docked)
+        row = [f'{span.duration:.3f}', printable(span.topic), *(f'{n:.9g}' for n in numbers)]
+        if row != written.get(span.topic):
+            written[span.topic] = row
             writer.writerow(row)
 
     with open(path, 'w', encoding='utf-8', newline='') as file:
@@ -140,53 +139,19 @@ def _table(path: Path | None) -> Iterator[Callable[[Watched], None]]:
         yield write_row
 
 
-def _remember(history: History, battery: Watched) -> None:
-    entry, (when, lowest) = battery.last, battery.lowest
-    if history.time and history.time[-1] < when < battery.duration:  # between two entries
-        history.note(when, lowest, history.voltage[-1], history.current[-1])
-    history.note(battery.duration, entry.percentage, entry.voltage, entry.current)
-    history.note_dock(battery.duration, 'dock' if entry.docked else None, served=True)
-    history.system.note(battery.duration, entry)
-
-
 def _follow(watch: Watch, signals: list[int]) -> None:
-    from sim_power.ros.watch import POLL
-
     elapsed, notice_due = 0.0, math.inf
     while not watch.is_over:
         if signals:
             watch.stop()
             return
-        time.sleep(POLL)
-        watch.poll()
-        running = [battery.duration for battery in watch.batteries.values() if not battery.is_over]
+        watch.rest()
+        running = [span.duration for span in watch.spans.values() if not span.is_over]
         if sum(running) != elapsed or not running:
-            elapsed, notice_due = sum(running), time.monotonic() + PAUSE_NOTICE
-        elif time.monotonic() > notice_due:
+            elapsed, notice_due = sum(running), watch.now + PAUSE_NOTICE
+        elif watch.now > notice_due:
             notice_due = math.inf
             say('no time is passing; waiting for the simulation, or for Ctrl-C', sys.stderr)
-
-
-def _verdict(watch: Watch, args: argparse.Namespace) -> dict[str, Any]:
-    # r2 comes before r10.
-    topics = sorted(watch.batteries, key=lambda t: re.sub(r'\d+', lambda m: m[0].zfill(9), t))
-    batteries = [watch.batteries[topic] for topic in topics]
-    failures, notices = watch.failures(), watch.notices()
-    for battery in batteries:
-        failures += battery.failures(args.reserve, args.dockings)
-        if args.duration and not battery.is_over:
-            failures.append(
-                f'{battery.topic} was watched for only {battery.duration:.1f} of the '
-                f'{args.duration:g} s asked for'
-            )
-        if battery.cutoff and args.reserve is None:
-            notices.append(f'give --reserve 0 to make the cut-off of {battery.topic} a failure')
-    return {
-        'passed': not failures,
-        'failures': failures,
-        'warnings': notices,
-        'batteries': {battery.topic: battery.figures() for battery in batteries},
-    }
 
 
 def _draw(histories: dict[str, History], path: Path, reserve: float | None, passed: bool) -> None:

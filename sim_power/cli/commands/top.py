@@ -7,23 +7,18 @@ every interval.
 from __future__ import annotations
 
 import argparse
-import dataclasses
-import re
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import closing
-from typing import TYPE_CHECKING
 
 from sim_power.cli.output import print_json
 from sim_power.cli.running import require_rclpy
 from sim_power.cli.top_display import plain_lines, screen
 from sim_power.core.errors import InputError
+from sim_power.core.notices import as_json
 from sim_power.core.signals import stop_signals
-
-if TYPE_CHECKING:
-    from sim_power.ros.battery_view import BatteryView
-    from sim_power.ros.monitor import BatteryMonitor
+from sim_power.ros.watch.view import BatteryView, BatteryViews
+from sim_power.ros.watch.watch import Watch
 
 # One look waits until nothing new has turned up for SETTLED, or at most for DISCOVERY.
 SETTLED, DISCOVERY = 2.5, 10.0  # s
@@ -41,17 +36,19 @@ def run(args: argparse.Namespace) -> int:
     if not 0.1 <= args.interval <= 3600:
         raise InputError(f'--interval {args.interval:g} is out of range; give 0.1 to 3600 s')
     require_rclpy()
-    from sim_power.ros.monitor import BatteryMonitor
+    from sim_power.ros.watch.graph import GraphReader
 
-    with stop_signals() as signals, closing(BatteryMonitor(args.ros_args)) as monitor:
+    with stop_signals() as signals, closing(GraphReader(args.ros_args)) as graph:
+        watch = Watch(graph)
         if args.once or args.json:
-            views = _settled(_looks(monitor, POLL, signals))
+            views = _settled(watch, _looks(watch, POLL, signals))
             if args.json:
-                print_json({'batteries': [dataclasses.asdict(view) for view in views]})
+                notices = as_json(view.warning for view in views if view.warning)
+                print_json({'batteries': [view.as_json() for view in views], **notices})
             else:
                 _print_lines(views)
             return 0 if views else 1
-        looks = _looks(monitor, args.interval, signals)
+        looks = _looks(watch, args.interval, signals)
         if sys.stdout.isatty():
             _show_live(looks)
         else:
@@ -60,25 +57,22 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _looks(
-    monitor: BatteryMonitor, interval: float, signals: list[int]
-) -> Iterator[list[BatteryView]]:
-    due = time.monotonic() + interval
+def _looks(watch: Watch, interval: float, signals: list[int]) -> Iterator[list[BatteryView]]:
+    batteries, due = BatteryViews(watch), watch.now + interval
     while not signals:
-        time.sleep(min(POLL, interval))
-        views = monitor.look()
-        if time.monotonic() >= due:
-            due = max(due + interval, time.monotonic())
-            # r2 comes before r10.
-            yield sorted(views, key=lambda v: re.sub(r'\d+', lambda m: m[0].zfill(9), v.topic))
+        watch.rest(min(POLL, interval))
+        views = batteries.look()
+        if watch.now >= due:
+            due = max(due + interval, watch.now)
+            yield views
 
 
-def _settled(looks: Iterator[list[BatteryView]]) -> list[BatteryView]:
-    began = changed = time.monotonic()
+def _settled(watch: Watch, looks: Iterator[list[BatteryView]]) -> list[BatteryView]:
+    began = changed = watch.now
     views: list[BatteryView] = []
     known = None
     for views in looks:
-        now = time.monotonic()
+        now = watch.now
         found = [
             (v.topic, v.status == 'silent', bool(v.dock), len(v.consumers_w), len(v.sources))
             for v in views

@@ -9,7 +9,7 @@ from sim_power.core.geometry import Pose
 from sim_power.core.inputs import PartInput
 from sim_power.core.parts import Part
 from sim_power.demo.pilot.settings import PilotSettings
-from sim_power.demo.pilot.steering import Pilot, Route
+from sim_power.demo.pilot.steering import Patrol, Pilot
 
 
 class PilotPart(Part[PilotSettings]):
@@ -35,12 +35,12 @@ class PilotPart(Part[PilotSettings]):
         ]
 
     def begin(self, time: float) -> None:
-        self.pilot = Pilot(self._route())
+        self.pilot = Pilot(self._patrol())
         self.pose: Pose | None = None
         self.percentage: float | None = None
 
     def reconfigure(self, time: float) -> None:
-        self.pilot.route = self._route()
+        self.pilot.patrol = self._patrol()
 
     def _on_odometry(self, message: Any, time: float) -> None:
         self.pose = messages.pose(message.pose.pose.position, message.pose.pose.orientation)
@@ -58,9 +58,9 @@ class PilotPart(Part[PilotSettings]):
         if self.phase != before:
             self.host.inform(f'{self.phase} at {self.percentage:.0%}')
 
-    def _route(self) -> Route:
+    def _patrol(self) -> Patrol:
         s = self.settings
-        return Route(
+        return Patrol(
             waypoints=tuple(zip(s.waypoints[::2], s.waypoints[1::2], strict=True)),
             docked=Pose.planar(*s.docked_pose),
             speed=s.speed,

@@ -16,7 +16,7 @@ LOOK_AHEAD = 0.25
 
 
 @dataclass(frozen=True)
-class Route:
+class Patrol:
     waypoints: tuple[tuple[float, float], ...]
     docked: Pose
     speed: float
@@ -25,33 +25,33 @@ class Route:
 
 
 class Pilot:
-    def __init__(self, route: Route) -> None:
-        self.route = route
+    def __init__(self, patrol: Patrol) -> None:
+        self.patrol = patrol
         self.phase = 'patrolling'
         self._corner = 0
 
     def steer(self, pose: Pose, percentage: float) -> tuple[float, float]:
         """Return the forward speed and the turn rate."""
-        route = self.route
-        along, aside, _ = route.docked.inverse().shifted(pose.position).position
+        patrol = self.patrol
+        along, aside, _ = patrol.docked.inverse().shifted(pose.position).position
         if self.phase == 'patrolling':
-            goal = route.waypoints[self._corner % len(route.waypoints)]
+            goal = patrol.waypoints[self._corner % len(patrol.waypoints)]
             if math.dist(pose.position[:2], goal) < ARRIVED:
                 self._corner += 1
-            if percentage < route.return_percentage:
+            if percentage < patrol.return_percentage:
                 self.phase = 'returning'
-            return _head_for(pose, goal, route.speed)
+            return _head_for(pose, goal, patrol.speed)
         if self.phase == 'returning':
             if math.hypot(along + STAGING_DISTANCE, aside) < ARRIVED:
                 self.phase = 'docking'
-            return _head_for(pose, self._on_approach(-STAGING_DISTANCE), route.speed)
+            return _head_for(pose, self._on_approach(-STAGING_DISTANCE), patrol.speed)
         if self.phase == 'docking':
             if along > -PARKED:
                 self.phase = 'charging'
             speed = min(APPROACH_SPEED, 0.02 + abs(along))
             return _head_for(pose, self._on_approach(along + LOOK_AHEAD), speed)
         if self.phase == 'charging':
-            if percentage >= route.leave_percentage:
+            if percentage >= patrol.leave_percentage:
                 self.phase = 'leaving'
             return 0.0, 0.0
         if along < -STAGING_DISTANCE:
@@ -59,7 +59,7 @@ class Pilot:
         return -APPROACH_SPEED, 0.0
 
     def _on_approach(self, along: float) -> tuple[float, float]:
-        return self.route.docked.shifted((along, 0.0, 0.0)).position[:2]
+        return self.patrol.docked.shifted((along, 0.0, 0.0)).position[:2]
 
 
 def _head_for(pose: Pose, goal: tuple[float, float], speed: float) -> tuple[float, float]:

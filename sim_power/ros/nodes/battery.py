@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import uuid
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -21,7 +20,6 @@ from sim_power.ros.nodes.dock_detector import DockDetectorNode
 from sim_power.ros.runtime.node import HEARTBEAT, PowerNode
 from sim_power.ros.runtime.publisher import DEPTH, FLEET_DEPTH, Publisher, common_publisher
 from sim_power.system import feed, logbook
-from sim_power.system.extras import extras_of
 from sim_power.system.part import SystemPart
 from sim_power.system.summary import extrapolations
 
@@ -45,7 +43,7 @@ class BatteryNode(PowerNode[SystemPart]):
         self.charge_voltage = Publisher(self, Float32, s.bus_topic('charge_voltage'))
         self.diagnostics = common_publisher(self, DiagnosticArray, '/diagnostics')
         self.markers = markers.MarkerOutput(self)
-        self.logbook = self._logbook_publisher()
+        self.entries = self._logbook_publisher()
         self.ros.offer(Trigger, '~/reset', self.on_reset)
         self.part.estimates_time, self._rivals_checked = True, 0
         self.pack_topics: dict[str, str] = {}  # of a bank, by name
@@ -70,11 +68,11 @@ class BatteryNode(PowerNode[SystemPart]):
         super().begin(time)
         self._was_powered: bool | None = None
         self._diagnosed = -math.inf
-        self._run, self._logged = uuid.uuid4().hex, 0
-        self._extrapolated, self._book = Notices(), logbook.Logbook(self.part.bus)
+        self._extrapolated, self._logged = Notices(), 0
+        self._logbook: logbook.Logbook | None = None
         self.part.detectors = [node.part for node in self._detectors]
         self.part.bus.may_be_docked(bool(self._detectors))
-        for node in self._consumers:
+        for node in self._devices:
             node.battery = self
 
     def on_reset(self, request: Any, response: Any) -> Any:
@@ -121,48 +119,32 @@ class BatteryNode(PowerNode[SystemPart]):
 
     @cached_property
     def _detectors(self) -> list[DockDetectorNode]:
-        """Read directly, as their status topics are not in a minimal graph."""
         return self._neighbours(DockDetectorNode, 'charger_present')
 
     @cached_property
-    def _consumers(self) -> list[DeviceNode]:
+    def _devices(self) -> list[DeviceNode]:
         return self._neighbours(DeviceNode, 'loads')
+
+    def logbook_entry(self) -> logbook.LogbookEntry:
+        """The logbook begins with the first, so it costs nothing until someone watches."""
+        if self._logbook is None:
+            identity = logbook.Identity(
+                topic=self.state.name,
+                node=self.full_name,
+                fleet_node=self.ros.get_fully_qualified_name() if self.ros.is_minimal else '',
+                charger_topic=self.resolve(self.part.settings.bus_topic('charger_present')),
+                pack_topics=self.pack_topics,
+                local_devices=[node.full_name for node in self._devices],
+                sim_time=self.clock is self.process.sim_clock,
+            )
+            self._logbook = logbook.Logbook(self.part, identity)
+        missing = [each for node in self._devices for each in node.missing_inputs()]
+        return self._logbook.entry(missing)
 
     def _log(self) -> None:
         self._logged = self.wall
-        if not self.logbook.is_wanted:
-            return
-        bus = self.part.bus
-        battery, book, events = bus.battery, self._book, bus.events
-        entry = logbook.Entry(
-            topic=self.state.name,
-            node=self.full_name,
-            fleet_node=self.ros.get_fully_qualified_name() if self.ros.is_minimal else '',
-            run=f'{self._run}.{self.part.restarts}',
-            number=book.number,
-            time=bus.time,
-            sim_time=self.clock is self.process.sim_clock,
-            time_scale=battery.spec.time_scale,
-            percentage=battery.percentage,
-            voltage=battery.voltage,
-            current=battery.current,
-            docked=battery.docked,
-            cutoff=battery.cutoff,
-            joules=bus.joules,
-            neighbours=[node.full_name for node in self._consumers],
-            lacks=[lack for node in self._consumers for lack in node.lacks()],
-            lows=book.lows,
-            forgotten=book.forgotten,
-            dockings=events.dockings,
-            contacts=events.contacts,
-            refills=events.refills,
-            cutoffs=events.cutoffs,
-            last_cutoff=events.last_cutoff
-            and (bus.start + events.last_cutoff[0], events.last_cutoff[1]),
-            extras=extras_of(bus, self.pack_topics),
-        )
-        self.logbook.send(String(data=entry.encode()))
-        book.number += 1
+        if self.entries.is_wanted:
+            self.entries.send(String(data=self.logbook_entry().encode()))
 
     def _publish_power(self) -> None:
         battery = self.part.bus.battery
@@ -202,6 +184,6 @@ class BatteryNode(PowerNode[SystemPart]):
         if is_due and self.diagnostics.is_wanted:
             self._diagnosed = math.floor(bus.time)
             wiring = {'state topic': self.state.name, 'bus': str(self.config.bus)}
-            if self.ros.is_minimal and self._detectors:
-                wiring['dock status'] = '; '.join(node.part.status for node in self._detectors)
+            if self.ros.is_minimal and (status := self.part.dock_status) is not None:
+                wiring['dock status'] = status
             self.diagnostics.send(diagnostics(self.part, wiring, self.pack_topics, percentage))

@@ -45,11 +45,11 @@ class DeviceNode(PowerNode[DevicePart]):
         if self.battery:
             self.battery.part.detach(self.full_name)
 
-    def lacks(self) -> list[MissingInput]:
+    def missing_inputs(self) -> list[MissingInput]:
         if not self.part.settings.enabled:
             return []
-        lacking = (each for each in self.inputs if each.is_lacking)
-        return [MissingInput(self.full_name, each.name, each.has_come) for each in lacking]
+        missing = (each for each in self.inputs if each.is_lacking)
+        return [MissingInput(self.full_name, each.name, each.has_come) for each in missing]
 
     def report(self, now: float) -> float:
         """Have its meter read by a battery on its clock, or send a reading. Return its watts."""

@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from typing import Any
 
+import rclpy
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.event_handler import (
     QoSSubscriptionEventType,
@@ -22,6 +23,7 @@ from rclpy.guard_condition import GuardCondition
 from rclpy.impl.implementation_singleton import rclpy_implementation as _rclpy
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
+from rclpy.signals import SignalHandlerOptions
 from rclpy.type_support import check_is_valid_msg_type
 from rclpy.utilities import get_rmw_implementation_identifier
 
@@ -34,6 +36,22 @@ TypeClash = _rclpy.RCLError
 # Cyclone DDS does not record when a message arrived, so the time of its sending stands in.
 IS_CYCLONE = 'cyclone' in get_rmw_implementation_identifier()
 ARRIVAL = 'source_timestamp' if IS_CYCLONE else 'received_timestamp'
+
+
+def start_context(ros_args: Sequence[str], domain_id: int | None = None) -> Any:
+    """Return a new ROS context, which leaves the signals and the default context alone."""
+    context = rclpy.Context()
+    try:
+        rclpy.init(
+            args=['sim_power', *ros_args],
+            context=context,
+            domain_id=domain_id,
+            signal_handler_options=SignalHandlerOptions.NO,
+        )
+    except RuntimeError as error:
+        cause = str(error).split(', at ')[0].strip()
+        raise InputError(f'ROS did not start ({cause}); check the --ros-args') from None
+    return context
 
 
 def qos(depth: int, *, reliable: bool = True, latched: bool = False) -> QoSProfile:

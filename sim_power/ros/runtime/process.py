@@ -7,12 +7,10 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import Any, Generic, TypeVar
 
-import rclpy
 from rclpy.logging import get_logger
-from rclpy.signals import SignalHandlerOptions
 
-from sim_power.core.errors import InputError
 from sim_power.ros.runtime.clock import LiveClock, SimClock, WallClock
+from sim_power.ros.runtime.dds import start_context
 from sim_power.ros.runtime.publisher import Publisher
 from sim_power.ros.runtime.subscription import Subscription
 
@@ -22,16 +20,7 @@ N = TypeVar('N')
 class Process(Generic[N]):
     def __init__(self, ros_args: Sequence[str] = ()) -> None:
         self.ros_args = ros_args
-        self.context = rclpy.Context()
-        try:
-            rclpy.init(
-                args=['sim_power', *ros_args],
-                context=self.context,
-                signal_handler_options=SignalHandlerOptions.NO,
-            )
-        except RuntimeError as error:
-            cause = str(error).split(', at ')[0].strip()
-            raise InputError(f'ROS did not start ({cause}); check the --ros-args') from None
+        self.context = start_context(ros_args)
         self.logger = get_logger('sim_power')
         self.lock = threading.RLock()
         self.nodes: list[N] = []

@@ -249,7 +249,7 @@ def test_top_shows_each_robots_loads_and_dock(graph):
         ('r2', '-1.00 A', '7.2 cm from the contacts, limit 5.0'),
     ]
     for robot, amps, dock in shown:
-        # A battery's state and its diagnostics are discovered in either order.
+        # A battery's state and its logbook are discovered in either order.
         begin = re.escape(f'/{robot}/battery_state  100.0%  24.00 V  {amps}')
         end = re.escape(f'dock: {dock}  computer 24.0 W')
         line = re.compile(f'^{begin}.*{end}', re.MULTILINE)

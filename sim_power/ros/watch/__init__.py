@@ -1,0 +1,1 @@
+"""The watcher behind `top`, `monitor` and `Probe`. Only `graph.py` needs rclpy."""
