@@ -70,7 +70,7 @@ class Stepper:
                 self._changes[1:] |= column[1:] != column[:-1]
         self._changes[:2] = True  # where a lap begins, under either reading
         self.states, self.between = array('d'), array('d')
-        self._row = 0  # the last that was begun
+        self._row = 0  # that of the cut-off
 
     def _split_load(self, warn: Warn) -> None:
         """Take what can be switched out of the profile's load and the constant one."""
@@ -111,7 +111,6 @@ class Stepper:
         advance, longest, starts = self.bus.advance, self._longest, self._profile.rows == 'start'
         last_watts = last_amps = math.nan
         for index, time, span, watts, amps, changed in rows:
-            self._row = index
             time += delay
             if changed:
                 self._change(index, time)
@@ -120,7 +119,7 @@ class Stepper:
                     advance(0.0, watts, amps)
                     last_watts, last_amps = watts, amps
                 if battery.state.cutoff and self._stops(time):
-                    return False
+                    break
                 state = shown.state
                 record([time, state.voltage, state.current, state.percentage, state.temperature])
             is_plain = span <= longest and not battery.state.cutoff
@@ -128,11 +127,14 @@ class Stepper:
             if left or battery.state.cutoff:
                 end = time + span if starts else time
                 if not self._carry(end, left, watts, amps, span > longest or left < span):
-                    return False
+                    break
             if not starts:
                 state = shown.state
                 record([time, state.voltage, state.current, state.percentage, state.temperature])
-        return True
+        else:
+            return True
+        self._row = index
+        return False
 
     def start_again(self) -> None:
         """Undo the changes of parameters, for one more lap."""

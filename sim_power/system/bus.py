@@ -156,7 +156,7 @@ class PowerBus:
         `watts` and `amps` are a further load with no name. With a `dt` of 0 it only brings the
         switches, the voltage and the current up to date.
         """
-        if self._is_stale:
+        if is_stale := self._is_stale:
             loads, self._is_stale = self.fixed.values(), False
             self._watts = sum(loads)
             is_fed = loads and min(loads) < 0.0
@@ -166,13 +166,18 @@ class PowerBus:
             passed = self._advance_switched(dt, watts + self._watts, amps)
         else:
             passed = battery.advance(dt, watts + self._watts, amps, self._supply)
-        self.time += passed
-        if self.fixed and passed:
-            joules = self.joules
-            for name, each in self.fixed.items():
-                joules[name] += each * passed
-        state = battery.state
-        self.extremes.see(state)
+        state, extremes = battery.state, self.extremes
+        if passed:
+            self.time += passed
+            if self.fixed:
+                for name, each in self.fixed.items():
+                    self.joules[name] += each * passed
+            extremes.see(state)
+        elif is_stale or not (  # a new load alone moves only these two, and each row has one
+            extremes.min_current <= state.current <= extremes.max_current
+            and extremes.min_voltage <= state.voltage
+        ):
+            extremes.see(state)
         if state.cutoff or self._cutoff or self.pack_extremes:
             self._note_cutoffs(watts, amps)
         if self.on_change:
