@@ -1,7 +1,7 @@
-"""Rewrite the parameter tables of nodes.md from the parameters' declarations: `make docs`.
+"""Rewrite the tables of nodes.md and notices.md from the source: `make docs`.
 
-A table stands between `<!-- parameters: NAME -->` and `<!-- end -->`. NAME is a kind of node, a
-battery mode, or one of the shared groups in `tables`.
+A table of parameters stands between `<!-- parameters: NAME -->` and `<!-- end -->`. NAME is a kind
+of node, a battery mode, or one of the shared groups in `tables`.
 """
 
 from __future__ import annotations
@@ -13,12 +13,15 @@ from sim_power.battery.modes import REGISTERED
 from sim_power.battery.settings import BatterySettings
 from sim_power.battery.shared_settings import CommonSettings, FaultSettings, SharedSettings
 from sim_power.config.kinds import KINDS
+from sim_power.core.notice_codes import GROUPS
 from sim_power.core.params.declaration import BusSettings, Param, Settings, params_of
 from sim_power.core.params.writer import yaml_value
 from sim_power.devices.consumers.base import ConsumerSettings
 from sim_power.devices.sources.base import SourceSettings
 
 PAGE = Path(__file__).with_name('nodes.md')
+NOTICES_PAGE = PAGE.with_name('notices.md')
+CODES_START = '<!-- codes -->\n'
 MARKED = re.compile(r'(<!-- parameters: (\w+) -->\n).*?(<!-- end -->)', re.S)
 HEADING = '| Parameter | Type | Default | Unit | Range | Description |\n|---|---|---|---|---|---|\n'
 ROS_TYPES = {bool: 'bool', int: 'integer', float: 'double', str: 'string'}
@@ -68,5 +71,15 @@ def generated(text: str) -> str:
     return MARKED.sub(lambda match: match[1] + bodies[match[2]] + match[3], text)
 
 
+def with_codes(text: str) -> str:
+    """Return notices.md with a table for each group of codes after its mark."""
+    page = text.partition(CODES_START)[0] + CODES_START
+    for title, meanings in GROUPS.items():
+        page += f'\n## {title}\n\n| Code | Meaning |\n|---|---|\n'
+        page += ''.join(f'| `{code}` | {meanings[code]} |\n' for code in sorted(meanings))
+    return page
+
+
 if __name__ == '__main__':
+    NOTICES_PAGE.write_text(with_codes(NOTICES_PAGE.read_text(encoding='utf-8')), encoding='utf-8')
     PAGE.write_text(generated(PAGE.read_text(encoding='utf-8')), encoding='utf-8')

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from sim_power.battery.cell import COLDEST, HOTTEST
-from sim_power.config.robot import load_robot
+from sim_power.config.robot import Params, load_robot
 from sim_power.core.marks import PICTURE, RESULT_HEADINGS, RESULT_TABLE, Format
 from sim_power.core.notices import as_json
 from sim_power.core.outputs import Output, claimed
@@ -63,7 +63,7 @@ class Result(Run):
 
 
 def simulate(
-    params: str | Path | Mapping[str, Any],
+    params: Params,
     profile: str | Path | Profile,
     *,
     overrides: Mapping[str, Any] | None = None,
@@ -120,7 +120,7 @@ def simulate(
 
 
 def size(
-    params: str | Path | Mapping[str, Any],
+    params: Params,
     profile: str | Path | Profile,
     reserve: float,
     *,

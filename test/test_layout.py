@@ -2,8 +2,10 @@
 
 import ast
 import graphlib
+import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -24,12 +26,9 @@ ROWS = [
     ('core',),
 ]
 ROW_OF = {subject: row for row, subjects in enumerate(ROWS) for subject in subjects}
-GROUND = len(ROWS)  # the modules at the package's top, which may import each other
 REACH_ROS = ('ros', 'demo', 'testing', 'cli')
 # These are told the time, and read nothing.
-MODELS = ('bus', 'battery', 'docking', 'load_cells', 'pilot', 'consumers', 'parts', 'timing')
-# Consumer.main() is a user's executable, so it calls up, and imports only when it is called.
-ENTRY_POINT = ('sim_power.devices.device', 'sim_power.cli.executables')
+MODELS = ('system', 'devices', 'battery', 'docking', 'load_cells')
 
 
 def module_name(path):
@@ -56,7 +55,7 @@ IMPORTS = {
     for module in MODULES.keys() - {'sim_power'}
     for target in imported_by(module)
     if target != 'sim_power'
-} - {ENTRY_POINT}
+}
 OURS = {(module, target) for module, target in IMPORTS if target in MODULES}
 
 
@@ -75,24 +74,21 @@ def circle(arrows):
     return None
 
 
-def test_every_folder_has_a_row_and_a_folder_of_tests():
-    folders = {path.parent.name for path in PACKAGE.glob('*/__init__.py')}
-    assert folders <= ROW_OF.keys()
-    assert folders <= {path.parent.name for path in ROOT.glob('test/*/test_*.py')}
+def test_every_folder_and_top_file_has_a_row():
+    assert {subject(module) for module in MODULES.keys() - {'sim_power'}} == ROW_OF.keys()
 
 
 def test_imports_run_one_way():
     wrong = []
     for module, target in OURS:
-        above, below = (ROW_OF.get(subject(name), GROUND) for name in (module, target))
-        if not (subject(module) == subject(target) or above < below or below == GROUND):
+        above, below = subject(module), subject(target)
+        if above != below and ROW_OF[above] >= ROW_OF[below]:
             wrong.append((module, target))
     assert wrong == []
 
 
 def test_no_modules_import_each_other_in_a_circle():
     assert circle(OURS) is None
-    assert circle([*OURS, ENTRY_POINT]) is not None  # or the exception is no longer needed
 
 
 def test_the_runtime_knows_no_node():
@@ -125,5 +121,25 @@ def test_starting_a_node_imports_no_heavy_library():
     code = (
         'import sys, sim_power.cli.main as m; m.make_parser("run");'
         'print(sorted({"scipy", "matplotlib", "rich"} & set(sys.modules)))'
+    )
+    assert subprocess.check_output([sys.executable, '-c', code], text=True).strip() == '[]'
+
+
+def test_only_the_bus_advances_a_battery():
+    call = re.compile(r'(battery|pack)\w*\.(advance|step|settle)\(')
+    found = {name for name, path in MODULES.items() if call.search(path.read_text('utf-8'))}
+    assert {name for name in found if subject(name) != 'battery'} == {'sim_power.system.bus'}
+
+
+def test_no_two_classes_have_one_name():
+    trees = (ast.parse(path.read_text(encoding='utf-8')) for path in MODULES.values())
+    names = Counter(n.name for tree in trees for n in tree.body if isinstance(n, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_a_power_system_imports_no_ros_and_no_heavy_library():
+    code = (
+        'import sys, sim_power; sim_power.PowerSystem({"battery": {}}).step(1.0);'
+        'print(sorted({"rclpy", "numpy", "scipy", "matplotlib", "rich"} & set(sys.modules)))'
     )
     assert subprocess.check_output([sys.executable, '-c', code], text=True).strip() == '[]'

@@ -25,6 +25,8 @@ from sim_power.core.params.reader import COMMAND_LINE, GIVEN, Block, Entry, bloc
 from sim_power.devices.metered import MeteredConsumer
 from sim_power.devices.switch_rule import SwitchRule
 
+Params = str | Path | Mapping[str, Any]  # a parameter file, or its content as a dict
+
 
 class NoBatteryError(InputError):
     """A parameter file that describes no battery."""
@@ -89,7 +91,7 @@ def resting_watts(consumer: NodeConfig, warn: Warn) -> float:
 
 
 def load_robot(
-    path: str | Path | Mapping[str, Any],
+    path: Params,
     overrides: Mapping[str, Any] | None = None,
     namespace: str | None = None,
     battery: str | None = None,

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import difflib
-import re
 import traceback
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 USER_ERRORS = (Exception, SystemExit)  # what a user's own code may raise without ending ours
@@ -44,23 +43,6 @@ def first_few(names: Sequence[str], most: int) -> str:
 def number_of(count: int, one: str, many: str = '') -> str:
     """Word a count with its noun: 1 joint, 2 joints. Give `many` if it is not `one` and an s."""
     return f'{count} {one if count == 1 else many or one + "s"}'
-
-
-def without_figures(text: str) -> str:
-    """Return a warning with its numbers left out, to tell whether it only repeats another."""
-    return re.sub(r'(?<![\w/])-?(\d[\d.e+]*|nan|inf)', '', text)
-
-
-def once_each(warn: Callable[[str], None]) -> Callable[[str], None]:
-    """Return a `warn` that drops a text which differs from an earlier one only in its figures."""
-    told: set[str] = set()
-
-    def warn_once(text: str) -> None:
-        if (key := without_figures(text)) not in told:
-            told.add(key)
-            warn(text)
-
-    return warn_once
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 FIGURE = re.compile(r'(?<![\w/])-?(\d[\d.e+]*|nan|inf)')
 
 
-class Notice(str):
+@dataclass(frozen=True)
+class Notice:
     """Something to know about an answer. Programs go by `code`, which is stable, and by `subject`.
 
     `subject` is the file, node, topic or column that it is about, and `fix` says what to do.
@@ -19,18 +21,14 @@ class Notice(str):
     code: str
     subject: str
     text: str
-    fix: str
+    fix: str = ''
 
-    def __new__(cls, code: str, subject: str, text: str, fix: str = '') -> Notice:
-        owner, _, name = subject.rpartition(': ')
-        is_named = any(f' {name}{end}' in f' {text} ' for end in ' ,:')
-        line = ': '.join(filter(None, (owner if is_named else subject, text)))
-        self = super().__new__(cls, f'{line}; {fix}' if fix else line)
-        self.code, self.subject, self.text, self.fix = code, subject, text, fix
-        return self
-
-    def __getnewargs__(self) -> Any:
-        return self.code, self.subject, self.text, self.fix
+    def __str__(self) -> str:
+        """Return it as one line, which opens with the subject unless the text has that."""
+        owner, _, name = self.subject.rpartition(': ')
+        is_named = any(f' {name}{end}' in f' {self.text} ' for end in ' ,:')
+        line = ': '.join(filter(None, (owner if is_named else self.subject, self.text)))
+        return f'{line}; {self.fix}' if self.fix else line
 
     @property
     def key(self) -> tuple[str, str, str]:
@@ -39,8 +37,7 @@ class Notice(str):
 
     def within(self, owner: str) -> Notice:
         """Return it with the file or the node in which it arose before its subject."""
-        subject = ': '.join(filter(None, (owner, self.subject)))
-        return Notice(self.code, subject, self.text, self.fix)
+        return replace(self, subject=': '.join(filter(None, (owner, self.subject))))
 
 
 Warn = Callable[[Notice], object]  # takes a notice to its collector, or to a node's log
@@ -56,7 +53,8 @@ class Notices(list[Notice]):
 
     def add_once(self, notice: Notice) -> bool:
         """Add one that comes again and again with new figures, and tell whether it is the first."""
-        if is_new := not any(each.key == notice.key for each in self):
+        key = notice.key
+        if is_new := not any(each.code == notice.code and each.key == key for each in self):
             self.append(notice)
         return is_new
 
@@ -68,8 +66,4 @@ def ignore(notice: Notice) -> None:
 def as_json(notices: Iterable[Notice]) -> dict[str, list[Any]]:
     """Return the two keys that every command's JSON has: the lines, and their parts."""
     notices = list(notices)
-    parts = ('code', 'subject', 'text', 'fix')
-    return {
-        'warnings': [str(notice) for notice in notices],
-        'notices': [{part: getattr(notice, part, '') for part in parts} for notice in notices],
-    }
+    return {'warnings': list(map(str, notices)), 'notices': list(map(asdict, notices))}

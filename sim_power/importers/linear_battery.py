@@ -5,14 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from sim_power.battery.cutoffs import BROWNOUT
-from sim_power.battery.model import Battery
-from sim_power.battery.settings import BatterySettings, make_battery
+from sim_power.battery.settings import BatterySettings
 from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import SettingError
 from sim_power.core.rounding import rounded
 from sim_power.importers.draft import Draft
 from sim_power.importers.tags import Tags
+from sim_power.system.bus import PowerBus
 
 FULL = 'open_circuit_voltage_constant_coef'
 SLOPE = 'open_circuit_voltage_linear_coef'
@@ -155,15 +155,15 @@ def compare_run_times(battery: Draft, watts: float) -> None:
     battery.notices.add(Notice('gazebo_drained_too_fast', '', text, fix))
 
 
-def _pack(battery: Draft, values: dict[str, Any]) -> Battery[Any, Any]:
+def _pack(battery: Draft, values: dict[str, Any]) -> PowerBus:
     try:
-        return make_battery(BatterySettings.from_values(values))
+        return PowerBus(BatterySettings.from_values(values))
     except SettingError as error:
         raise InputError(f'{battery.tags.place()}: {error}') from None
 
 
-def _run_time(pack: Battery[Any, Any], watts: float) -> str:
-    seconds = pack.advance(LONGEST_RUN, watts)
+def _run_time(bus: PowerBus, watts: float) -> str:
+    seconds, pack = bus.advance(LONGEST_RUN, watts), bus.battery
     words = f'{seconds:.0f} s' if seconds >= 100 else f'{seconds:.3g} s'
     if not pack.cutoff:
         words = f'over {words}'

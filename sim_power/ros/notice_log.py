@@ -13,9 +13,6 @@ PERIOD = 10.0  # s of wall time
 
 
 def log_notice(logger: Any, notice: Notice) -> None:
-    if not isinstance(notice, Notice):  # TRANSITION
-        logger.warning(printable(notice))
-        return
     logger.warning(f'{printable(notice)} [{notice.code}]')
 
 
@@ -25,8 +22,6 @@ class Throttle:
 
     def passes(self, notice: Notice) -> bool:
         """Tell whether none that differs only in its figures has passed just now."""
-        if not isinstance(notice, Notice):  # TRANSITION
-            notice = Notice(''.join(filter(str.isalpha, notice)), '', notice)
         key, now = notice.key, time.monotonic()
         if now - self._passed.get(key, -math.inf) < PERIOD:
             return False

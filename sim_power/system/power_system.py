@@ -5,10 +5,9 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
-from sim_power.config.robot import Robot, load_robot
+from sim_power.config.robot import Params, Robot, load_robot
 from sim_power.core.errors import USER_ERRORS, InputError, nearest, quoted, raised
 from sim_power.core.geometry import Quaternion, Vector
 from sim_power.core.messages import LARGEST, BadMessage
@@ -40,7 +39,7 @@ class PowerSystem:
 
     def __init__(
         self,
-        params: str | Path | Mapping[str, Any] | Robot,
+        params: Params | Robot,
         overrides: Mapping[str, Any] | None = None,
         *,
         robot: str | None = None,
@@ -120,11 +119,6 @@ class PowerSystem:
         if not wires:
             known = {wire.topic for wire in self.process.wires}
             raise InputError(f'nothing reads the topic {quoted(topic)}; {_choice(name, known)}')
-        if name not in self._sent:
-            self._sent.add(name)
-            self._followers = None
-            if self._motion:
-                self._find_followers()
         for wire in wires:
             try:
                 wire.source.handler(message, self.part.bus.time)
@@ -136,6 +130,10 @@ class PowerSystem:
                     f'the message on {name} cannot be used, as {raised(error)}; '
                     f'give an object with the fields of {wanted}'
                 ) from None
+        if name not in self._sent:
+            self._sent.add(name)
+            if self._motion:
+                self._find_followers()
         self._follow_changes()
 
     def set(self, node: str, /, **values: Any) -> None:

@@ -38,10 +38,10 @@ def replay(
     with open_bag(path) as bag:
         bag.on_progress = partial(progress, 'Reading') if progress else None
         check_one_run(bag)
-        run = Replay(bag, robot, READ_AHEAD)
+        run = BagReplay(bag, robot, READ_AHEAD)
         run.play(progress)
         if (lateness := max(stream.lateness for stream in run.driver.streams)) > READ_AHEAD:
-            run = Replay(bag, robot, lateness)
+            run = BagReplay(bag, robot, lateness)
             run.play(progress)
         notices = run.driver.notices
         notices.add(*run.system.process.notices)
@@ -67,7 +67,7 @@ def replay(
     return profile, Wiring({}, rules, supplies, only_draw, robot.focus, run.changes)
 
 
-class Replay:
+class BagReplay:
     """A robot's system on a bag, and what it showed at each row.
 
     Of the battery, only what it was plugged into is kept: `simulate` and `size` run the profile
