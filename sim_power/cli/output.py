@@ -68,9 +68,6 @@ def _writing(stream: TextIO) -> Iterator[None]:
 
 
 def warn(notice: Notice) -> None:
-    if not isinstance(notice, Notice):  # TRANSITION
-        say(f'warning: {printable(notice)}', sys.stderr)
-        return
     say(f'warning: {printable(notice)} [{notice.code}]', sys.stderr)
 
 

@@ -147,7 +147,7 @@ def test_a_later_general_block_wins_and_the_shadowed_override_gets_a_notice():
     plan = plan_of(text + block('/**/battery', 'kind: battery', 'capacity: 20'), 'r2')
     assert plan.nodes[0].settings.capacity == 20
     (notice,) = plan.notices
-    assert notice.key == ('overridden_value', 'f.yaml:4')
+    assert (notice.code, notice.subject) == ('overridden_value', 'f.yaml:4')
     assert 'capacity' in notice.text and 'f.yaml:8' in notice.text
 
 
@@ -180,7 +180,7 @@ def test_other_packages_nodes_may_share_the_file():
 
 def test_an_override_for_a_misspelt_node_gets_a_notice():
     (notice,) = plan_of(ROBOT + block('/r2/computr', 'power_load: 1'), 'r2').notices
-    assert notice.key == ('no_kind', '/r2/computr') and 'computer' in notice.fix
+    assert (notice.code, notice.subject) == ('no_kind', '/r2/computr') and 'computer' in notice.fix
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,10 @@ def test_a_stamp_of_another_clock_gives_way_to_arrival_with_a_notice(offset):
     rig.receive(2, 2002 + offset)
     assert rig.times() == [2002]
     (notice,) = rig.notices
-    assert notice.key == ('wrong_stamps', '/topic') and 'another clock' in notice.text
+    assert (notice.code, notice.subject) == (
+        'wrong_stamps',
+        '/topic',
+    ) and 'another clock' in notice.text
 
 
 def test_a_stamp_that_a_fast_clock_or_its_long_steps_explain_is_kept():
@@ -107,7 +110,7 @@ def test_stamps_that_stay_off_give_way_to_arrival_with_one_notice(stamp, fault):
     arrivals = rig.follow(stamp)
     assert rig.times() == pytest.approx(arrivals)
     (notice,) = rig.notices
-    assert notice.key == ('wrong_stamps', '/topic') and fault in notice.text
+    assert (notice.code, notice.subject) == ('wrong_stamps', '/topic') and fault in notice.text
 
 
 def test_stamps_that_are_a_little_late_are_kept_with_no_notice():

@@ -75,7 +75,7 @@ def test_the_default_effort_heats_the_winding_only_while_the_joint_turns():
 def test_a_torque_that_is_missing_or_always_zero_gets_one_warning(effort, named):
     arm, notices = motor(**WINDING)
     hold(arm, joints([0.0, 0.0], effort))
-    assert [notice.key for notice in notices] == [('no_holding_torque', named)]
+    assert [(notice.code, notice.subject) for notice in notices] == [('no_holding_torque', named)]
 
 
 def test_a_joint_that_starts_late_or_is_unloaded_gets_no_warning():

@@ -90,7 +90,7 @@ def test_listed_rotors_are_summed_over_publishers_and_others_left_out():
 def test_a_misspelt_joint_is_named():
     rig = Rig(torque_coefficient=K, joints=['a', 'bee'])
     rig.spin(500, 6)
-    assert rig.notices[0].key == ('joint_never_came', 'joint_states')
+    assert (rig.notices[0].code, rig.notices[0].subject) == ('joint_never_came', 'joint_states')
     assert 'bee' in rig.notices[0].text
 
 

@@ -19,5 +19,5 @@ def test_nameless_transforms_are_named_and_those_beside_them_still_count(tmp_pat
             links.append(r.link(time, 'map', 'charging_port', x=2))
         bag.add(time, '/tf', r.TF, transforms=links)
     result = api.simulate(robot_file(tmp_path, P, dock=DOCK), bag.save(tmp_path / 'bag'))
-    assert 'no frame names' in result.notices[0] and 'pose_source: odometry' in result.notices[0]
+    assert 'no frame names' in result.warnings[0] and 'pose_source: odometry' in result.warnings[0]
     assert result.profile.docked.any() == has_named
