@@ -53,7 +53,7 @@ def replay(
         time_s=np.round(run.rows - run.rows[0], 6),
         power_w=None if watts else np.zeros(len(run.rows)),
         loads_w=watts,
-        docked=run.docked if run.docked.any() else None,
+        docked=run.docked if robot.detectors or run.docked.any() else None,
         ambient_c=run.ambient if robot.settings.ambient_temperature_topic else None,
         source=str(path),
         notices=Notices(notice.within(str(path)) for notice in notices[:MOST_NOTICES]),
