@@ -135,11 +135,13 @@ def play_live(graph, bag, odometry_readers):
     times, docked = [], []
     for moment, topic, _, data in sorted(bag.messages, key=lambda message: message[0]):
         if topic != '/clock':
-            graph.send(publishers[topic], deserialize_message(data, types[topic]))
+            publishers[topic].publish(deserialize_message(data, types[topic]))
             continue
-        graph.set_time(moment)
-        if round(moment * 20) % 2 == 0:
-            states.now()
+        graph.wait_for_acks(*publishers.values())
+        if round(moment * 20) % 2:
+            graph.set_time(moment)
+        else:
+            states.at(moment)
             times.append(moment)
             docked.append(charger.values[-1] > 0)  # it is sent before the state
     return dockings(times, docked)

@@ -93,8 +93,7 @@ def test_a_bag_is_costed_within_half_a_percent(graph, tmp_path):
     publishers = {topic: graph.publisher(types[topic], topic, n) for topic, n in listeners.items()}
     for time, topic, _, data in bag.messages:
         if topic == '/clock':
-            graph.set_time(time)
-            states.now()
+            states.at(time)
         else:
             publishers[topic].publish(deserialize_message(data, types[topic]))
     books = graph.books()

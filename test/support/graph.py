@@ -111,6 +111,7 @@ class Graph:
     def close(self):
         with ExitStack() as stack:  # one that hangs must not leave the others running
             for process in self.processes:
+                process.interrupt()  # they shut down side by side
                 stack.callback(process.close)
         for recording in self._recordings:
             recording.reader.close()
@@ -194,7 +195,11 @@ class Graph:
     def send(self, publisher, message):
         """Publish, and wait until it has arrived, so that it comes before the clock's next tick."""
         publisher.publish(message)
-        assert publisher.wait_for_all_acked(rclpy.duration.Duration(seconds=TIMEOUT))
+        self.wait_for_acks(publisher)
+
+    def wait_for_acks(self, *publishers):
+        timeout = rclpy.duration.Duration(seconds=TIMEOUT)
+        assert all(publisher.wait_for_all_acked(timeout) for publisher in publishers)
 
     def set_time(self, seconds):
         self.time = seconds
@@ -239,6 +244,15 @@ class Graph:
     def wait_for_log(self, text, each=None):
         self.wait_for(lambda: text in self.output, each, detail=lambda: f'no {text!r} in the log')
         return next(line for line in self.output.splitlines() if text in line)
+
+    def notices(self, code, *words):
+        """Return the lines of the log that warn with a code, and have these names or figures."""
+        lines = (line for line in self.output.splitlines() if f' [{code}]' in line)
+        return [line for line in lines if all(word in line for word in words)]
+
+    def wait_for_notice(self, code, *words, each=None):
+        missing = f'no {code} with {words} in the log'
+        return self.wait_for(lambda: self.notices(code, *words), each, detail=lambda: missing)[0]
 
     def call(self, service_type, name, **fields):
         if name not in self._clients:

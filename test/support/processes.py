@@ -1,6 +1,7 @@
 """Child processes whose output a test can read, on a ROS domain that no other test uses."""
 
 import fcntl
+import itertools
 import os
 import signal
 import subprocess
@@ -28,9 +29,7 @@ def private_environment(folder):
     first = uuid.uuid4().int
     for domain in (20 + (first + i) % 80 for i in range(80)):
         with open(locks / str(domain), 'w') as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
+            if not _takes(lock):
                 continue
             yield os.environ | {
                 'ROS_DOMAIN_ID': str(domain),
@@ -42,6 +41,30 @@ def private_environment(folder):
             }
             return
     raise RuntimeError('every ROS domain is taken by another test')
+
+
+@contextmanager
+def turn_to_run(folder, is_world):
+    """Keep a world, which needs a core of its own, waiting for the other workers' tests."""
+    with open(folder / 'tests.lock', 'w') as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX if is_world else fcntl.LOCK_SH)
+        if not is_world:
+            yield
+            return
+    for core in itertools.cycle(range(os.cpu_count())):
+        with open(folder / f'core_{core}.lock', 'w') as lock:
+            if _takes(lock):
+                yield
+                return
+        time.sleep(0.1)
+
+
+def _takes(lock):
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 class Process:
@@ -72,10 +95,13 @@ class Process:
     def wait(self):
         return self.popen.wait(TIMEOUT)
 
-    def stop(self, number=signal.SIGINT):
-        """Signal the whole group, as a terminal does, and return the exit code."""
+    def interrupt(self, number=signal.SIGINT):
+        """Signal the whole group, as a terminal does."""
         if self.is_running:
             os.killpg(self.popen.pid, number)
+
+    def stop(self, number=signal.SIGINT):
+        self.interrupt(number)
         return self.wait()
 
     def group_is_gone(self, patience=10):
@@ -89,8 +115,9 @@ class Process:
         return False
 
     def close(self):
+        """Wait for a process that has been interrupted, and kill what is left of its group."""
         try:
-            self.stop()
+            self.wait()
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(self.popen.pid, signal.SIGKILL)

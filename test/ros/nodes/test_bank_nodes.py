@@ -29,67 +29,32 @@ def latest(states):
 
 
 @pytest.mark.parametrize('way', WAYS)
-def test_by_priority_the_packs_empty_in_turn_and_can_be_swapped_while_hot(graph, way):
+def test_each_pack_has_its_own_state_and_parameters_and_a_hot_swap_keeps_the_power_on(graph, way):
     graph.run_as(way, BY_PRIORITY)
     bank, first, second = record_all(graph)
     powered = graph.record(Bool, 'power/powered', latched=True)
     bank.first(lambda state: state.current == -10)
-
-    assert bank.at(3599).percentage == approx(0.5 + 1 / 7200)
-    assert (latest(first).percentage, latest(second).percentage) == approx((1 / 3600, 1), abs=1e-6)
+    assert bank.at(360).percentage == approx(0.95)
+    assert (latest(first).percentage, latest(second).percentage) == approx((0.9, 1))
     assert (latest(first).current, latest(second).current) == (-10, 0)
-    assert bank.at(3601).current == -10
-    assert (latest(first).percentage, latest(second).percentage) == approx((0, 1 - 1 / 3600))
-    assert bank.at(7199).percentage == approx(1 / 7200, abs=1e-6)
-    assert powered.values == [True]
-    assert bank.at(7201).percentage == approx(0)
-    powered.shows(False)
 
-    graph.change('bank', set_percentage=1.0)
-    bank.at(7560)
     graph.change('first', present=False)
-    state = bank.at(7561)
+    state = bank.at(361)
     assert (state.current, state.present, state.capacity) == (-10, True, 10)
     assert (latest(first).present, latest(first).current) == (False, 0)
-    assert latest(second).percentage == approx(1 - 1 / 3600)
-    assert powered.values == [True, False, True]
-
     graph.change('second', present=False)
-    state = bank.at(7920)
+    state = bank.at(720)
     assert (state.current, state.present) == (0, False)
     powered.shows(False)
-    graph.change('first', present=True)
-    state = bank.at(7921)
-    assert (state.current, state.present, state.percentage) == (-10, True, approx(0.9))
+    graph.change('first', present=True, set_percentage=0.5)
+    state = bank.at(756)
+    assert (state.current, state.present, state.percentage) == (-10, True, approx(0.49))
     powered.shows(True)
-    assert powered.values == [True, False, True, False, True]
-
-
-def test_in_parallel_the_packs_share_one_voltage_and_the_bank_decides_what_it_hands_down(graph):
-    graph.run(
-        {
-            'bank': BANK | {'policy': 'parallel', 'charge_limit_percentage': 0.9},
-            'first': PACK | {'resistance': 0.1},
-            'second': PACK | {'resistance': 0.3},
-            'load': constant(187.2),
-        }
-    )
-    recordings = bank, first, second = record_all(graph)
-    bank.at(360)
-    assert [latest(each).voltage for each in recordings] == approx([23.4] * 3)
-    assert [latest(each).current for each in recordings] == approx([-8, -6, -2])
-    assert [latest(each).percentage for each in recordings] == approx([0.96, 0.94, 0.98])
-
-    graph.change('second', set_percentage=0.5)
-    assert graph.get('second', 'set_percentage') == -1
-    for name, value in (('charge_limit_percentage', 0.8), ('update_rate', 5.0)):
-        refusal = graph.set('first', **{name: value})
-        assert refusal.reason == f'{name}: is decided by the bank /bank; set it there'
-    assert 'no series resistance' in graph.set('first', resistance=0.0).reason
-    assert 'set it on the bank' in graph.set('first', time_scale=2.0).reason
-    graph.change('bank', time_scale=2.0)
-    bank.at(540)
-    assert (latest(first).percentage, latest(second).percentage) == approx((0.88, 0.48))
+    assert powered.values == [True, False, True]
+    if way != 'minimal':
+        assert graph.get('first', 'set_percentage') == -1
+        refusal = graph.set('first', update_rate=5.0)
+        assert refusal.reason == 'update_rate: is decided by the bank /bank; set it there'
 
 
 def test_a_reset_refills_the_packs_and_the_tank_and_keeps_the_parameters(graph):

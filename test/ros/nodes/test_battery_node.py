@@ -1,4 +1,4 @@
-"""The battery and a constant load, as real processes on a driven clock."""
+"""The topics, parameters and services of the battery, as a real process on a driven clock."""
 
 import math
 
@@ -9,6 +9,8 @@ from sensor_msgs.msg import BatteryState, Temperature
 from std_msgs.msg import Bool, Float32, Float64, Float64MultiArray, MultiArrayDimension, String
 from std_srvs.srv import Trigger
 
+from sim_power.battery.cutoffs import HEALTH
+from sim_power.core.messages import stamp_of
 from support.packs import SLOPED, P
 
 both_ways = pytest.mark.parametrize('composed', [True, False], ids=['composed', 'separate'])
@@ -74,36 +76,56 @@ def test_every_output_and_reported_detail(graph):
     recordings = {key: graph.record(*key) for key in expected}
     assert {key: heard.first().data for key, heard in recordings.items()} == expected
     assert graph.record(Bool, 'power/powered', latched=True).first().data
+    assert graph.books()['time remaining (s)'] == approx(3580)
 
 
-def test_a_brownout_cuts_the_power(graph):
+def test_a_brownout_cuts_the_power_and_is_logged(graph):
     states = start(graph, watts=240, resistance=0.1)
-    assert (states.now().current, states[-1].voltage) == approx((-10.455, 22.954), abs=1e-3)
     assert graph.set('computer', power_load=2000).successful
     graph.record(Bool, 'power/powered', latched=True).first(lambda message: not message.data)
     assert (states.now().current, states[-1].voltage) == (0, 24)
     graph.wait_for_log('brownout')
 
 
+def test_every_health_is_one_of_the_message():
+    assert all(hasattr(BatteryState, f'POWER_SUPPLY_HEALTH_{name}') for name in HEALTH.values())
+
+
+def test_injected_faults_show_in_the_state(graph):
+    states = start(graph, 226, **SLOPED, initial_percentage=0.5, gauge='voltage')
+    sagging = states.now()
+    assert sagging.voltage == approx(22.6)  # 23.1 V, less 10 A × 0.05 Ω
+    assert sagging.percentage == approx(0.5 - 0.5 / 4.2, abs=1e-5)
+    assert math.isnan(sagging.current)
+
+    graph.change('battery', gauge_bias=0.1, capacity_loss=0.5, healthy=False)
+    failed = BatteryState.POWER_SUPPLY_HEALTH_UNSPEC_FAILURE
+    state = states.next(lambda state: state.power_supply_health == failed)
+    assert state.percentage == approx(sagging.percentage + 0.1, abs=1e-5)
+    assert (state.capacity, state.design_capacity) == (5, 10)
+
+
+def test_a_battery_that_stops_reporting_still_drains_and_cuts_off(graph):
+    states = start(graph, 240, initial_percentage=0.5)
+    powered = graph.record(Bool, 'power/powered', latched=True)
+    graph.change('battery', reporting=False)
+    graph.play(1900, 10)
+    powered.first(lambda message: not message.data)
+    assert {stamp_of(state) for state in states} == {None}
+    graph.change('battery', reporting=True)
+    state = states.now()
+    assert (state.percentage, state.power_supply_health) == (0, state.POWER_SUPPLY_HEALTH_DEAD)
+
+
 def test_it_warns_once_of_each_quantity_that_leaves_the_fitted_range(graph):
     fitted = {'fitted_percentage_range': [0.9, 1.0], 'fitted_current_range': [-0.5, 0.0]}
     states = start(graph, **fitted)
-    graph.wait_for_log("the pack's current reaches -1 A")
+    graph.wait_for_notice('current_beyond_fitted_range', '-1 A')
     assert graph.set('battery', set_percentage=0.5).successful
-    graph.wait_for_log('the charge reaches 50%')
+    graph.wait_for_notice('charge_below_fitted_range', '50%')
     graph.play(60, 10)
     states.now()
-    assert graph.output.count('is extrapolated') == 2
-
-
-def test_the_time_remaining_outlasts_regeneration_and_follows_a_lasting_change(graph):
-    states = start(graph, watts=0, load_topics=['drive'])
-    left, drive = graph.record(Float64, 'battery/time_remaining'), graph.publisher(Float64, 'drive')
-    for watts, until, mean in ((300, 40, 300), (-100, 80, 100), (300, 120, 500 / 3), (48, 520, 48)):
-        graph.send(drive, Float64(data=float(watts)))
-        graph.play(until, 10)
-        left.becomes(approx(states.now().percentage * 240 * 3600 / mean))
-    assert graph.books()['time remaining (s)'] == approx(left[-1].data)
+    assert graph.output.count('_fitted_range]') == 2
 
 
 def test_a_dock_charges_at_the_set_current_until_charging_is_disallowed(graph):
@@ -118,31 +140,6 @@ def test_a_dock_charges_at_the_set_current_until_charging_is_disallowed(graph):
     graph.send(graph.publisher(Bool, 'battery/allow_charging'), Bool(data=False))
     states.next(lambda s: s.power_supply_status == BatteryState.POWER_SUPPLY_STATUS_NOT_CHARGING)
     assert graph.get('battery', 'allow_charging') is False
-
-
-def test_it_stays_full_on_the_dock_and_discharges_at_once_off_it(graph):
-    states = start(graph, initial_percentage=0.99)
-    charger = dock(graph)
-    graph.play(40, 1)
-    states.now()
-    states.clear()
-    graph.play(3640, 10)
-    states.now()
-    full = BatteryState.POWER_SUPPLY_STATUS_FULL
-    assert {(state.percentage, state.power_supply_status) for state in states} == {(1, full)}
-    dock(graph, charger, present=False)
-    graph.set_time(3640.1)
-    state = states.first(lambda state: state.header.stamp.nanosec)
-    assert state.power_supply_status == BatteryState.POWER_SUPPLY_STATUS_DISCHARGING
-    assert state.current == -1
-
-
-def test_time_scale_empties_the_pack_sooner_at_the_same_current(graph):
-    states = start(graph, time_scale=80)
-    graph.play(449, 1)
-    assert (states.now().percentage, states[-1].current) == approx((1 / 450, -1), rel=1e-4)
-    graph.play(451, 1)
-    assert states.now().power_supply_health == BatteryState.POWER_SUPPLY_HEALTH_DEAD
 
 
 @both_ways
@@ -174,9 +171,8 @@ def test_the_reset_service_counts_from_its_own_moment(graph):
     assert graph.books()['/computer (Wh)'] == approx(2.4)
 
 
-@both_ways
-def test_metered_energy_is_pack_plus_charger_plus_unserved(graph, composed):
-    states = start(graph, 240, composed, **SLOPED, initial_percentage=0.02, smooth_current_tau=2)
+def test_energy_metered_in_another_process_is_pack_plus_charger_plus_unserved(graph):
+    states = start(graph, 240, False, **SLOPED, initial_percentage=0.02, smooth_current_tau=2)
     graph.play(100, 0.5)  # runs flat
     states.now()
     charger = dock(graph)
@@ -190,23 +186,8 @@ def test_metered_energy_is_pack_plus_charger_plus_unserved(graph, composed):
     assert books['/computer (Wh)'] == approx(240 * 600 / 3600, rel=1e-6)
 
 
-def test_parameters_act_at_once_and_keep_the_charge(graph):
+def test_a_bad_value_is_refused_with_the_reason_and_a_good_one_acts_at_once(graph):
     states = start(graph)
-    graph.play(3600, 60)
-    states.now()
-    assert graph.set('battery', capacity=5).successful
-    assert graph.set('computer', power_load=48).successful
-    assert graph.get('battery', 'capacity') == 5.0
-    graph.play(5400, 60)
-    assert (states.now().percentage, states[-1].capacity) == approx((0.7, 5), abs=1e-6)
-    assert graph.set('battery', ocv_percentages='[0, 0.5, 1]', ocv_voltages=[20, 24, 29]).successful
-    assert graph.set('battery', set_percentage=0.25).successful
-    states.next(lambda state: (state.percentage, state.voltage) == (0.25, 22))
-    assert graph.get('battery', 'set_percentage') == -1
-
-
-def test_a_bad_value_is_refused_with_the_reason_and_changes_nothing(graph):
-    start(graph)
     refusals = [
         ({'capacity': -1.0}, 'above 0'),
         ({'capacity': math.nan}, 'capacity'),
@@ -225,6 +206,11 @@ def test_a_bad_value_is_refused_with_the_reason_and_changes_nothing(graph):
     assert graph.get('battery', 'capacity') == 10
     assert graph.set('battery', mode='open_circuit').successful  # as a loaded dump does
 
+    graph.change('battery', capacity=5, ocv_percentages='[0, 0.5, 1]', ocv_voltages=[20, 24, 29])
+    graph.change('battery', set_percentage=0.25)
+    states.next(lambda state: (state.percentage, state.voltage, state.capacity) == (0.25, 22, 5))
+    assert (graph.get('battery', 'capacity'), graph.get('battery', 'set_percentage')) == (5.0, -1)
+
 
 def test_every_parameter_is_described_and_readable(graph):
     start(graph, watts=0)
@@ -235,16 +221,6 @@ def test_every_parameter_is_described_and_readable(graph):
     about = {d.name: d.description for d in described.descriptors}
     assert [name for name in names if not about[name]] == ['use_sim_time']
     assert 'In Ah. Must be above 0.' in about['capacity']
-
-
-def test_plain_load_topics_and_the_ambient_topic(graph):
-    values = {'load_topics': ['lamp'], 'ambient_temperature_topic': 'air'}
-    states = start(graph, watts=0, compute_temperature=True, **values)
-    graph.send(graph.publisher(Float64, 'lamp'), Float64(data=240.0))
-    graph.send(graph.publisher(Temperature, 'air'), Temperature(temperature=5.0))
-    graph.play(1000, 10)
-    assert states.now().percentage == approx(1 - 1000 / 3600, abs=1e-6)
-    assert states[-1].temperature == approx(5 + 20 / math.e, abs=1e-4)
 
 
 def test_broken_messages_are_skipped_with_one_warning_each(graph):
@@ -270,8 +246,10 @@ def test_broken_messages_are_skipped_with_one_warning_each(graph):
     graph.play(3600, 60)
     assert states.now().percentage == approx(0.9, abs=1e-6)
     for topic in ('/lamp', '/air', '/power/loads', '/computer/power_load_cmd'):
-        graph.wait_for_log(f'{topic}: skipped a message')
-    assert graph.output.count('/lamp: skipped a message') == 1
+        graph.wait_for_notice('skipped_message', f'{topic}:')
+    assert len(graph.notices('skipped_message', '/lamp:')) == 1
+    graph.send(lamp, Float64(data=216.0))
+    states.next(lambda state: state.current == -10)
 
 
 def test_on_wall_time_it_drains_by_its_own_stamps(graph):

@@ -3,14 +3,18 @@
 import math
 
 import pytest
-from geometry_msgs.msg import Twist, TwistStamped, Vector3, WrenchStamped
+from geometry_msgs.msg import Twist, TwistStamped, Vector3
 from nav_msgs.msg import Odometry
 from pytest import approx
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, Float32, Float64, Float64MultiArray, Header
 
+from sim_power.cli.main import main
+from support.drives import rover_log
 from support.graph import odometry, stamp
 from support.packs import P
+
+DRIVE = {'kind': 'drive_consumer', 'mass': 50}
 
 
 def start(graph, kind, **values):
@@ -27,6 +31,21 @@ def joules(graph):
 
 def joint_state(time, velocity, effort, name=('wheel',)):
     return JointState(header=Header(stamp=stamp(time)), name=name, velocity=velocity, effort=effort)
+
+
+def mover(graph):
+    """Return a function of a speed, which gives what publishes it at each tick."""
+    publisher = graph.publisher(Odometry, 'odom')
+
+    def at(speed):
+        def publish(time):
+            message = odometry(time, x=speed * time)
+            message.twist.twist.linear.x = speed
+            graph.send(publisher, message)
+
+        return publish
+
+    return at
 
 
 def test_a_constant_load_obeys_its_topics_and_reports_readings(graph):
@@ -71,16 +90,27 @@ def test_a_publisher_of_the_other_type_can_take_over(graph):
     power.becomes(40)
 
 
-@pytest.mark.parametrize(
-    ('topic', 'wanted'),
-    [('/cmd_vel', 'geometry_msgs/msg/Twist or'), ('/load/enable', 'std_msgs/msg/Bool')],
-)
-def test_a_publisher_of_a_type_that_it_cannot_read_is_named(graph, topic, wanted):
+def test_a_publisher_of_a_type_that_it_cannot_read_is_named(graph):
     start(graph, 'cmd_vel_consumer')
-    graph.publisher(Float32, topic, listeners=0)
-    line = graph.wait_for_log(f'{topic}: cannot read the std_msgs/msg/Float32')
-    assert f'publish {wanted}' in line
-    assert graph.output.count('cannot read') == 1
+    wanted = {'/cmd_vel': 'geometry_msgs/msg/Twist or', '/load/enable': 'std_msgs/msg/Bool'}
+    for topic in wanted:
+        graph.publisher(Float32, topic, listeners=0)
+    for topic, types in wanted.items():
+        graph.wait_for_notice('wrong_message_type', topic, 'std_msgs/msg/Float32', types)
+    assert len(graph.notices('wrong_message_type')) == 2
+
+
+def test_a_drive_survives_a_nan_and_starts_afresh_at_a_world_reset(graph):
+    power, at = start(graph, **DRIVE), mover(graph)
+    graph.play(0.1, 0.1, at(math.nan))
+    graph.wait_for_notice('skipped_message', '/odom', 'nan')
+    graph.play(10, 0.5, at(1.0))
+    power.becomes(approx(14))
+    graph.set_time(0.0)
+    power.becomes(0)
+    graph.play(1.1, 0.1, at(2.0))
+    power.becomes(approx(28))
+    assert joules(graph) == approx(28, rel=1e-3)
 
 
 def test_a_motor_draws_for_its_work_and_warns_of_bad_inputs(graph):
@@ -90,36 +120,22 @@ def test_a_motor_draws_for_its_work_and_warns_of_bad_inputs(graph):
     power.becomes(25)
     for broken in (JointState(), joint_state(0, [math.nan], [2.0]), joint_state(0, [], [])):
         graph.send(joints, broken)
-    graph.wait_for_log('/joint_states: skipped a message')
+    graph.wait_for_notice('skipped_message', '/joint_states')
     assert power.next().data == 25
     graph.play(5.2, 0.1, lambda time: joints.publish(joint_state(time, [10.0], [0.0])))
-    assert 'wrench_topics' in graph.wait_for_log('effort is zero')
+    assert 'wrench_topics' in graph.wait_for_notice('no_joint_effort')
     graph.play(11, 0.1)
-    graph.wait_for_log('/joint_states: nothing has come')
+    graph.wait_for_notice('silent_topic', '/joint_states')
 
 
-def test_a_running_motor_takes_a_whole_winding_and_then_pays_to_hold_still(graph):
-    power = start(graph, 'motor_consumer')
-    graph.send(graph.publisher(JointState, 'joint_states'), joint_state(0, [0.0], [30.0]))
-    assert 'without torque_constant' in graph.set('load', winding_resistance=0.4).reason
-    assert power.next().data == 0
-    assert graph.set('load', torque_constant=3.0, winding_resistance=0.4).successful
-    power.becomes(approx(40))
-
-
-def test_torque_can_come_from_a_wrench(graph):
-    power = start(graph, 'motor_consumer', joints=['wheel'], wrench_topics=['ft'], wrench_axis='y')
-    wrench = WrenchStamped()
-    wrench.wrench.torque = Vector3(x=9.0, y=-2.0)
-    graph.send(graph.publisher(WrenchStamped, 'ft'), wrench)
-    graph.send(graph.publisher(JointState, 'joint_states'), joint_state(0, [10.0], [0.0]))
-    power.becomes(20)
-
-
-def test_a_lift_through_zero_height_costs_its_potential_energy_over_the_efficiency(graph):
-    start(graph, 'mechanical_energy_consumer', mass=10, efficiency=0.5)
-    poses = graph.publisher(Odometry, 'ground_truth/odom')
-    graph.play(22, 0.1, lambda time: poses.publish(odometry(time, z=max(time - 2, 0) / 10 - 1)))
-    graph.send(poses, odometry(22, z=1))
-    graph.play(30, 1)
-    assert joules(graph) == approx(392)
+@pytest.mark.parametrize('logs', [1, 2], ids=['no interval', 'an interval'])
+def test_the_nodes_run_a_calibrated_file_as_it_is(graph, logs):
+    params = graph.write({'battery': P | {'energy_uncertainty': 0.5}, 'drive': DRIVE})
+    out = graph.folder / 'o.yaml'
+    paths = [rover_log(graph.folder / f'{seed}.csv', seed, rolling=0.06) for seed in range(logs)]
+    assert main(['calibrate', *map(str, (params, *paths)), '-o', str(out)]) == 0
+    graph.run(out, '--ros-args', '--params-file', out)
+    watts, at = graph.record(Float64, 'drive/power_load'), mover(graph)
+    graph.play(2, 0.1, at(1.0))
+    watts.becomes(approx(42, rel=0.01))
+    assert not graph.get('battery', 'energy_uncertainty') > 0.01

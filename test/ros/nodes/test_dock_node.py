@@ -63,40 +63,6 @@ def place_dock(graph, **where):
 
 
 @either_source
-def test_wandering_on_the_contacts_is_one_docking_and_one_release(graph, source):
-    port = Port(graph, source)
-    place_dock(graph)
-    for x in (0.04, 0.06, 0.04, 0.06, 0.08):
-        port.move(x)
-    assert [value for value, _ in itertools.groupby(port.present.values)] == [False, True, False]
-    assert port.status[-1].data == '8.0 cm from the contacts, limit 5.0'
-
-
-@either_source
-def test_the_offset_turns_with_the_dock_and_a_floor_higher_is_not_docked(graph, source):
-    port = Port(graph, source, docking_station_offset_x=0.32)
-    place_dock(graph, x=1, y=2, yaw=math.pi / 2)
-    assert [port.move(1.32, 2), port.move(1, 2.32), port.move(1, 2.32, 3)] == [False, True, False]
-
-
-@pytest.mark.parametrize(
-    ('source', 'named'),
-    [
-        ('odometry', 'no odometry on /ground_truth/odom'),
-        pytest.param('tf', 'no transform from map to charging_port', marks=pytest.mark.full_stack),
-    ],
-)
-def test_what_is_missing_is_named(graph, source, named):
-    port = Port(graph, source)
-    assert 'no dock pose on /model/docking_station/pose' in port.status.next().data
-    assert named in graph.wait_for_log('not docked: no dock pose')
-    place_dock(graph)
-    port.status.next(lambda status: status.data.startswith(named))
-    assert not any(port.present.values)
-    assert graph.output.count('no dock pose') == 1
-
-
-@either_source
 def test_a_stale_pose_is_not_docked_and_a_reset_forgets_the_old_one(graph, source):
     port = Port(graph, source, dock_poses=[0, 0, 0])
     graph.set_time(100)
@@ -110,14 +76,18 @@ def test_a_stale_pose_is_not_docked_and_a_reset_forgets_the_old_one(graph, sourc
     assert [port.move(1), port.move(0)] == [False, True]
 
 
-def test_a_broken_pose_is_skipped(graph):
+def test_it_names_a_missing_dock_once_then_docks_on_its_pose_and_skips_broken_ones(graph):
     port = Port(graph, 'odometry')
+    graph.wait_for_notice('dock_input_missing', '/model/docking_station/pose')
+    assert '/model/docking_station/pose' in port.status.next().data
+    assert not any(port.present.values)
     place_dock(graph)
     assert port.move(0)
+    assert len(graph.notices('dock_input_missing', '/model/docking_station/pose')) == 1
     place_dock(graph, x=math.nan)
     assert port.move(math.inf)
-    graph.wait_for_log('/ground_truth/odom: skipped a message')
-    graph.wait_for_log('/model/docking_station/pose: skipped a message')
+    graph.wait_for_notice('skipped_message', '/ground_truth/odom')
+    graph.wait_for_notice('skipped_message', '/model/docking_station/pose')
 
 
 def test_of_two_robots_from_one_file_only_the_docked_one_charges(graph):

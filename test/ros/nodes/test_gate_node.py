@@ -50,7 +50,7 @@ def test_the_gate_stays_closed_and_warns_until_it_hears_a_battery(graph):
     graph.run({'power_gate': {}}, composed=False)
     commands, passed = graph.publisher(Twist, 'cmd_vel_in'), graph.record(Twist, 'cmd_vel')
     graph.send(commands, Twist(linear=Vector3(x=0.5)))
-    graph.wait_for_log('no battery has spoken on /power/powered')
+    graph.wait_for_notice('gate_hears_nothing', '/power/powered')
     graph.run({'battery': P}, composed=False)
     passed.first(each=lambda: commands.publish(Twist(linear=Vector3(x=0.25))))
     assert passed[0].linear.x == 0.25
@@ -64,14 +64,14 @@ def test_a_command_that_just_beats_the_battery_gets_no_warning(graph):
     assert graph.set('power_gate', use_sim_time=True).successful  # it has handled the command
     graph.set_time(0)
     passed.first(each=lambda: commands.publish(Twist()))
-    assert 'no battery' not in graph.output
+    assert not graph.notices('gate_hears_nothing')
 
 
 def test_an_input_that_nobody_feeds_gets_a_warning(graph):
     graph.run({'battery': P, 'power_gate': {}})
     graph.battery()
     graph.play(6, 1)
-    assert 'Twist or TwistStamped or Float64' in graph.wait_for_log('/cmd_vel_in: nothing has come')
+    graph.wait_for_notice('silent_topic', '/cmd_vel_in', 'Twist or TwistStamped or Float64')
 
 
 SENSORS = {
@@ -162,7 +162,7 @@ def test_a_best_effort_sensor_passes_after_one_of_another_type_has_left(graph):
     graph.wait_for(lambda: graph.node.count_publishers('/scan'))
     lidar = graph.publisher(LaserScan, 'scan_in', listeners=0, reliable=False)
     passed = graph.record(LaserScan, 'scan')
-    assert 'publish sensor_msgs/msg/Imu' in graph.wait_for_log('cannot read the sensor_msgs')
+    assert 'publish sensor_msgs/msg/Imu' in graph.wait_for_notice('wrong_message_type', 'LaserScan')
     imu.stop()
     assert passed.first(each=lambda: lidar.publish(SENSORS['scan'])) == SENSORS['scan']
 
@@ -185,7 +185,7 @@ def test_the_queue_holds_a_burst_from_an_imu_but_only_a_few_images(graph):
             camera.publish(image)
         graph.send(camera, image)
 
-    graph.wait_for_log('/image_in: the queue of 10 messages overflowed', flood)
+    graph.wait_for_notice('queue_overflow', '/image_in', '10 messages', each=flood)
 
 
 def test_a_type_that_is_not_installed_a_silent_input_and_an_unheard_consumer_are_named(graph):
@@ -199,14 +199,14 @@ def test_a_type_that_is_not_installed_a_silent_input_and_an_unheard_consumer_are
     graph.send(lidar, framed(LaserScan(), 'early'))
     graph.play(6, 1)
 
-    assert 'something publishes messages' in graph.wait_for_log('/image_in: nothing has come')
-    assert 'start lidar, or set consumer' in graph.wait_for_log('has spoken on /lidar/powered')
+    assert 'something publishes messages' in graph.wait_for_notice('silent_topic', '/image_in')
+    graph.wait_for_notice('gate_hears_nothing', '/lidar/powered', 'start lidar')
     (warning,) = (line for line in graph.output.splitlines() if '/state_in' in line)
-    assert 'lifecycle_msgs/msg/State is not installed; install lifecycle_msgs' in warning
+    assert graph.notices('unknown_message_type', 'lifecycle_msgs/msg/State') == [warning]
     switch(graph)
     assert passed.first(each=lambda: lidar.publish(LaserScan())) == LaserScan()
 
 
 def test_a_consumer_that_nobody_runs_is_named_before_any_message_comes(graph):
     graph.run({'battery': P, 'power_gate': gate('scan', 'lidr')}, '--minimal-graph')
-    assert 'start lidr, or set consumer' in graph.wait_for_log('has spoken on /lidr/powered')
+    graph.wait_for_notice('gate_hears_nothing', '/lidr/powered', 'start lidr')

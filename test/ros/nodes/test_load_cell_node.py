@@ -8,7 +8,7 @@ from geometry_msgs.msg import PointStamped, Vector3, Wrench, WrenchStamped
 from nav_msgs.msg import Odometry
 from pytest import approx
 from sensor_msgs.msg import BatteryState
-from std_msgs.msg import Bool, Float64MultiArray, String
+from std_msgs.msg import Float64MultiArray, String
 
 from support.cells import CORNERS
 from support.graph import odometry, stamp
@@ -59,6 +59,11 @@ def test_a_wrench_is_shared_among_the_cells_which_read_zero_once_it_stops(graph)
     reads(forces, [0] * 4)
     assert centre.next().point.x == 0
 
+    assert 'read-only' in graph.set('load_cell_array', wrench_topic='other').reason
+    pair = {'load_cell_names': ['a', 'b'], 'load_cell_x': [0.0, 0.2], 'load_cell_y': [0.3, 0.3]}
+    graph.change('load_cell_array', **pair)
+    assert reads(forces, [0, 0]).layout.dim[0].label == 'a,b'
+
 
 def test_it_publishes_once_a_period_and_forgets_when_the_clock_jumps_back(graph):
     forces = start(graph, period=0.1, input_timeout=100)
@@ -73,48 +78,6 @@ def test_it_publishes_once_a_period_and_forgets_when_the_clock_jumps_back(graph)
     assert 5 <= len({(m.header.stamp.sec, m.header.stamp.nanosec) for m in centre[heard:]}) <= 14
     graph.set_time(0.0)
     reads(forces, [0] * 4)
-
-
-def test_bad_changes_and_bad_wrenches_change_nothing(graph):
-    forces, sensor = start(graph), graph.publisher(WrenchStamped, 'wrench')
-    graph.send(sensor, pressing(100, 0.05))
-    reads(forces, FRONT_HEAVY)
-    assert 'has 2 entries; give 4' in graph.set('load_cell_array', load_cell_x=[0.0, 1.0]).reason
-    assert 'twice' in graph.set('load_cell_array', load_cell_names=list('abca')).reason
-    assert 'read-only' in graph.set('load_cell_array', wrench_topic='other').reason
-    graph.send(sensor, pressing(math.nan))
-    graph.wait_for_log('the force is nan')
-    assert list(forces.next().data) == approx(FRONT_HEAVY)
-
-    pair = {'load_cell_names': ['a', 'b'], 'load_cell_x': [0.0, 0.2], 'load_cell_y': [0.3, 0.3]}
-    assert graph.set('load_cell_array', **pair).successful
-    assert reads(forces, [75, 25]).layout.dim[0].label == 'a,b'
-    graph.wait_for_log('(Mx) is lost')
-
-
-def test_noise_is_set_while_running_and_repeats_after_a_reset(graph):
-    forces, centre = start(graph), graph.record(PointStamped, 'load_cell_array/center_of_pressure')
-
-    def reading(time):
-        graph.set_time(time)
-        assert centre.now().point.x == 0
-        return list(forces.next().data)
-
-    assert reading(2) == [0] * 4
-    assert graph.set('load_cell_array', noise=2.0, fault_seed=7).successful
-    first = reading(5)
-    assert len(set(first)) == 4
-    assert reading(1) != first
-    assert reading(5) == first
-
-
-def test_a_wrench_of_the_wrong_sign_is_pointed_out(graph):
-    forces = start(graph, compression_only=True, input_timeout=100)
-    graph.send(graph.publisher(WrenchStamped, 'wrench'), pressing(-100, 0.05))
-    graph.wait_for_log('change invert_wrench', each=lambda: graph.set_time(graph.time + 0.1))
-    assert list(forces.next().data) == [0] * 4
-    assert graph.set('load_cell_array', invert_wrench=True, input_timeout=1e6).successful
-    reads(forces, FRONT_HEAVY)
 
 
 @pytest.mark.parametrize('composed', [True, False], ids=['composed', 'separate'])
@@ -144,28 +107,6 @@ def test_it_charges_only_while_the_cells_carry_enough(graph, composed):
     states.next(lambda state: not is_charging(state), standing(None))
     states.next(is_charging, standing(100))
     status.becomes('100.0 cm from the contacts, limit 5.0', standing(100, x=1))
-
-
-def test_forces_that_are_missing_bad_or_stale_do_not_dock(graph):
-    graph.run({'dock_detector': DETECTOR | {'min_contact_force': 0, 'contact_force_topic': 'f'}})
-    status = graph.record(String, 'dock_detector/status')
-    present = graph.record(Bool, 'power/charger_present')
-    place = graph.publisher(Odometry, 'ground_truth/odom')
-    graph.send(place, odometry(0))
-    present.becomes(True)
-    assert graph.set('dock_detector', min_contact_force=80.0).successful
-    status.becomes('no forces on /f; run a load_cell_array there')
-    cells = graph.publisher(Float64MultiArray, 'f')
-    for data, warning in (([], 'it is empty'), ([90.0, math.nan], 'the force is nan')):
-        graph.send(cells, Float64MultiArray(data=data))
-        graph.wait_for_log(warning)
-        assert not present.next().data
-    graph.send(cells, Float64MultiArray(data=[50.0, 30.0]))
-    present.becomes(True)
-    graph.set_time(2.0)
-    graph.send(place, odometry(2))
-    status.next(lambda message: message.data.startswith('/f is stale, 2.0 s old'))
-    assert not present.next().data
 
 
 def test_contacts_without_their_package_get_one_clear_error(graph):
@@ -204,7 +145,7 @@ def test_contacts_on_a_moving_link_and_zeros_when_it_lifts(graph):
 
     touching.contacts[0].wrenches = []
     graph.send(sensor, touching)
-    graph.wait_for_log('do not each have a force')
+    graph.wait_for_notice('skipped_message', '/contacts', 'force')
     graph.set_time(0.2)
     reads(forces, [0] * 4)
 
@@ -213,5 +154,5 @@ def test_contacts_on_a_moving_link_and_zeros_when_it_lifts(graph):
 def test_contacts_that_nothing_publishes_get_a_warning(graph):
     require('ros_gz_interfaces')
     forces = start(graph, contacts_topic='contacts')
-    graph.wait_for_log('nothing publishes /contacts')
+    graph.wait_for_notice('no_contacts', '/contacts')
     assert list(forces.next().data) == [0] * 4

@@ -82,20 +82,6 @@ def test_the_mowers_topics_show_it_discharge_dock_and_leave(graph, source):
     assert states.next().power_supply_status == BatteryState.POWER_SUPPLY_STATUS_DISCHARGING
 
 
-def test_health_goes_from_overvoltage_to_good_to_dead(graph):
-    graph.run(MOWER, '--ros-args', '-p', 'initial_voltage:=29', *WITHOUT_TF)
-    states = graph.battery('/power')
-    for time, volts, health in (
-        (59, 28.705, BatteryState.POWER_SUPPLY_HEALTH_OVERVOLTAGE),
-        (61, 28.695, GOOD),
-        (1459, 21.705, GOOD),
-        (2000, 21.7, BatteryState.POWER_SUPPLY_HEALTH_DEAD),
-    ):
-        graph.set_time(time)
-        state = states.now()
-        assert (state.voltage, state.power_supply_health) == (approx(volts), health)
-
-
 def slope(states):
     return (states[-1].voltage - states[0].voltage) / (stamp_of(states[-1]) - stamp_of(states[0]))
 

@@ -35,7 +35,7 @@ def test_the_manuals_own_consumer_runs(graph, spelling):
     assert graph.set('heater', watts_per_kelvin=4).successful
     states.next(lambda state: state.current == -2)
     graph.send(cabin, Temperature(temperature=math.nan))
-    graph.wait_for_log('/cabin_temperature: skipped a message')
+    graph.wait_for_notice('skipped_message', '/cabin_temperature')
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_a_slip_in_the_class_is_one_line(graph, old, new, words):
 
 def test_a_consumer_whose_inputs_method_lacks_its_s_is_warned(graph):
     start_heater(graph, 'def inputs', 'def input')
-    assert 'did you mean inputs' in graph.wait_for_log('Heater reads no topic')
+    graph.wait_for_notice('inputs_misspelt', 'Heater', 'inputs')
 
 
 def test_a_value_that_demand_fails_on_is_refused_and_a_reset_is_survived(graph):

@@ -5,13 +5,12 @@ import math
 import numpy as np
 import pytest
 from geometry_msgs.msg import PoseStamped
-from nav_msgs.msg import Odometry, Path
+from nav_msgs.msg import Path
 from pytest import approx
 from std_msgs.msg import Bool, Float64
 
-import sim_power
-from support.drives import DRONE, HOVER, ROVER, table
-from support.graph import odometry, pose
+from support.drives import ROVER
+from support.graph import pose
 from support.missions import constant
 from support.packs import SLOPED
 from support.processes import executable
@@ -41,33 +40,6 @@ class Estimator:
         return [recording.first(since=count, each=each).data for recording in self.heard]
 
 
-def test_the_estimate_is_the_route_s_and_what_driving_the_path_then_takes(graph):
-    params = graph.write(NODES)
-    graph.run(params)
-    states, estimator = graph.battery(), Estimator(graph)
-    angles = np.arange(1001) * 0.05 / 10
-    x, y = 10 * np.sin(angles), 10 - 10 * np.cos(angles)
-    energy, arrival, reachable = estimator.ask(path(x, y))
-    route = table(graph.folder / 'route.csv', x_m=x, y_m=y, speed_mps=0.5)
-    offline = sim_power.simulate(params, route).summary
-    assert (energy, arrival) == approx((offline['energy_wh'], offline['final_percentage']), 1e-4)
-    assert reachable
-
-    wheels = graph.publisher(Odometry, 'odom')
-
-    def drive(time):
-        angle = 0.05 * time
-        message = odometry(time, x=10 * math.sin(angle), y=10 - 10 * math.cos(angle), yaw=angle)
-        message.twist.twist.linear.x, message.twist.twist.angular.z = 0.5, 0.05
-        graph.send(wheels, message)
-
-    graph.play(100, 0.2, drive)
-    assert 0.6 - states.now().percentage == approx(0.6 - arrival, rel=0.03)
-    books = graph.books()
-    assert books['/drive (Wh)'] + books['/computer (Wh)'] == approx(energy, rel=0.03)
-    assert 'WARN' not in graph.output
-
-
 @pytest.mark.parametrize('composed', [True, False], ids=['composed', 'separate'])
 def test_it_follows_the_charge_and_the_other_nodes_parameters(graph, composed):
     graph.run(NODES, composed=composed)
@@ -84,6 +56,7 @@ def test_it_follows_the_charge_and_the_other_nodes_parameters(graph, composed):
     becomes(
         lambda wh, left, ok: wh == approx(0.7 + 1.006, rel=0.005) and 0.2 < left < 0.3 and not ok
     )
+    assert not composed or 'WARN' not in graph.output
     assert graph.set('battery', set_percentage=0.1).successful
     becomes(lambda wh, left, ok: wh > 1.7 and left == 0 and not ok)
 
@@ -108,24 +81,14 @@ def test_it_survives_bad_paths_and_counts_loads_that_it_can_only_hear(graph):
     graph.battery('/r1/battery_state')
     estimator = Estimator(graph, '/r1')
     graph.send(estimator.plans, Path())
-    graph.wait_for_log('it has 0 poses')
+    graph.wait_for_notice('skipped_message', '0 poses')
     graph.send(estimator.plans, path([0, math.nan], 0))
-    graph.wait_for_log('a position is not finite')
+    graph.wait_for_notice('path_refused', 'not finite')
     assert estimator.ask(path([3], 4)) == [0.0, 1.0, True]
     graph.send(graph.publisher(Float64, '/r1/heater', listeners=2), Float64(data=36.0))
     graph.play(0.5, 0.1)
     assert estimator.ask(path([0, 49.5], 0))[0] == approx(1 + 1 / 3.6 + 0.1925, rel=0.005)
-    graph.wait_for_log('takes /r1/heater to draw the present 36 W')
-
-
-def test_a_drone_s_path_is_flown_though_it_stands_disarmed(graph):
-    graph.run(
-        {'battery': SLOPED, 'rotors': DRONE | {'drag_area': 0.0}, 'path_estimator': {'speed': 3.0}}
-    )
-    graph.battery()
-    climb = Path(poses=[PoseStamped(pose=pose(z=z)) for z in (0, 300)])
-    watts = 19.6 * (1.5 + math.hypot(1.5, HOVER / 19.6))
-    assert Estimator(graph).ask(climb)[0] == approx(watts * 101.5 / 3600, rel=0.01)
+    graph.wait_for_notice('load_held_steady', '/r1/heater', '36 W')
 
 
 def test_in_a_minimal_graph_it_follows_its_own_robot(graph):

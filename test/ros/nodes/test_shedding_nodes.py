@@ -102,7 +102,7 @@ def test_junk_switches_and_junk_terms_are_skipped(graph):
     wrong_positions = [position % each for each in (('0', 'null'), ('false', 'NaN'), ('[]', '1'))]
     for text in ('', '7', '[' * 100_000, '{"/lidar": 1}', '{"/lidar": {}}', *wrong_positions):
         graph.send(switches, String(data=text))
-    graph.wait_for_log('/power/switches: skipped a message: it is not from a battery')
+    graph.wait_for_notice('skipped_message', '/power/switches')
 
     loads, inf, nan = graph.publisher(Float64MultiArray, 'power/loads'), math.inf, math.nan
     for terms in (
@@ -120,7 +120,7 @@ def test_junk_switches_and_junk_terms_are_skipped(graph):
         message = Float64MultiArray(data=[float(n) for n in (0, -60, 0, 1, 0, RULE_MARK, *terms)])
         message.layout.dim = [MultiArrayDimension(label=f'junk {terms}')]
         graph.send(loads, message)
-    graph.wait_for_log('/power/loads: skipped a message: its levels, fuel or efficiency')
+    graph.wait_for_notice('skipped_message', '/power/loads', 'levels')
     assert states.at(1800).percentage == approx(0.75)
     assert not [name for name in graph.books() if 'junk' in name]
     assert lidar.values == [True]

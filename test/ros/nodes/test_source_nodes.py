@@ -1,4 +1,4 @@
-"""Sources, and the battery's limits on charging, as real processes on a driven clock."""
+"""Sources, as real processes on a driven clock."""
 
 import math
 import sys
@@ -8,11 +8,11 @@ from geometry_msgs.msg import Quaternion, Vector3, Vector3Stamped
 from nav_msgs.msg import Odometry
 from pytest import approx
 from sensor_msgs.msg import BatteryState
-from std_msgs.msg import Bool, Float32, Float64
+from std_msgs.msg import Float32, Float64
 
 from support.graph import odometry
 from support.missions import constant
-from support.packs import SLOPED, P
+from support.packs import P
 from support.processes import importing_from
 
 HALF = P | {'kind': 'battery', 'initial_percentage': 0.5}
@@ -102,35 +102,19 @@ def test_a_generator_runs_between_its_levels_until_it_is_dry_and_again_once_refi
     expect(2700, 0.45, 480, 90)
 
 
-def test_a_panel_follows_the_robots_attitude_and_the_sun(graph):
-    sunny = PANEL | {'sun_direction_topic': 'sun'}
-    panels = {'panel': sunny, 'stamped': sunny | {'sun_direction_topic': 'stamped_sun'}}
+def test_a_panel_hears_the_robots_attitude_and_a_sun_of_either_type(graph):
+    panels = {name: PANEL | {'sun_direction_topic': f'{name}_sun'} for name in ('plain', 'stamped')}
     graph.run({'battery': HALF} | panels)
-    states = graph.battery()
-    output, stamped = (graph.record(Float64, f'{name}/output_power') for name in panels)
-    poses, sun = graph.publisher(Odometry, 'odom', 2), graph.publisher(Vector3, 'sun')
-    stamped_sun = graph.publisher(Vector3Stamped, 'stamped_sun')
-    output.shows(100)
-
-    def pitch(degrees):
-        message, half = odometry(graph.time), math.radians(degrees) / 2
-        message.pose.pose.orientation = Quaternion(y=math.sin(half), w=math.cos(half))
-        graph.send(poses, message)
-
-    pitch(60)
-    output.shows(approx(50))
-    assert states.at(360).percentage == approx(0.5 + 2 * 5 / 240)
-    pitch(120)
-    output.shows(0)
-    pitch(0)
+    outputs = [graph.record(Float64, f'{name}/output_power') for name in panels]
     low = Vector3(x=-math.sqrt(3), z=1.0)
-    graph.send(sun, low)
-    graph.send(stamped_sun, Vector3Stamped(vector=low))
-    output.shows(approx(50))
-    stamped.shows(approx(50))
-    pitch(60)  # away from the sun
-    output.shows(0)
-    assert states.at(720).percentage == approx(0.5 + 2 * 5 / 240)
+    graph.send(graph.publisher(Vector3, 'plain_sun'), low)
+    graph.send(graph.publisher(Vector3Stamped, 'stamped_sun'), Vector3Stamped(vector=low))
+    for output in outputs:
+        output.shows(approx(50))
+    away = odometry(0)
+    away.pose.pose.orientation = Quaternion(y=0.5, w=math.sqrt(0.75))
+    graph.send(graph.publisher(Odometry, 'odom', 2), away)
+    outputs[0].shows(0)
 
 
 def test_a_users_source_runs_as_a_script_and_as_a_plug_in(graph):
@@ -147,30 +131,3 @@ def test_a_users_source_runs_as_a_script_and_as_a_plug_in(graph):
     graph.record(Float64, 'turbine/output_power').shows(24)
     states.first(lambda state: state.current == 3)
     assert states.at(1200).percentage == approx(0.6)
-
-
-def test_a_docks_supply_a_charge_limit_and_a_voltage_gauge_act_on_running_nodes(graph):
-    docked = HALF | {'charge_current': 10.0, 'charger_power': 150.0}
-    graph.run(
-        robots(
-            light={'battery': docked, 'load': constant(30)},
-            heavy={'battery': docked, 'load': constant(390)},
-            limit={'battery': docked | {'initial_percentage': 0.7, 'charge_limit_percentage': 0.8}},
-            gauge={'battery': HALF | SLOPED | {'gauge': 'voltage'}, 'load': constant(226)},
-        )
-    )
-    docking = ('light', 'heavy', 'limit')
-    *states, gauge = (graph.battery(f'{robot}/battery_state') for robot in (*docking, 'gauge'))
-    sagging = gauge.first(lambda state: state.voltage == approx(22.6))  # 23.1 V, less 10 A × 0.05 Ω
-    assert sagging.percentage == approx(0.5 - 0.5 / 4.2, abs=1e-5)
-    assert math.isnan(sagging.current)
-    for robot in docking:
-        graph.send(graph.publisher(Bool, f'{robot}/power/charger_present'), Bool(data=True))
-    light, heavy, limit = states
-    assert light.at(360).percentage == approx(0.55)
-    assert heavy.first(lambda state: state.header.stamp.sec == 360).percentage == approx(0.4)
-    state = limit.at(3600)
-    assert state.percentage == approx(0.8)
-    assert state.power_supply_status == BatteryState.POWER_SUPPLY_STATUS_NOT_CHARGING
-    graph.change('limit/battery', charge_limit_percentage=0.9)
-    assert limit.at(7200).percentage == approx(0.9)

@@ -106,7 +106,7 @@ def test_a_queue_that_overflows_is_reported(graph):
             joints.publish(message)
         graph.send(joints, message)  # a publisher that is full of unacknowledged messages raises
 
-    assert '/joint_states' in graph.wait_for_log('overflowed', flood)
+    graph.wait_for_notice('queue_overflow', '/joint_states', each=flood)
 
 
 def test_a_consumer_that_starts_late_is_killed_and_restarts(graph):
@@ -119,7 +119,7 @@ def test_a_consumer_that_starts_late_is_killed_and_restarts(graph):
     assert pack_joules(graph) == approx(24 * 100)
     consumer.stop(signal.SIGKILL)
     graph.play(300, 1)
-    assert 'consumer_timeout' in graph.wait_for_log('the consumer /load fell silent')
+    graph.wait_for_notice('device_silent', '/load', 'consumer_timeout')
     graph.run(LOAD)
     hears(graph, 24)
     graph.play(400, 1)
@@ -135,7 +135,7 @@ def test_two_consumers_of_one_name_are_both_billed_with_a_warning(graph):
     graph.send(graph.publisher(Float64, 'load/power_load_cmd', listeners=2), Float64(data=24.0))
     hears(graph, 48)
     graph.play(100, 1, speed=100)
-    assert '/load' in graph.wait_for_log('[name_shared]')
+    graph.wait_for_notice('name_shared', '/load')
     hears(graph, 48)
     assert pack_joules(graph) == approx(48 * 100)
 
@@ -164,7 +164,7 @@ def test_charging_stops_when_the_dock_detector_dies(graph):
     detector.stop(signal.SIGKILL)
     graph.play(400, 1)
     assert (states.now().percentage, states[-1].current) == approx((0.51, 0), abs=1e-6)
-    graph.wait_for_log('/power/charger_present fell silent while docked')
+    graph.wait_for_notice('charger_silent', '/power/charger_present')
 
 
 @pytest.mark.parametrize('composed', [True, False], ids=['composed', 'separate'])
@@ -208,14 +208,14 @@ def test_a_best_effort_publisher_is_heard(graph):
 def test_sim_time_with_no_clock_warns(graph):
     graph.time = None
     graph.run({'battery': P})
-    assert 'use_sim_time to false' in graph.wait_for_log('nothing publishes /clock')
+    graph.wait_for_notice('no_clock', 'use_sim_time')
 
 
 def test_stamps_from_another_clock_fall_back_to_arrival_with_a_warning(graph):
     graph.run({'battery': P, **MOTOR})
     graph.battery()
     graph.send(graph.publisher(JointState, 'joint_states'), joint_state(1.8e9, 10))
-    graph.wait_for_log('from another clock')
+    graph.wait_for_notice('wrong_stamps', '/joint_states', 'another clock')
     graph.play(0.5, 0.1)
     assert pack_joules(graph) == approx(5)
 

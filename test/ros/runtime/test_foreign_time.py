@@ -61,7 +61,7 @@ def test_the_energy_is_within_two_percent_or_a_warning_names_the_input(graph, se
             assert name.startswith('any'), load
             graph.wait_for(lambda name=name: notices(graph, f' /{name}/'), detail=load.__repr__)
     assert not notices(graph, '/clean')
-    assert len(notices(graph, 'two publishers')) == bool(world.second_clock)
+    assert len(graph.notices('second_clock')) == bool(world.second_clock)
 
 
 @pytest.mark.parametrize('lag', [0.003, 0.5])
@@ -81,7 +81,7 @@ def test_a_second_clock_resets_nothing_and_a_real_reset_counts_once(graph, lag):
     charges = [state.charge for state in states]
     assert sum(after > before for before, after in itertools.pairwise(charges)) == 1
     (warning,) = notices(graph)
-    assert 'two publishers' in warning
+    assert warning.endswith('[second_clock]')
 
 
 def test_joints_with_wrong_stamps_draw_their_current_and_energy_with_a_warning(graph):
@@ -95,9 +95,8 @@ def test_joints_with_wrong_stamps_draw_their_current_and_energy_with_a_warning(g
     def turn(now):
         for name, publisher in joints.items():
             state = {'name': ['wheel'], 'velocity': [10.0 * (now < 1015)], 'effort': [10.0]}
-            graph.send(
-                publisher, JointState(header=Header(stamp=stamp(stamps[name](now))), **state)
-            )
+            publisher.publish(JointState(header=Header(stamp=stamp(stamps[name](now))), **state))
+        graph.wait_for_acks(*joints.values())
 
     turn(graph.time)
     graph.play(1010, 0.1, turn, speed=10)
@@ -106,7 +105,7 @@ def test_joints_with_wrong_stamps_draw_their_current_and_energy_with_a_warning(g
     books = graph.books()
     for name in stamps:
         assert books[f'/{name} (Wh)'] * 3600 == approx(1500, rel=0.01)
-        assert 'use_sim_time' in graph.wait_for_log(f'/{name}: the stamps')
+        graph.wait_for_notice('wrong_stamps', f'/{name}:', 'use_sim_time')
 
 
 def drive_late(graph, **battery):
@@ -162,13 +161,13 @@ def test_commands_that_are_lost_stalled_or_slow_are_exact_or_named(graph):
     assert [books[f'/{name} (Wh)'] * 3600 for name in ('lossy', 'lossier')] == approx(
         [1500, 1500], rel=0.02
     )
-    assert '10 s apart' in graph.wait_for_log('/stalled: messages')
-    assert 'set command_duration to 0.3' in graph.wait_for_log('/slow: messages')
+    graph.wait_for_notice('messages_too_far_apart', '/stalled:', '10 s')
+    graph.wait_for_notice('messages_too_far_apart', '/slow:', 'command_duration to 0.3')
 
 
 def test_a_clock_whose_publisher_has_gone_is_reported(graph):
     graph.run({'battery': P})
     graph.battery()
-    assert not notices(graph, 'no time passes')
+    assert not graph.notices('no_clock')
     graph.remove_clock()
-    assert 'no time passes' in graph.wait_for_log('nothing publishes /clock')
+    graph.wait_for_notice('no_clock')

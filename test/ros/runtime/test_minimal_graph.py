@@ -234,9 +234,9 @@ def test_an_exclusive_dock_serves_one_robot_after_the_other(graph, groups):
     second.next(lambda state: state.current > 0)
     assert first.next().current < 0
     if len(groups) > 1:
-        assert '-r __node:=NAME' in graph.wait_for_log('a second node is called /power_fleet')
+        graph.wait_for_notice('duplicate_node_name', '/power_fleet', '-r __node:=NAME')
     else:
-        assert 'a second node' not in graph.output
+        assert not graph.notices('duplicate_node_name')
 
 
 def test_top_shows_each_robots_loads_and_dock(graph):

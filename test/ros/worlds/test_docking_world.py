@@ -6,6 +6,7 @@ from pytest import approx
 from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Float64, String
 
+from sim_power.core.files import shipped_file
 from sim_power.core.messages import stamp_of
 from support.world import gz_service, start_world
 
@@ -15,8 +16,13 @@ CHARGING = BatteryState.POWER_SUPPLY_STATUS_CHARGING
 
 
 def test_the_robot_drains_docks_charges_leaves_resets_and_stops_when_empty(graph):
+    params = graph.folder / 'docking.yaml'
+    shipped = shipped_file('config/docking.yaml').read_text()
+    # It starts lower than the example, which shortens both of its patrols.
+    params.write_text(shipped.replace('initial_percentage: 0.6', 'initial_percentage: 0.4'))
+    without_tf = ['-p', 'pose_source:=odometry']
     world = start_world(
-        graph, 'docking', pilot='docking_pilot.yaml', relay_args=['-p', 'pose_source:=odometry']
+        graph, 'docking', pilot='docking_pilot.yaml', params=params, relay_args=without_tf
     )
     states = graph.battery()
     brush = graph.record(Float64, 'brush/power_load')
@@ -30,6 +36,7 @@ def test_the_robot_drains_docks_charges_leaves_resets_and_stops_when_empty(graph
     sweeping = sorted(watts for watts in brush.values if watts > 1)
     assert sweeping[len(sweeping) // 2] == approx(0.01 * 25**2 / 0.8, rel=0.02)
 
+    graph.change('battery', set_percentage=0.9)
     states.next(lambda state: state.percentage > 0.95)
     states.next(lambda state: state.current < 0)
     assert odometry.next().pose.pose.position.x < 1.93
@@ -42,7 +49,7 @@ def test_the_robot_drains_docks_charges_leaves_resets_and_stops_when_empty(graph
     before = stamp_of(states[-1])
     gz_service(graph, '/world/docking/control', 'WorldControl', 'reset: {all: true}')
     fresh = states.next(lambda state: (stamp_of(state) or 0) < before)
-    assert fresh.percentage == approx(0.6, abs=0.011 * (stamp_of(fresh) or 0) + 0.002)
+    assert fresh.percentage == approx(0.4, abs=0.011 * (stamp_of(fresh) or 0) + 0.002)
     again = states.next(lambda state: state.power_supply_status == CHARGING)
     assert again.percentage == approx(docked.percentage, abs=0.05)
 

@@ -114,4 +114,4 @@ def test_the_contacts_weigh_it_as_the_wrench_does(graph):
     assert graph.set('battery', set_percentage=0.6).successful
     forces.next(lambda message: list(message.data) == [0] * 4)
     gz_service(graph, '/world/weighing/control', 'WorldControl', 'reset: {all: true}')
-    graph.wait_for_log("a world reset ends Gazebo's contact sensors")
+    graph.wait_for_notice('contacts_after_reset')

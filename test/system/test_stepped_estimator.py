@@ -1,0 +1,61 @@
+"""The part of the path estimator, beside `simulate` and a `PowerSystem` that drives the path."""
+
+import math
+from types import SimpleNamespace as Message
+
+import numpy as np
+from pytest import approx
+
+import sim_power
+from support.drives import DRONE, HOVER, ROVER, table
+from support.missions import constant
+from support.packs import SLOPED
+from support.stepped import Hosted, odometry, play, pose
+
+
+def estimate(nodes, percentage, points):
+    estimator = Hosted(nodes, 'path_estimator')
+    part, (battery, *others) = estimator.part, estimator.config.peers
+    part.join(battery.settings, battery.resolve, {})
+    part.devices = {peer.full_name: (peer.kind.device, peer.settings) for peer in others}
+    estimator.send('/battery_state', Message(percentage=percentage, temperature=math.nan))
+    estimator.send('/plan', Message(poses=[Message(pose=pose(*point)) for point in points]))
+    while part.is_busy:
+        part.update(0.0)
+    assert not estimator.notices
+    return part.result
+
+
+def test_the_estimate_is_the_route_s_and_what_driving_the_path_then_takes(tmp_path):
+    nodes = {
+        'battery': SLOPED | {'capacity': 0.2, 'initial_percentage': 0.6},
+        'drive': ROVER | {'scrub_resistance': 0.3},
+        'computer': constant(10),
+        'path_estimator': {'speed': 0.5, 'reserve': 0.3},
+    }
+    angles = np.arange(1001) * 0.05 / 10
+    x, y = 10 * np.sin(angles), 10 - 10 * np.cos(angles)
+    result = estimate(nodes, 0.6, zip(x, y, strict=True))
+    route = table(tmp_path / 'route.csv', x_m=x, y_m=y, speed_mps=0.5)
+    offline = sim_power.simulate(nodes, route).summary
+    assert result.energy_wh == approx(offline['energy_wh'], rel=1e-4)
+    assert result.arrival_percentage == approx(offline['final_percentage'], rel=1e-4)
+    assert result.is_reachable
+
+    def driving(time):
+        angle = 0.05 * time
+        return odometry(0.5, 0.05, x=10 * math.sin(angle), y=10 - 10 * math.cos(angle), yaw=angle)
+
+    system = sim_power.PowerSystem(nodes)
+    state = play(system, 100, 0.2, 'odom', driving)
+    assert 0.6 - state.percentage == approx(0.6 - result.arrival_percentage, rel=0.03)
+    assert sum(system.summary()['consumers_wh'].values()) == approx(result.energy_wh, rel=0.03)
+    assert not system.notices
+
+
+def test_a_drone_s_path_is_flown_though_it_stands_disarmed():
+    rotors = DRONE | {'drag_area': 0.0}
+    nodes = {'battery': SLOPED, 'rotors': rotors, 'path_estimator': {'speed': 3.0}}
+    watts = 19.6 * (1.5 + math.hypot(1.5, HOVER / 19.6))
+    result = estimate(nodes, 1.0, [(0, 0, 0), (0, 0, 300)])
+    assert result.energy_wh == approx(watts * 101.5 / 3600, rel=0.01)
