@@ -12,28 +12,40 @@ else
   READY_TO_TEST := $(VENV)/.ready-to-test
 endif
 
+# Node tests mostly wait, so each core gets three workers. A sourced ROS 2 may lack pytest-xdist.
+WORKERS ?= $(shell cores=$$(nproc); echo $$((cores < 6 ? 3 * cores : 16)))
+IN_PARALLEL := --dist worksteal -n
+HAS_XDIST = $(shell $(RUN) -c 'import xdist' 2>/dev/null && echo yes)
+test test-fast test-kilted: export OPENBLAS_NUM_THREADS := 1
+# Without bytecode, each of the tests' several hundred processes would compile the package.
+unexport PYTHONDONTWRITEBYTECODE
+
 # Load runs get a network of their own, where the system allows it.
 OWN_NETWORK := unshare -rn sh -c 'ip link set lo up && exec "$$@"' sh
 ISOLATE = $(if $(shell $(OWN_NETWORK) true 2>/dev/null && echo yes),$(OWN_NETWORK))
 BENCHMARKS ?= node_cost fleet_cost docking_speed week simulate_speed long_profile \
   nonlinear_cost long_workbook long_bag flight_logs
 
-.PHONY: demo test test-fast test-kilted docs bench venv
+.PHONY: demo test test-fast test-kilted docs bench venv venv-kilted
 
 demo: $(READY)
 	$(RUN) -m sim_power demo
 
 test: $(READY_TO_TEST)
-	$(RUN) -m pytest $(PYTEST_ARGS)
+	$(RUN) -m pytest $(if $(HAS_XDIST),$(IN_PARALLEL) $(WORKERS)) $(PYTEST_ARGS)
 
-# The tests that need neither ROS nor Gazebo. Each core has a worker, so BLAS gets one thread.
+# The tests that need neither ROS nor Gazebo.
 test-fast: $(READY_TO_TEST)
-	OPENBLAS_NUM_THREADS=1 $(RUN) -m pytest -m 'not rclpy' -n auto --dist worksteal $(PYTEST_ARGS)
+	$(RUN) -m pytest -m 'not rclpy' $(if $(HAS_XDIST),$(IN_PARALLEL) auto) $(PYTEST_ARGS)
 
-# The node tests on Kilted's wheels, which must not meet a sourced ROS 2.
+# What depends on rclpy's version: the runtime, each node's wiring, the executables and the watchers'
+# readers. Kilted's wheels must not meet a sourced ROS 2.
+KILTED_TESTS ?= test/ros/runtime test/ros/nodes test/ros/test_arguments_match_rcl.py \
+  test/cli/test_executables.py test/testing
 UNSOURCED := env -u PYTHONPATH -u LD_LIBRARY_PATH -u AMENT_PREFIX_PATH -u SIM_POWER_REQUIRE_STACK
 test-kilted: $(KILTED)/.ready
-	$(UNSOURCED) $(KILTED)/bin/python -m pytest -m 'rclpy and not gazebo and not full_stack' $(PYTEST_ARGS)
+	$(UNSOURCED) $(KILTED)/bin/python -m pytest -m 'rclpy and not gazebo and not full_stack' \
+	  $(IN_PARALLEL) $(WORKERS) $(KILTED_TESTS) $(PYTEST_ARGS)
 
 docs: $(READY)
 	$(RUN) docs/generate.py
@@ -44,6 +56,8 @@ bench: $(READY_TO_TEST)
 	done; exit $$failed
 
 venv: $(VENV)/.ready-to-test
+
+venv-kilted: $(KILTED)/.ready
 
 $(VENV)/.ready: setup.py
 	$(PYTHON) -m venv $(VENV)

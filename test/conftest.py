@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support.processes import private_environment
+from support.processes import private_environment, turn_to_run
 from support.stack import require, running_markers
 
 ROS_IMPORT = re.compile(
@@ -71,6 +71,23 @@ def pytest_itemcollected(item):
     needs_more = item.get_closest_marker('gazebo') or item.get_closest_marker('full_stack')
     if needs_more or 'env' in getattr(item, 'fixturenames', ()) or imports_ros(item.path):
         item.add_marker('rclpy')
+
+
+def is_world(item):
+    return bool(item.get_closest_marker('gazebo'))
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=is_world)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_protocol(item):
+    if not hasattr(item.config, 'workerinput'):  # no other worker runs beside it
+        yield
+        return
+    with turn_to_run(Path(item.config.option.basetemp).parent, is_world(item)):
+        yield
 
 
 def pytest_runtest_setup(item):

@@ -46,5 +46,5 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
-      - name: Run the node tests on Kilted's wheels
+      - name: Run the runtime and the nodes on Kilted's wheels
         run: make test-kilted
