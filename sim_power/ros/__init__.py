@@ -1,1 +1,1 @@
-"""Everything that talks to a running ROS 2: nodes, their runtime, launch and the monitor."""
+"""Everything that talks to a running ROS 2: nodes, their runtime, launch and the watcher."""
