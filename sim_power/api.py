@@ -21,7 +21,7 @@ from sim_power.logs.options import Columns, LogOptions
 from sim_power.logs.profile import Profile
 from sim_power.planning.mission import Request, read_mission
 from sim_power.planning.predictions import add_interval, add_measured, add_route
-from sim_power.planning.results import Run
+from sim_power.planning.results import ProfileRun
 from sim_power.planning.simulation import run_profile
 from sim_power.planning.sizing import size_pack
 from sim_power.planning.start_charge import start_percentage
@@ -34,7 +34,7 @@ ROWS_AT_ONCE = 20_000
 
 
 @dataclass
-class Result(Run):
+class Result(ProfileRun):
     """A run, which can be written to a file or drawn."""
 
     inputs: list[Path] = field(default_factory=list, repr=False)  # never to be written over

@@ -89,7 +89,7 @@ RUNS: dict[str, str] = {
     'inputs_misspelt': 'Your consumer has a method `input`, where `inputs` is meant.',
     'laps_differ': 'No two laps are alike, so a later one may go a little lower.',
     'level_unreachable': 'A switch waits for a charge that is over the charge limit.',
-    'load_held_steady': "The estimator takes a load that a path doesn't tell to stay as it is.",
+    'load_held_steady': 'A load that does not follow the path is taken to stay as it is.',
     'load_ignored': "The battery's mode drains at a rate of its own, whatever the load.",
     'load_not_in_motion': "A load is not counted, as a route or a log's motion does not give it.",
     'messages_outside_clock': "Messages came before a bag's clock started, or after it ended.",

@@ -32,7 +32,9 @@ STATE = 'sensor_msgs/msg/BatteryState'
 
 @dataclass(frozen=True)
 class EstimatorSettings(BusSettings):
-    path_topic: str = param('plan', 'The estimator costs each Path on this topic.', topic=True)
+    path_topic: str = param(
+        'plan', 'The estimator works out the energy of each Path on this topic.', topic=True
+    )
     speed: float = param(
         0.5,
         'The robot follows a path at this speed. Set it to the mean that your controller keeps.',

@@ -11,12 +11,12 @@ from sim_power.core.notices import Notice
 from sim_power.logs.profile import Profile
 from sim_power.planning.mission import Mission
 from sim_power.planning.motion.driving import TimedRoute
-from sim_power.planning.results import Run
+from sim_power.planning.results import ProfileRun
 
 CLOSED = 1.0  # m from a route's end to its start
 
 
-def add_measured(run: Run, log: Profile | None) -> None:
+def add_measured(run: ProfileRun, log: Profile | None) -> None:
     """Add the energy that the log measured off the dock, in the time that was run."""
     if log is None or (watts := log.measured_watts()) is None:
         return
@@ -29,7 +29,7 @@ def add_measured(run: Run, log: Profile | None) -> None:
     run.summary['measured_energy_wh'] = float(laps * so_far[-1] + part)
 
 
-def add_route(run: Run, timed: TimedRoute | None) -> None:
+def add_route(run: ProfileRun, timed: TimedRoute | None) -> None:
     if timed is None:
         return
     run.route, summary, lap = timed, run.summary, timed.profile.duration_s
@@ -46,7 +46,7 @@ def add_route(run: Run, timed: TimedRoute | None) -> None:
 
 
 def add_interval(
-    run: Run, mission: Mission, uncertainty: float, rerun: Callable[[Profile], Run]
+    run: ProfileRun, mission: Mission, uncertainty: float, rerun: Callable[[Profile], ProfileRun]
 ) -> None:
     if not (high_end := mission.at_high_end(uncertainty)):
         return

@@ -20,7 +20,7 @@ def _power(volts: Floats, amps: Floats) -> Floats:
 
 
 @dataclass
-class Run:
+class ProfileRun:
     """The pack's state at each row that was reached, and then at the cut-off if there was one."""
 
     time_s: Floats

@@ -16,7 +16,7 @@ from sim_power.core.progress import Progress
 from sim_power.logs.profile import Profile
 from sim_power.logs.tables.csv_file import MAX_LINES
 from sim_power.planning.laps import Laps
-from sim_power.planning.results import Run
+from sim_power.planning.results import ProfileRun
 from sim_power.planning.stepping import Stepper, bus_for
 from sim_power.planning.trace import Trace
 from sim_power.planning.wiring import Wiring
@@ -38,7 +38,7 @@ def run_profile(
     reserve: float | None = None,
     progress: Progress | None = None,
     wiring: Wiring | None = None,
-) -> Run:
+) -> ProfileRun:
     """Run a pack over a profile.
 
     `drive` is 'auto' (power_w, else the NAME_w columns, else current_a), 'current', or 'power'
@@ -62,7 +62,9 @@ def run_profile(
         summary['laps'] = bus.time / profile.duration_s
     time, volts, amps, share, celsius = np.frombuffer(stepper.states).reshape(-1, 5).T
     between, moves = np.frombuffer(stepper.between).reshape(-1, 6), bus.events.moves
-    run = Run(time, volts, amps, share, celsius, profile, between, summary, notices, moves, trace)
+    run = ProfileRun(
+        time, volts, amps, share, celsius, profile, between, summary, notices, moves, trace
+    )
     if reserve is not None:
         _judge_reserve(run, reserve)
     _compare_voltage(run)
@@ -129,7 +131,7 @@ def _run_laps(
     return not stepper.run(stepper.rows(last, count), lap * profile.duration_s) or has_room
 
 
-def _judge_reserve(run: Run, reserve: float) -> None:
+def _judge_reserve(run: ProfileRun, reserve: float) -> None:
     summary, share = run.summary, run.trace('percentage')
     under = share < reserve - RESERVE_ROUNDING
     reached = None
@@ -142,7 +144,7 @@ def _judge_reserve(run: Run, reserve: float) -> None:
     summary.update(reserve=reserve, reserve_kept=kept, reserve_reached_s=reached)
 
 
-def _compare_voltage(run: Run) -> None:
+def _compare_voltage(run: ProfileRun) -> None:
     """Add the error against a measured voltage, over the rows of the first lap that were run."""
     profile, summary = run.profile, run.summary
     if profile.voltage_v is None:

@@ -20,7 +20,7 @@ from sim_power.core.progress import Progress
 from sim_power.logs.profile import Profile
 from sim_power.planning.mission import Mission
 from sim_power.planning.resizing import Resizer
-from sim_power.planning.results import Run
+from sim_power.planning.results import ProfileRun
 from sim_power.planning.simulation import run_profile
 from sim_power.planning.wiring import BatteryChange, RuleChange, Wiring
 from sim_power.system.summary import PROFILE
@@ -94,7 +94,9 @@ def size_pack(
     extrapolated: dict[object, Notice] = {}
 
     def case(name: str, changes: dict[str, Any], load: Profile) -> dict[str, Any]:
-        runs: list[Run] = []  # that of the file's own size, and the smallest that keeps the reserve
+        runs: list[
+            ProfileRun
+        ] = []  # that of the file's own size, and the smallest that keeps the reserve
 
         def run(capacity: float) -> Figures:
             result = run_profile(

@@ -160,16 +160,16 @@ class Stepper:
         for name, watts in self._switched.items():
             bus.ask(name, float(watts[index]))
 
-    def _carry(self, end: float, left: float, watts: float, amps: float, draws: bool) -> bool:
+    def _carry(self, end: float, left: float, watts: float, amps: float, is_traced: bool) -> bool:
         """Carry the rest of a row that is long, or in which a switch or a cut-off has a part."""
         bus, after_piece = self.bus, left
         while True:
-            if draws and bus.switches and not bus.battery.cutoff:
+            if is_traced and bus.switches and not bus.battery.cutoff:
                 self._note_between(end - left)  # a switch may move, where the curves have a corner
             bus.advance(0.0, watts, amps)
             if bus.battery.cutoff and self._stops(end - left):
                 return False
-            if draws:
+            if is_traced:
                 self._note_between(end - left)
             if left <= 0.0:
                 return True

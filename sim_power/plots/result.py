@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from sim_power.logs.profile import Floats, Profile
-from sim_power.planning.results import Run
+from sim_power.planning.results import ProfileRun
 from sim_power.planning.trace import Trace
 from sim_power.plots.figures import EXTRA_COLOURS, plain, saved_figure, shade, shade_shed
 from sim_power.plots.route import draw_route
@@ -21,7 +21,7 @@ MOST_SHADED = 500
 MODEL, MEASURED, ALARM, DOCK = 'tab:blue', '0.6', 'tab:red', 'tab:green'
 
 
-def plot_result(run: Run, path: str | Path) -> None:
+def plot_result(run: ProfileRun, path: str | Path) -> None:
     """Draw a run, beside its route if it has one."""
     profile, summary, trace = run.profile, run.summary, run.system_trace
     duration = summary['duration_s']

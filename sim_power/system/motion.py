@@ -14,11 +14,11 @@ SETTLING = 1.5  # s after a change, from which the samples of a steady motion th
 class TrueMotion:
     """Speeds hold until the next, and move the pose on. With none, the poses tell them."""
 
-    def __init__(self) -> None:
+    def __init__(self, time: float) -> None:
         self.pose = Pose()
         self.linear = self.angular = STILL
         self._has_linear = self._has_angular = False
-        self._changed = 0.0  # when
+        self._changed = time  # when it last did
         # The last position and orientation that were given, each with its time.
         self._position: tuple[Vector, float] | None = None
         self._orientation: tuple[Quaternion, float] | None = None
@@ -38,7 +38,7 @@ class TrueMotion:
         orientation: Quaternion | None,
     ) -> None:
         self.pose = Pose(position or self.pose.position, orientation or self.pose.orientation)
-        self._changed = time
+        before = self.linear, self.angular
         if linear:
             self.linear, self._has_linear, self._linear_until = linear, True, math.inf
         if angular:
@@ -49,11 +49,13 @@ class TrueMotion:
                 self._linear_until = time + dt
             self._position = position, time
         if orientation:
-            before = self._orientation
-            if before and not self._has_angular and (dt := time - before[1]) > 0.0:
-                turn = Pose(orientation=before[0]).inverse().compose(self.pose).orientation
+            last = self._orientation
+            if last and not self._has_angular and (dt := time - last[1]) > 0.0:
+                turn = Pose(orientation=last[0]).inverse().compose(self.pose).orientation
                 self.angular, self._angular_until = _per(_angles(turn), dt), time + dt
             self._orientation = orientation, time
+        if position or orientation or (self.linear, self.angular) != before:
+            self._changed = time
 
     def next_sample(self, now: float, end: float, needs_every: bool) -> float:
         """Return when to tell the devices of it again, on the way to the end of a step.

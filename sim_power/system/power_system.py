@@ -24,6 +24,7 @@ from sim_power.system.part import SystemPart
 from sim_power.system.snapshot import Snapshot, snapshot
 from sim_power.system.summary import Summary, run_notices, summarize
 
+LONGEST_MOVE = 5e5  # s in one step, as a robot that turns is followed ten times a second
 SILENCE = 5.0  # s after which an input that has never come gets a notice
 
 
@@ -60,8 +61,9 @@ class PowerSystem:
 
     def step(self, dt: float) -> Snapshot:
         """Let `dt` seconds pass, and return the state at their end."""
-        if not (type(dt) is float and 0.0 <= dt <= FOREVER):
-            dt = _number('dt', dt, 0.0, FOREVER)
+        if not (type(dt) is float and 0.0 <= dt <= LONGEST_MOVE):
+            is_moving = self._motion and self._motion.is_moving
+            dt = _number('dt', dt, 0.0, LONGEST_MOVE if is_moving else FOREVER)
         part, bus, motion = self.part, self.part.bus, self._motion
         end = bus.time + dt
         while True:
@@ -108,7 +110,7 @@ class PowerSystem:
             _vector('position', position, LARGEST),
             _unit_quaternion(orientation),
         )
-        self._motion = self._motion or TrueMotion()
+        self._motion = self._motion or TrueMotion(self.part.bus.time)
         self._motion.set(self.part.bus.time, *given)
         self._needs_detecting = True
 

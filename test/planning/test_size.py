@@ -9,7 +9,7 @@ import sim_power as api
 from sim_power import InputError, Profile
 from sim_power.battery.presets import preset_values
 from support.missions import constant, robot_file
-from support.notices import only
+from support.notices import codes, only
 from support.packs import SLOPED, P
 from support.reading import sim_power
 
@@ -142,3 +142,13 @@ def test_it_says_what_the_dock_gives_to_strings_in_parallel(capsys, tmp_path):
     words = ('size', robot_file(tmp_path, P | {'parallel': 4}), day, '--reserve', 0.2)
     assert 'divided by parallel (4)' in sim_power(capsys, *words)[1]
     assert 'The dock gives 32 A' in sim_power(capsys, *words, '--set', 'charge_current=8')[1]
+
+
+def test_size_gives_every_notice_that_simulate_gives_even_if_it_names_the_profile():
+    drive = {'kind': 'drive_consumer', 'mass': 9.0, 'shed_percentage': 0.1}
+    nodes = {'battery': P, 'drive': drive}
+    log = Profile([0, 3600], power_w=[50, 50], voltage_v=[12, 12], source='day.csv')
+    notices = api.simulate(nodes, log).notices
+    assert codes(notices) == ['never_shed', 'start_voltage_differs']
+    assert all('day.csv' in notice.text for notice in notices)
+    assert sorted(api.size(nodes, log, 0.2)['warnings']) == sorted(map(str, notices))

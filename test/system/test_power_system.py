@@ -276,6 +276,7 @@ def test_it_gives_the_notices_of_the_file_and_of_the_run():
         (lambda s: s.step(math.nan), 'dt is nan'),
         (lambda s: s.step(-1), 'dt is -1'),
         (lambda s: s.step(math.inf), 'dt is inf'),
+        (lambda s: s.step(1e6), 'from 0 to 500000'),
         (lambda s: s.step('1'), "dt is '1'"),
         (lambda s: s.draw('legs', math.nan), "'legs' is nan"),
         (lambda s: s.draw('legs', None), "'legs' is None"),

@@ -69,7 +69,7 @@ def describe(system: SystemConfig, node: NodeConfig) -> dict[str, Any]:
         (resting_watts(each, system.warn), each.settings.switch_rule()) for each in devices
     )
     drawing = tuple((watts, rule) for watts, rule in loads if not (rule and rule.is_source))
-    standing = sum(watts for watts, _ in drawing)
+    at_rest = sum(watts for watts, _ in drawing)
     start, end = make_battery(node.settings), run_down(node.settings, drawing)
     for notice in end.notices:
         system.warn(notice.within(node.full_name))
@@ -81,7 +81,7 @@ def describe(system: SystemConfig, node: NodeConfig) -> dict[str, Any]:
         'full_voltage_v': full.voltage,
         'empty_voltage_v': empty.voltage,
         'initial_percentage': start.percentage,
-        'standing_load_w': standing,
+        'standing_load_w': at_rest,
         'standing_time_s': end.seconds,
         'standing_cutoff': end.cutoff,
         'standing_cutoff_percentage': end.percentage,
@@ -95,10 +95,10 @@ def describe(system: SystemConfig, node: NodeConfig) -> dict[str, Any]:
         pack['time_scale'] = start.spec.time_scale
     if start.packs:
         pack['packs'] = {name: _of_pack(each) for name, each in start.packs.items()}
-    if start.spec.charger_power <= standing:
+    if start.spec.charger_power <= at_rest:
         text = (
             f'charger_power ({start.spec.charger_power:g} W) is no more than the standing load '
-            f'({standing:.4g} W), so a dock alone does not charge it'
+            f'({at_rest:.4g} W), so a dock alone does not charge it'
         )
         system.warn(Notice('dock_too_weak', node.full_name, text, 'check both'))
     amps, seconds, share = charge_up(node.settings.changed({'initial_percentage': 0}))
@@ -116,11 +116,11 @@ def _of_pack(pack: Battery[Any, Any]) -> dict[str, Any]:
 
 def in_words(pack: dict[str, Any]) -> str:
     share, seconds = pack['charges_to'], pack['charge_time_s']
-    course = f'empty to {share:.0%} in {duration(seconds)}'
+    filling = f'empty to {share:.0%} in {duration(seconds)}'
     if math.isinf(seconds):
         days = LONGEST_CHARGE // 86400
-        course = f'from empty, it is at {share:.0%} and still charging after {days:g} days'
-    charging = f'{pack["charge_current_a"]:.3g} A; {course}'
+        filling = f'from empty, it is at {share:.0%} and still charging after {days:g} days'
+    charging = f'{pack["charge_current_a"]:.3g} A; {filling}'
     cutoff = ''
     if pack['standing_cutoff']:
         cutoff = (
