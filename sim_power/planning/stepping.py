@@ -20,6 +20,7 @@ from sim_power.system.summary import PROFILE
 # A row that is longer than both is carried in pieces, so that its course can be drawn.
 FINEST_PIECE = 10.0  # seconds
 PIECES = 500  # of the whole profile
+CRUMB = 1e-12  # of a load: what rounding leaves of it, which must not end a flat pack's rest
 
 # Its index, time, seconds, watts and amps, and whether more than those differs from the last row.
 Row = tuple[int, float, float, float, float, bool]
@@ -86,7 +87,8 @@ class Stepper:
             if name in wiring.supplies:
                 switched[name] = 0.0 - wiring.supplies[name]
             elif heading:
-                self._watts = self._watts - self._parts[heading]
+                rest = self._watts - self._parts[heading]
+                self._watts = np.where(abs(rest) > CRUMB * abs(self._whole), rest, 0.0)
                 switched[name] = self._parts.pop(heading) + self._constant.pop(name, 0.0)
             elif name in self._constant:
                 switched[name] = self._constant.pop(name)
@@ -173,10 +175,12 @@ class Stepper:
                 self._note_between(end - left)
             if left <= 0.0:
                 return True
-            if left <= after_piece or bus.battery.cutoff:  # a switch does not begin a new piece
+            if left <= after_piece:
                 after_piece = max(left - self._longest, 0.0)
-            piece = left - after_piece
+            piece, was_cut_off = left - after_piece, bus.battery.cutoff
             left = after_piece + (piece - bus.advance(piece, watts, amps))
+            if bus.battery.cutoff and not was_cut_off:  # it ends a piece, as a switch does not
+                after_piece = left
 
     def _note_between(self, time: float) -> None:
         shown = self.shown

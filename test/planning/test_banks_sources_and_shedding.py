@@ -341,3 +341,17 @@ def test_a_switch_adds_only_its_corner_to_the_pieces_of_a_long_row(tmp_path):
     times = result.between[:, 1]
     is_corner = abs(times - 1728) < 1
     assert times[~is_corner] == approx(list(range(0, 2001, 10))) and is_corner.any()
+
+
+def test_a_flat_pack_rests_where_every_load_is_shed(tmp_path):
+    shed = {'kind': 'cmd_vel_consumer', 'shed_percentage': 0.5}
+    params = robot_file(tmp_path, P | {'initial_percentage': 0.0}, arm=shed, wheels=shed)
+    profile = Profile(time_s=[0, 60], loads_w={'arm': [0.1, 0.1], 'wheels': [0.2, 0.2]})
+    assert sim_power.simulate(params, profile).summary['ended_by'] == 'profile'
+
+
+def test_a_run_ends_as_soon_as_the_pack_cannot_carry_what_a_dry_source_left(tmp_path):
+    generator = {'kind': 'power_source', 'power': 360, 'fuel_wh': 2.5}
+    params = robot_file(tmp_path, P | {'max_discharge_current': 5}, generator=generator)
+    summary = sim_power.simulate(params, steady(400, 600)).summary
+    assert (summary['ended_by'], summary['duration_s']) == ('over_current', approx(25))
