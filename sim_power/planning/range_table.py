@@ -18,6 +18,7 @@ from sim_power.planning.marine_vehicle import Vehicle
 from sim_power.planning.wiring import steady_supply
 
 MOST_ROWS = 15
+FOR_EVER = 1e12  # s, which only the rounding of a source against an equal load makes finite
 
 
 def vehicle_of(
@@ -95,7 +96,7 @@ def range_table(vehicle: Vehicle, speeds: Sequence[float], warn: Warn) -> dict[s
         why_none = 'the pack cuts off at once at every speed that makes headway'
     elif at_rest.power_w <= 0.0:
         why_none = 'nothing drains the pack at rest, so range has no limit; give a hotel load'
-    elif math.isinf(at_rest.endurance_s):
+    elif at_rest.endurance_s > FOR_EVER:
         why_none = (
             'with its sources and shedding nothing drains the pack at rest, so range has no limit'
         )

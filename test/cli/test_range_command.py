@@ -186,7 +186,10 @@ def test_a_shed_hotel_load_lengthens_the_range(table):
 
 @pytest.mark.parametrize(
     'nodes',
-    [{'hotel': HOTEL | {'shed_percentage': 0.5}}, {'sun': {'kind': 'power_source', 'power': 16.0}}],
+    [
+        {'hotel': HOTEL | {'shed_percentage': 0.5}},
+        {'sun': {'kind': 'power_source', 'power': 16 - 2e-15}},
+    ],
     ids=['shed', 'source'],
 )
 def test_no_speed_is_best_where_the_pack_lasts_for_ever_at_rest(table, nodes):
