@@ -47,7 +47,3 @@ def damaged(text, count, seed):
             piece = rng.choice(('', rng.choice(SCRAPS), text[elsewhere : elsewhere + 20]))
             copy = copy[:start] + piece + copy[end:]
         yield copy
-
-
-def warns(profile, text):
-    return any(text in warning for warning in profile.notices)
