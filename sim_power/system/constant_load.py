@@ -95,6 +95,11 @@ def charge_up(settings: StoreSettings) -> tuple[float, float, float]:
     bus.dock(True)
     bus.step(0.0)
     battery, amps = bus.battery, bus.battery.current
-    while battery.current > 0.0 and bus.time < LONGEST_CHARGE:
+
+    def goes_on() -> bool:
+        is_cooling = battery.cutoff and not (battery.accepts_charge or battery.state.at_limit)
+        return battery.current > 0.0 or bool(amps > 0.0 and is_cooling)
+
+    while goes_on() and bus.time < LONGEST_CHARGE:
         bus.step(bus.time + max(0.1, bus.time / 500.0))
-    return amps, bus.time if battery.current <= 0.0 else math.inf, battery.percentage
+    return amps, math.inf if goes_on() else bus.time, battery.percentage

@@ -154,3 +154,13 @@ def test_it_warns_of_how_the_constant_load_ends(check, text, code, named):
 def test_a_pack_with_no_constant_load_has_no_cutoff(check):
     pack = check(PACK)['batteries']['/battery']
     assert pack['standing_cutoff'] is pack['standing_cutoff_percentage'] is None
+
+
+def test_a_charge_goes_on_after_each_pause_for_heat(check):
+    pack = {'resistance': 0.1, 'charge_current': 10.0, 'constant_coef': 25.2, 'linear_coef': -4.2}
+    pack |= {'compute_temperature': True, 'heat_capacity': 100.0, 'heat_dissipation_rate': 0.3}
+    cool, hot = (
+        check(yaml_block('/**/battery', pack | limit))['batteries']['/battery']
+        for limit in ({}, {'max_temperature': 40.0})
+    )
+    assert hot['charges_to'] == 1 and hot['charge_time_s'] > 1.5 * cool['charge_time_s']
