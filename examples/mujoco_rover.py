@@ -23,7 +23,7 @@ for tick in range(30_000):
     watts = max(torques @ speeds, 0.0) / 0.8 + 1.5 * torques @ torques  # work, and copper loss
     spare = max(0.9 * state.max_power_w - state.loads_w['computer'], 0.0)  # it sags in a step too
     share = min(spare / watts, 1.0) if watts else 0.0
-    data.ctrl = share * torques
+    data.ctrl = share * torques + 0.5 * (speeds.mean() - speeds)  # and steer straight
     power.draw('motors', share * watts)
     mujoco.mj_step(model, data)
     state = power.step(model.opt.timestep)

@@ -274,6 +274,11 @@ class Battery(ABC, Generic[Spec, S]):
     def set_temperature(self, temperature: float) -> None:
         self.state.temperature = temperature
 
+    @property
+    def handovers(self) -> Mapping[str, tuple[float, float]]:
+        """`as_it_tripped` for each of `packs` that has left the load to another."""
+        return {}
+
     def as_it_tripped(self) -> tuple[float, float]:
         """Return voltage and current under the load that a cut-off has just shed."""
         return self.voltage, self.current

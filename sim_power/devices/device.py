@@ -57,6 +57,8 @@ class Device(Generic[D]):
     settings_type: ClassVar[type[DeviceSettings]]
     # True if its watts are the mean since the previous message, rather than those from now on.
     looks_back: ClassVar[bool] = False
+    # False if its watts stay the same wherever a steady motion takes the robot.
+    depends_on_place: ClassVar[bool] = True
 
     def __init__(self, settings: D, warn: Warn) -> None:
         self.settings = settings

@@ -7,7 +7,7 @@ import inspect
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from sim_power.core.errors import USER_ERRORS, InputError, quoted, raised
@@ -44,7 +44,6 @@ class MeteredConsumer:
         self.gaps: Gaps | None = None
         with reporting(consumer_type):
             self.consumer = consumer_type(settings, partial(_as_notice, warn))
-            self.inputs = self.consumer.inputs()
             if not (
                 isinstance(self.inputs, list | tuple)
                 and all(isinstance(source, Input) for source in self.inputs)
@@ -59,6 +58,14 @@ class MeteredConsumer:
                 warn(Notice('inputs_misspelt', name, f'{name} reads no topic', fix))
             self._watts, self._idle, self._hold = _ask(self.consumer)
         self.restart(start)
+
+    @cached_property
+    def inputs(self) -> list[Input]:
+        return self.consumer.inputs()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy asks its own consumer for the inputs, as a handler may be a closure over it."""
+        return {name: value for name, value in vars(self).items() if name != 'inputs'}
 
     def restart(self, start: float) -> None:
         """Meter afresh, with the consumer as it is."""

@@ -130,6 +130,13 @@ class DockDetector(Part[DockSettings]):
         if tag := detect(self.settings, base.pose, port.pose, self.docks.values()):
             self.detection = Sighting(tag, min(base.time, now))
 
+    def clearance(self) -> float:
+        """Return how far the port must go at least to reach a dock. Its pose must be known."""
+        x, y, _ = self.port.locate(self.settings).pose.position
+        contacts = (dock.shifted(self._limits.contacts_offset) for dock in self.docks.values())
+        nearest = min((math.dist((x, y), each.position[:2]) for each in contacts), default=math.inf)
+        return nearest - self._limits.tolerance
+
     def _find_contact(self, now: float) -> Contact:
         """Return the dock that the port is on, or raise Missing for the topic `_awaited`."""
         docks, self._awaited = self.docks, self._port_topic

@@ -287,6 +287,9 @@ class PowerBus:
             self.pack_extremes[name].see(pack.state)
             if pack.cutoff in TRIPS and not battery.cutoff:
                 events.trips.setdefault(name, (seconds, pack.cutoff))
+        for name, tripped in battery.handovers.items():
+            self.extremes.see_trip(*tripped)
+            self.pack_extremes[name].see_trip(*tripped)
         was, self._cutoff = self._cutoff, battery.cutoff
         if self._cutoff and not was:
             events.cutoffs, events.last_cutoff = events.cutoffs + 1, (seconds, self._cutoff)

@@ -5,10 +5,33 @@ from __future__ import annotations
 import math
 
 from sim_power.core.geometry import Pose, Quaternion, Vector
+from sim_power.devices.consumers.odometry import SPEED_GLITCH, SPIN_GLITCH
 
 STILL: Vector = (0.0, 0.0, 0.0)
 SAMPLE = 0.1  # s between two messages to the devices that follow it
+PATIENCE = 1.0  # s for which a speed that came from poses holds at least
 SETTLING = 1.5  # s after a change, from which the samples of a steady motion thin out
+
+
+class Speed:
+    """A linear or an angular speed: as it was given, or else as the poses show it."""
+
+    def __init__(self, largest_jump: float) -> None:
+        self.value, self.is_given = STILL, False
+        self.until = math.inf  # when one that came from poses ends, if no other pose comes
+        self._largest_jump, self._measured = largest_jump, STILL
+        self._longest = PATIENCE  # between two poses
+
+    def give(self, value: Vector) -> None:
+        self.value, self.is_given, self.until = value, True, math.inf
+
+    def measure(self, change: Vector, seconds: float, time: float) -> None:
+        """A sudden speed is a jump of the pose, which costs nothing, unless it lasts."""
+        value, largest = _per(change, seconds), self._largest_jump * max(seconds, 1.0)
+        if min(math.dist(value, self.value), math.dist(value, self._measured)) <= largest:
+            self.value = value
+        self._measured, self._longest = value, max(self._longest, seconds)
+        self.until = time + self._longest
 
 
 class TrueMotion:
@@ -16,18 +39,15 @@ class TrueMotion:
 
     def __init__(self, time: float) -> None:
         self.pose = Pose()
-        self.linear = self.angular = STILL
-        self._has_linear = self._has_angular = False
+        self.linear, self.angular = Speed(SPEED_GLITCH), Speed(SPIN_GLITCH)
         self._changed = time  # when it last did
         # The last position and orientation that were given, each with its time.
         self._position: tuple[Vector, float] | None = None
         self._orientation: tuple[Quaternion, float] | None = None
-        # Until when speeds that came from poses hold: for as long again as they were measured over.
-        self._linear_until = self._angular_until = math.inf
 
     @property
     def is_moving(self) -> bool:
-        return self.linear != STILL or self.angular != STILL
+        return self.linear.value != STILL or self.angular.value != STILL
 
     def set(
         self,
@@ -38,24 +58,21 @@ class TrueMotion:
         orientation: Quaternion | None,
     ) -> None:
         self.pose = Pose(position or self.pose.position, orientation or self.pose.orientation)
-        before = self.linear, self.angular
-        if linear:
-            self.linear, self._has_linear, self._linear_until = linear, True, math.inf
-        if angular:
-            self.angular, self._has_angular, self._angular_until = angular, True, math.inf
+        for speed, value in ((self.linear, linear), (self.angular, angular)):
+            if value:
+                self._changed = self._changed if value == speed.value else time
+                speed.give(value)
         if position:
-            if self._position and not self._has_linear and (dt := time - self._position[1]) > 0.0:
-                self.linear = _per(self.pose.inverse().shifted(self._position[0]).position, -dt)
-                self._linear_until = time + dt
-            self._position = position, time
+            if self._position and not self.linear.is_given and time > self._position[1]:
+                behind = self.pose.inverse().shifted(self._position[0]).position
+                self.linear.measure(_times(behind, -1.0), time - self._position[1], time)
+            self._position, self._changed = (position, time), time
         if orientation:
             last = self._orientation
-            if last and not self._has_angular and (dt := time - last[1]) > 0.0:
+            if last and not self.angular.is_given and time > last[1]:
                 turn = Pose(orientation=last[0]).inverse().compose(self.pose).orientation
-                self.angular, self._angular_until = _per(_angles(turn), dt), time + dt
-            self._orientation = orientation, time
-        if position or orientation or (self.linear, self.angular) != before:
-            self._changed = time
+                self.angular.measure(_angles(turn), time - last[1], time)
+            self._orientation, self._changed = (orientation, time), time
 
     def next_sample(self, now: float, end: float, needs_every: bool) -> float:
         """Return when to tell the devices of it again, on the way to the end of a step.
@@ -66,25 +83,24 @@ class TrueMotion:
         left, age = end - now, now - self._changed
         if left <= SAMPLE * (1.0 + 1e-6):
             return end
-        is_varied = self.angular != STILL or (needs_every and self.is_moving)
+        is_varied = self.angular.value != STILL or (needs_every and self.is_moving)
         if age < SETTLING or is_varied or left < 3.0 * SAMPLE:
             return now + left / math.ceil(left / SAMPLE - 1e-6)
-        stop = min(self._linear_until, self._angular_until)
+        stop = min(self.linear.until, self.angular.until)
         return min(now + age / 2.0, end - SAMPLE, max(stop - SAMPLE, now + SAMPLE))
 
     def go_on(self, now: float, until: float) -> None:
         dt = until - now
-        linear = self.linear if self._has_linear else STILL
-        angular = self.angular if self._has_angular else STILL
+        speeds = (self.linear, self.angular)
+        linear, angular = (speed.value if speed.is_given else STILL for speed in speeds)
         if angular != STILL:
             half = Pose(orientation=_turn(_per(angular, 2.0 / dt))) if dt else Pose()
             self.pose = self.pose.compose(half).shifted(_times(linear, dt)).compose(half)
         else:
             self.pose = self.pose.shifted(_times(linear, dt))
-        if until >= self._linear_until - 1e-9:
-            self.linear, self._linear_until, self._changed = STILL, math.inf, until
-        if until >= self._angular_until - 1e-9:
-            self.angular, self._angular_until, self._changed = STILL, math.inf, until
+        for speed in speeds:
+            if until >= speed.until - 1e-9:
+                speed.value, speed.until, self._changed = STILL, math.inf, until
 
 
 def _times(v: Vector, factor: float) -> Vector:

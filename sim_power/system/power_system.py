@@ -121,16 +121,19 @@ class PowerSystem:
         if not wires:
             known = {wire.topic for wire in self.process.wires}
             raise InputError(f'nothing reads the topic {quoted(topic)}; {_choice(name, known)}')
+        if name == self._robot.battery.resolve(self.part.settings.bus_topic('charger_present')):
+            self._require_no_detector()
         for wire in wires:
             try:
                 wire.source.handler(message, self.part.bus.time)
             except (BadMessage, InputError) as error:
                 raise InputError(f'the message on {name} cannot be used: {error}') from None
             except USER_ERRORS as error:
-                wanted = ' or '.join(wire.source.type_names)
+                fix = f'give an object with the fields of {" or ".join(wire.source.type_names)}'
                 raise InputError(
-                    f'the message on {name} cannot be used, as {raised(error)}; '
-                    f'give an object with the fields of {wanted}'
+                    f'the message on {name} cannot be used: {error!r}; {fix}'
+                    if isinstance(error, AttributeError | TypeError)
+                    else f'the message on {name} cannot be used, as {raised(error)}'
                 ) from None
         if name not in self._sent:
             self._sent.add(name)
@@ -162,11 +165,7 @@ class PowerSystem:
 
     @docked.setter
     def docked(self, is_docked: bool) -> None:
-        if self.part.detectors:
-            raise InputError(
-                f'{self.part.detectors[0].host.full_name} decides whether the robot is docked; '
-                'give the pose with move(), or take the detector out of the file'
-            )
+        self._require_no_detector()
         if is_docked not in (True, False):
             raise InputError(f'docked is {quoted(is_docked)}; give True or False')
         self.part.bus.dock(bool(is_docked))
@@ -216,6 +215,13 @@ class PowerSystem:
         bus, name = self.part.bus, self._robot.battery.full_name
         return f'<PowerSystem of {name} after {bus.time:g} s: {bus.battery.percentage:.1%}>'
 
+    def _require_no_detector(self) -> None:
+        if self.part.detectors:
+            raise InputError(
+                f'{self.part.detectors[0].host.full_name} decides whether the robot is docked; '
+                'give the pose with move(), or take the detector out of the file'
+            )
+
     def _draw_first(self, name: str, watts: float) -> None:
         if not (isinstance(name, str) and name):
             raise InputError(f'the name of a load is {quoted(name)}; give it as text')
@@ -255,22 +261,26 @@ class PowerSystem:
                 if (type_name := motion_type(source))
                 and device.host.resolve(source.topic) not in self._sent
             ]
-            device.follow_true_motion(bool(own), self.part.bus.time)
+            # Its timeout is that of its first input, which may be one that is sent.
+            device.follow_true_motion(bool(own) and own[0][1] == 0, self.part.bus.time)
             self._followers += own
         return self._followers
 
     def _tell_motion(self, motion: TrueMotion, now: float, end: float) -> float:
         """Return when they are to hear of it again."""
         followers = self._find_followers() if self._followers is None else self._followers
-        message, looks_back = odometry(now, *motion.pose, motion.linear, motion.angular), False
+        message, needs_every = (
+            odometry(now, *motion.pose, motion.linear.value, motion.angular.value),
+            False,
+        )
         for device, index, type_name in followers if end > now else ():
-            looks_back |= device.metered.consumer.looks_back
+            needs_every |= device.metered.consumer.depends_on_place
             with reporting(type(device.metered.consumer)):
                 device.feed(index, as_type(type_name, message), now)
-        return motion.next_sample(now, end, looks_back)
+        return motion.next_sample(now, end, needs_every)
 
     def _detect(self, now: float) -> float:
-        """Return when to look again: soon while the robot is on a dock, and that may end."""
+        """Return when to look again: before the robot can come onto a dock, or off one."""
         detectors, motion, again = self.part.detectors, self._motion, math.inf
         if not self._needs_detecting:
             return again
@@ -284,6 +294,8 @@ class PowerSystem:
             may_end = is_restless or s.contact_bounce or s.min_contact_force or not is_given
             if detector.dock and may_end:
                 again = min(again, now + detector.period)
+            elif motion and is_given and (speed := math.hypot(*motion.linear.value)):
+                again = min(again, now + max(detector.clearance() / speed, detector.period))
         self.part.bus.dock(any(each.is_charging and each.dock for each in detectors))
         is_located = all(detector.has_had_poses for detector in detectors)
         self._needs_detecting = is_restless or again < math.inf or not is_located

@@ -15,6 +15,7 @@ from pytest import approx
 
 import sim_power
 from sim_power import InputError, PowerSystem, Profile
+from sim_power.config.kinds import KINDS, consumer_kind
 from sim_power.core.geometry import Pose
 from support.missions import constant, robot_file
 from support.notices import codes, only
@@ -130,6 +131,90 @@ def test_poses_alone_cost_what_their_speeds_do():
     assert drive_joules(by_pose) == approx(drive_joules(run(by_pose=False)), rel=0.03)
     by_pose.step(10)
     assert by_pose.step(1000).loads_w == {'drive': 0}
+
+
+@pytest.mark.parametrize('steps', [(0.1, 0.2), (0.01, 0.1), (0.5, 2.0)])
+def test_poses_at_uneven_times_show_a_steady_speed(steps):
+    system, time = PowerSystem({'battery': P, 'drive': DRIVE}), 0
+    system.move(position=(0, 0, 0))
+    while time < 200:
+        for dt in steps:
+            time = system.step(dt).time_s
+            system.move(position=(time, 0, 0))
+    assert drive_joules(system) == approx(time * CRUISE + 25 / 0.7, rel=0.02)
+
+
+@pytest.mark.parametrize(('dt', 'metres'), [(0.02, 2.5), (1.0, 100)])
+def test_a_teleport_costs_nothing_and_a_fast_start_is_believed(dt, metres):
+    body = {'kind': 'mechanical_energy_consumer', 'mass': 50.0}
+    system = PowerSystem({'battery': P, 'drive': DRIVE, 'body': body})
+    for tick in range(200):
+        system.move(position=(metres * (tick >= 100), 0, 0))
+        system.step(dt)
+    assert system.summary()['energy_wh'] == 0
+    for tick in range(100):
+        system.move(position=(metres + 10 * dt * tick, 0, 0))
+        state = system.step(dt)
+    assert state.loads_w['drive'] == approx(10 * CRUISE, rel=0.01)
+
+
+def test_what_is_sent_still_times_out_beside_the_motion():
+    def joules(moves):
+        system = PowerSystem(ROOT / 'config/drone.yaml')
+        (rotors,) = (d for d in system.devices.values() if hasattr(d.settings, 'hover_speed'))
+        names = rotors.settings.joints
+        system.send('joint_states', Fields(name=names, velocity=[60.0] * len(names), effort=[]))
+        if moves:
+            system.move(linear=(0, 0, 0))
+        system.step(20)
+        return system.summary()['energy_wh'] * 3600
+
+    assert joules(moves=True) == approx(joules(moves=False)) and 250 < joules(moves=True) < 500
+
+
+@pytest.mark.parametrize('dt', [0.05, 10, 40])
+def test_a_robot_that_crosses_a_dock_within_a_step_charges_there(dt):
+    system = PowerSystem({'battery': P | {'initial_percentage': 0.5}, 'dock': DOCK})
+    system.move(position=(0.8, 2, 0), linear=(0.01, 0, 0))
+    for _ in range(round(40 / dt)):
+        system.step(dt)
+    assert system.summary()['charger_wh'] * 3600 == approx(12 * 240, rel=0.01)
+
+
+def test_a_bank_s_extremes_include_the_end_of_its_first_pack_whatever_the_step():
+    first = SLOPED | {'kind': 'battery', 'capacity': 1.0, 'resistance': 0.1}
+    bank = BANK['bank'] | {'policy': 'priority'}
+    system = PowerSystem({'bank': bank, 'a': first, 'b': BANK['b']})
+    system.draw('legs', 40)
+    system.step(3000)
+    volts, summary = (21 + math.sqrt(21**2 - 16)) / 2, system.summary()
+    assert (summary['min_voltage_v'], summary['max_current_a']) == approx((volts, 40 / volts))
+
+
+class Toll(sim_power.Consumer):
+    """It draws a watt for each metre from the origin, and its handler is a closure."""
+
+    kind, x = 'toll', 0.0
+
+    def inputs(self):
+        def hear(message, time):
+            self.x = message.pose.pose.position.x
+
+        return [sim_power.Input('nav_msgs/msg/Odometry', 'odom', hear)]
+
+    def demand(self):
+        return self.x
+
+
+@pytest.mark.parametrize('twin', [PowerSystem.copy, lambda s: pickle.loads(pickle.dumps(s))])
+def test_a_user_s_consumer_follows_the_place_and_is_copied_with_its_handler(monkeypatch, twin):
+    monkeypatch.setitem(KINDS, 'toll', consumer_kind(Toll))
+    system = PowerSystem({'battery': P, 'toll': {}})
+    system.move(linear=(1, 0, 0))
+    trial = twin(system)
+    trial.step(100)
+    assert trial.summary()['energy_wh'] * 3600 == approx(5000, rel=2e-3)
+    assert system.devices['toll'].metered.consumer.x == 0
 
 
 def test_speeds_move_the_pose_on_so_a_climb_costs_its_height():
@@ -291,6 +376,7 @@ def test_it_gives_the_notices_of_the_file_and_of_the_run():
         (lambda s: s.send('odon', None), 'did you mean /odom'),
         (lambda s: s.send('odom', Fields()), 'fields of nav_msgs/msg/Odometry'),
         (lambda s: s.send('lidar/power_load_cmd', Fields(data=math.nan)), 'power_load'),
+        (lambda s: s.send('power/charger_present', Fields(data=True)), '/dock decides'),
         (lambda s: s.set('lidr', enabled=False), 'did you mean lidar'),
         (lambda s: s.set('lidar', enabled=False, power_lod=1), 'did you mean power_load'),
         (lambda s: s.set('lidar', power_load=math.nan), 'out of range'),
@@ -324,5 +410,6 @@ def test_in_the_mujoco_example_the_sagging_pack_slows_the_rover_and_never_cuts_o
     pytest.importorskip('mujoco', reason='MuJoCo, which only this example needs, is not installed')
     ended = runpy.run_path(str(ROOT / 'examples/mujoco_rover.py'))
     speeds = [float(speed) for speed in re.findall(r'([\d.]+) m/s', capsys.readouterr().out)]
-    assert speeds[0] > 1.7 and speeds[-1] < 0.5 * speeds[0]
+    assert speeds == sorted(speeds, reverse=True) and speeds[-1] < 0.8 * speeds[0]
+    assert ended['share'] < 0.9 and ended['speeds'][0] == approx(ended['speeds'][1], rel=0.02)
     assert ended['power'].summary()['ended_by'] == 'profile'

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -41,6 +41,8 @@ class BankState(State):
     load: Load = Load(0.0, 0.0, 0.0)
     steady_for: float = 0.0  # seconds since that load began, or the packs changed their roles
     trips: int = 0  # of its packs within a stride, which may be over again by its end
+    # By pack, the voltage and the current at which it last left the load to the next.
+    handovers: dict[str, tuple[float, float]] = field(default_factory=dict)
     tripped: tuple[float, float] = (0.0, 0.0)  # voltage and current at the last cut-off
 
 
@@ -163,6 +165,10 @@ class Bank(Battery[BankSpec, BankState], Generic[P]):
 
     def _tripped(self, last: P) -> tuple[float, float]:
         return self.voltage, self.current
+
+    @property
+    def handovers(self) -> Mapping[str, tuple[float, float]]:
+        return self.state.handovers
 
     def as_it_tripped(self) -> tuple[float, float]:
         return self.state.tripped

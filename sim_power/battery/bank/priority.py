@@ -48,7 +48,11 @@ class PriorityBank(Bank[Pack]):
             return load.watts * dt
         demand, turned_away = lead.energy_totals.demand, lead.energy_totals.turned_away
         self._switch_to(lead)
+        was_on = not lead.cutoff
         self._load_pack(lead, dt, load.watts, load.amps)
+        if dt and was_on and lead.cutoff:
+            name = next(name for name, pack in self.packs.items() if pack is lead)
+            self.state.handovers = self.state.handovers | {name: lead.as_it_tripped()}
         joules = lead.energy_totals.demand - demand
         if not dt and (self.cutoff or self._able()) and self._lead(load) is not lead:
             return self._share(0.0, load)  # it has tripped, or finished charging

@@ -45,6 +45,7 @@ class CmdVelSettings(ConsumerSettings):
 class CmdVelConsumer(Consumer[CmdVelSettings]):
     kind = 'cmd_vel_consumer'
     settings_type = CmdVelSettings
+    depends_on_place = False
     speeds: tuple[float, ...] = (0.0,) * 6
 
     def inputs(self) -> list[Input]:

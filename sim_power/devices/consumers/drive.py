@@ -80,6 +80,7 @@ class DriveSettings(OdometrySettings):
 class DriveConsumer(OdometryConsumer[DriveSettings]):
     kind = 'drive_consumer'
     settings_type = DriveSettings
+    depends_on_place = False
     figures = 7
 
     def measure(self, linear: Vector, angular: Vector) -> Sequence[float]:

@@ -157,6 +157,7 @@ def _as_vector(numbers: tuple[float, ...]) -> Vector:
 class ThrusterConsumer(Consumer[ThrusterSettings]):
     kind = 'thruster_consumer'
     settings_type = ThrusterSettings
+    depends_on_place = False
     command = 0.0  # newtons, or rad/s
     motion: tuple[Vector, Pose] | None = None
     current: Vector | None = None

@@ -77,6 +77,7 @@ class SolarSettings(SourceSettings):
 class SolarPanel(Source[SolarSettings]):
     kind = 'solar_panel'
     settings_type = SolarSettings
+    depends_on_place = False
     attitude = Pose()
     sun: Vector | None = None
 
