@@ -144,8 +144,6 @@ LOGS: dict[str, str] = {
     'log_damaged': 'Part of a flight log cannot be read, and is left out.',
     'log_lasts_years': 'A measured log lasts years, so the unit of its time may be wrong.',
     'log_option_not_used': 'An option was given that means nothing for this kind of log.',
-    'logged_orientation_invalid': "A bag's odometry has no valid orientation, so level is assumed.",
-    'logged_twist_disagrees': "The pose in a bag's odometry does not move as its twist says.",
     'motion_left_out': "A bag's odometry is ambiguous or unusable, so the log has no motion.",
     'negative_voltage': 'Some rows have a negative voltage, which counts as not measured.',
     'other_odometry_used': "A bag lacks the consumer's odometry topic, so another is read.",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from sim_power.core.geometry import Pose, Quaternion, Vector
-from sim_power.devices.consumers.odometry import SPEED_GLITCH, SPIN_GLITCH
+from sim_power.core.odometry import SPEED_GLITCH, SPIN_GLITCH
 
 STILL: Vector = (0.0, 0.0, 0.0)
 SAMPLE = 0.1  # s between two messages to the devices that follow it

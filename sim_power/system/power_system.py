@@ -12,9 +12,9 @@ from sim_power.core.errors import USER_ERRORS, InputError, nearest, quoted, rais
 from sim_power.core.geometry import Quaternion, Vector
 from sim_power.core.messages import LARGEST, BadMessage
 from sim_power.core.notices import Notice, Notices
+from sim_power.core.odometry import FASTEST
 from sim_power.core.params.declaration import SettingError, params_of
 from sim_power.core.timing import SECOND
-from sim_power.devices.consumers.odometry import FASTEST
 from sim_power.devices.metered import reporting
 from sim_power.devices.part import DevicePart
 from sim_power.devices.true_motion import FOREVER, as_type, motion_type, odometry

@@ -97,14 +97,14 @@ def test_false_and_missing_speeds_are_passed_over(bag, read):
         bag.add(tick / 10, '/odom', r.ODOMETRY, **message)
     log = read()
     assert (log.velocity_x_mps[:5].tolist(), log.angular_z_radps[:5].tolist()) == ([1] * 5, [0] * 5)
-    assert '/odom' in only(log.notices, 'logged_orientation_invalid')
+    assert '/odom' in only(log.notices, 'no_orientation')
 
 
 def test_a_twist_in_the_worlds_frame_gets_a_notice(bag, read):
     for time in range(12):
         message = odometry(100 + time, (1, 0, 0), angles=(0, 0, 1.5), x=time)
         bag.add(time, '/odom', r.ODOMETRY, **message)
-    assert '/odom' in only(read().notices, 'logged_twist_disagrees')
+    assert '/odom' in only(read().notices, 'twist_in_other_frame')
 
 
 @pytest.mark.parametrize('motion', [False, True])

@@ -10,6 +10,7 @@ from sim_power.core.geometry import Vector
 from sim_power.core.inputs import Input
 from sim_power.core.messages import finite
 from sim_power.core.notices import Notice, Warn
+from sim_power.core.odometry import TwistReader
 from sim_power.core.params.declaration import SettingError, param
 from sim_power.devices.consumers.base import (
     Consumer,
@@ -18,7 +19,6 @@ from sim_power.devices.consumers.base import (
     timeout_param,
 )
 from sim_power.devices.consumers.mechanics import kinetic_energy, mechanical_power
-from sim_power.devices.consumers.odometry import TwistReader
 from sim_power.devices.gaps import TOLERATED
 
 SHORT_RUN = 2  # messages in one direction, where real motion takes more

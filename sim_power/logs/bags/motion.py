@@ -5,15 +5,24 @@ from __future__ import annotations
 import math
 from array import array
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 import numpy as np
 
 from sim_power.core.errors import InputError
-from sim_power.core.geometry import Pose, Vector
+from sim_power.core.geometry import Pose
 from sim_power.core.messages import stamp_of
-from sim_power.core.notices import Notice, Warn
+from sim_power.core.notices import Notice, Notices, Warn
+from sim_power.core.odometry import (
+    FASTEST,
+    LONGEST_GLITCH,
+    SPEED_GLITCH,
+    SPIN_GLITCH,
+    TwistCheck,
+    attitude_of,
+    no_orientation,
+)
 from sim_power.logs.bags.bag import Bag
 from sim_power.logs.bags.storage import Key
 from sim_power.logs.profile import Floats, Switches
@@ -24,9 +33,6 @@ MAVROS_ODOMETRY = 'local_position/odom'  # of its several, the one with its twis
 COLUMNS = ('velocity_x_mps', 'velocity_y_mps', 'velocity_z_mps', 'angular_z_radps', 'slope_rad')
 NEAR = 0.5  # s from a row to the nearest odometry
 SAME_CLOCK = 1.0  # s by which two topics' stamps may differ for what was recorded together
-# As in the consumers: the fastest robot, and the false speeds of a differentiated pose.
-FASTEST, SPEED_GLITCH, SPIN_GLITCH, LONGEST_GLITCH = 1e3, 3.0, 20.0, 0.2
-LOOK, SLOWEST, MISMATCH, WITNESSES = 0.5, 0.1, 0.3, 10  # and their check of twist against pose
 
 
 @dataclass(frozen=True)
@@ -110,19 +116,17 @@ def _mavros_root(path: PurePosixPath) -> PurePosixPath | None:
 
 def _samples(bag: Bag, topic: str, is_in_parent: bool, warn: Warn) -> Floats:
     """Return a row for each message: its stamp, when it was recorded, and the columns."""
-    values, place, check = array('d'), Pose(), _PoseCheck()
-    lacks_attitude = False
+    values, place, found = array('d'), Pose(), Notices()
+    check = TwistCheck(topic, 'parent' if is_in_parent else 'child', found.add)
     for _, nanoseconds, message in bag.messages([(topic, ODOMETRY)]):
         twist, pose = message.twist.twist, message.pose.pose
-        at, q = pose.position, pose.orientation
+        at = pose.position
         linear = (twist.linear.x, twist.linear.y, twist.linear.z)
         if not math.hypot(*linear, twist.angular.z) <= FASTEST:
             continue
-        if 1e-6 < (norm := math.hypot(q.x, q.y, q.z, q.w)) < math.inf:
-            attitude = (q.x / norm, q.y / norm, q.z / norm, q.w / norm)
-        else:
-            attitude, lacks_attitude = place.orientation, True
-        place = Pose((at.x, at.y, at.z), attitude)
+        if not (attitude := attitude_of(pose.orientation)):
+            found.add(no_orientation(topic))
+        place = Pose((at.x, at.y, at.z), attitude or place.orientation)
         east, north, up = linear if is_in_parent else place.rotate(linear)
         nose = place.rotate((1.0, 0.0, 0.0))
         cos, sin = math.cos(place.yaw), math.sin(place.yaw)
@@ -130,43 +134,14 @@ def _samples(bag: Bag, topic: str, is_in_parent: bool, warn: Warn) -> Floats:
         stamp, recorded = stamp_of(message), nanoseconds / 1e9
         values.extend((stamp or 0.0, recorded, cos * east + sin * north))
         values.extend((cos * north - sin * east, up, twist.angular.z, slope))
-        check.look(stamp or recorded, place.position, (east, north, up))
-    if lacks_attitude:
-        text = (
-            f'the orientation on {topic} is all zeros or not finite, so the robot is taken to be '
-            'level, or as it last was'
-        )
-        warn(Notice('logged_orientation_invalid', bag.source, text, 'publish a unit quaternion'))
-    if check.misses >= WITNESSES and check.misses > check.fits:
-        text = (
-            f'the pose on {topic} does not move as its twist says, and the motion follows the twist'
-        )
-        fix = (
-            'if that is in header.frame_id, make this the odometry_topic of a consumer with '
-            'twist_frame: parent'
-        )
-        warn(Notice('logged_twist_disagrees', bag.source, text, fix))
+        if (stamp or recorded) >= check.due:
+            check.look(place, linear, stamp or recorded)
+    for notice in found:
+        if notice.code == 'twist_in_other_frame':
+            fix = f'make it the odometry_topic of a consumer, and on that {notice.fix}'
+            notice = replace(notice, fix=fix)
+        warn(notice.within(bag.source))
     return np.frombuffer(values).reshape(-1, 2 + len(COLUMNS))
-
-
-class _PoseCheck:
-    """Counts how often the twist accounts for the pose, which one in the wrong frame does not."""
-
-    def __init__(self) -> None:
-        self.fits = self.misses = 0
-        self._last: tuple[float, Vector, Vector] | None = None
-
-    def look(self, time: float, position: Vector, velocity: Vector) -> None:
-        if self._last:
-            then, before, earlier = self._last
-            if abs(time - then) < LOOK:
-                return
-            moved = [(b - a) / (time - then) for a, b in zip(before, position, strict=True)]
-            mean = [(a + b) / 2.0 for a, b in zip(earlier, velocity, strict=True)]
-            if (speed := math.hypot(*moved)) > SLOWEST:
-                is_fit = math.dist(mean, moved) <= MISMATCH * speed
-                self.fits, self.misses = self.fits + is_fit, self.misses + (not is_fit)
-        self._last = time, position, velocity
 
 
 def _share_a_clock(

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from sim_power.core.caller import option
 from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice, Warn
+from sim_power.core.odometry import FASTEST
 from sim_power.core.timing import ROUNDING
-from sim_power.devices.consumers.odometry import FASTEST
 from sim_power.logs.profile import BODY_AXES, Floats, Profile, Switches
 from sim_power.planning.motion.guesses import guess_axes, guess_flying, turn_rate
 
