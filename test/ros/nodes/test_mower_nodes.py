@@ -98,6 +98,7 @@ def test_the_mower_runs_down_docks_fills_and_leaves_in_gazebo(graph):
     )
     states, volts = graph.battery('/power'), graph.record(Float32, '/power/charge_voltage')
     place = graph.record(Odometry, 'ground_truth/odom')
+    graph.change('pilot', return_percentage=0.995)  # it goes home after 7 s
     docked = states.first(lambda state: state.power_supply_status == CHARGING)
     assert place.next().pose.pose.position.x == approx(2.5 - 0.32 - 0.25, abs=0.05)
     mowing = [state for state in states if 0 < (stamp_of(state) or 0) < stamp_of(docked)]
