@@ -23,7 +23,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # Load runs get a network of their own, where the system allows it.
 OWN_NETWORK := unshare -rn sh -c 'ip link set lo up && exec "$$@"' sh
 ISOLATE = $(if $(shell $(OWN_NETWORK) true 2>/dev/null && echo yes),$(OWN_NETWORK))
-BENCHMARKS ?= node_cost fleet_cost docking_speed week simulate_speed long_profile \
+BENCHMARKS ?= node_cost fleet_cost docking_speed week simulate_speed step_cost long_profile \
   nonlinear_cost long_workbook long_bag flight_logs
 
 .PHONY: demo test test-fast test-kilted docs bench venv venv-kilted

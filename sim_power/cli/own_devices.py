@@ -5,8 +5,8 @@ from __future__ import annotations
 from abc import ABC
 from typing import Any
 
-from sim_power.devices.consumers import base as consumers
-from sim_power.devices.sources import base as sources
+from sim_power.devices.consumers.base import BaseConsumer, C
+from sim_power.devices.sources.base import BaseSource, S
 
 
 class Executable:
@@ -18,9 +18,9 @@ class Executable:
         return run_consumer(cls)
 
 
-class Consumer(consumers.Consumer[consumers.C], Executable, ABC):
+class Consumer(BaseConsumer[C], Executable, ABC):
     """Turns messages into the watts that it draws. See docs/writing_a_consumer.md."""
 
 
-class Source(sources.Source[sources.S], Executable, ABC):
+class Source(BaseSource[S], Executable, ABC):
     """Turns messages into the watts that it delivers. See docs/writing_a_consumer.md."""

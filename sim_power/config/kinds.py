@@ -12,10 +12,10 @@ from typing import Any
 from sim_power.core.errors import USER_ERRORS, InputError, nearest, quoted
 from sim_power.core.params.declaration import SettingError, Settings, params_of, refusing_errors
 from sim_power.core.parts import Host
-from sim_power.devices.consumers.base import Consumer, ConsumerSettings
+from sim_power.devices.consumers.base import BaseConsumer, ConsumerSettings
 from sim_power.devices.device import Device
 from sim_power.devices.part import DevicePart
-from sim_power.devices.sources.base import Source, SourceSettings
+from sim_power.devices.sources.base import BaseSource, SourceSettings
 
 PLUGIN_GROUPS = ('sim_power.consumers', 'sim_power.sources')
 
@@ -37,12 +37,12 @@ class Kind:
         return self.device.settings_type if self.device else own_class(self.settings)
 
     @functools.cached_property
-    def consumer(self) -> type[Consumer[Any]] | None:
-        return self.device if self.device and issubclass(self.device, Consumer) else None
+    def consumer(self) -> type[BaseConsumer[Any]] | None:
+        return self.device if self.device and issubclass(self.device, BaseConsumer) else None
 
     @functools.cached_property
-    def source(self) -> type[Source[Any]] | None:
-        return self.device if self.device and issubclass(self.device, Source) else None
+    def source(self) -> type[BaseSource[Any]] | None:
+        return self.device if self.device and issubclass(self.device, BaseSource) else None
 
     def make_part(self, settings: Any, host: Host) -> Any:
         if self.device:
@@ -58,7 +58,7 @@ def own_class(name: str | type) -> type[Any]:
 def consumer_kind(consumer: type[Device[Any]]) -> Kind:
     """Return the kind of a consumer, or of a source."""
     name, settings_type = consumer.__name__, consumer.settings_type
-    base = SourceSettings if issubclass(consumer, Source) else ConsumerSettings
+    base = SourceSettings if issubclass(consumer, BaseSource) else ConsumerSettings
     if not (isinstance(settings_type, type) and issubclass(settings_type, base)):
         raise InputError(f'{name}.settings_type is not a subclass of {base.__name__}; name one')
     if not hasattr(consumer, 'kind'):
@@ -136,7 +136,7 @@ def _load(plugin: metadata.EntryPoint) -> Kind:
             f'{named} could not be imported: {type(error).__name__}: {error}; '
             'mend that module, or install what it needs',
         ) from None
-    if not (isinstance(consumer, type) and issubclass(consumer, Consumer | Source)):
+    if not (isinstance(consumer, type) and issubclass(consumer, BaseConsumer | BaseSource)):
         raise SettingError(
             'kind', f'{named} is not a Consumer or a Source; register the class, as module:Name'
         )

@@ -22,7 +22,7 @@ from sim_power.core.errors import InputError, quoted
 from sim_power.core.notices import Notice, Notices, Warn
 from sim_power.core.params.declaration import UNSET, params_of
 from sim_power.core.params.reader import COMMAND_LINE, GIVEN, Block, Entry, blocks_of, read_blocks
-from sim_power.devices.metered import MeteredConsumer
+from sim_power.devices.metered import MeteredDevice
 from sim_power.devices.switch_rule import SwitchRule
 
 Params = str | Path | Mapping[str, Any]  # a parameter file, or its content as a dict
@@ -87,7 +87,7 @@ class Robot:
 def resting_watts(consumer: NodeConfig, warn: Warn) -> float:
     """Return what a consumer draws before any message has come; for a source, the negative."""
     assert consumer.kind.device
-    return MeteredConsumer(consumer.kind.device, consumer.settings, 0.0, warn).watts(0.0)
+    return MeteredDevice(consumer.kind.device, consumer.settings, 0.0, warn).watts(0.0)
 
 
 def load_robot(

@@ -14,19 +14,19 @@ from sim_power.core.errors import USER_ERRORS, InputError, quoted, raised
 from sim_power.core.inputs import Input
 from sim_power.core.messages import BadMessage, finite
 from sim_power.core.notices import Notice, Warn, ignore
-from sim_power.devices.consumers.base import Consumer
+from sim_power.devices.consumers.base import BaseConsumer
 from sim_power.devices.consumers.mechanics import with_idle_floor
 from sim_power.devices.device import Device, DeviceSettings
 from sim_power.devices.gaps import Gaps
 from sim_power.devices.meter import Meter
-from sim_power.devices.sources.base import Source
+from sim_power.devices.sources.base import BaseSource
 
 # Told of energy that a consumer measured in hindsight: from when, until when, and how many joules.
 LookBack = Callable[[float, float, float], None]
 DELAY_MEMORY = 2.0  # s for which the longest delay of an input is expected again
 
 
-class MeteredConsumer:
+class MeteredDevice:
     """Feeds a consumer its messages, and integrates what it demands from `start` on.
 
     What the consumer's own code raises comes out as an InputError.
@@ -109,7 +109,7 @@ class MeteredConsumer:
         trial.settings = settings
         with reporting(type(trial)):
             _ask(trial)
-        MeteredConsumer(type(trial), settings, 0.0, ignore)
+        MeteredDevice(type(trial), settings, 0.0, ignore)
 
     def configure(self, settings: DeviceSettings, time: float) -> None:
         if settings.enabled != self.consumer.settings.enabled:
@@ -179,13 +179,13 @@ def _ask(consumer: Device[Any]) -> tuple[float, float, float]:
         raise InputError(f'{type(consumer).__name__}.hold() gives {hold:g}; return 0 or more')
     if not consumer.settings.enabled:
         return 0.0, 0.0, hold
-    if isinstance(consumer, Source):
+    if isinstance(consumer, BaseSource):
         supply = finite(_number(consumer, 'supply', consumer.supply(), 'watts'), 'its power')
         if supply < 0.0:
             name = type(consumer).__name__
             raise InputError(f'{name}.supply() gives {supply:g}; return 0 or more')
         return 0.0 - supply, 0.0, hold
-    assert isinstance(consumer, Consumer)
+    assert isinstance(consumer, BaseConsumer)
     demand = _number(consumer, 'demand', consumer.demand(), 'watts')
     idle = finite(_number(consumer, 'idle', consumer.idle(), 'watts'), 'the idle power')
     return with_idle_floor(finite(demand, 'the power that it leads to'), idle), idle, hold

@@ -16,7 +16,7 @@ from sim_power.core.parts import Host, Part
 from sim_power.devices.device import Device, DeviceSettings
 from sim_power.devices.gaps import Gaps
 from sim_power.devices.meter import Reading
-from sim_power.devices.metered import LookBack, MeteredConsumer, reporting
+from sim_power.devices.metered import LookBack, MeteredDevice, reporting
 from sim_power.devices.true_motion import for_true_motion
 
 
@@ -110,8 +110,8 @@ class DevicePart(Part[DeviceSettings]):
         watts, joules = float(metered.watts(now)), metered.joules(now)
         return Reading(name, now, watts, joules, self.meter_id, metered.meter.started, self.rule)
 
-    def _make(self, time: float) -> MeteredConsumer:
-        return MeteredConsumer(
+    def _make(self, time: float) -> MeteredDevice:
+        return MeteredDevice(
             self._device_type, self.settings, time, self.host.warn, self.on_look_back
         )
 

@@ -14,7 +14,7 @@ from sim_power.core.caller import option, override
 from sim_power.core.errors import InputError, quoted
 from sim_power.core.notices import Notice, Notices, ignore
 from sim_power.core.progress import Progress
-from sim_power.devices.metered import MeteredConsumer
+from sim_power.devices.metered import MeteredDevice
 from sim_power.devices.true_motion import ODOMETRY, motion_type
 from sim_power.logs.bags.bag import is_bag, open_bag
 from sim_power.logs.bags.battery_states import BATTERY_STATE, read_battery_states
@@ -93,7 +93,7 @@ def motion_topics(robot: Robot) -> MotionTopics:
     for node in robot.consumers.values():
         assert node.kind.consumer
         can = node.settings.abilities()
-        inputs = MeteredConsumer(node.kind.consumer, node.settings, 0.0, ignore).inputs
+        inputs = MeteredDevice(node.kind.consumer, node.settings, 0.0, ignore).inputs
         own = [node.resolve(source.topic) for source in inputs if motion_type(source) == ODOMETRY]
         in_parent += own if can.twist_frame == 'parent' else []
         if node.settings.enabled:

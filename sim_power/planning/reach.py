@@ -11,10 +11,10 @@ import numpy as np
 from sim_power.core.errors import InputError
 from sim_power.core.geometry import Vector
 from sim_power.core.notices import Notice, Warn, ignore
-from sim_power.devices.consumers.base import Consumer
+from sim_power.devices.consumers.base import BaseConsumer
 from sim_power.devices.device import Device
 from sim_power.devices.meter import Reading
-from sim_power.devices.metered import MeteredConsumer
+from sim_power.devices.metered import MeteredDevice
 from sim_power.devices.switch_rule import SwitchRule
 from sim_power.logs.profile import Floats, Profile
 from sim_power.logs.route import FARTHEST, Route
@@ -47,7 +47,7 @@ def estimate(
     warn: Warn,
 ) -> Work[Estimate]:
     """`start` gives the bus as it is, with some loads switched, and whether it has power."""
-    consumers = ((n, kind, s) for n, (kind, s) in devices.items() if issubclass(kind, Consumer))
+    consumers = ((n, kind, s) for n, (kind, s) in devices.items() if issubclass(kind, BaseConsumer))
     players = {name: Player(kind, settings) for name, kind, settings in consumers}
     moving = {name: player for name, player in players.items() if player.moves}
     if not moving:
@@ -101,7 +101,7 @@ def _wiring(
     for name, (kind, settings) in devices.items():
         rules[name] = settings.switch_rule()
         if name not in moving:
-            resting = MeteredConsumer(kind, settings, 0.0, ignore)
+            resting = MeteredDevice(kind, settings, 0.0, ignore)
             watts[name] = resting.watts(0.0)
             # What reads no topic goes by its parameters, and those are the newer.
             if not (resting.inputs and settings.enabled):

@@ -17,7 +17,7 @@ from sim_power.core.caller import override
 from sim_power.core.errors import InputError, nearest
 from sim_power.core.notices import Notice, Warn, ignore
 from sim_power.core.params.declaration import params_of
-from sim_power.devices.metered import MeteredConsumer
+from sim_power.devices.metered import MeteredDevice
 from sim_power.devices.sources.base import SourceSettings
 from sim_power.devices.switch_rule import SwitchRule
 from sim_power.logs.profile import Floats, Profile
@@ -115,7 +115,7 @@ def measured_load(robot: Robot, log: Profile, warn: Warn) -> Profile:
 def steady_supply(name: str, node: NodeConfig, warn: Warn) -> float:
     """Return what a source gives where no column and no message tells."""
     assert node.kind.source
-    source = MeteredConsumer(node.kind.source, node.settings, 0.0, warn)
+    source = MeteredDevice(node.kind.source, node.settings, 0.0, warn)
     watts = 0.0 - source.watts(0.0)
     if source.inputs:
         text = f'{name} gets no messages here, so it gives a steady {watts:.4g} W throughout'

@@ -9,13 +9,13 @@ from pytest import approx
 
 from sim_power.config.kinds import KINDS
 from sim_power.core.messages import BadMessage
-from sim_power.devices.metered import MeteredConsumer
+from sim_power.devices.metered import MeteredDevice
 
 
 def consumer(kind, **values):
     kind, notices = KINDS[kind], []
     settings = kind.settings_type.from_values(values)
-    metered = MeteredConsumer(kind.consumer, settings, 0.0, notices.append)
+    metered = MeteredDevice(kind.consumer, settings, 0.0, notices.append)
     metered.notices = notices
     return metered
 

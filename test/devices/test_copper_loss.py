@@ -8,14 +8,14 @@ from pytest import approx
 
 from sim_power.core.params.declaration import SettingError
 from sim_power.devices.consumers.motor import MotorConsumer, MotorSettings
-from sim_power.devices.metered import MeteredConsumer
+from sim_power.devices.metered import MeteredDevice
 
 WINDING = {'torque_constant': 3, 'winding_resistance': 0.4}
 
 
 def motor(**values):
     notices = []
-    metered = MeteredConsumer(MotorConsumer, MotorSettings.from_values(values), 0.0, notices.append)
+    metered = MeteredDevice(MotorConsumer, MotorSettings.from_values(values), 0.0, notices.append)
     return metered, notices
 
 

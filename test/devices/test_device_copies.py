@@ -15,7 +15,7 @@ from sim_power.devices.consumers.motor import MotorConsumer
 from sim_power.devices.consumers.multirotor import MultirotorConsumer
 from sim_power.devices.consumers.rotor import RotorConsumer
 from sim_power.devices.consumers.thruster import ThrusterConsumer
-from sim_power.devices.metered import MeteredConsumer
+from sim_power.devices.metered import MeteredDevice
 from sim_power.devices.sources.power_source import PowerSource
 from sim_power.devices.sources.solar_panel import SolarPanel
 from sim_power.docking.detector import DockDetector
@@ -67,9 +67,7 @@ def joules(metered, tenths):
 @both_ways
 @pytest.mark.parametrize('device', DEVICES)
 def test_a_copied_device_has_the_same_future(device, duplicate):
-    metered = MeteredConsumer(
-        device, device.settings_type.from_values(DEVICES[device]), 0.0, ignore
-    )
+    metered = MeteredDevice(device, device.settings_type.from_values(DEVICES[device]), 0.0, ignore)
     joules(metered, range(10))
     assert joules(duplicate(metered), range(10, 20)) == joules(metered, range(10, 20)) != 0
 

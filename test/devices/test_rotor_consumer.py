@@ -11,7 +11,7 @@ from sim_power.core.messages import BadMessage
 from sim_power.core.params.declaration import SettingError
 from sim_power.devices.consumers.rotor import RotorConsumer, RotorSettings
 from sim_power.devices.consumers.rotor_physics import climbing_power
-from sim_power.devices.metered import MeteredConsumer
+from sim_power.devices.metered import MeteredDevice
 from support.notices import only
 
 NAMES = ['a', 'b', 'c', 'd']
@@ -23,7 +23,7 @@ class Rig:
     def __init__(self, **values):
         self.time, self.notices = 0.0, []
         settings = RotorSettings.from_values(values)
-        self.metered = MeteredConsumer(RotorConsumer, settings, 0.0, self.notices.append)
+        self.metered = MeteredDevice(RotorConsumer, settings, 0.0, self.notices.append)
 
     def feed(self, speeds, efforts=(), names=NAMES):
         self.metered.feed(0, Message(name=names, velocity=speeds, effort=efforts), self.time)

@@ -18,7 +18,7 @@ from sim_power.devices.consumers.thruster_physics import (
     propeller_thrust,
     top_speed,
 )
-from sim_power.devices.metered import MeteredConsumer
+from sim_power.devices.metered import MeteredDevice
 
 TETHYS = {'thrust_coefficient': 0.004422, 'propeller_diameter': 0.2, 'fluid_density': 1000}
 AT_SEA = {'odometry_topic': 'odom', 'ocean_current_topic': 'current'}
@@ -38,7 +38,7 @@ def odometry(velocity, orientation=None):
 
 def thruster(command, **values):
     settings = ThrusterSettings.from_values(TETHYS | values)
-    metered = MeteredConsumer(ThrusterConsumer, settings, 0.0, pytest.fail)
+    metered = MeteredDevice(ThrusterConsumer, settings, 0.0, pytest.fail)
     metered.feed(COMMAND, Message(data=command), 0.0)
     return metered
 
@@ -125,7 +125,7 @@ def test_the_t200_at_full_throttle_is_near_the_makers_390_watts():
     plan = read_system(shipped_file('config/t200.yaml'))
     assert not plan.notices
     (node,) = plan.of_kind('thruster_consumer')
-    metered = MeteredConsumer(ThrusterConsumer, node.settings, 0.0, pytest.fail)
+    metered = MeteredDevice(ThrusterConsumer, node.settings, 0.0, pytest.fail)
     for newtons, watts in ((25, 0.997 * 125), (-25, 1.449 * 125)):
         metered.feed(COMMAND, Message(data=newtons), 0.0)
         assert metered.watts(0) == approx(watts)

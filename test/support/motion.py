@@ -4,7 +4,7 @@ import random
 from types import SimpleNamespace as Message
 
 from sim_power.core.geometry import Pose
-from sim_power.devices.metered import MeteredConsumer
+from sim_power.devices.metered import MeteredDevice
 
 ZERO = (0.0, 0.0, 0.0)
 
@@ -25,7 +25,7 @@ class Rig:
         self.time, self.rate, self.notices = 0.0, rate, []
         self.noise, self.tilt_noise, self.random = noise, tilt_noise, random.Random(seed)
         settings = consumer.settings_type.from_values(values)
-        self.metered = MeteredConsumer(consumer, settings, 0.0, self.notices.append)
+        self.metered = MeteredDevice(consumer, settings, 0.0, self.notices.append)
 
     @property
     def watts(self):

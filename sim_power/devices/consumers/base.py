@@ -91,7 +91,7 @@ def timeout_param() -> float:
 C = TypeVar('C', bound=ConsumerSettings)
 
 
-class Consumer(Device[C], ABC):
+class BaseConsumer(Device[C], ABC):
     """Turns messages into the watts that it draws."""
 
     settings_type: ClassVar[type[ConsumerSettings]] = ConsumerSettings

@@ -9,7 +9,7 @@ from typing import Any
 from sim_power.core.inputs import Input
 from sim_power.core.messages import TWISTS, speeds
 from sim_power.core.params.declaration import param
-from sim_power.devices.consumers.base import Consumer, ConsumerSettings
+from sim_power.devices.consumers.base import BaseConsumer, ConsumerSettings
 from sim_power.devices.consumers.mechanics import speed_power
 
 
@@ -42,7 +42,7 @@ class CmdVelSettings(ConsumerSettings):
     )
 
 
-class CmdVelConsumer(Consumer[CmdVelSettings]):
+class CmdVelConsumer(BaseConsumer[CmdVelSettings]):
     kind = 'cmd_vel_consumer'
     settings_type = CmdVelSettings
     depends_on_place = False

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from sim_power.core.params.declaration import param
-from sim_power.devices.consumers.base import Consumer, ConsumerSettings
+from sim_power.devices.consumers.base import BaseConsumer, ConsumerSettings
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class ConstantSettings(ConsumerSettings):
     )
 
 
-class ConstantConsumer(Consumer[ConstantSettings]):
+class ConstantConsumer(BaseConsumer[ConstantSettings]):
     kind = 'constant_consumer'
     settings_type = ConstantSettings
 

@@ -13,7 +13,7 @@ from sim_power.core.notices import Notice, Warn
 from sim_power.core.odometry import TwistReader
 from sim_power.core.params.declaration import SettingError, param
 from sim_power.devices.consumers.base import (
-    Consumer,
+    BaseConsumer,
     ConsumerSettings,
     gravity_param,
     timeout_param,
@@ -94,7 +94,7 @@ class EnergyChange(NamedTuple):
     friction: float
 
 
-class MechanicalEnergyConsumer(Consumer[MechanicalEnergySettings]):
+class MechanicalEnergyConsumer(BaseConsumer[MechanicalEnergySettings]):
     kind = 'mechanical_energy_consumer'
     settings_type = MechanicalEnergySettings
     looks_back = True

@@ -13,7 +13,7 @@ from sim_power.core.inputs import Input
 from sim_power.core.messages import finite
 from sim_power.core.notices import Notice, Warn
 from sim_power.core.params.declaration import UNSET, SettingError, param
-from sim_power.devices.consumers.base import Consumer, ConsumerSettings, timeout_param
+from sim_power.devices.consumers.base import BaseConsumer, ConsumerSettings, timeout_param
 from sim_power.devices.consumers.joints import JOINT_STATE, PATIENCE, JointSet, read_joints
 from sim_power.devices.consumers.mechanics import copper_loss, shaft_power
 
@@ -91,7 +91,7 @@ class MotorSettings(ConsumerSettings):
             )
 
 
-class MotorConsumer(Consumer[MotorSettings]):
+class MotorConsumer(BaseConsumer[MotorSettings]):
     kind = 'motor_consumer'
     settings_type = MotorSettings
 

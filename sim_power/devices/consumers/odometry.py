@@ -14,7 +14,7 @@ from sim_power.core.notices import Warn
 from sim_power.core.odometry import TwistCheck, TwistReader, attitude_of, no_orientation
 from sim_power.core.params.declaration import UNSET, SettingError, param
 from sim_power.devices.consumers.base import (
-    Consumer,
+    BaseConsumer,
     ConsumerSettings,
     gravity_param,
     timeout_param,
@@ -55,7 +55,7 @@ class OdometrySettings(ConsumerSettings):
 S = TypeVar('S', bound=OdometrySettings)
 
 
-class OdometryConsumer(Consumer[S]):
+class OdometryConsumer(BaseConsumer[S]):
     """Follows some figures of the robot's motion in `smoothed`, one for each of `measure`.
 
     Speeds come from the twist alone, so a jump of the pose costs nothing.

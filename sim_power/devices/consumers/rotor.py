@@ -11,7 +11,7 @@ from sim_power.core.messages import BadMessage, pose, vector
 from sim_power.core.notices import Notice, Warn
 from sim_power.core.params.declaration import UNSET, SettingError, given, param
 from sim_power.devices.consumers.base import (
-    Consumer,
+    BaseConsumer,
     ConsumerSettings,
     gravity_param,
     timeout_param,
@@ -122,7 +122,7 @@ class RotorSettings(ConsumerSettings):
         return found
 
 
-class RotorConsumer(Consumer[RotorSettings]):
+class RotorConsumer(BaseConsumer[RotorSettings]):
     kind = 'rotor_consumer'
     settings_type = RotorSettings
     climb_rate = 0.0

@@ -11,7 +11,7 @@ from sim_power.core.inputs import Input
 from sim_power.core.messages import finite, pose, vector
 from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import UNSET, SettingError, given, param
-from sim_power.devices.consumers.base import Consumer, ConsumerSettings
+from sim_power.devices.consumers.base import BaseConsumer, ConsumerSettings
 from sim_power.devices.consumers.thruster_physics import (
     advance_speed,
     bollard_power,
@@ -154,7 +154,7 @@ def _as_vector(numbers: tuple[float, ...]) -> Vector:
     return x, y, z
 
 
-class ThrusterConsumer(Consumer[ThrusterSettings]):
+class ThrusterConsumer(BaseConsumer[ThrusterSettings]):
     kind = 'thruster_consumer'
     settings_type = ThrusterSettings
     depends_on_place = False

@@ -52,7 +52,7 @@ class SourceSettings(DeviceSettings):
 S = TypeVar('S', bound=SourceSettings)
 
 
-class Source(Device[S], ABC):
+class BaseSource(Device[S], ABC):
     """Turns messages into the watts that it delivers."""
 
     settings_type: ClassVar[type[SourceSettings]] = SourceSettings

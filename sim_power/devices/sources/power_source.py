@@ -10,7 +10,7 @@ from sim_power.core.inputs import Input
 from sim_power.core.messages import finite
 from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import UNSET, given, param
-from sim_power.devices.sources.base import Source, SourceSettings
+from sim_power.devices.sources.base import BaseSource, SourceSettings
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class PowerSourceSettings(SourceSettings):
         return given(self.fuel_wh, math.inf), self.efficiency
 
 
-class PowerSource(Source[PowerSourceSettings]):
+class PowerSource(BaseSource[PowerSourceSettings]):
     kind = 'power_source'
     settings_type = PowerSourceSettings
     heard = UNSET

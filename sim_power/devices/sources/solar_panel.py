@@ -12,7 +12,7 @@ from sim_power.core.inputs import Input
 from sim_power.core.messages import pose, vector
 from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import SettingError, param
-from sim_power.devices.sources.base import Source, SourceSettings
+from sim_power.devices.sources.base import BaseSource, SourceSettings
 
 VECTORS = ('geometry_msgs/msg/Vector3', 'geometry_msgs/msg/Vector3Stamped')
 
@@ -74,7 +74,7 @@ class SolarSettings(SourceSettings):
         return [Notice('sun_under_horizon', '', text, fix)]
 
 
-class SolarPanel(Source[SolarSettings]):
+class SolarPanel(BaseSource[SolarSettings]):
     kind = 'solar_panel'
     settings_type = SolarSettings
     depends_on_place = False

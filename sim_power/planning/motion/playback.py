@@ -11,8 +11,8 @@ import numpy as np
 from sim_power.core.inputs import Input
 from sim_power.core.messages import BadMessage
 from sim_power.core.notices import Notice, Warn, ignore
-from sim_power.devices.consumers.base import Consumer, ConsumerSettings
-from sim_power.devices.metered import MeteredConsumer, reporting
+from sim_power.devices.consumers.base import BaseConsumer, ConsumerSettings
+from sim_power.devices.metered import MeteredDevice, reporting
 from sim_power.devices.true_motion import as_type, for_true_motion, motion_type, odometry
 from sim_power.logs.profile import Floats
 from sim_power.planning.motion.track import Track
@@ -31,7 +31,7 @@ class Player:
     Beside its motion, a track sets the parameter `payload`, and is the Bool on `armed_topic`.
     """
 
-    def __init__(self, consumer_type: type[Consumer[Any]], settings: ConsumerSettings) -> None:
+    def __init__(self, consumer_type: type[BaseConsumer[Any]], settings: ConsumerSettings) -> None:
         self.consumer_type, self.settings = consumer_type, settings
         self.abilities, self._played = settings.abilities(), for_true_motion(settings)
         if self.abilities.armed_topic == '':
@@ -50,8 +50,8 @@ class Player:
         is_armed = source.topic == self._played.abilities().armed_topic
         return BOOL if is_armed and BOOL in source.type_names else motion_type(source)
 
-    def _start(self, warn: Warn) -> MeteredConsumer:
-        metered = MeteredConsumer(self.consumer_type, self._played, 0.0, warn)
+    def _start(self, warn: Warn) -> MeteredDevice:
+        metered = MeteredDevice(self.consumer_type, self._played, 0.0, warn)
         metered.consumer.take_motion_as_true()
         return metered
 
@@ -88,7 +88,7 @@ def finished(work: Work[T], on_progress: Callable[[float], None] | None = None) 
         return result
 
 
-def _feed(metered: MeteredConsumer, index: int, message: Any, time: float, warn: Warn) -> None:
+def _feed(metered: MeteredDevice, index: int, message: Any, time: float, warn: Warn) -> None:
     try:
         metered.feed(index, message, time)
     except BadMessage as error:
