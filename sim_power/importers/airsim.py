@@ -40,6 +40,10 @@ def import_airsim(text: str, source: str) -> DraftFile:
     return found
 
 
+def _as_typed(digits: str, base: int = 10) -> Any:
+    return digits
+
+
 def _parse(text: str, source: str) -> Any:
     """Return each object as a tuple of pairs, to keep repeated keys, and numbers as typed."""
     import json5  # only this format needs it
@@ -54,7 +58,7 @@ def _parse(text: str, source: str) -> Any:
             _NOT_JSON5.sub(lambda m: '' if m[1] else m[2].lower() if m[2] else m[0], text) + ' ',
             object_pairs_hook=tuple,
             parse_float=str,
-            parse_int=lambda digits, base=10: digits,
+            parse_int=_as_typed,
             parse_constant=str,
         )
     except RecursionError:
