@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import os
+import signal
 import threading
 from collections.abc import Sequence
 
@@ -13,6 +14,7 @@ from sim_power.core.errors import InputError
 from sim_power.core.signals import stop_signals
 
 SHUTDOWN_PATIENCE = 3.0  # s; `ros2 launch` escalates after 5
+DEADLOCK_PATIENCE = 8  # s; and it kills after 10
 
 
 def require_rclpy() -> None:
@@ -45,19 +47,24 @@ def run_system(system: SystemConfig, ros_args: Sequence[str], one_node: str | No
             for config in system.nodes:
                 if not signals:
                     runtime.add(node_type(config), config)
-            if not signals:
+            if not _is_ending(signals):
                 gc.freeze()  # a full collection over a fleet would stall the loop
                 runtime.logger.info(f'running {_summary(system)}')
-                runtime.spin(until=lambda: bool(signals))
-            _exit_within(SHUTDOWN_PATIENCE)
+                runtime.spin(until=lambda: _is_ending(signals))
     return 0
 
 
-def _exit_within(seconds: float) -> None:
-    """Cut short a large fleet's shutdown, as DDS announces each endpoint's end to all the rest."""
-    timer = threading.Timer(seconds, os._exit, [0])
+def _is_ending(signals: Sequence[int]) -> bool:
+    """Tell whether a signal has come, and if so, limit the time that the shutdown may take."""
+    if not signals:
+        return False
+    # A large fleet's is slow, as DDS announces each endpoint's end to all the rest.
+    timer = threading.Timer(SHUTDOWN_PATIENCE, os._exit, [0])
     timer.daemon = True
     timer.start()
+    # No Python thread runs while rclpy is stuck inside DDS, so only the kernel can end that.
+    signal.alarm(DEADLOCK_PATIENCE)
+    return True
 
 
 def _summary(system: SystemConfig) -> str:

@@ -14,6 +14,7 @@ from std_msgs.msg import Float64, Float64MultiArray, Header
 from sim_power.ros.runtime.subscription import DEPTH
 from support.graph import odometry, stamp
 from support.packs import P
+from support.processes import executable
 
 LOAD = {'load': {'kind': 'constant_consumer', 'power_load': 24}}
 MOTOR = {'load': {'kind': 'motor_consumer'}}
@@ -230,3 +231,11 @@ def test_parameters_set_together_under_load_are_never_seen_apart(graph):
     states.now()
     assert {(state.voltage, state.capacity) for state in states} == {(24, 10), (48, 5)}
     assert states[-1].percentage == approx(1 - 24 * 4 / 864000, abs=1e-7)
+
+
+def test_a_shutdown_that_is_stuck_with_pythons_lock_held_still_ends(graph):
+    *python, code = executable('battery')
+    stuck = 'import atexit, ctypes; atexit.register(ctypes.PyDLL(None).sleep, 600)'
+    process = graph.spawn(*python, f'{stuck}; {code}', '--ros-args', '-p', 'capacity:=1.0')
+    graph.wait_for_log(': running ')
+    assert process.stop() == -signal.SIGALRM
