@@ -30,7 +30,13 @@ def changed_values(event: Any, nodes: Mapping[str, Settings]) -> dict[str, dict[
         prefix, _, name = parameter.name.rpartition('.')
         path = '/' + prefix.replace('.', '/')
         names = (event.node.rpartition('/')[0] + path, path) if prefix else (event.node,)
-        node, field = next((n for n in names if n in nodes), ''), FIELDS.get(parameter.value.type)
-        if node and field and name in params_of(type(nodes[node])):
-            found[node][name] = getattr(parameter.value, f'{field}_value')
+        node, value = next((n for n in names if n in nodes), ''), plain_value(parameter.value)
+        if node and value is not None and name in params_of(type(nodes[node])):
+            found[node][name] = value
     return found
+
+
+def plain_value(message: Any) -> Any:
+    """Return what a ParameterValue holds, or None if it is unset or of no type that we use."""
+    field = FIELDS.get(message.type)
+    return getattr(message, f'{field}_value') if field else None

@@ -12,6 +12,7 @@ from sim_power.core.params.events import changed_values, events_input
 from sim_power.planning.estimator import EstimatorPart
 from sim_power.ros.runtime.node import PowerNode
 from sim_power.ros.runtime.publisher import Publisher
+from sim_power.ros.runtime.remote_settings import RemoteSettings
 from sim_power.ros.runtime.subscription import subscribe
 
 
@@ -24,6 +25,7 @@ class PathEstimatorNode(PowerNode[EstimatorPart]):
         self.inputs += subscribe(self, self.part.inputs()[len(self.inputs) :])
         self._settings = {peer.full_name: peer.settings for peer in self.config.peers}
         self._local: list[PowerNode[Any]] | None = None
+        self._remote: dict[str, RemoteSettings] = {}
         self.energy = Publisher(self, Float64, '~/energy_wh', latched=True, essential=True)
         self.arrival = Publisher(
             self, Float64, '~/arrival_percentage', latched=True, essential=True
@@ -31,17 +33,23 @@ class PathEstimatorNode(PowerNode[EstimatorPart]):
         self.reachable = Publisher(self, Bool, '~/reachable', latched=True, essential=True)
 
     def check_graph(self) -> None:
-        """Once all nodes are there, find its peers: in this process, or else by their events."""
+        """Once all nodes are there, find its peers: in this process, or else in others."""
         if self._local is None:
             self._local = [node for node in self.process.nodes if node.full_name in self._settings]
             if not self._local:
                 self.inputs += subscribe(self, [events_input(self._on_event)])
+                self._remote = {p.full_name: RemoteSettings(self, p) for p in self.config.peers}
 
     def _on_event(self, event: Any, time: float) -> None:
         for name, values in changed_values(event, self._settings).items():
-            self._settings[name] = self._settings[name].changed(values)
+            self._remote[name].hear(values)
 
     def update(self, now: float) -> bool:
+        for name, remote in self._remote.items():
+            remote.poll()
+            self._settings[name] = remote.settings
+        if not all(remote.is_current for remote in self._remote.values()):
+            return False
         self._settings |= {node.full_name: node.part.settings for node in self._local or ()}
         battery, *others = self.config.peers
         settings = self._settings[battery.full_name]

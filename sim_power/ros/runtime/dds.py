@@ -147,6 +147,31 @@ class Reader:
             self.on_close()
 
 
+class Caller:
+    """Calls a service with no executor, and never waits."""
+
+    def __init__(self, node: Any, service_type: Any, name: str) -> None:
+        self._node, self._client = node, node.create_client(service_type, name)
+        self._name = node.resolve_service_name(name)
+        self._latest: int | None = None
+
+    def server_count(self) -> int:
+        return int(self._node.count_services(self._name))
+
+    def send(self, request: Any) -> bool:
+        """Send a request in place of all earlier ones. Tell whether a server could be reached."""
+        is_ready = bool(self._client.service_is_ready())
+        self._latest = self._client.handle.send_request(request) if is_ready else None
+        return is_ready
+
+    def take(self) -> Any:
+        """Return the response to the latest request, or None if it has not come."""
+        while True:
+            header, response = self._client.handle.take_response(self._client.srv_type.Response)
+            if header is None or header.request_id.sequence_number == self._latest:
+                return response
+
+
 class Alarm:
     """Ends another thread's wait."""
 

@@ -131,7 +131,6 @@ def test_a_path_is_costed_on_the_packs_that_are_in(graph, way):
     assert energy.first().data == approx(1.4, rel=0.005)
     share = energy[0].data / (24 * 0.2)  # of one pack
     arrives_with(0.75 - share / 2)
-    graph.wait_for(lambda: graph.node.count_subscribers('/parameter_events') >= (way == 'separate'))
     graph.change('second', present=False)
     graph.set_time(1)
     arrives_with(0.5 - share)

@@ -50,7 +50,6 @@ def test_it_follows_the_charge_and_the_other_nodes_parameters(graph, composed):
         graph.wait_for(lambda: wanted(*estimator.ask(straight)))
 
     becomes(lambda wh, left, ok: wh == approx(0.35 + 0.503, rel=0.005) and ok)
-    graph.wait_for(lambda: graph.node.count_subscribers('/parameter_events') >= (not composed))
     assert graph.set('drive', payload=50.0).successful
     assert graph.set('computer', power_load=20.0).successful
     becomes(
@@ -59,6 +58,20 @@ def test_it_follows_the_charge_and_the_other_nodes_parameters(graph, composed):
     assert not composed or 'WARN' not in graph.output
     assert graph.set('battery', set_percentage=0.1).successful
     becomes(lambda wh, left, ok: wh > 1.7 and left == 0 and not ok)
+
+
+def test_started_late_it_counts_what_was_set_before_and_forgets_it_when_that_node_restarts(graph):
+    graph.run(NODES, composed=False, without=['drive', 'path_estimator'])
+    drive = graph.run(NODES, composed=False, without=NODES.keys() - {'drive'})
+    assert graph.set('drive', payload=50.0).successful
+    assert graph.set('computer', power_load=20.0).successful
+    graph.run(NODES, composed=False, without=NODES.keys() - {'path_estimator'})
+    estimator, straight = Estimator(graph), path([0, 90], 0)
+    graph.wait_for(lambda: estimator.ask(straight)[0] == approx(0.7 + 1.006, rel=0.005))
+    drive.stop()
+    graph.run(NODES, composed=False, without=NODES.keys() - {'drive'})
+    graph.wait_for(lambda: estimator.ask(straight)[0] == approx(0.35 + 1.006, rel=0.005))
+    assert not graph.notices('skipped_message')
 
 
 def test_a_long_path_does_not_stall_the_battery(graph):
