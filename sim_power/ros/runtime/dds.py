@@ -171,6 +171,9 @@ class Caller:
             if header is None or header.request_id.sequence_number == self._latest:
                 return response
 
+    def close(self) -> None:
+        self._node.destroy_client(self._client)
+
 
 class Alarm:
     """Ends another thread's wait."""

@@ -5,16 +5,16 @@ from __future__ import annotations
 import time
 import uuid
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from typing import Any
 
 import rclpy
 from rcl_interfaces.srv import SetParametersAtomically
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import BatteryState
 from std_msgs.msg import String
 
-from sim_power.ros.runtime.dds import Reader, TypeClash, qos, start_context
+from sim_power.ros.runtime.dds import Caller, Reader, TypeClash, qos, start_context
 from sim_power.system.logbook import TOPIC
 
 DEPTH = 5000
@@ -106,24 +106,16 @@ class GraphReader:
         self, name: str, values: Mapping[str, Any], deadline: float, rest: Callable[[], None]
     ) -> str:
         parameters = [Parameter(key, value=values[key]).to_parameter_msg() for key in values]
-        node, executor = self._node, SingleThreadedExecutor(context=self._context)
-        client, future = node.create_client(SetParametersAtomically, name + SERVICE), None
-        executor.add_node(node)
-        try:
+        request = SetParametersAtomically.Request(parameters=parameters)
+        node, is_sent = self._node, False
+        with closing(Caller(node, SetParametersAtomically, name + SERVICE)) as caller:
             while time.monotonic() < deadline:
-                if future is None and client.service_is_ready():
-                    request = SetParametersAtomically.Request(parameters=parameters)
-                    future = client.call_async(request)
+                is_sent = is_sent or caller.send(request)
                 rest()
-                executor.spin_once(timeout_sec=0.0)
-                if future and future.done():
-                    result = future.result().result
+                if response := caller.take():
+                    result = response.result
                     return '' if result.successful else result.reason or 'it gave no reason'
-        finally:
-            executor.remove_node(node)
-            executor.shutdown()
-            node.destroy_client(client)
-        if future:
+        if is_sent:
             return 'it did not answer in time'
         names = (f'{ns.rstrip("/")}/{own}' for own, ns in node.get_node_names_and_namespaces())
         known = sorted(each for each in names if '/_' not in each)
