@@ -13,7 +13,7 @@ from typing import Any
 from sim_power.battery.cell import COLDEST, HOTTEST
 from sim_power.config.robot import Params, load_robot
 from sim_power.core.marks import PICTURE, RESULT_HEADINGS, RESULT_TABLE, Format
-from sim_power.core.notices import as_json
+from sim_power.core.notices import as_json, refuse_faults
 from sim_power.core.outputs import Output, claimed
 from sim_power.core.params.declaration import Param
 from sim_power.core.progress import Progress
@@ -67,7 +67,7 @@ def simulate(
     profile: str | Path | Profile,
     *,
     overrides: Mapping[str, Any] | None = None,
-    rows: str = 'start',
+    rows: str | None = None,
     drive: str = 'auto',
     repeat: bool = False,
     reserve: float | None = None,
@@ -77,6 +77,8 @@ def simulate(
     columns: Columns | None = None,
     sheet: str | None = None,
     instance: int | None = None,
+    gaps: str | None = None,
+    run: int | None = None,
     topic: str | None = None,
     start_from_voltage: bool = False,
 ) -> Result:
@@ -87,16 +89,17 @@ def simulate(
     """
     reserve = None if reserve is None else RESERVE.parse(reserve)
     machine = load_robot(params, overrides, robot, battery)
-    options = LogOptions(columns, sheet, instance, machine.source_names)
+    options = LogOptions(columns, sheet, instance, machine.source_names, rows, gaps, run)
     request = Request(
-        rows, drive, options, topic, progress, reserve is not None, start_from_voltage
+        rows or 'start', drive, options, topic, progress, reserve is not None, start_from_voltage
     )
     mission = read_mission(machine, profile, request)
     settings, notices = machine.settings, mission.notices
+    refuse_faults(notices)
     if start_from_voltage:
         start = start_percentage(settings, mission.log, notices.add)
         settings = settings.changed({'initial_percentage': start})
-    run = partial(
+    run_over = partial(
         run_profile,
         settings,
         drive='auto' if mission.is_predicted else drive,
@@ -108,14 +111,15 @@ def simulate(
     files = [
         Path(each).absolute() for each in (params, profile) if isinstance(each, str | os.PathLike)
     ]
-    result = Result(**vars(run(mission.profile)), inputs=files)
+    result = Result(**vars(run_over(mission.profile)), inputs=files)
     result.notices[:0] = notices
     if start_from_voltage:
         result.summary['initial_percentage'] = settings.initial_percentage
     if mission.is_predicted:
         add_measured(result, mission.log)
         add_route(result, mission.route)
-        add_interval(result, mission, settings.energy_uncertainty, run)
+        add_interval(result, mission, settings.energy_uncertainty, run_over)
+    refuse_faults(result.notices)
     return result
 
 
@@ -125,7 +129,7 @@ def size(
     reserve: float,
     *,
     overrides: Mapping[str, Any] | None = None,
-    rows: str = 'start',
+    rows: str | None = None,
     cold: float = 0.0,
     robot: str | None = None,
     battery: str | None = None,
@@ -133,18 +137,23 @@ def size(
     columns: Columns | None = None,
     sheet: str | None = None,
     instance: int | None = None,
+    gaps: str | None = None,
+    run: int | None = None,
     topic: str | None = None,
     drive: str = 'auto',
 ) -> dict[str, Any]:
     """Find the smallest pack that keeps a reserve, and return what `size --json` prints."""
     reserve, cold, drive = RESERVE.parse(reserve), COLD.parse(cold), SIZED_BY.parse(drive)
     machine = load_robot(params, overrides, robot, battery)
-    options = LogOptions(columns, sheet, instance, machine.source_names)
+    options = LogOptions(columns, sheet, instance, machine.source_names, rows, gaps, run)
     settings = machine.without_floor()
-    mission = read_mission(machine, profile, Request(rows, drive, options, topic, progress, True))
+    request = Request(rows or 'start', drive, options, topic, progress, True)
+    mission = read_mission(machine, profile, request)
+    refuse_faults(mission.notices)
     states_charger = any(
         'charge_current' in node.stated for node in (machine.battery, *machine.packs)
     )
     high_end = mission.at_high_end(machine.settings.energy_uncertainty)
     found = size_pack(settings, mission, high_end, reserve, cold, states_charger, progress)
+    refuse_faults(mission.notices)
     return found | as_json(mission.notices)

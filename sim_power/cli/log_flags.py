@@ -6,13 +6,13 @@ import argparse
 from typing import Any
 
 from sim_power.core.errors import InputError, quoted
+from sim_power.logs.options import GAPS
 
 
 def add_rows_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         '--rows',
         choices=('start', 'end'),
-        default='start',
         help="whether a row's load starts at its time (the default) or ends there",
     )
 
@@ -29,6 +29,18 @@ def add_log_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add('--sheet', metavar='NAME', help='which sheet, if a workbook has several logs')
     add('--instance', metavar='N', type=int, help='which battery, if a log numbers several')
+    add(
+        '--gaps',
+        choices=GAPS,
+        help='whether the load went on or was off, where a log has no rows for a long time',
+    )
+    add(
+        '--run',
+        dest='log_run',
+        metavar='N',
+        type=int,
+        help='which run, counted from 1, if a bag has resets or a flight log has reboots',
+    )
     add('--topic', help='which BatteryState topic, if a bag has several')
 
 
@@ -42,4 +54,5 @@ def log_options(args: argparse.Namespace) -> dict[str, Any]:
             )
         if columns.setdefault(name, heading) != heading:
             raise InputError(f'--column: {quoted(name)} is named twice; name one column for it')
-    return {'columns': columns, 'sheet': args.sheet, 'instance': args.instance}
+    given = {name: getattr(args, name) for name in ('sheet', 'instance', 'rows', 'gaps')}
+    return {'columns': columns, 'run': args.log_run, **given}

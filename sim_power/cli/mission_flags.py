@@ -48,4 +48,4 @@ def robot_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def mission_options(args: argparse.Namespace) -> dict[str, Any]:
-    return {**robot_options(args), **log_options(args), 'rows': args.rows, 'topic': args.topic}
+    return {**robot_options(args), **log_options(args), 'topic': args.topic}

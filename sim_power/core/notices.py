@@ -7,6 +7,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from sim_power.core.errors import InputError
+from sim_power.core.notice_codes import FAULTS
+
 FIGURE = re.compile(r'(?<![\w/])-?(\d[\d.e+]*|nan|inf)')
 
 
@@ -29,6 +32,11 @@ class Notice:
         is_named = any(f' {name}{end}' in f' {self.text} ' for end in ' ,:')
         line = ': '.join(filter(None, (owner if is_named else self.subject, self.text)))
         return f'{line}; {self.fix}' if self.fix else line
+
+    @property
+    def is_fault(self) -> bool:
+        """Whether a figure is wrong or missing because of it, so that there is no answer."""
+        return self.code in FAULTS
 
     @property
     def key(self) -> tuple[str, str, str]:
@@ -57,6 +65,13 @@ class Notices(list[Notice]):
         if is_new := not any(each.code == notice.code and each.key == key for each in self):
             self.append(notice)
         return is_new
+
+
+def refuse_faults(notices: Iterable[Notice]) -> None:
+    """Raise InputError for the first fault. Whatever gives an answer calls it before it does."""
+    for notice in notices:
+        if notice.is_fault:
+            raise InputError(f'{notice} [{notice.code}]')
 
 
 def ignore(notice: Notice) -> None:

@@ -11,6 +11,7 @@ from sim_power.core.errors import InputError, quoted
 from sim_power.core.notices import Notice, Notices
 
 Columns = Mapping[str, str | int]  # each NAME's HEADING
+GAPS = ('hold', 'off')
 
 
 @dataclass(frozen=True)
@@ -19,12 +20,19 @@ class LogOptions:
     sheet: str | None = None
     instance: int | None = None
     sources: frozenset[str] = frozenset()  # in lower case; their columns of watts are no loads
+    rows: str | None = None  # as the user stated it, if at all
+    gaps: str | None = None  # what the load did while nothing was logged: one of GAPS
+    run: int | None = None  # counted from 1, in a bag with resets or a flight log with reboots
 
     def __post_init__(self) -> None:
         if not isinstance(self.columns, Mapping | None):
             raise InputError(f"columns is {quoted(self.columns)}; write it as {{'time_ms': 't'}}")
         if not isinstance(self.instance, Integral | None):
             raise InputError(f"instance is {quoted(self.instance)}; give a battery's number")
+        if self.gaps not in (None, *GAPS):
+            raise InputError(f"gaps is {quoted(self.gaps)}; write 'hold' or 'off'")
+        if not isinstance(self.run, Integral | None):
+            raise InputError(f"run is {quoted(self.run)}; give a run's number")
 
     def unused(self, path: object, what: str, *used: str) -> Notices:
         """Return a notice for each option that was given but means nothing for this log."""

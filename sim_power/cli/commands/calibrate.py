@@ -71,7 +71,10 @@ def run(args: argparse.Namespace) -> int:
         robot = load_robot(args.params, chosen['overrides'], chosen['robot'], chosen['battery'])
         options = LogOptions(**log_options(args), sources=robot.source_names)
         motion = motion_topics(robot)
-        logs = [read_log(p, args.rows, args.topic, progress, options, motion) for p in args.logs]
+        logs = [
+            read_log(p, args.rows or 'start', args.topic, progress, options, motion)
+            for p in args.logs
+        ]
         found = calibrate(robot, logs, args.keep, progress)
         text = calibrated_file(text, args.params, robot, found)
         files.output.write_text(PARAMETER_FILE.unmarked(text), encoding='utf-8')
