@@ -157,7 +157,9 @@ def test_friction_draws_in_proportion_to_kinetic_energy():
 
 
 def test_gazebos_spike_in_the_turn_rate_is_not_billed_but_a_lasting_spin_is():
-    robot = consumer('mechanical_energy_consumer', inertia=[1, 1, 1], ignore_first_duration=0)
+    robot = consumer(
+        'mechanical_energy_consumer', mass=1, inertia=[1, 1, 1], ignore_first_duration=0
+    )
     for i, rate in enumerate([1.0, 1.0, -627.0, 1.0, 1.0]):
         robot.feed(0, body(yaw=rate), i / 25)
     assert robot.joules(1.0) == 0

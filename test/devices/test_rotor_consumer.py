@@ -16,7 +16,8 @@ from support.notices import only
 
 NAMES = ['a', 'b', 'c', 'd']
 K = 0.1 / 500**2  # 0.1 N·m at 500 rad/s
-CLIMBER = {'torque_coefficient': K, 'odometry_topic': 'odom', 'mass': 2, 'gravity': 10}
+PROPELLERS = {'torque_coefficient': K, 'rotor_velocity_slowdown': 1}
+CLIMBER = PROPELLERS | {'odometry_topic': 'odom', 'mass': 2, 'gravity': 10}
 
 
 class Rig:
@@ -56,14 +57,14 @@ def test_reversed_rotors_add_to_the_power(efforts):
 
 @pytest.mark.parametrize('efforts', [[], [0.0] * 4, [math.nan] * 4, [7.0] * 4])
 def test_a_torque_coefficient_replaces_the_effort_and_gives_a_cube_law(efforts):
-    rig = Rig(torque_coefficient=K)
+    rig = Rig(**PROPELLERS)
     assert rig.spin(500, 6, efforts) == approx(200)
     assert rig.spin(250, efforts=efforts) == approx(25)
     assert not rig.notices
 
 
 def test_the_power_coefficient_leaves_the_constant_alone():
-    rig = Rig(torque_coefficient=K, rotor_power_coefficient=1.5, constant_power=10)
+    rig = Rig(**PROPELLERS, rotor_power_coefficient=1.5, constant_power=10)
     assert rig.spin(500) == approx(310)
 
 
@@ -73,7 +74,7 @@ def test_slowed_joints_draw_what_the_true_speed_would():
 
 
 def test_only_the_constant_is_drawn_before_and_after_the_joint_states():
-    rig = Rig(torque_coefficient=K, constant_power=10, input_timeout=0.5)
+    rig = Rig(**PROPELLERS, constant_power=10, input_timeout=0.5)
     rig.time = 20.0
     rig.spin(500)
     assert rig.metered.watts(30) == 10
@@ -82,13 +83,13 @@ def test_only_the_constant_is_drawn_before_and_after_the_joint_states():
 
 
 def test_listed_rotors_are_summed_over_publishers_and_others_left_out():
-    rig = Rig(torque_coefficient=K, joints=['a', 'b'])
+    rig = Rig(**PROPELLERS, joints=['a', 'b'])
     rig.feed([500.0, 900.0], names=['a', 'gimbal'])
     assert rig.feed([-500.0], names=['b']) == approx(100)
 
 
 def test_a_misspelt_joint_is_named():
-    rig = Rig(torque_coefficient=K, joints=['a', 'bee'])
+    rig = Rig(**PROPELLERS, joints=['a', 'bee'])
     rig.spin(500, 6)
     assert (rig.notices[0].code, rig.notices[0].subject) == ('joint_never_came', 'joint_states')
     assert 'bee' in rig.notices[0].text
@@ -167,7 +168,7 @@ def test_being_lifted_with_still_rotors_and_stale_odometry_cost_nothing():
     ('values', 'message'),
     [
         ({'hover_power': 10, 'constant_power': 10}, 'hover_power: .* not above constant_power'),
-        ({'odometry_topic': 'odom'}, 'mass: odometry_topic needs it'),
+        ({'odometry_topic': 'odom'}, 'mass: is required with odometry_topic'),
         ({'torque_coefficient': 1.6e7}, 'torque_coefficient: .* is out of range'),
         ({'rotor_velocity_slowdown': 0}, 'rotor_velocity_slowdown: 0 is out of range'),
     ],

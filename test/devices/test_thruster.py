@@ -175,7 +175,6 @@ def test_a_bad_parameter_is_named(values):
 @pytest.mark.parametrize(
     ('values', 'code', 'named'),
     [
-        ({}, 'default_propeller', 'propeller_diameter'),
         ({'power_coefficient': 1, 'efficiency': 0.5}, 'parameter_has_no_effect', 'efficiency'),
         (TETHYS | {'ocean_current_topic': 'current'}, 'parameter_has_no_effect', 'odometry_topic'),
     ],

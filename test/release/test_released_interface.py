@@ -57,6 +57,12 @@ PROBE_CALLS = {
     'Probe.wait_until': ('self condition within', '', ''),
     'Probe.check': ('self', '', 'reserve dockings'),
 }
+# Figures whose default gave wrong results, and which must now be stated where they count.
+NO_DEFAULT = {
+    ('mechanical_energy_consumer', 'mass'),
+    ('rotor_consumer', 'rotor_velocity_slowdown'),
+    ('thruster_consumer', 'propeller_diameter'),
+}
 OWN_PACKAGE = """\
 from dataclasses import dataclass
 
@@ -170,9 +176,8 @@ def test_json_keeps_its_keys(capsys, tmp_path, monkeypatch, line):
 def test_parameters_keep_their_types_and_defaults_and_take_what_they_took(kind):
     now = interface.parameters(kind)
     for name, before in PARAMETERS[kind].items():
-        assert (now[name]['type'], now[name]['default']) == (before['type'], before['default']), (
-            name
-        )
+        default = 'nan' if (kind, name) in NO_DEFAULT else before['default']
+        assert (now[name]['type'], now[name]['default']) == (before['type'], default), name
         assert now[name]['read_only'] <= before['read_only'], name
         assert set(before['choices']) <= set(now[name]['choices']), name
         (*lows, high), (*old_lows, old_high) = (map(float, p['range']) for p in (now[name], before))

@@ -43,7 +43,12 @@ NODES = {
         'mass': 0.3,
         'rotor_diameter': 0.15,
     },
-    'rotors': {'kind': 'rotor_consumer', 'joints': ['rotor'], 'torque_coefficient': 1e-6},
+    'rotors': {
+        'kind': 'rotor_consumer',
+        'joints': ['rotor'],
+        'torque_coefficient': 1e-6,
+        'rotor_velocity_slowdown': 1,
+    },
     'thruster': {
         'kind': 'thruster_consumer',
         'odometry_topic': 'ground_truth/odom',

@@ -19,5 +19,4 @@ UNSORTED: dict[str, str] = {
     'taken_as_hovering': 'A drone that is still and off the ground is taken to hover.',
     'taken_as_landed': 'A drone that is still and near the ground is taken to have its rotors off.',
     'hover_speed_guessed': 'The first steady speed of the rotors was taken for that of a hover.',
-    'default_propeller': "A thruster has Gazebo's default propeller, which is 2 cm across.",
 }

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
-from sim_power.core.params.declaration import UNSET, fraction, param, params_of
+from sim_power.core.params.declaration import UNSET, SettingError, fraction, param, params_of
 from sim_power.devices.consumers.mechanics import GRAVITY
 from sim_power.devices.device import Device, DeviceSettings
 from sim_power.devices.switch_rule import SwitchRule, check_levels, levels
@@ -55,6 +55,12 @@ class ConsumerSettings(DeviceSettings):
         if math.isnan(self.shed_percentage):
             return None
         return SwitchRule(False, *levels(self.shed_percentage, self.restore_percentage))
+
+    def require(self, name: str, value: str, when: str = '') -> None:
+        """Refuse a figure that is unset, with the line to add. `value` says what to write in it."""
+        if math.isnan(getattr(self, name)):
+            problem = f'is required {when}'.strip()
+            raise SettingError(name, f'{problem}; add the line "{name}: X", where X is {value}')
 
     def fitted_names(self) -> list[str]:
         """Return what a calibration may change. Of two that logs cannot tell apart, the first."""

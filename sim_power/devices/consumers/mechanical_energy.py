@@ -11,7 +11,7 @@ from sim_power.core.inputs import Input
 from sim_power.core.messages import finite
 from sim_power.core.notices import Notice, Warn
 from sim_power.core.odometry import TwistReader
-from sim_power.core.params.declaration import SettingError, param
+from sim_power.core.params.declaration import UNSET, SettingError, param
 from sim_power.devices.consumers.base import (
     BaseConsumer,
     ConsumerSettings,
@@ -34,7 +34,7 @@ class MechanicalEnergySettings(ConsumerSettings):
         'Climbing counts only if it has the true height, which wheel odometry lacks.',
         topic=True,
     )
-    mass: float = param(1.0, 'The robot has this mass.', unit='kg', above=0)
+    mass: float = param(UNSET, 'The robot has this mass. It is required.', unit='kg', above=0)
     inertia: tuple[float, ...] = param(
         (),
         "Give the robot's inertia as ixx, iyy, izz, optionally followed by ixy, ixz, iyz. "
@@ -77,6 +77,7 @@ class MechanicalEnergySettings(ConsumerSettings):
             raise SettingError(
                 'inertia', 'is not an inertia; write [ixx, iyy, izz], none negative, or all six'
             )
+        self.require('mass', "the robot's mass in kg")
 
 
 class BodyState(NamedTuple):

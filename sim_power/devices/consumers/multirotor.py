@@ -91,10 +91,8 @@ class MultirotorSettings(OdometrySettings):
 
     def validate(self) -> None:
         super().validate()
-        if math.isnan(self.rotor_diameter) and math.isnan(self.hover_power):
-            raise SettingError(
-                'rotor_diameter', "is required; write a rotor's diameter in m, or set hover_power"
-            )
+        if math.isnan(self.hover_power):
+            self.require('rotor_diameter', "a rotor's diameter in m", 'without hover_power')
         if not (self.induced_factor or self.profile_factor):
             raise SettingError(
                 'induced_factor', 'is 0, as is profile_factor, so flying is free; raise one'

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from sim_power.core.geometry import Pose, Quaternion, Vector
 from sim_power.core.inputs import Input
 from sim_power.core.notices import Warn
 from sim_power.core.odometry import TwistCheck, TwistReader, attitude_of, no_orientation
-from sim_power.core.params.declaration import UNSET, SettingError, param
+from sim_power.core.params.declaration import UNSET, param
 from sim_power.devices.consumers.base import (
     BaseConsumer,
     ConsumerSettings,
@@ -48,8 +47,7 @@ class OdometrySettings(ConsumerSettings):
     input_timeout: float = timeout_param()
 
     def validate(self) -> None:
-        if math.isnan(self.mass):
-            raise SettingError('mass', "is required; write the robot's mass in kg")
+        self.require('mass', "the robot's mass in kg")
 
 
 S = TypeVar('S', bound=OdometrySettings)

@@ -26,6 +26,10 @@ from sim_power.devices.consumers.rotor_physics import (
 )
 
 FASTEST = 1e5  # rad/s, about a million turns a minute
+SLOWDOWN = (
+    "the model's rotorVelocitySlowdownSim in Gazebo (10 if it has none), or 1 if the joint states "
+    'have the true speeds'
+)
 
 
 @dataclass(frozen=True)
@@ -39,9 +43,10 @@ class RotorSettings(ConsumerSettings):
         (), 'These joints are the rotors. If empty, all joints are.', read_only=True
     )
     rotor_velocity_slowdown: float = param(
-        1.0,
-        'The true rotor speed is the joint speed times this. '
-        "Copy Gazebo's rotorVelocitySlowdownSim, which is often 10.",
+        UNSET,
+        "The true rotor speed is the joint speed times this. Copy Gazebo's "
+        'rotorVelocitySlowdownSim, which is often 10, or write 1 for true speeds. '
+        'It is required with torque_coefficient.',
         above=0,
         maximum=1000,
     )
@@ -98,6 +103,10 @@ class RotorSettings(ConsumerSettings):
     def is_calibrated(self) -> bool:
         return not math.isnan(self.hover_power)
 
+    @property
+    def slowdown(self) -> float:
+        return given(self.rotor_velocity_slowdown, 1.0)
+
     def validate(self) -> None:
         if self.hover_power <= self.constant_power:
             raise SettingError(
@@ -105,8 +114,10 @@ class RotorSettings(ConsumerSettings):
                 f'{self.hover_power:g} W is not above constant_power ({self.constant_power:g} W), '
                 'which it includes; raise it',
             )
-        if self.odometry_topic and math.isnan(self.mass):
-            raise SettingError('mass', 'odometry_topic needs it; write the flying mass in kg')
+        if self.odometry_topic:
+            self.require('mass', 'the flying mass in kg', 'with odometry_topic')
+        if self.torque_coefficient and not self.is_calibrated:
+            self.require('rotor_velocity_slowdown', SLOWDOWN, 'with torque_coefficient')
 
     def notices(self) -> list[Notice]:
         found = []
@@ -158,7 +169,7 @@ class RotorConsumer(BaseConsumer[RotorSettings]):
         if not s.is_calibrated:
             self._check_torque(time)
         elif found and math.isnan(s.hover_speed):
-            speed = self.hover.speed * s.rotor_velocity_slowdown
+            speed = self.hover.speed * s.slowdown
             text = f'took a steady {speed:.4g} rad/s for the hover'
             fix = 'set hover_speed to keep that, or to correct it'
             self.warn(Notice('hover_speed_guessed', '', text, fix))
@@ -187,7 +198,7 @@ class RotorConsumer(BaseConsumer[RotorSettings]):
     def _torque_watts(self) -> float:
         s = self.settings
         k, joints = s.torque_coefficient, self.state.joints.values()
-        true = ((speed * s.rotor_velocity_slowdown, effort) for speed, effort in joints)
+        true = ((speed * s.slowdown, effort) for speed, effort in joints)
         shafts = ((speed, k * speed**2 if k else effort or 0.0) for speed, effort in true)
         return s.rotor_power_coefficient * shaft_power(shafts)
 
@@ -195,7 +206,7 @@ class RotorConsumer(BaseConsumer[RotorSettings]):
         s = self.settings
         # Until a hover has been seen, rotors that turn are taken to be hovering.
         seen = self.hover.speed or (self.joint_speed if self.joint_speed >= TURNING else 0.0)
-        hover = given(s.hover_speed / s.rotor_velocity_slowdown, seen)
+        hover = given(s.hover_speed / s.slowdown, seen)
         return (
             (s.hover_power - s.constant_power) * (self.joint_speed / hover) ** 3 if hover else 0.0
         )

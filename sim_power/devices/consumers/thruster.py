@@ -1,4 +1,4 @@
-"""A load from a propeller's thrust in water. Names and defaults follow Gazebo's tags."""
+"""A load from a propeller's thrust in water. Names follow Gazebo's tags."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from sim_power.devices.consumers.thruster_physics import (
 )
 
 FLOAT = 'std_msgs/msg/Float64'
-GAZEBO_DIAMETER = 0.02
+GAZEBO_DIAMETER = 0.02  # m, of a Thruster that states none
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,11 @@ class ThrusterSettings(ConsumerSettings):
         'It is negative for a left-handed propeller.',
     )
     propeller_diameter: float = param(
-        GAZEBO_DIAMETER, 'The propeller has this diameter.', unit='m', above=0
+        UNSET,
+        'The propeller has this diameter. '
+        'It is required without power_coefficient, and with propeller_speed_topic.',
+        unit='m',
+        above=0,
     )
     fluid_density: float = param(1000.0, 'The water has this density.', unit='kg/m³', above=0)
     efficiency: float = param(
@@ -122,15 +126,15 @@ class ThrusterSettings(ConsumerSettings):
             raise SettingError(
                 'reverse_power_coefficient', 'has no forward curve; give power_coefficient too'
             )
+        if self.propeller_speed_topic or not self.has_curve:
+            when = 'with propeller_speed_topic' if self.has_curve else 'without power_coefficient'
+            self.require('propeller_diameter', "the propeller's diameter in m", when)
 
     def notices(self) -> list[Notice]:
         found = []
         if self.has_curve and self.efficiency != 1.0:
             text = 'efficiency is ignored, as power_coefficient includes it'
             found.append(Notice('parameter_has_no_effect', '', text, 'remove one'))
-        if not self.has_curve and self.propeller_diameter == GAZEBO_DIAMETER:
-            text = "the propeller is 2 cm across, Gazebo's default"
-            found.append(Notice('default_propeller', '', text, 'set propeller_diameter'))
         if (self.ocean_current_topic or any(self.default_current)) and not self.odometry_topic:
             text = 'the current is ignored, as the heading is unknown'
             found.append(Notice('parameter_has_no_effect', '', text, 'set odometry_topic'))

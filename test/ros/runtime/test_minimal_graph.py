@@ -39,7 +39,12 @@ CONSUMERS = {
         'mass': 0.3,
         'rotor_diameter': 0.15,
     },
-    'rotors': {'kind': 'rotor_consumer', 'joints': ['rotor'], 'torque_coefficient': 1e-6},
+    'rotors': {
+        'kind': 'rotor_consumer',
+        'joints': ['rotor'],
+        'torque_coefficient': 1e-6,
+        'rotor_velocity_slowdown': 1,
+    },
     'thruster': {'kind': 'thruster_consumer', 'propeller_diameter': 0.1},
 }
 
