@@ -5,38 +5,76 @@ from __future__ import annotations
 import numpy as np
 
 from sim_power.core import caller
+from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice
-from sim_power.logs.profile import Floats, Profile, Switches
-from sim_power.logs.voltage_signs import sign_by_voltage
+from sim_power.logs.options import LogOptions
+from sim_power.logs.profile import SPEEDS, Floats, Profile, Switches
+from sim_power.logs.voltage_signs import both_rises_and_falls, sign_by_voltage
 
-ROWS_TOLERANCE = 0.02
+TOLERANCE = 0.02  # of a log's total
 SPIKE = 20.0  # times the largest usual load
-GAP = 50.0  # times the usual step
-AROUND = 10  # rows on each side of a gap, which show that the logger kept its pace
+GAP_STEPS, GAP_SECONDS = 5.0, 3.0  # a gap is longer than both
+DROPOUT = 30.0  # seconds; what is lost in shorter gaps is as likely more as less
+AROUND = 10  # rows on each side of a gap, which show the logger's pace
 MANY_CHANGES = 10  # of the load, within a gap's own length before and after it
-GAP_STEPS, GAP_SECONDS = 10.0, 3.0  # at a fixed rate, a gap is longer than both
+UNSEEN_DRAIN = 0.01  # of the voltage, which falls by less across a gap in which nothing is drawn
 CROWDED = 0.05  # the share of rows that may repeat the time of the two before
 
 
 def check_profile(
-    profile: Profile, *, are_rows_known: bool = False, has_fixed_rate: bool = False
+    profile: Profile,
+    options: LogOptions | None = None,
+    *,
+    is_plan: bool = False,
+    are_rows_known: bool = False,
+    has_fixed_rate: bool = False,
 ) -> None:
-    """Add notices about what is allowed, but changes the result if it was not meant."""
-    watts = profile.watts()
-    load = profile.current_a if watts is None else watts
-    time, rows = profile.time_s, profile.rows
-    found = [_repeated_times(time), _loads_not_added(profile)]
-    is_measured = profile.voltage_v is not None or profile.temperature_c is not None
-    if load is not None:
-        gap = _gap_under_load(time, load, is_measured)
-        found.append((has_fixed_rate and _gaps_in_rate(time)) or gap)
-        if not gap and is_measured and not are_rows_known:  # a gap sets the readings apart too
-            found.append(row_timing(time, load, rows, watts is not None))
-        elif not gap and rows == 'start':
-            found.append(_last_row(time, load))
-        if profile.voltage_v is not None:
-            found += [_spikes(time, load), _duration(time)]
-    profile.notices += [notice.within(profile.source) for notice in found if notice]
+    """Settle what a log's rows leave open, in place, or raise InputError.
+
+    A current that no sensor fed becomes None. `is_plan` is for a table that someone wrote.
+    """
+    options = options or LogOptions()
+    if not is_plan and _is_dead(profile):
+        profile.current_a = None
+    load = _load(profile)
+    is_open = not (are_rows_known or options.rows or profile.rows == 'end')
+    hours = _settle_gaps(profile, options.gaps, is_plan, is_open)
+    if load is None or not options.runs_load:
+        return
+    if is_open and not is_plan:
+        _refuse_open_rows(profile, load, hours)
+    elif is_open:
+        _refuse_an_endless_row(profile, load)
+    if spikes := _spikes(profile, load):
+        profile.notices.add(spikes)
+
+
+def no_current(source: str, has_motion: bool) -> InputError:
+    """Return the refusal of a log whose load is needed, but is absent, unknown or 0 throughout."""
+    fix = 'log the pack with a current sensor'
+    if has_motion:
+        fix += f', or to cost its motion in a simulation, give {caller.option("drive", "motion")}'
+    return InputError(f'{source}: no current was measured, so its load is unknown; {fix}')
+
+
+def has_current(amps: Floats) -> bool:
+    """A TurtleBot3 and older autopilots log zeros where there is no sensor."""
+    amps = amps[np.isfinite(amps)]
+    return len(amps) > 1 and bool(amps.any())
+
+
+def is_stuck(time: Floats, amps: Floats, volts: Floats | None) -> bool:
+    """Tell a current that never changes, while the voltage shows that the load does."""
+    if volts is None or np.ptp(amps):
+        return False
+    return both_rises_and_falls(time, np.abs(amps), volts)
+
+
+def _is_dead(profile: Profile) -> bool:
+    amps = profile.current_a
+    return amps is not None and (
+        not has_current(amps) or is_stuck(profile.time_s, amps, profile.voltage_v)
+    )
 
 
 def mend_sign(profile: Profile) -> bool:
@@ -56,12 +94,6 @@ def mend_sign(profile: Profile) -> bool:
     return True
 
 
-def has_current(amps: Floats) -> bool:
-    """A TurtleBot3 and older autopilots log zeros where there is no sensor."""
-    amps = amps[np.isfinite(amps)]
-    return len(amps) > 1 and bool(amps.any())
-
-
 def if_known(values: Floats) -> Floats | None:
     return None if np.isnan(values).all() else values
 
@@ -76,120 +108,173 @@ def is_coarse(time: Floats) -> bool:
     return bool((time[2:] == time[:-2]).sum() > CROWDED * len(time))
 
 
+def _load(profile: Profile) -> Floats | None:
+    """Return the watts, or else the amperes, positive while they drain the pack."""
+    watts = profile.watts()
+    return -profile.current_a if watts is None and profile.current_a is not None else watts
+
+
 def gaps(time: Floats) -> Switches:
-    """Tell for each step of a logger with a fixed rate whether rows are missing in it."""
+    """Tell for each step whether it is far longer than the steps before it and those after it."""
     steps = np.diff(time)
-    return steps > max(GAP_STEPS * float(np.median(np.abs(steps))), GAP_SECONDS)
+    passing = np.flatnonzero(steps > 0)
+    found = np.zeros(len(steps), dtype=bool)
+    if len(passing) < 4:
+        return found
+    paces = steps[passing]
+    long = np.flatnonzero(paces > max(GAP_STEPS * np.percentile(paces, 25), GAP_SECONDS))
+    mirrored = np.pad(paces, AROUND, mode='reflect')
+    before, after = (
+        np.median(mirrored[long[:, None] + offset + np.arange(AROUND)], axis=1)
+        for offset in (0, AROUND + 1)
+    )
+    found[passing[long[paces[long] > GAP_STEPS * np.maximum(before, after)]]] = True
+    return found
 
 
-def row_timing(time: Floats, load: Floats, rows: str, in_watts: bool) -> Notice | None:
-    hours = np.diff(time) / 3600.0
-    totals = {'start': float(load[:-1] @ hours), 'end': float(load[1:] @ hours)}
-    # Where charge and discharge cancel, the total is no measure of what matters.
-    scale = max(min(map(abs, totals.values())), 0.1 * float(np.abs(load[1:]) @ hours))
-    if abs(totals['start'] - totals['end']) <= ROWS_TOLERANCE * scale:
-        return None
-    other, unit = 'end' if rows == 'start' else 'start', 'Wh' if in_watts else 'Ah'
-    if totals['start'] * totals['end'] >= 0:
-        totals = {reading: abs(total) for reading, total in totals.items()}
-    return Notice(
-        'row_timing_matters',
-        '',
-        f"its total is {totals[rows]:.4g} {unit} as read, with each row's load {rows}ing at "
-        f"the row's time, but {totals[other]:.4g} {unit} with " + caller.option('rows', other),
-        'check which the logger meant',
+def gap_error(source: str, start: float, stop: float, advice: str = '') -> InputError:
+    """Return the refusal of a log whose total depends on what happened between two times."""
+    return InputError(
+        f'{source}: has no readings from {start:.10g} s to {stop:.10g} s, and its total depends '
+        f'on that gap; give {caller.option("gaps", "hold")} if the load went on, or '
+        f'{caller.option("gaps", "off")} if the robot was off or the clock leapt{advice}'
     )
 
 
-def _gaps_in_rate(time: Floats) -> Notice | None:
-    missing = np.diff(time) * gaps(time)
-    if missing.sum() <= ROWS_TOLERANCE * time[-1]:
+def _settle_gaps(profile: Profile, choice: str | None, is_plan: bool, is_open: bool) -> Floats:
+    """Treat the gaps as the user says, or refuse them. Return the hours of each step but those."""
+    time, steps = profile.time_s, np.diff(profile.time_s)
+    if (load := _load(profile)) is None:
+        speeds = (getattr(profile, name) for name in SPEEDS)
+        load = sum((np.abs(np.nan_to_num(v)) for v in speeds if v is not None), 0.0 * time)
+    is_gap = gaps(time)
+    for row in np.flatnonzero(is_gap):
+        is_gap[row] = not (_is_written if is_plan else _is_thinned)(profile, load, row)
+    rows, logged = np.flatnonzero(is_gap), np.where(is_gap, 0.0, steps)
+    holding = rows + (profile.rows == 'end')
+    if not len(rows):
+        pass
+    elif choice == 'off':
+        profile.time_s = time - np.r_[0.0, np.cumsum((steps - np.median(logged)) * is_gap)]
+    elif choice == 'hold':
+        for row, held in zip(rows, holding, strict=True):
+            _go_on(profile, load, logged, row, held)
+    else:
+        sizes = np.abs(load)
+        total = float((sizes[1:] + sizes[:-1]) @ logged) / 2.0
+        unseen = np.array([_has_drained(profile, load, row) for row in rows]) * total / logged.sum()
+        doubts = steps[rows] * np.maximum(sizes[holding], unseen)
+        is_brief = steps[rows] < DROPOUT
+        if doubts[~is_brief].sum() + np.linalg.norm(doubts[is_brief]) > TOLERANCE * total:
+            row, advice = rows[doubts.argmax()], ''
+            if sizes[holding[doubts.argmax()]] < unseen[doubts.argmax()] / 2:
+                advice = '; as the voltage falls across it, the log may have to be split there'
+            elif is_open and sizes[row + 1] < sizes[row] / 2:
+                advice = f", or {caller.option('rows', 'end')} if a row's load ends at its time"
+            raise gap_error(profile.source, time[row], time[row + 1], advice)
+    hours: Floats = (logged if choice else steps) / 3600.0
+    return hours
+
+
+def _is_thinned(profile: Profile, load: Floats, row: int) -> bool:
+    """A tester leaves out the middle of a steady step, and keeps its last row."""
+    steady, later = load[max(row - 2, 0) : row + 2], load[row + 2 : row + 4]
+    slack = TOLERANCE * abs(load[row])
+    if not len(later) or np.ptp(steady) > slack or abs(later[-1] - load[row]) <= 10 * slack:
+        return False
+    volts = profile.voltage_v
+    fall = 0.0 if volts is None else (1.0 - volts[row + 1] / (volts[row] or np.nan))
+    return bool(fall * np.sign(load[row]) > UNSEEN_DRAIN)
+
+
+def _is_written(profile: Profile, load: Floats, row: int) -> bool:
+    """Tell a plan's long row from a gap among rows that come at a logger's even pace."""
+    steps = np.diff(profile.time_s[max(row - AROUND, 0) : row + AROUND + 2])
+    if len(steps) <= 2 * AROUND:
+        return True
+    low, high = np.percentile(np.delete(steps, AROUND), [10, 90])
+    before = load[row - AROUND : row]
+    slack = 0.2 * abs(load[row])
+    is_new = not before.min() - slack <= load[row] <= before.max() + slack
+    # A plan that has no row but for a change gives each row the time that it needs.
+    is_listed = len(set(before)) < AROUND and np.diff(load[row - AROUND : row + AROUND]).all()
+    return bool(high > 1.5 * low or is_new or (is_listed and len(set(load)) <= AROUND))
+
+
+def _has_drained(profile: Profile, load: Floats, row: int) -> bool:
+    """Tell whether the voltage is lower after a gap than before it, under no greater load."""
+    if (volts := profile.voltage_v) is None:
+        return False
+    before, after = slice(max(row - 2, 0), row + 1), slice(row + 1, row + 4)
+    slack = 0.1 * np.abs(load).max()
+    was_charged = (load[max(row - 100, 0) : row + 1] < -slack).any()  # and sinks as it rests
+    if was_charged or load[after].min() > load[before].max() + slack:
+        return False
+    return bool(volts[after].max() < (1.0 - UNSEEN_DRAIN) * volts[before].min())
+
+
+def _go_on(profile: Profile, load: Floats, logged: Floats, row: int, held: int) -> None:
+    """Where the load keeps changing, one row says little, so a gap gets the mean around it."""
+    time = profile.time_s
+    length = time[row + 1] - time[row]
+    start, stop = time.searchsorted((time[row] - length, time[row + 1] + length))
+    near = slice(start, min(stop, len(logged)))
+    if (np.abs(np.diff(load[near])) > TOLERANCE * np.abs(load).max()).sum() < MANY_CHANGES:
+        return
+    for column in (profile.current_a, profile.power_w, *profile.loads_w.values()):
+        if column is not None:
+            column[held] = np.average(column[near], weights=logged[near])
+    if profile.voltage_v is not None:
+        profile.voltage_v[held] = np.nan  # it was measured under another load
+
+
+def do_rows_matter(load: Floats, hours: Floats) -> bool:
+    """Tell whether the total depends on a row's load starting or ending at its time."""
+    by_start, by_end = float(load[:-1] @ hours), float(load[1:] @ hours)
+    # Where charge and discharge cancel, the total is no measure of what matters.
+    scale = max(min(abs(by_start), abs(by_end)), 0.1 * float(np.abs(load[1:]) @ hours))
+    return abs(by_start - by_end) > TOLERANCE * scale
+
+
+def _refuse_open_rows(profile: Profile, load: Floats, hours: Floats) -> None:
+    if do_rows_matter(load, hours):
+        unit = 'Ah' if profile.watts() is None else 'Wh'
+        raise InputError(
+            f"{profile.source}: draws {load[:-1] @ hours:.4g} {unit} if each row's load starts at "
+            f'its time, but {load[1:] @ hours:.4g} {unit} if it ends there, as a battery tester '
+            f'logs it; give {caller.option("rows", "start")} or {caller.option("rows", "end")}'
+        )
+
+
+def _refuse_an_endless_row(profile: Profile, load: Floats) -> None:
+    """Refuse a list of phases whose last one has no end."""
+    steps = np.diff(profile.time_s)
+    is_new = load[-1] not in (0.0, load[-2])
+    if is_new and abs(load[-1]) * steps[-1] > 0.1 * (np.abs(load[:-1]) @ steps):
+        raise InputError(
+            f'{profile.source}: the last row starts a new load, which has no end; add a row for '
+            f'its end, or give {caller.option("rows", "start")} if that row only marks the end, '
+            f"or {caller.option('rows', 'end')} if each row's load ends at its time"
+        )
+
+
+def _spikes(profile: Profile, load: Floats) -> Notice | None:
+    """Find a few readings, far above the rest, that decide the total but leave the voltage be."""
+    sizes, volts = np.abs(load), profile.filled(profile.voltage_v)
+    loaded = sizes[sizes > 0]
+    if volts is None or len(loaded) < 100:
+        return None
+    carried = sizes * np.gradient(profile.time_s)
+    at = np.flatnonzero(sizes > SPIKE * np.percentile(loaded, 98))
+    if carried[at].sum() <= TOLERANCE * carried.sum() or not np.ptp(volts):
+        return None
+    moves = np.abs(np.diff(volts))
+    firsts = at[np.diff(at, prepend=-2) > 1]
+    if np.median(moves[np.maximum(firsts - 1, 0)]) > 3.0 * np.percentile(moves, 90):
         return None
     text = (
-        f'has no readings for {missing.sum():.0f} of its {time[-1]:.0f} s, the longest time from '
-        f'{time[missing.argmax()]:.0f} s, as when logging pauses or a link drops; one reading is '
-        'held through each gap'
+        f'{len(at)} readings of up to {sizes.max():.4g}, the first at {profile.time_s[at[0]]:.10g} '
+        f's, make {carried[at].sum() / carried.sum():.0%} of its load but do not move its voltage'
     )
-    return Notice('gap_in_log', '', text)
-
-
-def _gap_under_load(time: Floats, load: Floats, is_measured: bool) -> Notice | None:
-    """Find missing rows. A tester thins out a steady load on purpose, but for a whole step."""
-    steps, sizes = np.diff(time), np.abs(load)
-    long = np.flatnonzero(steps > GAP * np.median(steps[steps > 0]))
-    carried = steps[long] * np.maximum(sizes[long], sizes[long + 1])
-    for row in long[carried > ROWS_TOLERANCE * (sizes[1:] @ steps)]:
-        start, stop = time.searchsorted((time[row] - steps[row], time[row + 1] + steps[row]))
-        changes = (np.abs(np.diff(load[start:stop])) > 0.02 * sizes.max()).sum()
-        is_busy = is_measured and changes >= MANY_CHANGES
-        around = np.delete(steps[max(row - AROUND, 0) : row + AROUND + 1], min(row, AROUND))
-        is_alone = len(around) == 2 * AROUND and 0 < GAP * around.max() < steps[row]
-        if is_busy or (is_alone and abs(load[row + AROUND] - load[row]) < 0.2 * sizes[row]):
-            return Notice(
-                'gap_in_log',
-                '',
-                f"has no rows from {time[row]:.10g} s to {time[row + 1]:.10g} s, so one row's "
-                'load is held throughout',
-                'split the log there, or fill the gap',
-            )
-    return None
-
-
-def _spikes(time: Floats, load: Floats) -> Notice | None:
-    """Find a few readings, far above the rest, that decide the total."""
-    sizes = np.abs(load)
-    loaded = sizes[sizes > 0]
-    if len(loaded) < 100:
-        return None
-    carried = sizes * np.gradient(time)
-    spikes = sizes > SPIKE * np.percentile(loaded, 98)
-    if not spikes.any() or carried[spikes].sum() < 0.1 * carried.sum():
-        return None
-    return Notice(
-        'load_spikes',
-        '',
-        f'{spikes.sum()} readings of up to {sizes.max():.4g}, the first at '
-        f'{time[spikes.argmax()]:.10g} s, make {carried[spikes].sum() / carried.sum():.0%} of its '
-        'load',
-        "if they are a sensor's glitches, delete them",
-    )
-
-
-def _duration(time: Floats) -> Notice | None:
-    years = (time[-1] - time[0]) / (365 * 86400.0)
-    if years <= 3:
-        return None
-    text = f'was measured for {years:.0f} years'
-    return Notice('log_lasts_years', '', text, 'check the unit of its time')
-
-
-def _last_row(time: Floats, load: Floats) -> Notice | None:
-    """Notice a list of phases whose last one has no end."""
-    is_new = load[-1] not in (0.0, load[-2])
-    if not is_new or abs(load[-1]) * (time[-1] - time[-2]) <= 0.1 * (
-        np.abs(load[:-1]) @ np.diff(time)
-    ):
-        return None
-    return Notice(
-        'last_row_not_run',
-        '',
-        'the last row only marks the end, so its load is not run',
-        f"add a row for that load's end, or give {caller.option('rows', 'end')}",
-    )
-
-
-def _repeated_times(time: Floats) -> Notice | None:
-    if not is_coarse(time):
-        return None
-    text = f'{int((time[1:] == time[:-1]).sum())} rows repeat a time, so their loads last no time'
-    return Notice('repeated_times', '', text, 'save the times with more decimals')
-
-
-def _loads_not_added(profile: Profile) -> Notice | None:
-    if profile.power_w is None or not profile.loads_w:
-        return None
-    if np.allclose(sum(profile.loads_w.values()), profile.power_w, rtol=0.01):
-        return None
-    names = ', '.join(f'{name}_w' for name in profile.loads_w)
-    text = f'power_w is the whole load, so {names} is not added'
-    return Notice('loads_not_added', '', text, 'rename it to add')
+    fix = "delete them if they are a sensor's glitches, and else leave the voltage out of the log"
+    return Notice('load_spikes', profile.source, text, fix)

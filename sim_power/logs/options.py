@@ -23,6 +23,9 @@ class LogOptions:
     rows: str | None = None  # as the user stated it, if at all
     gaps: str | None = None  # what the load did while nothing was logged: one of GAPS
     run: int | None = None  # counted from 1, in a bag with resets or a flight log with reboots
+    # What the answer is made from. `formats.py` sets these.
+    runs_load: bool = True  # as it is read; `fit` finds out itself what the rows mean
+    runs_motion: bool = False
 
     def __post_init__(self) -> None:
         if not isinstance(self.columns, Mapping | None):
@@ -36,7 +39,8 @@ class LogOptions:
 
     def unused(self, path: object, what: str, *used: str) -> Notices:
         """Return a notice for each option that was given but means nothing for this log."""
-        given = {'columns': self.columns or None, 'sheet': self.sheet, 'instance': self.instance}
+        given = {name: getattr(self, name) for name in ('sheet', 'instance', 'run')}
+        given['columns'] = self.columns or None
         return Notices(
             not_used(path, name, f'this is {what}')
             for name, value in given.items()

@@ -4,13 +4,12 @@ RIGHT: dict[str, str] = {}
 
 ASSUMPTIONS: dict[str, str] = {}
 
-FAULTS: dict[str, str] = {}
+FAULTS: dict[str, str] = {
+    'load_spikes': "A few readings, far above the rest, make over 2% of a log's load.",
+}
 
 UNSORTED: dict[str, str] = {
     'rows_without_current': 'Some readings have no current, and the one before holds through them.',
-    'gap_in_log': "Rows are missing for a while, and one row's load is held through the gap.",
-    'last_row_not_run': 'The last row has a new load, but only marks the end.',
-    'load_spikes': "A few readings, far above the rest, make much of a log's load.",
     'loads_not_added': 'A table has power_w, so its NAME_w columns are not added to the load.',
     'log_lasts_years': 'A measured log lasts years, so the unit of its time may be wrong.',
     'repeated_times': 'Many rows share a time, so their loads last no time.',

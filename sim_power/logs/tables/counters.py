@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from sim_power.logs.checks import row_timing
+from sim_power.logs.checks import do_rows_matter
 from sim_power.logs.profile import Floats
 from sim_power.logs.tables.series import Rows, Series
 from sim_power.logs.tables.vocabulary import CHARGED, COUNTER, COUNTERS, DISCHARGED
@@ -25,7 +25,7 @@ def counted(values: Floats) -> Floats:
 def counter_of_ends(rows: Rows, time: Floats, amps: Floats) -> Series | None:
     """Return a counter that shows each row's current to end at its time, where that matters."""
     counters = [s for s in rows.of(DISCHARGED, CHARGED) or rows.of(COUNTER) if s.column.unit]
-    if not counters or not row_timing(time, amps, 'start', in_watts=False):
+    if not counters or not do_rows_matter(amps, np.diff(time)):
         return None
     added = np.sum([counted(s.values)[1:] * s.column.factor for s in counters], axis=0)
     hours = np.diff(time) / 3600.0

@@ -38,13 +38,10 @@ ZIP, OLD_WORKBOOK = b'PK\3\4', b'\xd0\xcf\x11\xe0'
 
 
 def read_table(
-    path: str | Path,
-    direction: str,
-    options: LogOptions,
-    progress: Progress | None,
-    needs_load: bool = True,
+    path: str | Path, direction: str, options: LogOptions, progress: Progress | None
 ) -> Profile | Route:
     """Read a profile with `direction` as its `rows`, and refuse what would have to be guessed."""
+    needs_load = options.runs_load
     rows, ignored = _read_rows(path, options, progress, needs_load)
     unknown = listed([quoted(heading) for heading in ignored])
     if is_route([series.column for series in rows.series]):
@@ -80,7 +77,8 @@ def read_table(
         text = f"a row's current ends at its time, as {counter.heading} shows; it is read so"
         rows.warn(Notice('rows_read_as_ends', rows.source, text))
     profile = Profile(time, **columns, rows=direction, source=str(path), notices=rows.notices)
-    check_profile(profile, are_rows_known=counter is not None)
+    is_plan = profile.voltage_v is None
+    check_profile(profile, options, is_plan=is_plan, are_rows_known=counter is not None)
     if supplies:
         profile = replace(profile, loads_w=profile.loads_w | supplies)
     return profile
