@@ -15,6 +15,14 @@ def celsius(default: float, description: str) -> float:
     return param(default, description, unit='°C', minimum=-100, maximum=200)
 
 
+def _calibrated(quantity: str, unit: str) -> tuple[float, ...]:
+    text = (
+        f'The logs behind sim-power calibrate covered this lowest and highest {quantity}. '
+        'A mission beyond them gets a wider interval, or is refused.'
+    )
+    return param((), text, unit=unit)
+
+
 @dataclass(frozen=True)
 class CommonSettings(BusSettings):
     """In every mode, and in a bank."""
@@ -119,6 +127,11 @@ class CommonSettings(BusSettings):
         'sim-power calibrate writes it, and simulate and size report with it.',
         minimum=0,
     )
+    calibrated_speed_range: tuple[float, ...] = _calibrated('speed', 'm/s')
+    calibrated_mass_range: tuple[float, ...] = _calibrated('mass, with the payload', 'kg')
+    calibrated_climb_range: tuple[float, ...] = _calibrated('rate of climb in flight', 'm/s')
+    calibrated_slope_range: tuple[float, ...] = _calibrated('slope of the ground', 'rad')
+    calibrated_turn_range: tuple[float, ...] = _calibrated('rate of turn on the ground', 'rad/s')
     ambient_temperature: float = celsius(
         25.0,
         'This is the temperature of the air around the battery. '

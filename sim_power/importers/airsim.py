@@ -134,6 +134,7 @@ def _rotors(battery: Draft, robot: Element) -> list[Draft]:
         rotors.carry(rotor_power_coefficient='rotor-power-coefficient')
         if torque:
             rotors.set('torque_coefficient', torque, 'coeff-of-torque × ρ × diameter⁵ / (2π)³.')
+            rotors.set('rotor_velocity_slowdown', 1.0, 'Its rotors turn at their true speed.')
         else:
             rotors.needs('The file gives no propeller: set torque_coefficient.')
         if names and all(names):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from sim_power.battery.shared_settings import TECHNOLOGIES
+from sim_power.core.errors import InputError
 from sim_power.core.params.declaration import Param
 from sim_power.core.rounding import rounded
 from sim_power.importers.draft import Draft, ros_name
@@ -156,8 +157,10 @@ def _carry_body(consumer: Draft) -> None:
     unstated = 0.0 if plugin.above('robot') else 1.0
     masses = [_mass(link, source, unstated) for link in links]
     if not sum(masses):
-        consumer.needs("This file does not give the robot's mass: set mass and inertia.")
-        return
+        raise InputError(
+            f"{consumer.tags.place()}: {consumer.origin} needs the robot's mass, which this file "
+            'does not give; import the whole model, with an <inertial><mass> in its links'
+        )
     consumer.set('mass', rounded(sum(masses), 9), "The sum of the model's links.")
     for inertia in links[masses.index(max(masses))].at('inertial', 'inertia'):
         terms = [inertia.attributes.get(term) or inertia.text_at(term) or 0.0 for term in _INERTIA]

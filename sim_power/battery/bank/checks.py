@@ -22,6 +22,7 @@ BANKS_OWN = (
     'charger_timeout',
     'time_remaining_window',
     'energy_uncertainty',
+    *(f'calibrated_{name}_range' for name in ('speed', 'mass', 'climb', 'slope', 'turn')),
     'marker_frame',
     'marker_height',
 )

@@ -101,7 +101,13 @@ class Energy(Mode[S]):
 
     def scaling(self) -> Scaling:
         return Scaling(
-            growing=('total_capacity', 'capacity_on_start', 'design_capacity', 'max_charge_current')
+            growing=(
+                'total_capacity',
+                'capacity_on_start',
+                'design_capacity',
+                'max_charge_current',
+            ),
+            charger=('charge_rate', self.spec().charge_rate),
         )
 
 

@@ -79,6 +79,7 @@ class OpenCircuit(Mode[OpenCircuitSettings]):
             charge_current=s.charge_current,
             parallel=s.parallel,
             string_capacity=s.capacity if s.preset or s.series * s.parallel > 1 else None,
+            charger=('charge_current', given(s.charge_current, s.capacity)),
         )
 
     def without_limits(self) -> dict[str, Any]:
