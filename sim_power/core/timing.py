@@ -96,6 +96,7 @@ class OffStamps:
         self.first = self._anchor = first
         self.steady = 0.0  # the seconds in which the gap did not close
         self.ticks = 0  # and the ticks of the clock
+        self.shift: float | None = None  # by which the first were moved, once they stopped waiting
 
     def add(self, delivery: Delivery) -> None:
         anchor = self._anchor
@@ -197,7 +198,7 @@ class Stream:
             self._release_if_overdue(wall, clock)
         if abs(late) <= ON_TIME + ROUNDING or self._is_on_time(abs(late), wall, clock):
             self._believe(delivery)
-        elif self._is_off:
+        elif self._is_off and not self._has_begun_by_stamps(delivery):
             self._queue(_on_arrival(delivery))
         elif newest is not None and stamp < newest - REWIND and late < OTHER_CLOCK:
             self._stragglers += 1
@@ -238,8 +239,23 @@ class Stream:
             self._held.append(delivery)
         else:
             self._queue(delivery)
-        if has_lasted and suspects.ticks >= WITNESSES:
+        if has_lasted and suspects.ticks >= WITNESSES and not self._has_begun_by_stamps(delivery):
             self._distrust(delivery, clock)
+
+    def _has_begun_by_stamps(self, delivery: Delivery) -> bool:
+        """Tell whether a slow stream's first message counted from its stamp, though that was off.
+
+        It then keeps to its stamps, as a change to arrival times would add or drop their offset.
+        """
+        suspects = self._suspects
+        if self._newest is not None or not suspects:
+            return False
+        first = suspects.first
+        if abs(delivery.arrival - delivery.time - first.arrival + first.time) > REWIND:
+            return False
+        if first.time < first.arrival:
+            return suspects.shift == 0.0
+        return delivery.arrival >= first.time and delivery.arrival - first.arrival > HOLD / 2.0
 
     def _distrust(self, delivery: Delivery, clock: ClockHistory) -> None:
         """Go by arrival from now on, and for the suspect messages that have not been handed out."""
@@ -256,7 +272,11 @@ class Stream:
         first = self._held[0]
         if wall - first.wall > HOLD_WALL or clock.at(wall) - first.arrival > HOLD:
             least = min(each.arrival - each.time for each in self._held)
-            self._release(least if first.time < clock.start or least > REWIND else 0.0)
+            shift = least if first.time < clock.start or least > REWIND else 0.0
+            if suspects := self._suspects:
+                suspects.shift = shift if suspects.shift is None else suspects.shift
+                shift = max(shift, min(suspects.shift, least))
+            self._release(shift)
 
     def _release(self, shift: float) -> None:
         for delivery in self._held:

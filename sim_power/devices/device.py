@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from sim_power.core.inputs import Input
@@ -30,6 +31,12 @@ class DeviceSettings(BusSettings):
     def switch_rule(self) -> SwitchRule | None:
         """Return the rule by which the battery switches it, if it does."""
         return None
+
+    @cached_property
+    def follows_period(self) -> bool:
+        """Whether it has a timeout that is unset, so that its input's own period counts."""
+        name = self.abilities().timeout
+        return bool(name) and math.isnan(getattr(self, name))
 
     def abilities(self) -> Abilities:
         """A device declares each by having its parameter, as docs/writing_a_consumer.md says."""
@@ -59,10 +66,17 @@ class Device(Generic[D]):
     looks_back: ClassVar[bool] = False
     # False if its watts stay the same wherever a steady motion takes the robot.
     depends_on_place: ClassVar[bool] = True
+    patience = math.inf  # s that its first input may be silent, going by that input's period
 
     def __init__(self, settings: D, warn: Warn) -> None:
         self.settings = settings
         self.warn = warn
+
+    @property
+    def timeout(self) -> float:
+        """The seconds after which what a message said is stale, if it has an input_timeout."""
+        stated: float = getattr(self.settings, 'input_timeout', math.nan)
+        return self.patience if math.isnan(stated) else stated
 
     def take_motion_as_true(self) -> None:
         """Do without checks of the odometry, which is made from the true motion from now on."""

@@ -23,6 +23,7 @@ from sim_power.devices.sources.base import BaseSource
 
 # Told of energy that a consumer measured in hindsight: from when, until when, and how many joules.
 LookBack = Callable[[float, float, float], None]
+JITTER = 0.25  # of a period, by which the next message may be late
 DELAY_MEMORY = 2.0  # s for which the longest delay of an input is expected again
 
 
@@ -41,7 +42,6 @@ class MeteredDevice:
         on_look_back: LookBack | None = None,
     ) -> None:
         self._on_look_back = on_look_back
-        self.gaps: Gaps | None = None
         with reporting(consumer_type):
             self.consumer = consumer_type(settings, partial(_as_notice, warn))
             if not (
@@ -71,7 +71,8 @@ class MeteredDevice:
         """Meter afresh, with the consumer as it is."""
         self.meter = Meter(start)
         self._heard = self._changed = self._latest = start
-        self._has_heard = False
+        self._gaps: Gaps | None = None
+        self._follow_period()
         self._delay, self._delayed = 0.0, start
         self._draw(start, self._watts, self._idle, self._hold)
 
@@ -85,18 +86,36 @@ class MeteredDevice:
             return False
         asked, previous = _ask(self.consumer), self._heard
         if index == 0:
-            if self.gaps and self._has_heard:
-                self.gaps.note(time - previous, self._hold, abs(self._watts - self._idle))
-            self._heard, self._has_heard = time, True
+            self._heard = time
+            if gaps := self._gaps:
+                gaps.note(time, self._watts - self._idle, asked[0] - asked[1])
+                self.consumer.patience = gaps.patience
         self._draw(time, *asked)
         if self.consumer.looks_back and index == 0:
             since = max(previous, self._changed)
             if time > since:
-                joules = (self._watts - self._idle) * (time - since)
-                self.meter.add(joules)
-                if self._on_look_back:
-                    self._on_look_back(since, time, joules)
+                self._look_back(since, time, self._watts - self._idle)
         return True
+
+    def _look_back(self, since: float, until: float, watts: float) -> None:
+        joules = watts * (until - since)
+        self.meter.add(joules)
+        if self._on_look_back:
+            self._on_look_back(since, until, joules)
+
+    def _follow_period(self) -> None:
+        """Let the first input's own period stand in for a timeout that is not stated."""
+        settings = self.consumer.settings
+        if not settings.follows_period:
+            self._gaps = None
+        elif not self._gaps:
+            fill = None if self.consumer.looks_back else self._look_back
+            self._gaps = Gaps(settings.abilities().needs_stream, fill)
+            self.consumer.patience = self._gaps.patience
+
+    def gap_fault(self, now: float, topic: str, has_ended: bool = False) -> Notice | None:
+        """Return the fault, if gaps in its first input, `topic`, leave its energy in doubt."""
+        return self._gaps.fault(now, topic, has_ended) if self._gaps else None
 
     def note_delay(self, time: float, delay: float) -> None:
         """Expect the first input's next messages to come as late as that of `time` did."""
@@ -113,8 +132,11 @@ class MeteredDevice:
 
     def configure(self, settings: DeviceSettings, time: float) -> None:
         if settings.enabled != self.consumer.settings.enabled:
-            self._changed, self._has_heard = time, False
+            self._changed = time
+            if self._gaps:
+                self._gaps.interrupt()
         self.consumer.settings = settings
+        self._follow_period()
         try:
             with reporting(type(self.consumer)):
                 self._draw(time, *_ask(self.consumer))
@@ -125,6 +147,8 @@ class MeteredDevice:
     def watts(self, time: float) -> float:
         """Return the power to report. It outlasts a demand while the next may be on its way."""
         delay = self._delay if self._heard - self._delayed <= DELAY_MEMORY else 0.0
+        if self._gaps and self._gaps.period >= self._hold:
+            delay += JITTER * self._hold
         # A command repeated exactly as the last one ends must not flicker on rounding.
         return self._watts if time <= self._heard + self._hold + delay + 1e-9 else self._idle
 
@@ -146,6 +170,7 @@ class MeteredDevice:
         return self.meter.joules(time)
 
     def _draw(self, time: float, watts: float, idle: float, hold: float) -> None:
+        hold = self._gaps.hold if self._gaps else hold
         self._watts, self._idle, self._hold = watts, idle, hold
         # What looks back is added once it is measured: it is never extrapolated.
         until = -math.inf if self.consumer.looks_back else self._heard + hold
@@ -175,7 +200,7 @@ def reporting(consumer_type: type) -> Iterator[None]:
 def _ask(consumer: Device[Any]) -> tuple[float, float, float]:
     """Return a consumer's watts, its idle watts, and how long the first last."""
     hold = _number(consumer, 'hold', consumer.hold(), 'seconds')
-    if not hold >= 0.0:
+    if not (hold >= 0.0 or consumer.settings.follows_period):
         raise InputError(f'{type(consumer).__name__}.hold() gives {hold:g}; return 0 or more')
     if not consumer.settings.enabled:
         return 0.0, 0.0, hold

@@ -14,7 +14,6 @@ from sim_power.core.inputs import Input, PartInput
 from sim_power.core.notices import Notice
 from sim_power.core.parts import Host, Part
 from sim_power.devices.device import Device, DeviceSettings
-from sim_power.devices.gaps import Gaps
 from sim_power.devices.meter import Reading
 from sim_power.devices.metered import LookBack, MeteredDevice, reporting
 from sim_power.devices.true_motion import for_true_motion
@@ -69,10 +68,15 @@ class DevicePart(Part[DeviceSettings]):
             self.host.warn(Notice('device_failed', '', text))
             self.metered.restart(time)
         self.meter_id, self.read_at = float(secrets.randbits(48)), -math.inf
-        timeout = self.settings.abilities().timeout
-        if timeout and self.metered.inputs and not self._device_type.looks_back:
+
+    def update(self, now: float) -> None:
+        self.check_gaps(now)
+
+    def check_gaps(self, now: float, has_ended: bool = False) -> None:
+        if self.metered.inputs:
             topic = self.host.resolve(self.metered.inputs[0].topic)
-            self.metered.gaps = Gaps(topic, timeout, self.host.warn)
+            if fault := self.metered.gap_fault(now, topic, has_ended):
+                self.host.warn(fault)
 
     def vet(self, settings: DeviceSettings) -> None:
         self.metered.vet(settings)

@@ -234,7 +234,7 @@ def test_ros_battery_consumers():
     lamp, drive, motors = nodes['/lamp'], nodes['/drive'], nodes['/battery_2']
     assert (lamp.power_load, lamp.enabled) == (6, False)
     assert (drive.power_load_rate_x, drive.power_load_rate_yaw) == (40, 7)
-    assert (drive.cmd_vel_topic, drive.command_duration) == ('nav/vel', 0.1)
+    assert drive.cmd_vel_topic == 'nav/vel' and drive.follows_period
     assert (motors.joints, motors.efficiency, motors.power_bus) == (('left', 'right'), 0.8, 'power')
     assert 'command_duration' in left_out(notices)
 

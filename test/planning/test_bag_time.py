@@ -1,5 +1,6 @@
-"""Replays of other people's clocks, stamps and links: the energy is right, or a warning says so."""
+"""Replays of other people's clocks, stamps and links: the energy is right, or refused."""
 
+import dataclasses
 import math
 import random
 
@@ -27,8 +28,9 @@ def clocked(seconds, start=1000.0, step=0.02):
 
 
 @pytest.fixture
-def replay(tmp_path):
+def replay(tmp_path_factory):
     def run(bag, battery=P, **nodes):
+        tmp_path = tmp_path_factory.mktemp('replay')
         params = robot_file(tmp_path, battery, **nodes)
         return sim_power.simulate(params, bag.save(tmp_path / 'bag'))
 
@@ -40,16 +42,19 @@ def joules(result):
 
 
 @pytest.mark.parametrize('seed', range(40))
-def test_the_energy_is_within_two_percent_or_a_warning_names_the_input(replay, seed):
+def test_the_energy_is_within_two_percent_unless_loss_hides_it(replay, seed):
     rng, bag, is_clean = random.Random(seed), r.Recorder(), seed % 4 == 0
     world, load = World.random(rng), (Load.clean if is_clean else Load.random)(rng)
+    world = dataclasses.replace(world, resets=False)
     world.record(bag)
     expected = load.record(bag, world, seed)
-    result = replay(bag, load=load.node)
-    notices = [line for line in result.warnings if load.topic() in line]
-    assert joules(result) == approx(expected, rel=0.02) or notices, (world, load)
-    assert not (is_clean and notices)
-    assert codes(result.notices).count('bag_clock_reset') == world.resets
+    try:
+        result = replay(bag, load=load.node)
+    except sim_power.InputError as error:
+        assert load.loses and 'messages_too_far_apart' in str(error), (world, load)
+        return
+    assert joules(result) == approx(expected, rel=0.02), (world, load)
+    assert not (is_clean and [line for line in result.warnings if load.topic() in line])
 
 
 def test_a_clean_bag_gives_no_warning(replay):
@@ -94,13 +99,79 @@ def test_commands_that_are_stamped_late_draw_their_current(replay):
     assert result.profile.loads_w['drive'][:-2] == approx(100) and not result.notices
 
 
-def test_commands_at_5_hz_get_the_value_to_set(replay):
-    bag = clocked(10)
-    for tick in range(50):
-        bag.add(tick / 5, '/cmd_vel', r.TWIST, linear={'x': 1.0})
-    (notice,) = replay(bag, drive=DRIVE).notices
-    assert notice.code == 'messages_too_far_apart' and notice.subject.endswith('/cmd_vel')
-    assert 'command_duration to 0.3' in notice.fix
+def commands(times, seconds=30):
+    bag = clocked(seconds)
+    for time in times:
+        bag.add(time + 1e-4, '/cmd_vel', r.TWIST, linear={'x': 1.0})
+    return bag
+
+
+@pytest.mark.parametrize('rate', [10, 5, 1, 0.5, 0.2])
+def test_a_command_holds_for_the_period_of_its_stream(replay, rate):
+    result = replay(commands(tick / rate for tick in range(round(20 * rate))), drive=DRIVE)
+    assert (joules(result), result.notices) == (approx(2000), [])
+    assert result.profile.loads_w['drive'].max() == approx(100)
+
+
+def test_a_stated_command_duration_is_kept(replay):
+    result = replay(commands(range(20)), drive=DRIVE | {'command_duration': 0.25})
+    assert (joules(result), result.notices) == (approx(500), [])
+
+
+def test_a_stream_that_slows_down_loses_nothing(replay):
+    result = replay(commands([*(t / 20 for t in range(200)), *range(10, 30, 2)], 40), drive=DRIVE)
+    assert (joules(result), result.notices) == (approx(3000), [])
+
+
+@pytest.mark.parametrize('period', [0.02, 2, 5])
+def test_slow_odometry_costs_as_much_as_fast(replay, period):
+    bag, twist = clocked(40), {'twist': {'linear': {'x': 1.0}}}
+    for time in (tick * period for tick in range(round(40 / period))):
+        pose = {'pose': r.place() | {'position': {'x': time}}}
+        bag.add(time, '/odom', r.ODOMETRY, header=r.header(1000 + time), pose=pose, twist=twist)
+    drive = {'kind': 'drive_consumer', 'mass': 100, 'gravity': 10, 'track_width': 0.5}
+    result = replay(bag, drive=drive | {'rolling_resistance': 0.02, 'efficiency': 1.0})
+    assert (joules(result), result.notices) == (approx(20 * 40), [])
+
+
+def test_two_slow_publishers_of_joints_are_both_counted(replay):
+    bag = clocked(20)
+    for time in range(0, 20, 2):
+        for name, lag in (('left', 0.0), ('right', 0.02)):
+            state = {'name': [name], 'velocity': [10.0], 'effort': [5.0]}
+            bag.add(time + lag, '/joint_states', r.JOINTS, header=r.header(1000 + time), **state)
+    result = replay(bag, motor=MOTOR)
+    assert (joules(result), result.notices) == (approx(2000, rel=0.002), [])
+
+
+@pytest.mark.parametrize(
+    ('times', 'held', 'stopped'),
+    [
+        ([1], 2900, 50),
+        ([*(t / 10 for t in range(50)), *(20 + t / 10 for t in range(50))], 3000, 1080),
+    ],
+    ids=['one command', 'two bursts'],
+)
+def test_commands_that_pause_with_no_zero_need_the_controllers_timeout(
+    replay, times, held, stopped
+):
+    with pytest.raises(sim_power.InputError, match='set command_duration'):
+        replay(commands(times), drive=DRIVE)
+    for duration, expected in ((0.0, held), (0.5, stopped)):
+        result = replay(commands(times), drive=DRIVE | {'command_duration': duration})
+        assert (joules(result), result.notices) == (approx(expected), [])
+
+
+@pytest.mark.parametrize(('seconds', 'is_refused'), [(30, True), (400, False)])
+def test_a_gap_is_weighed_against_the_whole_recording(replay, seconds, is_refused):
+    bag, state = clocked(seconds, step=0.1), {'name': ['a'], 'velocity': [10.0], 'effort': [10.0]}
+    for time in (tick / 5 for tick in range(5 * seconds) if not 25 < tick < 45):
+        bag.add(time, '/joint_states', r.JOINTS, header=r.header(1000 + time), **state)
+    if is_refused:
+        with pytest.raises(sim_power.InputError, match='set input_timeout to 6'):
+            replay(bag, motor=MOTOR)
+    result = replay(bag, motor=MOTOR | ({'input_timeout': 6.0} if is_refused else {}))
+    assert (joules(result), result.notices) == (approx(100 * seconds, rel=0.01), [])
 
 
 def test_stopping_between_two_drives_is_no_gap(replay):

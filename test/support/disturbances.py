@@ -8,10 +8,9 @@ from support import recordings as r
 
 STAMPED_TWIST = 'geometry_msgs/msg/TwistStamped'
 TICK = 0.02  # s
-SECONDS, OLD_RUN = 16, 6  # of the run that counts, and of one before a reset
+OLD_RUN = 6  # s before a reset
 NODES = {
-    # The last value bridges a gap within the timeout, so that is too short to hide 2%.
-    r.JOINTS: {'kind': 'motor_consumer', 'input_timeout': 0.25},
+    r.JOINTS: {'kind': 'motor_consumer'},
     STAMPED_TWIST: {'kind': 'cmd_vel_consumer', 'power_load_rate_x': 1.0},
     r.TWIST: {'kind': 'cmd_vel_consumer', 'power_load_rate_x': 1.0},
 }
@@ -22,22 +21,23 @@ class World:
     start: float = 1000.0  # the first time on its clock
     resets: bool = False
     second_clock: float = 0.0  # how far behind the first it is
+    seconds: int = 16  # of the run that counts
 
     @classmethod
     def random(cls, rng):
         lag = rng.choice([0.0, 0.0, 0.003, rng.uniform(0.01, 2.5)])
-        return cls(rng.choice([0.0, 3.0, 1000.0]), rng.random() < 0.4, lag)
+        return cls(rng.choice([0.0, 3.0, 1000.0]), rng.random() < 0.4, lag, 48)
 
     @property
     def runs(self):
         """When each run begins in the recording, its clock's first time, and its length."""
         if self.resets:
-            return [(0.0, self.start, OLD_RUN), (OLD_RUN + TICK, 0.0, SECONDS)]
-        return [(0.0, self.start, SECONDS)]
+            return [(0.0, self.start, OLD_RUN), (OLD_RUN + TICK, 0.0, self.seconds)]
+        return [(0.0, self.start, self.seconds)]
 
     @property
     def end(self):
-        return self.runs[-1][1] + SECONDS
+        return self.runs[-1][1] + self.seconds
 
     def record(self, bag):
         for began, start, seconds in self.runs:
@@ -63,7 +63,7 @@ class Load:
     @classmethod
     def clean(cls, rng):
         link = {'delay': rng.uniform(0.0, 0.03), 'jitter': rng.uniform(0.0, 0.01)}
-        return cls(rng.choice(list(NODES)), rng.choice([1, 2, 4]), **link)
+        return cls(rng.choice(list(NODES)), rng.choice([1, 2, 4, 10, 50, 100]), **link)
 
     @classmethod
     def random(cls, rng):
@@ -72,7 +72,7 @@ class Load:
 
         return cls(
             rng.choice(list(NODES)),
-            rng.choice([1, 2, 5, 5, 10]),
+            rng.choice([1, 2, 5, 5, 10, 25, 50, 100]),
             rng.choice(['clock'] * 6 + ['frozen', 'own']),
             sometimes((-0.3, 0.3), (-5, 5), (-100, 100), (1e9, 2e9)),
             sometimes((0, 0.3), (0, 1.5)),
@@ -80,6 +80,10 @@ class Load:
             sometimes((0, 0.05), (0, 0.3)),
             sometimes((0, 0.5), (0, 6)),
         )
+
+    @property
+    def loses(self):
+        return bool(self.loss or self.stall)
 
     @property
     def node(self):
@@ -96,11 +100,12 @@ class Load:
             levels = [rng.uniform(70.0, 130.0) for _ in range(seconds)]
             for i in itertools.count():
                 time = 0.2 + i * period
-                watts = levels[int(time)] if time < seconds - 2.5 else 0.0
+                watts = levels[int(time)] if time < seconds - 4.5 else 0.0
                 joules += watts * period
                 if time > seconds - 2.0:
                     break
-                if rng.random() < self.loss or 0.0 < time - 5.0 < self.stall:
+                # Nothing could show that a stream's first message was lost.
+                if i and (rng.random() < self.loss or 0.0 < time - 5.0 < self.stall):
                     continue
                 stamp = {'clock': start + time, 'own': time, 'frozen': start + 0.2}[self.stamps]
                 moment = began + time + 1e-4 + self.delay + rng.uniform(0.0, self.jitter)
