@@ -71,7 +71,8 @@ def test_energy_does_not_depend_on_when_the_meter_is_read():
         drive.joules(time + rng.uniform(0, 1))  # a reading made before this command is delivered
         speed, gap = rng.uniform(0, 2), rng.uniform(0, 0.2)
         drive.feed(0, twist(speed), time)
-        joules, time = joules + speed * min(gap, 0.1), time + gap
+        joules, time = joules + speed * gap, time + gap
+    drive.feed(0, twist(0.0), time)
     assert drive.joules(time) == approx(joules)
 
 

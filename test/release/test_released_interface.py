@@ -62,6 +62,8 @@ NO_DEFAULT = {
     ('mechanical_energy_consumer', 'mass'),
     ('rotor_consumer', 'rotor_velocity_slowdown'),
     ('thruster_consumer', 'propeller_diameter'),
+    ('cmd_vel_consumer', 'command_duration'),
+    *((kind, 'input_timeout') for kind in PARAMETERS if kind.endswith('_consumer')),
 }
 OWN_PACKAGE = """\
 from dataclasses import dataclass

@@ -87,8 +87,9 @@ def gravity_param(**bounds: Any) -> float:
 
 def timeout_param() -> float:
     return param(
-        1.0,
-        'The consumer falls back to its idle power when no input has arrived for this long.',
+        UNSET,
+        'The consumer falls back to its idle power when no input has arrived for this long. '
+        "If unset, a message holds for the topic's own period, and for at least 1 s.",
         unit='s',
         above=0,
     )

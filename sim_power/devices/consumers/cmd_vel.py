@@ -8,7 +8,7 @@ from typing import Any
 
 from sim_power.core.inputs import Input
 from sim_power.core.messages import TWISTS, speeds
-from sim_power.core.params.declaration import param
+from sim_power.core.params.declaration import UNSET, param
 from sim_power.devices.consumers.base import BaseConsumer, ConsumerSettings
 from sim_power.devices.consumers.mechanics import speed_power
 
@@ -35,8 +35,9 @@ class CmdVelSettings(ConsumerSettings):
     power_load_rate_pitch: float = rate('angular.y', 'rad/s')
     power_load_rate_yaw: float = rate('angular.z', 'rad/s')
     command_duration: float = param(
-        0.1,
-        'Each command draws power for this long, or until the next one. At 0 it never times out.',
+        UNSET,
+        'Each command draws power for this long, or until the next one. At 0 it never times out. '
+        "If unset, it holds for the topic's own period, and for at least 0.1 s.",
         unit='s',
         minimum=0,
     )

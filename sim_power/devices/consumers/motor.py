@@ -112,7 +112,7 @@ class MotorConsumer(BaseConsumer[MotorSettings]):
 
     def on_joint_states(self, message: Any, time: float) -> bool:
         joints = read_joints(message, self.settings.joints)
-        self.state.update(joints, time, self.settings.input_timeout)
+        self.state.update(joints, time, self.timeout)
         if not joints:
             return False
         if not self.settings.wrench_topics:

@@ -85,7 +85,7 @@ class OdometryConsumer(BaseConsumer[S]):
 
     def on_odometry(self, message: Any, time: float) -> bool:
         seconds = time - self.twists.heard
-        if not (twist := self.twists.read(message, time, self.settings.input_timeout)):
+        if not (twist := self.twists.read(message, time, self.timeout)):
             return False
         (linear, angular), pose = twist, message.pose.pose
         position = (pose.position.x, pose.position.y, pose.position.z)

@@ -158,11 +158,11 @@ class RotorConsumer(BaseConsumer[RotorSettings]):
         joints = read_joints(message, s.joints)
         if any(abs(speed) > FASTEST for speed, _ in joints.values()):
             raise BadMessage('a velocity is beyond any rotor; publish it in rad/s')
-        self.state.update(joints, time, s.input_timeout)
+        self.state.update(joints, time, self.timeout)
         if not joints:
             return False
         self.joint_speed = typical_speed([speed for speed, _ in self.state.joints.values()])
-        if time - self.climb_heard > s.input_timeout:
+        if time - self.climb_heard > self.timeout:
             self.climb_rate = 0.0
         # It always watches, so that hover_power can be set in flight.
         found = self.hover.observe(self.joint_speed, time)
