@@ -103,6 +103,7 @@ def summary(found: Calibration) -> dict[str, Any]:
         'parameters': {unknown.label: value for unknown, value in found.fitted.items()},
         'energy_error': found.energy_error,
         'energy_uncertainty': found.uncertainty,
+        'covered': found.ranges,
         'undetermined': [unknown.label for unknown in found.undetermined],
         'logs': logs,
         **as_json(found.notices),
@@ -110,6 +111,8 @@ def summary(found: Calibration) -> dict[str, Any]:
 
 
 def in_words(found: Calibration) -> str:
+    from sim_power.planning.calibrated.coverage import QUANTITIES
+
     width = max(len(unknown.label) for unknown in (*found.fitted, *found.undetermined))
     lines = [
         f'  {unknown.label:{width}}  {value:<9.4g} was {unknown.start:g}'
@@ -119,6 +122,9 @@ def in_words(found: Calibration) -> str:
         lines.append('\nNot determined by the logs, and kept:')
     for unknown, reason in found.undetermined.items():
         lines.append(f'  {unknown.label:{width}}  {unknown.start:<9.4g} {reason}')
+    lines.append('\nThe logs covered:')
+    for name, (low, high) in found.ranges.items():
+        lines.append(f'  {name:6} {low:.3g} to {high:.3g} {QUANTITIES[name][1]}')
     is_alone = math.isnan(found.uncertainty)
     how = 'as fitted to that log' if is_alone else 'each predicted from the other logs'
     lines.append(f'\nError in energy, {how}:')

@@ -1,8 +1,17 @@
 """Codes and their meanings, by the kinds in `__init__.py`."""
 
-RIGHT: dict[str, str] = {}
+RIGHT: dict[str, str] = {
+    'log_given_twice': 'A log is the same as another, and counts once.',
+    'charging_left_out': 'Rows in which a standing robot charges were left out of a calibration.',
+    'values_shared_by_robots': "One robot's values were written into blocks that others share.",
+    'no_interval': 'A calibration from one log has no interval.',
+}
 
-ASSUMPTIONS: dict[str, str] = {}
+ASSUMPTIONS: dict[str, str] = {
+    'calibrated_without_shedding': 'The logs cannot show a shed consumer, so all are taken as on.',
+    'wide_interval': "The logs predict each other's energy badly, and the interval is that wide.",
+    'beyond_calibration': 'A mission goes a little beyond the logs, which widens its interval.',
+}
 
 FAULTS: dict[str, str] = {}
 
@@ -24,18 +33,4 @@ UNSORTED: dict[str, str] = {
     'ocv_log_too_fast': 'The slow discharge is too fast to show the open-circuit voltage.',
     'far_from_ocv_log': "A log's voltage lies far from that of the slow discharge.",
     'steady_load_assumed': 'A log has no current, so it is read as a steady run-down.',
-    'calibrated_without_shedding': 'A calibration takes every consumer to have stayed on.',
-    'log_given_twice': 'A log is the same as another, and counts once.',
-    'parameter_at_limit': 'A calibrated parameter came out at its upper limit.',
-    'calibration_unsettled': 'A calibration stopped before its values had settled.',
-    'values_shared_by_robots': "One robot's values were written into blocks that others share.",
-    'no_interval': 'One log cannot show how far to trust a calibration.',
-    'wide_interval': "The logs predict each other's energy badly.",
-    'energy_fitted_poorly': "The calibrated consumers miss the one log's energy by over 10%.",
-    'log_disagrees': 'A log uses much more or less energy than the other logs predict.',
-    'standing_power_differs': 'The calibrated consumers miss what the robot draws while it stands.',
-    'climb_reversed': 'The power falls as the robot climbs, as if the slope had the wrong sign.',
-    'power_out_of_step': "A log's power comes seconds before or after its motion.",
-    'power_unrelated_to_motion': "A log's power and motion both vary, but not together.",
-    'charging_left_out': 'Rows in which a standing robot charges were left out of a calibration.',
 }

@@ -15,20 +15,22 @@ from sim_power.config.configuration import configure_system
 from sim_power.config.robot import Robot
 from sim_power.core.caller import override
 from sim_power.core.errors import InputError, nearest, quoted
-from sim_power.core.notices import Notice, Notices
+from sim_power.core.notices import Notice, Notices, refuse_faults
 from sim_power.core.params.editing import block_for, with_value
 from sim_power.core.params.reader import parse_blocks
 from sim_power.core.progress import Progress
 from sim_power.core.rounding import rounded
-from sim_power.fit.consumers.checks import faults
+from sim_power.fit.consumers.checks import refuse_misfits, refuse_shedding
 from sim_power.fit.consumers.samples import Judged, Sample, make_sample
 from sim_power.fit.consumers.solver import LoadModel, Solver, Unknown, unknowns_of
 from sim_power.logs.profile import Profile
+from sim_power.planning.calibrated.coverage import PARAMETERS, motion_of, ranges_of
 from sim_power.planning.motion.playback import PIECE, Player
 from sim_power.planning.motion_loads import players_of
 from sim_power.planning.wiring import measured_load
 
 CONFIDENCE = 0.9
+WIDE = 0.25
 USUAL_ROUNDS = 4
 UNCERTAINTY = 'energy_uncertainty'
 
@@ -39,6 +41,7 @@ class Calibration:
     undetermined: dict[Unknown, str]  # with the reason
     logs: list[Judged]
     uncertainty: float  # NaN with one log
+    ranges: dict[str, tuple[float, float]]  # of the motion that the logs covered
     notices: list[Notice]
 
     @property
@@ -56,9 +59,8 @@ def calibrate(
     notices = Notices([*robot.notices, *(each for log in logs for each in log.notices)])
     players = players_of(robot, notices.add)
     logs = [measured_load(robot, log, notices.add) for log in logs]
-    if shed := ', '.join(name for name, rule in robot.switch_rules().items() if not rule.is_source):
-        fix = f'use logs in which {shed} stayed on'
-        notices.add(Notice('calibrated_without_shedding', '', 'no shedding is counted', fix))
+    for log in logs:
+        refuse_shedding(robot, log, notices.add)
     unknowns = _without(unknowns_of(players), keep)
     unset = {
         u: 'it is unset; give it a value to start from' for u in unknowns if math.isnan(u.start)
@@ -70,6 +72,7 @@ def calibrate(
             'give it a value, and leave it out of --keep'
         )
     samples = _distinct([make_sample(log, players, notices) for log in logs], notices)
+    refuse_faults(notices)
     model = LoadModel(players, samples, unknowns, _reporter(players, samples, unknowns, progress))
     found = Solver(model).solve()
 
@@ -81,21 +84,31 @@ def calibrate(
         for index, unknown in enumerate(unknowns)
         if index not in found.free
     }
-    uncertainty = _uncertainty(found.logs)
+    notices.add(*model.notices)
+    refuse_faults(notices)
     has_constant = any(p.settings.enabled and not p.has_inputs for p in players.values())
-    notices.add(*model.notices, *faults(found.logs, uncertainty, has_constant))
-    for unknown, value in fitted.items():
-        if unknown.start != value == unknown.high:
-            text = (
-                f'came out at its limit of {value:g}, so it stands in for something that the '
-                'file lacks'
-            )
-            fix = f'if that is not plausible, give --keep {unknown.label}'
-            notices.add(Notice('parameter_at_limit', unknown.label, text, fix))
+    refuse_misfits(found.logs, has_constant)
+    if pressed := next((unknowns[index] for index in found.pressed), None):
+        raise InputError(
+            f'{pressed.label}: the logs need it to be over its limit of {pressed.high:g}; check '
+            'the mass and the sizes, and the units of the logs'
+        )
     if not found.has_settled:
-        text = 'the fit had not settled when it stopped'
-        notices.add(Notice('calibration_unsettled', '', text, 'calibrate again from its file'))
-    return Calibration(fitted, undetermined, found.logs, uncertainty, _gathered(notices, logs))
+        raise InputError(
+            'the fit does not settle; start it from values that are nearer the truth, or give '
+            '--keep for those that you know'
+        )
+    uncertainty = _uncertainty(found.logs)
+    if len(samples) == 1:
+        fix = 'give two or more, and five for a narrow one'
+        notices.add(Notice('no_interval', '', 'one log gives no interval', fix))
+    elif uncertainty > WIDE:
+        text = f'the logs predict each other badly, so the interval is ±{uncertainty:.0%}'
+        fix = 'give more logs, and calibrate each terrain or robot on its own'
+        notices.add(Notice('wide_interval', '', text, fix))
+    ranges = ranges_of([(motion_of(s.track, players.values()), s.counted > 0.0) for s in samples])
+    said = _gathered(notices, logs)
+    return Calibration(fitted, undetermined, found.logs, uncertainty, ranges, said)
 
 
 def _gathered(notices: Notices, logs: Sequence[Profile]) -> list[Notice]:
@@ -179,6 +192,10 @@ def calibrated_file(text: str, source: str, robot: Robot, found: Calibration) ->
     # An earlier calibration's interval says nothing of this one.
     if not (math.isnan(found.uncertainty) and math.isnan(robot.settings.energy_uncertainty)):
         changes[robot.battery.full_name, UNCERTAINTY] = (found.uncertainty, 'calibrated')
+    for name, parameter in PARAMETERS.items():
+        ends = tuple(round(end, 3) + 0.0 for end in found.ranges.get(name, ()))
+        if ends or getattr(robot.settings, parameter):
+            changes[robot.battery.full_name, parameter] = (ends, 'calibrated')
     for (node, name), (value, label) in changes.items():
         text = with_value(text, source, node, name, value, label)
     if robot.namespace and (shared := _shared(text, source, robot.namespace, changes)):

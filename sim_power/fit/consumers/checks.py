@@ -1,18 +1,21 @@
-"""The notices that speak against a calibration."""
+"""What speaks against a calibration, which is then refused."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from sim_power.core.notices import Notice
+from sim_power.battery.settings import make_battery
+from sim_power.config.robot import Robot
+from sim_power.core.errors import InputError
+from sim_power.core.notices import Notice, Warn
 from sim_power.fit.consumers.samples import STANDING, Judged
+from sim_power.logs.profile import Profile
 
 ODD = 0.1  # of the energy; real flights of one drone seldom differ by more
 ODD_SPREADS = 4.5  # times the others' median difference: three standard deviations
-WIDE = 0.25
-POOR = 0.1  # of the energy
+POOR = 0.02  # of the energy
 UNEXPLAINED = 0.9  # of the power's variance
 STEADY = 0.15  # a power that varies by less has nothing to explain
 FEWEST_WINDOWS = 20
@@ -20,67 +23,82 @@ LEVEL, OPPOSED = 0.005, 0.5  # m/s of climb, and its correlation with the power
 LONGEST_DELAY, BETTER = 10, 0.6  # windows, and the share of the error that a shift leaves
 GOOD = 0.2  # of the power's variance, which the shifted fit may leave
 CLOSE = 0.02  # of the mean power; a fit this good has no fault to look for
-STANDING_OFF = 0.05  # of the mean power
+STANDING_OFF = 0.02  # of the mean power
+LAST_SECONDS = 10.0
+FLAT, OTHER_PACK = 0.99, 0.9  # as ratios of voltages
 
 
-def faults(logs: Sequence[Judged], uncertainty: float, has_constant: bool) -> Iterator[Notice]:
-    yield from filter(None, (_upside_down(log) or _unrelated(log) or _delayed(log) for log in logs))
-    yield from (odd := _odd_logs(logs))
-    if len(logs) == 1:
-        fix = 'give two or more, and five for a narrow one'
-        yield Notice('no_interval', '', 'one log gives no interval', fix)
-        if abs(logs[0].error) > POOR:
-            text = f'the best fit is {logs[0].error:+.0%} off in energy'
-            yield Notice('energy_fitted_poorly', '', text, 'check the masses and sizes')
-    elif uncertainty > WIDE and not odd:
-        text = f'the logs predict each other badly, so the interval is ±{uncertainty:.0%}'
-        fix = 'give more logs, and calibrate each terrain or robot on its own'
-        yield Notice('wide_interval', '', text, fix)
-    yield from _standing(logs, has_constant)
+def refuse_shedding(robot: Robot, log: Profile, warn: Warn) -> None:
+    """Refuse a log whose voltage shows that a consumer was shed, as the fit has them all on."""
+    levels = {rule.low: name for name, rule in robot.switch_rules().items() if not rule.is_source}
+    if not levels:
+        return
+    level = max(levels)
+    empty, at_level, full = (
+        make_battery(robot.settings.changed({'initial_percentage': charge}))
+        for charge in (0.0, level, 1.0)
+    )
+    volts, watts = log.filled(log.voltage_v), log.measured_watts()
+    if volts is not None and watts is not None and at_level.voltage < FLAT * full.voltage:
+        last = log.time_s >= log.time_s[-1] - LAST_SECONDS
+        at_level.step(LAST_SECONDS, max(float(watts[last].mean()), 0.0))
+        if (final := volts[last].mean()) > at_level.voltage:
+            return
+        if final > OTHER_PACK * empty.voltage:
+            raise InputError(
+                f'{log.source}: ends at {final:.4g} V, under the {level:.0%} of charge at which '
+                f'{levels[level]} is shed; give the part of it in which {levels[level]} was on'
+            )
+    text = f'{", ".join(levels.values())} is taken to have stayed on in the logs'
+    warn(Notice('calibrated_without_shedding', '', text))
 
 
-def _odd_logs(logs: Sequence[Judged]) -> list[Notice]:
+def refuse_misfits(logs: Sequence[Judged], has_constant: bool) -> None:
+    for log in logs:
+        if problem := _upside_down(log) or _unrelated(log) or _delayed(log):
+            raise InputError(f'{log.sample.log.source}: {problem}')
+    if problem := _odd_log(logs) or _standing(logs, has_constant):
+        raise InputError(problem)
+    if len(logs) == 1 and abs(logs[0].error) > POOR:
+        raise InputError(
+            f'{logs[0].sample.log.source}: the best fit is {logs[0].error:+.0%} off in energy; '
+            'check the masses and sizes, or give more logs, which show how far to trust it'
+        )
+
+
+def _odd_log(logs: Sequence[Judged]) -> str | None:
     if len(logs) < 3:
-        return []
+        return None
     ratios = 1.0 + np.array([log.excess for log in logs])
     apart = np.abs(np.log(ratios / np.median(ratios)))
-    # A log that is far off spoils what is predicted for the others, which is no fault of theirs.
-    limit = max(ODD, ODD_SPREADS * np.median(apart), apart.max() / 3.0)
-    return [
-        Notice(
-            'log_disagrees',
-            log.sample.log.source,
-            f'disagrees with the other logs, as it uses {abs(log.excess):.0%} '
-            f'{"more" if log.excess > 0 else "less"} energy than they predict',
-            'check its payload, units and ground, or leave it out',
-        )
-        for log, share in zip(logs, apart, strict=True)
-        if share > limit
-    ]
+    if apart.max() <= max(ODD, ODD_SPREADS * np.median(apart)):
+        return None
+    log = logs[apart.argmax()]
+    return (
+        f'{log.sample.log.source}: disagrees with the other logs, as it uses {abs(log.excess):.0%} '
+        f'{"more" if log.excess > 0 else "less"} energy than they predict; check its payload, '
+        'units and ground, or leave it out'
+    )
 
 
-def _standing(logs: Sequence[Judged], has_constant: bool) -> list[Notice]:
+def _standing(logs: Sequence[Judged], has_constant: bool) -> str | None:
     seconds = np.concatenate([log.sample.seconds for log in logs])
     still = seconds * np.concatenate([log.sample.is_still for log in logs])
     if still.sum() < STANDING:
-        return []
+        return None
     measured = np.concatenate([log.sample.measured for log in logs])
     drawn = np.average(measured, weights=still)
     fitted = np.average(np.concatenate([log.watts for log in logs]), weights=still)
     if abs(drawn - fitted) <= STANDING_OFF * np.average(measured, weights=seconds):
-        return []
+        return None
     fix = "check the consumers' constant and idle power"
     if drawn > fitted and not has_constant:
         fix = 'add a constant_consumer, which is fitted too'
-    text = (
-        f'the robot draws {drawn:.3g} W while it stands, but the consumers {fitted:.3g} W, so '
-        'waits and other speeds will be off'
-    )
-    return [Notice('standing_power_differs', '', text, fix)]
+    return f'the robot draws {drawn:.3g} W while it stands, but the consumers {fitted:.3g} W; {fix}'
 
 
-def _upside_down(log: Judged) -> Notice | None:
-    """Notice a power that falls as the robot climbs, at one speed and rate of turn."""
+def _upside_down(log: Judged) -> str | None:
+    """Find a power that falls as the robot climbs, at one speed and rate of turn."""
     sample, track = log.sample, log.sample.track
     climb = sample.means(np.diff(track.position[:, 2]) / np.diff(track.time))
     speeds = np.c_[np.linalg.norm(track.velocity, axis=1), np.abs(track.yaw_rate), track.flying].T
@@ -91,15 +109,13 @@ def _upside_down(log: Judged) -> Notice | None:
         return None
     if np.corrcoef(both.T)[0, 1] > -OPPOSED:
         return None
-    text = 'draws less as it climbs, so the fit is not to be trusted'
-    fix = (
-        "make slope_rad and velocity_z_mps positive upwards, which ROS's pitch and a NED frame "
-        'are not'
+    return (
+        'draws less as it climbs; make slope_rad and velocity_z_mps positive upwards, which '
+        "ROS's pitch and a NED frame are not"
     )
-    return Notice('climb_reversed', sample.log.source, text, fix)
 
 
-def _delayed(log: Judged) -> Notice | None:
+def _delayed(log: Judged) -> str | None:
     measured, edge = log.sample.measured, LONGEST_DELAY
     if len(measured) < FEWEST_WINDOWS + 2 * edge:
         return None
@@ -113,12 +129,11 @@ def _delayed(log: Judged) -> Notice | None:
     if abs(best) < 2 or not is_clear or misses[edge] < (CLOSE * measured.mean()) ** 2:
         return None
     when = 'after' if best > 0 else 'before'
-    text = f'its power comes seconds {when} its motion, which spoils the fit'
-    return Notice('power_out_of_step', log.sample.log.source, text, 'put both on one clock')
+    return f'its power comes about {abs(best)} s {when} its motion; put both on one clock'
 
 
-def _unrelated(log: Judged) -> Notice | None:
-    """Notice a power and a motion that both vary, but not together, as on two clocks."""
+def _unrelated(log: Judged) -> str | None:
+    """Find a power and a motion that both vary, but not together, as on two clocks."""
     if len(log.watts) < FEWEST_WINDOWS:
         return None
     both = np.array([log.sample.measured, log.watts])
@@ -126,6 +141,4 @@ def _unrelated(log: Judged) -> Notice | None:
         return None
     if np.corrcoef(both)[0, 1] > np.sqrt(1.0 - UNEXPLAINED):
         return None
-    text = 'its power does not follow its motion'
-    fix = 'check that both are of one robot and on one clock'
-    return Notice('power_unrelated_to_motion', log.sample.log.source, text, fix)
+    return 'its power does not follow its motion; check that both are of one robot and one clock'

@@ -97,8 +97,7 @@ def make_sample(log: Profile, players: Mapping[str, Player], notices: Notices) -
     if seconds @ charges > WINDOW:
         is_used &= ~charges
         text = f'charges for {seconds @ charges:.0f} s while it stands, which is left out'
-        fix = 'mark those rows in a docked column'
-        notices.append(Notice('charging_left_out', log.source, text, fix))
+        notices.append(Notice('charging_left_out', log.source, text))
     counted = seconds * is_used
     if not watts @ counted > 0.0:
         raise InputError(

@@ -14,6 +14,7 @@ from scipy.optimize import lsq_linear
 
 from sim_power.core.notices import Notice, Notices
 from sim_power.core.params.declaration import LARGEST, SettingError, params_of
+from sim_power.devices.consumers.multirotor import MultirotorSettings
 from sim_power.fit.consumers.samples import STANDING, Judged, Sample
 from sim_power.logs.profile import Floats
 from sim_power.planning.motion.playback import Player, finished
@@ -33,6 +34,9 @@ LEAST_SIZE = 0.1  # against which the error of a parameter that starts at 0 is j
 VAGUE = 0.25  # a standard error, as a share of the value
 CLEAR = 2.0  # standard errors by which the logs must differ from the file, if they are vague
 SLIGHT = 0.08  # of the squared error
+# Wind passes for drag, so logs must speak this clearly against the file's. Of the squared error.
+WINDY = 0.15
+PRESSED, MISSED = 0.5, 0.02  # the share of the squared error that a limit causes, and of the power
 
 
 class Unknown(NamedTuple):
@@ -53,8 +57,11 @@ def unknowns_of(players: Mapping[str, Player]) -> list[Unknown]:
     enabled = [name for name, player in players.items() if player.settings.enabled]
     for node in sorted(enabled, key=lambda n: (not players[n].moves, -players[n].resting_watts)):
         settings = players[node].settings
-        for name in settings.fitted_names():
-            declared, start = params_of(type(settings))[name], getattr(settings, name)
+        starts = {name: getattr(settings, name) for name in settings.fitted_names()}
+        if isinstance(settings, MultirotorSettings):  # unset, it starts from its guess
+            starts['drag_area'] = settings.multirotor.drag_area
+        for name, start in starts.items():
+            declared = params_of(type(settings))[name]
             low = max(declared.minimum, -LARGEST)
             if math.isfinite(declared.above):
                 low = declared.above + 1e-3 * (start - declared.above)
@@ -125,6 +132,7 @@ class BestValues:
     inert: list[int]  # those that change nothing in these logs
     logs: list[Judged]
     has_settled: bool
+    pressed: list[int]  # those whose upper limit spoils the fit
 
 
 class Solver:
@@ -167,7 +175,16 @@ class Solver:
         watts, slopes = self._model.watts(values), self._model.slopes(values, free)
         by_log = zip_longest(self._model.samples, self._parts, self._left_out(values, free))
         logs = [Judged(sample, watts[part], slopes[part], other) for sample, part, other in by_log]
-        return BestValues(values, free, inert, logs, has_settled)
+        return BestValues(values, free, inert, logs, has_settled, self._pressed(values, free))
+
+    def _pressed(self, values: Floats, free: list[int]) -> list[int]:
+        at_limit = [index for index in free if values[index] >= self._high[index] - 1e-9]
+        if not at_limit or (cost := self._cost(values)) < (MISSED * self._mean) ** 2:
+            return []
+        table, target = self._linear(values, free)
+        table = table / _norms(table)
+        misses = table @ np.linalg.lstsq(table, target, rcond=1e-6)[0] - target
+        return at_limit if misses @ misses < PRESSED * cost else []
 
     def _is_basic(self, index: int, free: list[int]) -> bool:
         """One unknown must carry the logs' energy, and no refinement stands in for a first one."""
@@ -240,6 +257,8 @@ class Solver:
         alone = alone - scaled @ np.linalg.lstsq(scaled, alone, rcond=1e-6)[0]
         noise = self._noise(errors, alone / (np.linalg.norm(alone) or 1.0))
         tolerated = (CLEAR * noise) ** 2
+        if self._model.unknowns[index].name == 'drag_area':
+            return max(tolerated, WINDY * float(errors @ errors))
         # One that is pressed to its limit only stands in for something that the model lacks.
         if values[index] >= self._high[index] - 1e-9:
             return max(tolerated, SLIGHT * float(errors @ errors))
