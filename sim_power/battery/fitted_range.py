@@ -1,4 +1,4 @@
-"""The conditions that a battery's parameters were fitted in, and warnings for runs outside them."""
+"""The conditions that a battery's parameters were fitted in, and notices for runs outside them."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from sim_power.core.notices import Notice
 PERCENTAGE_MARGIN = 0.1
 CURRENT_FACTOR = 1.5  # times the largest current that was fitted, in either direction
 KELVIN_MARGIN = 10.0
+LAWLESS_MARGIN = 15.0  # K under its rated temperature, at which a pack has lost several percent
 
 Extremes = tuple[float, float]  # the lowest and the highest
 
@@ -26,9 +27,12 @@ class FittedRange:
     percentage: tuple[float, ...] = ()
     current: tuple[float, ...] = ()  # negative while discharging
     temperature: tuple[float, ...] = ()
+    lawless_at: float | None = None  # °C at which it is always taken to be, if it has no law
 
     def __bool__(self) -> bool:
-        return bool(self.percentage or self.current or self.temperature)
+        return bool(self.percentage or self.current or self.temperature) or (
+            self.lawless_at is not None
+        )
 
     def notices(
         self, percentage: Extremes, current: Extremes, temperature: Extremes
@@ -57,6 +61,13 @@ class FittedRange:
             if temperature[1] - self.temperature[1] > KELVIN_MARGIN:
                 words = self._words('temperature', temperature[1], 'high')
                 found.append(Notice('temperature_above_fitted_range', '', *words))
+        elif self.lawless_at is not None and self.lawless_at - temperature[0] > LAWLESS_MARGIN:
+            text = (
+                f'the temperature reaches {temperature[0]:.3g} °C, but the battery has no '
+                f'temperature law, so it behaves as at {self.lawless_at:g} °C'
+            )
+            fix = 'give it a preset or resistance_activation, or fit it to logs in the cold'
+            found.append(Notice('no_temperature_law', '', text, fix))
         return found
 
     def _words(self, quantity: str, reached: float, side: str) -> tuple[str, str]:

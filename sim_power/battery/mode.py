@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -16,6 +16,7 @@ from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import given
 
 S = TypeVar('S', bound=StoreSettings)
+ROOM = 25.0  # °C, at which packs are rated
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Scaling:
 class Mode(ABC, Generic[S]):
     """One way to model the charge: its parameters, its model, and what offline runs may ask.
 
-    A parameter that is not in `settings_type` gets a warning that it has no effect in this mode.
+    A parameter that is not in `settings_type` is a fault, as it has no effect in this mode.
     """
 
     name: ClassVar[str]
@@ -60,7 +61,11 @@ class Mode(ABC, Generic[S]):
 
     def fitted_range(self) -> FittedRange:
         """Return the conditions that its parameters were fitted in, where they are known."""
-        return FittedRange()
+        return FittedRange(lawless_at=ROOM if self.follows_load else None)
+
+    def missing_figures(self, stated: Collection[str]) -> list[str]:
+        """Return the parameters that give its size, and that are not among `stated`."""
+        return []
 
     def scaling(self) -> Scaling:
         raise InputError(f"a {self.name}'s run time has no capacity in it; set mode: open_circuit")

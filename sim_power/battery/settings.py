@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from sim_power.battery.mode import Mode
 from sim_power.battery.model import Battery, BatterySpec
 from sim_power.battery.modes import REGISTERED
-from sim_power.battery.presets.overrides import with_preset
+from sim_power.battery.presets import preset_values
+from sim_power.battery.presets.overrides import resized_values, with_preset
 from sim_power.battery.shared_settings import SharedSettings, StoreSettings
 from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import DERIVED, SettingError, given, param, params_of
@@ -42,13 +43,32 @@ class BatterySettings(EveryMode):
         choices=MODES,
         read_only=True,
     )
+    guessed: bool = param(
+        False,
+        'sim-power init and import set this where they had to guess the battery. No reserve is '
+        'judged until you have corrected their guesses and removed it.',
+    )
     # The preset's lists that were brought to the length of the battery's own.
     condensed_lists: tuple[str, ...] = field(default=(), metadata=DERIVED, compare=False)
+    stated: frozenset[str] = field(default=frozenset(), metadata=DERIVED, compare=False)
 
     @classmethod
     def from_values(cls, values: Mapping[str, Any]) -> BatterySettings:
-        values, condensed = with_preset(values, params_of(cls))
-        return replace(super().from_values(values), condensed_lists=condensed)
+        merged, condensed = with_preset(values, params_of(cls))
+        s = replace(
+            super().from_values(merged), condensed_lists=condensed, stated=frozenset(values)
+        )
+        if name := values.get('preset'):
+            return replace(s, **resized_values(s, float(preset_values(name)['capacity']), s.stated))
+        return s
+
+    def changed(self, values: Mapping[str, Any]) -> BatterySettings:
+        s = replace(super().changed(values), stated=self.stated | set(values))
+        return replace(s, **resized_values(s, vars(self)['capacity'], s.stated))
+
+    def left_at_defaults(self) -> list[str]:
+        """Return the figures of its size that neither the user nor a preset gives."""
+        return mode_of(self).missing_figures(self.stated)
 
     def make_mode(self) -> Mode[Any]:
         return _BY_NAME[self.mode](self)
@@ -64,12 +84,13 @@ class BatterySettings(EveryMode):
 
     def notices(self) -> list[Notice]:
         mode = mode_of(self)
-        used = {'mode', *params_of(mode.settings_type)}
+        used = {'mode', 'guessed', *params_of(mode.settings_type)}
         is_unused = f'has no effect in mode {mode.name}'
         found = [
             Notice('parameter_has_no_effect', '', f'{name} {is_unused}', 'set mode, or remove it')
             for name, declared in params_of(type(self)).items()
             if name not in used
+            and name in self.stated
             and getattr(self, name) != declared.default
             and not (declared.is_optional and math.isnan(getattr(self, name)))
         ]

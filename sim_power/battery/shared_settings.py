@@ -194,7 +194,7 @@ class StoreSettings(FaultSettings, CommonSettings):
                 Notice(
                     'set_percentage_in_file',
                     '',
-                    'set_percentage acts once, on a running node',
+                    'set_percentage is only for a running node',
                     'for the charge at the start, write initial_percentage',
                 )
             )

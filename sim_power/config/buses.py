@@ -16,6 +16,7 @@ from sim_power.core.params.reader import Block
 from sim_power.devices.switch_rule import TOP, SwitchRule
 
 NEEDED_BY_THE_BANK = ('load_topics', 'ambient_temperature_topic')
+HARMLESS_ON_A_PACK = ('update_rate', 'marker_frame', 'marker_height', 'power_bus')
 
 
 def form_banks(system: SystemConfig) -> None:
@@ -54,7 +55,12 @@ def _as_member(system: SystemConfig, bank: NodeConfig, pack: NodeConfig) -> Node
             raise SettingError(name, f'is set on its pack {pack.name}; move it to the bank')
         text = f'{name} has no effect on {pack.full_name}, as {bank.full_name} decides it'
         place = pack.sources[name].place
-        system.warn(Notice('set_by_the_bank', place, text, 'set it on the bank alone'))
+        # The bank's value wins by rule, but not over a flag, whose place has no line.
+        is_lost = name not in bank.stated or (':' in bank.sources[name].place and ':' not in place)
+        if is_lost and name not in HARMLESS_ON_A_PACK:
+            system.warn(Notice('lost_on_a_pack', place, text, 'set it on the bank alone'))
+        else:
+            system.warn(Notice('set_by_the_bank', place, text, 'set it on the bank alone'))
     changes = {} if 'state_topic' in own else {'state_topic': '~/battery_state'}
     settings = replace(pack.settings, **changes)
     if pack.resolve(settings.state_topic) == bank.resolve(bank.settings.state_topic):

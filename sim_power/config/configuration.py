@@ -9,6 +9,7 @@ from sim_power.config.buses import check_buses, check_switches, form_banks
 from sim_power.config.kinds import KINDS, Kind, find_kind, installed_kinds
 from sim_power.config.names import NameRule, clean_namespace, node_names, remapped
 from sim_power.config.nodes import NodeConfig, SystemConfig
+from sim_power.config.ownership import OTHER
 from sim_power.config.values import ROS_SWITCHES, check_unused, entries_for
 from sim_power.core.errors import InputError, quoted
 from sim_power.core.params.declaration import SettingError, Settings
@@ -99,6 +100,8 @@ def _kind_of(blocks: Sequence[Block], full_name: str) -> Kind | None:
                 continue  # another package's word
             if entry.fault:
                 raise InputError(entry.fault)
+            if entry.value == OTHER:
+                return None
             try:
                 return find_kind(str(entry.value))
             except SettingError as error:

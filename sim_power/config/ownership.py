@@ -10,24 +10,29 @@ from sim_power.config.kinds import KINDS, Kind, installed_kinds
 from sim_power.core.params.declaration import params_of
 from sim_power.core.params.reader import Block
 
-# Names of ours that other packages use too, so that one alone does not show whose a value is.
-COMMON_NAMES = frozenset(
+# Names that nodes of any package have, so that they never show whose a block is.
+PLUMBING = frozenset(
     {
-        *('kind', 'mode', 'preset', 'enabled', 'exclusive', 'parallel', 'series', 'reporting'),
+        *('kind', 'mode', 'enabled', 'exclusive', 'reporting', 'joints', 'policy', 'noise'),
         *('update_rate', 'period', 'time_scale', 'input_timeout', 'pose_timeout'),
         *('frame_id', 'base_frame', 'world_frame', 'location', 'serial_number', 'pose_source'),
         *('input_topic', 'output_topic', 'state_topic', 'tf_topic', 'wrench_topic'),
-        *('cmd_vel_topic', 'odometry_topic', 'joint_states_topic'),
-        *('joints', 'mass', 'inertia', 'gravity', 'friction', 'deadband', 'fluid_density'),
-        *('temperature', 'min_temperature', 'max_temperature', 'speed', 'waypoints'),
+        *('cmd_vel_topic', 'odometry_topic', 'joint_states_topic', 'path_topic'),
+        *('gravity', 'deadband', 'speed', 'waypoints', 'max_acceleration'),
+        *('temperature', 'min_temperature', 'max_temperature'),
         *('detection_range', 'marker_frame', 'marker_height'),
-        *('path_topic', 'reserve', 'max_acceleration'),
-        *('present', 'gauge', 'batteries', 'policy', 'power', 'area', 'noise', 'consumer'),
         *('tolerance', 'height_tolerance', 'yaw_tolerance', 'yaw_offset'),
     }
 )
+# Names of ours that other packages use too, so that one under /** may be theirs.
+COMMON_NAMES = PLUMBING | {
+    *('preset', 'parallel', 'series', 'mass', 'inertia', 'friction', 'fluid_density', 'reserve'),
+    *('present', 'gauge', 'batteries', 'power', 'area', 'consumer'),
+}
+OTHER = 'other'  # the kind of a block that is another package's, however much it looks like ours
 # Far stricter than a suggestion after an error, as most of the names tried are not ours.
 SLIP_LIKENESS = 0.8
+TYPO_LIKENESS = 0.88  # for a common name, whose variants, such as odom_topic, are other packages'
 
 
 def names_of(kinds: Iterable[Kind]) -> frozenset[str]:
@@ -40,6 +45,8 @@ def slip_for(name: str, known: frozenset[str]) -> str | None:
     typed = name.lower()[:200]
     by_lower = {candidate.lower(): candidate for candidate in sorted(known)}
     close = difflib.get_close_matches(typed, by_lower, n=1, cutoff=SLIP_LIKENESS)
+    if close and close[0] in COMMON_NAMES:
+        close = difflib.get_close_matches(typed, close, cutoff=TYPO_LIKENESS)
     shuffled = [candidate for candidate in by_lower if sorted(candidate) == sorted(typed)]
     return next((by_lower[candidate] for candidate in close + shuffled), None)
 
@@ -71,18 +78,20 @@ class Vocabulary:
     def looks_ours(self, block: Block) -> bool:
         """Tell by its name, by a kind that it mentions, or by its parameters."""
         entries = {key: entry for key, entry in block.entries.items() if key != 'use_sim_time'}
-        if self.node_meant(block) or 'kind' in entries:
+        if 'kind' in entries:
+            return bool(entries['kind'].value != OTHER)
+        if self.node_meant(block):
             return True
         if any(str(entry.value) in self.kinds for key, entry in entries.items() if '.' not in key):
             return True
-        if any(key in self.parameters and key not in COMMON_NAMES for key in entries):
-            return True
-        alike = [key for key in entries if slip_for(key, self.parameters)]
-        return len(alike) > len(entries) / 2
+        alike = [name for key in entries if (name := slip_for(key, self.parameters))]
+        is_mostly_ours = 2 * len(alike) >= len(entries) and not PLUMBING.issuperset(alike)
+        return is_mostly_ours or any(name.startswith('power_load') for name in alike)
 
 
 def our_blocks(blocks: Sequence[Block]) -> list[Block]:
     """Leave out the blocks that are plainly other packages'."""
-    names = {*KINDS, *(block.segments[-1] for block in blocks if 'kind' in block.entries)}
     words = Vocabulary({})
+    names = {b.segments[-1] for b in blocks if 'kind' in b.entries and words.looks_ours(b)}
+    names |= KINDS.keys()
     return [b for b in blocks if b.is_for_all or b.segments[-1] in names or words.looks_ours(b)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -48,6 +48,27 @@ class Robot:
     def settings(self) -> StoreSettings:
         settings: StoreSettings = self.battery.settings
         return settings
+
+    def require_pack(self, needless: Collection[str] = (), judges: bool = False) -> None:
+        """Refuse a battery that is not described, but for figures that the answer does not use.
+
+        A verdict, which the caller gives if it `judges`, also needs a pack that is no guess.
+        """
+        for node in self.packs or [self.battery]:
+            names = [name for name in node.settings.left_at_defaults() if name not in needless]
+            if names:
+                params = params_of(type(node.settings))
+                lines = ' and '.join(f"'{name}: X' (in {params[name].unit})" for name in names)
+                raise InputError(
+                    f'{node.full_name}: has no {" and no ".join(names)}, and the answer depends on '
+                    f'that; add {lines} to its block'
+                )
+            if judges and node.settings.guessed:
+                raise InputError(
+                    f'{node.sources["guessed"].place}: {node.full_name} is a guess, so no reserve '
+                    'can be judged; correct the figures that the file marks as guesses, and remove '
+                    'this line'
+                )
 
     def without_floor(self) -> StoreSettings:
         """Return its battery for a question that a floor under the charge would leave open."""
@@ -115,10 +136,14 @@ def load_robot(
     focus = chosen.name if chosen.kind is PACK else ''
     chosen = _bank_of(system, chosen)
     for node in system.unpowered():
-        if node.kind.device:
+        if node.kind.device or node.kind.name == 'dock_detector':
             text = f'{node.full_name} is not counted, as no battery is on its bus {node.bus}'
             fix = f"set its power_bus, or give the battery's namespace as {option('robot')}"
             system.warn(Notice('no_battery_on_bus', node.full_name, text, fix))
+    packs = system.packs_of(chosen)
+    buses = {None, *(other.bus for other in system.batteries)} - {chosen.bus}
+    apart = {node.full_name for node in system.nodes if node.bus in buses and node not in packs}
+    notices = Notices(n for n in system.notices if not _is_beside_the_point(n, apart))
     consumers, sources = system.consumers_of(chosen), system.sources_of(chosen)
     names = Counter(node.name for node in (*consumers, *sources))
 
@@ -129,13 +154,19 @@ def load_robot(
         chosen,
         by_name(consumers),
         [node for node in system.of_kind('dock_detector') if node.bus == chosen.bus],
-        system.notices,
+        notices,
         blocks,
         namespace,
         by_name(sources),
-        system.packs_of(chosen),
+        packs,
         focus,
     )
+
+
+def _is_beside_the_point(notice: Notice, apart: set[str]) -> bool:
+    """Tell a fault of the topics, or of one of the nodes that are `apart` from the battery."""
+    is_elsewhere = notice.subject.partition(':')[0] in apart
+    return notice.is_fault and (is_elsewhere or notice.code == 'shared_state_topic')
 
 
 def _bank_of(system: SystemConfig, battery: NodeConfig) -> NodeConfig:

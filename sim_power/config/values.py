@@ -1,15 +1,22 @@
 """Which values a node takes from the blocks that match it, and what no node takes.
 
-What is left over gets a notice, unless it is plainly another package's.
+What is left over is a fault, unless it is plainly another package's.
 """
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from sim_power.config.kinds import KINDS, Kind, installed_kinds
-from sim_power.config.names import deeper_overrides, nested_robots, node_blocks, node_names, tail_of
-from sim_power.config.ownership import COMMON_NAMES, Vocabulary, names_of, slip_for
+from sim_power.config.names import (
+    deeper_overrides,
+    nested_robots,
+    node_blocks,
+    node_names,
+    tail_of,
+)
+from sim_power.config.ownership import COMMON_NAMES, OTHER, Vocabulary, names_of, slip_for
 from sim_power.core.errors import InputError, nearest, quoted
 from sim_power.core.notices import Notice, Warn
 from sim_power.core.params.declaration import Param, SettingError, params_of
@@ -20,6 +27,8 @@ ROS_SWITCHES = {
     for name in ('use_sim_time', 'start_type_description_service')
 }
 QOS_OVERRIDES = 'qos_overrides.'
+RATES = ('update_rate', 'period')  # no energy depends on them
+_ELSE_MOVE_IT = "if it is another package's, give it to that package's nodes alone"
 
 
 def entries_for(kind: Kind, blocks: Iterable[Block], warn: Warn) -> dict[str, Entry]:
@@ -31,12 +40,10 @@ def entries_for(kind: Kind, blocks: Iterable[Block], warn: Warn) -> dict[str, En
                 if entry.fault:
                     raise InputError(entry.fault)
                 given.setdefault(key, []).append((block, entry))
-    for key, (*hidden, (last_block, last)) in given.items():
-        for block, entry in hidden:
-            if entry.value != last.value and _is_shadowed(block, last_block):
-                text = f'{key} is overridden by {last.place}, as later blocks win'
-                fix = 'remove one, or move the override to the end'
-                warn(Notice('overridden_value', entry.place, text, fix))
+    for key, (*hidden, (last_block, _)) in given.items():
+        for block, _ in hidden:
+            if notice := _overridden(key, block, last_block):
+                warn(notice)
     return {key: sources[-1][1] for key, sources in given.items()}
 
 
@@ -52,8 +59,11 @@ def _is_taken(kind: Kind, block: Block, key: str, warn: Warn) -> bool:
         # A bare {namespace} reads as a map under the parameter's name.
         key = key.removesuffix('.namespace')
     elif block.is_for_all and key in COMMON_NAMES and (problem := _problem(kind, key, entry)):
-        text = f"{problem}; it is ignored, as it may be another package's"
-        warn(Notice('shared_value_ignored', entry.place, text))
+        if key in RATES or not _is_meant_for(params_of(kind.settings_type).get(key), entry):
+            text = f"{problem}; it is taken to be another package's"
+            warn(Notice('shared_value_ignored', entry.place, text))
+        else:
+            warn(Notice('shared_value_invalid', entry.place, str(problem), _ELSE_MOVE_IT))
         return False
     return key in declared or key in ROS_SWITCHES or key == 'kind'
 
@@ -63,22 +73,49 @@ def _problem(kind: Kind, key: str, entry: Entry) -> SettingError | None:
     declared = params_of(kind.settings_type).get(key)
     if key == 'kind':
         declared = Param(key, '', str, '', choices=tuple(installed_kinds() | {kind.name: kind}))
+    return _problem_with(declared, entry) if declared else None
+
+
+def _problem_with(declared: Param, entry: Entry) -> SettingError | None:
     try:
-        if declared:
-            declared.parse(entry.value)
+        declared.parse(entry.value)
     except SettingError as error:
         return error
     return None
 
 
-def _is_shadowed(earlier: Block, later: Block) -> bool:
-    """Tell whether a value is hidden by a later block of its file that is no more specific."""
+def _is_meant_for(declared: Param | None, entry: Entry) -> bool:
+    """Tell whether a value is of a parameter's sort, valid or not."""
+    first = str(entry.value[0] if isinstance(entry.value, list) and entry.value else entry.value)
+    if not declared or (isinstance(entry.value, list) and not declared.is_list):
+        return False
+    if declared.choices:
+        return slip_for(first, frozenset(declared.choices)) is not None
+    if declared.item is bool:
+        return first.lower() in ('0', '1') or not _problem_with(declared, entry)
+    is_number = bool(re.match(r'\[?[+-]?\.?\d', first))
+    return is_number if declared.item is not str else not _problem_with(declared, entry)
+
+
+def _overridden(key: str, earlier: Block, later: Block) -> Notice | None:
+    """Tell of a value that a later block of its file hides, unless that one is more specific."""
 
     def literals(block: Block) -> int:
         return sum('*' not in segment for segment in block.segments)
 
     same_file = earlier.place.rpartition(':')[0] == later.place.rpartition(':')[0] != ''
-    return same_file and literals(earlier) >= literals(later)
+    entry, last = earlier.entries[key], later.entries[key]
+    if not same_file or literals(earlier) < literals(later):
+        return None
+    if key == 'kind' and earlier.pattern == later.pattern:
+        text = f'{earlier.pattern} is given a kind again at {last.place}, but is one node'
+        return Notice('node_defined_twice', entry.place, text, 'rename one, or join the two')
+    if entry.value == last.value:
+        return None
+    text = f'{key} is overridden by {last.place}, as later blocks win'
+    if literals(earlier) > literals(later):
+        return Notice('override_hidden', entry.place, text, 'move its block to the end')
+    return Notice('overridden_value', entry.place, text)
 
 
 def check_unused(
@@ -91,11 +128,16 @@ def check_unused(
             text = f'{block.pattern} runs as {name}, a part of this robot'
             fix = f"write {tail_of(block)} if it is another robot's"
             yield Notice('nested_robot', block.place, text, fix)
-    yield from check_unused_values(blocks, nodes)
+    yield from check_unused_values(blocks, nodes, is_whole=True)
 
 
-def check_unused_values(blocks: Sequence[Block], nodes: Mapping[str, Kind]) -> Iterator[Notice]:
-    """Yield a notice for each name that no node knows. One given by --set is refused."""
+def check_unused_values(
+    blocks: Sequence[Block], nodes: Mapping[str, Kind], is_whole: bool = False
+) -> Iterator[Notice]:
+    """Yield a notice for each name that no node knows. One given by --set is refused.
+
+    Unless `nodes` are the whole system, a flag may be for a node in another process.
+    """
     for block in blocks:
         is_flag = block.place == COMMAND_LINE
         if not (is_flag or block.is_for_all or block.lenient):
@@ -109,30 +151,38 @@ def check_unused_values(blocks: Sequence[Block], nodes: Mapping[str, Kind]) -> I
             if not block.lenient:
                 raise InputError(f'{problem}; use one of {names}')
             if (words := Vocabulary(nodes)).looks_ours(block):
-                guess = words.node_meant(block)
-                is_slip = guess and guess != block.segments[-1]
+                guess, name = words.node_meant(block), block.segments[-1]
+                is_slip = guess and guess.rstrip('0123456789') != name.rstrip('0123456789')
                 fix = f'did you mean {guess}?' if is_slip else f'this process runs {names}'
                 flag = f'-p {", ".join(block.entries)}'
-                yield Notice('unknown_node', flag, f'{problem}, so it is ignored', fix)
+                if is_slip or (is_whole and all(n.rpartition('/')[2] != name for n in nodes)):
+                    yield Notice('unknown_node', flag, problem, fix)
+                else:
+                    yield Notice('foreign_value', flag, f'{problem} here, so it is ignored', fix)
 
 
 def _unknown_names(block: Block, kinds: Sequence[Kind]) -> Iterator[Notice]:
-    known = names_of(kinds) | {'kind', *ROS_SWITCHES}
+    declared = {name: p for kind in kinds for name, p in params_of(kind.settings_type).items()}
+    known = frozenset({*declared, 'kind', *ROS_SWITCHES})
     for key, entry in block.entries.items():
         if key in known or key.startswith(QOS_OVERRIDES):
             continue
         problem = f'{key[:80]}: no such parameter'
-        if block.place == COMMAND_LINE and not block.lenient:
+        if block.place == COMMAND_LINE and not (block.lenient and block.is_for_all):
             guess = nearest(key, known)
             fix = f'did you mean {guess}?' if guess else 'see docs/nodes.md for the names'
-            raise InputError(f'{entry.place}: {problem}; {fix}')
+            if not block.lenient:
+                raise InputError(f'{entry.place}: {problem}; {fix}')
+            yield Notice('unknown_parameter', entry.place, problem, fix)
+            continue
         # A name of another of our kinds is no slip: its node may run in another process.
         guess = None if key in names_of(KINDS.values()) else slip_for(key, known)
-        if guess:
-            text = f'{problem}, so it is ignored'
-            yield Notice('unknown_parameter', entry.place, text, f'did you mean {guess}?')
+        if guess and (guess not in COMMON_NAMES or _is_meant_for(declared.get(guess), entry)):
+            fix = f'did you mean {guess}? Or {_ELSE_MOVE_IT}'
+            yield Notice('unknown_parameter', entry.place, problem, fix)
         elif block.lenient:
-            yield Notice('unknown_parameter', entry.place, f'{problem} here, so it is ignored')
+            text = f"{problem} here, so it is taken to be another node's"
+            yield Notice('foreign_value', entry.place, text)
 
 
 def _blocks_not_run(
@@ -140,23 +190,29 @@ def _blocks_not_run(
 ) -> Iterator[Notice]:
     not_run = [name for name in node_names(blocks, spaces) if name not in nodes]
     words = Vocabulary(nodes)
-    overrides = {block.pattern for block in deeper_overrides(blocks)}
+    overrides = deeper_overrides(blocks)
+    if any(block.matches(name) for block in overrides for name in nodes):
+        overrides = []  # this robot is named in that way, so the rest are other robots'
+    theirs = [block for block in blocks if 'kind' in block.entries and not words.looks_ours(block)]
     for block in node_blocks(blocks):
         name = block.segments[-1]
         kindless = next(filter(block.matches, not_run), None)
-        is_left_in_root = block.segments == [name] and '' not in spaces
-        is_idle = block.pattern in overrides and not any(map(block.matches, nodes))
+        is_left_in_root = block.segments == [name] and '' not in spaces and f'/{name}' not in nodes
+        is_idle = block in overrides
+        if kindless and any(other.matches(kindless) for other in theirs):
+            continue
         if not (kindless or is_left_in_root or is_idle) or not words.looks_ours(block):
             continue
         if kindless:
             guess = words.node_meant(block) or nearest(name, words.nodes)
-            fix = 'give it one if it is ours'
+            fix = f"give it one, which is {OTHER} if it is another package's"
             if guess and guess != name:
                 fix += f', or did you mean {guess}?'
             yield Notice('no_kind', kindless, 'has no kind, so it is not run', fix)
         elif is_left_in_root:
             text = f'{name} is in the root namespace, so it is left out of {spaces[0]}'
-            yield Notice('unused_block', block.place, text, f'name the block /**/{name}')
+            fix = f"name the block /**/{name}, or if it is another package's write kind: {OTHER}"
+            yield Notice('unused_block', block.place, text, fix)
         else:
             fix = (
                 'give it a kind if it is a node of its own, or write '

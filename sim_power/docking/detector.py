@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from sim_power.core import messages
@@ -16,11 +17,13 @@ from sim_power.core.timing import ROUNDING, SECOND
 from sim_power.docking.contact import Contact, find_contact
 from sim_power.docking.occupancy import Claim, DockBoard
 from sim_power.docking.port import Missing, OdometryPort, TfPort
-from sim_power.docking.settings import DockSettings
+from sim_power.docking.settings import DEFAULT_TIMEOUT, DockSettings
 from sim_power.docking.transforms import TIMELESS, Sighting
 
 PATIENCE = 3 * SECOND // 10  # of wall time, for a pose that may only be late
 GRACE = 2 * SECOND  # before a warning, as inputs need a moment to be discovered
+LIFT_OFF = 0.5  # s for which the force must stay too low, as a robot rocks and its cells are noisy
+SLOWEST = 5.0  # s between messages, allowed until a stream has shown its own period
 
 # A tag's z axis points into the dock and its y axis up. Nav2's stock rotation undoes this.
 TAG = Pose(orientation=(0.5, 0.5, 0.5, 0.5))
@@ -71,7 +74,9 @@ class DockDetector(Part[DockSettings]):
         self._dock: str | None = None  # the one that the port is on, live or not
         self._since = time
         self._force: tuple[float, float] | None = None  # newtons, and when
-        self._stamps: dict[str, tuple[float, int]] = {}  # each with when it was first seen
+        self._pressed = -math.inf  # when the force was last enough
+        # The last few of each source, and when the latest was first seen.
+        self._stamps: dict[str, tuple[tuple[float, ...], int]] = {}
         self._complete = self.host.wall  # when no input was last missing
         self.reconfigure(time)
 
@@ -85,6 +90,8 @@ class DockDetector(Part[DockSettings]):
         if not len(message.data):
             raise messages.BadMessage('it is empty; publish a force for each load cell')
         self._force = (messages.finite(sum(message.data), 'the force'), time)
+        if self._force[0] >= self.settings.min_contact_force:
+            self._pressed = time
 
     def update(self, now: float) -> None:
         host = self.host
@@ -161,19 +168,23 @@ class DockDetector(Part[DockSettings]):
                 raise Missing(f'no forces on {self._forces_topic}; run a load_cell_array there')
             newtons, stamp = self._force
             self._require_fresh(self._forces_topic, stamp, now)
-            if newtons < least:
+            is_held = contact.dock == self._dock and stamp - self._pressed < LIFT_OFF
+            if newtons < least and not is_held:
                 return Contact(
                     None, f'{newtons:.1f} N on the contacts, at least {least:.1f} needed'
                 )
         return contact
 
     def _require_fresh(self, source: str, stamp: float, now: float) -> None:
-        known, heard = self._stamps.get(source, (None, 0))
-        if stamp != known:
-            heard = self.host.wall
-            self._stamps[source] = (stamp, heard)
-        age = now - stamp
-        if age > self.settings.pose_timeout + ROUNDING and self.host.is_overdue(heard, PATIENCE):
+        stamps, heard = self._stamps.get(source, ((), 0))
+        if stamps[-1:] != (stamp,):
+            stamps, heard = self._stamps[source] = (*stamps[-2:], stamp), self.host.wall
+        age, timeout = now - stamp, self.settings.pose_timeout
+        if age <= timeout + ROUNDING:
+            return
+        if timeout == DEFAULT_TIMEOUT:
+            timeout = min((2.0 * (b - a) for a, b in pairwise(stamps)), default=SLOWEST)
+        if age > timeout + ROUNDING and self.host.is_overdue(heard, PATIENCE):
             raise Stale(
                 f'{source} is stale, {age:.1f} s old; check its publisher, or raise pose_timeout'
             )

@@ -13,6 +13,7 @@ from sim_power.docking.contact import RELEASE_RATIO, DockLimits
 
 DEFAULT_DOCK_TOPICS = ('/model/docking_station/pose',)
 DEFAULT_RELEASE = 0.07
+DEFAULT_TIMEOUT = 1.0
 
 
 def contacts_offset(axis: str) -> float:
@@ -105,8 +106,8 @@ class DockSettings(BusSettings):
     )
     min_contact_force: float = param(
         0.0,
-        'The robot counts as docked only while the load cell forces add up to at least this. '
-        'At 0 the forces are not checked.',
+        'The robot docks when the load cell forces add up to at least this, and undocks when they '
+        'have been less for half a second. At 0 the forces are not checked.',
         unit='N',
         minimum=0,
     )
@@ -143,8 +144,9 @@ class DockSettings(BusSettings):
         'Use it when the frame of the dock poses is not in TF.',
     )
     pose_timeout: float = param(
-        1.0,
-        'The robot counts as undocked when its latest pose or contact force is older than this.',
+        DEFAULT_TIMEOUT,
+        'The robot counts as undocked when its latest pose or contact force is older than this. '
+        "If left at its default, it is raised to twice a slower stream's period.",
         unit='s',
         above=0,
     )

@@ -14,11 +14,7 @@ from sim_power.importers.tags import Tags
 from sim_power.importers.tree import Element
 
 MAX_PARTS = 500  # plugins or sensors in one file
-# The codes that an imported file calls warnings. Its other notices are to be expected.
-WARNINGS = (
-    *('battery_guessed', 'faulty_plugin', 'included_battery_not_imported', 'includes_given_up'),
-    *('plugin_changes_ignored', 'rotors_without_battery'),
-)
+SIZES = ('mass', 'rotor_diameter', 'propeller_diameter')  # too telling to be guessed for a robot
 
 
 class Figure(NamedTuple):
@@ -45,6 +41,7 @@ class Draft:
     figures: dict[str, Figure] = field(default_factory=dict)
     notices: Notices = field(default_factory=Notices)
     other_tags: list[Tags] = field(default_factory=list)
+    unknown: list[str] = field(default_factory=list)  # figures that the user must state
 
     @property
     def values(self) -> dict[str, Any]:
@@ -120,8 +117,7 @@ class DraftFile:
 
 def sentence(notice: Notice) -> str:
     """Word a notice of an import for a place where its subject is plain to see."""
-    line = '; '.join(filter(None, (notice.text, notice.fix)))
-    return f'warning: {line}' if notice.code in WARNINGS else line
+    return '; '.join(filter(None, (notice.text, notice.fix)))
 
 
 def check_count(parts: int, source: str) -> None:

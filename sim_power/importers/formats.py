@@ -34,7 +34,7 @@ def _find(text: str, source: str, open_includes: bool) -> DraftFile:
         root = read_xml(text, source)
         if root.all('launch') and not any(root.below('plugin')):
             return import_fleet_launch(root, source)
-        return import_gazebo(text, root, source, open_includes)
+        return import_gazebo(root, source, open_includes)
     if len(text) <= MAX_INI_BYTES and re.search(r'^[ \t]*\[ *driver *\]', text, re.I | re.M):
         return import_yarp(text, source)
     if is_fleet(text) and not re.search(r'"type"\s*:\s*"battery"', text, re.I):

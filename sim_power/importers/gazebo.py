@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from sim_power.core.errors import InputError, quoted
 from sim_power.core.notices import Notice
@@ -19,7 +17,6 @@ from sim_power.importers.plugins import is_like, library_of, models_of, name_of
 from sim_power.importers.rmf import is_slotcar, slotcar
 from sim_power.importers.tags import Tags
 from sim_power.importers.tree import Element
-from sim_power.importers.xml_reader import read_xml
 
 _CONSUMER = re.compile(r'(gazebo_ros_)?(cmd_vel_|motor_|mechanical_energy_)?(battery_)?consumer')
 _INPUT_TOPICS = ('cmd_vel_topic', 'joint_states_topic')
@@ -27,14 +24,10 @@ _INPUT_TOPICS = ('cmd_vel_topic', 'joint_states_topic')
 _FLATTEN = "import the output of 'gz sdf -p FILE'"
 
 
-def import_gazebo(text: str, root: Element, source: str, open_includes: bool) -> DraftFile:
-    """`root` is the tree of `text`, into which the includes are put."""
+def import_gazebo(root: Element, source: str, open_includes: bool) -> DraftFile:
+    """`root` is the file's tree, into which the includes are put."""
     found = DraftFile()
-    try:
-        description = Description(source, root, open_includes)
-    except InputError as error:  # the file's own plugins are still worth having
-        description = Description(source, read_xml(text, source), expand=False)
-        found.notices.add(Notice('includes_given_up', '', f'no included file was read: {error}.'))
+    description = Description(source, root, open_includes)
     _PluginReader(description, found).read()
     batteries = found.batteries
     if not batteries:
@@ -56,49 +49,48 @@ class _PluginReader:
 
     def __init__(self, description: Description, found: DraftFile) -> None:
         self.description, self.found = description, found
-        self._has_battery = False  # of Gazebo's or gazebo_ros_battery's
 
     def read(self) -> None:
         plugins = self._plugins()
         for plugin in plugins:
             self._add_gazebos_own(plugin)
             self._check_count()
-        self._has_battery = bool(self.found.batteries)
         sources = [plugin for plugin in plugins if is_like(plugin, *space_ros.SOURCES)]
         check_count(len(sources), self.description.path)
         for plugin in plugins:
             if is_slotcar(plugin):
-                with self._part('the slotcar plugin'):
-                    self.found.drafts += slotcar(self._tags(plugin))
+                self.found.drafts += slotcar(self._tags(plugin))
             elif is_like(plugin, space_ros.BATTERY):
-                with self._part('RechargeableBatteryPlugin'):
-                    own = [self._tags(s) for s in sources if models_of(s) == models_of(plugin)]
-                    self.found.drafts += space_ros.rechargeable_battery(self._tags(plugin), own)
+                own = [self._tags(s) for s in sources if models_of(s) == models_of(plugin)]
+                self.found.drafts += space_ros.rechargeable_battery(self._tags(plugin), own)
+            self._check_count()
         meters = {models_of(p)[:1]: p for p in plugins if is_like(p, space_ros.SENSOR_POWER)}
         for plugin in meters.values():
-            with self._part("the sensors' power"):
-                sensors = space_ros.sensor_loads(plugin, self._tags)
-                self.found.drafts += sensors.drafts
-                self.found.notices += sensors.notices
+            sensors = space_ros.sensor_loads(plugin, self._tags)
+            self.found.drafts += sensors.drafts
+            self.found.notices += sensors.notices
+            self._check_count()
         self._add_rotors()
         self._list_unused(sources, bool(meters))
 
     def _plugins(self) -> list[Element]:
-        """Return the file's own plugins if a battery is among them, or else its includes' too."""
+        """Return all plugins; or if the file has a battery of its own, only its own robots'."""
         description = self.description
         plugins = list(description.root.below('plugin'))
-        own = [plugin for plugin in plugins if description.file_of(plugin) == description.path]
+        own = {plugin for plugin in plugins if description.file_of(plugin) == description.path}
         if not any(map(_is_battery, own)):
             return plugins
-        included = (p for p in plugins if description.file_of(p) != description.path)
+        robots = {models_of(plugin)[:1] for plugin in own if _is_battery(plugin)}
+        is_own = {p: p in own or models_of(p)[:1] in robots for p in plugins}
+        included = (plugin for plugin in plugins if not is_own[plugin])
         if places := list(dict.fromkeys(map(description.where, filter(_is_about_power, included)))):
             text = (
-                'this file has a battery of its own, so the batteries and loads of the files '
-                f'that it includes are not carried over ({", ".join(places[:5])})'
+                'This file has a battery of its own, so the batteries and loads of the other '
+                f'robots that it includes are not carried over ({", ".join(places[:5])})'
             )
             fix = f'to have them all, {_FLATTEN}.'
             self.found.notices.add(Notice('included_battery_not_imported', '', text, fix))
-        return own
+        return [plugin for plugin in plugins if is_own[plugin]]
 
     def _add_gazebos_own(self, plugin: Element) -> None:
         """Add LinearBatteryPlugin, gazebo_ros_battery, or what draws from one of them."""
@@ -127,7 +119,13 @@ class _PluginReader:
                 f'The plugin on line {plugin.line} is not carried over: the gazebo_ros_battery '
                 "that import reads is ctu-vras's, whose library ends in battery_discharge."
             )
-        elif re.search('battery|consumer', library + name, re.I):
+        elif re.search('consumer', library + name, re.I):
+            raise InputError(
+                f'{self.description.file_of(plugin)}:{plugin.line}: import does not know the '
+                f'consumer {quoted(library or name)}, so its load would be missing; take it out '
+                'of a copy of the file, and add a consumer for it to the result'
+            )
+        elif re.search('battery', library + name, re.I):
             found.leaves_out(
                 f'The plugin {quoted(library or name)} (line {plugin.line}) is not one that '
                 'import knows, and is not carried over.'
@@ -140,19 +138,19 @@ class _PluginReader:
                 drones[models_of(plugin)].append(plugin)
         needs_packs = not self.found.drafts
         for models, motors in drones.items():
-            with self._part('the rotors'):
-                battery = _battery_of(models, self.found.batteries)
-                if needs_packs and not battery:
-                    self.found.drafts.append(battery := stand_in_battery(self._tags(motors[0])))
-                if battery:
-                    self._add_drone(motors, battery)
-                else:
-                    text = (
-                        f'the rotors at {self.description.where(motors[0])} are not carried over, '
-                        'as their model has no battery'
-                    )
-                    fix = 'import it on its own.'
-                    self.found.notices.append(Notice('rotors_without_battery', '', text, fix))
+            battery = _battery_of(models, self.found.batteries)
+            if needs_packs and not battery:
+                self.found.drafts.append(battery := stand_in_battery(self._tags(motors[0])))
+            if battery:
+                self._add_drone(motors, battery)
+            else:
+                text = (
+                    f'The rotors at {self.description.where(motors[0])} are not carried over, '
+                    'as their model has no battery'
+                )
+                fix = 'import it on its own.'
+                self.found.notices.append(Notice('rotors_without_battery', '', text, fix))
+            self._check_count()
 
     def _add_drone(self, motors: list[Element], battery: Draft) -> None:
         check_count(len(motors), self.description.path)
@@ -193,18 +191,6 @@ class _PluginReader:
 
     def _check_count(self) -> None:
         check_count(len(self.found.drafts) + len(self.found.notices), self.description.path)
-
-    @contextmanager
-    def _part(self, what: str) -> Iterator[None]:
-        """Let a faulty part stop the import only if there is no other battery to be had."""
-        try:
-            yield
-        except InputError as error:
-            if not self._has_battery:
-                raise
-            text = f'{what} could not be carried over: {error}.'
-            self.found.notices.append(Notice('faulty_plugin', '', text))
-        self._check_count()
 
 
 def _is_gz_battery(plugin: Element) -> bool:
@@ -261,7 +247,7 @@ def _why_no_battery(description: Description, found: DraftFile) -> str:
 
 
 def _about_includes(description: Description, batteries: list[Draft]) -> list[Notice]:
-    """Tell of the includes that may hide or alter a part of these robots, or a robot like them."""
+    """Tell of the includes that may hide a part of these robots, or a robot like them."""
     robots = {model for battery in batteries for model in _models(battery)[:1]}
     are_included = any(battery.tags.source != description.path for battery in batteries)
     unread = [
@@ -269,12 +255,13 @@ def _about_includes(description: Description, batteries: list[Draft]) -> list[No
         for include in description.failed
         if are_included or robots.intersection([include, *models_of(include)])
     ]
-    notices = description.not_read(unread)
     for change in description.root.below('experimental:params'):
         if any(change.below('plugin')):
-            text = f'the changes to plugins at {description.where(change)} are not applied'
-            notices.append(Notice('plugin_changes_ignored', '', text, f'{_FLATTEN}.'))
-    return notices
+            raise InputError(
+                f'{description.where(change)}: changes to the plugins of an included model are '
+                f'not applied; {_FLATTEN}'
+            )
+    return description.not_read(unread)
 
 
 def _models(draft: Draft) -> tuple[Element, ...]:

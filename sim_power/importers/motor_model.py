@@ -59,15 +59,17 @@ def _consumer(motors: list[Tags], torque: float, battery: Draft) -> Draft:
     rotors.carry(rotor_velocity_slowdown=_SLOWDOWN)
     product = f'{_THRUST} × {_MOMENT}'
     torque = first.parse(product, torque, rotors.params['torque_coefficient'])
+    if not torque:
+        raise InputError(
+            f'{first.place(_THRUST)}: {product} is 0, so these rotors would draw nothing; give '
+            "the propeller's constants"
+        )
     rotors.set('torque_coefficient', torque)
     rotors.needs(_joint_states_advice(first.element, joints))
-    if rotors.values['torque_coefficient']:
-        rotors.needs(
-            'It draws the power of the shafts alone, as Gazebo knows no losses: set '
-            'rotor_power_coefficient to 1 / efficiency, such as 1.25.'
-        )
-    else:
-        rotors.needs(f'{product} is 0, so these rotors draw nothing: set hover_power.')
+    rotors.needs(
+        'It draws the power of the shafts alone, as Gazebo knows no losses: set '
+        'rotor_power_coefficient to 1 / efficiency, such as 1.25.'
+    )
     if any(tags.number(name) < 0.0 for tags in motors for name in (_THRUST, _MOMENT)):
         rotors.assumes('A negative constant is taken for a mirrored propeller: its size counts.')
     if len(joints) < len(motors):
@@ -118,9 +120,10 @@ def stand_in_battery(motor: Tags) -> Draft:
     battery = Draft('battery', 'battery', Tags(nothing, motor.source), 'a drone with no battery')
     for name, value in (('capacity', 5.0), ('constant_coef', 16.8), ('linear_coef', -3.6)):
         battery.set(name, value, 'A guess.')
+    battery.set('guessed', True)
     text = (
-        'the file has no battery, so this pack of 4 lithium cells and 5 Ah is a guess. '
-        "Put in your drone's, and add a constant_consumer for its electronics."
+        'The file has no battery, so this pack of 4 lithium cells and 5 Ah is a guess. '
+        "Put in your drone's, add a constant_consumer for its electronics, and remove guessed."
     )
     battery.notices.add(Notice('battery_guessed', '', text))
     return battery

@@ -156,7 +156,7 @@ def _carry_body(consumer: Draft) -> None:
     # A link with no stated mass has 1 kg in SDF, and none in URDF.
     unstated = 0.0 if plugin.above('robot') else 1.0
     masses = [_mass(link, source, unstated) for link in links]
-    if not sum(masses):
+    if not sum(masses) or any(any(model.below('include')) for model in models):
         raise InputError(
             f"{consumer.tags.place()}: {consumer.origin} needs the robot's mass, which this file "
             'does not give; import the whole model, with an <inertial><mass> in its links'

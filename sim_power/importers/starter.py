@@ -10,7 +10,7 @@ from sim_power.core.rounding import rounded
 from sim_power.devices.consumers.drive import TRACK_OF_ONE_KG
 from sim_power.importers.description.drives import USUAL_ODOMETRY
 from sim_power.importers.description.robot import USUAL_MASS, Described
-from sim_power.importers.draft import Draft, DraftFile, Figure, constant, guess, unique
+from sim_power.importers.draft import SIZES, Draft, DraftFile, Figure, constant, guess, unique
 from sim_power.importers.known_robots import KnownRobot, critical_level, fit_loads, known_robot
 
 DRIVES = {
@@ -35,7 +35,9 @@ def plan(described: Described | None, like: str | None) -> DraftFile:
             taken = f'that of the {robot.title}' if robot else 'a guess'
             text = f'No wheels, rotors or thrusters were found, so the drive is {taken}.'
             notices.add(Notice('drive_not_found', '', text))
-        if robot and 'mass' in robot.figures and described.mass.is_guess:
+        is_unsure = any(notice.code.startswith('link_mass_') for notice in notices)
+        if robot and 'mass' in robot.figures and (is_unsure or described.mass.is_guess):
+            drive[0].figures['mass'] = robot.figures['mass']
             text = f'The mass is taken to be that of the {robot.title} instead.'
             notices.add(Notice('published_mass_used', '', text))
         if not sensors:
@@ -61,6 +63,11 @@ def plan(described: Described | None, like: str | None) -> DraftFile:
     taken_names = set(KINDS)  # launch files add nodes by these names
     for node in nodes[1:]:
         node.name = unique(node.name, taken_names)
+    for node in drive if described else ():
+        node.unknown = [name for name in SIZES if node.figures.get(name, Figure(0)).is_guess]
+        for name in node.unknown:
+            text = f'The description does not give the {name} of {node.name}'
+            notices.add(Notice('figure_left_out', '', text, 'state it, or the file is refused.'))
     return DraftFile(nodes, notices, about)
 
 
@@ -117,4 +124,5 @@ def _guessed_pack(mass: float, flies: bool) -> dict[str, Figure]:
         'preset': guess(preset, 'sim-power presets lists the cells'),
         'series': guess(series, f'{row.voltage:.3g} V when full'),
         'parallel': guess(parallel, f'{size}, for a robot of {mass:g} kg'),
+        'guessed': Figure(True, 'correct the guesses and remove this, to have a reserve judged'),
     }

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from sim_power.config.configuration import configure_system
 from sim_power.config.nodes import SystemConfig
-from sim_power.core.errors import InputError
+from sim_power.core.errors import InputError, printable
 from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import SettingError
 from sim_power.core.params.reader import MAX_BYTES, Block, Entry, parse_blocks
@@ -43,7 +44,9 @@ def write_import(found: DraftFile, source: str) -> Written:
 def write_starter(starter: DraftFile, path: str) -> Written:
     head = [*starter.about, *(f'Warning: {notice}' for notice in starter.notices)]
     text = _text(head, [_starter_block(draft) for draft in starter.drafts])
-    return Written(text, configure_system(parse_blocks(text, path)), starter.notices)
+    system = configure_system(parse_blocks(text, path))  # with the guesses, to check the rest
+    text = _text(head, [_starter_block(draft, draft.unknown) for draft in starter.drafts])
+    return Written(text, system, starter.notices)
 
 
 def _text(head: list[str], blocks: list[str]) -> str:
@@ -64,8 +67,11 @@ def _imported_block(draft: Draft, source: str, notices: list[Notice]) -> str:
     return yaml_block(_pattern(draft), {'kind': draft.kind, **draft.values}, notes, header)
 
 
-def _starter_block(draft: Draft) -> str:
-    """Say beside each value where it comes from, or that it is a guess."""
+def _starter_block(draft: Draft, unknown: Sequence[str] = ()) -> str:
+    """Say beside each value where it comes from, or that it is a guess.
+
+    An `unknown` one is left for the user to state, so its line is written as a comment.
+    """
     notes = {}
     for name, figure in draft.figures.items():
         param = draft.params[name]
@@ -76,7 +82,9 @@ def _starter_block(draft: Draft) -> str:
         note = f'guess: {figure.note}' if figure.is_guess else figure.note
         notes[name] = f'{param.unit}, {note}' if param.unit else note
     values = {'kind': draft.kind, **draft.values}
-    return yaml_block(_pattern(draft), values, notes, notes_beside=True)
+    blanks = [f'    # {name}: {values.pop(name):g}  # {notes[name]}' for name in unknown]
+    text = yaml_block(_pattern(draft), values, notes, notes_beside=True)
+    return text + ''.join(f'{printable(line)}\n' for line in blanks)
 
 
 def _wire(drafts: list[Draft]) -> None:

@@ -58,7 +58,7 @@ class LoadCellPart(Part[LoadCellSettings]):
         self.contacts: list[tuple[Vector, Vector]] = []  # positions and forces
         self.sensor_frame = ''
         self._heard, self._heard_wall = -math.inf, 0
-        self._pressed = time  # when the wrench last did not pull
+        self._pressed = time  # when the wrench last did not pull; for ever once its sign is shown
         self.reconfigure(time)
 
     def reconfigure(self, time: float) -> None:
@@ -99,12 +99,14 @@ class LoadCellPart(Part[LoadCellSettings]):
         s = self.settings
         self.wrench = self._wrench(now)
         pull = -self.wrench.force[2]
-        if pull < PULL:
-            self._pressed = now
+        if pull < -PULL:
+            self._pressed = math.inf
+        elif pull < PULL:
+            self._pressed = max(self._pressed, now)
         elif s.compression_only and now - self._pressed > PULL_DURATION:
             topic = self.host.resolve(s.contacts_topic or s.wrench_topic)
-            text = f'the wrench pulls with {pull:.1f} N, so the cells read zero'
-            fix = 'if it should press, change invert_wrench or tare_force'
+            text = f'the wrench pulls with {pull:.1f} N and never pressed, so the cells read zero'
+            fix = 'change invert_wrench or tare_force, or remove compression_only'
             self.host.warn(Notice('wrench_pulls', topic, text, fix))
 
     def forces(self, now: float) -> list[float]:

@@ -86,8 +86,9 @@ class LoadCellSettings(Settings):
         topic=True,
     )
     link_pose: tuple[float, ...] = param(
-        ZERO + ZERO,
-        'With contacts_topic, a fixed link has this pose in the world (x, y, z, roll, pitch, yaw).',
+        (),
+        'With contacts_topic, a fixed link has this pose in the world (x, y, z, roll, pitch, yaw). '
+        'Contacts need this or link_pose_topic.',
         unit='m, rad',
     )
     link_pose_topic: str = param(
@@ -109,7 +110,8 @@ class LoadCellSettings(Settings):
         self._check_names()
         self._check_places()
         for name, parts in SHAPES.items():
-            if (count := len(getattr(self, name))) != len(parts):
+            count = len(getattr(self, name))
+            if count != len(parts) and (count or name != 'link_pose'):
                 raise SettingError(
                     name, f'has {number_of(count, "number")}; give {", ".join(parts)}'
                 )
@@ -158,12 +160,16 @@ class LoadCellSettings(Settings):
             lost = {0: 'Mx', 90: 'My'}.get(angle, f'{angle}° from x')
             text = f'the cells are in a line, so the moment about it ({lost}) is lost'
             found.append(Notice('moment_not_measured', '', text, 'add a cell off the line for it'))
+        if self.contacts_topic and not (self.link_pose or self.link_pose_topic):
+            text = "contacts are in the world's frame, and nothing says where the link is"
+            fix = 'add link_pose: [x, y, z, roll, pitch, yaw], or link_pose_topic if it moves'
+            found.append(Notice('no_link_pose', '', text, fix))
         unused = FOR_A_WRENCH if self.contacts_topic else FOR_CONTACTS
         side = 'with contacts_topic' if self.contacts_topic else 'without contacts_topic'
         return found + [
             Notice('parameter_has_no_effect', '', f'{name} has no effect {side}', 'remove it')
             for name in unused
-            if getattr(self, name) != params_of(type(self))[name].default
+            if getattr(self, name) not in (params_of(type(self))[name].default, ZERO + ZERO)
         ]
 
     @property
@@ -178,7 +184,7 @@ class LoadCellSettings(Settings):
 
     @property
     def fixed_link(self) -> Pose:
-        x, y, z, roll, pitch, yaw = self.link_pose
+        x, y, z, roll, pitch, yaw = self.link_pose or ZERO + ZERO
         return Pose.from_angles((x, y, z), roll, pitch, yaw)
 
     def net_wrench(self, force: Vector, torque: Vector) -> Wrench:

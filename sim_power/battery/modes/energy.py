@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import ClassVar, TypeVar
 
@@ -98,6 +99,9 @@ class Energy(Mode[S]):
                 f'{s.capacity_on_start:g} J is more than total_capacity ({s.total_capacity:g} J); '
                 'lower it',
             )
+
+    def missing_figures(self, stated: Collection[str]) -> list[str]:
+        return [name for name in ('total_capacity', 'nominal_voltage') if name not in stated]
 
     def scaling(self) -> Scaling:
         return Scaling(

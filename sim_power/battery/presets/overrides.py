@@ -3,15 +3,19 @@
 Some lists make a table together. A list of another length than the preset's takes that table's
 other lists with it. If it is shorter, what the table cannot do without is condensed from the
 preset's. A longer one needs figures that the preset does not have.
+
+Another capacity means more or fewer of the same cells side by side.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Collection, Mapping, Sequence
 from itertools import product
 from typing import Any
 
 from sim_power.battery.curve import Curve
+from sim_power.battery.modes.open_circuit.mode import GROWING_WITH_HEAT, SHRINKING
 from sim_power.battery.presets import preset_values
 from sim_power.core.params.declaration import Param
 from sim_power.core.rounding import rounded
@@ -64,6 +68,23 @@ def with_preset(
     }
     kept = {name: value for name, value in base.items() if name not in gone}
     return {**kept, **condensed, **values}, tuple(condensed)
+
+
+def resized_values(settings: Any, capacity: float, stated: Collection[str]) -> dict[str, Any]:
+    """Return a preset's own values, which were for `capacity` Ah, for the Ah that it has now."""
+    scale = settings.capacity / capacity
+    if scale == 1.0 or not settings.preset:
+        return {}
+    factors = dict.fromkeys((*GROWING_WITH_HEAT, 'charge_current'), scale)
+    factors |= dict.fromkeys(SHRINKING, 1.0 / scale)
+    values: dict[str, Any] = {}
+    for name in factors.keys() - set(stated):
+        value = getattr(settings, name)
+        if isinstance(value, tuple):
+            values[name] = tuple(each * factors[name] for each in value)
+        elif not math.isnan(value):
+            values[name] = value * factors[name]
+    return values
 
 
 def _lengths(own: Lists, preset: Lists) -> tuple[int, int]:

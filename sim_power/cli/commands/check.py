@@ -14,8 +14,8 @@ from sim_power.config.configuration import configure_system
 from sim_power.config.names import named_namespaces
 from sim_power.config.nodes import NodeConfig, SystemConfig
 from sim_power.config.robot import resting_watts
-from sim_power.core.errors import printable
-from sim_power.core.notices import Notice, as_json
+from sim_power.core.errors import InputError, printable
+from sim_power.core.notices import Notice, as_json, refuse_faults
 from sim_power.core.params.reader import Block, read_blocks
 from sim_power.system.constant_load import LONGEST_CHARGE, charge_up, run_down
 
@@ -28,16 +28,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     blocks = read_blocks(args.params)
-    robots = args.robots.replace(' ', '').split(',') if args.robots else every_namespace(blocks)
-    system = configure_system(blocks, robots)
-    for node in system.unpowered():
-        text = f'no battery in this file is on the bus {node.bus}'
-        system.warn(Notice('no_battery_on_bus', str(node.bus), text, 'add one, or set power_bus'))
-    for gate in system.gates_without_consumer():
-        text = f'{gate.full_name} follows {gate.follows}, which is no consumer in this file'
-        fix = "add it, or set consumer to the name of a consumer's node"
-        system.warn(Notice('gate_without_consumer', gate.full_name, text, fix))
+    if args.robots:
+        system = checked(blocks, args.robots.replace(' ', '').split(','))
+    else:
+        system = checked_everywhere(blocks)
     packs = {battery.full_name: describe(system, battery) for battery in system.batteries}
+    refuse_faults(system.notices)
     for notice in system.notices:
         warn(notice)
     if args.json:
@@ -51,6 +47,33 @@ def run(args: argparse.Namespace) -> int:
     for name, pack in packs.items():
         say(f'\n{name} ({pack["mode"]})\n{in_words(pack)}')
     return 0
+
+
+def checked(blocks: Sequence[Block], namespaces: Sequence[str]) -> SystemConfig:
+    system = configure_system(blocks, namespaces)
+    for node in system.unpowered():
+        text, fix = f'no battery in this file is on the bus {node.bus}', 'add one, or set power_bus'
+        if system.batteries:
+            system.warn(Notice('no_battery_on_bus', node.full_name, text, fix))
+        else:
+            system.warn(Notice('no_battery_in_file', str(node.bus), text, 'run one beside it'))
+    for gate in system.gates_without_consumer() if system.batteries else ():
+        text = f'{gate.full_name} follows {gate.follows}, which is no consumer in this file'
+        fix = "add it, or set consumer to the name of a consumer's node"
+        system.warn(Notice('gate_without_consumer', gate.full_name, text, fix))
+    refuse_faults(system.notices)
+    return system
+
+
+def checked_everywhere(blocks: Sequence[Block]) -> SystemConfig:
+    """A fleet's shared blocks need not make a whole robot without those of a named one."""
+    spaces = every_namespace(blocks)
+    try:
+        return checked(blocks, spaces)
+    except InputError:
+        if not spaces[1:]:
+            raise
+    return checked(blocks, spaces[1:])
 
 
 def every_namespace(blocks: Sequence[Block]) -> list[str]:
@@ -93,6 +116,9 @@ def describe(system: SystemConfig, node: NodeConfig) -> dict[str, Any]:
         pack['time_with_sources_s'] = run_down(node.settings, loads).seconds
     if start.spec.time_scale != 1.0:
         pack['time_scale'] = start.spec.time_scale
+    modes = mode_of(node.settings).packs.values()
+    if names := dict.fromkeys(name for mode in modes for name in mode.settings.left_at_defaults()):
+        pack['not_stated'] = list(names)
     if start.packs:
         pack['packs'] = {name: _of_pack(each) for name, each in start.packs.items()}
     if start.spec.charger_power <= at_rest:
@@ -139,6 +165,9 @@ def in_words(pack: dict[str, Any]) -> str:
 
 
 def _about_the_system(pack: dict[str, Any]) -> Iterator[str]:
+    if 'not_stated' in pack:
+        names = ', '.join(pack['not_stated'])
+        yield f'  defaults  {names}; a node runs on these, but a plan needs yours\n'
     if 'time_scale' in pack:
         yield f'  speed     these times are with time_scale {pack["time_scale"]:g}\n'
     if 'shed_w' in pack:

@@ -19,7 +19,7 @@ from sim_power.cli.output_flags import add_output, output_files
 from sim_power.core.errors import printable
 from sim_power.core.files import listing_reads
 from sim_power.core.marks import PARAMETER_FILE
-from sim_power.importers.draft import WARNINGS, sentence
+from sim_power.importers.draft import sentence
 from sim_power.importers.formats import import_file
 from sim_power.importers.writing import Written
 
@@ -55,6 +55,5 @@ def _report(imported: Written) -> Iterator[str]:
         if node:
             yield f'{node}:'
         for notice in notices:
-            line = sentence(notice) + (f' [{notice.code}]' if notice.code in WARNINGS else '')
-            yield f'  - {line}' if node else line
+            yield f'  - {sentence(notice)}' if node else sentence(notice)
     yield from (f'warning: {notice} [{notice.code}]' for notice in imported.system.notices)

@@ -1,7 +1,8 @@
 """Write a first parameter file for your robot.
 
 It takes the mass, the drive and the sensors from a URDF or SDF, and the pack and the run time from
-the robot that --like names. What neither gives is guessed, and marked as a guess.
+the robot that --like names. A mass or a size that neither gives is left for you to state. The rest
+is guessed, and marked as a guess.
 """
 
 from __future__ import annotations
@@ -61,10 +62,12 @@ def _summary(starter: DraftFile, system: SystemConfig, path: str, model: str) ->
     names = [node.name for node in starter.drafts]
     guesses = sum(figure.is_guess for node in starter.drafts for figure in node.figures.values())
     launch = [f'params_file:={path}', f'model_name:={model}']
+    unknown = [f'{node.name}.{name}' for node in starter.drafts for name in node.unknown]
+    needs = f'It is refused until you state {first_few(unknown, MOST_NAMED)}.'
     return [
         f'Wrote {path} with {first_few(names, MOST_NAMED)}.',
         *starter.about,
-        _run_time(system),
+        needs if unknown else _run_time(system),
         f'The file has {guesses} guesses, each marked "guess". Correct those that you know.',
         'Next, with the robot running in Gazebo under this model_name:',
         f'  ros2 launch sim_power gazebo.launch.py {shlex.join(launch)}',

@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Iterator
 
-from sim_power.core.errors import quoted
+from sim_power.core.errors import InputError, quoted
 from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import Param, SettingError
 from sim_power.core.rounding import rounded
@@ -21,6 +21,9 @@ SKIDDING = ('skidsteer', 'trackedvehicle')
 ROLLING = ('ackermann', 'mecanum', 'tricycle', 'planarmove')
 WHEEL_PLUGINS = ('diffdrive', *SKIDDING, *ROLLING)
 TRACK_TAGS = ('wheel_separation', 'wheelSeparation', 'tracks_separation')
+WITHOUT_INIT = (
+    'convert its motors with sim-power import, or run init with no description and edit the drive'
+)
 SCRUB = guess(0.3, 'it turns by skidding')
 NARROWEST_TRACK, WIDEST_TRACK = 0.01, 10.0  # m
 
@@ -125,32 +128,30 @@ def rotor_drive(model: RobotModel, frames: Frames, mass: float) -> list[Draft]:
     unseen = rotors.count(None)  # their joints are in a file that was not read
     count = unseen + len({_disc(rotor) for rotor in lifting})
     is_multirotor = count >= (1 if plugins else 3)
-    if (plugins or is_multirotor) and (pushing := len(rotors) - len(lifting) - unseen):
-        text = f'Propellers that do not point up are left out: it has {pushing}.'
-        model.notices.add(Notice('drive_not_counted', '', text))
-    if (wings := model.plugins_like('liftdrag')) and not model.plugins_like('thruster'):
-        text = (
-            f'If the LiftDrag plugin at {model.where(wings[0])} is a wing, note that flight on '
-            'wings is not modelled.'
+    wings = [] if model.plugins_like('thruster') else model.plugins_like('liftdrag')
+    is_askew = any(rotor and abs(rotor.axis[2]) < 0.9 for rotor in rotors)
+    if (is_askew and (plugins or is_multirotor)) or (wings and not is_multirotor):
+        what = 'propellers that do not point up' if is_askew else 'wings'
+        raise InputError(
+            f'{model.where(model.root)}: {quoted(model.name)} has {what}, whose power init cannot '
+            f'work out; {WITHOUT_INIT}'
         )
-        model.notices.add(Notice('flight_simplified', '', text))
     if not is_multirotor:
         return []
-    if any(abs(rotor.axis[2]) < 0.9 for rotor in lifting):
-        text = 'Its rotors are tilted but are taken as level, which needs less power.'
+    if wings:
+        text = f'The LiftDrag plugin at {model.where(wings[0])} is taken to be a blade, not a wing.'
         model.notices.add(Notice('flight_simplified', '', text))
-    for publisher in model.plugins_like('odometrypublisher'):
-        if publisher.text_at('dimensions') != '3':
-            text = f'The odometry at {model.where(publisher)} has no height'
-            model.notices.add(
-                Notice('odometry_has_no_height', '', text, 'set its dimensions to 3.')
-            )
+    flat = [p for p in model.plugins_like('odometrypublisher') if p.text_at('dimensions') != '3']
+    for publisher in flat:
+        text = f'The odometry at {model.where(publisher)} has no height, so it is not used'
+        fix = 'use gazebo.launch.py, or set its dimensions to 3.'
+        model.notices.add(Notice('odometry_has_no_height', '', text, fix))
     first = plugins[0] if plugins else lifting[0].joint
     source = f'from the {"motor plugins" if plugins else "rotor joints"}, {model.where(first)}'
     if count < unseen + len(lifting):
         source += '; a coaxial pair counts as one'
     figures = {
-        'odometry_topic': _odometry_topic(model, []),
+        'odometry_topic': USUAL_ODOMETRY if flat else _odometry_topic(model, []),
         'rotor_count': Figure(count, source),
         'rotor_diameter': _diameter(model, lifting, mass * GRAVITY / count),
     }

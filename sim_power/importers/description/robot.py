@@ -10,11 +10,17 @@ from sim_power.core.errors import InputError, first_few, quoted
 from sim_power.core.notices import Notice, Notices
 from sim_power.core.rounding import rounded
 from sim_power.devices.consumers.mechanics import GRAVITY
-from sim_power.importers.description.drives import rotor_drive, thruster_drive, wheeled_drive
+from sim_power.importers.description.drives import (
+    WHEEL_PLUGINS,
+    WITHOUT_INIT,
+    rotor_drive,
+    thruster_drive,
+    wheeled_drive,
+)
 from sim_power.importers.description.loading import Description
 from sim_power.importers.description.model import Frames, RobotModel
 from sim_power.importers.draft import MAX_PARTS, Draft, Figure, constant, guess, ros_name
-from sim_power.importers.plugins import is_true, name_of
+from sim_power.importers.plugins import MOTOR_PLUGINS, is_true, name_of
 from sim_power.importers.tree import Element
 
 USUAL_MASS = guess(10.0, "write your robot's, with its battery")
@@ -81,10 +87,16 @@ def _read(model: RobotModel) -> Described:
         'rotors': rotor_drive(model, frames, mass.value),
         'wheels': wheeled_drive(model, frames),
     }
-    used, *others = [kind for kind, drive in drives.items() if drive] or ['wheels']
-    if others:
-        text = f'It has {" and ".join(others)} too; only its {used} are counted.'
-        model.notices.add(Notice('drive_not_counted', '', text))
+    plugins = {'thrusters': ['thruster'], 'rotors': MOTOR_PLUGINS, 'wheels': WHEEL_PLUGINS}
+    found = [kind for kind, drive in drives.items() if drive]
+    # Where a plugin drives one kind, joints of another are landing gear, or that kind's own.
+    driven = [kind for kind in found if model.plugins_like(*plugins[kind])]
+    used, *others = driven or found or ['wheels']
+    if others and driven:
+        raise InputError(
+            f'{model.where(model.root)}: {quoted(model.name)} has both {used} and {others[0]}, and '
+            f'init counts one drive; {WITHOUT_INIT}'
+        )
     for battery in model.plugins_like('linearbattery', 'batterydischarge')[:1]:
         text = f'The battery plugin at {model.where(battery)} is not used'
         model.notices.add(Notice('battery_plugin_not_used', '', text, 'sim-power import reads it.'))
@@ -104,10 +116,7 @@ def _gravity(model: RobotModel) -> Figure | None:
     for world in model.root.above('world'):
         for tag in [*world.all('gravity'), *world.at('physics', 'gravity')][:1]:
             gravity = rounded(math.hypot(*model.numbers(tag, tag.text, 3)))
-            if not gravity:
-                text = f"The gravity at {model.where(tag)} is 0; the Earth's is used."
-                model.notices.add(Notice('description_figure_not_used', '', text))
-            elif not math.isclose(gravity, GRAVITY, rel_tol=0.01):
+            if not math.isclose(gravity, GRAVITY, rel_tol=0.01):
                 return Figure(gravity, f'from the world, {model.where(tag)}')
     return None
 
@@ -132,36 +141,36 @@ def _total_mass(model: RobotModel) -> Figure | None:
         elif link.all('collision') or link.all('visual'):  # a link with neither is only a frame
             massless.append(link)
     total = rounded(sum(weighed) + SDF_DEFAULT * len(defaulted), 6)
-    notices = Notices(model.description.not_read(model.at('include')))
-    if notices:
+    doubts = Notices(model.description.not_read(model.at('include')))
+    if doubts:
         text = 'What is not read is missing from the mass, the drive and the sensors.'
-        notices.add(Notice('description_incomplete', '', text))
+        doubts.add(Notice('description_incomplete', '', text))
+    if computed:
+        text = f'Gazebo computes the mass of {_listed(computed)}, which is not known here.'
+        doubts.add(Notice('description_incomplete', '', text))
+    if changes := model.at('experimental:params'):
+        text = f'The changes to an included model at {model.where(changes[0])} are not read.'
+        doubts.add(Notice('description_incomplete', '', text))
+    names = Counter(model.scoped(name_of(link), link) for link in model.links)
+    if twice := [link for link in model.links if names[model.scoped(name_of(link), link)] > 1]:
+        text = f'Some links share a name, and may be counted twice: {_listed(twice)}.'
+        doubts.add(Notice('links_share_a_name', '', text))
+    model.notices.add(*doubts)
     if defaulted:
         text = (
             f'No mass is given for {_listed(defaulted)}. Gazebo gives such a link 1 kg, which '
             f'makes {total:g} kg in all; the stated masses add up to {sum(weighed):g} kg.'
         )
-        notices.add(Notice('link_mass_defaulted', '', text))
-    if computed:
-        text = f'Gazebo computes the mass of {_listed(computed)}; it is not counted here.'
-        notices.add(Notice('link_mass_not_counted', '', text))
+        model.notices.add(Notice('link_mass_defaulted', '', text))
     if massless:
-        text = f'No mass is given for {_listed(massless)}, so none is counted.'
-        notices.add(Notice('link_mass_not_counted', '', text))
-    if changes := model.at('experimental:params'):
-        text = f'The changes to an included model at {model.where(changes[0])} are ignored.'
-        notices.add(Notice('description_incomplete', '', text))
-    names = Counter(model.scoped(name_of(link), link) for link in model.links)
-    if twice := [link for link in model.links if names[model.scoped(name_of(link), link)] > 1]:
-        text = f'Some links share a name, and all are counted: {_listed(twice)}.'
-        notices.add(Notice('links_share_a_name', '', text))
-    model.notices.add(*notices)
+        text = f'No mass is given for {_listed(massless)}, so it has none, as in Gazebo.'
+        model.notices.add(Notice('link_mass_not_counted', '', text))
     if not LIGHTEST <= total <= HEAVIEST:
         text = f"The links add up to {total:g} kg, which cannot be the robot's mass."
         model.notices.add(Notice('description_figure_not_used', '', text))
         return None
-    if notices:
-        return guess(total, 'the sum of the links, but see the warning above')
+    if doubts:
+        return guess(total, 'the sum of the links that were read')
     return Figure(total, f'from the sum of the links, {model.where(model.root)}')
 
 

@@ -5,20 +5,16 @@ from __future__ import annotations
 import math
 from itertools import pairwise
 
-from sim_power.battery.mode import Scaling
 from sim_power.battery.modes.open_circuit.settings import OpenCircuitSettings
 from sim_power.battery.modes.open_circuit.spec import charger, circuit
 from sim_power.battery.presets import preset_values
 from sim_power.core.errors import number_of
 from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import SettingError
-from sim_power.core.rounding import rounded
 
 MAX_RC_PAIRS = MAX_DIFFUSION_MODES = 10
 MAX_POLYNOMIAL_TERMS = 10
-OTHER_SIZE = 2.0  # times a preset's capacity, or that many times less, is no longer the same cell
-WHOLE_STRINGS = 0.05  # the share by which whole strings of cells may miss a capacity
-HEAT = ('heat_capacity', 'heat_dissipation_rate')
+SAME_CELL = 1.15  # the most by which the full voltages of like cells differ, as a ratio
 FITTED_RANGES = ('fitted_percentage_range', 'fitted_current_range', 'fitted_temperature_range')
 
 
@@ -35,19 +31,9 @@ def check(s: OpenCircuitSettings) -> None:
         )
 
 
-def notices(s: OpenCircuitSettings, scaling: Scaling) -> list[Notice]:
-    found, pack = [], circuit(s)
-    cell = OpenCircuitSettings.from_values(preset_values(s.preset)) if s.preset else None
-
-    def is_users(name: str) -> bool:
-        return getattr(s, name) not in (0.0, cell and getattr(cell, name))
-
-    if s.preset and not s.ocv_voltages:
-        text = (
-            f'constant_coef and linear_coef replace the voltages of the preset {s.preset}, '
-            'and series multiplies them'
-        )
-        found.append(Notice('preset_voltages_replaced', '', text, 'remove both to use its own'))
+def notices(s: OpenCircuitSettings) -> list[Notice]:
+    pack = circuit(s)
+    found = _about_the_presets_voltages(s, pack.ocv(1.0) / s.series) if s.preset else []
     dock = charger(s, pack)
     reach = dock.voltage - dock.drop
     if reach <= pack.ocv(0.5) and not math.isnan(s.charge_voltage):
@@ -57,62 +43,25 @@ def notices(s: OpenCircuitSettings, scaling: Scaling) -> list[Notice]:
         fix = 'write compute_resistance: true, or remove it'
         text = 'resistance_temperature_coeffs has no effect without compute_resistance'
         found.append(Notice('parameter_has_no_effect', '', text, fix))
-    if is_users('butler_volmer_voltage') and not any(s.rc_resistances):
-        fix = 'set rc_resistances and rc_time_constants, or remove it'
-        text = 'butler_volmer_voltage has no effect without an RC pair'
-        found.append(Notice('parameter_has_no_effect', '', text, fix))
-    if is_users('diffusion_activation') and not any(s.diffusion_gains):
-        fix = 'set those and diffusion_time_constants, or remove it'
-        text = 'diffusion_activation has no effect without diffusion_gains'
-        found.append(Notice('parameter_has_no_effect', '', text, fix))
-    return found + (_resized_preset(s, cell, scaling) if cell else [])
+    return found
 
 
-def _resized_preset(
-    s: OpenCircuitSettings, cell: OpenCircuitSettings, scaling: Scaling
-) -> list[Notice]:
-    """Notice a preset that was given another cell's capacity, but keeps its resistance or heat."""
-    scale = s.capacity / cell.capacity
-    if 1.0 / OTHER_SIZE < scale < OTHER_SIZE:
+def _about_the_presets_voltages(s: OpenCircuitSettings, full: float) -> list[Notice]:
+    own = circuit(OpenCircuitSettings.from_values(preset_values(s.preset))).ocv(1.0)
+    if not own / SAME_CELL < full < own * SAME_CELL:
+        name = 'ocv_voltages' if s.ocv_voltages else 'constant_coef'
+        text = (
+            f'{name} gives {full:.4g} V before series multiplies it, but the resistance and the '
+            f'cut-off are those of the {own:.4g} V of the preset {s.preset}'
+        )
+        fix = (
+            f'remove your voltages and write series: {max(round(full / own), 1)}, or remove preset'
+        )
+        return [Notice('preset_of_another_voltage', '', text, fix)]
+    if s.ocv_voltages:
         return []
-    factors = dict.fromkeys(scaling.shrinking, 1.0 / scale)
-    factors |= dict.fromkeys((*scaling.growing, 'charge_current'), scale)
-    del factors['capacity']
-    del factors['resistance' if s.compute_resistance else 'resistance_temperature_coeffs']
-    in_use = [name for name in factors if _is_set(getattr(s, name))]
-    kept = [name for name in in_use if getattr(s, name) == getattr(cell, name)]
-    amount = 'much' if scale > 1.0 else 'little'
-    if any(name in scaling.shrinking for name in kept):
-        subject, effect = 'the resistance is still that', f'the voltage sags too {amount}'
-    elif any(name in HEAT for name in kept):
-        subject, effect = 'the heat values are still those', f'it warms itself too {amount}'
-    else:
-        return []
-    fix = 'write ' + ', '.join(f'{n}: {_scaled(getattr(s, n), factors[n])}' for n in kept)
-    strings = scale * s.parallel
-    # parallel would also multiply any of these values that the user wrote for the whole pack.
-    if kept == in_use and abs(round(strings) - strings) <= WHOLE_STRINGS * strings:
-        fix = f'remove capacity and write parallel: {round(strings)}, or else {fix}'
-    text = (
-        f'capacity is {s.capacity:g} Ah, but {subject} of the {cell.capacity:g} Ah cell or pack of '
-        f'the preset {s.preset}, so {effect}'
-    )
-    return [Notice('preset_resized', '', text, fix)]
-
-
-def _is_set(value: float | tuple[float, ...]) -> bool:
-    return any(value) if isinstance(value, tuple) else bool(value) and not math.isnan(value)
-
-
-def _scaled(value: float | tuple[float, ...], factor: float) -> str:
-    if isinstance(value, tuple):
-        return f'[{", ".join(_decimal(each * factor) for each in value)}]'
-    return _decimal(value * factor)
-
-
-def _decimal(value: float) -> str:
-    """Write three digits, in a form that ROS reads as a double."""
-    return repr(rounded(value, 3))
+    text = f'constant_coef and linear_coef replace the voltages of the preset {s.preset}'
+    return [Notice('preset_voltages_replaced', '', text, 'remove both to use its own')]
 
 
 def _check_range(s: OpenCircuitSettings, name: str) -> None:

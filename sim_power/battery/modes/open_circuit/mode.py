@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Collection
 from typing import Any
 
 from sim_power.battery.fitted_range import FittedRange
@@ -17,6 +18,7 @@ from sim_power.battery.modes.open_circuit.spec import (
     protection,
     thermal,
 )
+from sim_power.battery.presets import preset_values
 from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import UNSET, SettingError, given
 
@@ -30,7 +32,8 @@ GROWING = (
     'charge_termination_current',
     'fitted_current_range',
 )
-GROWING_WITH_HEAT = (*GROWING, *checks.HEAT)
+HEAT = ('heat_capacity', 'heat_dissipation_rate')
+GROWING_WITH_HEAT = (*GROWING, *HEAT)
 SHRINKING = ('resistance', 'rc_resistances', 'resistance_temperature_coeffs')
 
 
@@ -64,12 +67,20 @@ class OpenCircuit(Mode[OpenCircuitSettings]):
             )
 
     def notices(self) -> list[Notice]:
-        return checks.notices(self.settings, self.scaling())
+        return checks.notices(self.settings)
 
     def fitted_range(self) -> FittedRange:
         s = self.settings
         amps = tuple(each * s.parallel for each in s.fitted_current_range)
-        return FittedRange(s.fitted_percentage_range, amps, s.fitted_temperature_range)
+        lawless_at = None if circuit(s).depends_on_temperature else s.reference_temperature
+        return FittedRange(s.fitted_percentage_range, amps, s.fitted_temperature_range, lawless_at)
+
+    def missing_figures(self, stated: Collection[str]) -> list[str]:
+        s = self.settings
+        known = {*stated, *(preset_values(s.preset) if s.preset else ())}
+        names = ['capacity'] if s.ocv_voltages or s.preset else ['capacity', 'constant_coef']
+        names += HEAT if s.compute_temperature and self.feels_temperature else ()
+        return [name for name in names if name not in known]
 
     def scaling(self) -> Scaling:
         s = self.settings

@@ -15,7 +15,8 @@ class OpenCircuitSettings(RatedSettings):
     preset: str = param(
         '',
         'The battery starts from the values of this cell or pack, and other parameters override '
-        'them. The command sim-power presets lists the names.',
+        'them. With another capacity, its resistances, currents and heat values are scaled to '
+        'that. The command sim-power presets lists the names.',
         read_only=True,
     )
     series: int = param(
