@@ -29,6 +29,7 @@ class Scaling:
     charge_current: float | None = None
     parallel: int = 1
     string_capacity: float | None = None  # Ah, if the pack comes only in whole strings
+    charger: tuple[str, float] | None = None  # the parameter for a dock's rate, and that rate
 
 
 class Mode(ABC, Generic[S]):

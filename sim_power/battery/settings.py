@@ -50,7 +50,7 @@ class BatterySettings(EveryMode):
     )
     # The preset's lists that were brought to the length of the battery's own.
     condensed_lists: tuple[str, ...] = field(default=(), metadata=DERIVED, compare=False)
-    stated: frozenset[str] = field(default=frozenset(), metadata=DERIVED, compare=False)
+    stated: frozenset[str] = field(default=frozenset(), metadata=DERIVED, compare=False, repr=False)
 
     @classmethod
     def from_values(cls, values: Mapping[str, Any]) -> BatterySettings:

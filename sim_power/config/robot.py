@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -49,11 +49,16 @@ class Robot:
         settings: StoreSettings = self.battery.settings
         return settings
 
-    def require_pack(self, needless: Collection[str] = (), judges: bool = False) -> None:
-        """Refuse a battery that is not described, but for figures that the answer does not use.
+    def require_pack(
+        self, *, sizes: bool = False, in_amps: bool = False, judges: bool = False
+    ) -> None:
+        """Refuse a battery that is left at a default which the caller's answer would use.
 
-        A verdict, which the caller gives if it `judges`, also needs a pack that is no guess.
+        One who `sizes` it needs no capacity, and a store of joules needs a voltage only for a load
+        that is `in_amps`. One who `judges` a reserve needs a pack that is no guess.
         """
+        needless = ['capacity', 'total_capacity'] if sizes else []
+        needless += [] if in_amps else ['nominal_voltage']
         for node in self.packs or [self.battery]:
             names = [name for name in node.settings.left_at_defaults() if name not in needless]
             if names:

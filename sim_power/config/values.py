@@ -178,7 +178,7 @@ def _unknown_names(block: Block, kinds: Sequence[Kind]) -> Iterator[Notice]:
         # A name of another of our kinds is no slip: its node may run in another process.
         guess = None if key in names_of(KINDS.values()) else slip_for(key, known)
         if guess and (guess not in COMMON_NAMES or _is_meant_for(declared.get(guess), entry)):
-            fix = f'did you mean {guess}? Or {_ELSE_MOVE_IT}'
+            fix = f'{_ELSE_MOVE_IT}; or did you mean {guess}?'
             yield Notice('unknown_parameter', entry.place, problem, fix)
         elif block.lenient:
             text = f"{problem} here, so it is taken to be another node's"

@@ -82,7 +82,7 @@ def test_the_guides_new_mode_is_one_file_and_its_registration(tmp_path):
     with open(modes / '__init__.py', 'a') as registry:
         registry.write('from sim_power.battery.modes.supercapacitor import Supercapacitor\n')
         registry.write('REGISTERED += (Supercapacitor,)\n')
-    battery = {'mode': 'supercapacitor', 'capacitance': 500.0, 'resistance': 0.1}
+    battery = {'mode': 'supercapacitor', 'capacitance': 500.0}
     params, profile = robot_file(tmp_path, battery, pc=constant(10)), tmp_path / 'hour.csv'
     profile.write_text('time_s,power_w\n0,20\n3600,20\n')
 
@@ -93,6 +93,5 @@ def test_the_guides_new_mode_is_one_file_and_its_registration(tmp_path):
     joules = 500 * (16**2 - 8**2) / 2
     checked = run('check', params)
     assert checked['batteries']['/battery']['energy_wh'] == approx(joules / 3600)
-    assert all(name in checked['warnings'][0] for name in ('resistance', 'supercapacitor'))
     assert run('simulate', params, profile)['duration_s'] == approx(joules / 30)
     assert run('size', params, profile, '--reserve', '0')['energy_wh'] == approx(30, rel=1e-3)

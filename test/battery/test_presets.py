@@ -203,6 +203,8 @@ def test_the_command_lists_them_and_prints_one(capsys):
     assert 'did you mean husky?' in capsys.readouterr().err
 
 
-def test_a_line_left_beside_a_preset_gets_a_notice():
+def test_a_whole_packs_line_beside_a_cells_preset_is_a_fault():
     values = {'preset': 'generic_li_ion', 'series': 6, 'constant_coef': 25.2, 'linear_coef': -4.2}
-    assert 'preset_voltages_replaced' in codes(BatterySettings.from_values(values).notices())
+    assert 'preset_of_another_voltage' in codes(BatterySettings.from_values(values).notices())
+    cell = BatterySettings.from_values(values | {'constant_coef': 4.2, 'linear_coef': -0.7})
+    assert codes(cell.notices()) == ['preset_voltages_replaced']

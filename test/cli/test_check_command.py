@@ -88,15 +88,25 @@ def test_robots_are_named_with_a_flag(check):
 @pytest.mark.parametrize(
     ('text', 'code', 'named'),
     [
-        (yaml_block('/r2/battery', {'capacity': 3.0}) + PACK, 'overridden_value', 'capacity'),
-        (LOAD, 'no_battery_on_bus', '/power'),
-        (GATE, 'gate_without_consumer', '/computer'),
+        (yaml_block('/r2/battery', {'capacity': 3.0}) + PACK, 'override_hidden', 'capacity'),
+        (PACK + LOAD + '    power_bus: pwer\n', 'no_battery_on_bus', '/pwer'),
+        (PACK + GATE, 'gate_without_consumer', '/computer'),
         (yaml_block('/battery', {'drain_rate': 3.0}), 'parameter_has_no_effect', 'drain_rate'),
     ],
 )
-def test_it_warns_of_what_is_probably_not_meant(check, text, code, named):
-    notices = check(text)['notices']
-    assert len(notices) == 1 and named in only(notices, code)
+def test_it_refuses_a_fault(capsys, path, text, code, named):
+    path.write_text(text)
+    line = refusal(capsys, 'check', path)
+    assert f'[{code}]' in line and named in line
+
+
+def test_a_file_with_no_battery_may_be_a_part_of_a_robot(check):
+    assert '/power' in only(check(LOAD)['notices'], 'no_battery_in_file')
+
+
+def test_a_fleets_shared_consumer_needs_no_battery_at_the_root(check):
+    nodes = check(LOAD + PACK.replace('/**', '/r1'))['nodes']
+    assert set(nodes) == {'/r1/battery', '/r1/computer'}
 
 
 def test_it_prints_the_corrected_list(capsys, path):

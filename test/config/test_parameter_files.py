@@ -142,12 +142,12 @@ def test_one_file_serves_each_namespace_and_a_later_block_overrides_one():
     assert plan.notices == []
 
 
-def test_a_later_general_block_wins_and_the_shadowed_override_gets_a_notice():
+def test_a_later_general_block_wins_and_the_shadowed_override_is_a_fault():
     text = block('/r2/battery', 'kind: battery', 'capacity: 5')
     plan = plan_of(text + block('/**/battery', 'kind: battery', 'capacity: 20'), 'r2')
     assert plan.nodes[0].settings.capacity == 20
     (notice,) = plan.notices
-    assert (notice.code, notice.subject) == ('overridden_value', 'f.yaml:4')
+    assert (notice.code, notice.subject) == ('override_hidden', 'f.yaml:4')
     assert 'capacity' in notice.text and 'f.yaml:8' in notice.text
 
 

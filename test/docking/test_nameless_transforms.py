@@ -10,14 +10,20 @@ from support.packs import P
 DOCK = {'kind': 'dock_detector', 'dock_poses': [2.0, 0.0, 0.0]}
 
 
-@pytest.mark.parametrize('has_named', [False, True])
-def test_nameless_transforms_are_named_and_those_beside_them_still_count(tmp_path, has_named):
+def replayed(tmp_path, *more):
     bag = r.Recorder()
     for time in (1, 2, 3):
-        links = [r.link(time, '', '', x=2)]
-        if has_named:
-            links.append(r.link(time, 'map', 'charging_port', x=2))
+        links = [r.link(time, *frames, x=2) for frames in (('', ''), *more)]
         bag.add(time, '/tf', r.TF, transforms=links)
-    result = api.simulate(robot_file(tmp_path, P, dock=DOCK), bag.save(tmp_path / 'bag'))
+    return api.simulate(robot_file(tmp_path, P, dock=DOCK), bag.save(tmp_path / 'bag'))
+
+
+def test_nameless_transforms_are_named_and_those_beside_them_still_count(tmp_path):
+    result = replayed(tmp_path, ('map', 'charging_port'))
     assert 'no frame names' in result.warnings[0] and 'pose_source: odometry' in result.warnings[0]
-    assert result.profile.docked.any() == has_named
+    assert result.profile.docked.any()
+
+
+def test_nameless_transforms_alone_are_refused(tmp_path):
+    with pytest.raises(api.InputError):
+        replayed(tmp_path)

@@ -54,7 +54,7 @@ def test_the_mass_is_that_of_all_links_at_any_depth(read):
 
 def test_a_link_with_no_mass_has_one_kilogram_in_sdf_with_a_warning(read):
     robot = read(sdf(model(BASE, link('footprint'))))
-    assert (robot.mass.value, robot.mass.is_guess) == (7, True)
+    assert (robot.mass.value, robot.mass.is_guess) == (7, False)
     line = only(robot.notices, 'link_mass_defaulted')
     assert "'footprint'" in line and '6 kg' in line
 
@@ -63,7 +63,7 @@ def test_a_urdfs_frames_weigh_nothing_but_a_shape_with_no_mass_gets_a_warning(re
     frame = read(urdf(urdf_link('base', 6), '<link name="footprint"/>'))
     assert (frame.mass.value, frame.mass.is_guess, frame.notices) == (6, False, [])
     shape = read(urdf(urdf_link('base', 6), '<link name="mast"><collision/></link>'))
-    assert (shape.mass.value, shape.mass.is_guess) == (6, True)
+    assert (shape.mass.value, shape.mass.is_guess) == (6, False)
     assert "'mast'" in only(shape.notices, 'link_mass_not_counted')
 
 
@@ -72,7 +72,7 @@ def test_a_urdfs_frames_weigh_nothing_but_a_shape_with_no_mass_gets_a_warning(re
     [
         (
             sdf(model(BASE, '<link name="hull"><inertial auto="true"/></link>')),
-            'link_mass_not_counted',
+            'description_incomplete',
             'hull',
         ),
         (sdf(model(BASE, BASE)), 'links_share_a_name', 'base'),
@@ -248,17 +248,16 @@ def test_a_rotors_hub_is_not_taken_for_its_diameter(read, radius, has_mesh, is_h
     assert (diameter.is_guess, diameter.value) == (is_hub, 0.31 if is_hub else 2 * radius)
 
 
-def test_a_pusher_a_wing_and_flat_odometry_get_warnings(read):
+def test_a_pusher_or_a_wing_is_refused_and_flat_odometry_is_not_used(read):
     pusher = spinning('nose', '0.5 0 0 0 0 0', '1 0 0')
     pusher += plugin('gz-sim-multicopter-motor-model-system', jointName='nose_joint')
-    more = pusher + plugin('gz-sim-lift-drag-system') + plugin('gz-sim-odometry-publisher-system')
-    robot = read(drone(more=more))
-    assert robot.drive[0].values['rotor_count'] == 4
-    assert codes(robot.notices) == [
-        'drive_not_counted',
-        'flight_simplified',
-        'odometry_has_no_height',
-    ]
+    lift = plugin('gz-sim-lift-drag-system')
+    for text in (drone(more=pusher), sdf(model(BASE, lift)), drone(more=DIFF_DRIVE)):
+        with pytest.raises(InputError, match='sim-power import'):
+            read(text)
+    robot = read(drone(more=lift + plugin('gz-sim-odometry-publisher-system', odom_topic='flat')))
+    assert robot.drive[0].values['odometry_topic'] == 'odom'
+    assert codes(robot.notices) == ['flight_simplified', 'odometry_has_no_height']
 
 
 def test_each_thruster_has_its_own_topic_axis_and_propeller(read):

@@ -188,9 +188,8 @@ def test_a_slotcar_leaves_gazebos_battery_as_it_is():
     nodes, _ = imported(world(model(slotcar(), linear())))
     assert nodes['/battery'] == alone
     assert nodes['/battery_2'].power_bus == nodes['/drive'].power_bus == 'power_2'
-    nodes, notices = imported(world(model(slotcar(mass='heavy'), linear())))
-    assert nodes['/battery'] == alone
-    assert "source:8: mass: 'heavy'" in only(notices, 'faulty_plugin')
+    with pytest.raises(InputError, match="source:8: mass: 'heavy'"):
+        imported(world(model(slotcar(mass='heavy'), linear())))
 
 
 BOMB = 'a0: &a0 [x, x]\n' + ''.join(f'a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n' for i in range(60))

@@ -1,7 +1,6 @@
 """Importing a multicopter's rotors, from its own file or from those that it includes."""
 
 import json
-import re
 
 import pytest
 from pytest import approx
@@ -127,12 +126,11 @@ def test_a_notice_says_what_the_joint_state_publisher_lacks(tags, advice):
         ({'jointName': None}, 'source:2: the motor has no jointName'),
     ],
 )
-def test_a_faulty_motor_is_refused_or_leaves_the_battery_with_a_warning(changes, message):
+def test_a_faulty_motor_is_refused_with_or_without_a_battery(changes, message):
     with pytest.raises(InputError, match=message):
         imported(model(motor(**changes)))
-    nodes, notices = imported(model(motor(**changes), motor('b'), PACK))
-    assert list(nodes) == ['/battery', '/load']
-    assert re.search(message, only(notices, 'faulty_plugin'))
+    with pytest.raises(InputError, match=message):
+        imported(model(motor(**changes), motor('b'), PACK))
 
 
 def include(name):
@@ -161,16 +159,21 @@ def test_a_file_of_includes_alone_gives_what_they_have(tmp_path):
 @pytest.mark.parametrize(
     ('other', 'code'),
     [
-        ({'frame': PACK}, 'included_battery_not_imported'),
-        ({'frame': include('survey')}, 'includes_given_up'),
         ({'frame': '<link>'}, 'include_not_read'),
         ({}, 'include_not_read'),
     ],
 )
-def test_no_include_changes_or_stops_the_files_own_battery(tmp_path, other, code):
+def test_an_unread_include_does_not_stop_the_files_own_battery(tmp_path, other, code):
     nodes, result = import_models(tmp_path, survey=include('frame') + PACK, **other)
     assert nodes == imported(model(PACK))[0] and code in codes(result.notices)
     assert only(result.notices, code)[:40] in result.text
+
+
+def test_the_loads_in_a_robots_own_includes_are_imported(tmp_path):
+    lamp = '<plugin filename="lamp" name="lamp"><power_load>7</power_load>'
+    lamp += '<battery_name>main</battery_name></plugin>'
+    nodes, _ = import_models(tmp_path, survey=include('frame') + PACK, frame=lamp)
+    assert nodes['/lamp'].power_load == 7
 
 
 def test_a_damaged_file_is_imported_or_refused_with_its_name():

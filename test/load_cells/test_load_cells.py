@@ -181,6 +181,12 @@ def test_a_bad_array_is_refused_with_the_fix(capsys, tmp_path, values, problem):
     assert problem in refusal(capsys, 'check', write(tmp_path, **values))
 
 
-def test_a_parameter_of_the_other_input_gets_a_warning(capsys, tmp_path):
-    code, _, err = sim_power(capsys, 'check', write(tmp_path, contacts_topic='c', tare_force=3.0))
-    assert code == 0 and 'tare_force' in err and 'contacts_topic' in err
+def test_a_parameter_of_the_other_input_or_contacts_with_no_pose_are_refused(capsys, tmp_path):
+    def check(**values):
+        return sim_power(capsys, 'check', write(tmp_path, contacts_topic='c', **values))[::2]
+
+    code, err = check(link_pose=[0.0] * 6, tare_force=3.0)
+    assert code == 2 and 'tare_force' in err and 'contacts_topic' in err
+    code, err = check()
+    assert code == 2 and 'link_pose' in err
+    assert check(link_pose=[0.0] * 6) == (0, '')

@@ -1,6 +1,7 @@
 """A dock detector that is sent poses and forces, in a `PowerSystem`."""
 
 import math
+import random
 from types import SimpleNamespace as Message
 
 import pytest
@@ -83,10 +84,33 @@ def test_what_is_missing_is_named(source, named):
 @either_source
 def test_a_stale_pose_is_not_docked(source):
     port = Port(source, dock_poses=[0, 0, 0])
-    assert port.move(0)
+    assert port.move(0) and port.move(0)
     assert not port.system.step(2).docked
     assert 'dock_input_stale' in codes(port.system.notices)
     assert port.move(0)
+
+
+def test_poses_every_two_seconds_keep_it_docked():
+    port = Port(dock_poses=[0, 0, 0])
+    for _ in range(4):
+        assert port.move(0) and port.system.step(1.9).docked
+    assert port.system.notices == []
+
+
+@pytest.mark.parametrize('seed', range(3))
+def test_a_noisy_contact_force_gives_one_docking_and_ends_when_it_is_lifted(seed):
+    port = Port(dock_poses=[0, 0, 0], contact_force_topic='f', min_contact_force=100.0)
+    draws, system = random.Random(seed), port.system
+
+    def docked(newtons, steps):
+        for _ in range(steps):
+            system.send('f', data([newtons()]))
+            system.send('ground_truth/odom', odometry())
+            yield system.step(0.02).docked
+
+    assert all(list(docked(lambda: draws.gauss(196, 68), 500))[10:])
+    assert system.summary()['dockings'] == 1
+    assert not list(docked(lambda: 0.0, 30))[-1]
 
 
 def test_a_dead_dock_gives_no_current():
@@ -119,8 +143,9 @@ def test_forces_that_are_missing_bad_or_stale_do_not_dock():
         with pytest.raises(InputError, match=reason):
             system.send('f', data(forces))
         assert not port.move(0)
-    system.send('f', data([50.0, 30.0]))
-    assert port.move(0)
+    for _ in range(2):
+        system.send('f', data([50.0, 30.0]))
+        assert port.move(0)
     system.step(1.9)
     assert not port.move(0)
     assert port.status.startswith('/f is stale, 2.0 s old')

@@ -167,7 +167,7 @@ def in_words(pack: dict[str, Any]) -> str:
 def _about_the_system(pack: dict[str, Any]) -> Iterator[str]:
     if 'not_stated' in pack:
         names = ', '.join(pack['not_stated'])
-        yield f'  defaults  {names}; a node runs on these, but a plan needs yours\n'
+        yield f'  defaults  {names}; a node runs on these; simulate needs any that it uses\n'
     if 'time_scale' in pack:
         yield f'  speed     these times are with time_scale {pack["time_scale"]:g}\n'
     if 'shed_w' in pack:

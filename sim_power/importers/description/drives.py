@@ -131,7 +131,7 @@ def rotor_drive(model: RobotModel, frames: Frames, mass: float) -> list[Draft]:
     wings = [] if model.plugins_like('thruster') else model.plugins_like('liftdrag')
     is_askew = any(rotor and abs(rotor.axis[2]) < 0.9 for rotor in rotors)
     if (is_askew and (plugins or is_multirotor)) or (wings and not is_multirotor):
-        what = 'propellers that do not point up' if is_askew else 'wings'
+        what = 'propellers that do not point up' if is_askew else 'wings or blades'
         raise InputError(
             f'{model.where(model.root)}: {quoted(model.name)} has {what}, whose power init cannot '
             f'work out; {WITHOUT_INIT}'
