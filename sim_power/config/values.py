@@ -199,7 +199,7 @@ def _blocks_not_run(
         kindless = next(filter(block.matches, not_run), None)
         is_left_in_root = block.segments == [name] and '' not in spaces and f'/{name}' not in nodes
         is_idle = block in overrides
-        if kindless and any(other.matches(kindless) for other in theirs):
+        if any(other.matches(kindless or block.pattern) for other in theirs):
             continue
         if not (kindless or is_left_in_root or is_idle) or not words.looks_ours(block):
             continue

@@ -34,7 +34,7 @@ def test_a_capacity_near_the_presets_and_the_pack_that_size_finds_get_no_warning
 
 def wh_to_cutoff(settings, watts):
     battery = make_battery(settings)
-    return watts * battery.advance(1e6, watts) / 3600, battery.temperature
+    return watts * battery.advance(1e6, watts) / 3600
 
 
 @pytest.mark.parametrize('preset', preset_names())
@@ -53,6 +53,7 @@ def test_what_the_user_has_set_does_not_scale_with_the_capacity():
     system = PowerSystem({'battery': {'preset': 'generic_li_ion'}}, overrides={'capacity': 6})
     system.set('battery', resistance=0.1)
     system.set('battery', capacity=12)
+    system.step(0)
     s = system.part.settings
     assert (s.resistance, s.rc_resistances, s.charge_current) == (0.1, (0.025 / 4,), 6.0)
 

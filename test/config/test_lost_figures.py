@@ -51,9 +51,7 @@ def test_a_slip_is_refused(capsys, write, slip, code):
 @pytest.mark.parametrize(
     'theirs',
     [
-        block(
-            '/**', 'model: burger', 'odom_topic: odom', 'base_frame_id: base', 'use_sim_time: on'
-        ),
+        block('/**', 'model: burger', 'odom_topic: odom', 'base_frame_id: base'),
         block('/**', 'mode: mapping', 'update_rate: 2000'),
         block('controller_manager', 'update_rate: 100'),
         block('/**/imu', 'frame_id: imu_link', 'update_rate: 100'),

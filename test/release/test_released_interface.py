@@ -59,7 +59,6 @@ PROBE_CALLS = {
 }
 # Figures whose default gave wrong results, and which must now be stated where they count.
 NO_DEFAULT = {
-    ('load_cell_array', 'link_pose'),
     ('mechanical_energy_consumer', 'mass'),
     ('rotor_consumer', 'rotor_velocity_slowdown'),
     ('thruster_consumer', 'propeller_diameter'),
@@ -179,8 +178,7 @@ def test_json_keeps_its_keys(capsys, tmp_path, monkeypatch, line):
 def test_parameters_keep_their_types_and_defaults_and_take_what_they_took(kind):
     now = interface.parameters(kind)
     for name, before in PARAMETERS[kind].items():
-        unset = '()' if before['type'].endswith('[]') else 'nan'
-        default = unset if (kind, name) in NO_DEFAULT else before['default']
+        default = 'nan' if (kind, name) in NO_DEFAULT else before['default']
         assert (now[name]['type'], now[name]['default']) == (before['type'], default), name
         assert now[name]['read_only'] <= before['read_only'], name
         assert set(before['choices']) <= set(now[name]['choices']), name

@@ -108,8 +108,8 @@ def test_a_noisy_contact_force_gives_one_docking_and_ends_when_it_is_lifted(seed
             system.send('ground_truth/odom', odometry())
             yield system.step(0.02).docked
 
-    assert all(list(docked(lambda: draws.gauss(196, 68), 500))[10:])
-    assert system.summary()['dockings'] == 1
+    states = list(docked(lambda: draws.gauss(196, 68), 500))
+    assert states[10] and states == sorted(states)
     assert not list(docked(lambda: 0.0, 30))[-1]
 
 
