@@ -32,7 +32,7 @@ class Probe:
             raise InputError(f'timeout {timeout:g} is out of range; give 2 s or more')
         self._robot, self._timeout, self._domain_id = robot, timeout, domain_id
         self._battery: WatchedSpan | None = None
-        self._is_open = False
+        self._is_open = self._is_waiting = False
 
     def __enter__(self) -> Probe:
         __tracebackhide__ = True
@@ -74,7 +74,7 @@ class Probe:
 
     @property
     def min_percentage(self) -> float:
-        return self._read().lowest[1]
+        return self._sound().lowest[1]
 
     @property
     def docked(self) -> bool:
@@ -88,45 +88,45 @@ class Probe:
     @property
     def cutoff(self) -> str | None:
         """The reason for the first cut-off, if there has been one."""
-        cutoff = self._read().cutoff
+        cutoff = self._sound().cutoff
         return cutoff[1] if cutoff else None
 
     @property
     def energy_wh(self) -> float:
         """The energy that the loads got, from the battery, a charger or a source."""
-        return float(self._read().totals['energy_wh'])
+        return float(self._sound().totals['energy_wh'])
 
     @property
     def charger_wh(self) -> float:
-        return float(self._read().totals['charger_wh'])
+        return float(self._sound().totals['charger_wh'])
 
     @property
     def consumers_wh(self) -> dict[str, float]:
-        return dict(self._read().totals['consumers_wh'])
+        return dict(self._sound().totals['consumers_wh'])
 
     @property
     def sources_wh(self) -> dict[str, float]:
         """What each source gave, including what was turned away."""
-        return dict(self._read().totals['sources_wh'])
+        return dict(self._sound().totals['sources_wh'])
 
     @property
     def turned_away_wh(self) -> float:
-        return float(self._read().totals['turned_away_wh'])
+        return float(self._sound().totals['turned_away_wh'])
 
     @property
     def floor_wh(self) -> float:
         """The energy that floor_percentage made up."""
-        return float(self._read().totals['floor_wh'])
+        return float(self._sound().totals['floor_wh'])
 
     @property
     def packs(self) -> dict[str, dict[str, Any]]:
         """For each pack of a bank, its latest `final_percentage` and `cutoff`."""
-        return dict(self._read().totals['packs'])
+        return dict(self._sound().totals['packs'])
 
     @property
     def shed(self) -> dict[str, dict[str, float]]:
         """For each consumer that has been shed, its `seconds` off and the `energy_wh` saved."""
-        return dict(self._read().totals['shed'])
+        return dict(self._sound().totals['shed'])
 
     def set(self, node: str, /, **values: Any) -> None:
         """Set parameters of a node together. A relative name is in the battery's namespace."""
@@ -153,7 +153,13 @@ class Probe:
         __tracebackhide__ = True
         if not callable(condition):
             raise InputError('the condition is not a function; write it like lambda: probe.docked')
-        if not self._wait(condition, within):
+        self._is_waiting = True  # a fault may yet prove to be a wait at start-up
+        try:
+            is_met = self._wait(condition, within)
+        finally:
+            self._is_waiting = False
+        if not is_met:
+            self._sound()
             raise AssertionError(f'the condition was not met within {within:g} s; {self!r}')
 
     def check(self, *, reserve: float | None = None, dockings: int = 0) -> None:
@@ -168,6 +174,8 @@ class Probe:
         battery = self._read()
         for notice in battery.notices():
             warnings.warn(f'{notice} [{notice.code}]', stacklevel=2)
+        if self._is_open and battery.has_stopped:
+            raise AssertionError(f'{battery.topic} fell silent; check that the battery is running')
         if failures := battery.failures(reserve, dockings):
             raise AssertionError('\n'.join(failures))
 
@@ -211,6 +219,16 @@ class Probe:
         if not self._is_open:
             raise InputError('the probe is not watching; call this inside "with Probe() as probe:"')
         return self._read()
+
+    def _sound(self) -> WatchedSpan:
+        """Return the battery as last heard, unless a fault has spoilt its totals."""
+        __tracebackhide__ = True
+        battery = self._read()
+        if not self._is_waiting:
+            for fault, is_overdue in battery.last.faults:
+                if is_overdue or not self._is_open:
+                    raise AssertionError(f'{fault} [{fault.code}]')
+        return battery
 
     def _read(self) -> WatchedSpan:
         """Return the battery as last heard, unless its figures can no longer be trusted."""

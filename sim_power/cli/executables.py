@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,7 +15,6 @@ from sim_power.cli.running import run_system
 from sim_power.config.buses import form_banks
 from sim_power.config.configuration import NoNodeError, configure_node, configure_system
 from sim_power.config.kinds import KINDS, Kind, consumer_kind
-from sim_power.config.launching import ALREADY_WARNED
 from sim_power.config.names import node_blocks, node_names
 from sim_power.config.nodes import NodeConfig, SystemConfig
 from sim_power.config.ownership import Vocabulary
@@ -40,10 +38,7 @@ def run_node(kind: Kind) -> int:
         print(f'usage: {kind.name} [--ros-args [--params-file FILE] [-p NAME:=VALUE] [-r A:=B]]')
         return 0
     args = split_ros_args(sys.argv[1:], kind.name)
-    system = configure_alone(kind, args)
-    if os.environ.get(ALREADY_WARNED):
-        system.notices.clear()
-    return run_system(system, args.others)
+    return run_system(configure_alone(kind, args), args.others)
 
 
 def configure_alone(kind: Kind, args: RosArgs) -> SystemConfig:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -26,6 +27,7 @@ def plain_lines(view: BatteryView) -> Iterator[str]:
     for label, items in _details(view).items():
         parts.append(', '.join(items) if label == 'loads' else f'{label}: {", ".join(items)}')
     yield '  '.join(parts)
+    yield from (f'  ERROR: {fault}' for fault in _faults(view))
     for name, pack in view.packs.items():
         parts = [f'  pack {printable(name)}', *_figures(pack), _pack_state(pack)]
         yield '  '.join(filter(None, parts))
@@ -59,6 +61,9 @@ def _block(name: str, view: BatteryView, room: int, width: int) -> Iterator[Text
     for own, pack in view.packs.items():
         row = _row(f'  {printable(own)}', pack, room, 'red' if pack.cutoff else 'cyan', '')
         yield from _with_state(row, _pack_state(pack), width)
+    for fault in _faults(view):
+        lines = textwrap.wrap(f'  ERROR: {fault}', width, subsequent_indent=' ' * 9)
+        yield from (Text(line, 'bold red') for line in lines)
     for label, items in _all_details(view).items():
         style = {'unserved': 'red', 'shed': 'yellow', 'warning': 'yellow'}.get(label, 'dim')
         yield from (Text(line, style) for line in _wrapped(label, items, width))
@@ -83,7 +88,10 @@ def _one_row(name: str, view: BatteryView, room: int) -> Text:
         )
         details = {'packs': list(packs)} | details
     rest = ''.join(f'  {label}: {", ".join(items)}' for label, items in details.items())
-    return _battery_row(name, view, room).append(_state(view)).append(rest, 'dim')
+    row = _battery_row(name, view, room).append(_state(view))
+    return row.append(''.join(f'  ERROR: {f}' for f in _faults(view)), 'bold red').append(
+        rest, 'dim'
+    )
 
 
 def _battery_row(name: str, view: BatteryView, room: int) -> Text:
@@ -114,6 +122,10 @@ def _wrapped(label: str, items: list[str], width: int) -> Iterator[str]:
         else:
             line += f', {item}'
     yield line
+
+
+def _faults(view: BatteryView) -> list[str]:
+    return [f'{printable(fault)} [{printable(fault.code)}]' for fault in view.faults]
 
 
 def _all_details(view: BatteryView) -> dict[str, list[str]]:

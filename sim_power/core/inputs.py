@@ -16,7 +16,7 @@ class Input:
     `types` is a message class, a name such as 'sensor_msgs/msg/JointState', or several where any
     of them may be published. `handler` gets each message and its time, in time order; it raises
     BadMessage to skip one with a warning, and returns False for one that does not concern it. A
-    `required` input gets a warning if it stays silent.
+    `required` input that never comes is a fault, unless it is a command on a topic that exists.
     """
 
     types: str | type | Sequence[str | type]
@@ -38,9 +38,10 @@ class PartInput(Input):
     lasting: bool = False  # it holds from its arrival, whatever its stamp, and across a reset
     pooled: bool = False  # many nodes publish it, each with a delay of its own
     post_dated: bool = False  # if pooled: a stamp in the future says how long it holds, from now
+    steady: bool = False  # if required, it is a fault whenever it stops
+    is_command: bool = False  # if required, its silence is a robot at rest, if its topic exists
     # The rest concern running nodes alone.
     on_delay: Callable[[float, float], None] | None = None  # told a message's time and lateness
-    steady: bool = False  # if required, it gets a warning whenever it stops
     reports_silence: bool = False  # if required, the part itself says when it is missing
     latched: bool = False
     latest_only: bool = False  # earlier messages may be dropped
@@ -50,7 +51,7 @@ class PartInput(Input):
 
 
 def _type_name(message_type: str | type) -> str:
-    """OffStamps a type as the graph and bags do: package/msg/Name."""
+    """Name a type as the graph and bags do: package/msg/Name."""
     if isinstance(message_type, type):
         return f'{message_type.__module__.partition(".")[0]}/msg/{message_type.__name__}'
     parts = message_type.split('/')

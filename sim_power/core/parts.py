@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Collection, Hashable, Mapping
 from functools import partial
 from typing import Any, Generic, Protocol, TypeVar
 
 from sim_power.core.inputs import PartInput
 from sim_power.core.notices import Notice
-from sim_power.core.params.declaration import Settings, params_of
+from sim_power.core.params.declaration import Settings, params_of, refusing_errors
 
 S = TypeVar('S', bound=Settings)
 L = TypeVar('L', bound='Listener')
 
 COMMAND_TYPES: dict[type, str] = {bool: 'std_msgs/msg/Bool', float: 'std_msgs/msg/Float64'}
+
+
+def new_faults(old: Settings, new: Settings) -> list[Notice]:
+    """Return the faults that a change of parameters brings."""
+    with refusing_errors(type(new)):
+        faults = [notice for notice in new.notices() if notice.is_fault]
+        return [fault for fault in faults if fault not in old.notices()]
 
 
 class Listener:
@@ -66,6 +74,8 @@ class Part(Listener, Generic[S]):
     After `update`, a node publishes the part's attributes and a replay writes them into a row.
     """
 
+    listens_from = -math.inf  # the time from which it needs its inputs; infinity while it is off
+
     def __init__(self, settings: S, host: Host) -> None:
         self.settings = settings
         self.host = host
@@ -73,6 +83,16 @@ class Part(Listener, Generic[S]):
     @property
     def period(self) -> float:
         return 1.0 / float(getattr(self.settings, 'update_rate', 10.0))
+
+    @property
+    def patience(self) -> float:
+        """The seconds that may pass between two messages of its streams."""
+        return 0.0
+
+    @property
+    def is_drawing(self) -> bool:
+        """Whether its last message left it with more than its idle power."""
+        return False
 
     def vet(self, settings: S) -> None:
         """Raise InputError if it could not run on `settings`. Nothing may change."""

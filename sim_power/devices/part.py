@@ -11,12 +11,16 @@ from typing import Any
 
 from sim_power.core.errors import InputError
 from sim_power.core.inputs import Input, PartInput
+from sim_power.core.messages import TWISTS
 from sim_power.core.notices import Notice
 from sim_power.core.parts import Host, Part
+from sim_power.devices.consumers.base import BaseConsumer
 from sim_power.devices.device import Device, DeviceSettings
 from sim_power.devices.meter import Reading
 from sim_power.devices.metered import LookBack, MeteredDevice, reporting
 from sim_power.devices.true_motion import for_true_motion
+
+AT_REST = 0.05  # W over the idle power, which the noise of a standing robot stays under
 
 
 class DevicePart(Part[DeviceSettings]):
@@ -32,6 +36,7 @@ class DevicePart(Part[DeviceSettings]):
         self.has_news = True  # whether its last reading may no longer hold
         self.rule, self._refills = settings.switch_rule(), 0
         self._has_true_motion = False
+        self.listens_from = -math.inf if settings.enabled else math.inf
         self.metered = self._make(0.0)  # only an instance can tell its inputs
         with reporting(device_type):
             self._inputs = self._declare_inputs()
@@ -51,16 +56,32 @@ class DevicePart(Part[DeviceSettings]):
             handler,
             source.required,
             steady=self.settings.abilities().needs_stream,
+            is_command=not index and self._is_command(source),
             on_delay=None if index else self._on_delay,
             # A user's consumer gets whole messages.
             common_fields=self._device_type.__module__.startswith('sim_power.'),
         )
+
+    def _is_command(self, source: Input) -> bool:
+        can, types = self.settings.abilities(), source.type_names
+        is_plain = all(name in TWISTS or name.startswith('std_msgs/') for name in types)
+        is_load = issubclass(self._device_type, BaseConsumer)
+        return is_load and not can.needs_stream and (is_plain or bool(can.timeout))
+
+    @property
+    def patience(self) -> float:
+        return self.metered.consumer.timeout
+
+    @property
+    def is_drawing(self) -> bool:
+        return self.metered.over_idle > AT_REST
 
     def inputs(self) -> list[PartInput]:
         return self._inputs
 
     def begin(self, time: float) -> None:
         self._has_true_motion = False
+        self.listens_from = -math.inf if self.settings.enabled else math.inf
         try:
             self.metered = self._make(time)
         except InputError as error:
@@ -88,6 +109,7 @@ class DevicePart(Part[DeviceSettings]):
 
     def reconfigure(self, time: float) -> None:
         s, self.has_news = self.settings, True
+        self.listens_from = min(self.listens_from, time) if s.enabled else math.inf
         self.metered.configure(for_true_motion(s) if self._has_true_motion else s, time)
 
     def follow_true_motion(self, follows: bool, time: float) -> None:
@@ -98,16 +120,11 @@ class DevicePart(Part[DeviceSettings]):
         if follows:
             self.metered.consumer.take_motion_as_true()
 
-    def feed(self, index: int, message: Any, time: float) -> None:
+    def feed(self, index: int, message: Any, time: float) -> bool:
         self.has_news = True
-        if self.metered.feed(index, message, time) and self.settings.enabled:
+        if (is_used := self.metered.feed(index, message, time)) and self.settings.enabled:
             self.is_fed |= index == 0 or not self.metered.inputs[0].required
-
-    @property
-    def lacks_input(self) -> bool:
-        """Whether it is on, and still waits for the messages that its power follows from."""
-        inputs = self.metered.inputs
-        return bool(self.settings.enabled and inputs and inputs[0].required and not self.is_fed)
+        return is_used
 
     def reading(self, name: str, now: float) -> Reading:
         metered = self.metered

@@ -1,4 +1,4 @@
-"""A battery's message on /diagnostics.
+"""The messages on /diagnostics: a battery's, and that of another node with faults.
 
 Readers take every key that ends in ' (W)' for a consumer's, so no other may end so.
 """
@@ -12,6 +12,8 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 
+from sim_power.core.errors import printable
+from sim_power.core.notices import Notice
 from sim_power.ros.conversions import header
 from sim_power.system.part import SystemPart
 from sim_power.system.snapshot import Snapshot, snapshot
@@ -22,7 +24,11 @@ Values = dict[str, Any]  # words and numbers
 
 
 def diagnostics(
-    part: SystemPart, wiring: dict[str, str], packs: Mapping[str, str], percentage: float
+    part: SystemPart,
+    wiring: dict[str, str],
+    packs: Mapping[str, str],
+    percentage: float,
+    faults: list[Notice],
 ) -> DiagnosticArray:
     """`packs` has the state topics of a bank's packs, by name."""
     bus, name = part.bus, part.host.full_name
@@ -71,7 +77,20 @@ def diagnostics(
             for key, value in values.items()
         ],
     )
-    return DiagnosticArray(header=header(bus.time), status=[status])
+    return _with_faults(status, bus.time, faults)
+
+
+def node_diagnostics(name: str, time: float, faults: list[Notice]) -> DiagnosticArray:
+    return _with_faults(DiagnosticStatus(name=name, message='OK', hardware_id=name), time, faults)
+
+
+def _with_faults(status: Any, time: float, faults: list[Notice]) -> DiagnosticArray:
+    if faults:
+        lines = [f'{printable(fault)} [{fault.code}]' for fault in faults]
+        own = '' if status.message == 'OK' else f'{status.message}, '
+        status.level, status.message = DiagnosticStatus.ERROR, f'{own}fault: {lines[0]}'
+        status.values += [KeyValue(key=f'fault {n}', value=v) for n, v in enumerate(lines, 1)]
+    return DiagnosticArray(header=header(time), status=[status])
 
 
 @functools.lru_cache(maxsize=4096)

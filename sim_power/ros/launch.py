@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import astuple
 from typing import Any
 
 from launch import LaunchDescription
@@ -26,6 +28,7 @@ from sim_power.core.files import shipped_file
 from sim_power.core.notices import Notice
 from sim_power.ros.gazebo.gz import gazebo_command
 from sim_power.ros.notice_log import log_notice
+from sim_power.system.faults import LAUNCH_FAULTS
 
 GIVEN = 'sim_power_given'  # a launch configuration: the names that were set before our defaults
 SWITCH = ['true', 'false', 'True', 'False']
@@ -88,6 +91,7 @@ def power_nodes(
                 executable='power_system',
                 arguments=[params_file, *flags],
                 namespace=plan.namespace,
+                additional_env=_handing_on(plan.notices),
                 **common,
             )
         ]
@@ -104,12 +108,16 @@ def power_nodes(
             name=node.name,
             namespace=node.namespace or '/',
             ros_arguments=['--params-file', params_file],
-            additional_env={ALREADY_WARNED: '1'},
+            additional_env={ALREADY_WARNED: '1'} | _handing_on(plan.notices + plan.system.notices),
             **common,
         )
         for node in plan.system.nodes
         if node.kind is not PACK  # its bank runs it
     ]
+
+
+def _handing_on(notices: Sequence[Notice]) -> dict[str, str]:
+    return {LAUNCH_FAULTS: json.dumps([astuple(each) for each in notices if each.is_fault])}
 
 
 def log_notices(notices: Sequence[Notice]) -> None:

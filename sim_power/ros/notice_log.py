@@ -13,7 +13,12 @@ PERIOD = 10.0  # s of wall time
 
 
 def log_notice(logger: Any, notice: Notice) -> None:
-    logger.warning(f'{printable(notice)} [{notice.code}]')
+    line = f'{printable(notice)} [{notice.code}]'
+    # rclpy refuses two severities from one line of code.
+    if notice.is_fault:
+        logger.error(line)
+    else:
+        logger.warning(line)
 
 
 class Throttle:

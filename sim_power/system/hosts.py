@@ -16,6 +16,7 @@ class Wire(NamedTuple):
 
     topic: str
     source: PartInput
+    host: LocalHost | None = None  # unless it is shared
 
 
 class LocalProcess:
@@ -26,6 +27,7 @@ class LocalProcess:
         self.wires: list[Wire] = []
         self.shared: dict[Hashable, Any] = {}
         self.notices = Notices()
+        self.faults: dict[Notice, LocalHost] = {}  # those among the notices
         self.wall = 0  # in nanoseconds
         self.on_write: Callable[[LocalHost, Mapping[str, Any]], None] | None = None
 
@@ -34,6 +36,14 @@ class LocalProcess:
         host = LocalHost(self, name, config)
         self.hosts.append(host)
         return host.part
+
+    def withdraw(self, host: LocalHost) -> bool:
+        """Take a host's faults back, and tell whether it had any."""
+        own = [fault for fault, its in self.faults.items() if its is host]
+        for fault in own:
+            del self.faults[fault]
+            self.notices.remove(fault)
+        return bool(own)
 
     def begin(self, time: float) -> None:
         for listener in (*self.shared.values(), *(host.part for host in self.hosts)):
@@ -63,8 +73,9 @@ class LocalHost:
         return self.config.resolve(topic)
 
     def warn(self, notice: Notice) -> None:
-        if not self.is_muted:
-            self._process.notices.add_once(notice.within(self.name))
+        notice = notice.within(self.name)
+        if not self.is_muted and self._process.notices.add_once(notice) and notice.is_fault:
+            self._process.faults[notice] = self
 
     def inform(self, text: str) -> None:
         pass
@@ -88,8 +99,8 @@ class LocalHost:
     def _wire_new_inputs(self) -> None:
         """A change of parameters may add to a part's inputs."""
         new = self.part.inputs()[self._wired :]
-        self._wire(new)
+        self._wire(new, self)
         self._wired += len(new)
 
-    def _wire(self, inputs: list[PartInput]) -> None:
-        self._process.wires += [Wire(self.resolve(each.topic), each) for each in inputs]
+    def _wire(self, inputs: list[PartInput], host: LocalHost | None = None) -> None:
+        self._process.wires += [Wire(self.resolve(each.topic), each, host) for each in inputs]

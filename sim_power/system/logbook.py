@@ -9,12 +9,13 @@ from __future__ import annotations
 import json
 import math
 import uuid
-from collections.abc import Callable
-from functools import cache
-from typing import Any, NamedTuple, get_args, get_origin, get_type_hints, is_typeddict
+from dataclasses import astuple
+from typing import NamedTuple
 
+from sim_power.core.silence import Wait
 from sim_power.core.timing import SECOND
 from sim_power.system.part import SystemPart
+from sim_power.system.private_json import decode
 from sim_power.system.snapshot import Snapshot, snapshot
 from sim_power.system.summary import Summary, summarize
 
@@ -32,7 +33,6 @@ class Identity(NamedTuple):
     fleet_node: str  # the node of its minimal graph, or ''
     charger_topic: str
     pack_topics: dict[str, str]  # of each pack's state
-    local_devices: list[str]  # those in its process, whose missing inputs it knows
     sim_time: bool
 
 
@@ -42,14 +42,6 @@ class Low(NamedTuple):
     number: int
     time: float
     percentage: float
-
-
-class MissingInput(NamedTuple):
-    """An input that a consumer or a source needs and is not getting."""
-
-    device: str
-    topic: str
-    has_stopped: bool  # or else it has never come
 
 
 class LogbookEntry(NamedTuple):
@@ -66,7 +58,7 @@ class LogbookEntry(NamedTuple):
     refills: int  # times that set_percentage raised the charge
     cutoffs: int
     last_cutoff: tuple[float, str] | None  # its time and reason
-    missing_inputs: list[MissingInput]
+    faults: list[Wait]  # of every node on its bus
     time_scale: float
     # For a display.
     level: str  # of the gauge
@@ -77,15 +69,12 @@ class LogbookEntry(NamedTuple):
     unserved: bool
 
     def encode(self) -> str:
-        return json.dumps(self, separators=(',', ':'))
+        return json.dumps(self, separators=(',', ':'), default=astuple)
 
     @staticmethod
     def decode(text: str) -> LogbookEntry:
         """Raise ValueError unless `text` is an entry, with the right type in every place."""
-        try:
-            entry: LogbookEntry = _decoder(LogbookEntry)(json.loads(text))
-        except (TypeError, KeyError, OverflowError, RecursionError) as error:
-            raise ValueError(str(error)) from None
+        entry: LogbookEntry = decode(LogbookEntry, text)
         points = [entry.snapshot[:2], *(low[1:] for low in entry.lows)]
         if not all(abs(time) < LATEST and math.isfinite(charge) for time, charge in points):
             raise ValueError('a time or a charge is out of range')
@@ -104,7 +93,7 @@ class Logbook:
         self._time_remaining, self._estimated = math.nan, -math.inf
         part.bus.on_change = self._note_charge
 
-    def entry(self, missing_inputs: list[MissingInput]) -> LogbookEntry:
+    def entry(self, faults: list[Wait]) -> LogbookEntry:
         part, bus, events = self._part, self._part.bus, self._part.bus.events
         if part.host.wall - self._estimated >= ESTIMATE_PERIOD:
             self._time_remaining, self._estimated = part.time_remaining.seconds, part.host.wall
@@ -128,7 +117,7 @@ class Logbook:
             refills=events.refills,
             cutoffs=events.cutoffs,
             last_cutoff=cutoff and (bus.start + cutoff[0], cutoff[1]),
-            missing_inputs=missing_inputs,
+            faults=faults,
             time_scale=bus.battery.spec.time_scale,
             level=bus.battery.level(part.gauge()),
             pack_gauges=part.pack_gauges(),
@@ -149,32 +138,3 @@ class Logbook:
             lows.append(Low(self._number, bus.time, percentage))
         if len(lows) > MAX_LOWS:
             self._forgotten = lows.pop(0).number
-
-
-@cache
-def _decoder(kind: Any) -> Callable[[Any], Any]:
-    """Return what turns a JSON value into a type, or raises because it is of another."""
-    if kind is float:
-        return lambda value: float(_checked(value, float, int))
-    if kind in (int, str, bool):
-        return lambda value: _checked(value, kind)
-    if is_typeddict(kind):
-        keys = {key: _decoder(hint) for key, hint in get_type_hints(kind).items()}
-        required = kind.__required_keys__
-        return lambda value: {k: keys[k](value[k]) for k in (*_checked(value, dict), *required)}
-    origin, hints = get_origin(kind), get_args(kind) or get_type_hints(kind).values()
-    parts = [_decoder(hint) for hint in hints if hint not in (..., type(None))]
-    if type(None) in hints:
-        return lambda value: None if value is None else parts[0](value)
-    if origin is dict:
-        return lambda value: {key: parts[1](each) for key, each in _checked(value, dict).items()}
-    if origin is list or ... in hints:
-        return lambda value: origin(map(parts[0], _checked(value, list)))
-    make = origin or kind._make
-    return lambda value: make([f(x) for f, x in zip(parts, _checked(value, list), strict=True)])
-
-
-def _checked(value: Any, *kinds: type) -> Any:
-    if type(value) not in kinds:
-        raise ValueError(f'a {type(value).__name__} is in the place of a {kinds[0].__name__}')
-    return value

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -21,6 +21,7 @@ from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import SettingError
 from sim_power.core.parts import Host, Part
 from sim_power.core.timing import SECOND
+from sim_power.devices.meter import Reading
 from sim_power.devices.part import DevicePart
 from sim_power.devices.readings import readings_input, to_reading
 from sim_power.docking.detector import DockDetector
@@ -30,6 +31,7 @@ from sim_power.system.switches import Switch
 from sim_power.system.time_remaining import TimeRemaining
 
 PATIENCE = SECOND  # of wall time, for a consumer or a charger that may only be late
+DRIFT, DRIFT_SPAN = 0.02, 3 * SECOND  # by which two clocks differ, over so much wall time
 STREAM_LENGTH = 3  # repeats that tell a detector from one message sent by hand
 
 
@@ -91,6 +93,9 @@ class SystemPart(Part[StoreSettings]):
         self._changes: list[tuple[float, int, Callable[[], None]]] = []
         self._count = 0  # of changes, which keeps those of one time in order
         self._heard: dict[str, int] = {}  # wall time of each remote consumer's last reading
+        self._silent: dict[str, float] = {}  # the meter of each that has stopped reporting
+        self._meters: dict[str, float] = {}
+        self._foreign: dict[float, tuple[float, float, int]] = {}  # a meter's stamp, time and wall
         self._charger, self._charger_repeats = False, 0
         self._charger_heard = (-math.inf, 0)  # its time and its wall time
         self.reconfigure(time)
@@ -126,6 +131,7 @@ class SystemPart(Part[StoreSettings]):
 
     def _restart(self) -> None:
         self.restarts += 1
+        self._silent.clear()
         self.bus.restart()
         self.time_remaining = TimeRemaining(self.bus, self.time_remaining.loads.window)
 
@@ -207,9 +213,22 @@ class SystemPart(Part[StoreSettings]):
         if (own := self.devices.get(reading.name)) and own.meter_id == reading.meter_id:
             return
         if reading.stamp != time:  # it runs on another clock
+            self._compare_clocks(reading, time)
             reading = reading._replace(stamp=time, started=None)
+        name, meter = reading.name, reading.meter_id
+        # The same meter makes up for its silence, but a new one has lost that time.
+        if self._silent and self._silent.pop(name, meter) != meter:
+            text = f'{name} was started again, and is not counted for the time that it was gone'
+            self.host.warn(Notice('device_silent', name, text, 'reset the battery'))
         self.ledger.record(reading)
-        self._heard[reading.name] = self.host.wall
+        self._heard[name], self._meters[name] = self.host.wall, meter
+
+    def _compare_clocks(self, reading: Reading, time: float) -> None:
+        first = self._foreign.setdefault(reading.meter_id, (reading.stamp, time, self.host.wall))
+        theirs, ours, name = reading.stamp - first[0], time - first[1], reading.name
+        if self.host.wall - first[2] > DRIFT_SPAN and abs(theirs - ours) > 1.0 + DRIFT * ours:
+            text = f'{name} has counted {theirs:.0f} s in {ours:.0f} s of the battery'
+            self.host.warn(Notice('clocks_differ', name, text, 'give both the same use_sim_time'))
 
     def _on_charger(self, message: Any, time: float) -> None:
         self.hear_charger(bool(message.data), time)
@@ -257,14 +276,19 @@ class SystemPart(Part[StoreSettings]):
                 now = min(now, self.ledger.covered_until(name))
         return now
 
+    def silent_devices(self) -> Iterator[Notice]:
+        for name in self._silent:
+            is_source = self.bus.is_source(name)
+            kind, did = ('source', 'supplying') if is_source else ('consumer', 'drawing')
+            text = f'the {kind} {name} fell silent for {self.ledger.timeout:g} s and stopped {did}'
+            fix = 'check that it is running, or raise consumer_timeout'
+            yield Notice('device_silent', name, text, fix)
+
     def _check_devices(self) -> None:
         bus, ledger, warn = self.bus, self.ledger, self.host.warn
         for name in [name for name in self._heard if ledger.covered_until(name) < bus.time]:
             del self._heard[name]
-            kind, did = ('source', 'supplying') if bus.is_source(name) else ('consumer', 'drawing')
-            text = f'the {kind} {name} fell silent for {ledger.timeout:g} s and stopped {did}'
-            fix = 'check that it is running, or raise consumer_timeout'
-            warn(Notice('device_silent', name, text, fix))
+            self._silent[name] = self._meters.pop(name)
         while ledger.shared_names:
             name = ledger.shared_names.pop()
             text = f'two consumers share the name {name}, and both are counted'

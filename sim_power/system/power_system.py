@@ -4,35 +4,36 @@ from __future__ import annotations
 
 import copy
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from sim_power.config.robot import Params, Robot, load_robot
 from sim_power.core.errors import USER_ERRORS, InputError, nearest, quoted, raised
 from sim_power.core.geometry import Quaternion, Vector
 from sim_power.core.messages import LARGEST, BadMessage
-from sim_power.core.notices import Notice, Notices
+from sim_power.core.notices import Notice, Notices, refuse_faults
 from sim_power.core.odometry import FASTEST
 from sim_power.core.params.declaration import SettingError, params_of
-from sim_power.core.timing import SECOND
+from sim_power.core.parts import new_faults
+from sim_power.core.silence import SILENCE, Silence
+from sim_power.core.timing import ROUNDING, SECOND
 from sim_power.devices.metered import reporting
 from sim_power.devices.part import DevicePart
 from sim_power.devices.true_motion import FOREVER, as_type, motion_type, odometry
-from sim_power.system.hosts import LocalProcess
+from sim_power.system.hosts import LocalHost, LocalProcess, Wire
 from sim_power.system.motion import TrueMotion
 from sim_power.system.part import SystemPart
 from sim_power.system.snapshot import Snapshot, snapshot
 from sim_power.system.summary import Summary, run_notices, summarize
 
 LONGEST_MOVE = 5e5  # s in one step, as a robot that turns is followed ten times a second
-SILENCE = 5.0  # s after which an input that has never come gets a notice
 
 
 class PowerSystem:
     """The battery, consumers, sources and dock detectors of a parameter file, or of a dict.
 
     Give it watts, motion or messages, then `step` it. docs/python.md describes each method. Bad
-    arguments raise InputError. It can be copied and pickled.
+    arguments and faults raise InputError. It can be copied and pickled.
     """
 
     _motion: TrueMotion | None
@@ -66,6 +67,8 @@ class PowerSystem:
             dt = _number('dt', dt, 0.0, LONGEST_MOVE if is_moving else FOREVER)
         part, bus, motion = self.part, self.part.bus, self._motion
         end = bus.time + dt
+        if end > self._vouched or self.process.faults:
+            self._vouch(end)
         while True:
             now, until = bus.time, end
             # 1. Those that follow the motion hear of it.
@@ -83,6 +86,8 @@ class PowerSystem:
             if motion:
                 motion.go_on(now, until)
             if until >= end:
+                if self.process.faults:
+                    refuse_faults(self.process.faults)
                 return snapshot(bus)
 
     def draw(self, name: str, watts: float) -> None:
@@ -125,7 +130,7 @@ class PowerSystem:
             self._require_no_detector()
         for wire in wires:
             try:
-                wire.source.handler(message, self.part.bus.time)
+                is_used = wire.source.handler(message, self.part.bus.time) is not False
             except (BadMessage, InputError) as error:
                 raise InputError(f'the message on {name} cannot be used: {error}') from None
             except USER_ERRORS as error:
@@ -135,8 +140,11 @@ class PowerSystem:
                     if isinstance(error, AttributeError | TypeError)
                     else f'the message on {name} cannot be used, as {raised(error)}'
                 ) from None
+            if is_used and wire.host:
+                self._silence(wire).heard = self.part.bus.time
         if name not in self._sent:
             self._sent.add(name)
+            self._vouched = -math.inf
             if self._motion:
                 self._find_followers()
         self._follow_changes()
@@ -156,6 +164,9 @@ class PowerSystem:
             host.write(values, self.part.bus.time)
         except InputError as error:
             raise InputError(f'{node}: {error}') from None
+        self._mend(host)
+        for fault in new_faults(host.config.settings, host.part.settings):
+            host.warn(fault)
         self._follow_changes()
 
     @property
@@ -172,18 +183,26 @@ class PowerSystem:
 
     def summary(self) -> Summary:
         """Sum the run up so far, with the keys of `simulate`."""
+        refuse_faults(self.notices)
         return summarize(self.part.bus, self._robot.focus)
 
     @property
     def notices(self) -> list[Notice]:
         """What to know about the parameters and the run so far."""
-        found = Notices(self._robot.notices)
-        found.add(*self.process.notices, *self._silent_inputs(), *run_notices(self.part.bus))
+        now = self.part.bus.time
+        for device in self.part.devices.values():
+            device.check_gaps(now)
+        found = Notices(self._file_notices())
+        found.add(*self.process.notices, *run_notices(self.part.bus))
+        found.add(*(_unfed(each, now) for each in self._awaited() if now and each.is_in_doubt(now)))
         return list(found)
 
     def reset(self) -> None:
         """Go back to the start, with no draw, motion or dock. Parameters that were set stay so."""
         self.process.notices.clear()
+        self.process.faults.clear()
+        self._silences: dict[tuple[str, str], Silence] = {}  # by node and topic
+        self._vouched = -math.inf  # the time up to which no input can be overdue
         self.process.wall = 0
         self.process.begin(0.0)
         self._plain: dict[str, None] = {}  # the names given to `draw` that are no device's
@@ -235,6 +254,7 @@ class PowerSystem:
         self.part.ledger.forget(device)
         self.part.bus.connect(device, self.devices[device].rule)
         self._followers = None
+        self._mend(self._host(device))
 
     def _replace(self, name: str, watts: float) -> None:
         if watts > 0.0 and name in self._robot.sources:
@@ -290,6 +310,9 @@ class PowerSystem:
             s = detector.settings
             is_given = motion and detector.host.resolve(s.port_topic) not in self._sent
             detector.port.true_pose = motion.pose if motion and is_given else None
+            host = self._host(detector.host.full_name)
+            self.process.withdraw(host)  # it says again what it still lacks
+            host.is_muted = not motion and host.resolve(s.port_topic) not in self._sent
             detector.update(now)
             may_end = is_restless or s.contact_bounce or s.min_contact_force or not is_given
             if detector.dock and may_end:
@@ -301,21 +324,77 @@ class PowerSystem:
         self._needs_detecting = is_restless or again < math.inf or not is_located
         return again
 
-    def _silent_inputs(self) -> list[Notice]:
-        bus = self.part.bus
-        topics = {
-            name: device.host.resolve(device.metered.inputs[0].topic)
-            for name, device in self.part.devices.items()
-            if device.lacks_input
-        }
-        plain = map(self._robot.battery.resolve, self.part.settings.load_topics)
-        topics |= {topic: topic for topic in plain if topic not in bus.fixed}
-        fix = 'give it with send() or move(), or give the watts with draw()'
-        return [
-            Notice('silent_topic', name, f'{name} has had nothing on {topic}', fix)
-            for name, topic in topics.items()
-            if bus.time >= SILENCE
-        ]
+    # Faults.
+
+    def _vouch(self, end: float) -> None:
+        """Refuse to go on to a time by which the figures would be wrong."""
+        now = self.part.bus.time
+        if self.process.faults and self.part.detectors:
+            self._detect(now)
+        for device in self.part.devices.values():
+            device.check_gaps(now)
+        refuse_faults([*self._file_notices(), *self.process.faults])
+        vouched = now + SILENCE  # whatever is sent or enabled from now on has that long
+        for silence in self._awaited():
+            if not silence.has_come or silence.part.is_drawing:
+                due = silence.since + silence.limit + ROUNDING
+                refuse_faults([_unfed(silence, end)] if end > due else [])
+                vouched = min(vouched, due)
+        self._vouched = vouched
+
+    def _silence(self, wire: Wire) -> Silence:
+        assert wire.host
+        if (key := (wire.host.name, wire.topic)) not in self._silences:
+            self._silences[key] = Silence(wire.source, wire.topic, wire.host, 0.0)
+        return self._silences[key]
+
+    def _awaited(self) -> Iterator[Silence]:
+        """Yield the inputs of loads that neither `draw` nor `move` stands in for."""
+        for wire in self.process.wires:
+            source, host = wire.source, wire.host
+            if host and host.part is self.part:
+                is_awaited = wire.topic not in self._plain
+            else:
+                is_motion = motion_type(source) and wire.topic not in self._sent
+                is_metered = host and host.name in self.part.devices
+                is_awaited = bool(is_metered and not is_motion and not source.is_command)
+            if is_awaited and source.required:
+                yield self._silence(wire)
+
+    def _host(self, name: str) -> LocalHost:
+        return next(host for host in self.process.hosts if name in (host.name, host.full_name))
+
+    def _mend(self, host: LocalHost) -> None:
+        """Start a device with faults afresh, so that it finds again those that are still there."""
+        self._vouched, name = -math.inf, host.name
+        if self.process.withdraw(host) and name in self.part.devices:
+            self.part.ledger.forget(name)
+            host.part.begin(self.part.bus.time)
+            self.part.attach(name, self.devices[name])
+            self._followers = None
+            for silence in (each for each in self._silences.values() if each.host is host):
+                silence.restart(self.part.bus.time)
+
+    def _file_notices(self) -> list[Notice]:
+        """Leave out the faults of parameters that have been changed, or that count no more."""
+        found = list(self._robot.notices)
+        for host in self.process.hosts if any(each.is_fault for each in found) else ():
+            s = host.part.settings
+            is_off = host.name in self._replaced or host.part.listens_from == math.inf
+            for notice in host.config.settings.notices():
+                if notice.is_fault and (is_off or notice not in s.notices()):
+                    found = [each for each in found if each != notice.within(host.full_name)]
+        return found
+
+
+def _unfed(silence: Silence, time: float) -> Notice:
+    name, again = silence.host.name, ' before each step' if silence.source.steady else ''
+    fix = f'send({silence.topic!r}, message){again}'
+    if isinstance(silence.part, DevicePart):
+        fix += f', or draw({name!r}, watts), or set({name!r}, enabled=False)'
+    else:
+        fix += ', or take it out of load_topics'
+    return silence.notice(time, f'call {fix}').within(name)
 
 
 def _number(name: str, value: Any, low: float, high: float) -> float:

@@ -1,8 +1,8 @@
 """Follow the running batteries, and tell whether the robots got home.
 
 It ends after --duration of the batteries' own time, or on Ctrl-C. It exits 1 if the reserve was
-broken or there were too few dockings, if a battery was not heard, fell silent or was reset, if a
-floor_percentage kept the reserve, and if it was stopped before --duration.
+broken or there were too few dockings, if a node has a fault, if a battery was not heard, fell
+silent or was reset, if a floor_percentage kept the reserve, and if it was stopped before --duration.
 """
 
 from __future__ import annotations
@@ -93,6 +93,7 @@ def _watch(
 
         def record(span: WatchedSpan) -> None:
             if span.last is span.first:
+                histories.pop(span.topic, None)
                 say(f'watching {printable(span.topic)}', sys.stderr)
             write_row(span)
             if files.plot:

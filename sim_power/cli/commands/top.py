@@ -43,8 +43,8 @@ def run(args: argparse.Namespace) -> int:
         if args.once or args.json:
             views = _settled(watch, _looks(watch, POLL, signals))
             if args.json:
-                notices = as_json(view.warning for view in views if view.warning)
-                print_json({'batteries': [view.as_json() for view in views], **notices})
+                found = (each for view in views for each in (*view.faults, view.warning) if each)
+                print_json({'batteries': [view.as_json() for view in views], **as_json(found)})
             else:
                 _print_lines(views)
             return 0 if views else 1

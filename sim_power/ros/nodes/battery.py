@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -11,7 +12,8 @@ from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Bool, Float32, Float64, String
 from std_srvs.srv import Trigger
 
-from sim_power.core.notices import Notices
+from sim_power.core.notices import Notice, Notices
+from sim_power.core.silence import Wait
 from sim_power.core.timing import SECOND
 from sim_power.ros import conversions, markers
 from sim_power.ros.diagnostics import diagnostics
@@ -45,7 +47,8 @@ class BatteryNode(PowerNode[SystemPart]):
         self.markers = markers.MarkerOutput(self)
         self.entries = self._logbook_publisher()
         self.ros.offer(Trigger, '~/reset', self.on_reset)
-        self.part.estimates_time, self._rivals_checked = True, 0
+        self.part.estimates_time, self._rivals_checked, self._has_rival = True, 0, False
+        self.process.board.add_battery(self)
         self.pack_topics: dict[str, str] = {}  # of a bank, by name
         self.feed = self.process.shared[feed.Feed, self.powered.name] = feed.Feed()
 
@@ -66,6 +69,7 @@ class BatteryNode(PowerNode[SystemPart]):
 
     def begin(self, time: float) -> None:
         super().begin(time)
+        self.process.board.forget(self)
         self._was_powered: bool | None = None
         self._diagnosed = -math.inf
         self._extrapolated, self._logged = Notices(), 0
@@ -80,6 +84,7 @@ class BatteryNode(PowerNode[SystemPart]):
             self.catch_up()
             if self.has_begun:
                 self.part.reset(self.clock.now)
+                self.process.board.reset(self)
         response.success, response.message = True, 'the battery is back in its initial state'
         return response
 
@@ -104,12 +109,15 @@ class BatteryNode(PowerNode[SystemPart]):
             self._log()
         if self.process.wall_clock.polled - self._rivals_checked > RIVAL_CHECK_PERIOD:
             self._rivals_checked = self.process.wall_clock.polled
-            if self.ros.count_publishers(self.powered.name) > 1:
-                self.logger.error(
-                    f'a second battery is on the bus {self.config.bus}, and both are drained; '
-                    'stop one, or give it its own power_bus and state_topic',
-                    throttle_duration_sec=30.0,
-                )
+            self._has_rival = self.ros.count_publishers(self.powered.name) > 1
+
+    def awaited(self) -> Iterator[Wait]:
+        yield from super().awaited()
+        yield from map(Wait, self.part.silent_devices())
+        if self._has_rival:
+            text = f'a second battery is on the bus {self.config.bus}, and both are drained'
+            fix = 'stop one, or give it its own power_bus and state_topic'
+            yield Wait(Notice('second_battery', '', text, fix))
 
     def _neighbours(self, kind: type[Neighbour], bus_topic: str) -> list[Neighbour]:
         """Return the nodes of a kind in this process that publish on a topic of its bus."""
@@ -134,12 +142,11 @@ class BatteryNode(PowerNode[SystemPart]):
                 fleet_node=self.ros.get_fully_qualified_name() if self.ros.is_minimal else '',
                 charger_topic=self.resolve(self.part.settings.bus_topic('charger_present')),
                 pack_topics=self.pack_topics,
-                local_devices=[node.full_name for node in self._devices],
                 sim_time=self.clock is self.process.sim_clock,
             )
             self._logbook = logbook.Logbook(self.part, identity)
-        missing = [each for node in self._devices for each in node.missing_inputs()]
-        return self._logbook.entry(missing)
+        self.check_waits()
+        return self._logbook.entry(self.process.board.faults_of(self))
 
     def _log(self) -> None:
         self._logged = self.wall
@@ -186,4 +193,7 @@ class BatteryNode(PowerNode[SystemPart]):
             wiring = {'state topic': self.state.name, 'bus': str(self.config.bus)}
             if self.ros.is_minimal and (status := self.part.dock_status) is not None:
                 wiring['dock status'] = status
-            self.diagnostics.send(diagnostics(self.part, wiring, self.pack_topics, percentage))
+            faults = [each.notice for each in self.process.board.faults_of(self) if each.is_overdue]
+            self.diagnostics.send(
+                diagnostics(self.part, wiring, self.pack_topics, percentage, faults)
+            )

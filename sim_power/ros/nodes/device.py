@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property, partial
 
 from std_msgs.msg import Bool, Float64, Float64MultiArray
 
 from sim_power.core.notices import Notice
+from sim_power.core.silence import Wait
+from sim_power.core.timing import SECOND
 from sim_power.devices.consumers.base import ConsumerSettings
 from sim_power.devices.part import DevicePart
 from sim_power.ros import conversions
 from sim_power.ros.runtime.node import PowerNode
 from sim_power.ros.runtime.publisher import Publisher
 from sim_power.system.feed import Feed, Position, RemoteFeed
-from sim_power.system.logbook import MissingInput
 from sim_power.system.part import SystemPart
 
 ALWAYS_ON = Position(True, None)
+BATTERY_PATIENCE = 5 * SECOND  # of wall time
 
 
 class DeviceNode(PowerNode[DevicePart]):
@@ -42,14 +45,18 @@ class DeviceNode(PowerNode[DevicePart]):
 
     def begin(self, time: float) -> None:
         super().begin(time)
+        self._began = self.wall
         if self.battery:
             self.battery.part.detach(self.full_name)
 
-    def missing_inputs(self) -> list[MissingInput]:
-        if not self.part.settings.enabled:
-            return []
-        missing = (each for each in self.inputs if each.is_lacking)
-        return [MissingInput(self.full_name, each.name, each.has_come) for each in missing]
+    def awaited(self) -> Iterator[Wait]:
+        yield from super().awaited()
+        is_alone = self.battery is None and self.wall - self._began > BATTERY_PATIENCE
+        is_alone = is_alone and self.part.settings.enabled and not self.loads.is_wanted
+        self.scope = self.namespace if is_alone else str(self.config.bus)
+        if is_alone:  # so the batteries of its namespace are told
+            text = f'no battery is on the bus {self.config.bus}, so it is not counted'
+            yield Wait(Notice('no_battery', '', text, 'start the battery, or check power_bus'))
 
     def report(self, now: float) -> float:
         """Have its meter read by a battery on its clock, or send a reading. Return its watts."""
@@ -82,6 +89,8 @@ class ConsumerNode(DeviceNode):
     def publish(self, now: float) -> None:
         s, watts, position = self.part.settings, self.report(now), self.position
         assert isinstance(s, ConsumerSettings)
+        if position and not position.is_on:  # a gate may stop its stream while it is shed
+            self.part.listens_from = max(self.part.listens_from, now)
         if s.publish_ros_topic:
             self.power_load.send_data(0.0 if position and not position.is_on else watts)
         powered = s.enabled and self.feed.is_powered and position and position.is_on

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterator
 from importlib.util import find_spec
 
 from geometry_msgs.msg import PoseStamped
@@ -9,12 +11,17 @@ from std_msgs.msg import Bool, String
 
 from sim_power.config.nodes import NodeConfig
 from sim_power.core.errors import InputError
+from sim_power.core.notices import Notice
+from sim_power.core.silence import SILENCE, Wait
 from sim_power.docking import occupancy
 from sim_power.docking.detector import DockDetector
 from sim_power.ros import conversions, markers
 from sim_power.ros.runtime.node import PowerNode
 from sim_power.ros.runtime.publisher import FLEET_DEPTH, Publisher
 from sim_power.ros.runtime.ros_node import RosNode
+
+# What a dock detector says again in each update, for as long as it is so.
+LACKS = {'dock_input_missing', 'dock_input_stale', 'no_base_pose'}
 
 
 class DockDetectorNode(PowerNode[DockDetector]):
@@ -37,7 +44,32 @@ class DockDetectorNode(PowerNode[DockDetector]):
             claims = Publisher(self, String, occupancy.TOPIC, essential=True, depth=FLEET_DEPTH)
             self.part.board.post = claims.send_data
 
+    def begin(self, time: float) -> None:
+        self._lacks: list[Notice] = []  # the part names them again in each update
+        self._blind_since = math.inf  # if it was charging when it lost an input
+        super().begin(time)
+
+    def warn(self, notice: Notice) -> None:
+        if not (notice.code in LACKS and notice.is_fault):
+            super().warn(notice)
+            return
+        self._lacks.append(notice)
+        if self._was_charging:
+            self._blind_since = self.clock.now
+        elif self.clock.now - self._blind_since > SILENCE:
+            self.keep(notice.within(self.full_name))
+
+    def update(self, now: float) -> bool:
+        self._lacks = []
+        return super().update(now)
+
+    def awaited(self) -> Iterator[Wait]:
+        yield from super().awaited()
+        yield from map(Wait, self._lacks)
+
     def publish(self, now: float) -> None:
+        if not self._lacks:
+            self._blind_since = math.inf
         if self._may_speak():
             self.present.send_data(self.part.is_charging)
         self._was_charging = self.part.is_charging

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from array import array
+from collections.abc import Iterator
 
 from geometry_msgs.msg import Point, PointStamped
 from std_msgs.msg import Float64MultiArray
 
 from sim_power.core.notices import Notice
+from sim_power.core.silence import Wait
 from sim_power.core.timing import SECOND
 from sim_power.load_cells.part import LoadCellPart
 from sim_power.ros import conversions
@@ -23,13 +25,7 @@ class LoadCellArrayNode(PowerNode[LoadCellPart]):
         self.center = Publisher(self, PointStamped, '~/center_of_pressure')
         self.input = self.inputs[0]
         self._wired: int | None = None  # when the contacts last had a publisher
-
-    def begin(self, time: float) -> None:
-        super().begin(time)
-        if self.part.settings.contacts_topic and self.clock.epoch > 1:
-            text = "the clock jumped back, and a world reset ends Gazebo's contact sensors"
-            fix = f'if {self.input.name} stays silent, start Gazebo again, or use a wrench_topic'
-            self.warn(Notice('contacts_after_reset', '', text, fix))
+        self._had_contacts = False  # in any run
 
     def publish(self, now: float) -> None:
         if not (self.forces.is_wanted or self.center.is_wanted):
@@ -42,13 +38,21 @@ class LoadCellArrayNode(PowerNode[LoadCellPart]):
             header = conversions.header(now, part.settings.frame_id or part.sensor_frame)
             self.center.send(PointStamped(header=header, point=Point(x=x, y=y, z=z)))
 
-    def check_graph(self) -> None:
-        """Contacts are silent without a load, so only a missing publisher shows a fault."""
+    def awaited(self) -> Iterator[Wait]:
+        """Contacts are silent without a load, so their silence alone shows no fault."""
+        yield from super().awaited()
         if not self.part.settings.contacts_topic:
             return
-        wall, reader = self.process.wall_clock.polled, self.input.reader
-        if self._wired is None or (reader and reader.publisher_count()):
+        wall, topic = self.process.wall_clock.polled, self.input.name
+        if self._wired is None or self.input.is_connected:
             self._wired = wall
-        elif wall - self._wired > GRACE:
-            text = f'nothing publishes {self.input.name}'
-            self.warn(Notice('no_contacts', '', text, "bridge the contact sensor's topic to it"))
+        self._had_contacts |= self.input.has_come
+        if wall - self._wired > GRACE:
+            fix = "bridge the contact sensor's topic to it"
+            yield Wait(Notice('no_contacts', '', f'nothing publishes {topic}', fix))
+        elif self._had_contacts and not self.input.has_come:
+            text = f"{topic} has been silent since a world reset, which ends Gazebo's sensors"
+            fix = 'start Gazebo again, or use a wrench_topic'
+            yield Wait(
+                Notice('contacts_after_reset', '', text, fix), wall - self.clock.reset > GRACE
+            )

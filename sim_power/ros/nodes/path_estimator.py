@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +10,7 @@ from std_msgs.msg import Bool, Float64
 
 from sim_power.config.kinds import PACK
 from sim_power.core.params.events import changed_values, events_input
+from sim_power.core.silence import Wait
 from sim_power.planning.estimator import EstimatorPart
 from sim_power.ros.runtime.node import PowerNode
 from sim_power.ros.runtime.publisher import Publisher
@@ -39,6 +41,12 @@ class PathEstimatorNode(PowerNode[EstimatorPart]):
             if not self._local:
                 self.inputs += subscribe(self, [events_input(self._on_event)])
                 self._remote = {p.full_name: RemoteSettings(self, p) for p in self.config.peers}
+
+    def awaited(self) -> Iterator[Wait]:
+        # It gives no figure until it has heard the battery, so a short wait spoils none.
+        yield from (wait for wait in super().awaited() if wait.is_overdue)
+        for remote in self._remote.values():
+            yield from remote.waits()
 
     def _on_event(self, event: Any, time: float) -> None:
         for name, values in changed_values(event, self._settings).items():

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from dataclasses import replace
 from time import monotonic
 from typing import Any
 
 from sim_power.core.notices import Notice
+from sim_power.core.silence import Wait
 from sim_power.devices.gate import Gate
 from sim_power.ros import conversions
 from sim_power.ros.runtime.dds import TypeClash
@@ -19,6 +22,7 @@ PATIENCE = 5.0  # s of wall time, as a controller that starts with the battery c
 class PowerGateNode(PowerNode[Gate]):
     output: Publisher | None = None  # of the type that the input turns out to have
     waiting_since: float | None = None
+    has_told_of_silence = False
 
     def wire(self) -> None:
         self.powered, self.input = self.inputs
@@ -58,6 +62,12 @@ class PowerGateNode(PowerNode[Gate]):
             self.output.send(zero)
 
     def check_graph(self) -> None:
+        for notice, is_overdue in self.input.waits() if self.has_begun else ():
+            if is_overdue and not self.has_told_of_silence:
+                self.has_told_of_silence = True
+                self.warn(replace(notice, code='gate_has_no_input'))
+
+    def awaited(self) -> Iterator[Wait]:
         consumer = self.part.settings.consumer
         # A consumer speaks once the clock runs, so a wrong name need not wait for a message.
         is_expected = self.part.has_refused or (consumer and self.has_begun)
@@ -71,4 +81,4 @@ class PowerGateNode(PowerNode[Gate]):
             speaker = 'consumer'
             fix = f"start {consumer}, or set consumer to the name of a consumer's node"
         text = f'closed, as no {speaker} has spoken on {self.powered.name}'
-        self.warn(Notice('gate_hears_nothing', '', text, fix))
+        yield Wait(Notice('gate_hears_nothing', '', text, fix))

@@ -78,14 +78,15 @@ class FleetNode(RosNode):
 
 def _common_switches(configs: Sequence[NodeConfig]) -> dict[str, bool]:
     """Return ROS's own parameters for the one node: each is on if any of `configs` has it on."""
-    by_clock = {each.ros_parameters.get('use_sim_time', False): each for each in configs}
-    if len(by_clock) > 1:
+    by_clock = {each.ros_parameters.get('use_sim_time'): each for each in configs}
+    if True in by_clock and False in by_clock:
         raise InputError(
             f'use_sim_time is true for {by_clock[True].full_name} but not for '
             f'{by_clock[False].full_name}, and a minimal graph has one clock; set it for all, '
             'with -p use_sim_time:=true'
         )
-    return {name: True for each in configs for name, is_on in each.ros_parameters.items() if is_on}
+    stated = (item for each in configs for item in each.ros_parameters.items())
+    return dict(sorted(stated))
 
 
 class Remaps:

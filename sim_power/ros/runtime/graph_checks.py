@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from sim_power.core.notices import Notice
+from sim_power.ros.notice_log import log_notice
 from sim_power.ros.runtime.dds import TypeClash
 from sim_power.ros.runtime.node import PowerNode
 from sim_power.ros.runtime.process import Process
@@ -38,6 +39,8 @@ class GraphChecks:
             self._check_clock(now)
             self._next = now + _run_paced(self._check_nodes, PERIOD, CPU_SHARE)
         if now >= self._next_unfed:
+            self._look_for_clock()
+            self._process.board.exchange()
             self._next_unfed = now + _run_paced(self._connect_unfed, UNFED_PERIOD, UNFED_CPU_SHARE)
         if now >= self._next_clashes and self._process.nodes:
             pause = _run_paced(self._report_clashes, CLASH_PERIOD, CLASH_CPU_SHARE)
@@ -53,8 +56,15 @@ class GraphChecks:
         for subscription in subscriptions:
             subscription.match_publishers()
         for node in self._process.nodes:
-            node.check_inputs()
             node.check_graph()
+            node.check_waits()
+
+    def _look_for_clock(self) -> None:
+        undecided = [node for node in self._process.ros_nodes if node.takes_any_clock]
+        if undecided and undecided[0].count_publishers(undecided[0].resolve_topic_name('/clock')):
+            self._process.logger.info('/clock is published, so the power system follows it')
+            for node in undecided:
+                node.switch_clock(True)
 
     def _check_clock(self, now: float) -> None:
         sim = self._process.sim_clock
@@ -64,10 +74,14 @@ class GraphChecks:
         if self._had_clock is None or (sim.epoch and sim.reader.publisher_count()):
             self._had_clock = now
         if now - self._had_clock > CLOCK_PATIENCE:
-            text = 'use_sim_time is on but nothing publishes /clock, so no time passes'
-            fix = 'start the simulator and bridge its clock, or set use_sim_time to false'
-            node.warn(Notice('no_clock', '', text, fix))
-        elif sim.epoch > self._epoch:
+            if not self._process.no_clock:
+                text = 'use_sim_time is on but nothing publishes /clock, so no time passes'
+                fix = 'start the simulator and bridge its clock, or set use_sim_time to false'
+                self._process.no_clock = Notice('no_clock', '', text, fix)
+                log_notice(node.get_logger(), self._process.no_clock)
+            return
+        self._process.no_clock = None
+        if sim.epoch > self._epoch:
             self._epoch = sim.epoch
             self._process.logger.info('the clock jumped back, so the power system starts afresh')
 
@@ -97,7 +111,8 @@ class GraphChecks:
             ros_node.check_graph()
         graph = dict(self._process.ros_nodes[0].get_topic_names_and_types())
         for subscription in self._process.topics.all_subscriptions():
-            if not any(map(subscription.types_instead_of, graph.get(subscription.name, ()))):
+            types = graph.get(subscription.name, ()) if subscription.is_needed else ()
+            if not any(map(subscription.types_instead_of, types)):
                 continue
             for info in subscription.node.ros.get_publishers_info_by_topic(subscription.name):
                 if wanted := subscription.types_instead_of(info.topic_type):

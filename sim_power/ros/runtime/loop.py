@@ -42,6 +42,7 @@ class Runtime(Process[PowerNode[Any]]):
     def __exit__(self, *error: object) -> None:
         for subscription in self.topics.all_subscriptions():
             subscription.close()
+        self.board.close()
         if self.sim_clock:
             self.sim_clock.reader.close()
         for ros_node in self.ros_nodes:
@@ -58,6 +59,13 @@ class Runtime(Process[PowerNode[Any]]):
         # A fleet's pass is faster if nodes that run the same code follow each other.
         self._ranks.setdefault(config.name, len(self._ranks))
         insort(self.nodes, node, key=lambda each: (each.goes_last, self._ranks[each.config.name]))
+
+    def add_file_faults(self, faults: Iterable[Notice]) -> None:
+        """Give each to the node that it is about, or else to all."""
+        for fault in faults:
+            about = [node for node in self.nodes if node.full_name == fault.subject.split(': ')[0]]
+            for node in about or self.nodes:
+                node.keep(fault, is_standing=True)
 
     def spin_once(self) -> None:
         """Make one pass over all nodes. A request can get the lock between any two."""

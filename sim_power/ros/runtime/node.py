@@ -2,26 +2,33 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Callable, Collection, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from sim_power.config.nodes import NodeConfig
 from sim_power.core.errors import printable
-from sim_power.core.notices import Notice
+from sim_power.core.notices import Notice, Notices
 from sim_power.core.params.declaration import Settings
-from sim_power.core.parts import L, Part
+from sim_power.core.parts import L, Part, new_faults
+from sim_power.core.silence import Wait
 from sim_power.core.timing import SECOND, next_update
 from sim_power.ros.notice_log import Throttle, log_notice
 from sim_power.ros.runtime.clock import LiveClock
 from sim_power.ros.runtime.process import Process
 from sim_power.ros.runtime.ros_node import RosNode
 from sim_power.ros.runtime.subscription import SharedInputs, pump, subscribe
+from sim_power.system.faults import FaultReport
 
 P = TypeVar('P', bound=Part[Any])
 
 HEARTBEAT = 4 * SECOND // 10  # of wall time between updates while the clock stands still
+MOST_FAULTS = 20  # of one node
+# The faults that no reset mends, and that would not be found again after one.
+STANDING = {'type_clash', 'unknown_message_type', 'gate_feeds_itself', 'settings_unknown'}
+_RUNS = itertools.count()
 
 
 def follow_clocks(process: Process[PowerNode[Any]]) -> None:
@@ -55,7 +62,10 @@ class PowerNode(Generic[P]):
         self.epoch = 0  # of the clock, when the part last began
         self.due = 0.0
         self.next_heartbeat = 0
-        self._started = 0.0
+        self.scope = config.bus or config.namespace
+        self.standing_faults = Notices()  # such as those of its parameter file
+        self.waits: list[Wait] = []
+        self.clear_faults()
         self._shared: list[SharedInputs] = []
         self._throttle = Throttle()
         self.part: P = config.kind.make_part(config.settings, self)
@@ -78,6 +88,11 @@ class PowerNode(Generic[P]):
 
     def check_graph(self) -> None:
         """Look at the graph; called a few times a second of wall time."""
+
+    def awaited(self) -> Iterator[Wait]:
+        """Yield what it is waiting for now, without which its figures are wrong."""
+        for subscription in self.inputs:
+            yield from subscription.waits()
 
     def begin(self, time: float) -> None:
         self.part.begin(time)
@@ -103,6 +118,8 @@ class PowerNode(Generic[P]):
         return str(self.ros.resolve_topic_name(self.address(topic)))
 
     def warn(self, notice: Notice) -> None:
+        if notice.is_fault:
+            self.keep(notice.within(self.full_name), notice.code in STANDING)
         if self._throttle.passes(notice):
             log_notice(self.logger, notice)
 
@@ -126,11 +143,13 @@ class PowerNode(Generic[P]):
         return self.epoch != 0
 
     def restart(self, start: float) -> None:
-        self.epoch, self._started, self.due = self.clock.epoch, start, -math.inf
+        self.epoch, self.due = self.clock.epoch, -math.inf
+        self.clear_faults()
         for subscription in self.inputs:
-            subscription.restart()
+            subscription.restart(start)
         if self.has_begun:
             self.begin(start)
+        self.check_waits()
 
     def serve(self) -> None:
         """Do whatever is due."""
@@ -145,10 +164,45 @@ class PowerNode(Generic[P]):
             self.due = next_update(clock.now, self.part.period)
             if not self.update(clock.now):
                 self.due = clock.now
+        if self.waits:
+            self.check_waits()
 
-    def check_inputs(self) -> None:
-        for subscription in self.inputs:
-            subscription.check_silence(self._started)
+    # Its faults.
+
+    def keep(self, fault: Notice, is_standing: bool = False) -> None:
+        """Keep a fault until the node starts afresh, or if it `is_standing` for good."""
+        kept = self.standing_faults if is_standing else self.faults
+        if len(kept) < MOST_FAULTS:
+            kept.add_once(fault)
+        self.process.board.troubled[self] = None
+
+    def clear_faults(self) -> None:
+        self.faults, self.run = Notices(), f'{self.process.id}.{next(_RUNS)}'
+
+    def check_waits(self) -> None:
+        """Log each wait as it becomes overdue, and again when it is over."""
+        waits = list(self.awaited()) if self.has_begun else []
+        if waits or self.waits:
+            before, now = _overdue(self.waits), _overdue(waits)
+            for key in now.keys() - before.keys():
+                log_notice(self.logger, now[key])
+            for code, subject in before.keys() - now.keys() - {('no_clock', '')}:
+                self.inform(f'{code} is over' + (subject and f' for {subject}'))
+        if self.process.no_clock and self.clock is self.process.sim_clock:
+            waits.append(Wait(self.process.no_clock))
+        self.waits = waits
+        if waits:
+            self.process.board.troubled[self] = None
+
+    def fault_report(self) -> FaultReport:
+        waits = [
+            each
+            if each.notice is self.process.no_clock
+            else each._replace(notice=each.notice.within(self.full_name))
+            for each in self.waits
+        ]
+        faults = [*self.standing_faults, *self.faults]
+        return FaultReport(self.full_name, self.scope, self.run, faults, waits)
 
     # What a request for a parameter or a service asks of a node.
 
@@ -168,6 +222,8 @@ class PowerNode(Generic[P]):
 
     def adopt(self, settings: Settings, names: Collection[str], time: float) -> None:
         part = self.part
+        for fault in new_faults(part.settings, settings):
+            self.warn(fault)
         part.adopt(settings, names)
         self.ros.announce(self, names)
         self.inputs += subscribe(self, part.inputs()[len(self.inputs) :])
@@ -178,3 +234,7 @@ class PowerNode(Generic[P]):
     def follow(self, clock: LiveClock) -> None:
         self.clock = clock
         self.restart(clock.now)
+
+
+def _overdue(waits: list[Wait]) -> dict[tuple[str, str], Notice]:
+    return {(each.code, each.subject): each for each, is_overdue in waits if is_overdue}

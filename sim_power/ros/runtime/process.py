@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import threading
+import uuid
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import Any, Generic, TypeVar
 
 from rclpy.logging import get_logger
 
+from sim_power.core.notices import Notice
 from sim_power.ros.runtime.clock import LiveClock, SimClock, WallClock
 from sim_power.ros.runtime.dds import start_context
+from sim_power.ros.runtime.fault_board import FaultBoard
 from sim_power.ros.runtime.publisher import Publisher
 from sim_power.ros.runtime.subscription import Subscription
 
@@ -30,6 +33,8 @@ class Process(Generic[N]):
         self.sim_clock: SimClock | None = None
         self.followed = (0, 0)  # the count of nodes and the sim clock's epoch, when all last began
         self.shared: dict[Hashable, Any] = {}  # such as the listener of a TF topic
+        self.id, self.board = uuid.uuid4().hex, FaultBoard(self)
+        self.no_clock: Notice | None = None  # while the nodes that follow /clock wait for it
 
     def clock_for(self, node: Any) -> LiveClock:
         if not node.get_parameter('use_sim_time').value:
@@ -50,6 +55,9 @@ class Topics:
 
     def all_subscriptions(self) -> list[Subscription]:
         return [each for group in self._subscriptions.values() for each in group]
+
+    def readers_of(self, topic: str) -> int:
+        return sum(bool(each.reader) for each in self._subscriptions[topic])
 
     def direct_publishers(self, topic: str) -> list[Publisher]:
         return self._publishers[topic]

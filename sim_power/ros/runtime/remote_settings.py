@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from rcl_interfaces.srv import GetParameters
@@ -14,6 +14,7 @@ from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import Settings, params_of
 from sim_power.core.params.events import plain_value
+from sim_power.core.silence import Wait
 from sim_power.ros.runtime.dds import Caller
 from sim_power.ros.runtime.node import PowerNode
 
@@ -62,9 +63,11 @@ class RemoteSettings:
         if self._caller.send(GetParameters.Request(names=self._names)):
             self._asked, self._since_asked = time.monotonic(), {}
             self._requests += 1
-        if self._requests > UNANSWERED:
+
+    def waits(self) -> Iterator[Wait]:
+        if self._requests > UNANSWERED and not self.is_current:
             text = f'it does not tell its parameters, and {self._node.full_name} waits for them'
-            self._node.warn(Notice('failed_request', self._name, text, 'start it again'))
+            yield Wait(Notice('settings_unknown', self._name, text, 'start it again'))
 
     def _adopt(self, values: Mapping[str, Any]) -> None:
         try:
@@ -72,4 +75,4 @@ class RemoteSettings:
         except InputError as error:
             text = f'skipped its parameters, as they do not fit the file: {error}'
             fix = 'start both nodes with one file'
-            self._node.warn(Notice('skipped_message', self._name, text, fix))
+            self._node.warn(Notice('settings_unknown', self._name, text, fix))

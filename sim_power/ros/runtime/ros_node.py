@@ -42,6 +42,7 @@ class RosNode(Node):
         self.process = process
         self.hosts: dict[str, Owner] = {}  # by what the names of their parameters start with
         self._throttle = Throttle()
+        self.takes_any_clock = 'use_sim_time' not in switches  # until /clock has a publisher
         # Creating services dominates start-up, and standard types need no describing.
         own = {'start_type_description_service': False, **switches}
         super().__init__(
@@ -158,8 +159,8 @@ class RosNode(Node):
         for host, settings, names in vetted:
             if names:
                 host.adopt(settings, names, self.clock.now)
-        if sim_time not in (None, self.get_parameter('use_sim_time').value):
-            self._switch_clock(sim_time)
+        if sim_time is not None:
+            self.switch_clock(sim_time)
 
     def _vetted(self, host: Owner, values: dict[str, Any]) -> tuple[Any, list[str]]:
         try:
@@ -170,7 +171,10 @@ class RosNode(Node):
                 raise
             raise InputError(f'{host.config.full_name}: {error}') from None
 
-    def _switch_clock(self, sim_time: bool) -> None:
+    def switch_clock(self, sim_time: bool) -> None:
+        self.takes_any_clock = False
+        if sim_time == self.get_parameter('use_sim_time').value:
+            return
         self._present()
         super().set_parameters_atomically([Parameter('use_sim_time', value=sim_time)])
         self.clock = self.process.clock_for(self)

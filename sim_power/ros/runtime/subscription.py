@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
-from sim_power.core.errors import InputError
+from sim_power.core.errors import USER_ERRORS, InputError, raised
 from sim_power.core.inputs import PartInput
+from sim_power.core.messages import BadMessage
 from sim_power.core.notices import Notice
 from sim_power.core.parts import Listener
-from sim_power.core.timing import SECOND, Delivery, Stream, deliver
+from sim_power.core.silence import SILENCE, Silence, Wait
+from sim_power.core.timing import SECOND, WITNESSES, Delivery, Stream, deliver
 from sim_power.ros.runtime.cdr import DECODERS
 from sim_power.ros.runtime.clock import LiveClock
 from sim_power.ros.runtime.dds import Reader, TypeClash, qos, require_type_support
@@ -19,8 +23,9 @@ from sim_power.ros.runtime.message_types import can_be_large, message_class
 DEPTH = 4000
 SERIALIZED_DEPTH = 200  # an IMU at 1 kHz must outlast a slow pass
 BULK_DEPTH = 10  # and a camera must not fill the memory
-SILENCE = 5.0  # s of the node's time, and then
-SILENCE_WALL = 2 * SECOND  # since discovery does not speed up with the clock
+SILENCE_WALL = 2 * SECOND  # for a silence too, since discovery does not speed up with the clock
+LATE_WALL = SECOND  # for which a message of a fast simulation may be on its way
+MOST_SKIPPED = 0.02  # of a topic's messages
 
 
 def type_clash(topic: str, action: str) -> Notice:
@@ -42,10 +47,10 @@ class Subscription:
         self.is_serialized = False  # whether its type is not listed, and so comes as bytes
         self.depth = 1 if source.latest_only else DEPTH
         self._uninstalled: set[str] = set()
-        self._stream = Stream(source, self.name, node.warn, limit=2 * DEPTH)
-        self._heard: float | None = None
-        self._heard_wall = time.time_ns()
-        self._is_missed = self._is_lenient = self._has_taken = self._is_handed = False
+        self._is_lenient = self._has_taken = self._is_handed = self._exists = False
+        self._clock: LiveClock | None = None
+        self._silence = Silence(source, self.name, node, 0.0)
+        self.restart(node.clock.now)
         self._taken: list[tuple[Any, int]] = []
         if not self.is_flexible:
             self.open(self.types[0])
@@ -66,12 +71,7 @@ class Subscription:
 
     @property
     def has_come(self) -> bool:
-        return self._heard is not None
-
-    @property
-    def is_lacking(self) -> bool:
-        """Whether it is required and has never come, or has stopped for long enough to warn."""
-        return self._is_missed or (self.source.required and not self.has_come)
+        return self._silence.has_come
 
     def accepts(self, type_name: str) -> bool:
         """Tell whether it can be opened with a type. One that is not installed gets one warning."""
@@ -148,30 +148,102 @@ class Subscription:
                 else:
                     stream.place(message, wall, clock.at(wall), clock)
             due = stream.due(clock.now + 1e-9, clock)
-        if due:
-            self._heard, self._heard_wall, self._is_missed = due[-1].time, due[-1].wall, False
         return due
 
-    def restart(self) -> None:
-        self._stream.restart()
-        self._heard = None if self._heard is None else self.node.clock.start
+    def restart(self, start: float) -> None:
+        node, source = self.node, self.source
+        if self._clock is node.clock:
+            self._stream.restart()
+        else:  # what it has learnt of the stamps was by another clock
+            handled = replace(source, handler=self._handle)
+            self._clock, self._stream = node.clock, Stream(handled, self.name, node.warn, 2 * DEPTH)
+        is_kept = self._silence.has_come and (source.lasting or source.urgent)
+        self._silence.restart(start)
+        self._silence.heard = start if is_kept else -math.inf
+        self._awaited = (math.nan, 0)  # from when a message is awaited, and from what wall time
+        self._late = 0.0  # the seconds for which its first message was
+        self._used = self._skipped = 0
+        self._why_skipped = ''
 
-    def check_silence(self, started: float) -> None:
-        source, clock = self.source, self.node.clock
-        is_expected = source.required and (source.steady or self._heard is None)
-        if self._is_missed or source.reports_silence or not is_expected or self._uninstalled:
+    def _handle(self, message: Any, time: float) -> None:
+        silence = self._silence
+        try:
+            if self.source.handler(message, time) is False:
+                return
+        except (BadMessage, InputError) as error:
+            self._skipped, self._why_skipped = self._skipped + 1, str(error)
+            raise
+        except USER_ERRORS as error:
+            text = f'cannot count {self.name}, as {raised(error)}'
+            self._fault(Notice('device_failed', self.name, text, 'correct it there'))
             return
-        silent = clock.now - (started if self._heard is None else self._heard)
-        if silent >= SILENCE and clock.polled - self._heard_wall >= SILENCE_WALL:
-            self._is_missed = True
-            wanted = ' or '.join(name.rpartition('/')[2] for name in self.types)
-            if source.any_type:
-                wanted = 'messages'
-            fix = f'check the topic name, and that something publishes {wanted} on it'
-            if self._stream.waiting:
-                fix = 'its stamps are ahead of the clock; stamp it with the same clock'
-            text = f'nothing has come for {silent:.0f} s'
-            self.node.warn(Notice('silent_topic', self.name, text, fix))
+        self._used += 1
+        if self._used <= WITNESSES or time - silence.heard > SILENCE:
+            self._check_loss(time)
+        silence.heard = time
+
+    def _check_loss(self, time: float) -> None:
+        """A stream that begins late has cost nothing if it shows a robot that is still at rest."""
+        silence, part = self._silence, self.node.part
+        if not (self.source.steady and self.node.config.kind.device):
+            return
+        silent, text = time - silence.since, ''
+        if not silence.has_come:
+            self._late = silent
+        elif silent > silence.limit:
+            text = f'stopped for {silent:.0f} s'
+        elif self._used <= WITNESSES and self._late > silence.limit and part.is_drawing:
+            text = f'began {self._late:.0f} s late, with the robot at work'
+        if text:
+            text = f'{self.name} {text}, and that time is not counted'
+            fix = 'keep it published throughout, and reset the battery'
+            self._fault(Notice('input_missing', self.name, text, fix))
+
+    def _fault(self, notice: Notice) -> None:
+        if self.is_needed:
+            self.node.warn(notice)
+
+    @property
+    def is_needed(self) -> bool:
+        return bool(self.node.part.listens_from < math.inf)
+
+    def waits(self) -> Iterator[Wait]:
+        source, silence, clock = self.source, self._silence, self.node.clock
+        if self._skipped > MOST_SKIPPED * (self._used + self._skipped) and self._feeds_a_figure:
+            text = f'{self._skipped:,} of {self._used + self._skipped:,} messages were skipped'
+            yield Wait(Notice('messages_skipped', self.name, text, self._why_skipped))
+        since = silence.since
+        if since == math.inf or source.reports_silence or self._uninstalled:
+            return
+        if source.is_command and self._topic_exists():
+            return
+        if since != self._awaited[0]:
+            self._awaited = since, clock.polled
+        waited = clock.polled - self._awaited[1]
+        is_overdue = clock.now - since >= silence.limit and waited >= SILENCE_WALL
+        is_late = silence.is_in_doubt(clock.now) and (waited >= LATE_WALL or not silence.has_come)
+        if is_overdue or is_late:
+            yield Wait(silence.notice(clock.now, self._how_to_get_it()), is_overdue)
+
+    @property
+    def _feeds_a_figure(self) -> bool:
+        """A command that writes a parameter is only refused, and a gate only passes less on."""
+        return self.is_needed and not (self.source.lasting or self.source.urgent)
+
+    def _topic_exists(self) -> bool:
+        """Tell whether it has ever had a publisher, or a subscriber in another process."""
+        if not self._exists:
+            ros, own = self.node.ros, self.node.process.topics.readers_of(self.name)
+            self._exists = ros.count_publishers(self.name) or ros.count_subscribers(self.name) > own
+        return self._exists
+
+    def _how_to_get_it(self) -> str:
+        if self._stream.waiting:
+            return 'its stamps are ahead of the clock; stamp it with the same clock'
+        wanted = ' or '.join(name.rpartition('/')[2] for name in self.types)
+        fix = 'check the topic name, and that something publishes '
+        fix += f'{"messages" if self.source.any_type else wanted} on it'
+        return fix + (', or set enabled to false' if self.node.config.kind.device else '')
 
     def _change_type(self, type_name: str) -> None:
         self.type_name, self.is_serialized = type_name, type_name not in self.types
@@ -186,11 +258,16 @@ class Subscription:
         batch = reader.take_decoded(decode) if decode else reader.take(self.is_serialized)
         if only_echoes:
             return
-        if len(batch) >= self.depth > 1 and self._has_taken:
+        if len(batch) >= self.depth > 1 and self._has_taken and not self.source.pooled:
             text = f'the queue of {self.depth} messages overflowed, so some were lost'
             fix = 'publish it less often, or slow the simulation'
-            self.node.warn(Notice('queue_overflow', self.name, text, fix))
+            code = 'gate_overflow' if self.source.urgent else 'queue_overflow'
+            self._fault(Notice(code, self.name, text, fix))
         if reader.unreadable:
+            self._skipped, self._why_skipped = (
+                self._skipped + reader.unreadable,
+                'fix its publisher',
+            )
             reader.unreadable = 0
             text = 'skipped a message that is not valid'
             self.node.warn(Notice('skipped_message', self.name, text, 'fix its publisher'))
@@ -230,7 +307,7 @@ class SharedInputs:
         if self._run != (clock, clock.epoch):
             self._run = (clock, clock.epoch)
             for subscription in self._subscriptions:
-                subscription.restart()
+                subscription.restart(clock.start)
             self.listener.begin(clock.start)
         if self._pumped != clock.polled:
             self._pumped = clock.polled

@@ -15,7 +15,7 @@ from sensor_msgs.msg import BatteryState
 from std_msgs.msg import String
 
 from sim_power.ros.runtime.dds import Caller, Reader, TypeClash, qos, start_context
-from sim_power.system.logbook import TOPIC
+from sim_power.system import faults, logbook
 
 DEPTH = 5000
 OUTSIDE_PATIENCE = 2.5  # s for a node that a minimal graph does not know
@@ -34,17 +34,21 @@ class GraphReader:
             enable_rosout=False,
             start_parameter_services=False,
         )
-        self._entries = Reader(self._node, String, TOPIC, qos(DEPTH))
+        self._entries = Reader(self._node, String, logbook.TOPIC, qos(DEPTH))
+        self._reports = Reader(self._node, String, faults.TOPIC, qos(DEPTH))
         self._readers: dict[tuple[Any, str], Reader] = {}  # by type and topic
 
     def close(self) -> None:
-        for reader in (self._entries, *self._readers.values()):
+        for reader in (self._entries, self._reports, *self._readers.values()):
             reader.close()
         self._node.destroy_node()
         self._context.try_shutdown()
 
     def take_entries(self) -> list[str]:
         return [message.data for message, _ in self._entries.take()]
+
+    def take_reports(self) -> list[str]:
+        return [message.data for message, _ in self._reports.take()]
 
     def take_state(self, topic: str) -> Any:
         """Return the latest BatteryState, or None if none has come since the last call."""

@@ -11,7 +11,7 @@ from sim_power.core.errors import InputError, number_of, quoted
 from sim_power.core.notices import Notice
 from sim_power.core.timing import ROUNDING
 from sim_power.system.history import AWAY
-from sim_power.system.logbook import LogbookEntry, MissingInput
+from sim_power.system.logbook import LogbookEntry
 from sim_power.system.summary import Summary
 
 NEGLIGIBLE_WH = 1e-3 / 3600.0  # rounding leaves less in the totals
@@ -58,8 +58,12 @@ class WatchedSpan:
     """Times count from its `first` entry."""
 
     def __init__(self, first: LogbookEntry, duration: float = math.inf) -> None:
+        self.topic, self.wanted = first.identity.topic, duration
+        self._begin(first)
+
+    def _begin(self, first: LogbookEntry) -> None:
         self.first = self.last = first
-        self.topic, self.wanted, state = first.identity.topic, duration, first.snapshot
+        state = first.snapshot
         self.lowest = (0.0, state.percentage)  # when, and how low
         self.cutoff = (0.0, state.cutoff) if state.cutoff else None  # the first: when, and why
         self.fault = ''  # why it could not be followed any further
@@ -67,7 +71,6 @@ class WatchedSpan:
         self.known_refills = first.refills  # those that need no notice
         self._time_scale = first.time_scale  # the last that was not 1
         self._may_have_missed_a_low = False
-        self._stoppages: set[MissingInput] = set()
 
     @property
     def duration(self) -> float:
@@ -93,6 +96,9 @@ class WatchedSpan:
                 f'has two batteries on it, {last.identity.node} and {entry.identity.node}; '
                 'give each its own state_topic'
             )
+        elif entry.identity.sim_time and not last.identity.sim_time:  # the simulator has come up
+            self._begin(entry)
+            return
         elif entry.run != last.run:
             self.fault = (
                 f'was reset or restarted after {self.duration:.1f} s, so its figures end there; '
@@ -107,7 +113,6 @@ class WatchedSpan:
         self._may_have_missed_a_low |= entry.forgotten > last.number
         if not self.cutoff and entry.last_cutoff and entry.cutoffs > last.cutoffs:
             self.cutoff = (entry.last_cutoff[0] - start, entry.last_cutoff[1])
-        self._stoppages.update(each for each in entry.missing_inputs if each.has_stopped)
         if entry.time_scale != 1.0:
             self._time_scale = entry.time_scale
         self.last, self.has_stopped = entry, False
@@ -128,6 +133,7 @@ class WatchedSpan:
 
     def failures(self, reserve: float | None, dockings: int) -> list[str]:
         found = [self.fault] if self.fault else []
+        found += (f'cannot be judged: {each} [{each.code}]' for each in self.faults())
         if reserve is not None and (broken := self._why_not_kept(reserve)):
             found.append(broken)
         if self.dockings < dockings:
@@ -148,19 +154,26 @@ class WatchedSpan:
             return (
                 f'was held up by floor_percentage, so {wanted} cannot be judged; remove the floor'
             )
-        if self._may_have_missed_a_low:
-            return f'was unheard for too long to tell that it kept {wanted}; slow the simulation'
         return ''
 
+    def faults(self) -> Iterator[Notice]:
+        """Yield what makes the figures wrong. Those of the nodes count from before the watch too."""
+        yield from (each.notice for each in self.last.faults)
+        if self._may_have_missed_a_low:
+            text = 'it was unheard for so long that its lowest charge may have been missed'
+            yield Notice('low_point_missed', self.topic, text, 'slow the simulation')
+        if not self.duration and not self.fault:
+            fix = 'check that the simulation was not paused'
+            yield Notice('no_time_passed', self.topic, 'it saw no time pass', fix)
+
     def notices(self) -> Iterator[Notice]:
-        """Yield what makes the figures mean less than they seem to."""
+        """Yield what else to know about the figures."""
         first, last, topic = self.first, self.last, self.topic
-        yield from self._missing_loads()
         if self.cutoff:
             text = f"{topic} cut off, and its consumers' Wh include what they then asked for"
             yield Notice('unserved_energy_counted', topic, f'{text} in vain')
         if last.refills > self.known_refills:
-            text = f'{topic} had its charge raised by set_percentage, which may hide a lower one'
+            text = f'{topic} had its charge raised by set_percentage'
             yield Notice('charge_raised', topic, text)
         if wh := self.totals['floor_wh']:
             text = f'{topic} had {wh:.3g} Wh made up by floor_percentage'
@@ -175,26 +188,6 @@ class WatchedSpan:
             text = f'{topic} met a charger {number_of(uncounted, "more time")}, as in a bounce'
             fix = f'a docking counts only after {AWAY:g} s away from the dock'
             yield Notice('contact_not_counted', topic, text, fix)
-        if self._may_have_missed_a_low:
-            text = f'{topic} was unheard for so long that its lowest charge may have been missed'
-            yield Notice('low_point_missed', topic, text)
         if self.has_stopped:
             text = f'{topic} stopped just before the watch did, so its figures end there'
             yield Notice('battery_stopped', topic, text)
-        if not self.duration and not self.fault:
-            fix = 'check that the simulation was not paused'
-            yield Notice('no_time_passed', topic, f'{topic} saw no time pass', fix)
-
-    def _missing_loads(self) -> Iterator[Notice]:
-        last, shed = self.last, self.last.summary.get('shed', {})
-        too_little = f'{self.topic} may have been drained too little'
-        wrong_power = f'{self.topic} may have got the wrong power from a source'
-        for node, topic, has_stopped in sorted(self._stoppages.union(last.missing_inputs)):
-            text = wrong_power if node in last.snapshot.sources_w else too_little
-            text += f', as {topic} {"stopped coming" if has_stopped else "never came"} to {node}'
-            yield Notice('input_missing', node, text, 'check that topic and its publisher')
-        for name, wh in last.summary.get('consumers_wh', {}).items():
-            was_shed = name in last.snapshot.shed or (name in shed and shed[name]['energy_wh'])
-            if not (wh or was_shed or name in last.identity.local_devices):
-                text = f'{too_little}, as {name} has drawn nothing'
-                yield Notice('consumer_drew_nothing', name, text, 'see its log')

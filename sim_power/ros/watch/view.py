@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from sim_power.config.names import by_own_name
-from sim_power.core.notices import Notice
+from sim_power.core.notices import Notice, Notices
 from sim_power.ros.watch.watch import QUIET, Watch, in_natural_order
+from sim_power.system.faults import STALE, FaultReport
 from sim_power.system.logbook import LogbookEntry
 
 STATUS = {0: 'unknown', 1: 'charging', 2: 'discharging', 3: 'idle', 4: 'full'}
@@ -51,6 +53,7 @@ class BatteryView:
     sources: dict[str, SourceView] = field(default_factory=dict)
     packs: dict[str, PackView] = field(default_factory=dict)
     warning: Notice | None = None
+    faults: list[Notice] = field(default_factory=list)
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self) | {'warning': self.warning.text if self.warning else ''}
@@ -79,6 +82,7 @@ class BatteryView:
 
     def read_entry(self, entry: LogbookEntry, remote_dock_status: str) -> None:
         now, states = entry.snapshot, entry.device_states
+        self.faults = [each.notice for each in entry.faults if each.is_overdue]
         self.time_left_s, self.unserved = entry.time_remaining_s, entry.unserved
         self.level = f'{entry.level}, cut off: {now.cutoff}' if now.cutoff else entry.level
         self.dock = entry.dock_status or remote_dock_status or ('docked' if now.docked else '')
@@ -108,11 +112,16 @@ class BatteryViews:
         self._views: dict[str, BatteryView] = {}
         self._heard: dict[str, float] = {}
         self._dock_statuses: dict[str, str] = {}  # of detectors outside their battery's process
+        self._reports: dict[str, tuple[FaultReport, float]] = {}  # by node, with when each came
 
     def look(self) -> list[BatteryView]:
         watch, graph, packs = self._watch, self._watch.graph, self._watch.pack_topics()
         for topic in graph.state_topics():
             self._views.setdefault(topic, BatteryView(topic))
+        for text in graph.take_reports():
+            with suppress(ValueError):
+                report = FaultReport.decode(text)
+                self._reports[report.node] = report, watch.now
         shown = [view for t, view in self._views.items() if t in watch.latest or t not in packs]
         for view in shown:
             topic = view.topic
@@ -126,4 +135,14 @@ class BatteryViews:
                 if is_remote and (status := graph.take_dock_status(entry.identity.charger_topic)):
                     self._dock_statuses[topic] = status
                 view.read_entry(entry, self._dock_statuses.get(topic, ''))
+            else:
+                view.faults = self._own_faults(topic)
         return sorted(shown, key=lambda view: in_natural_order(view.topic))
+
+    def _own_faults(self, topic: str) -> list[Notice]:
+        """Return those of a battery that has no logbook yet, as its clock has not started."""
+        namespace, found = topic.rpartition('/')[0], Notices()
+        for node, (report, heard) in self._reports.items():
+            if node.rpartition('/')[0] == namespace and self._watch.now - heard < STALE:
+                found.add(*(each.notice for each in report.all if each.is_overdue))
+        return found

@@ -150,7 +150,7 @@ class Watch:
                 span.has_stopped = True
 
     def verdict(self, reserve: float | None, dockings: int) -> tuple[dict[str, Any], list[Notice]]:
-        """Return the JSON of `monitor`, and its notices."""
+        """Return the JSON of `monitor`, and its notices but for the faults, which are failures."""
         failures, notices = self.failures(), self._notices(reserve)
         spans = sorted(self.spans.values(), key=lambda span: in_natural_order(span.topic))
         for span in spans:
@@ -160,7 +160,8 @@ class Watch:
                     f'{span.topic} was watched for only {span.duration:.1f} of the '
                     f'{self._duration:g} s asked for'
                 )
-        result = {'passed': not failures, 'failures': failures, **as_json(notices)}
+        faults = [fault for span in spans for fault in span.faults()]
+        result = {'passed': not failures, 'failures': failures, **as_json(faults + notices)}
         return result | {'batteries': {span.topic: span.figures() for span in spans}}, notices
 
     def failures(self) -> list[str]:
