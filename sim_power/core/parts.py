@@ -94,6 +94,10 @@ class Part(Listener, Generic[S]):
         """Whether its last message left it with more than its idle power."""
         return False
 
+    def has_lapsed(self, now: float) -> bool:
+        """Tell whether its stream is so late that its energy up to `now` is in doubt."""
+        return False
+
     def vet(self, settings: S) -> None:
         """Raise InputError if it could not run on `settings`. Nothing may change."""
 

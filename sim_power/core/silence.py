@@ -10,11 +10,10 @@ from sim_power.core.notices import Notice
 from sim_power.core.parts import Part
 
 SILENCE = 5.0  # s for which an input may be missing, unless its own period is longer
-LAPSE = 1.0  # s for which a stream may be late before its load is in doubt
 
 
 class Wait(NamedTuple):
-    """A fault that ends when what is awaited comes. Until it is overdue, only a verdict counts it."""
+    """A fault that ends once an input comes. Until it is overdue, only a verdict counts it."""
 
     notice: Notice
     is_overdue: bool = True
@@ -56,7 +55,7 @@ class Silence:
         """Tell whether a figure that was taken now would lack something."""
         if not self.has_come:
             return now >= self.since
-        return now - self.since > max(LAPSE, self.part.patience) and self.part.is_drawing
+        return self.source.steady and self.part.has_lapsed(now)
 
     def notice(self, now: float, fix: str) -> Notice:
         text = f'nothing has come on {self.topic}'

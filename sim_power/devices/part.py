@@ -6,7 +6,7 @@ import math
 import secrets
 from collections.abc import Collection
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from sim_power.core.errors import InputError
@@ -16,6 +16,7 @@ from sim_power.core.notices import Notice
 from sim_power.core.parts import Host, Part
 from sim_power.devices.consumers.base import BaseConsumer
 from sim_power.devices.device import Device, DeviceSettings
+from sim_power.devices.gaps import BRIDGED, TOLERATED
 from sim_power.devices.meter import Reading
 from sim_power.devices.metered import LookBack, MeteredDevice, reporting
 from sim_power.devices.true_motion import for_true_motion
@@ -74,7 +75,16 @@ class DevicePart(Part[DeviceSettings]):
 
     @property
     def is_drawing(self) -> bool:
-        return self.metered.over_idle > AT_REST
+        return self._over_idle > AT_REST
+
+    @property
+    def _over_idle(self) -> float:
+        return abs(self.metered.watts(-math.inf) - self.metered.watts(math.inf))
+
+    def has_lapsed(self, now: float) -> bool:
+        lapsed = self.metered.silence(now) if self.settings.follows_period else 0.0
+        is_much = lapsed * self._over_idle > TOLERATED * abs(self.metered.joules(now))
+        return lapsed > BRIDGED and self.is_drawing and is_much
 
     def inputs(self) -> list[PartInput]:
         return self._inputs
@@ -94,10 +104,15 @@ class DevicePart(Part[DeviceSettings]):
         self.check_gaps(now)
 
     def check_gaps(self, now: float, has_ended: bool = False) -> None:
-        if self.metered.inputs:
-            topic = self.host.resolve(self.metered.inputs[0].topic)
-            if fault := self.metered.gap_fault(now, topic, has_ended):
-                self.host.warn(fault)
+        if fault := self.gap_fault(now, has_ended):
+            self.host.warn(fault)
+
+    def gap_fault(self, now: float, has_ended: bool = False) -> Notice | None:
+        return self.metered.gap_fault(now, self._first_topic, has_ended)
+
+    @cached_property
+    def _first_topic(self) -> str:
+        return self.host.resolve(self.metered.inputs[0].topic) if self.metered.inputs else ''
 
     def vet(self, settings: DeviceSettings) -> None:
         self.metered.vet(settings)

@@ -190,10 +190,8 @@ class PowerSystem:
     def notices(self) -> list[Notice]:
         """What to know about the parameters and the run so far."""
         now = self.part.bus.time
-        for device in self.part.devices.values():
-            device.check_gaps(now)
         found = Notices(self._file_notices())
-        found.add(*self.process.notices, *run_notices(self.part.bus))
+        found.add(*self.process.notices, *self._gap_faults(now), *run_notices(self.part.bus))
         found.add(*(_unfed(each, now) for each in self._awaited() if now and each.is_in_doubt(now)))
         return list(found)
 
@@ -331,8 +329,6 @@ class PowerSystem:
         now = self.part.bus.time
         if self.process.faults and self.part.detectors:
             self._detect(now)
-        for device in self.part.devices.values():
-            device.check_gaps(now)
         refuse_faults([*self._file_notices(), *self.process.faults])
         vouched = now + SILENCE  # whatever is sent or enabled from now on has that long
         for silence in self._awaited():
@@ -340,7 +336,13 @@ class PowerSystem:
                 due = silence.since + silence.limit + ROUNDING
                 refuse_faults([_unfed(silence, end)] if end > due else [])
                 vouched = min(vouched, due)
+        refuse_faults(self._gap_faults(end))
         self._vouched = vouched
+
+    def _gap_faults(self, time: float) -> Iterator[Notice]:
+        for name, device in self.part.devices.items():
+            if device.settings.enabled and (fault := device.gap_fault(time)):
+                yield fault.within(name)
 
     def _silence(self, wire: Wire) -> Silence:
         assert wire.host
@@ -390,6 +392,8 @@ class PowerSystem:
 def _unfed(silence: Silence, time: float) -> Notice:
     name, again = silence.host.name, ' before each step' if silence.source.steady else ''
     fix = f'send({silence.topic!r}, message){again}'
+    if silence.has_come:
+        fix += f', or set({name!r}, input_timeout=SECONDS) to let the last one hold'
     if isinstance(silence.part, DevicePart):
         fix += f', or draw({name!r}, watts), or set({name!r}, enabled=False)'
     else:

@@ -8,10 +8,12 @@ import pytest
 from pytest import approx
 
 from sim_power.cli.top_display import plain_lines, screen
+from sim_power.core.notices import Notice
+from sim_power.core.silence import Wait
 from sim_power.demo.history import History
 from sim_power.ros.watch.view import BatteryViews
 from sim_power.ros.watch.watch import Watch
-from sim_power.system.logbook import MAX_LOWS, MissingInput
+from sim_power.system.logbook import MAX_LOWS
 from support.notices import codes, only
 from support.watching import ROBOT, ROVER, without_dds
 
@@ -130,11 +132,15 @@ def test_it_ends_when_a_battery_is_silent_or_its_clock_is_gone(fake):
     assert no_clock.startswith('/r2/battery_state lost its /clock')
 
 
-def test_a_battery_that_stops_with_the_watch_or_sees_no_time_pass_is_a_notice(fake):
+def test_a_battery_that_stops_with_the_watch_passes_unless_it_saw_no_time_pass(fake):
     robot, watch = fake.add(ROBOT), begun(fake)
+    result = verdict(watch)
+    assert not result['passed'] and codes(result['notices']) == ['no_time_passed']
+    robot.system.step(1.0)
+    watch.rest()
     robot.is_reporting = False
     result = verdict(watch)
-    assert result['passed'] and codes(result['notices']) == ['battery_stopped', 'no_time_passed']
+    assert result['passed'] and codes(result['notices']) == ['battery_stopped']
 
 
 def test_a_low_that_may_be_among_lost_entries_keeps_no_reserve(fake):
@@ -164,7 +170,9 @@ def test_no_damaged_entry_crashes_a_watcher(fake):
     good = rover.entry().encode()
     rover.system.step(60.0)
     later = rover.entry()._replace(
-        missing_inputs=[MissingInput('cell', '/sun', True)], cutoffs=1, last_cutoff=(1.0, 'empty')
+        faults=[Wait(Notice('silent_topic', 'cell', 'no sun'))],
+        cutoffs=1,
+        last_cutoff=(1.0, 'empty'),
     )
     skipped = 0
     for each in damaged(json.loads(later.encode())):

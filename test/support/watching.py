@@ -31,7 +31,6 @@ def identity_of(part, name='battery', namespace=''):
         fleet_node='',
         charger_topic=f'{namespace}/power/charger_present',
         pack_topics={pack: f'{namespace}/{pack}/battery_state' for pack in part.bus.battery.packs},
-        local_devices=list(part.devices),
         sim_time=True,
     )
 
@@ -89,6 +88,9 @@ class FakeGraph:
     def take_entries(self):
         texts, self.texts = self.texts, []
         return texts
+
+    def take_reports(self):
+        return []
 
     def take_state(self, topic):
         return self.states.get(topic)

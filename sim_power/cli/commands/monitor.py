@@ -1,8 +1,9 @@
 """Follow the running batteries, and tell whether the robots got home.
 
 It ends after --duration of the batteries' own time, or on Ctrl-C. It exits 1 if the reserve was
-broken or there were too few dockings, if a node has a fault, if a battery was not heard, fell
-silent or was reset, if a floor_percentage kept the reserve, and if it was stopped before --duration.
+broken, if there were too few dockings, or if the run cannot be judged: a node has a fault, a
+battery was not heard, fell silent or was reset, a floor_percentage kept the reserve, or it was
+stopped before --duration.
 """
 
 from __future__ import annotations

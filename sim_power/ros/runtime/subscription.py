@@ -49,6 +49,7 @@ class Subscription:
         self._uninstalled: set[str] = set()
         self._is_lenient = self._has_taken = self._is_handed = self._exists = False
         self._clock: LiveClock | None = None
+        self._stream: Stream
         self._silence = Silence(source, self.name, node, 0.0)
         self.restart(node.clock.now)
         self._taken: list[tuple[Any, int]] = []

@@ -157,7 +157,7 @@ class WatchedSpan:
         return ''
 
     def faults(self) -> Iterator[Notice]:
-        """Yield what makes the figures wrong. Those of the nodes count from before the watch too."""
+        """Yield what makes the figures wrong, which may have happened before the watch."""
         yield from (each.notice for each in self.last.faults)
         if self._may_have_missed_a_low:
             text = 'it was unheard for so long that its lowest charge may have been missed'
