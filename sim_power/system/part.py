@@ -101,8 +101,10 @@ class SystemPart(Part[StoreSettings]):
         self.reconfigure(time)
 
     def adopt(self, settings: StoreSettings, names: Collection[str]) -> None:
-        """Change only what is named, as the same request may just have changed a bank's pack."""
-        self.settings = replace(self.settings, **{name: getattr(settings, name) for name in names})
+        """Keep a bank's packs, as the same request may just have changed one of them."""
+        old = self.settings
+        kept: dict[str, Any] = {'packs': old.packs} if isinstance(old, BankSettings) else {}
+        self.settings = replace(settings, **kept)
 
     def reconfigure(self, time: float) -> None:
         s = self.settings
