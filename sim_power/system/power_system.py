@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, cast
 
 from sim_power.config.robot import Params, Robot, load_robot
 from sim_power.core.errors import USER_ERRORS, InputError, nearest, quoted, raised
@@ -252,7 +252,7 @@ class PowerSystem:
         self.part.ledger.forget(device)
         self.part.bus.connect(device, self.devices[device].rule)
         self._followers = None
-        self._mend(self._host(device))
+        self._mend(cast(LocalHost, self.devices[device].host))
 
     def _replace(self, name: str, watts: float) -> None:
         if watts > 0.0 and name in self._robot.sources:
@@ -297,19 +297,23 @@ class PowerSystem:
                 device.feed(index, as_type(type_name, message), now)
         return motion.next_sample(now, end, needs_every)
 
-    def _detect(self, now: float) -> float:
-        """Return when to look again: before the robot can come onto a dock, or off one."""
+    def _detect(self, now: float, ahead: float = 0.0) -> float:
+        """Return when to look again: before the robot can come onto a dock, or off one.
+
+        An input that is missing now is taken to stay so for the seconds `ahead`.
+        """
         detectors, motion, again = self.part.detectors, self._motion, math.inf
         if not self._needs_detecting:
             return again
-        self.process.wall = int(now * SECOND)
+        self.process.wall = int((now + ahead) * SECOND)
         is_restless = bool(motion and motion.is_moving)
         for detector in detectors:
             s = detector.settings
             is_given = motion and detector.host.resolve(s.port_topic) not in self._sent
             detector.port.true_pose = motion.pose if motion and is_given else None
-            host = self._host(detector.host.full_name)
-            self.process.withdraw(host)  # it says again what it still lacks
+            host = cast(LocalHost, detector.host)
+            if self.process.faults:
+                self.process.withdraw(host)  # it says again what it still lacks
             host.is_muted = not motion and host.resolve(s.port_topic) not in self._sent
             detector.update(now)
             may_end = is_restless or s.contact_bounce or s.min_contact_force or not is_given
@@ -327,8 +331,8 @@ class PowerSystem:
     def _vouch(self, end: float) -> None:
         """Refuse to go on to a time by which the figures would be wrong."""
         now = self.part.bus.time
-        if self.process.faults and self.part.detectors:
-            self._detect(now)
+        if self.part.detectors:
+            self._detect(now, ahead=end - now)
         refuse_faults([*self._file_notices(), *self.process.faults])
         vouched = now + SILENCE  # whatever is sent or enabled from now on has that long
         for silence in self._awaited():
@@ -362,9 +366,6 @@ class PowerSystem:
                 is_awaited = bool(is_metered and not is_motion and not source.is_command)
             if is_awaited and source.required:
                 yield self._silence(wire)
-
-    def _host(self, name: str) -> LocalHost:
-        return next(host for host in self.process.hosts if name in (host.name, host.full_name))
 
     def _mend(self, host: LocalHost) -> None:
         """Start a device with faults afresh, so that it finds again those that are still there."""

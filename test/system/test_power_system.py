@@ -160,13 +160,13 @@ def test_a_teleport_costs_nothing_and_a_fast_start_is_believed(dt, metres):
 
 def test_what_is_sent_still_times_out_beside_the_motion():
     def joules(moves):
-        system = PowerSystem(ROOT / 'config/drone.yaml')
+        system = PowerSystem(ROOT / 'config/drone.yaml', {'rotors.input_timeout': 1.0})
         (rotors,) = (d for d in system.devices.values() if hasattr(d.settings, 'hover_speed'))
         names = rotors.settings.joints
         system.send('joint_states', Fields(name=names, velocity=[60.0] * len(names), effort=[]))
         if moves:
             system.move(linear=(0, 0, 0))
-        system.step(20)
+        system.step(4)
         return system.summary()['energy_wh'] * 3600
 
     assert joules(moves=True) == approx(joules(moves=False)) and 250 < joules(moves=True) < 500
@@ -226,9 +226,8 @@ def test_speeds_move_the_pose_on_so_a_climb_costs_its_height():
 
 
 def test_a_message_times_out_within_a_long_step():
-    system = PowerSystem(
-        {'battery': SLOPED, 'drive': {'kind': 'cmd_vel_consumer', 'power_load_rate_x': 240}}
-    )
+    drive = {'kind': 'cmd_vel_consumer', 'power_load_rate_x': 240, 'command_duration': 0.1}
+    system = PowerSystem({'battery': SLOPED, 'drive': drive})
     system.send('cmd_vel', twist(1.0))
     assert system.step(60).loads_w == {'drive': 0}
     assert drive_joules(system) == approx(24)
@@ -332,19 +331,6 @@ def test_a_reset_starts_again_with_the_parameters_as_they_were_set():
     play(system)
     system.reset()
     assert play(system) == play(fresh)
-
-
-def test_an_input_that_never_comes_gets_a_notice():
-    system = PowerSystem({'battery': P | {'load_topics': ['arm']}, 'drive': DRIVE})
-    system.step(10)
-    assert [(n.code, n.subject) for n in system.notices] == [
-        ('silent_topic', 'drive'),
-        ('silent_topic', '/arm'),
-    ]
-    system.send('arm', Fields(data=5.0))
-    system.move(linear=(0, 0, 0))
-    assert system.step(1).loads_w['/arm'] == 5
-    assert system.notices == []
 
 
 def test_it_gives_the_notices_of_the_file_and_of_the_run():

@@ -8,7 +8,7 @@ from pytest import approx
 from sim_power import InputError, PowerSystem
 from support.notices import codes
 from support.packs import P
-from support.stepped import data, joint_state, joules, odometry, play
+from support.stepped import data, joint_state, joules, odometry, play, pose
 
 ARM = {'battery': P, 'arm': {'kind': 'motor_consumer'}}
 DRIVE = {'kind': 'drive_consumer', 'mass': 50}
@@ -55,7 +55,7 @@ def test_a_stream_that_stops_under_load_is_refused_until_it_is_told_to_hold():
     system = PowerSystem(ARM)
     system.send('joint_states', at_10_watts())
     play(system, 10, 0.1, 'joint_states', at_10_watts)
-    with pytest.raises(InputError, match='/joint_states has been silent for 90 s.*input_timeout'):
+    with pytest.raises(InputError, match=r'/joint_states has been silent for 90 s.*input_timeout'):
         system.step(90)
     system.set('arm', input_timeout=100)
     system.step(90)
@@ -81,7 +81,7 @@ def test_a_slow_stream_is_no_fault(period):
 def test_a_robot_that_is_never_moved_or_commanded_is_at_rest():
     nodes = {
         'battery': P,
-        'drive': DRIVE | {'idle_power': 2},
+        'drive': DRIVE | {'consumer_idle_power': 2},
         'steering': {'kind': 'cmd_vel_consumer', 'power_load_rate_x': 10},
         'dock_detector': {'pose_source': 'odometry', 'dock_poses': [5, 0, 0]},
     }
@@ -106,6 +106,15 @@ def test_a_consumer_that_is_enabled_later_has_the_same_time_to_be_fed():
     system.step(1)
     with pytest.raises(InputError, match='silent_topic'):
         system.step(5)
+
+
+def test_a_robot_that_moves_needs_the_pose_of_its_dock():
+    system = PowerSystem({'battery': P, 'dock_detector': {'pose_source': 'odometry'}})
+    system.move(position=(0, 0, 0))
+    with pytest.raises(InputError, match='no dock pose'):
+        system.step(600)
+    system.send('/model/docking_station/pose', pose())
+    assert system.step(1)[:1] == (1,) and system.docked and system.notices == []
 
 
 def test_a_load_topic_must_speak():

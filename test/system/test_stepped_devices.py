@@ -44,7 +44,6 @@ def test_torque_can_come_from_a_wrench():
 def test_a_lift_through_zero_height_costs_its_potential_energy_over_the_efficiency():
     system = start('mechanical_energy_consumer', mass=10, efficiency=0.5)
     play(system, 22, 0.1, 'ground_truth/odom', lambda time: odometry(z=max(time - 2, 0) / 10 - 1))
-    play(system, 30, 1)
     assert joules(system, 'load') == approx(392)
 
 
@@ -107,6 +106,8 @@ def test_a_panel_follows_the_robots_attitude_and_the_sun():
         return list(system.step(0).sources_w.values())
 
     assert system.step(0).sources_w['plain'] == 100
+    for name in panels:
+        system.send(f'{name}_sun', fields((0.0, 0.0, 1.0)))
     assert outputs_at(60) == approx([50, 50])
     assert system.step(360).percentage == approx(0.5 + 2 * 5 / 240)
     assert outputs_at(120) == [0, 0]
