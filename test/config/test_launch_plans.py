@@ -56,8 +56,10 @@ def test_an_outer_use_sim_time_holds_unless_the_include_is_given_one(plan, tmp_p
         )
 
 
-def test_a_use_sim_time_in_the_file_is_not_overridden_in_silence(plan):
-    (notice,) = plan(text=block('/**/battery', 'use_sim_time: false')).notices
+def test_a_use_sim_time_in_the_file_holds_and_is_not_overridden_in_silence(plan):
+    text = block('/**/battery', 'use_sim_time: false')
+    assert (plan(text=text).use_sim_time, plan(text=text).notices) == (False, [])
+    (notice,) = plan(text=text, global_params=[('use_sim_time', True)]).notices
     assert notice.code == 'overridden_value' and notice.subject.endswith('robot.yaml:3')
     assert 'use_sim_time:=false' in notice.fix
 

@@ -2,7 +2,6 @@
 
 import math
 import random
-from contextlib import suppress
 from types import SimpleNamespace as Message
 
 import pytest
@@ -10,7 +9,7 @@ import pytest
 from sim_power import InputError, PowerSystem
 from support.notices import codes, only
 from support.packs import P
-from support.stepped import data, odometry, pose
+from support.stepped import data, odometry, play, pose
 
 DOCK = '/model/docking_station/pose'
 FIXED = {'dock_poses': [0, 0, 0], 'pose_timeout': 1e3}
@@ -45,8 +44,7 @@ class Port:
 
     @property
     def status(self):
-        with suppress(InputError):
-            self.system.step(0)
+        self.system.step(0)
         return self.system.part.detectors[0].status
 
 
@@ -75,12 +73,9 @@ def test_the_offset_turns_with_the_dock_and_a_floor_higher_is_not_docked(source)
 def test_what_is_missing_is_named(source, named):
     port = Port(source)
     assert DOCK in port.status
-    with pytest.raises(InputError, match='dock_input_missing'):
-        for _ in range(30):
-            port.move()
+    assert not play(port.system, 3, 0.1).docked
     line = only(port.system.notices, 'dock_input_missing')
-    assert DOCK in line
-    port.system.reset()
+    assert DOCK in line and named in line
     port.system.send(DOCK, pose())
     assert port.status.startswith(named)
     assert not port.system.docked
@@ -90,9 +85,7 @@ def test_what_is_missing_is_named(source, named):
 def test_a_stale_pose_is_not_docked(source):
     port = Port(source, dock_poses=[0, 0, 0])
     assert port.move(0) and port.move(0)
-    with pytest.raises(InputError, match='dock_input_stale'):
-        port.system.step(2)
-    assert not port.system.docked
+    assert not port.system.step(2).docked
     assert 'dock_input_stale' in codes(port.system.notices)
     assert port.move(0)
 
@@ -149,11 +142,10 @@ def test_forces_that_are_missing_bad_or_stale_do_not_dock():
     for forces, reason in (([], 'it is empty'), ([90.0, math.nan], 'the force is nan')):
         with pytest.raises(InputError, match=reason):
             system.send('f', data(forces))
-        assert not system.docked
+        assert not port.move(0)
     for _ in range(2):
         system.send('f', data([50.0, 30.0]))
         assert port.move(0)
-    with pytest.raises(InputError, match='/f is stale'):
-        for _ in range(20):
-            port.move(0)
-    assert not system.docked
+    system.step(1.9)
+    assert not port.move(0)
+    assert port.status.startswith('/f is stale, 2.0 s old')
