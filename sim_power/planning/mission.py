@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from sim_power.battery.settings import battery_spec
+import numpy as np
+
+from sim_power.battery.settings import battery_spec, mode_of, with_every_pack
+from sim_power.battery.shared_settings import StoreSettings
 from sim_power.config.robot import Robot
-from sim_power.core.caller import option, override
+from sim_power.core.caller import column, option, override
 from sim_power.core.errors import InputError, quoted
 from sim_power.core.notices import Notice, Notices, ignore
 from sim_power.core.progress import Progress
@@ -21,12 +23,21 @@ from sim_power.logs.bags.battery_states import BATTERY_STATE, read_battery_state
 from sim_power.logs.bags.motion import MotionTopics
 from sim_power.logs.formats import read_log_or_route
 from sim_power.logs.options import LogOptions
-from sim_power.logs.profile import Profile
+from sim_power.logs.profile import Floats, Profile
 from sim_power.logs.route import Route
 from sim_power.planning.motion.driving import TimedRoute, travel
+from sim_power.planning.motion.playback import Player
 from sim_power.planning.motion_loads import players_of, with_loads
+from sim_power.planning.overrides import refuse_overrides
 from sim_power.planning.replay.replay import replay
-from sim_power.planning.wiring import Wiring, measured_load, take_sources
+from sim_power.planning.start_charge import STARTS, logged_start, states_start
+from sim_power.planning.table_load import (
+    as_measured,
+    claimed_columns,
+    is_whole_load,
+    with_consumers,
+)
+from sim_power.planning.wiring import Wiring, heading_of, measured_load, take_sources
 
 DRIVES = ('auto', 'power', 'current', 'motion')
 
@@ -56,6 +67,13 @@ class Mission:
     is_predicted: bool = False  # the load is the consumers', and not the profile's own
     log: Profile | None = None  # as it was measured
     route: TimedRoute | None = None
+    start: float | None = None  # the charge that the log's voltage shows, if that is used
+
+    def started(self, settings: StoreSettings) -> StoreSettings:
+        """Return a battery with the charge that the mission starts with."""
+        if self.start is None:
+            return settings
+        return with_every_pack(settings, {'initial_percentage': self.start})
 
     def at_high_end(self, uncertainty: float) -> Profile | None:
         """Return the profile with its loads raised by the uncertainty, if that concerns them."""
@@ -82,6 +100,15 @@ def read_mission(robot: Robot, source: str | Path | Profile, request: Request) -
     if (scale := battery_spec(robot.settings).time_scale) != 1.0:
         fix = f'for real run times, give {override("time_scale", 1)}'
         mission.notices.add(Notice('time_scaled', '', f'time_scale is {scale:g}', fix))
+    log = mission.log
+    if log is None and mission.is_predicted and not mission.route:
+        assert not isinstance(source, Profile)
+        log = _battery_in(robot, source, r)
+    if r.needs_voltage:
+        reason = 'the start is taken from the voltage'
+        for node in (robot.battery, *robot.packs):
+            refuse_overrides(node, STARTS, reason, f'leave out {option("start_from_voltage")}')
+    mission.start = logged_start(robot, log, mission.profile, r.needs_voltage, mission.notices.add)
     notices = Notices()
     notices.add(*robot.notices, *mission.profile.notices, *mission.notices)
     return dataclasses.replace(mission, notices=notices)
@@ -126,11 +153,28 @@ def _replayed(robot: Robot, path: str | Path, request: Request) -> Mission:
     return mission
 
 
+def _battery_in(robot: Robot, path: str | Path, request: Request) -> Profile | None:
+    """Return what a replayed bag has from the battery, where that may show the starting charge."""
+    if states_start(robot) or not mode_of(robot.settings).voltage_shows_charge:
+        return None
+    own = robot.battery.resolve(robot.settings.state_topic)
+    with open_bag(path) as bag:
+        topics = [topic for topic in bag.topics_of(BATTERY_STATE) if bag.count(topic) > 1]
+    if own not in topics and len(topics) != 1:
+        return None
+    topic = own if own in topics else topics[0]
+    try:
+        return read_battery_states(path, request.rows, topic, request.progress, needs_current=False)
+    except InputError:
+        return None  # the load is the consumers', and needs none of it
+
+
 def _of_route(robot: Robot, route: Route, request: Request) -> Mission:
     if request.drive not in ('auto', 'motion'):
         raise InputError(
             f'{route.source}: a route has no {request.drive}; leave {option("drive")} out'
         )
+    _refuse_payloads(robot, route.payload_kg, route.source, is_from_start=False)
     notices = Notices()
     players = players_of(robot, notices.add)
     timed = travel(route, players.values())
@@ -139,51 +183,72 @@ def _of_route(robot: Robot, route: Route, request: Request) -> Mission:
     return Mission(profile, notices, wiring, is_predicted=True, route=timed)
 
 
-def _of_profile(robot: Robot, whole: Profile, request: Request) -> Mission:
-    notices, source = Notices(), whole.source
-    profile, wiring = take_sources(robot, whole, notices.add)
-    is_in_parts = profile.power_w is None and profile.current_a is None and profile.has_motion
-    is_only_motion = is_in_parts and not profile.loads_w
-    parts = ' + '.join(f'{name}_w' for name in profile.loads_w) if is_in_parts else ''
-    if request.drive == 'motion' or (request.drive == 'auto' and is_only_motion):
-        if parts:
-            text = (
-                f"{parts} is taken as the measured power, and is not added to the consumers' load"
-            )
-            fix = 'to add a load, give the file a consumer for it'
-            notices.add(Notice('columns_taken_as_measured', source, text, fix))
-        loaded = with_loads(players_of(robot, notices.add), profile, request.progress)
-        return Mission(loaded, notices, wiring, True, measured_load(robot, whole, notices.add))
-    wiring = dataclasses.replace(wiring, constant_w=robot.constant_watts())
-    notices.add(*_counted_twice(profile, wiring, request.drive))
-    by_parts = profile.loads_w and profile.power_w is None and request.drive != 'current'
-    if by_parts and profile.current_a is not None:
-        text = (
-            f'the load is {", ".join(f"{n}_w" for n in profile.loads_w)}, so current_a is not used'
+def _of_profile(robot: Robot, table: Profile, request: Request) -> Mission:
+    _refuse_temperatures(robot, table)
+    is_whole, notices = is_whole_load(table), Notices()
+    if request.drive == 'motion':
+        return _of_motion(robot, table, request)
+    profile, wiring = take_sources(robot, table, notices.add)
+    if is_whole:
+        return Mission(
+            as_measured(robot, profile, request.drive, notices.add), notices, wiring, log=table
         )
-        fix = 'to go by the current, remove the columns of watts'
-        notices.add(Notice('current_not_used', source, text, fix))
-    if parts:
-        text = f'the load is {parts}, and its motion is not costed'
-        fix = f'for that in its place, give {option("drive", "motion")}'
-        notices.add(Notice('motion_not_used', source, text, fix))
+    if request.drive == 'auto' and profile.has_motion and _costs_motion(robot, profile):
+        return _of_motion(robot, table, request)
+    profile, wiring = with_consumers(robot, profile, wiring)
     return Mission(profile, notices, wiring, log=profile)
 
 
-def _counted_twice(profile: Profile, wiring: Wiring, drive: str) -> Iterator[Notice]:
-    def without(name: str, what: str) -> str:
-        return f'for the {what} alone, give {override(f"{name}.enabled", False)}'
+def _costs_motion(robot: Robot, plan: Profile) -> bool:
+    """Tell whether a plan with motion leaves to the consumers what that motion costs."""
+    columns = claimed_columns(robot, plan)
+    movers = [
+        name
+        for name, node in robot.consumers.items()
+        if node.kind.consumer
+        and name not in columns
+        and Player(node.kind.consumer, node.settings).moves
+    ]
+    if movers and (others := [each for each in plan.loads_w if each not in columns.values()]):
+        raise InputError(
+            f'{plan.source}: has motion, and {others[0]}_w may or may not hold what that costs; '
+            f'give {column(f"{movers[0]}_w", f"{others[0]}_w")} if it does, and '
+            f'{option("drive", "motion")} to add it'
+        )
+    return bool(movers or not plan.loads_w)
 
-    added = [name for name, watts in wiring.constant_w.items() if watts]
-    for name in added:
-        if name in profile.loads_w:
-            text = f'{name} is both a column and a constant consumer, and both are counted'
-            yield Notice('column_and_consumer', name, text, without(name, 'column'))
-    if profile.voltage_v is None:
-        return
-    if added:
-        text = f'{", ".join(added)} is added to a measured log, which may hold it already'
-        yield Notice('added_to_measured', '', text, without(added[0], 'log'))
-    for name in wiring.supplies if profile.watts() is None or drive == 'current' else ():
-        text = f"{name} is added to a battery's measured current, which may hold it already"
-        yield Notice('added_to_measured', name, text, without(name, 'log'))
+
+def _of_motion(robot: Robot, table: Profile, request: Request) -> Mission:
+    """The consumers cost the motion. A whole load is then only compared, and parts are added."""
+    _refuse_payloads(robot, table.payload_kg, table.source, is_from_start=True)
+    notices, is_whole = Notices(), is_whole_load(table)
+    in_parts = dataclasses.replace(table, power_w=None, current_a=None)
+    profile, wiring = take_sources(robot, in_parts, notices.add)
+    parts = {} if is_whole else dict(profile.loads_w)
+    for name, node in robot.consumers.items() if request.drive == 'motion' else ():
+        assert node.kind.consumer
+        if (heading := heading_of(name, parts)) and Player(node.kind.consumer, node.settings).moves:
+            del parts[heading]
+    given = claimed_columns(robot, dataclasses.replace(profile, loads_w=parts))
+    loaded = with_loads(players_of(robot, notices.add, given), profile, request.progress)
+    loaded.loads_w |= parts
+    log = dataclasses.replace(profile, loads_w={}) if parts else measured_load(robot, table, ignore)
+    return Mission(loaded, notices, wiring, True, log)
+
+
+def _refuse_payloads(robot: Robot, kg: Floats | None, source: str, is_from_start: bool) -> None:
+    """A log's first payload holds `is_from_start`, whereas a route has the file's until then."""
+    if kg is not None and not np.isnan(kg if is_from_start else kg[:1]).all():
+        for node in robot.consumers.values():
+            refuse_overrides(node, ['payload'], f'{source} has payload_kg', 'change that column')
+
+
+def _refuse_temperatures(robot: Robot, table: Profile) -> None:
+    replaced = {
+        'ambient_c': ['ambient_temperature'],
+        'temperature_c': ['ambient_temperature', 'temperature', 'compute_temperature'],
+    }
+    for heading, names in replaced.items():
+        if table.filled(getattr(table, heading)) is not None:
+            for node in (robot.battery, *robot.packs):
+                refuse_overrides(node, names, f'{table.source} has {heading}', 'remove that column')

@@ -3,43 +3,54 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import partial
 
 from sim_power.config.robot import Robot
 from sim_power.core.caller import column
 from sim_power.core.errors import InputError
-from sim_power.core.notices import Notice, Notices, Warn
+from sim_power.core.notices import Notice, Notices, Warn, refuse_faults
 from sim_power.core.progress import Progress
 from sim_power.logs.profile import Profile
 from sim_power.planning.motion.playback import Player, finished
 from sim_power.planning.motion.track import Track, make_track
+from sim_power.planning.wiring import MATTERS
+
+ADD_MOVER = 'add or enable a drive_consumer or a multirotor_consumer'
 
 
-def players_of(robot: Robot, warn: Warn) -> dict[str, Player]:
-    """Return the robot's consumers by name, and warn of what motion cannot cost."""
+def players_of(robot: Robot, warn: Warn, given: Container[str] = ()) -> dict[str, Player]:
+    """Return the robot's consumers by name, but for those whose watts are `given`."""
     players = {
         name: Player(node.kind.consumer, node.settings)
         for name, node in robot.consumers.items()
-        if node.kind.consumer
+        if node.kind.consumer and name not in given
     }
+    unfed = {name: player.unfed[0] for name, player in players.items() if player.unfed}
+    faults = list(not_in_motion(unfed, robot.settings.load_topics))
     if not any(player.moves for player in players.values()):
+        refuse_faults(faults)
         raise InputError(
-            f'no consumer of {robot.battery.full_name} follows the motion; add or enable a '
-            'drive_consumer or a multirotor_consumer'
+            f'no consumer of {robot.battery.full_name} follows the motion; {ADD_MOVER}'
         )
-    fix = 'stand a constant_consumer in for it, with its mean power'
-    for name, player in players.items():
-        if player.unfed:
-            text = (
-                f'{name} gets nothing on {player.unfed[0]} from the motion, so what it draws for '
-                'that is not counted'
-            )
-            warn(Notice('load_not_in_motion', name, text, fix))
-    if topics := robot.settings.load_topics:
-        text = f'the load on {", ".join(topics)} is not counted, as the motion does not give it'
-        warn(Notice('load_not_in_motion', '', text, fix))
+    for fault in faults:
+        warn(fault)
     return players
+
+
+def not_in_motion(unfed: Mapping[str, str], load_topics: Sequence[str]) -> Iterator[Notice]:
+    """Yield a fault for each consumer that needs a topic, and each topic, that is no motion."""
+    for name, topic in unfed.items():
+        text = f'{name} draws by {topic}, which the motion does not give'
+        fix = (
+            'write enabled: false for it, and stand a constant_consumer in with its mean power, or '
+            'if it moves the robot, a drive_consumer, a multirotor_consumer or a cmd_vel_consumer'
+        )
+        yield Notice('load_not_in_motion', name, text, fix)
+    for topic in load_topics:
+        text = f'the motion does not give the load on {topic}'
+        fix = 'take it out of load_topics, and stand a constant_consumer in with its mean power'
+        yield Notice('load_not_in_motion', topic, text, fix)
 
 
 def track_for(players: Mapping[str, Player], profile: Profile, warn: Warn) -> Track:
@@ -52,7 +63,7 @@ def track_for(players: Mapping[str, Player], profile: Profile, warn: Warn) -> Tr
     is_loaded = track.payload is not None and track.payload.any()
     if is_loaded and not any(player.carries for player in players.values()):
         text = 'payload_kg is not counted, as no consumer has the parameter payload'
-        fix = 'use a drive_consumer or a multirotor_consumer'
+        fix = 'use a drive_consumer or a multirotor_consumer, or if it costs nothing, remove it'
         warn(Notice('payload_not_counted', profile.source, text, fix))
     return track
 
@@ -67,6 +78,14 @@ def with_loads(
         notices.add_once(notice.within(name).within(profile.source))
 
     track, loads = track_for(players, profile, notices.add), {}
+    is_unknown = profile.motion_gaps()
+    if profile.flying is not None and all(p.flies for p in players.values() if p.moves):
+        is_unknown &= profile.flying
+    if (unknown := float(profile.spans() @ is_unknown)) > MATTERS * profile.duration_s:
+        raise InputError(
+            f'{profile.source}: has no motion for {unknown:.0f} of its {profile.duration_s:.0f} s; '
+            'fill in the speeds, or go by its measured load'
+        )
     for name, player in players.items():
         work = player.play(track, partial(warn_of, name))
         watts = finished(work, progress and partial(progress, 'Costing the motion'))

@@ -46,7 +46,7 @@ def vehicle_of(
                     )
                 )
     for name in (name for name in robot.sources if name in rules):
-        loads.append((-steady_supply(name, robot.sources[name], warn), rules[name]))
+        loads.append((-steady_supply(name, robot.sources[name], True, warn), rules[name]))
     if not thrusters:
         raise InputError(
             f"{path}: has no enabled thruster; add a block with 'kind: thruster_consumer'"

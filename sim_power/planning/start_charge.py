@@ -1,4 +1,4 @@
-"""The charge that a log starts with, from the first voltage that it shows at rest."""
+"""What a log's voltage says of its pack: whether it is the file's, and how full it starts."""
 
 from __future__ import annotations
 
@@ -8,116 +8,187 @@ import numpy as np
 
 from sim_power.battery.settings import make_battery, mode_of, with_every_pack
 from sim_power.battery.shared_settings import StoreSettings
-from sim_power.core.caller import override
+from sim_power.config.robot import Robot
+from sim_power.core.caller import option, override
 from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice, Warn
 from sim_power.core.params.declaration import UNSET
-from sim_power.logs.profile import SPEEDS, Floats, Profile, Switches
-from sim_power.planning.motion.track import Indices
+from sim_power.logs.profile import Floats, Profile
 from sim_power.system.bus import PowerBus
 
-RESTING = 0.2  # times the capacity in an hour; the drop under so small a load is put back
-READINGS = 5.0  # s of them are taken, as one may be noise
-RECOVERY = 60.0  # s of a rest that follows a load, after which they are taken
-OUT_OF_RANGE = 0.03  # of the voltage
-METER_ERROR, VAGUE = 0.005, 0.1  # of the voltage, and what that may do to the charge
-LEVELS = np.linspace(0.0, 1.0, 401)
+STARTS = ('initial_percentage', 'initial_charge', 'initial_voltage', 'capacity_on_start')
+RESTING = 0.2  # times the capacity in an hour
+AT_REST, UNDER_LOAD = 5.0, 60.0  # s of readings that are taken
+READINGS = 30  # at most
+METER_ERROR = 0.005  # of the voltage
+SAG_ERROR = 0.5  # of the drop under load, by which a real pack's may be larger than the model's
+SAME_CHARGE, VAGUE = 0.02, 0.1
+# Shares of the voltage, by which a log may pass the ends of the curve, stay over it, or lie off a
+# flat one.
+PAST_THE_ENDS, OVER_FULL, OFF_FLAT = 0.08, 0.03, 0.1
+
+
+def states_start(robot: Robot) -> bool:
+    return any(node.stated.intersection(STARTS) for node in (robot.battery, *robot.packs))
+
+
+def is_another_pack(settings: StoreSettings, log: Profile) -> bool:
+    """Tell whether a log with a current has a voltage that the file's pack cannot have."""
+    return has_voltage(log) and Voltages(settings, log, log).is_foreign()
+
+
+def has_voltage(log: Profile) -> bool:
+    return log.voltage_v is not None and bool((log.voltage_v > 0).any())
 
 
 def start_percentage(settings: StoreSettings, log: Profile | None, warn: Warn) -> float:
-    if log is None or log.voltage_v is None or not (log.voltage_v > 0).any():
+    assert log
+    return Voltages(settings, log, log).level(0.0)
+
+
+def logged_start(
+    robot: Robot, log: Profile | None, load: Profile, is_asked: bool, warn: Warn
+) -> float | None:
+    """Return the charge that a log starts with, or None where the file's stands.
+
+    `load` is what is run, which stands in where the log has measured none.
+    """
+    give = f'give {override("initial_percentage")}'
+    if log is None or not has_voltage(log):
+        if is_asked:
+            source = log.source if log else 'a route'
+            raise InputError(f'{source}: has no voltage to start from; add voltage_v, or {give}')
+        return None
+    shown = Voltages(robot.settings, log, load)
+    if shown.is_flat or shown.is_foreign() or not len(shown.rows):
+        if is_asked:
+            raise InputError(f'{log.source}: {shown.why_no_start()}, or {give}')
+        return None
+    written = make_battery(robot.settings).percentage
+    if not is_asked:
+        least, most = (shown.level(side * METER_ERROR, side * SAG_ERROR) for side in (-1, 1))
+        if least - SAME_CHARGE <= written <= most + SAME_CHARGE:
+            return None
+    low, level, high = (shown.level(side * METER_ERROR) for side in (-1, 0, 1))
+    text = f'its voltage shows a start at {level:.0%}'
+    if not is_asked and states_start(robot):
+        text += f', but the parameters say {written:.0%}, which is used'
+        fix = f'to go by the voltage, give simulate {option("start_from_voltage", True)}'
+        warn(Notice('start_voltage_differs', log.source, text, fix))
+        return None
+    if high - low > 2.0 * VAGUE:
         raise InputError(
-            f'{log.source if log else "a route"}: has no voltage to start from; add voltage_v, '
-            f'or {_give_start()}'
+            f'{log.source}: starts where the voltage is flat, anywhere from {low:.0%} to '
+            f'{high:.0%}; {give}'
         )
-    capacity = make_battery(settings).spec.capacity
-    amps = _drawn_amps(log)
-    rows = _first_rest(log, _is_still(log) if amps is None else np.abs(amps) <= RESTING * capacity)
-    if not len(rows):
-        raise InputError(
-            f'{log.source}: has no voltage at rest, off a dock and under {RESTING * capacity:.3g} '
-            f'A; start logging before the robot moves, or {_give_start()}'
+    if not is_asked:
+        text += f' ({low:.0%} to {high:.0%}), which is used'
+        warn(Notice('start_from_voltage', log.source, text, f'for another, {give}'))
+    return level
+
+
+class Voltages:
+    """A log's voltage beside the one that the file's pack shows under the same load."""
+
+    def __init__(self, settings: StoreSettings, log: Profile, load: Profile) -> None:
+        assert log.voltage_v is not None
+        self._log, self._volts = log, np.where(log.voltage_v > 0, log.voltage_v, np.nan)
+        self._amps = _drawn_amps(log, load, self._volts)
+        is_usable = self._volts > 0 if log.docked is None else (self._volts > 0) & ~log.docked
+        self._usable = usable = np.flatnonzero(is_usable)
+        first, mode = int(is_usable.argmax()), mode_of(settings)
+        settings = replace(settings, **mode.without_limits(), allow_charging=True, time_scale=1.0)
+        if (ambient := log.filled(log.ambient_c)) is not None:
+            settings = replace(settings, ambient_temperature=float(ambient[first]))
+        if (celsius := log.filled(log.temperature_c)) is not None:
+            settings = replace(settings, **mode_of(settings).held_at(float(celsius[first])))
+        free = {'charge_limit_percentage': UNSET, 'floor_percentage': UNSET}
+        self._bus = PowerBus(with_every_pack(settings, free))
+        self.empty, self.full = (self._at(level).battery.voltage for level in (0.0, 1.0))
+        self.is_flat = self.full - self.empty <= 2.0 * METER_ERROR * self.full
+        self._capacity = self._bus.battery.spec.capacity
+        drawn = np.cumsum(self._amps * log.spans()) / 3600.0
+        self._drawn = drawn if log.rows == 'end' else np.r_[0.0, drawn[:-1]]  # Ah by each row
+        is_resting = np.abs(self._amps[usable]) <= RESTING * self._capacity
+        self._rests = bool(is_resting[:1].any())
+        if self._rests:
+            usable = usable[np.minimum.accumulate(is_resting)]
+        seconds = log.time_s[usable] - log.time_s[first]
+        rows = usable[seconds <= (AT_REST if self._rests else UNDER_LOAD)]
+        self.rows = rows[:: len(rows) // READINGS + 1]
+
+    def is_foreign(self) -> bool:
+        if not len(self.rows):
+            return False
+        volts, amps = self._volts[self._usable], self._amps[self._usable]
+        # A charger raises the voltage, so only a discharge tells how high the pack's own goes.
+        own = volts[amps >= 0.0] if (amps > 0.0).any() else volts.min(keepdims=True)
+        usual, top = np.percentile(own, [50, 98])
+        if self.is_flat:
+            return bool(abs(usual / self.full - 1.0) > OFF_FLAT)
+        if top > (1.0 + PAST_THE_ENDS) * self.full or usual > (1.0 + OVER_FULL) * self.full:
+            return True
+        if volts.max() < (1.0 - PAST_THE_ENDS) * self.empty:
+            return True
+        # Fewer cells look like an empty pack, which could not have gone on.
+        goes_on = self._drawn.max() > VAGUE * self._capacity
+        return goes_on and self._miss(SAME_CHARGE, METER_ERROR, SAG_ERROR) < 0.0
+
+    def why_no_start(self) -> str:
+        if self.is_flat:
+            return f'the pack has {self.full:.4g} V at any charge; set mode: open_circuit'
+        if not len(self.rows):
+            return 'has no voltage off the dock; log for longer'
+        return (
+            f'starts at {self._volts[self.rows[0]]:.4g} V, but the pack goes from {self.empty:.4g} '
+            f'V empty to {self.full:.4g} V full; check its series and preset'
         )
-    volts, load, used = float(np.median(log.voltage_v[rows])), 0.0, 0.0
-    before = slice(0, rows[len(rows) // 2])
-    if amps is not None:
-        load = float(np.median(amps[rows]))
-        used = float(amps[before] @ log.spans()[before]) / 3600.0 / capacity
-    elif not log.has_motion or not _is_still(log)[before].all():
-        text = (
-            f'has no current, so the pack is taken to rest at {volts:.4g} V, and to have given '
-            'nothing before'
-        )
-        fix = 'if it was under load, it starts too low'
-        warn(Notice('start_taken_at_rest', log.source, text, fix))
-    celsius = log.filled(log.temperature_c)
-    if celsius is not None:
-        settings = replace(settings, **mode_of(settings).held_at(float(celsius[rows[0]])))
-    return min(max(_level(settings, volts, load, log.source, warn) + used, 0.0), 1.0)
+
+    def level(self, meter_error: float, sag_error: float = 0.0) -> float:
+        """Return the charge at the log's first row, had it read higher by these errors."""
+        low, high = 0.0, 1.0
+        for _ in range(16):
+            middle = (low + high) / 2.0
+            is_higher = self._miss(middle, meter_error, sag_error) > 0.0
+            low, high = (middle, high) if is_higher else (low, middle)
+        level = high + float(self._drawn[self.rows[0]]) / self._capacity
+        return min(max(level, 0.0), 1.0)
+
+    def _miss(self, level: float, meter_error: float, sag_error: float) -> float:
+        """Return by how many volts the log lies above a pack that starts at a level."""
+        bus, rows = self._at(level), self.rows
+        resting, modelled = bus.battery.voltage, np.empty(len(rows))
+        seconds = np.diff(self._log.time_s[rows], prepend=self._log.time_s[rows[0]])
+        charges = np.diff(self._drawn[rows], prepend=self._drawn[rows[0]]) * 3600.0
+        for index, (span, charge) in enumerate(
+            zip(seconds.tolist(), charges.tolist(), strict=True)
+        ):
+            if span:
+                bus.advance(span, 0.0, charge / span)
+            bus.advance(0.0, 0.0, float(self._amps[rows[index]]))
+            modelled[index] = bus.battery.voltage
+        sags = np.abs(resting - modelled)
+        misses = self._volts[rows] * (1.0 + meter_error) + sag_error * sags - modelled
+        if self._rests:
+            return float(np.median(misses))
+        # The least loaded readings depend least on the model. The first also shows the charge,
+        # unless there was a load before it, and then it is too low.
+        return float(max(misses[0], np.median(misses[sags <= np.percentile(sags, 25)])))
+
+    def _at(self, level: float) -> PowerBus:
+        bus = self._bus.copy()
+        bus.set_percentage(max(level, 1e-9))
+        bus.advance(0.0)
+        return bus
 
 
-def _give_start() -> str:
-    return f'give {override("initial_percentage")}'
-
-
-def _drawn_amps(log: Profile) -> Floats | None:
+def _drawn_amps(log: Profile, load: Profile, volts: Floats) -> Floats:
     if log.current_a is not None:
         return -log.current_a
-    watts, volts = log.watts(), log.filled(log.voltage_v)
-    return None if watts is None or volts is None else watts / np.maximum(volts, 1e-3)
-
-
-def _is_still(log: Profile) -> Switches:
-    still = np.ones(len(log.time_s), dtype=bool) if log.flying is None else ~log.flying
-    for name in SPEEDS:
-        if (speed := getattr(log, name)) is not None:
-            still &= ~(np.abs(speed) > 0.1)
-    return still
-
-
-def _first_rest(log: Profile, is_resting: Switches) -> Indices:
-    """Return the rows to read: the first of a rest at the start, and else its last."""
-    assert log.voltage_v is not None
-    if log.docked is not None:
-        is_resting = is_resting & ~log.docked
-    usable = np.flatnonzero(is_resting & (log.voltage_v > 0))
-    rests = np.cumsum(~is_resting)[usable]
-    found: list[Indices] = np.split(usable, np.flatnonzero(np.diff(rests)) + 1)
-    for rows in found if len(usable) else []:
-        time: Floats = log.time_s[rows] - log.time_s[rows[0]]
-        if is_resting[: rows[0]].all():
-            return rows[time <= READINGS]
-        if time[-1] >= READINGS:
-            end = float(time[time <= RECOVERY][-1])
-            return rows[(end - READINGS <= time) & (time <= end)]
-    return usable[:0]
-
-
-def _level(settings: StoreSettings, volts: float, amps: float, source: str, warn: Warn) -> float:
-    """Return the charge at which the pack shows a voltage under a small current."""
-    settings = replace(settings, **mode_of(settings).without_limits(), allow_charging=True)
-    bus = PowerBus(with_every_pack(settings, {'charge_limit_percentage': UNSET}))
-    curve = np.empty(len(LEVELS))
-    for index, level in enumerate(LEVELS):
-        bus.set_percentage(max(float(level), 1e-9))
-        bus.advance(0.0, 0.0, amps)
-        curve[index] = bus.battery.voltage
-    curve = np.maximum.accumulate(curve)
-    if curve[0] == curve[-1]:
-        raise InputError(
-            f"the pack's voltage is {curve[0]:.4g} V at any charge, so it cannot show the start; "
-            f'set mode: open_circuit, or {_give_start()}'
-        )
-    if not (1.0 - OUT_OF_RANGE) * curve[0] <= volts <= (1.0 + OUT_OF_RANGE) * curve[-1]:
-        raise InputError(
-            f'{source}: rests at {volts:.4g} V, but the pack goes from {curve[0]:.4g} V empty to '
-            f'{curve[-1]:.4g} V full; check its series and preset'
-        )
-    low, level, high = np.interp(volts * (1.0 + METER_ERROR * np.arange(-1, 2)), curve, LEVELS)
-    if high - low > 2.0 * VAGUE:
-        text = (
-            f'the voltage is flat around {volts:.4g} V, so the start may be anywhere from '
-            f'{low:.0%} to {high:.0%}'
-        )
-        warn(Notice('start_charge_vague', source, text, f'if you know it, {_give_start()}'))
-    return float(level)
+    if (watts := log.watts()) is None:
+        given = load.watts()
+        rows = (load.time_s - load.time_s[0]).searchsorted(log.time_s - log.time_s[0], 'right') - 1
+        watts = np.zeros(len(rows)) if given is None else given[rows]
+    filled = log.filled(volts)
+    assert filled is not None
+    return watts / filled if log.docked is None else watts * ~log.docked / filled

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -13,18 +13,23 @@ import numpy as np
 from sim_power.battery.settings import mode_of
 from sim_power.config.nodes import NodeConfig
 from sim_power.config.robot import Robot
-from sim_power.core.caller import override
+from sim_power.core.caller import column, override
 from sim_power.core.errors import InputError, nearest
-from sim_power.core.notices import Notice, Warn, ignore
+from sim_power.core.notices import Notice, Warn
 from sim_power.core.params.declaration import params_of
 from sim_power.devices.metered import MeteredDevice
-from sim_power.devices.sources.base import SourceSettings
+from sim_power.devices.sources.base import BaseSource, SourceSettings
 from sim_power.devices.switch_rule import SwitchRule
 from sim_power.logs.profile import Floats, Profile
+from sim_power.planning.overrides import refuse_all_but
+from sim_power.planning.start_charge import has_voltage
 from sim_power.system.bus import PowerBus
+from sim_power.system.summary import PROFILE
 
 NOISE = 0.01  # of a source's highest power, by which its sensor may read under zero
-LIKE_A_SOURCE = re.compile('solar|sun|panel|generator|tether|fuel|source|^pv', re.IGNORECASE)
+MATTERS = 0.02  # of an answer
+A_SOURCE = re.compile(r'solar|photovolt|mppt|generator|alternator|(^|_)pv(?![a-z])', re.IGNORECASE)
+LIKE_A_SOURCE = re.compile('sun|panel|array|tether|fuel|source|supply|harvest|^gen', re.IGNORECASE)
 
 
 class BatteryChange(NamedTuple):
@@ -71,59 +76,92 @@ class Wiring:
         return list(dict.fromkeys((*self.rules, *later)))
 
 
+def heading_of(name: str, headings: Iterable[str]) -> str | None:
+    return next((each for each in headings if each.lower() == name.lower()), None)
+
+
+def is_of_battery(table: Profile) -> bool:
+    """Tell whether a table's load is a current, or a power that was measured with the voltage."""
+    return table.current_a is not None or (table.power_w is not None and has_voltage(table))
+
+
 def take_sources(robot: Robot, profile: Profile, warn: Warn) -> tuple[Profile, Wiring]:
-    """Take the columns that are named after sources out of a profile's loads."""
-    loads = dict(profile.loads_w)
-    supplies: dict[str, Floats | float] = {}
-    for name, node in robot.sources.items():
-        heading = next((each for each in loads if each.lower() == name.lower()), None)
-        if heading is not None:
-            column = _positive(loads.pop(heading), f'{profile.source}: {heading}_w')
-            supplies[name] = column * node.settings.tank()[1]
-            if unused := _set_in_vain(node):
-                text = f'{heading}_w says what {name} gives, so its {unused[0]} has no effect'
-                warn(Notice('column_replaces_value', profile.source, text, 'change the column'))
-        elif node.settings.enabled:
-            _check_unclaimed(robot, name, profile, warn)
-            supplies[name] = steady_supply(name, node, warn)
-    if len(loads) < len(profile.loads_w):
-        profile = dataclasses.replace(profile, loads_w=loads)
-        if not (profile.has_load or profile.has_motion):
-            profile.power_w = np.zeros(len(profile.time_s))
+    """Take the columns that are named after sources out of a profile's loads.
+
+    What was measured at the battery is net of the sources, so they supply nothing more to it.
+    """
+    profile, supplies = _without_sources(robot, profile)
     rules = robot.switch_rules()
+    if is_of_battery(profile):
+        for name in robot.sources.keys() & rules.keys() if not has_voltage(profile) else ():
+            raise InputError(
+                f"{profile.source}: its current may be the battery's, which holds what {name} "
+                f"gave, or the load's; give {override(f'{name}.enabled', False)} for the first, "
+                'or write the load as power_w'
+            )
+        rules = {name: rule for name, rule in rules.items() if not rule.is_source}
+    for name in (name for name in robot.sources if name in rules and name not in supplies):
+        supplies[name] = steady_supply(name, robot.sources[name], profile.has_motion, warn)
     supplies = {name: watts for name, watts in supplies.items() if name in rules}
     return profile, Wiring({}, rules, supplies, frozenset(robot.constant_watts()), robot.focus)
 
 
+def _without_sources(robot: Robot, profile: Profile) -> tuple[Profile, dict[str, Floats | float]]:
+    """Return a profile without its sources' columns, and what each of those delivers."""
+    loads = dict(profile.loads_w)
+    supplies: dict[str, Floats | float] = {}
+    for name, node in robot.sources.items():
+        if heading := heading_of(name, loads):
+            share = node.settings.tank()[1]
+            supplies[name] = share * _positive(loads.pop(heading), f'{profile.source}: {heading}_w')
+            acting = {*params_of(SourceSettings), 'fuel_wh', 'efficiency' if share != 1.0 else ''}
+            reason = f'{heading}_w in {profile.source} says what it gives'
+            refuse_all_but(node, acting, reason, 'change that column')
+    if not is_of_battery(profile):
+        unfed = [n for n, s in robot.sources.items() if n not in supplies and s.settings.enabled]
+        _refuse_unclaimed(robot, unfed, loads, profile.source)
+    if supplies:
+        profile = dataclasses.replace(profile, loads_w=loads)
+        if not (profile.has_load or profile.has_motion):
+            profile.loads_w = {PROFILE: np.zeros(len(profile.time_s))}
+    return profile, supplies
+
+
 def measured_load(robot: Robot, log: Profile, warn: Warn) -> Profile:
     """Return a log of what the consumers drew: what the battery gave, and the sources too."""
-    if not robot.sources:
-        return log
-    log, wiring = take_sources(robot, log, ignore)
-    if log.watts() is not None or (watts := log.measured_watts()) is None:
+    log, supplies = _without_sources(robot, log)
+    if not is_of_battery(log):
         return log  # columns of watts are the load already
-    for name, given in wiring.supplies.items():
-        if isinstance(given, np.ndarray):
-            watts = watts + given
-        else:
-            text = f'what {name} gave is not in the log, so the measured load is too low by that'
-            fix = f'add the column {name}_w, or use a log in which it was off'
-            warn(Notice('source_not_logged', name, text, fix))
+    log = dataclasses.replace(log, loads_w={})
+    rules = {name: rule for name, rule in robot.switch_rules().items() if rule.is_source}
+    if not rules or (watts := log.measured_watts()) is None:
+        return log
+    for name, rule in rules.items():
+        if name not in supplies:
+            supplies[name] = steady = steady_supply(name, robot.sources[name], True, warn)
+            if rule.has_levels or rule.fuel * rule.efficiency < steady * log.duration_s:
+                raise InputError(
+                    f'{log.source}: does not say when {name} ran; add the column {name}_w, or if '
+                    'it was off, write enabled: false for it'
+                )
+        watts = watts + supplies[name]
     return dataclasses.replace(log, power_w=watts)
 
 
-def steady_supply(name: str, node: NodeConfig, warn: Warn) -> float:
-    """Return what a source gives where no column and no message tells."""
+def steady_supply(name: str, node: NodeConfig, turns: bool, warn: Warn) -> float:
+    """Return what a source gives where no column and no message tells, on a robot that `turns`."""
     assert node.kind.source
     source = MeteredDevice(node.kind.source, node.settings, 0.0, warn)
     watts = 0.0 - source.watts(0.0)
+    assert isinstance(source.consumer, BaseSource)
+    if lack := source.consumer.why_not_steady(node.stated, turns):
+        raise InputError(
+            f'nothing says what {name} gives, as {lack}; or give a profile with the column {name}_w'
+        )
     if source.inputs:
-        text = f'{name} gets no messages here, so it gives a steady {watts:.4g} W throughout'
+        text = f'{name} gives a steady {watts:.4g} W throughout, as its parameters say'
         fix = f'for what changes, such as day and night, give a profile with the column {name}_w'
         warn(Notice('source_held_steady', name, text, fix))
-    elif not watts:
-        fix = f'set its power, or give a column {name}_w'
-        warn(Notice('source_gives_nothing', name, f'{name} gives nothing', fix))
     return watts
 
 
@@ -136,18 +174,19 @@ def _positive(watts: Floats, place: str) -> Floats:
     return np.maximum(watts, 0.0)
 
 
-def _set_in_vain(node: NodeConfig) -> list[str]:
-    """Return the parameters that are overridden, and a source's column takes the place of."""
-    acting = {*params_of(SourceSettings), 'fuel_wh'}
-    if node.settings.tank()[1] != 1.0:
-        acting.add('efficiency')
-    given = (name for name, entry in node.sources.items() if entry.place == override())
-    return [name for name in given if name not in acting]
-
-
-def _check_unclaimed(robot: Robot, name: str, profile: Profile, warn: Warn) -> None:
-    others = [each for each in profile.loads_w if each not in robot.consumers]
-    sounding = (each for each in others if LIKE_A_SOURCE.search(each))
-    if guess := nearest(name, others) or next(sounding, None):
-        text, fix = f'{guess}_w feeds no source', f'for that, name it {name}_w'
-        warn(Notice('column_feeds_no_source', profile.source, text, fix))
+def _refuse_unclaimed(
+    robot: Robot, unfed: Sequence[str], loads: Mapping[str, Floats], source: str
+) -> None:
+    """Refuse a column that would be drawn, though it looks like what a source gives."""
+    for heading, watts in loads.items():
+        if heading_of(heading, robot.consumers) or (watts.max() <= 0.0 and not unfed):
+            continue
+        meant = nearest(heading, unfed)
+        if meant or A_SOURCE.search(heading) or (unfed and LIKE_A_SOURCE.search(heading)):
+            fix = f'add a power_source named {heading}'
+            if unfed:
+                fix = f'give {column(f"{meant or unfed[0]}_w", f"{heading}_w")}'
+            raise InputError(
+                f'{source}: {heading}_w has the name of no source; if it is one, {fix}, and if it '
+                f'is a load, add a constant_consumer named {heading}'
+            )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import ClassVar, TypeVar
 
@@ -60,3 +61,9 @@ class BaseSource(Device[S], ABC):
     @abstractmethod
     def supply(self) -> float:
         """Return the watts for the latest messages under the present `self.settings`."""
+
+    def why_not_steady(self, stated: Container[str], turns: bool) -> str:
+        """Say why its `stated` parameters do not decide its watts without messages, and the fix."""
+        if topics := [source.topic for source in self.inputs() if source.required]:
+            return f'it follows {topics[0]}; stand a power_source in for it'
+        return ''

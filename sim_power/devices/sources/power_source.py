@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,8 @@ from sim_power.core.messages import finite
 from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import UNSET, given, param
 from sim_power.devices.sources.base import BaseSource, SourceSettings
+
+NOISE = 0.02  # of the most that a source gave, and a watt more, by which it may read under zero
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ class PowerSourceSettings(SourceSettings):
 class PowerSource(BaseSource[PowerSourceSettings]):
     kind = 'power_source'
     settings_type = PowerSourceSettings
-    heard = UNSET
+    heard, highest = UNSET, 0.0
 
     def inputs(self) -> list[Input]:
         types, topic = ('std_msgs/msg/Float64', 'std_msgs/msg/Float32'), self.settings.power_topic
@@ -53,13 +56,13 @@ class PowerSource(BaseSource[PowerSourceSettings]):
 
     def _on_power(self, message: Any, time: float) -> None:
         watts = finite(message.data, 'the power')
-        if watts < 0.0:
-            topic, fix = (
-                self.settings.power_topic,
-                'publish what the source gives as positive watts',
-            )
-            self.warn(Notice('negative_source_power', topic, f'takes {watts:g} W as 0', fix))
-        self.heard = max(watts, 0.0)
+        if watts < -1.0 - NOISE * self.highest:
+            text, fix = f'takes {watts:g} W as 0', 'publish what the source gives as positive watts'
+            self.warn(Notice('negative_source_power', self.settings.power_topic, text, fix))
+        self.heard, self.highest = max(watts, 0.0), max(watts, self.highest)
+
+    def why_not_steady(self, stated: Container[str], turns: bool) -> str:
+        return '' if 'power' in stated else 'it has no power; add the line "power: X", in W'
 
     def supply(self) -> float:
         return given(self.heard, self.settings.power) * self.settings.efficiency

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from sim_power.core.geometry import Pose, Vector
 from sim_power.core.inputs import Input
 from sim_power.core.messages import pose, vector
 from sim_power.core.notices import Notice
-from sim_power.core.params.declaration import SettingError, param
+from sim_power.core.params.declaration import UNSET, SettingError, param
 from sim_power.devices.sources.base import BaseSource, SourceSettings
 
 VECTORS = ('geometry_msgs/msg/Vector3', 'geometry_msgs/msg/Vector3Stamped')
@@ -19,13 +19,20 @@ VECTORS = ('geometry_msgs/msg/Vector3', 'geometry_msgs/msg/Vector3Stamped')
 
 @dataclass(frozen=True)
 class SolarSettings(SourceSettings):
-    area: float = param(1.0, 'The panel has this area.', unit='m²', minimum=0, maximum=1e6)
+    area: float = param(
+        UNSET,
+        "The panel has this area. It is required, unless a profile's column says what it gives.",
+        unit='m²',
+        minimum=0,
+        maximum=1e6,
+    )
     efficiency: float = param(
         0.2, 'This share of the light on the panel reaches the battery.', above=0, maximum=1
     )
     irradiance: float = param(
         1000.0,
-        'The sun gives this much to a surface that faces it.',
+        'The sun gives this much to a surface that faces it. Where no bag and no column says '
+        'more, it holds all the time, and must be stated.',
         unit='W/m²',
         minimum=0,
         maximum=1e6,
@@ -94,8 +101,21 @@ class SolarPanel(BaseSource[SolarSettings]):
     def _on_sun(self, message: Any, time: float) -> None:
         self.sun = vector(getattr(message, 'vector', message), 'the direction')
 
+    def why_not_steady(self, stated: Container[str], turns: bool) -> str:
+        s = self.settings
+        if 'irradiance' not in stated:
+            return 'its light is unknown; add the line "irradiance: X", with the mean in W/m²'
+        if s.sun_direction_topic and 'sun_direction' not in stated:
+            return f'its sun follows {s.sun_direction_topic}; state a mean sun_direction'
+        if turns and any(s.panel_normal[:2]) and any(s.sun_direction[:2]):
+            return 'it is tilted, and the robot turns; state a level panel with its mean irradiance'
+        return ''
+
     def supply(self) -> float:
         s = self.settings
+        if math.isnan(s.area):
+            fix = 'add the line "area: X", where X is the area of the panel in m²'
+            raise SettingError('area', f'is required for a solar_panel; {fix}')
         sun, (x, y, z) = self.sun or s.sun_direction, s.panel_normal
         normal = self.attitude.rotate((x, y, z))
         along = sum(a * b for a, b in zip(sun, normal, strict=True))

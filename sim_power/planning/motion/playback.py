@@ -9,8 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from sim_power.core.inputs import Input
-from sim_power.core.messages import BadMessage
-from sim_power.core.notices import Notice, Warn, ignore
+from sim_power.core.notices import Warn, ignore
 from sim_power.devices.consumers.base import BaseConsumer, ConsumerSettings
 from sim_power.devices.metered import MeteredDevice, reporting
 from sim_power.devices.true_motion import as_type, for_true_motion, motion_type, odometry
@@ -68,9 +67,9 @@ class Player:
                         metered.configure(self._played.changed({'payload': load}), time)
                     for index, form in self._forms.items():
                         if form != BOOL:
-                            _feed(metered, index, as_type(form, motion), time, warn)
+                            metered.feed(index, as_type(form, motion), time)
                         elif flying != was_flying:
-                            _feed(metered, index, Fields(data=flying), time, warn)
+                            metered.feed(index, Fields(data=flying), time)
                     watts[at], was_flying = metered.watts(time), flying
             yield min((start + PIECE) / len(watts), 1.0)
         return watts[1:] if self.consumer_type.looks_back else watts[:-1]
@@ -86,13 +85,6 @@ def finished(work: Work[T], on_progress: Callable[[float], None] | None = None) 
     except StopIteration as end:
         result: T = end.value
         return result
-
-
-def _feed(metered: MeteredDevice, index: int, message: Any, time: float, warn: Warn) -> None:
-    try:
-        metered.feed(index, message, time)
-    except BadMessage as error:
-        warn(Notice('skipped_message', '', f'skipped some of the motion: {error}'))
 
 
 def _moments(track: Track, start: int) -> Iterator[tuple[float, bool, float | None, Fields]]:

@@ -63,6 +63,10 @@ def make_track(profile: Profile, flies: bool, warn: Warn) -> Track:
     flying = profile.flying
     if flying is None:
         flying = guess_flying(profile.spans(), np.hypot(forward, left), rise)
+        if flies and not flying.any():
+            raise InputError(
+                f'{profile.source}: never moves, so it may hover or stand; add flying, as 1 or 0'
+            )
         if flies:
             text = (
                 'has no flying column, so the rotors are taken to run for the '
@@ -102,18 +106,17 @@ def _speeds(
     columns = (p.velocity_x_mps, p.velocity_y_mps, p.velocity_z_mps, p.angular_z_radps)
     x, y, z, yaw_rate = (_column(p, values) for values in columns)
     has_turns = p.filled(p.angular_z_radps) is not None
-    if unknown := float(p.spans() @ p.motion_gaps()):
-        text = (
-            f'has no motion for {unknown:.0f} of its {p.duration_s:.0f} s, where the speeds are '
-            'interpolated'
+    stays_aloft = p.flying is not None and p.flying.all()
+    if flies and p.filled(p.velocity_z_mps) is None and not stays_aloft:
+        raise InputError(
+            f'{p.source}: has no velocity_z_mps, so its climbs are unknown; add that column, with '
+            'zeros if there are none'
         )
-        warn(Notice('motion_gaps', p.source, text, 'fill them in, or cut those rows out'))
-    if flies and p.filled(p.velocity_z_mps) is None:
-        text = 'has no velocity_z_mps, so no climb is counted'
-        warn(Notice('climb_not_counted', p.source, text, 'add it'))
     if p.spans() @ (np.abs(yaw_rate) > math.tau) > 0.05 * p.duration_s:
-        fix = 'for degrees, name the column angular_z_degps'
-        warn(Notice('turns_too_fast', p.source, 'turns more than once a second', fix))
+        raise InputError(
+            f'{p.source}: turns more than once a second; for degrees, name the column '
+            'angular_z_degps'
+        )
     axes = p.axes or guess_axes(p.spans(), x, y, yaw_rate if has_turns else None)
     if axes == BODY_AXES:
         return x, y, z, yaw_rate, None
