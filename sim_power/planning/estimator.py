@@ -16,7 +16,7 @@ from sim_power.core.geometry import Vector
 from sim_power.core.inputs import PartInput
 from sim_power.core.messages import MOST_POSES, BadMessage, finite
 from sim_power.core.notices import Notice, Notices
-from sim_power.core.params.declaration import BusSettings, param
+from sim_power.core.params.declaration import UNSET, BusSettings, SettingError, param
 from sim_power.core.parts import Part
 from sim_power.devices.meter import Reading
 from sim_power.devices.readings import readings_input, to_reading
@@ -36,8 +36,9 @@ class EstimatorSettings(BusSettings):
         'plan', 'The estimator works out the energy of each Path on this topic.', topic=True
     )
     speed: float = param(
-        0.5,
-        'The robot follows a path at this speed. Set it to the mean that your controller keeps.',
+        UNSET,
+        'The robot follows a path at this speed. It is required: give the mean that your '
+        'controller keeps.',
         unit='m/s',
         minimum=0.001,
         maximum=1000,
@@ -48,6 +49,11 @@ class EstimatorSettings(BusSettings):
         minimum=0,
         maximum=1,
     )
+
+    def validate(self) -> None:
+        if math.isnan(self.speed):
+            fix = 'add the line "speed: X", where X is the mean speed along a path in m/s'
+            raise SettingError('speed', f'is required; {fix}')
 
 
 class EstimatorPart(Part[EstimatorSettings]):
@@ -69,6 +75,7 @@ class EstimatorPart(Part[EstimatorSettings]):
         self._estimate, self.battery = estimate, battery
         state, powered = resolve(battery.state_topic), resolve(battery.bus_topic('powered'))
         self._feed = RemoteFeed(powered, resolve(battery.bus_topic('switches')))
+        self._load_topics = list(map(resolve, battery.load_topics))
         optional = partial(PartInput, required=False)
         self._battery_inputs = [
             PartInput(STATE, state, self._on_state, steady=True, latest_only=True),
@@ -76,7 +83,7 @@ class EstimatorPart(Part[EstimatorSettings]):
             readings_input(resolve(battery.bus_topic('loads')), self._on_reading),
             *(
                 optional('std_msgs/msg/Float64', topic, partial(self._on_load, topic))
-                for topic in map(resolve, battery.load_topics)
+                for topic in self._load_topics
             ),
             *(
                 PartInput(STATE, topic, partial(self._on_pack, name), latest_only=True)
@@ -153,7 +160,10 @@ class EstimatorPart(Part[EstimatorSettings]):
     def _start(self, path: Sequence[Vector], now: float) -> Any:
         self._loads = {name: load for name, load in self._loads.items() if load[1] >= now}
         heard, s = {name: load[0] for name, load in self._loads.items()}, self.settings
-        return self._estimate(path, s.speed, s.reserve, self.devices, heard, self._bus, self._warn)
+        silent = {topic: Reading(topic, now, 0.0, 0.0, 0.0) for topic in self._load_topics}
+        return self._estimate(
+            path, s.speed, s.reserve, self.devices, silent | heard, self._bus, self._warn
+        )
 
     def _bus(self, rules: Mapping[str, SwitchRule]) -> tuple[PowerBus, bool]:
         """Return a bus that starts where the robot's is, and whether that has power."""

@@ -8,13 +8,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sim_power.battery.settings import make_battery
+from sim_power.battery.settings import make_battery, mode_of
 from sim_power.battery.shared_settings import StoreSettings
 from sim_power.devices.consumers.mechanics import with_idle_floor
 from sim_power.devices.consumers.thruster import ThrusterSettings
 from sim_power.devices.consumers.thruster_physics import hull_drag, top_speed
-from sim_power.system.constant_load import Loads, loaded_bus
+from sim_power.devices.switch_rule import SwitchRule
+from sim_power.system.bus import PowerBus
+from sim_power.system.constant_load import LONGEST_RUN, MOST_MOVES, Loads, loaded_bus
 
+RESERVE = 'reserve'  # a load of no watts, whose switch ends a step at that charge
 SEARCH_POINTS = 40
 SEARCH_ROUNDS = 4  # each narrows the search twentyfold
 
@@ -89,7 +92,19 @@ class Vehicle:
                 seconds -= at_reserve.time_remaining(load)
             return max(seconds, 0.0)
 
-        return bus.time_remaining(lasts=lasts)
+        seconds = bus.time_remaining(lasts=lasts)
+        if mode_of(self.battery).warms_itself and 0.0 < seconds < LONGEST_RUN:
+            return self._run(bus)  # the forecast holds the pack at one temperature
+        return seconds
+
+    def _run(self, bus: PowerBus) -> float:
+        bus.connect(RESERVE, SwitchRule(False, self.reserve, 1.0))
+        for _ in range(MOST_MOVES):
+            bus.advance(0.0)
+            if bus.battery.cutoff or bus.battery.percentage <= self.reserve:
+                break
+            bus.advance(LONGEST_RUN)
+        return bus.time
 
     def sweep(self, low: float, high: float, steps: int) -> list[Cruise]:
         return [self.cruise(low + (high - low) * i / steps) for i in range(steps + 1)]

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from sim_power.battery.settings import battery_spec, mode_of, with_every_pack
+from sim_power.battery.settings import mode_of, with_every_pack
 from sim_power.battery.shared_settings import StoreSettings
 from sim_power.config.robot import Robot
-from sim_power.core.caller import column, option, override
+from sim_power.core.caller import column, option
 from sim_power.core.errors import InputError, quoted
-from sim_power.core.notices import Notice, Notices, ignore
+from sim_power.core.notices import Notices, ignore
 from sim_power.core.progress import Progress
 from sim_power.devices.metered import MeteredDevice
 from sim_power.devices.true_motion import ODOMETRY, motion_type
@@ -97,9 +97,6 @@ def read_mission(robot: Robot, source: str | Path | Profile, request: Request) -
             mission = _of_route(robot, found, r)
         else:
             mission = _of_profile(robot, found, r)
-    if (scale := battery_spec(robot.settings).time_scale) != 1.0:
-        fix = f'for real run times, give {override("time_scale", 1)}'
-        mission.notices.add(Notice('time_scaled', '', f'time_scale is {scale:g}', fix))
     log = mission.log
     if log is None and mission.is_predicted and not mission.route:
         assert not isinstance(source, Profile)
@@ -111,6 +108,8 @@ def read_mission(robot: Robot, source: str | Path | Profile, request: Request) -
     mission.start = logged_start(robot, log, mission.profile, r.needs_voltage, mission.notices.add)
     notices = Notices()
     notices.add(*robot.notices, *mission.profile.notices, *mission.notices)
+    if r.drive != 'auto':  # it says which of the two is the load
+        notices[:] = [each for each in notices if each.code != 'power_and_current_differ']
     return dataclasses.replace(mission, notices=notices)
 
 

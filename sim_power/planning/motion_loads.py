@@ -48,8 +48,8 @@ def not_in_motion(unfed: Mapping[str, str], load_topics: Sequence[str]) -> Itera
         )
         yield Notice('load_not_in_motion', name, text, fix)
     for topic in load_topics:
-        text = f'the motion does not give the load on {topic}'
-        fix = 'take it out of load_topics, and stand a constant_consumer in with its mean power'
+        text = f'the motion does not give the load of {topic}'
+        fix = 'stand a constant_consumer in with its mean power, and take it out of any load_topics'
         yield Notice('load_not_in_motion', topic, text, fix)
 
 

@@ -10,19 +10,26 @@ from typing import Any
 from sim_power.battery.settings import make_battery, mode_of
 from sim_power.config.robot import Robot, resting_watts
 from sim_power.core.errors import InputError
-from sim_power.core.notices import Notice, Warn
+from sim_power.core.notices import Notice
 from sim_power.core.rounding import rounded
 from sim_power.devices.consumers.thruster import ThrusterSettings
 from sim_power.devices.switch_rule import SwitchRule
 from sim_power.planning.marine_vehicle import Vehicle
-from sim_power.planning.wiring import steady_supply
+from sim_power.planning.motion.playback import Player
+from sim_power.planning.overrides import refuse_all_but, refuse_overrides
+from sim_power.planning.wiring import MATTERS, steady_supply
 
 MOST_ROWS = 15
 FOR_EVER = 1e12  # s, which only the rounding of a source against an equal load makes finite
 
 
 def vehicle_of(
-    robot: Robot, path: str, drag: float | None, hotel: float | None, current: float, reserve: float
+    robot: Robot,
+    path: str,
+    drag: float | None,
+    hotel: float | None,
+    current: float | None,
+    reserve: float,
 ) -> Vehicle:
     """Describe a file's vehicle. `drag` (quadratic) and `hotel` replace the file's, if given."""
     pack, warn = replace(robot.without_floor(), time_scale=1.0), robot.notices.add
@@ -32,10 +39,16 @@ def vehicle_of(
         raise InputError(f'{path}: mode {mode.name} ignores the load; set mode: open_circuit')
     rules, thrusters = robot.switch_rules(), []
     loads: list[tuple[float, SwitchRule | None]] = [] if hotel is None else [(hotel, None)]
+    if hotel is None:
+        _refuse_unsteady(robot, path)
     for name, node in robot.consumers.items():
         if not isinstance(node.settings, ThrusterSettings):
+            if hotel is not None:
+                refuse_all_but(node, (), '--hotel replaces that load', 'change --hotel')
             loads += [(resting_watts(node, warn), rules.get(name))] if hotel is None else []
         elif node.settings.enabled:
+            if drag is not None:
+                refuse_overrides(node, ('xUabsU', 'xU'), '--drag replaces it', 'change --drag')
             thrusters.append(node.settings)
             if name in rules and rules[name].low > reserve:
                 reserve = rules[name].low
@@ -51,16 +64,18 @@ def vehicle_of(
         raise InputError(
             f"{path}: has no enabled thruster; add a block with 'kind: thruster_consumer'"
         )
-    if not current and any(any(s.default_current) for s in thrusters):
-        text, fix = 'default_current is for the live node', 'for range, give --current'
-        warn(Notice('parameter_has_no_effect', '', text, fix))
+    if current is None and any(any(s.default_current) for s in thrusters):
+        raise InputError(
+            f'{path}: has a default_current, but range has no heading; give --current, with the '
+            'm/s against the vehicle'
+        )
     coefficients = _drag_of(thrusters, path) if drag is None else (abs(drag), 0.0)
     if not any(coefficients):
         raise InputError(
             f"{path}: the hull has no drag; copy xUabsU from Gazebo's Hydrodynamics to the "
             "thruster's block, or give --drag"
         )
-    vehicle = Vehicle(pack, thrusters, coefficients, tuple(loads), current, reserve)
+    vehicle = Vehicle(pack, thrusters, coefficients, tuple(loads), current or 0.0, reserve)
     if not vehicle.most_thrust:
         raise InputError(f'{path}: no thruster pushes along x; check thrust_axis and the limits')
     if (start := make_battery(pack).percentage) <= reserve:
@@ -69,6 +84,21 @@ def vehicle_of(
             f'{reserve:.0%}; raise initial_percentage, or lower --reserve'
         )
     return vehicle
+
+
+def _refuse_unsteady(robot: Robot, path: str) -> None:
+    """Refuse a load besides thrust that only messages give."""
+    unsteady = list(robot.settings.load_topics)
+    for name, node in robot.consumers.items():
+        assert node.kind.consumer
+        if node.settings.enabled and not isinstance(node.settings, ThrusterSettings):
+            player = Player(node.kind.consumer, node.settings)
+            unsteady += [name] if player.moves or player.unfed else []
+    if unsteady and any(isinstance(n.settings, ThrusterSettings) for n in robot.consumers.values()):
+        raise InputError(
+            f'{path}: the speed does not say what {unsteady[0]} draws; give --hotel, with the mean '
+            'watts of all loads besides thrust, or stand a constant_consumer in for it'
+        )
 
 
 def _drag_of(thrusters: Sequence[ThrusterSettings], path: str) -> tuple[float, float]:
@@ -80,7 +110,7 @@ def _drag_of(thrusters: Sequence[ThrusterSettings], path: str) -> tuple[float, f
     return stated.pop() if stated else (0.0, 0.0)
 
 
-def range_table(vehicle: Vehicle, speeds: Sequence[float], warn: Warn) -> dict[str, Any]:
+def range_table(vehicle: Vehicle, speeds: Sequence[float]) -> dict[str, Any]:
     """Return what `range --json` prints, at `speeds` or at round ones up to the top speed."""
     top = vehicle.top_speed
     if speeds and max(speeds) > top * (1.0 + 1e-9):
@@ -100,13 +130,12 @@ def range_table(vehicle: Vehicle, speeds: Sequence[float], warn: Warn) -> dict[s
         why_none = (
             'with its sources and shedding nothing drains the pack at rest, so range has no limit'
         )
-    if any(row.propulsion_w < row.thrust_n * row.speed_m_s for row in rows):
-        text = 'power_coefficient is measured at rest, and gives less than drag × speed here'
-        fix = 'remove it, and give propeller_diameter and efficiency'
-        warn(Notice('thrust_too_cheap', '', text, fix))
-    if mode_of(vehicle.battery).warms_itself:
-        text = 'the pack is held at its starting temperature'
-        warn(Notice('heat_not_counted', '', text, 'for its heat, use simulate'))
+    for row in (best, *rows):
+        if row.power_w < (1.0 - MATTERS) * (row.thrust_n * row.speed_m_s + vehicle.hotel):
+            raise InputError(
+                'power_coefficient is measured at rest, and gives less than drag × speed at '
+                f'{row.speed_m_s:.3g} m/s; remove it, and give propeller_diameter and efficiency'
+            )
     return {
         'best': None if why_none else best._asdict(),
         'why_no_best': why_none or None,

@@ -21,6 +21,7 @@ from sim_power.logs.route import FARTHEST, Route
 from sim_power.planning.motion.driving import SAME_PLACE, travel
 from sim_power.planning.motion.playback import PIECE, Player, Work
 from sim_power.planning.motion.track import make_track
+from sim_power.planning.motion_loads import ADD_MOVER, not_in_motion
 from sim_power.planning.stepping import Stepper
 from sim_power.planning.wiring import Wiring
 from sim_power.system.bus import PowerBus
@@ -50,12 +51,11 @@ def estimate(
     consumers = ((n, kind, s) for n, (kind, s) in devices.items() if issubclass(kind, BaseConsumer))
     players = {name: Player(kind, settings) for name, kind, settings in consumers}
     moving = {name: player for name, player in players.items() if player.moves}
-    if not moving:
-        text = 'no consumer follows the motion, so moving costs nothing'
-        fix = 'add or enable a drive_consumer or a multirotor_consumer'
-        warn(Notice('motion_is_free', '', text, fix))
     profile = yield from _moving_loads(np.array(path), speed, moving, warn)
     wiring = _wiring(devices, moving, heard, warn)
+    faults = _uncounted(players, devices, heard) if profile.duration_s else []
+    for fault in faults:
+        warn(fault)
     bus, is_powered = start(wiring.rules)
     stepper, count = Stepper(bus, profile, wiring, ignore, past_cutoff=True), len(profile.time_s)
     for first in range(0, count, PIECE):
@@ -69,8 +69,24 @@ def estimate(
     return Estimate(
         math.fsum(j for name, j in bus.joules.items() if not bus.is_source(name)) / 3600.0,
         bus.battery.percentage if is_powered else 0.0,
-        is_powered and is_kept and not is_stopped,
+        is_powered and is_kept and not (is_stopped or faults),
     )
+
+
+def _uncounted(
+    players: Mapping[str, Player], devices: Devices, heard: Mapping[str, Reading]
+) -> list[Notice]:
+    """Return a fault for each load that a path does not give. It is taken as it was last heard."""
+    unfed = {name: player.unfed[0] for name, player in players.items() if player.unfed}
+    others = [
+        name
+        for name, reading in heard.items()
+        if name not in devices and not (reading.rule and reading.rule.is_source)
+    ]
+    faults = list(not_in_motion(unfed, others))
+    if not (faults or any(player.moves for player in players.values())):
+        faults.append(Notice('motion_is_free', '', 'no consumer follows the motion', ADD_MOVER))
+    return faults
 
 
 def _moving_loads(
@@ -107,16 +123,6 @@ def _wiring(
             if not (resting.inputs and settings.enabled):
                 varying.pop(name, None)
     sources = {name for name, rule in rules.items() if rule and rule.is_source}
-    if loads := {name: each for name, each in varying.items() if name not in sources}:
-        text = (
-            f'takes {", ".join(loads)} to draw the present {math.fsum(loads.values()):.3g} W all '
-            'the way, as a path does not tell that load'
-        )
-        fix = (
-            'for one that grows with the motion, use a drive_consumer or a multirotor_consumer in '
-            "the estimator's parameter file"
-        )
-        warn(Notice('load_held_steady', '', text, fix))
     for name in sources & varying.keys():
         text = f'takes {name} to give the present {0.0 - varying[name]:.3g} W all the way'
         warn(Notice('source_held_steady', name, text))

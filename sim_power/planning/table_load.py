@@ -66,7 +66,7 @@ def with_consumers(robot: Robot, plan: Profile, wiring: Wiring) -> tuple[Profile
             continue
         watts = resting_watts(node, robot.notices.add)
         is_constant = not MeteredDevice(node.kind.consumer, node.settings, 0.0, ignore).inputs
-        if is_constant or (watts and plan.power_w is None):
+        if is_constant or (plan.power_w is None and (watts or node.settings.switch_rule())):
             resting[name] = watts
         elif plan.power_w is not None:
             reason = f"the power_w of {plan.source} takes that consumer's place"

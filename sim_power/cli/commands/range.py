@@ -9,7 +9,7 @@ from typing import Any
 from sim_power.cli.mission_flags import add_robot_arguments, robot_options
 from sim_power.cli.output import duration, print_json, say, warn
 from sim_power.cli.output_flags import add_plot, output_files
-from sim_power.core.notices import as_json
+from sim_power.core.notices import as_json, refuse_faults
 from sim_power.core.params.declaration import Param
 
 CURRENT = Param('--current', 0.0, float, '', unit='m/s')
@@ -24,7 +24,7 @@ HEADINGS = ('Speed m/s', 'Ground m/s', 'Thrust N', 'Power W', 'Endurance', 'Rang
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add('params', metavar='PARAMS', help='a ROS 2 parameter file with a thruster_consumer')
-    add('--current', metavar='M/S', default='0', help='a head current; a negative one follows')
+    add('--current', metavar='M/S', help='a head current; a negative one follows')
     add('--drag', metavar='K', help="drag is K × speed² newtons (default: the file's xUabsU, xU)")
     add('--hotel', metavar='W', help="the load besides thrust (default: the file's consumers)")
     add('--reserve', metavar='X', default='0', help='the charge to keep, 0 to 1')
@@ -46,10 +46,11 @@ def run(args: argparse.Namespace) -> int:
             args.params,
             drag=None if args.drag is None else DRAG.parse(args.drag),
             hotel=None if args.hotel is None else HOTEL.parse(args.hotel),
-            current=CURRENT.parse(args.current),
+            current=None if args.current is None else CURRENT.parse(args.current),
             reserve=RESERVE.parse(args.reserve),
         )
-        table = range_table(vehicle, SPEEDS.parse(args.speeds), robot.notices.add)
+        table = range_table(vehicle, SPEEDS.parse(args.speeds))
+        refuse_faults(robot.notices)
         if files.plot:
             title = f'{Path(args.params).name}: {conditions(table)}'
             plot_range(vehicle, table['best'], title, files.plot)

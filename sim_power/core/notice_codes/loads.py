@@ -2,7 +2,6 @@
 
 RIGHT: dict[str, str] = {
     'sun_under_horizon': 'The sun_direction of a panel points down, so it is night.',
-    'time_scaled': "The battery's `time_scale` is not 1, so it drains that much faster.",
     'range_ends_at_shedding': 'A thruster is shed above the reserve, where the range ends.',
     'run_by_power': "A log's voltage is another pack's, so its power is the load.",
     'start_voltage_differs': "The stated starting charge is used, though a log's voltage differs.",
@@ -24,6 +23,4 @@ FAULTS: dict[str, str] = {
     'motion_is_free': "No consumer follows the motion, so a path's length costs only time.",
 }
 
-UNSORTED: dict[str, str] = dict.fromkeys(
-    ('hovers_at_ground', 'heat_not_counted', 'thrust_too_cheap', 'load_held_steady'), 'Unsorted.'
-)
+UNSORTED: dict[str, str] = {}

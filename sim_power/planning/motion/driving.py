@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,13 +12,15 @@ from sim_power.core.notices import Notice, Notices
 from sim_power.devices.consumers.base import GROUND_ACCELERATION
 from sim_power.logs.profile import BODY_AXES, MAX_DURATION, Floats, Profile, Switches
 from sim_power.logs.route import Route
+from sim_power.planning.motion.grid import straightened
 from sim_power.planning.motion.guesses import TURN_TIME, spread_turns
 from sim_power.planning.motion.playback import Player
 from sim_power.planning.motion.track import LONG_ROW, STEP, counted
 
 CORNER, ABOUT_TURN = np.radians(30.001), np.radians(100.0)
-GRID = 0.2  # m; waypoints that are closer may be the steps of a planner's grid
-REACH = 0.5  # m along the route, over which a corner must also show: a grid's steps do not
+GRID = 0.2  # m; waypoints that are closer may zigzag, or take a corner in several bends
+REACH = 2.5  # times that along the route, over which a corner must also show
+LARGE_CELL = 1.0  # m; steps that are longer may be meant
 LONG_WAIT = 60.0  # s
 MOST_ROWS = 500_000
 SAME_PLACE = 1e-6  # m
@@ -45,11 +47,12 @@ def travel(route: Route, players: Collection[Player]) -> TimedRoute:
     limits = [player.abilities.max_acceleration for player in players if player.moves]
     acceleration = min((limit for limit in limits if limit > 0), default=GROUND_ACCELERATION)
     loads = [player.abilities.payload or 0.0 for player in players if player.carries]
+    route, cell = _on_its_line(route)
     legs = np.diff(route.points, axis=0, prepend=route.points[:1])
     lengths = np.linalg.norm(legs, axis=1)
     lengths[lengths < SAME_PLACE] = 0.0
     marks = np.cumsum(lengths)
-    stops = _corners(route.points, marks) | _is_busy(route)
+    stops = _corners(route.points, marks, max(GRID, 1.5 * cell)) | _is_busy(route)
     seconds, speeds = _phases(route, lengths, stops, acceleration)
     ends = np.cumsum(seconds.ravel()).reshape(seconds.shape)
     if not 0.0 < (duration := ends[-1, -1]) <= MAX_DURATION:
@@ -90,20 +93,32 @@ def travel(route: Route, players: Collection[Player]) -> TimedRoute:
         columns['payload_kg'] = payload[np.maximum(waypoint - ~is_waiting, 0)]
     profile = Profile(time, source=route.source, notices=Notices(route.notices), axes=BODY_AXES)
     if flies:
-        profile.notices += _hovers_on_the_ground(route)
+        _refuse_waits_on_the_ground(route, duration)
     for name, values in columns.items():
         setattr(profile, name, np.append(values, values[-1]))
     return TimedRoute(route, profile, distance, marks)
 
 
-def _hovers_on_the_ground(route: Route) -> list[Notice]:
+def _on_its_line(route: Route) -> tuple[Route, float]:
+    """Return a route without the steps of a planner's grid, and the size of their cells."""
+    points, cell = straightened(route.points, _is_busy(route))
+    notices = Notices(route.notices)
+    if cell > LARGE_CELL:
+        text = f"its steps of {cell:g} m are taken as a planner's grid, and their line is followed"
+        fix = 'to have the robot go to a waypoint, give it a wait_s'
+        notices.add(Notice('grid_straightened', route.source, text, fix))
+    return replace(route, points=points, notices=notices), cell
+
+
+def _refuse_waits_on_the_ground(route: Route, duration: float) -> None:
     heights = route.points[:, 2]
-    is_low = (heights <= heights[0]) & (heights[0] < heights.max())
-    if (seconds := route.wait_s @ (is_low & ~route.docked)) < LONG_WAIT:
-        return []
-    text = f'hovers for {seconds:g} s of waits at the height where it took off'
-    fix = 'if it lands there, cost each flight on its own, or set docked if it charges'
-    return [Notice('hovers_at_ground', route.source, text, fix)]
+    is_low = (heights == heights[0]) & (heights[0] < heights.max())
+    if (seconds := route.wait_s @ (is_low & ~route.docked)) >= max(LONG_WAIT, 0.02 * duration):
+        raise InputError(
+            f'{route.source}: waits for {seconds:g} s at the height where it took off, so it may '
+            'hover or stand; if it hovers, put that waypoint a little higher, if it charges, set '
+            'docked, and if it stands, write the mission as motion with a flying column'
+        )
 
 
 def _is_busy(route: Route) -> Switches:
@@ -115,7 +130,7 @@ def _is_busy(route: Route) -> Switches:
     return busy
 
 
-def _corners(points: Floats, marks: Floats) -> Switches:
+def _corners(points: Floats, marks: Floats, grid: float) -> Switches:
     """Mark the ends, and where the route turns sharply."""
 
     def bends(behind: Floats, ahead: Floats) -> Floats:
@@ -130,11 +145,12 @@ def _corners(points: Floats, marks: Floats) -> Switches:
     behind = marks[np.maximum(marks.searchsorted(marks, 'left') - 1, 0)]
     ahead = marks[np.minimum(marks.searchsorted(marks, 'right'), len(marks) - 1)]
     angles = bends(behind, ahead)
-    is_step = (np.maximum(marks - behind, ahead - marks) <= GRID) & (angles < ABOUT_TURN)
-    on_grid = is_step & (angles > CORNER) & (bends(marks - REACH, marks + REACH) > CORNER)
+    is_step = (np.maximum(marks - behind, ahead - marks) <= grid) & (angles < ABOUT_TURN)
+    reach = REACH * grid
+    on_grid = is_step & (angles > CORNER) & (bends(marks - reach, marks + reach) > CORNER)
     # Where a grid's steps go round a corner, the first of them counts.
     found = np.flatnonzero(on_grid)
-    on_grid[found[1:][np.diff(marks[found]) < REACH]] = False
+    on_grid[found[1:][np.diff(marks[found]) < reach]] = False
     corners: Switches = on_grid | (~is_step & (angles > CORNER))
     corners[[0, -1]] = True
     return corners
