@@ -66,7 +66,8 @@ def logged_start(
         return None
     written = make_battery(robot.settings).percentage
     if not is_asked:
-        least, most = (shown.level(side * METER_ERROR, side * SAG_ERROR) for side in (-1, 1))
+        error = METER_ERROR if shown.rests else 2.0 * METER_ERROR
+        least, most = (shown.level(side * error, side * SAG_ERROR) for side in (-1, 1))
         if least - SAME_CHARGE <= written <= most + SAME_CHARGE:
             return None
     low, level, high = (shown.level(side * METER_ERROR) for side in (-1, 0, 1))
@@ -110,11 +111,11 @@ class Voltages:
         drawn = np.cumsum(self._amps * log.spans()) / 3600.0
         self._drawn = drawn if log.rows == 'end' else np.r_[0.0, drawn[:-1]]  # Ah by each row
         is_resting = np.abs(self._amps[usable]) <= RESTING * self._capacity
-        self._rests = bool(is_resting[:1].any())
-        if self._rests:
+        self.rests = bool(is_resting[:1].any())
+        if self.rests:
             usable = usable[np.minimum.accumulate(is_resting)]
         seconds = log.time_s[usable] - log.time_s[first]
-        rows = usable[seconds <= (AT_REST if self._rests else UNDER_LOAD)]
+        rows = usable[seconds <= (AT_REST if self.rests else UNDER_LOAD)]
         self.rows = rows[:: len(rows) // READINGS + 1]
 
     def is_foreign(self) -> bool:
@@ -147,7 +148,7 @@ class Voltages:
     def level(self, meter_error: float, sag_error: float = 0.0) -> float:
         """Return the charge at the log's first row, had it read higher by these errors."""
         low, high = 0.0, 1.0
-        for _ in range(16):
+        for _ in range(22):
             middle = (low + high) / 2.0
             is_higher = self._miss(middle, meter_error, sag_error) > 0.0
             low, high = (middle, high) if is_higher else (low, middle)
@@ -169,7 +170,7 @@ class Voltages:
             modelled[index] = bus.battery.voltage
         sags = np.abs(resting - modelled)
         misses = self._volts[rows] * (1.0 + meter_error) + sag_error * sags - modelled
-        if self._rests:
+        if self.rests:
             return float(np.median(misses))
         # The least loaded readings depend least on the model. The first also shows the charge,
         # unless there was a load before it, and then it is too low.

@@ -12,12 +12,12 @@ from sim_power.core.notices import Notice, Notices
 from sim_power.devices.consumers.base import GROUND_ACCELERATION
 from sim_power.logs.profile import BODY_AXES, MAX_DURATION, Floats, Profile, Switches
 from sim_power.logs.route import Route
-from sim_power.planning.motion.grid import straightened
+from sim_power.planning.motion.grid import CORNER, angles_between, places_at, straightened
 from sim_power.planning.motion.guesses import TURN_TIME, spread_turns
 from sim_power.planning.motion.playback import Player
 from sim_power.planning.motion.track import LONG_ROW, STEP, counted
 
-CORNER, ABOUT_TURN = np.radians(30.001), np.radians(100.0)
+ABOUT_TURN = np.radians(100.0)
 GRID = 0.2  # m; waypoints that are closer may zigzag, or take a corner in several bends
 REACH = 2.5  # times that along the route, over which a corner must also show
 LARGE_CELL = 1.0  # m; steps that are longer may be meant
@@ -38,8 +38,7 @@ class TimedRoute:
     def places(self, time: Floats) -> Floats:
         """Return x, y and z at each time."""
         covered = np.interp(time, self.profile.time_s, self.distance)
-        places: Floats = np.array([np.interp(covered, self.marks, c) for c in self.route.points.T])
-        return places
+        return places_at(covered, self.marks, self.route.points).T
 
 
 def travel(route: Route, players: Collection[Player]) -> TimedRoute:
@@ -134,13 +133,7 @@ def _corners(points: Floats, marks: Floats, grid: float) -> Switches:
     """Mark the ends, and where the route turns sharply."""
 
     def bends(behind: Floats, ahead: Floats) -> Floats:
-        before, after = (
-            np.array([np.interp(at, marks, column) for column in points.T]).T - points
-            for at in (behind, ahead)
-        )
-        sine = np.linalg.norm(np.cross(before, after), axis=1)
-        angles: Floats = np.arctan2(sine, 0.0 - (before * after).sum(axis=1))
-        return angles
+        return angles_between(*(places_at(at, marks, points) - points for at in (behind, ahead)))
 
     behind = marks[np.maximum(marks.searchsorted(marks, 'left') - 1, 0)]
     ahead = marks[np.minimum(marks.searchsorted(marks, 'right'), len(marks) - 1)]
