@@ -25,6 +25,7 @@ from sim_power.logs.formats import read_log_or_route
 from sim_power.logs.options import LogOptions
 from sim_power.logs.profile import Floats, Profile
 from sim_power.logs.route import Route
+from sim_power.planning.calibrated.missions import doubt_of
 from sim_power.planning.motion.driving import TimedRoute, travel
 from sim_power.planning.motion.playback import Player
 from sim_power.planning.motion_loads import players_of, with_loads
@@ -68,6 +69,7 @@ class Mission:
     log: Profile | None = None  # as it was measured
     route: TimedRoute | None = None
     start: float | None = None  # the charge that the log's voltage shows, if that is used
+    doubt: float = 0.0  # what going beyond the calibration adds to energy_uncertainty
 
     def started(self, settings: StoreSettings) -> StoreSettings:
         """Return a battery with the charge that the mission starts with."""
@@ -79,6 +81,7 @@ class Mission:
         """Return the profile with its loads raised by the uncertainty, if that concerns them."""
         if not self.is_predicted or math.isnan(uncertainty):
             return None
+        uncertainty += self.doubt
         loads = {name: w + uncertainty * abs(w) for name, w in self.profile.loads_w.items()}
         return dataclasses.replace(self.profile, loads_w=loads)
 
@@ -97,6 +100,9 @@ def read_mission(robot: Robot, source: str | Path | Profile, request: Request) -
             mission = _of_route(robot, found, r)
         else:
             mission = _of_profile(robot, found, r)
+    if mission.is_predicted:
+        topics = motion_topics(robot)
+        mission.doubt = doubt_of(robot, mission.profile, source, topics, mission.notices.add)
     log = mission.log
     if log is None and mission.is_predicted and not mission.route:
         assert not isinstance(source, Profile)

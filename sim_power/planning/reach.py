@@ -18,9 +18,10 @@ from sim_power.devices.metered import MeteredDevice
 from sim_power.devices.switch_rule import SwitchRule
 from sim_power.logs.profile import Floats, Profile
 from sim_power.logs.route import FARTHEST, Route
+from sim_power.planning.calibrated.coverage import doubt_beyond, motion_of, stored_ranges
 from sim_power.planning.motion.driving import SAME_PLACE, travel
 from sim_power.planning.motion.playback import PIECE, Player, Work
-from sim_power.planning.motion.track import make_track
+from sim_power.planning.motion.track import Track, make_track
 from sim_power.planning.motion_loads import ADD_MOVER, not_in_motion
 from sim_power.planning.stepping import Stepper
 from sim_power.planning.wiring import Wiring
@@ -51,12 +52,17 @@ def estimate(
     consumers = ((n, kind, s) for n, (kind, s) in devices.items() if issubclass(kind, BaseConsumer))
     players = {name: Player(kind, settings) for name, kind, settings in consumers}
     moving = {name: player for name, player in players.items() if player.moves}
-    profile = yield from _moving_loads(np.array(path), speed, moving, warn)
+    profile, track = yield from _moving_loads(np.array(path), speed, moving, warn)
     wiring = _wiring(devices, moving, heard, warn)
     faults = _uncounted(players, devices, heard) if profile.duration_s else []
     for fault in faults:
         warn(fault)
     bus, is_powered = start(wiring.rules)
+    if track and (ranges := stored_ranges(bus.settings)):
+        joules = sum(float(np.abs(watts) @ profile.spans()) for watts in profile.loads_w.values())
+        others = profile.duration_s * sum(map(abs, wiring.constant_w.values()))
+        share = joules / (joules + others or 1.0)
+        doubt_beyond(ranges, motion_of(track, moving.values()), share, SOURCE, ignore)
     stepper, count = Stepper(bus, profile, wiring, ignore, past_cutoff=True), len(profile.time_s)
     for first in range(0, count, PIECE):
         stepper.run(stepper.rows(first, min(first + PIECE, count)))
@@ -91,10 +97,10 @@ def _uncounted(
 
 def _moving_loads(
     points: Floats, speed: float, players: Mapping[str, Player], warn: Warn
-) -> Work[Profile]:
+) -> Work[tuple[Profile, Track | None]]:
     if not (np.abs(points) <= FARTHEST).all():
         raise InputError('a position is not finite, or too far away; publish it in metres')
-    time, loads = np.zeros(1), dict.fromkeys(players, np.zeros(1))
+    time, loads, track = np.zeros(1), dict.fromkeys(players, np.zeros(1)), None
     if np.linalg.norm(np.diff(points, axis=0), axis=1).max(initial=0.0) >= SAME_PLACE:
         still = np.zeros(len(points))
         yield 0.0
@@ -105,7 +111,8 @@ def _moving_loads(
         track = make_track(motion, flies, ignore)
         for name, player in players.items():
             loads[name] = track.by_row((yield from player.play(track, warn)), motion)
-    return Profile(time, None if loads else np.zeros(len(time)), loads_w=loads, source=SOURCE)
+    power = None if loads else np.zeros(len(time))
+    return Profile(time, power, loads_w=loads, source=SOURCE), track
 
 
 def _wiring(

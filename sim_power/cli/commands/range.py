@@ -41,6 +41,7 @@ def run(args: argparse.Namespace) -> int:
 
     with output_files(args, [args.params]) as files:
         robot = load_robot(args.params, robot_options(args)['overrides'], args.robot, args.battery)
+        robot.require_pack()
         vehicle = vehicle_of(
             robot,
             args.params,
