@@ -10,19 +10,32 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from sim_power.battery.cell import COLDEST, HOTTEST
+from sim_power.battery.settings import battery_spec, mode_of, with_every_pack
+from sim_power.battery.shared_settings import StoreSettings
 from sim_power.config.robot import Params, load_robot
+from sim_power.core.caller import option
+from sim_power.core.errors import InputError
 from sim_power.core.marks import PICTURE, RESULT_HEADINGS, RESULT_TABLE, Format
-from sim_power.core.notices import as_json, refuse_faults
+from sim_power.core.notices import Notice, as_json, refuse_faults
 from sim_power.core.outputs import Output, claimed
 from sim_power.core.params.declaration import Param
 from sim_power.core.progress import Progress
 from sim_power.logs.options import Columns, LogOptions
 from sim_power.logs.profile import Profile
-from sim_power.planning.mission import Request, read_mission
-from sim_power.planning.predictions import add_interval, add_measured, add_route
+from sim_power.planning.mission import Mission, Request, read_mission
+from sim_power.planning.predictions import (
+    add_interval,
+    add_measured,
+    add_route,
+    add_whole,
+    check_closed,
+    needs_of,
+)
 from sim_power.planning.results import ProfileRun
-from sim_power.planning.simulation import run_profile
+from sim_power.planning.simulation import check_signs, run_profile, without_changes
 from sim_power.planning.sizing import size_pack
 from sim_power.planning.start_charge import start_percentage
 from sim_power.plots.result import plot_result
@@ -82,7 +95,7 @@ def simulate(
     topic: str | None = None,
     start_from_voltage: bool = False,
 ) -> Result:
-    """Run a parameter file's battery over a mission, until that ends or the pack cuts off.
+    """Run a parameter file's battery over a mission, until that ends or the robot stops.
 
     The options are those of `sim-power simulate`, with `overrides` for `--set` and `columns` for
     `--column`. Bad input raises InputError.
@@ -90,12 +103,18 @@ def simulate(
     reserve = None if reserve is None else RESERVE.parse(reserve)
     machine = load_robot(params, overrides, robot, battery)
     options = LogOptions(columns, sheet, instance, machine.source_names, rows, gaps, run)
+    keeps_floor = reserve is None and not repeat
+    settings = machine.settings if keeps_floor else machine.without_floor()
     request = Request(
         rows or 'start', drive, options, topic, progress, reserve is not None, start_from_voltage
     )
     mission = read_mission(machine, profile, request)
-    settings, notices = machine.settings, mission.notices
+    settings, notices = _in_real_time(settings, mission, keeps_floor), mission.notices
     refuse_faults(notices)
+    if reserve is not None:
+        _check_follows_load(settings, mission)
+    if repeat and mission.route:
+        check_closed(mission.route)
     if start_from_voltage:
         start = start_percentage(settings, mission.log, notices.add)
         settings = settings.changed({'initial_percentage': start})
@@ -107,6 +126,7 @@ def simulate(
         reserve=reserve,
         progress=progress,
         wiring=mission.wiring,
+        needs=needs_of(machine, mission),
     )
     files = [
         Path(each).absolute() for each in (params, profile) if isinstance(each, str | os.PathLike)
@@ -118,7 +138,10 @@ def simulate(
     if mission.is_predicted:
         add_measured(result, mission.log)
         add_route(result, mission.route)
+        add_whole(result, mission)
         add_interval(result, mission, settings.energy_uncertainty, run_over)
+    else:
+        check_signs(result)
     refuse_faults(result.notices)
     return result
 
@@ -130,7 +153,7 @@ def size(
     *,
     overrides: Mapping[str, Any] | None = None,
     rows: str | None = None,
-    cold: float = 0.0,
+    cold: float | None = None,
     robot: str | None = None,
     battery: str | None = None,
     progress: Progress | None = None,
@@ -143,17 +166,42 @@ def size(
     drive: str = 'auto',
 ) -> dict[str, Any]:
     """Find the smallest pack that keeps a reserve, and return what `size --json` prints."""
-    reserve, cold, drive = RESERVE.parse(reserve), COLD.parse(cold), SIZED_BY.parse(drive)
+    reserve, drive = RESERVE.parse(reserve), SIZED_BY.parse(drive)
+    cold = None if cold is None else COLD.parse(cold)
     machine = load_robot(params, overrides, robot, battery)
     options = LogOptions(columns, sheet, instance, machine.source_names, rows, gaps, run)
     settings = machine.without_floor()
     request = Request(rows or 'start', drive, options, topic, progress, True)
     mission = read_mission(machine, profile, request)
+    settings = _in_real_time(settings, mission, keeps_floor=False)
     refuse_faults(mission.notices)
+    _check_follows_load(settings, mission)
     states_charger = any(
         'charge_current' in node.stated for node in (machine.battery, *machine.packs)
     )
-    high_end = mission.at_high_end(machine.settings.energy_uncertainty)
-    found = size_pack(settings, mission, high_end, reserve, cold, states_charger, progress)
+    needs = needs_of(machine, mission)
+    found = size_pack(settings, mission, needs, reserve, cold, states_charger, progress)
     refuse_faults(mission.notices)
     return found | as_json(mission.notices)
+
+
+def _in_real_time(settings: StoreSettings, mission: Mission, keeps_floor: bool) -> StoreSettings:
+    """Take what only hurries or prolongs a live test out of a battery, and out of a bag."""
+    aids = ('time_scale',) if keeps_floor else ('time_scale', 'floor_percentage')
+    mission.wiring = without_changes(mission.wiring, aids)
+    if (scale := battery_spec(settings).time_scale) == 1.0:
+        return settings
+    text = f'time_scale ({scale:g}) is left out, as a mission runs in real time'
+    mission.notices.add(Notice('time_scale_left_out', '', text))
+    return with_every_pack(settings, {'time_scale': 1.0})
+
+
+def _check_follows_load(settings: StoreSettings, mission: Mission) -> None:
+    mode, profile = mode_of(settings), mission.profile
+    loads = (profile.watts(), profile.current_a, *mission.wiring.constant_w.values())
+    if not mode.follows_load and any(np.any(each) for each in loads):
+        raise InputError(
+            f'mode {mode.name} ignores the load of {profile.source}, so it cannot judge '
+            f'{option("reserve")}; describe the real pack, with mode: open_circuit and its '
+            'capacity and voltage, or mode: energy and its total_capacity'
+        )

@@ -6,6 +6,7 @@ import dataclasses
 import math
 from typing import Any
 
+from sim_power.battery.mode import Scaling
 from sim_power.battery.settings import BatterySettings, battery_spec, make_battery, mode_of
 from sim_power.battery.shared_settings import StoreSettings
 from sim_power.core.rounding import rounded
@@ -22,8 +23,6 @@ def resized(s: BatterySettings, capacity: float, holds_charger: bool) -> dict[st
     """Return the parameters that change when the same cells make a pack of `capacity` Ah."""
     scale, scaling = capacity / rated_capacity(s), mode_of(s).scaling()
     factors = dict.fromkeys(scaling.growing, scale)
-    if scaling.charge_current is not None and not holds_charger:
-        factors['charge_current'] = scale
     factors |= dict.fromkeys(scaling.shrinking, 1.0 / scale)
     changes: dict[str, Any] = {}
     for name, factor in factors.items():
@@ -32,20 +31,23 @@ def resized(s: BatterySettings, capacity: float, holds_charger: bool) -> dict[st
             changes[name] = tuple(rounded(item * factor, DIGITS) for item in value)
         elif value and not math.isnan(value):
             changes[name] = rounded(value * factor, DIGITS)
+    if holds_charger and scaling.charger and math.isnan(getattr(s, scaling.charger[0])):
+        changes.update([scaling.charger])
     return changes
 
 
 class Resizer:
     """It scales the pack `focus` of a bank, or else all that are present, by one factor."""
 
-    def __init__(self, settings: StoreSettings, focus: str, states_charger: bool) -> None:
+    def __init__(self, settings: StoreSettings, focus: str, holds_charger: bool) -> None:
         self._settings, modes = settings, mode_of(settings).packs
         present = [name for name, mode in modes.items() if mode.settings.present]
         names = [focus] if focus else present or list(modes)
         self._packs = {name: modes[name].settings for name in names}
         self.scalings = [modes[name].scaling() for name in self._packs]
-        amps = [scaling.charge_current for scaling in self.scalings]
-        self.holds_charger = states_charger and not any(a is None or math.isnan(a) for a in amps)
+        self.holds_charger = holds_charger
+        amps = [_dock_current(scaling) for scaling in self.scalings]
+        self.dock_current = sum(filter(None, amps)) or None
         self.capacity = sum(map(rated_capacity, self._packs.values()))
 
     def _shares(self, capacity: float) -> dict[str, float]:
@@ -81,6 +83,11 @@ class Resizer:
         }
 
 
+def _dock_current(scaling: Scaling) -> float | None:
+    name, amps = scaling.charger or ('', 0.0)
+    return amps * scaling.parallel if name == 'charge_current' else None
+
+
 def _describe(
     s: BatterySettings, capacity: float, limit: str, holds_charger: bool
 ) -> dict[str, Any]:
@@ -91,8 +98,6 @@ def _describe(
     if scaling.string_capacity:
         found['parallel'] = count = math.ceil(capacity / scaling.string_capacity - 1e-9)
         changes = {'parallel': count}
-        if holds_charger and scaling.charge_current is not None:
-            changes['charge_current'] = rounded(
-                scaling.charge_current * scaling.parallel / count, DIGITS
-            )
+        if holds_charger and (amps := _dock_current(scaling)):
+            changes['charge_current'] = rounded(amps / count, DIGITS)
     return {**found, 'limited_by': limit, 'parameters': changes}

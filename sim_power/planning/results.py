@@ -34,6 +34,7 @@ class ProfileRun:
     summary: dict[str, Any]
     notices: Notices
     moves: int = field(repr=False)  # of all switches
+    outage_times: list[float] = field(repr=False)  # at which the power went off, on and so on
     system_trace: Trace | None = field(repr=False)
     route: TimedRoute | None = field(default=None, repr=False)
 

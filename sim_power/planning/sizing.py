@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -21,14 +21,18 @@ from sim_power.logs.profile import Profile
 from sim_power.planning.mission import Mission
 from sim_power.planning.resizing import Resizer
 from sim_power.planning.results import ProfileRun
-from sim_power.planning.simulation import run_profile
-from sim_power.planning.wiring import BatteryChange, RuleChange, Wiring
+from sim_power.planning.simulation import SHED, run_profile, without_changes
+from sim_power.planning.stepping import Needs
+from sim_power.planning.wiring import BatteryChange, Wiring
 from sim_power.system.summary import PROFILE
 
 AGED_LOSS = 0.2
+COLD_DAY = 0.0  # °C
 RANGE = 1e6  # the search goes this many times above and below the file's capacity
 GUESSES = 8  # from the charge that was used, before the search falls back on halving
 FLICKER = 120.0  # s between two moves of a switch, under which no smaller pack is tried
+# Where a larger pack may do worse, sizes are tried in these steps, up to this much over a failure.
+STRIDE, MARGIN = 1.02, 2.0
 LIMITS = {
     PROFILE: 'energy',
     cutoffs.EMPTY: 'energy',
@@ -37,6 +41,7 @@ LIMITS = {
     cutoffs.OVER_CURRENT: 'current',
     cutoffs.OVER_TEMPERATURE: 'heat',
     cutoffs.UNDER_TEMPERATURE: 'cold',
+    SHED: 'shedding',
     cutoffs.ABSENT: 'present: false',
 }
 
@@ -46,42 +51,39 @@ Figures = dict[str, Any]  # a summary, with the verdict on the reserve
 def size_pack(
     settings: StoreSettings,
     mission: Mission,
-    high_end: Profile | None,
+    needs: Needs,
     reserve: float,
-    cold: float,
+    cold: float | None,
     states_charger: bool,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
-    """Size a pack as it is written, and then cold, aged, both, and for any `high_end` of its load.
+    """Size a pack as it is written, and then cold, aged, both, and for the high end of its load.
 
-    A charger that the user states is the dock's. One from a preset goes with the cells. Notices
-    are added to the mission's.
+    The dock stays as the file has it. Notices are added to the mission's.
     """
     profile, wiring, notices = mission.profile, mission.wiring, mission.notices
     mode, focus = mode_of(settings), wiring.focus
-    resizer, battery = Resizer(settings, focus, states_charger), make_battery(settings)
+    high_end, battery = mission.at_high_end(settings.energy_uncertainty), make_battery(settings)
     start = battery.packs.get(focus, battery).percentage
     docks = profile.docked is not None and bool(profile.docked.any())
+    resizer = Resizer(settings, focus, holds_charger=docks or states_charger)
+    needs = needs._replace(power=None)  # an outage breaks the reserve, whatever follows it
     if start < reserve or (start == reserve and not docks):
         raise InputError(
             f'the pack starts at {start:.0%}, which leaves nothing above the reserve of '
             f'{reserve:.0%}; raise initial_percentage, or lower {option("reserve")}'
         )
     _check_changes(wiring, resizer, profile.source)
-    if mode.feels_temperature and (coldest := _coldest(settings, profile)) < cold:
+    if cold is None:
+        cold = min(COLD_DAY, _coldest(settings, profile))
+    levels = [rule.low for rule in wiring.rules.values() if rule.is_source and rule.has_levels]
+    resumes = (pack.settings.charge_resume_percentage for pack in mode.packs.values())
+    if levels := levels + [level for level in resumes if level > 0.0]:
         text = (
-            f'the file or the profile reaches {coldest:g} °C, so the cold case at {cold:g} °C may '
-            'not be the worst'
+            'the size moves the moments at which charging starts, so this is the smallest from '
+            f'which the larger ones keep the reserve too, tried in steps of {STRIDE - 1:.0%}'
         )
-        notices.add(Notice('colder_than_cold_case', '', text, f'give {option("cold", coldest)}'))
-    starts = any(rule.is_source and rule.has_levels for rule in wiring.rules.values())
-    if starts or any(m.settings.charge_resume_percentage > 0.0 for m in mode.packs.values()):
-        text = (
-            'the size moves the moments at which charging starts, so a larger pack may break the '
-            'reserve and a smaller one keep it'
-        )
-        fix = 'check the one that you choose with simulate'
-        notices.add(Notice('size_moves_charging', '', text, fix))
+        notices.add(Notice('size_moves_charging', '', text))
     if mode.warms_itself:
         # What was measured is the heat of another pack.
         profile = dataclasses.replace(profile, temperature_c=None)
@@ -94,16 +96,15 @@ def size_pack(
     extrapolated: dict[object, Notice] = {}
 
     def case(name: str, changes: dict[str, Any], load: Profile) -> dict[str, Any]:
-        runs: list[
-            ProfileRun
-        ] = []  # that of the file's own size, and the smallest that keeps the reserve
+        runs: list[ProfileRun] = []  # at the file's own size, and the last to keep the reserve
 
         def run(capacity: float) -> Figures:
             result = run_profile(
                 resizer.at(capacity, changes),
                 load,
                 reserve=reserve,
-                wiring=_without(wiring, changes),
+                wiring=without_changes(wiring, changes),
+                needs=needs,
                 progress=progress and (lambda _, done: progress(f'{name}: {capacity:g} Ah', done)),
             )
             is_kept = result.summary['reserve_kept']
@@ -118,6 +119,9 @@ def size_pack(
             return result.summary
 
         capacity, limit = _smallest(run, resizer.capacity, start, reserve, profile.source)
+        if capacity and levels:
+            capacity, limit = _past_failures(run, capacity, limit, max(levels))
+            run(capacity)
         # A smaller pack sags further, so only the file's own can be compared with a log's voltage.
         found = [each for each in runs[0].notices if each.code == 'start_voltage_differs']
         found += [each for each in runs[-1].notices if each.code != 'start_voltage_differs']
@@ -125,7 +129,7 @@ def size_pack(
             if notice.code.endswith('_fitted_range'):
                 owner = '' if name == 'New' else name.lower()
                 extrapolated.setdefault(notice.key, notice.within(owner))
-            elif name == 'New':
+            elif name == 'New' or notice.is_fault:
                 notices.add(notice)
         if name == 'New' and capacity:
             notices.add(*_about_shedding(runs[-1].summary))
@@ -133,16 +137,13 @@ def size_pack(
 
     new, aged = case('New', {}, profile), case('Aged', age, profile)
     feels_cold = mode.feels_temperature
-    amps = [s.charge_current * s.parallel for s in resizer.scalings if s.charge_current is not None]
-    charges, holds_charger = docks and bool(amps), resizer.holds_charger
-    dock_amps = sum(amps) if charges and holds_charger else None
     found = {
         **new,
         'reserve': reserve,
         'cold_temperature_c': cold,
         'depends_on_temperature': feels_cold,
-        'charger_grows': charges and not holds_charger,
-        'dock_current_a': dock_amps,
+        'charger_grows': False,
+        'dock_current_a': resizer.dock_current if docks else None,
         'given_parallel': resizer.scalings[0].parallel if len(resizer.scalings) == 1 else 1,
         'cold': case('Cold', chill, chilled) if feels_cold else new,
         'aged': aged,
@@ -171,18 +172,6 @@ def _check_changes(wiring: Wiring, resizer: Resizer, source: str) -> None:
             f"{source}: sets the battery's {min(names)} as it runs, so it has no one size; "
             'record it without /parameter_events, or leave that parameter alone'
         )
-
-
-def _without(wiring: Wiring, names: Container[str]) -> Wiring:
-    """Leave out the recorded changes of the parameters that a case sets."""
-
-    def kept(change: BatteryChange | RuleChange) -> BatteryChange | RuleChange:
-        if isinstance(change, RuleChange):
-            return change
-        return change._replace(values={k: v for k, v in change.values.items() if k not in names})
-
-    changes = {row: [kept(each) for each in own] for row, own in wiring.changes.items()}
-    return dataclasses.replace(wiring, changes=changes)
 
 
 def _coldest(s: StoreSettings, profile: Profile) -> float:
@@ -244,3 +233,17 @@ def _smallest(
             'shedding leave the pack some load'
         )
     return (_capacity_at(keeps) if keeps <= most else None), limit
+
+
+def _past_failures(
+    run: Callable[[float], Figures], least: float, limit: str, level: float
+) -> tuple[float, str]:
+    """Raise a capacity past the larger ones that fail, as charging starts at `level` or under."""
+    capacity, highest = least, least * RANGE
+    while capacity < min(least * MARGIN, highest):
+        summary = run(capacity := _capacity_at(_step_for(capacity * STRIDE)))
+        if not summary['reserve_kept']:
+            least, limit = _capacity_at(_step_for(capacity * STRIDE)), LIMITS[summary['ended_by']]
+        elif summary['min_percentage'] > level + 1e-6:  # no charging has waited for its level
+            break
+    return least, limit

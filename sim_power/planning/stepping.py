@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import math
 from array import array
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from sim_power.battery.settings import mode_of
 from sim_power.battery.shared_settings import StoreSettings
+from sim_power.core.caller import override
 from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice, Warn
-from sim_power.logs.profile import Floats, Profile
+from sim_power.logs.profile import Floats, Profile, Switches
 from sim_power.planning.wiring import Wiring
 from sim_power.system.bus import PowerBus
 from sim_power.system.summary import PROFILE
@@ -21,9 +25,17 @@ from sim_power.system.summary import PROFILE
 FINEST_PIECE = 10.0  # seconds
 PIECES = 500  # of the whole profile
 CRUMB = 1e-12  # of a load: what rounding leaves of it, which must not end a flat pack's rest
+CHARGING = 300.0  # seconds; a negative load that is shorter is braking, which needs power
 
 # Its index, time, seconds, watts and amps, and whether more than those differs from the last row.
 Row = tuple[int, float, float, float, float, bool]
+
+
+class Needs(NamedTuple):
+    """The rows in which a mission cannot go on without a consumer, or without power."""
+
+    work: Mapping[str, Switches] = {}  # by consumer
+    power: Switches | None = None  # with None, in every row
 
 
 def bus_for(settings: StoreSettings, profile: Profile) -> PowerBus:
@@ -50,6 +62,7 @@ class Stepper:
         warn: Warn,
         drive: str = 'auto',
         past_cutoff: bool = False,
+        needs: Needs | None = None,
     ) -> None:
         self.bus, self._profile, self._wiring = bus, profile, wiring
         self._past_cutoff, self._settings = past_cutoff, bus.settings
@@ -59,7 +72,8 @@ class Stepper:
         self._is_in_watts, zeros = watts is not None, np.broadcast_to(0.0, count)
         self._watts, self._amps = (zeros if column is None else column for column in (watts, amps))
         self._spans, self._longest = profile.spans(), max(profile.duration_s / PIECES, FINEST_PIECE)
-        self._split_load(warn)
+        self._needs, self._warn = needs or Needs(), warn
+        self._split_load()
         for name in self._switched:
             bus.connect(name, wiring.rules.get(name))
         self._measured = profile.filled(profile.temperature_c)
@@ -71,9 +85,12 @@ class Stepper:
                 self._changes[1:] |= column[1:] != column[:-1]
         self._changes[:2] = True  # where a lap begins, under either reading
         self.states, self.between = array('d'), array('d')
-        self._row = 0  # that of the cut-off
+        self._row = count - 1 - (profile.rows == 'start' and count > 1)  # the last that was run
+        self.has_stopped = False  # before the profile's end
+        self.has_waited = False  # for the power to come back
+        self.stopped_by = ''  # the consumer whose shedding stopped it
 
-    def _split_load(self, warn: Warn) -> None:
+    def _split_load(self) -> None:
         """Take what can be switched out of the profile's load and the constant one."""
         profile, wiring = self._profile, self._wiring
         self._parts = dict(profile.loads_w) if self._is_in_watts else {}
@@ -82,7 +99,11 @@ class Stepper:
         self._names = [*self._parts, *self._constant]
         headings = {name.lower(): name for name in self._parts}
         switched: dict[str, Floats | float] = {}
-        for name in wiring.switchable:
+        self._unknown: list[str] = []  # consumers that have a rule, but no watts of their own
+        # What charges by itself goes on doing so after a cut-off, so it is not netted off either.
+        charging = [name for name, w in self._parts.items() if self._charges(w).any()]
+        charging += [name for name, watts in self._constant.items() if watts < 0.0]
+        for name in dict.fromkeys((*wiring.switchable, *charging)):
             heading = headings.get(name.lower())
             if name in wiring.supplies:
                 switched[name] = 0.0 - wiring.supplies[name]
@@ -93,12 +114,32 @@ class Stepper:
             elif name in self._constant:
                 switched[name] = self._constant.pop(name)
             elif name in wiring.rules and not wiring.rules[name].is_source:
-                share = f'its share of the load in {profile.source}'
-                text = f'{name} is never shed, as {share} is not known'
-                fix = f'give the load in parts, with a column {name}_w'
-                warn(Notice('never_shed', name, text, fix))
+                self._unknown.append(name)
         count = len(profile.time_s)
         self._switched = {name: np.broadcast_to(watts, count) for name, watts in switched.items()}
+
+    def _charges(self, load: Floats) -> Switches:
+        """Mark the rows in which a load is negative for too long to be braking."""
+        is_negative: Switches = load < 0.0
+        if not is_negative.any():
+            return is_negative
+        stretch = np.cumsum(np.diff(is_negative, prepend=False))
+        is_long: Switches = np.bincount(stretch, self._spans)[stretch] >= CHARGING
+        return is_negative & is_long
+
+    @cached_property
+    def _last_hope(self) -> int:
+        """The last row in which something could end a cut-off, or -1."""
+        packs, wiring = mode_of(self._settings).packs.values(), self._wiring
+        if any(pack.settings.protection_retry_delay >= 0.0 for pack in packs):
+            return len(self._spans)
+        hopes = self._charges(self._watts + self._amps)
+        if self._profile.docked is not None:
+            hopes |= self._profile.docked
+        hopes[list(wiring.changes)] = True
+        for name, watts in self._switched.items():
+            hopes |= watts < 0.0 if name in wiring.supplies else self._charges(watts)
+        return int(np.flatnonzero(hopes).max(initial=-1))
 
     def rows(self, start: int, stop: int) -> list[Row]:
         part = slice(start, stop)
@@ -108,34 +149,37 @@ class Stepper:
         return list(zip(range(start, stop), *(c.tolist() for c in columns), strict=True))
 
     def run(self, rows: list[Row], delay: float = 0.0) -> bool:
-        """Carry rows, `delay` seconds after their own times. Return False at a cut-off."""
+        """Carry rows, `delay` seconds after their own times. Return False where the run stops."""
         battery, shown, record = self.bus.battery, self.shown, self.states.fromlist
         advance, longest, starts = self.bus.advance, self._longest, self._profile.rows == 'start'
         last_watts = last_amps = math.nan
+        is_short, work = False, self._needs.work
         for index, time, span, watts, amps, changed in rows:
             time += delay
             if changed:
                 self._change(index, time)
+                is_short = bool(work and self._lacking(index))
             if starts:
                 if changed or watts != last_watts or amps != last_amps:
                     advance(0.0, watts, amps)
                     last_watts, last_amps = watts, amps
-                if battery.state.cutoff and self._stops(time):
+                if (battery.state.cutoff or is_short) and self._stops(index, time, span):
                     break
                 state = shown.state
                 record([time, state.voltage, state.current, state.percentage, state.temperature])
-            is_plain = span <= longest and not battery.state.cutoff
+            is_plain = span <= longest and not (battery.state.cutoff or is_short)
             left = span - advance(span, watts, amps) if is_plain else span
             if left or battery.state.cutoff:
                 end = time + span if starts else time
-                if not self._carry(end, left, watts, amps, span > longest or left < span):
+                is_traced = span > longest or left < span
+                if not self._carry(index, end, left, watts, amps, is_traced):
                     break
             if not starts:
                 state = shown.state
                 record([time, state.voltage, state.current, state.percentage, state.temperature])
         else:
             return True
-        self._row = index
+        self._row, self.has_stopped = index, True
         return False
 
     def start_again(self) -> None:
@@ -162,14 +206,16 @@ class Stepper:
         for name, watts in self._switched.items():
             bus.ask(name, float(watts[index]))
 
-    def _carry(self, end: float, left: float, watts: float, amps: float, is_traced: bool) -> bool:
+    def _carry(
+        self, index: int, end: float, left: float, watts: float, amps: float, is_traced: bool
+    ) -> bool:
         """Carry the rest of a row that is long, or in which a switch or a cut-off has a part."""
         bus, after_piece = self.bus, left
         while True:
             if is_traced and bus.switches and not bus.battery.cutoff:
                 self._note_between(end - left)  # a switch may move, where the curves have a corner
             bus.advance(0.0, watts, amps)
-            if bus.battery.cutoff and self._stops(end - left):
+            if self._stops(index, end - left, left):
                 return False
             if is_traced:
                 self._note_between(end - left)
@@ -177,10 +223,10 @@ class Stepper:
                 return True
             if left <= after_piece:
                 after_piece = max(left - self._longest, 0.0)
-            piece, was_cut_off = left - after_piece, bus.battery.cutoff
+            piece, was_cut_off = left - after_piece, bool(bus.battery.cutoff)
             left = after_piece + (piece - bus.advance(piece, watts, amps))
-            if bus.battery.cutoff and not was_cut_off:  # it ends a piece, as a switch does not
-                after_piece = left
+            if bool(bus.battery.cutoff) != was_cut_off:  # it ends a piece, as a switch does not
+                after_piece, is_traced = left, is_traced or not self._past_cutoff
 
     def _note_between(self, time: float) -> None:
         shown = self.shown
@@ -188,16 +234,47 @@ class Stepper:
         if state != tuple(self.between[-6:-1]):
             self.between.extend((*state, shown.temperature))
 
-    def _stops(self, time: float) -> bool:
-        if self._past_cutoff or not self.bus.events.ended_by:
+    def _lacking(self, index: int) -> str:
+        """Return a consumer that is shed, or is about to be, while a row needs its work."""
+        percentage = self.bus.battery.percentage
+        for name, rows in self._needs.work.items():
+            switch = self.bus.switches.get(name)
+            if switch and rows[index] and switch.is_low != switch.is_due(percentage):
+                return name
+        return ''
+
+    def _stops(self, index: int, time: float, left: float) -> bool:
+        """Tell whether the run ends here, with seconds `left` of a row, and if so record that."""
+        if self._past_cutoff:
             return False
-        voltage, current = self.shown.as_it_tripped()
-        self.states.extend((time, voltage, current, self.shown.percentage, self.shown.temperature))
+        bus, shown, needed = self.bus, self.shown, self._needs.power
+        if bus.events.ended_by:
+            may_wait = needed is not None and not (left and needed[index])
+            if may_wait and (bus.outages.ended or index <= self._last_hope):
+                self.has_waited = True
+                return False
+            voltage, current = shown.as_it_tripped()
+        elif left and (name := self._lacking(index)):
+            self.stopped_by, voltage, current = name, shown.voltage, shown.current
+        else:
+            return False
+        self.states.extend((time, voltage, current, shown.percentage, shown.temperature))
         return True
 
     def finish(self) -> None:
         """Tell the bus whose the summed loads were."""
         bus, profile, events = self.bus, self._profile, self.bus.events
+        for name in self._unknown:
+            if bus.extremes.min_percentage < (level := self._wiring.rules[name].low):
+                text = (
+                    f'{name} is shed at {level:.0%}, which the charge reaches, but its share of '
+                    f'the load in {profile.source} is not known'
+                )
+                fix = (
+                    f'give the load in parts, with a column {name}_w, or keep it on with '
+                    f'{override(f"{name}.shed_percentage", 0)}'
+                )
+                self._warn(Notice('never_shed', name, text, fix))
         bus.time = duration = self.states[-5] - float(profile.time_s[0])
         seconds, parts = _seconds_by_row(profile, duration), self._parts
         joules = {name: float(watts @ seconds) for name, watts in parts.items()}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -56,12 +56,17 @@ def plot_result(run: ProfileRun, path: str | Path) -> None:
             voltage.plot(at, volts, style, color=MEASURED, ms=4, zorder=1.9, label='measured')
         if trace:
             _draw_trace(trace, charge, axes['power_w'], unit)
-        _shade_shed(charge, summary, unit)
+        shed = (each for each in summary.get('shed', {}).items() if each[1]['seconds'])
+        shade_shed(charge, {name: _spans(each['times_s'], duration, unit) for name, each in shed})
         shade(charge, (span / unit for span in _docked_spans(profile, summary)), DOCK, 'docked')
+        if 'outages' in summary:
+            shade(charge, _spans(run.outage_times, duration, unit), ALARM, 'no power', alpha=0.25)
         if 'reserve' in summary:
             charge.axhline(summary['reserve'] * 100, color=ALARM, ls='--', lw=1, label='reserve')
         if summary['ended_by'] != 'profile':
             ending = 'ended by ' + summary['ended_by'].replace('_', ' ')
+            if 'stopped_by' in summary:
+                ending = plain(f'ends, as {summary["stopped_by"]} is shed')
             charge.axvline(duration / unit, color=ALARM, lw=1, label=ending)
         charge.set_ylim(0, 104)
         charge.set_title(plain(Path(profile.source).name), loc='left')
@@ -88,12 +93,10 @@ def _draw_trace(trace: Trace, charge: Any, power: Any, unit: float) -> None:
         draw(power, trace.source_watts(name), colour, name)
 
 
-def _shade_shed(charge: Any, summary: Mapping[str, Any], unit: float) -> None:
-    spans = {}
-    for name, shed in summary.get('shed', {}).items():
-        edges = np.array([*shed['times_s'], summary['duration_s']][: 2 * MOST_SHADED]) / unit
-        spans[name] = zip(edges[::2], edges[1::2], strict=False)
-    shade_shed(charge, spans)
+def _spans(times: list[float], end: float, unit: float) -> Iterator[tuple[float, float]]:
+    """Pair the times at which something went off and on in turn."""
+    edges = np.array([*times, end][: 2 * MOST_SHADED]) / unit
+    return zip(edges[::2], edges[1::2], strict=False)
 
 
 def _peaks(values: Floats) -> list[int]:

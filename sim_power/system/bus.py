@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from sim_power.battery.cutoffs import TRIPS
 from sim_power.battery.events import carry_until
@@ -17,6 +17,15 @@ from sim_power.system.history import Events, Extremes, Shedding
 from sim_power.system.switches import DWELL, Switch, switched_time
 
 LAST_DROP = 1e-9  # seconds that any fuel lasts at least, so that time always passes
+
+
+class Outages(NamedTuple):
+    """The times in which a cut-off left a load without power. They are seconds since the start."""
+
+    ended: int = 0  # how many it has woken from
+    seconds: float = 0.0  # of those
+    first: float = 0.0  # when the first began
+    last: float = 0.0  # and the latest, which goes on while the bus's `events.ended_by` is set
 
 
 class PowerBus:
@@ -31,6 +40,7 @@ class PowerBus:
         self.switches: dict[str, Switch] = {}
         self.on_change: Callable[[], None] | None = None  # called whenever the charge may turn
         self.on_move: Callable[[str, Switch], None] | None = None
+        self.on_outage: Callable[[], None] | None = None  # called as one begins or ends
         self._may_be_docked = False
         self._start()
 
@@ -43,6 +53,7 @@ class PowerBus:
         self.pack_extremes = {
             name: Extremes(pack.percentage, pack.percentage) for name, pack in battery.packs.items()
         }
+        self.outages = Outages()
         self._cutoff: str | None = None
         self._is_stale = True  # something has changed since the battery last advanced
 
@@ -64,7 +75,7 @@ class PowerBus:
         twin.switches = {name: replace(switch) for name, switch in self.switches.items()}
         twin.extremes = replace(self.extremes)
         twin.pack_extremes = {name: replace(each) for name, each in self.pack_extremes.items()}
-        twin.on_change = twin.on_move = None
+        twin.on_change = twin.on_move = twin.on_outage = None
         return twin
 
     # What is on the bus.
@@ -151,7 +162,7 @@ class PowerBus:
         self.time = until
 
     def advance(self, dt: float, watts: float = 0.0, amps: float = 0.0) -> float:
-        """Carry all loads for `dt`, or until a cut-off or a switch, and return the seconds.
+        """Carry all loads for `dt`, or until a cut-off, a waking or a switch; return the seconds.
 
         `watts` and `amps` are a further load with no name. With a `dt` of 0 it only brings the
         switches, the voltage and the current up to date.
@@ -162,7 +173,7 @@ class PowerBus:
             is_fed = loads and min(loads) < 0.0
             self._supply = sum(each for each in loads if each < 0.0) if is_fed else 0.0
         battery = self.battery
-        if self.switches:
+        if self.switches or self._cutoff:
             passed = self._advance_switched(dt, watts + self._watts, amps)
         else:
             passed = battery.advance(dt, watts + self._watts, amps, self._supply)
@@ -200,13 +211,21 @@ class PowerBus:
             elif has_charge and switch.rule.has_levels:
                 watched.append(switch)
 
+        is_out, is_cut_short = self.events.ended_by and battery.cutoff, False
+
         def carry(span: float) -> float:
-            return battery.advance(span, watts, amps, supply)
+            nonlocal is_cut_short
+            passed = battery.advance(span, watts, amps, supply)
+            is_cut_short = passed < span
+            return passed
 
         def is_due() -> bool:
+            if is_out and (is_cut_short or not battery.cutoff):  # only one that woke cuts off
+                return True
             return any(switch.is_due(battery.percentage) for switch in watched)
 
-        passed = carry_until(battery, dt, carry, is_due) if dt and watched else carry(dt)
+        is_watched = dt and (watched or is_out)
+        passed = carry_until(battery, dt, carry, is_due) if is_watched else carry(dt)
         for name, switch in self.switches.items() if passed else ():
             switch.age(passed)
             self._serve(name, switch, switch.asked * passed, passed)
@@ -293,19 +312,32 @@ class PowerBus:
         was, self._cutoff = self._cutoff, battery.cutoff
         if self._cutoff and not was:
             events.cutoffs, events.last_cutoff = events.cutoffs + 1, (seconds, self._cutoff)
-        if self._cutoff and not events.ended_by and self._is_unserved(watts, amps):
+        if not (self._cutoff or events.ended_by):
+            return
+        draws, has_power = self._demand_is_met(watts, amps)
+        ended, off, first, last = self.outages
+        if events.ended_by and has_power:
+            events.ended_by, events.loads_at_end = None, {}
+            self.outages = Outages(ended + (seconds > last), off + seconds - last, first, last)
+        elif not (events.ended_by or has_power) and draws:  # else a flat pack may rest, or charge
+            self.outages = Outages(ended, off, first if ended else seconds, seconds)
             events.ended_by = self._cutoff
             events.loads_at_end = {n: w for n, w in self.watts.items() if not self.is_source(n)}
             for each, extremes in self._with_extremes():
                 extremes.see_trip(*each.as_it_tripped())
+        else:
+            return
+        if self.on_outage:
+            self.on_outage()
 
-    def _is_unserved(self, watts: float, amps: float) -> bool:
-        """Tell whether a cut-off matters: a flat pack may rest, or charge."""
-        loads = net = self._watts + watts + amps * self.battery.voltage
+    def _demand_is_met(self, watts: float, amps: float) -> tuple[bool, bool]:
+        """Tell whether anything draws, and whether the pack or a dock would carry it."""
+        net = self._watts + watts + amps * self.battery.voltage
+        loads = net - self._supply
         for switch in self.switches.values():
             loads, net = loads + max(switch.watts, 0.0), net + switch.watts
         draws = loads > 0.0 or not mode_of(self.settings).follows_load
-        return draws and not self.battery.dock_carries(net)
+        return draws, not self._cutoff or self.battery.dock_carries(net)
 
     def _note_move(self, name: str, switch: Switch) -> None:
         self.events.moves += 1

@@ -41,6 +41,10 @@ class Summary(TypedDict, total=False):
     consumers_wh: dict[str, float]
     # The rest are there only where they apply.
     loads_at_cutoff_w: dict[str, float]
+    outages: int
+    outage_s: float
+    first_outage_s: float
+    unserved_wh: float
     turned_away_wh: float
     floor_wh: float
     final_gauge_percentage: float
@@ -78,6 +82,12 @@ def summarize(bus: PowerBus, focus: str = '') -> Summary:
     }
     if events.loads_at_end and follows_load:
         summary['loads_at_cutoff_w'] = dict(events.loads_at_end)
+    if (outages := bus.outages).ended:
+        going_on = summary['duration_s'] - outages.last if events.ended_by else 0.0
+        summary['outages'] = outages.ended + (going_on > 0.0)
+        summary['outage_s'] = outages.seconds + going_on
+        summary['first_outage_s'] = outages.first
+        summary['unserved_wh'] = (totals.unserved + totals.turned_away) / 3600.0
     if turned_away or sources:
         summary['turned_away_wh'] = turned_away
     if totals.floor > 0.0:
@@ -106,15 +116,14 @@ def summarize(bus: PowerBus, focus: str = '') -> Summary:
 
 
 def run_notices(bus: PowerBus) -> list[Notice]:
-    """Return what makes a summary mean less than it seems to."""
+    """Return what a summary does not show of how the battery behaved."""
     found, mode, events = [], mode_of(bus.settings), bus.events
     if not mode.follows_load:
-        text = f'mode {mode.name} ignores the load'
-        found.append(Notice('load_ignored', '', text, 'set mode to energy to count it'))
+        text = f'mode {mode.name} drains at the rate that the file states, whatever the load'
+        found.append(Notice('load_ignored', '', text))
     if (joules := bus.battery.energy_totals.floor) > 0.0:
         text = f'floor_percentage made up {joules / 3600.0:.3g} Wh that no real pack would have'
-        fix = 'for real run times, or to judge a reserve, remove it'
-        found.append(Notice('floor_used', '', text, fix))
+        found.append(Notice('floor_used', '', text))
     for name, (seconds, reason) in events.trips.items():
         if seconds < bus.time - bus.start - ROUNDING:  # else the others have carried nothing yet
             found.append(tripped(name, reason, f'within {seconds:.0f} s'))

@@ -12,7 +12,7 @@ from sim_power.cli.mission_flags import add_mission_arguments, mission_options
 from sim_power.cli.output import duration, print_json, say, warn
 from sim_power.cli.output_flags import add_output, add_plot, output_files
 from sim_power.cli.progress import progress_bar
-from sim_power.core.errors import printable
+from sim_power.core.errors import number_of, printable
 from sim_power.core.marks import RESULT_TABLE
 from sim_power.core.notices import as_json
 
@@ -24,7 +24,6 @@ ENDINGS = {
     cutoffs.OVER_TEMPERATURE: 'The pack cut off above its max_temperature',
     cutoffs.UNDER_TEMPERATURE: 'The pack cut off under its min_temperature',
     cutoffs.ABSENT: 'No pack was present',
-    'row_limit': 'The run stopped at the limit of rows',
 }
 
 
@@ -80,18 +79,30 @@ def run(args: argparse.Namespace) -> int:
         print_json({**result.summary, **as_json(result.notices)})
     else:
         say(in_words(result.summary))
-    return 0 if result.summary.get('reserve_kept', True) else 1
+    is_unfinished = 'stopped_by' in result.summary and not args.repeat
+    return 0 if result.summary.get('reserve_kept', not is_unfinished) else 1
+
+
+def _headline(s: dict[str, Any]) -> str:
+    time, laps = duration(s['duration_s']), f' ({s["laps"]:.2f} laps)' if 'laps' in s else ''
+    if 'stopped_by' in s:
+        name = printable(s['stopped_by'])
+        return f'The mission stopped after {time}{laps}, as it needs {name}, which is shed.'
+    if 'outages' in s:
+        ending = '' if s['ended_by'] == 'profile' else ', and it ends in one'
+        outages = number_of(s['outages'], 'outage')
+        return f'The power was off for {duration(s["outage_s"])} of {time}, in {outages}{ending}.'
+    if s['ended_by'] != 'profile':
+        return f'{ENDINGS[s["ended_by"]]} after {time}{laps}.'
+    if 'floor_wh' in s:
+        return f'The pack ran the whole {time}, but only as floor_percentage held its charge up.'
+    if laps:
+        return f'It can repeat for ever: after {time}, it no longer loses charge.'
+    return f'The pack lasted the whole {time}.'
 
 
 def in_words(s: dict[str, Any]) -> str:
-    time, lowest = duration(s['duration_s']), s['min_percentage']
-    if s['ended_by'] != 'profile':
-        laps = f' ({s["laps"]:.2f} laps)' if 'laps' in s else ''
-        headline = f'{ENDINGS[s["ended_by"]]} after {time}{laps}.'
-    elif 'laps' in s:
-        headline = f'It can repeat for ever: after {time}, it no longer loses charge.'
-    else:
-        headline = f'The pack lasted the whole {time}.'
+    lowest = s['min_percentage']
     lines = {
         'charge': f'{s["final_percentage"]:.1%} at the end, {lowest:.1%} at its lowest',
         'voltage': f'{s["min_voltage_v"]:.4g} V at its lowest',
@@ -100,7 +111,13 @@ def in_words(s: dict[str, Any]) -> str:
     if 'initial_percentage' in s:
         lines = {'start': f'{s["initial_percentage"]:.1%}, by the resting voltage'} | lines
     if 'distance_m' in s:
-        lines = {'route': f'{s["distance_m"]:.5g} m'} | lines
+        whole = f' of {s["whole_distance_m"]:.5g} m' if 'whole_distance_m' in s else ''
+        lines = {'route': f'{s["distance_m"]:.5g} m{whole}'} | lines
+    if 'outages' in s:
+        lines['outages'] = (
+            f'the first after {duration(s["first_outage_s"])}; the loads went without '
+            f'{s["unserved_wh"]:.5g} Wh that they asked for'
+        )
     if loads := s.get('loads_at_cutoff_w'):
         largest = max(loads, key=loads.get)
         lines['last load'] = f'{sum(loads.values()):.6g} W'
@@ -120,14 +137,21 @@ def in_words(s: dict[str, Any]) -> str:
         if s['measured_energy_wh'] > 0:
             off = s['energy_wh'] / s['measured_energy_wh'] - 1.0
             lines['measured'] += f'; the prediction is {off:+.1%} off'
-    if 'energy_interval_wh' in s:
-        lines['interval'] = '{:.4g} to {:.4g} Wh, nine times in ten'.format(
-            *s['energy_interval_wh']
+    if is_partial := 'whole_energy_wh' in s:
+        lines['needs'] = (
+            f'{s["whole_energy_wh"]:.5g} Wh and {duration(s["whole_duration_s"])} for the whole '
+            'mission'
         )
+    if 'energy_interval_wh' in s:
+        low, high = s['energy_interval_wh']
+        whole = ' for the whole mission' if is_partial else ''
+        lines['interval'] = f'{low:.4g} to {high:.4g} Wh{whole}, nine times in ten'
     lines['energy'] = f'{s["energy_wh"]:.5g} Wh to the loads'
+    if s['ended_by'] != 'profile' and 'outages' not in s:
+        lines['energy'] += ' until then'
     if s['charger_wh']:
         lines['energy'] += f'; the dock gave {s["charger_wh"]:.5g} Wh'
-    text = [headline, *(f'  {name:12} {line}' for name, line in lines.items())]
+    text = [_headline(s), *(f'  {name:12} {line}' for name, line in lines.items())]
     if list(s['consumers_wh']) != ['profile']:
         used = sorted(s['consumers_wh'].items(), key=lambda load: -load[1])
         width = max((len(printable(name)) for name, _ in used), default=0)
@@ -145,7 +169,7 @@ def _about_the_system(s: dict[str, Any]) -> Iterator[tuple[str, str]]:
     if s.get('turned_away_wh'):
         yield 'turned away', f'{s["turned_away_wh"]:.5g} Wh, which the pack could not take'
     for name, shed in s.get('shed', {}).items():
-        if times := shed['times_s']:
+        if (times := shed['times_s']) and shed['seconds']:
             off = f'{duration(shed["seconds"])} in all, first after {duration(times[0])}'
             yield 'shed', f'{printable(name)} for {off}, which saved {shed["energy_wh"]:.5g} Wh'
     for name, pack in s.get('packs', {}).items():
@@ -164,8 +188,11 @@ def _about_the_reserve(s: dict[str, Any]) -> dict[str, str]:
     if place := s.get('reserve_reached_at_m'):
         lines['reserve'] += ', at x {:.1f} m, y {:.1f} m'.format(*place)
     if 'reserve_kept_at_high_end' in s:
+        outcome = f'{s["min_percentage_at_high_end"]:.1%} at its lowest'
+        if 'duration_at_high_end_s' in s:
+            outcome = f'it stops after {duration(s["duration_at_high_end_s"])}'
         lines['high end'] = (
             f'the reserve is {"" if s["reserve_kept_at_high_end"] else "NOT "}kept at the top of '
-            f'the interval: {s["min_percentage_at_high_end"]:.1%} at its lowest'
+            f'the interval: {outcome}'
         )
     return lines

@@ -15,7 +15,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_mission_arguments(parser)
     add = parser.add_argument
     add('--reserve', metavar='X', required=True, help='the charge to keep at all times, 0 to 1')
-    add('--cold', metavar='CELSIUS', default='0', help='the cold day to size for too (default 0)')
+    add(
+        '--cold',
+        metavar='CELSIUS',
+        help="the cold day to size for too (default: 0, or the mission's lowest if that is lower)",
+    )
     add(
         '--drive',
         choices=('auto', 'motion'),
@@ -65,11 +69,6 @@ def in_words(found: dict[str, Any]) -> str:
 
 def _about_the_charger(found: dict[str, Any]) -> list[str]:
     strings, amps = found['given_parallel'], found['dock_current_a']
-    if found['charger_grows']:
-        share = f', divided by parallel ({strings})' if strings > 1 else ''
-        return [
-            f"The charger is taken to grow with the pack; set charge_current to your dock's{share}."
-        ]
     if amps is None:
         return []
     gives = f'The dock gives {amps:.4g} A to any pack'
