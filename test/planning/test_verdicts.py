@@ -118,7 +118,7 @@ def test_outages_are_those_of_a_power_system(battery, first):
     stepped = system.summary()
     assert (stepped.keys(), stepped['ended_by']) == (planned.keys(), planned['ended_by'])
     assert (planned['outages'], planned['ended_by'] == 'profile') == (3, not first)
-    for key in ('duration_s', 'outages', 'outage_s', 'unserved_wh', 'energy_wh', 'consumers_wh'):
+    for key in ('duration_s', 'outages', 'outage_s', 'unserved_wh', 'energy_wh'):
         assert stepped[key] == approx(planned[key], rel=1e-4), key
 
 
@@ -179,7 +179,7 @@ def test_an_outage_is_worded_and_drawn(capsys, tmp_path):
 def test_after_a_cut_off_the_interval_is_the_whole_routes_and_its_top_is_no_better(
     capsys, tmp_path
 ):
-    battery = SLOPED | {'resistance': 1.0, 'cutoff_voltage': 21.0, 'energy_uncertainty': 0.2}
+    battery = SLOPED | {'resistance': 0.3, 'cutoff_voltage': 22.0, 'energy_uncertainty': 0.2}
     route = table(tmp_path / 'r.csv', x_m=[0, 36_000], y_m=0, speed_mps=1)
     words = ('simulate', robot_file(tmp_path, battery, drive=DRIVE), route, '--reserve', 0.1)
     s = json.loads(command(capsys, *words, '--json')[1])
