@@ -85,7 +85,7 @@ class Stepper:
                 self._changes[1:] |= column[1:] != column[:-1]
         self._changes[:2] = True  # where a lap begins, under either reading
         self.states, self.between = array('d'), array('d')
-        self._row = count - 1 - (profile.rows == 'start' and count > 1)  # the last that was run
+        self._row, self._outage = 0, math.nan  # the row and the time of the latest cut-off
         self.has_stopped = False  # before the profile's end
         self.has_waited = False  # for the power to come back
         self.stopped_by = ''  # the consumer whose shedding stopped it
@@ -179,7 +179,7 @@ class Stepper:
                 record([time, state.voltage, state.current, state.percentage, state.temperature])
         else:
             return True
-        self._row, self.has_stopped = index, True
+        self.has_stopped = True
         return False
 
     def start_again(self) -> None:
@@ -249,6 +249,8 @@ class Stepper:
             return False
         bus, shown, needed = self.bus, self.shown, self._needs.power
         if bus.events.ended_by:
+            if bus.outages.last != self._outage:
+                self._row, self._outage = index, bus.outages.last
             may_wait = needed is not None and not (left and needed[index])
             if may_wait and (bus.outages.ended or index <= self._last_hope):
                 self.has_waited = True

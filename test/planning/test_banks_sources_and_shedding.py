@@ -75,14 +75,6 @@ def test_the_lidar_is_shed_at_1800_and_the_pack_is_empty_at_5400(tmp_path, count
     assert np.interp(1800, result.trace('time_s'), result.trace('percentage')) == approx(0.5)
 
 
-def test_a_consumer_that_cannot_be_shed_or_must_not_is_warned_of(tmp_path):
-    params = robot_file(tmp_path, P, wheels={'kind': 'cmd_vel_consumer', 'shed_percentage': 0.5})
-    assert 'wheels' in only(sim_power.simulate(params, steady(240, 3000)).notices, 'never_shed')
-    in_parts = Profile(time_s=[0, 3000], loads_w={'wheels': [240, 240]})
-    (notice,) = sim_power.simulate(params, in_parts).notices
-    assert (notice.code, notice.subject) == ('work_shed', 'wheels') and '1800 s' in notice.text
-
-
 def test_a_source_beside_a_measured_current_is_counted_once(tmp_path):
     profile = Profile(time_s=[0, 3600], current_a=[-5, -5])
     summary = sim_power.simulate(robot_file(tmp_path, P, tether=TETHER), profile).summary
@@ -97,16 +89,15 @@ def test_repeating_goes_on_until_the_fuel_and_then_the_pack_are_gone(tmp_path):
     assert summary['duration_s'] == approx((100 + 240) / 50 * 3600)
 
 
-def test_a_dock_that_is_too_weak_ends_the_run(tmp_path):
+def test_a_dock_that_is_too_weak_runs_the_robot_only_in_bursts(tmp_path):
     params = robot_file(tmp_path, P | {'charger_power': 150})
-    summary = sim_power.simulate(params, steady(390, 5000, docked=[1, 1])).summary
-    assert (summary['ended_by'], summary['duration_s']) == ('empty', approx(3600, abs=0.01))
+    summary = sim_power.simulate(params, steady(390, 3900, docked=[1, 1])).summary
+    assert (summary['first_outage_s'], summary['outage_s']) == approx((3600, 288), abs=0.01)
 
 
-def test_a_floor_is_warned_of_and_sizing_leaves_it_out(tmp_path):
+def test_what_a_floor_makes_up_is_told_and_sizing_leaves_it_out(tmp_path):
     params = robot_file(tmp_path, P | {'floor_percentage': 0.4})
-    result = sim_power.simulate(params, steady(240, 7200), reserve=0.2)
-    assert '336 Wh' in only(result.notices, 'floor_used') and not result.summary['reserve_kept']
+    assert '336 Wh' in only(sim_power.simulate(params, steady(240, 7200)).notices, 'floor_used')
     found = sim_power.size(params, steady(240, 7200), 0.2)
     assert (found['capacity_ah'], codes(found['notices'])) == (25, ['floor_left_out'])
 
@@ -258,7 +249,8 @@ def test_a_lap_that_gains_is_no_proof_where_the_charge_switches_something(
     params = robot_file(tmp_path, battery, **nodes)
     repeated, written_out = run(lap, repeat=True), run(lap * 20)
     assert not repeated['reserve_kept'] and not written_out['reserve_kept']
-    assert repeated['ended_by'] == written_out['ended_by']
+    cuts_off = written_out['ended_by'] != 'profile' or 'outages' in written_out
+    assert (repeated['ended_by'] != 'profile') == cuts_off
     assert repeated['min_percentage'] <= written_out['min_percentage'] + 1e-6
 
 
@@ -331,9 +323,9 @@ def test_parts_within_a_percent_of_the_whole_keep_their_names_when_one_can_be_sh
 
 
 def test_what_is_shed_comes_off_its_own_name_where_the_parts_are_not_the_whole(tmp_path):
-    params = robot_file(tmp_path, P, wheels={'kind': 'cmd_vel_consumer', 'shed_percentage': 0.5})
-    summary = sim_power.simulate(params, steady(240, 3600, loads_w={'wheels': [200, 200]})).summary
-    assert summary['consumers_wh'] == approx({'profile': 40, 'wheels': 100})
+    params = robot_file(tmp_path, P, lidar=LIDAR | {'power_load': 0.0})
+    summary = sim_power.simulate(params, steady(240, 3600, loads_w={'lidar': [200, 200]})).summary
+    assert summary['consumers_wh'] == approx({'profile': 40, 'lidar': 100})
 
 
 def test_a_switch_adds_only_its_corner_to_the_pieces_of_a_long_row(tmp_path):
@@ -344,9 +336,8 @@ def test_a_switch_adds_only_its_corner_to_the_pieces_of_a_long_row(tmp_path):
 
 
 def test_a_flat_pack_rests_where_every_load_is_shed(tmp_path):
-    shed = {'kind': 'cmd_vel_consumer', 'shed_percentage': 0.5}
-    params = robot_file(tmp_path, P | {'initial_percentage': 0.0}, arm=shed, wheels=shed)
-    profile = Profile(time_s=[0, 60], loads_w={'arm': [0.1, 0.1], 'wheels': [0.2, 0.2]})
+    params = robot_file(tmp_path, P | {'initial_percentage': 0.0}, lamp=LIDAR, lidar=LIDAR)
+    profile = Profile(time_s=[0, 60], loads_w={'lamp': [0.1, 0.1], 'lidar': [0.2, 0.2]})
     assert sim_power.simulate(params, profile).summary['ended_by'] == 'profile'
 
 

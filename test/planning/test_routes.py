@@ -166,9 +166,8 @@ def test_the_place_where_the_reserve_is_crossed_is_found_and_drawn(run, tmp_path
 
 
 def test_a_pack_that_runs_out_tells_how_far_it_got(run, tmp_path):
-    result = run(battery={'capacity': 0.1}, options={'repeat': True}, x_m=[0, 400], y_m=0)
+    result = run(battery={'capacity': 0.1}, x_m=[0, 4000], y_m=0)
     assert result.summary['distance_m'] == approx(2.4 * 3600 / 14, rel=0.01)
-    assert '400 m' in only(result.notices, 'route_not_closed')
     result.plot(tmp_path / 'route.svg')
     assert 'ends here' in (tmp_path / 'route.svg').read_text()
 

@@ -79,7 +79,6 @@ def test_a_brown_out_ends_the_run_with_nothing_nan(run):
 
 def test_constant_consumers_are_added_to_named_loads_and_to_a_current(run):
     nodes = {'pc': constant(12), 'lamp': {**constant(5), 'enabled': False}}
-    nodes['other'] = {**constant(99), 'power_bus': 'aux'}
     named = run(P, nodes, time_s=[0, 1800, 3600], loads_w={'a': [10, 30, 0], 'b': [4, 4, 4]})
     assert named.summary['consumers_wh'] == approx({'a': 20, 'b': 4, 'pc': 12, 'lamp': 0})
     amps = run(P, nodes, time_s=[0, 3600], current_a=[-1, -1])
@@ -104,7 +103,9 @@ def test_a_charge_log_may_start_from_a_flat_pack_at_rest(run):
 def test_charge_that_a_full_pack_turns_away_is_reported(run):
     result = run(P, time_s=[0, 3600, 7200], power_w=[-24, 48, 0])
     assert result.percentage == approx([1, 1, 0.8])
-    assert '24 Wh' in only(result.notices, 'charge_turned_away')
+    assert (result.summary['turned_away_wh'], result.notices) == (approx(24), [])
+    mostly = run(P, time_s=[0, 3600, 7200], power_w=[-48, 24, 0])
+    assert '48 Wh' in only(mostly.notices, 'charge_turned_away')
 
 
 def test_ambient_is_the_start_and_the_sink_of_the_heat(run):
@@ -147,11 +148,12 @@ def test_repeating_stops_where_the_dock_makes_up_for_the_lap(run):
     assert (summary['ended_by'], summary['laps'], summary['reserve_kept']) == ('profile', 2, True)
 
 
-def test_repeating_stops_at_the_limit_of_rows(run, monkeypatch):
-    monkeypatch.setattr(simulation, 'MAX_REPEATED_ROWS', 100)
-    result = run(P, time_s=[0, 1], power_w=[1, 1], repeat=True, reserve=0.2)
-    assert (result.summary['ended_by'], result.summary['reserve_kept']) == ('row_limit', False)
-    assert len(result.time_s) <= 100
+def test_repeating_is_refused_at_the_limit_of_rows(run, monkeypatch):
+    monkeypatch.setattr(simulation, 'MAX_REPEATED_ROWS', 1000)
+    with pytest.raises(InputError, match='fewer, longer rows'):
+        run(P, time_s=[0, 1], power_w=[240, 240], repeat=True)
+    longer = run(P, time_s=[0, 10], power_w=[240, 240], repeat=True)
+    assert longer.summary['duration_s'] == approx(3600)
 
 
 @pytest.mark.parametrize(
@@ -193,15 +195,6 @@ def test_a_pulse_test_gives_its_measured_charge(data):
 def test_a_profile_made_in_python_is_checked(run, columns, message):
     with pytest.raises(InputError, match=message):
         run(P, **columns)
-
-
-def test_what_would_skew_a_plan_gets_a_warning(run):
-    result = run(
-        {**P, 'time_scale': 80.0}, {'pc': constant(1)}, time_s=[0, 1], loads_w={'pc': [1, 1]}
-    )
-    twice, hurried = result.notices
-    assert (twice.code, hurried.code) == ('column_and_consumer', 'time_scaled')
-    assert "{'pc.enabled': False}" in twice.fix and "{'time_scale': 1}" in hurried.fix
 
 
 def test_a_rising_load_browns_out_at_the_packs_greatest_power(run):

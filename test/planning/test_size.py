@@ -9,7 +9,7 @@ import sim_power as api
 from sim_power import InputError, Profile
 from sim_power.battery.presets import preset_values
 from support.missions import constant, robot_file
-from support.notices import codes, only
+from support.notices import codes
 from support.packs import SLOPED, P
 from support.reading import sim_power
 
@@ -62,11 +62,11 @@ def test_the_pack_that_it_gives_keeps_the_reserve_and_only_just(tmp_path):
     assert summary['reserve_kept'] and summary['min_percentage'] < 0.3002
 
 
-@pytest.mark.parametrize(('charger', 'capacity'), [({'charge_current': 5.0}, 56.25), ({}, 31.25)])
-def test_a_stated_charger_does_not_grow_with_the_pack(tmp_path, charger, capacity):
+@pytest.mark.parametrize(('charger', 'capacity'), [({'charge_current': 5.0}, 56.25), ({}, 50)])
+def test_a_charger_does_not_grow_with_the_pack(tmp_path, charger, capacity):
     day = Profile(time_s=[0, 14400, 18000, 32400], power_w=[150] * 4, docked=[0, 1, 0, 0])
     found = api.size(robot_file(tmp_path, P | charger), day, 0.2)
-    assert (found['capacity_ah'], found['charger_grows']) == (capacity, not charger)
+    assert (found['capacity_ah'], found['charger_grows']) == (capacity, False)
 
 
 def test_cold_raises_the_resistance_and_so_the_size(tmp_path):
@@ -87,14 +87,13 @@ def test_cold_raises_the_resistance_and_so_the_size(tmp_path):
         ({}, {'temperature_c': [5, -25, 5]}),
     ],
 )
-def test_a_cold_case_that_is_warmer_than_the_mission_is_warned_of(tmp_path, values, columns):
+def test_the_cold_case_is_as_cold_as_the_mission(tmp_path, values, columns):
     pack = {'compute_resistance': True, 'resistance_temperature_coeffs': [0.2, -0.004]}
     params = robot_file(tmp_path, P | pack | {'cutoff_voltage': 22.0} | values)
     profile = Profile([0, 30, 60], current_a=[-100] * 3, **columns)
     found = api.size(params, profile, 0.2)
-    assert found['cold_temperature_c'] == 0
-    assert 'cold=-25' in only(found['notices'], 'colder_than_cold_case')
-    assert api.size(params, profile, 0.2, cold=-25)['warnings'] == []
+    assert (found['cold_temperature_c'], found['notices']) == (-25, [])
+    assert found['cold']['capacity_ah'] == approx(150, rel=1e-3)
 
 
 def test_cells_are_counted_whole(tmp_path):
@@ -117,7 +116,7 @@ def test_where_no_size_will_do_it_says_why(capsys, tmp_path):
     ('values', 'watts', 'message'),
     [
         ({'initial_percentage': 0.1}, 5, 'raise initial_percentage'),
-        ({'mode': 'voltage_ramp'}, 5, 'set mode: open_circuit'),
+        ({'mode': 'voltage_ramp'}, 5, 'mode: open_circuit'),
         ({}, -5, 'never draws on the pack'),
     ],
 )
@@ -127,28 +126,25 @@ def test_a_question_with_no_answer_is_refused(tmp_path, values, watts, message):
         api.size(robot_file(tmp_path, P | values), profile, 0.2)
 
 
-def test_a_stated_charger_is_held_even_where_it_equals_the_presets(tmp_path):
+def test_a_presets_charger_is_the_docks_too(tmp_path):
     day = Profile(time_s=[0, 14400, 18000, 32400], power_w=[150] * 4, docked=[0, 1, 0, 0])
     amps = float(preset_values('jackal')['charge_current'])
-    params = robot_file(tmp_path, {'preset': 'jackal'})
-    grown = api.size(params, day, 0.2)
-    held = api.size(params, day, 0.2, overrides={'charge_current': amps})
-    assert (grown['dock_current_a'], held['dock_current_a']) == (None, amps)
-    assert held['capacity_ah'] > 1.2 * grown['capacity_ah']
+    found = api.size(robot_file(tmp_path, {'preset': 'jackal'}), day, 0.2)
+    given = found['parameters']['charge_current'] * found['parallel']
+    assert (found['dock_current_a'], given) == approx((amps, amps), rel=1e-4)
 
 
 def test_it_says_what_the_dock_gives_to_strings_in_parallel(capsys, tmp_path):
     (day := tmp_path / 'day.csv').write_text('time_s,power_w,docked\n0,99,0\n900,99,1\n999,99,1\n')
     words = ('size', robot_file(tmp_path, P | {'parallel': 4}), day, '--reserve', 0.2)
-    assert 'divided by parallel (4)' in sim_power(capsys, *words)[1]
+    assert 'The dock gives 40 A' in sim_power(capsys, *words)[1]
     assert 'The dock gives 32 A' in sim_power(capsys, *words, '--set', 'charge_current=8')[1]
 
 
 def test_size_gives_every_notice_that_simulate_gives_even_if_it_names_the_profile():
-    drive = {'kind': 'drive_consumer', 'mass': 9.0, 'shed_percentage': 0.1}
-    nodes = {'battery': P, 'drive': drive}
+    nodes = {'battery': P}
     log = Profile([0, 3600], power_w=[50, 50], voltage_v=[12, 12], source='day.csv')
     notices = api.simulate(nodes, log).notices
-    assert codes(notices) == ['never_shed', 'start_voltage_differs']
+    assert codes(notices) == ['start_voltage_differs']
     assert all('day.csv' in notice.text for notice in notices)
     assert sorted(api.size(nodes, log, 0.2)['warnings']) == sorted(map(str, notices))

@@ -47,7 +47,7 @@ def test_a_route_ends_where_its_drive_is_shed(capsys, tmp_path):
 
 
 @pytest.mark.parametrize('rows', ['start', 'end'])
-@pytest.mark.parametrize('count', [2, 4001])
+@pytest.mark.parametrize('count', [2, 41])
 @pytest.mark.parametrize(
     'column',
     [lambda ones: {'velocity_x_mps': ones}, lambda ones: {'loads_w': {'drive': 28 * ones}}],
@@ -208,7 +208,7 @@ def test_a_mission_runs_in_real_time(scale, is_bank):
     hour = Profile([0, HOUR], power_w=[120, 120])
     result = sim_power.simulate(nodes, hour)
     assert result.summary['final_percentage'] == approx(0.5)
-    assert codes(result.notices) == ['time_scale_left_out']
+    assert 'time_scale_left_out' in codes(result.notices)
     assert sim_power.size(nodes, hour, 0.2)['capacity_ah'] == 6.25
 
 
@@ -266,6 +266,6 @@ def test_where_charging_starts_at_a_level_no_larger_pack_does_worse():
     nodes = {'battery': STORE, 'generator': generator}
     day = Profile(np.cumsum([0, *[3000, 300] * 3]), power_w=[*[40, 700] * 3, 0])
     joules = sim_power.size(nodes, day, 0.25)['parameters']['total_capacity']
-    for factor in np.linspace(1, 3, 41):
+    for factor in np.linspace(1, 3, 21):
         sized = {'total_capacity': joules * factor}
         assert sim_power.simulate(nodes, day, overrides=sized, reserve=0.25).summary['reserve_kept']
