@@ -37,6 +37,8 @@ def check_profile(
     if not is_plan and _is_dead(profile):
         profile.current_a = None
     load = _load(profile)
+    if load is not None:
+        _share_times(profile, load)
     is_open = not (are_rows_known or options.rows or profile.rows == 'end')
     hours = _settle_gaps(profile, options.gaps, is_plan, is_open)
     if load is None or not options.runs_load:
@@ -63,17 +65,13 @@ def has_current(amps: Floats) -> bool:
     return len(amps) > 1 and bool(amps.any())
 
 
-def is_stuck(time: Floats, amps: Floats, volts: Floats | None) -> bool:
-    """Tell a current that never changes, while the voltage shows that the load does."""
-    if volts is None or np.ptp(amps):
-        return False
-    return both_rises_and_falls(time, np.abs(amps), volts)
-
-
 def _is_dead(profile: Profile) -> bool:
-    amps = profile.current_a
-    return amps is not None and (
-        not has_current(amps) or is_stuck(profile.time_s, amps, profile.voltage_v)
+    """Tell a current that is 0, or that never changes while the voltage shows that a load does."""
+    amps, volts = profile.current_a, profile.voltage_v
+    if amps is None or np.ptp(amps):
+        return False
+    return not amps[0] or (
+        volts is not None and both_rises_and_falls(profile.time_s, abs(amps), volts)
     )
 
 
@@ -112,6 +110,28 @@ def _load(profile: Profile) -> Floats | None:
     """Return the watts, or else the amperes, positive while they drain the pack."""
     watts = profile.watts()
     return -profile.current_a if watts is None and profile.current_a is not None else watts
+
+
+def _share_times(profile: Profile, load: Floats) -> None:
+    """Spread the rows that a coarse clock gives one time over its tick."""
+    time = profile.time_s
+    ticks, firsts, counts = np.unique(time, return_index=True, return_counts=True)
+    seconds = firsts[:-1][counts[:-1] == 2] + 1
+    # A step that is drawn with two rows goes on at its second load.
+    changes = (
+        np.abs(load[seconds + 1] - load[seconds]) > np.abs(load[seconds] - load[seconds - 1]) / 4
+    )
+    is_paired = (
+        len(seconds) > max(CROWDED * len(time), AROUND / 2) and changes.sum() > len(seconds) / 10
+    )
+    if len(ticks) < 2 or not (is_coarse(time) or is_paired):
+        return
+    lengths = np.diff(ticks, append=np.inf).clip(max=np.median(np.diff(ticks)))
+    counts[-1] = max(counts[-1], np.median(counts[:-1]))  # the log ended within its last tick
+    tick = ticks.searchsorted(time)
+    profile.time_s = time + (np.arange(len(time)) - firsts[tick]) * (lengths / counts)[tick]
+    text = f'{len(time) - len(ticks):,} rows repeat a time, so they share the interval that follows'
+    profile.notices.add(Notice('rows_share_times', profile.source, text))
 
 
 def gaps(time: Floats) -> Switches:
@@ -230,10 +250,9 @@ def _go_on(profile: Profile, load: Floats, logged: Floats, row: int, held: int) 
 
 def do_rows_matter(load: Floats, hours: Floats) -> bool:
     """Tell whether the total depends on a row's load starting or ending at its time."""
-    by_start, by_end = float(load[:-1] @ hours), float(load[1:] @ hours)
-    # Where charge and discharge cancel, the total is no measure of what matters.
-    scale = max(min(abs(by_start), abs(by_end)), 0.1 * float(np.abs(load[1:]) @ hours))
-    return abs(by_start - by_end) > TOLERANCE * scale
+    by_start, by_end = (np.cumsum(np.r_[0.0, each * hours]) for each in (load[:-1], load[1:]))
+    # Where charge and discharge cancel, it is the depth of the cycle that matters.
+    return bool(abs(by_start[-1] - by_end[-1]) > TOLERANCE * min(np.ptp(by_start), np.ptp(by_end)))
 
 
 def _refuse_open_rows(profile: Profile, load: Floats, hours: Floats) -> None:

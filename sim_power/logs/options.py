@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from numbers import Integral
+from numbers import Integral, Real
 
 from sim_power.core import caller
 from sim_power.core.errors import InputError, quoted
 from sim_power.core.notices import Notice, Notices
+from sim_power.logs.route import FASTEST
 
 Columns = Mapping[str, str | int]  # each NAME's HEADING
 GAPS = ('hold', 'off')
@@ -23,6 +24,7 @@ class LogOptions:
     rows: str | None = None  # as the user stated it, if at all
     gaps: str | None = None  # what the load did while nothing was logged: one of GAPS
     run: int | None = None  # counted from 1, in a bag with resets or a flight log with reboots
+    speed: float | None = None  # m/s, on the legs of a route that state none
     # What the answer is made from. `formats.py` sets these.
     runs_load: bool = True  # as it is read; `fit` finds out itself what the rows mean
     runs_motion: bool = False
@@ -36,10 +38,14 @@ class LogOptions:
             raise InputError(f"gaps is {quoted(self.gaps)}; write 'hold' or 'off'")
         if not isinstance(self.run, Integral | None):
             raise InputError(f"run is {quoted(self.run)}; give a run's number")
+        if self.speed is not None and not (
+            isinstance(self.speed, Real) and 0 < self.speed <= FASTEST
+        ):
+            raise InputError(f'speed is {quoted(self.speed)}; give m/s, above 0')
 
     def unused(self, path: object, what: str, *used: str) -> Notices:
         """Return a notice for each option that was given but means nothing for this log."""
-        given = {name: getattr(self, name) for name in ('sheet', 'instance', 'run')}
+        given = {name: getattr(self, name) for name in ('sheet', 'instance', 'run', 'speed')}
         given['columns'] = self.columns or None
         return Notices(
             not_used(path, name, f'this is {what}')

@@ -6,19 +6,11 @@ import pytest
 from pytest import approx
 
 from sim_power import InputError
-from support.notices import codes, only
-from support.tables import DRAIN, START, UNIX, assert_is, cell_rows, read_text, table
+from support.notices import codes
+from support.tables import DRAIN, START, assert_is, cell_rows, read_text, table
 
 DRAINING, STEADY = cell_rows(DRAIN, every=5), cell_rows([(600, -1.0)], every=1)
 HEAD = 'Time (s),Current (A),Voltage (V)'
-
-
-@pytest.mark.parametrize('head', [HEAD, 'time_s,current_a,note'])
-def test_a_logger_that_was_off_for_a_day_under_a_steady_load_is_noticed(tmp_path, head):
-    text = table(head, lambda r: f'{UNIX + r.t + 86400 * (r.t >= 300)},{r.i},{r.v}', STEADY)
-    assert f'{UNIX + 299} s to {UNIX + 86700} s' in only(
-        read_text(tmp_path, text).notices, 'gap_in_log'
-    )
 
 
 def test_a_step_that_a_tester_thins_out_is_no_gap(tmp_path):
@@ -75,7 +67,8 @@ def test_batteries_with_names_are_numbered_as_they_appear(tmp_path):
         return f'{r.t},-0.1,4.15,left\n{r.t + 0.5},{r.i},{r.v},right'
 
     text = table(f'{HEAD},Side', both, DRAINING)
-    assert 'instance' in only(read_text(tmp_path, text).notices, 'batteries_may_alternate')
+    with pytest.raises(InputError, match=r'goes back and forth.*instance'):
+        read_text(tmp_path, text)
     with pytest.raises(InputError, match="0 is 'left', 1 is 'right'"):
         read_text(tmp_path, text.replace('Side', 'location'))
     log = read_text(tmp_path, text, columns={'instance': 'Side'}, instance=1)

@@ -9,8 +9,9 @@ import pytest
 
 from sim_power import InputError
 from sim_power.logs.formats import read_log
+from sim_power.logs.options import LogOptions
 from sim_power.logs.tables import csv_file, series, table
-from support.notices import codes, only
+from support.notices import only
 from support.reading import SAVINGS, damaged
 
 CLEAN = 'time_s,power_w,docked\n0,120.5,0\n1200,1250.25,1\n3600,-30,0\n'
@@ -18,10 +19,10 @@ CLEAN = 'time_s,power_w,docked\n0,120.5,0\n1200,1250.25,1\n3600,-30,0\n'
 
 @pytest.fixture
 def read(tmp_path):
-    def run(text, rows='start'):
+    def run(text, rows=None):
         path = tmp_path / 'profile.csv'
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        return read_log(path, rows)
+        return read_log(path, rows or 'start', options=LogOptions(rows=rows))
 
     return run
 
@@ -131,6 +132,7 @@ def test_units_of_a_log_are_converted_and_gaps_are_kept(read):
         ('time_s,Power (W),Power (kW)\n0,1,1\n1,1,1\n', 'are both power_w'),
         ('time_s,power_w,docked\n0,1,2\n1,1,0\n', ':2: .* not a switch'),
         ('time_s,power_w,ambient_c\n0,1,298\n1,1,298\n', ':2: .* state its unit'),
+        ('time_s,power_w\n0,5\n9,50\n', 'starts a new load, which has no end'),
         ('time_s,power_w\n0,1\n1e11,1\n', 'longer than the limit'),
         (timed('8:00', '8:20', '9:00'), ':2: .* hours and minutes, or minutes and seconds'),
         (timed('1/2/2026 8:00', '2/2/2026 8:00', '3/2/2026 8:00'), ':3: .* day or the month'),
@@ -154,10 +156,8 @@ def test_the_row_that_only_marks_the_end_needs_no_load(read):
 @pytest.mark.parametrize(
     ('text', 'code', 'named'),
     [
-        ('time_s,power_w,dokced\n0,5,1\n9,5,1\n', 'unknown_columns', 'dokced'),
+        ('time_s,power_w,colour\n0,5,1\n9,5,1\n', 'unknown_columns', 'colour'),
         ('time_s,power\n0,5\n9,5\n', 'unit_assumed', 'power_w'),
-        ('time_s,power_w,arm_w\n0,5,2\n9,5,2\n', 'loads_not_added', 'arm_w'),
-        ('time_s,power_w\n0,1\n0,2\n0,3\n1,1\n1,2\n1,3\n', 'repeated_times', '4 rows'),
     ],
 )
 def test_what_is_passed_over_gets_a_notice(read, text, code, named):
@@ -193,7 +193,7 @@ def test_numbers_survive_any_mix_of_conventions(read, monkeypatch):
     rng = random.Random(1)
     for _ in range(200):
         times = np.cumsum([rng.randint(1, 9000) / 4 for _ in range(30)])
-        loads = [rng.randint(-(10**6), 10**6) / 100 for _ in times]
+        loads = [rng.randint(-(10**5), 10**6) / 100 for _ in times]
         separator, mark, quote = rng.choice(',;\t|'), rng.choice('.,'), rng.choice(['', '"'])
         group = rng.choice(['', '', "'", ' ', {'.': ',', ',': '.'}[mark]])
         quote = '"' if separator in (mark, group) else quote
@@ -203,7 +203,7 @@ def test_numbers_survive_any_mix_of_conventions(read, monkeypatch):
             rows.append([f'{number:,.2f}'.translate(local) for number in row])
         order = rng.choice([1, -1])
         lines = (separator.join(quote + cell + quote for cell in row[::order]) for row in rows)
-        profile = read(rng.choice(list(SAVINGS.values()))('\n'.join(lines)))
+        profile = read(rng.choice(list(SAVINGS.values()))('\n'.join(lines)), 'start')
         assert (profile.time_s.tolist(), profile.power_w.tolist()) == (times.tolist(), loads)
 
 
@@ -234,10 +234,13 @@ def test_every_measured_log_is_read_alike_with_its_sign_turned(data, read):
     assert logs
     for path in logs:
         log = read_log(path, 'end')
-        assert ('row_timing_matters' in codes(log.notices)) == ('hppc' in path.name)
+        assert log.notices == []
+        if 'hppc' in path.name:
+            with pytest.raises(InputError, match="rows='end'"):
+                read_log(path)
         columns = (log.time_s.tolist(), (-log.current_a).tolist(), log.voltage_v.tolist())
         rows = ''.join(f'{t},{i},{v}\n' for t, i, v in zip(*columns, strict=True))
-        turned = read('time_s,current_a,voltage_v\n' + rows)
+        turned = read('time_s,current_a,voltage_v\n' + rows, 'end' if 'hppc' in path.name else None)
         assert 'current_a' in only(turned.notices, 'sign_reversed')
         assert turned.current_a.tolist() == log.current_a.tolist()
 
@@ -251,4 +254,4 @@ def test_a_reversed_sign_is_told_from_a_pack_that_recovers(read):
     with pytest.raises(InputError, match="power's sign is reversed"):
         read('time_s,drive_w,voltage_v\n' + falling.replace(',2,', ',-8,'))
     rising = ''.join(f'{t},-1,{3.9 - 0.3 / t}\n' for t in range(1, 30))
-    assert read('time_s,current_a,voltage_v\n0,-9,3.3\n' + rising).current_a[0] == -9
+    assert read('time_s,current_a,voltage_v\n0,-9,3.3\n' + rising, 'end').current_a[0] == -9

@@ -1,6 +1,5 @@
 """A log's units and signs are settled by its data and said, or the log is refused with the flag."""
 
-import ast
 import random
 import re
 
@@ -11,16 +10,21 @@ from pytest import approx
 from sim_power import InputError
 from sim_power.logs.formats import read_log
 from sim_power.logs.voltage_signs import both_rises_and_falls, sign_by_voltage
-from support.notices import codes, only
+from support.notices import only
 from support.reading import damaged
-from support.tables import CYCLE, DRAIN, UNIX, assert_is, cell_rows, clock, read_text, table
+from support.tables import (
+    CYCLE,
+    DRAIN,
+    UNIX,
+    assert_is,
+    cell_rows,
+    clock,
+    flags_in,
+    read_text,
+    table,
+)
 
 DRAINING, CYCLING, STEADY = cell_rows(DRAIN), cell_rows(CYCLE), cell_rows([(3000, -1.2)])
-
-
-def flags_in(message):
-    """Return each `columns` that a notice or a refusal suggests."""
-    return [ast.literal_eval(text) for text in re.findall(r'columns=(\{.*?\})', str(message))]
 
 
 @pytest.mark.parametrize(
@@ -189,21 +193,23 @@ def test_a_state_that_names_only_the_charging_rows_does_not_make_all_a_charge(tm
         read_text(tmp_path, text)
 
 
-def test_a_flag_is_obeyed_with_a_notice_where_the_data_or_the_heading_says_otherwise(tmp_path):
-    text = table('time_s,I (mA),U (V)', lambda r: f'{r.t},{-r.i},{r.v}', STEADY)
-    log = read_text(tmp_path, text, columns={'current_a': 'I (mA)'})
-    assert log.current_a[0] == 1.2
-    assert [flag for text in log.notices for flag in flags_in(text)] == [
-        {'current_ma': 'I (mA)'},
-        {'discharge_current_a': 'I (mA)'},
-    ]
+def test_a_flag_that_the_heading_or_the_data_contradicts_is_refused_with_the_right_one(tmp_path):
+    text = table('time_s,I (mA),U (V)', lambda r: f'{r.t},{-r.i * 1e3},{r.v}', STEADY)
+    with pytest.raises(InputError, match='not in the unit') as refusal:
+        read_text(tmp_path, text, columns={'current_a': 'I (mA)'})
+    assert_is(read_text(tmp_path, text, columns=flags_in(refusal.value)[0]), STEADY)
+    text = table('time_s,I (A),U (V)', lambda r: f'{r.t},{r.i},{r.v}', STEADY)
+    with pytest.raises(InputError, match='has the other sign') as refusal:
+        read_text(tmp_path, text, columns={'discharge_current_a': 'I (A)'})
+    assert_is(read_text(tmp_path, text, columns=flags_in(refusal.value)[0]), STEADY)
 
 
-def test_our_own_current_that_only_charges_is_believed_with_a_notice(tmp_path):
-    log = read_text(tmp_path, 'time_s,current_a\n0,2\n600,2\n')
-    assert log.current_a[0] == 2 and flags_in(only(log.notices, 'sign_uncertain')) == [
-        {'discharge_current_a': 'current_a'}
-    ]
+def test_a_current_that_only_charges_on_its_headings_word_needs_its_sign_stated(tmp_path):
+    text = 'time_s,current_a\n0,2\n600,2\n'
+    with pytest.raises(InputError, match='nothing shows the sign') as refusal:
+        read_text(tmp_path, text)
+    logs = [read_text(tmp_path, text, columns=flag) for flag in flags_in(refusal.value)]
+    assert [log.current_a[0] for log in logs] == [-2, 2]
 
 
 @pytest.mark.parametrize('heading', ['Power (W)', 'P/W', 'Fan (W)', 'TX power [mW]', 'power'])
@@ -263,8 +269,8 @@ def test_an_autopilots_unknown_current_is_no_charge(tmp_path):
     assert '1 rows' in only(log.notices, 'rows_without_current')
     with pytest.raises(InputError, match='no current was measured'):
         read_text(tmp_path, table(head, lambda r: f'{r.t * 10**6},{r.v},-1,-1', STEADY))
-    dead = read_text(tmp_path, table(head, lambda r: f'{r.t * 10**6},{r.v},0,0', STEADY))
-    assert 'zero_current' in codes(dead.notices)
+    with pytest.raises(InputError, match='no current was measured'):
+        read_text(tmp_path, table(head, lambda r: f'{r.t * 10**6},{r.v},0,0', STEADY))
 
 
 def test_hundredths_of_a_volt_are_not_taken_for_millivolts(tmp_path):
@@ -324,7 +330,9 @@ def test_no_mix_of_units_signs_and_witnesses_is_misread(tmp_path):
         order = rng.sample(sorted(columns), len(columns))
         lines = [order, *zip(*(columns[heading] for heading in order), strict=True)]
         try:
-            log = read_text(tmp_path, '\n'.join(','.join(map(str, line)) for line in lines))
+            log = read_text(
+                tmp_path, '\n'.join(','.join(map(str, line)) for line in lines), rows='start'
+            )
         except InputError as error:
             assert flags_in(error)
         else:
@@ -346,7 +354,7 @@ def test_a_damaged_export_is_refused_or_gives_a_sound_profile(tmp_path):
     for number, copy in enumerate(damaged(text, 600, seed=4)):
         columns = {'time_s': 3, 'current_a': 4} if number % 3 == 0 else None
         try:
-            log = read_text(tmp_path, copy, columns=columns)
+            log = read_text(tmp_path, copy, columns=columns, rows='start')
         except InputError:
             refused += 1
         else:
@@ -365,12 +373,6 @@ def test_the_voltage_of_every_whole_flight_shows_one_discharge(data):
         assert not both_rises_and_falls(log.time_s, np.abs(log.current_a), log.voltage_v)
 
 
-@pytest.mark.parametrize('head', ['Solar (W),Load (W)', 'TPWR(mW),RxBt(V)'])
-def test_a_loggers_watts_are_not_taken_for_loads_in_silence(tmp_path, head):
-    log = read_text(tmp_path, f'time_s,{head}\n0,5,16\n60,5,16\n')
-    assert 'load_columns_chosen' in codes(log.notices)
-
-
 def test_the_mean_is_the_load_beside_its_least_and_its_most(tmp_path):
     text = 'time_s,Min Power (W),Avg Power (W),Max Power (W)\n0,1,2,4\n60,1,2,4\n'
     assert read_text(tmp_path, text).watts().tolist() == [2, 2]
@@ -385,23 +387,28 @@ def test_a_column_for_each_direction_makes_one_current(tmp_path):
     assert 'Charge Current (mA)' in only(log.notices, 'column_left_out')
 
 
-@pytest.mark.parametrize(('load', 'cell'), [('power_w', '1'), ('discharge_current_a', 'high')])
-def test_a_charge_current_that_is_left_out_is_named(tmp_path, load, cell):
-    log = read_text(tmp_path, f'time_s,{load},Charge Current (A)\n0,5,{cell}\n60,5,{cell}\n')
-    assert 'Charge Current (A)' in only(log.notices, 'column_left_out')
+@pytest.mark.parametrize('load', ['power_w', 'discharge_current_a'])
+def test_a_charge_current_that_cannot_be_counted_is_refused(tmp_path, load):
+    text = f'time_s,{load},Charge Current (A)\n0,5,0\n60,5,1\n90,5,1\n'
+    with pytest.raises(InputError, match='cannot be counted') as refusal:
+        read_text(tmp_path, text)
+    assert read_text(tmp_path, text, columns=flags_in(refusal.value)[0]).duration_s == 90
 
 
 def test_microvolts_are_read_and_never_taken_for_volts_in_silence(tmp_path):
     for heading in ('Voltage (µV)', 'busvoltage', 'voltage_v'):
         text = table(f'time_s,current_a,{heading}', lambda r: f'{r.t},{r.i},{r.v * 1e6}', DRAINING)
-        log = read_text(tmp_path, text)
+        columns = None
         if heading == 'voltage_v':
-            log = read_text(tmp_path, text, columns=flags_in(log.notices[0])[0])
-        assert_is(log, DRAINING)
+            with pytest.raises(InputError, match='V as read') as refusal:
+                read_text(tmp_path, text)
+            columns = flags_in(refusal.value)[0]
+        assert_is(read_text(tmp_path, text, columns=columns), DRAINING)
 
 
 def test_the_flag_offered_for_a_table_with_no_headings_works(tmp_path):
-    text = ''.join(f'{r.t},{r.v},{-r.i}\n' for r in DRAINING)
+    text = ''.join(f'{r.t},{r.v},{r.i}\n' for r in DRAINING)
     known = {'time_s': 1, 'voltage_v': 2}
-    notices = read_text(tmp_path, text, columns=known | {'current_a': 3}).notices
-    assert_is(read_text(tmp_path, text, columns=known | flags_in(notices[0])[0]), DRAINING)
+    with pytest.raises(InputError) as refusal:
+        read_text(tmp_path, text, columns=known | {'discharge_current_a': 3})
+    assert_is(read_text(tmp_path, text, columns=known | flags_in(refusal.value)[0]), DRAINING)

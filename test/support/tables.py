@@ -1,6 +1,8 @@
 """One made-up test of a cell, and helpers that write it as loggers do."""
 
+import ast
 import datetime
+import re
 from types import SimpleNamespace
 
 import numpy as np
@@ -54,6 +56,11 @@ def read_text(folder, text, name='log.csv', **options):
     path = folder / name
     path.write_bytes(text if isinstance(text, bytes) else text.encode())
     return read_log(path, options=LogOptions(**options))
+
+
+def flags_in(message):
+    """Return each `columns` that a notice or a refusal suggests."""
+    return [ast.literal_eval(text) for text in re.findall(r'columns=(\{.*?\})', str(message))]
 
 
 def assert_is(log, rows, volts=True):

@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date
 from functools import lru_cache
 
 from sim_power.logs.tables.units import unit_word
 
 MISSING = frozenset(['', 'nan', '-nan', 'na', 'n/a', '#n/a', 'null', 'none', '-', '--', '--.--'])
+SHEET_ERROR = re.compile(r'#(div/0|value|ref|num|null)!|#name\?|err:\d+')
 SWITCHES = {
     **dict.fromkeys(['1', '1.0', '1,0', 'true', 'yes', 'y', 'on'], 1.0),
     **dict.fromkeys(['0', '0.0', '0,0', 'false', 'no', 'n', 'off'], 0.0),
@@ -96,6 +97,11 @@ def read_number(cell: str, mark: str | None, unit: str) -> float:
     raise BadCell(f'is not a number with a decimal {kind}, as the others are; write all alike')
 
 
+def unless_an_error(cell: str, read: Callable[[str], float]) -> float:
+    """Read a formula that failed as a gap."""
+    return math.nan if SHEET_ERROR.fullmatch(tidy(cell)) else read(cell)
+
+
 def read_switch(cell: str) -> float:
     text = tidy(cell)
     if text not in SWITCHES and text not in MISSING:
@@ -108,6 +114,12 @@ def read_state(cell: str) -> float:
     """Return 1 for a word that says charging, -1 for discharging, and 0 for any other."""
     words = re.sub(r'[\W_]+', ' ', cell[:LONGEST_CELL].lower()).strip()
     return -1.0 if _DISCHARGING.fullmatch(words) else float(bool(_CHARGING.fullmatch(words)))
+
+
+def read_direction(cell: str, when_on: float) -> float:
+    """Read a column headed Charging or Discharging as `read_state` reads a word."""
+    on = SWITCHES.get(tidy(cell))
+    return read_state(cell) if on is None else when_on * (2.0 * on - 1.0)
 
 
 def read_cell_voltages(cell: str) -> float:

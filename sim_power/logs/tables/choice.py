@@ -9,19 +9,23 @@ from collections.abc import Mapping, Sequence
 from sim_power.core import caller
 from sim_power.core.errors import InputError, nearest, quoted
 from sim_power.core.notices import Notice, Notices
-from sim_power.logs.profile import MOTION
+from sim_power.logs.profile import MEASURED
+from sim_power.logs.tables import units
 from sim_power.logs.tables.headings import (
     CHOSEN,
     OWN,
+    SPARE,
     Column,
+    last_unit,
     read_heading,
-    stated_unit,
+    route_column,
     tidy_heading,
     unnamed,
 )
 from sim_power.logs.tables.vocabulary import (
     DATE,
     EVIDENCE,
+    INSTANCE,
     LOAD,
     LOADS,
     POWER,
@@ -32,6 +36,7 @@ from sim_power.logs.tables.vocabulary import (
 
 MOST_CLOCKS = 4
 MOST_STATES = 3
+MOST_SENSORS = 8
 STEP_TIME = 'step_time'
 # Names that only --column takes, as a heading in these words may mean something else.
 FLAG_ONLY = {STEP_TIME: ('time', 1.0), 'charge_power': ('power', -1.0)}
@@ -56,7 +61,7 @@ def read_flags(columns: Mapping[str, str | int]) -> list[Column]:
 def _named(name: str) -> Column:
     stem = next((stem for stem in FLAG_ONLY if name.lower().startswith(stem)), '')
     usual, sign = FLAG_ONLY.get(stem, ('', 1.0))
-    column = read_heading(usual + name[len(stem) :])
+    column = read_heading(usual + name[len(stem) :]) or route_column(0, name, '')
     if not column or column.problem:
         close = nearest(name, [*QUANTITIES, 'discharge_current_a'])
         advice = f'did you mean {close}? Other' if close else 'the'
@@ -114,26 +119,23 @@ def with_flags(
         heading, battery = headings[at] or unnamed(at), batteries.get(at, '')
         chosen.append(flag._replace(position=at, heading=heading, battery=battery, problem=problem))
     taken = {column.position for column in chosen}
-    # A load that is asked for by name is the load, whatever other columns of watts there are.
-    if any(column.quantity in LOADS for column in chosen):
-        displaced.add(POWER)
-        if not any(column.quantity == LOAD for column in chosen):
-            displaced.add(LOAD)
     left = [c for c in known if c.position not in taken and not displaced & {c.key, c.quantity}]
+    # A load that is asked for by name is the load, whatever other columns of watts there are.
+    if loads := {column.quantity for column in chosen} & {*LOADS}:
+        left = [c for c in left if c.quantity != POWER]
+        if LOAD not in loads:
+            left = [c._replace(rank=SPARE) if c.quantity == LOAD else c for c in left]
     return chosen + left
 
 
 def is_essential(column: Column) -> bool:
     """Tell whether a fault in this column refuses the file, or only leaves the column out."""
-    if column.rank == CHOSEN or column.quantity in (*LOADS, 'docked'):
-        return True
-    if column.quantity in ('temperature_c', 'ambient_c'):
-        return column.rank == OWN
-    return column.quantity == 'voltage_v'
+    is_used = column.quantity in (*LOADS, 'docked', 'voltage_v') and column.rank != SPARE
+    return is_used or column.rank == CHOSEN or (column.quantity in MEASURED and column.rank == OWN)
 
 
 def most_trusted(columns: Sequence[Column], place: str, notices: Notices) -> list[Column]:
-    """Keep one column for each use, but several clocks and states, which their values decide."""
+    """Keep one column for each use, but several clocks, states and sensors, for their values."""
     rivals: dict[str, list[Column]] = {}
     for column in sorted(columns, key=lambda c: (c.quantity not in LOADS, c.rank, c.position)):
         rivals.setdefault(column.key, []).append(column)
@@ -153,36 +155,33 @@ def most_trusted(columns: Sequence[Column], place: str, notices: Notices) -> lis
             and not _must_choose(best[0], rivals)
         ):
             continue
+        elif key in MEASURED:
+            kept += best[:MOST_SENSORS]
         elif len(best) == 1 or key in (*EVIDENCE, DATE):
             kept.append(best[0])
-        elif _must_choose(best[0], rivals):
-            raise InputError('{}: {}; {}'.format(place, *_both(best)))
-        else:
-            text, fix = _both(best)
-            notices.add(Notice('column_left_out', place, f'{text}, so neither is read', fix))
+        elif key != INSTANCE and (best[0].quantity not in LOADS or _must_choose(best[0], rivals)):
+            raise InputError(f'{place}: {both(best)}')
     for column in kept:
         if column.problem and is_essential(column):
             raise InputError(f'{place}: column {quoted(column.heading)}: {column.problem}')
-        if notice := _other_unit(column, place):
-            notices.add(notice)
+        _check_unit(column, place, notices)
     return sorted(kept, key=lambda column: column.position)
 
 
 def _must_choose(column: Column, rivals: Mapping[str, list[Column]]) -> bool:
-    if column.quantity in (POWER, LOAD) and column.rank >= 0:
-        return 'current_a' not in rivals
-    return is_essential(column) and column.quantity != 'voltage_v'
+    is_loggers = column.quantity in (POWER, LOAD) and column.rank >= 0
+    return column.rank != SPARE and not (is_loggers and 'current_a' in rivals)
 
 
-def _both(rivals: Sequence[Column]) -> tuple[str, str]:
+def both(rivals: Sequence[Column]) -> str:
     """Word the problem of two columns for one use, and its fix."""
     first, second = rivals[:2]
     flag = first.flag(name_of(first))
     if first.heading == second.heading:
         flag = first._replace(heading='').flag(name_of(first))
     return (
-        f'{quoted(first.heading)} and {quoted(second.heading)} are both {first.key}',
-        f'choose one, as with {flag}',
+        f'{quoted(first.heading)} and {quoted(second.heading)} are both {first.key}; '
+        f'choose one, as with {flag}'
     )
 
 
@@ -198,17 +197,18 @@ def name_of(column: Column, unit: str = '', negated: bool | None = None) -> str:
     return f'{stem}_{unit or next(word for word in known if known[word] == scale)}'
 
 
-def _other_unit(column: Column, place: str) -> Notice | None:
-    """Notice a flag whose unit is not the one in the heading."""
-    if column.rank != CHOSEN or not column.unit or column.quantity in MOTION:
-        return None
-    known = column.known_units
-    stated = stated_unit(column.heading)
-    if stated not in known or known[stated] == known.get(column.unit):
-        return None
-    return Notice(
-        'unit_overruled',
-        place,
-        f'{quoted(column.heading)} is read as {name_of(column)}, as {caller.column()} says',
-        f'for the unit in its heading, give {column.flag(name_of(column, stated))}',
-    )
+def _check_unit(column: Column, place: str, notices: Notices) -> None:
+    """A flag may overrule the unit in a heading, but our plain name for a column does not."""
+    known, stated = column.known_units, last_unit(column.heading)
+    if column.rank != CHOSEN or not known or known.get(stated) == known.get(column.unit, (1, 0)):
+        return
+    if stated not in (*known, *units.UNCONVERTED) or stated == column.heading.lower():
+        return
+    if (abs(column.factor), column.offset) == (1.0, 0.0):
+        fix = f'give {column.flag(name_of(column, stated))}' if stated in known else 'convert it'
+        raise InputError(
+            f'{place}: {quoted(column.heading)} is not in the unit of {name_of(column)}; {fix}, '
+            'or correct its heading'
+        )
+    text = f'{quoted(column.heading)} is read as {name_of(column)}, as {caller.column()} says'
+    notices.add(Notice('unit_overruled', place, text))

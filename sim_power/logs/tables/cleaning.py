@@ -9,9 +9,10 @@ import numpy as np
 from sim_power.core import caller
 from sim_power.core.errors import InputError, quoted
 from sim_power.core.notices import Notice
+from sim_power.logs import checks
 from sim_power.logs.options import not_used
 from sim_power.logs.profile import MEASURED, MOTION, SPEEDS, Floats
-from sim_power.logs.tables.choice import is_essential
+from sim_power.logs.tables.choice import both
 from sim_power.logs.tables.headings import OWN
 from sim_power.logs.tables.loads import close_gaps, needs_proof
 from sim_power.logs.tables.series import Rows, Series
@@ -30,6 +31,9 @@ _NUMBERED = re.compile(r'\D*(\d{1,9})(?:[.,]0*)?\D*', re.A)
 SWITCHES = ('docked', 'flying')
 CARRIED = (*MEASURED, *MOTION, *SWITCHES)  # into the profile as they are
 UNKNOWN_CURRENT = -1.0  # in PX4's and MAVLink's messages
+MAVROS_UNKNOWN = (1.0, 0.01)  # what MAVROS makes of that
+SAME_VOLTAGE, SAME_TEMPERATURE = 0.02, 5.0  # a share, and kelvin
+FEW_ROWS = 20
 
 
 def keep_one_battery(rows: Rows, instance: int | None) -> None:
@@ -63,18 +67,6 @@ def _numbered(names: list[str]) -> tuple[list[int], str]:
     return list(range(len(names))), ', '.join(listed)
 
 
-def check_turns(rows: Rows) -> None:
-    """Notice a voltage that is nearer to that of a few rows before than to the last one."""
-    voltage = rows.one(VOLTAGE)
-    if not voltage or len(volts := voltage.values[voltage.values > 0]) < LOGGED_ROWS:
-        return
-    jump, *later = (np.median(np.abs(volts[lag:] - volts[:-lag])) for lag in (1, 2, 3, 4))
-    if jump > max(5 * min(later), 0.005 * np.median(volts)):
-        text = f'{voltage.heading} goes back and forth, as if several batteries took turns'
-        fix = f'if so, give {caller.column("instance", "HEADING")} for the column that names them'
-        rows.warn(Notice('batteries_may_alternate', rows.source, text, fix))
-
-
 def close_gaps_in_current(rows: Rows) -> None:
     """Hold a logger's current over the rows that lack it, and drop those before the first."""
     current, voltage = rows.one(CURRENT), rows.one(VOLTAGE)
@@ -82,20 +74,24 @@ def close_gaps_in_current(rows: Rows) -> None:
         return
     if _is_from_an_autopilot(rows, current):
         current.values = np.where(current.values == UNKNOWN_CURRENT, np.nan, current.values)
+    if 'mavros' in current.column.battery and np.isin(current.values, MAVROS_UNKNOWN).all():
+        current.values = np.full(len(rows), np.nan)
     gaps = np.isnan(current.values)
     is_logged = voltage is not None or bool(current.column.battery)
-    if gaps.all() and is_logged and len(gaps) > 1:
-        rows.warn_left_out(current, 'was never measured')
-        rows.series.remove(current)
     if gaps.all() or not gaps.any() or not is_logged:
         return
     if current.column.rank == OWN and not _is_from_an_autopilot(rows, current):
         return  # in a profile that someone typed, a gap may mean zero
     text = f'{current.heading} has no value in {gaps.sum():,} rows, where the last one holds'
     rows.warn(Notice('rows_without_current', rows.source, text))
-    current.values = held(current.values)
-    measured = ~gaps if not voltage else ~gaps | ~np.isnan(voltage.values)
-    rows.keep(measured & ~np.isnan(current.values))
+    rows.keep(~gaps if not voltage else ~gaps | ~np.isnan(voltage.values))
+    # Where it lacks for long, the rows go too, and the rule for gaps in time decides.
+    edges = np.unique(np.r_[0, np.flatnonzero(~np.isnan(current.values)), len(rows) - 1])
+    is_lost = np.r_[np.repeat(checks.gaps(edges), np.diff(edges)), False]
+    is_lost[edges] = False
+    values = held(current.values)
+    current.values = np.nan_to_num(values, nan=values[~np.isnan(values)][0])
+    rows.keep(~is_lost)
 
 
 def _is_from_an_autopilot(rows: Rows, current: Series) -> bool:
@@ -109,45 +105,72 @@ def held(values: Floats) -> Floats:
     return values[np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))]
 
 
-def drop_idle_loads(rows: Rows) -> None:
-    """Leave the loads out if none is ever other than 0, as where no sensor measures them."""
+def is_plan(rows: Rows) -> bool:
+    """Tell a table that someone wrote from one that a logger did."""
+    voltage, current = rows.one(VOLTAGE), rows.one(CURRENT)
+    if voltage and (len(rows) > FEW_ROWS or len(set(voltage.values[voltage.values > 0])) > 1):
+        return False
+    power = rows.one(POWER)
+    if power and rows.of(*SPEEDS) and len(np.unique(power.values[:1000])) > FEW_ROWS:
+        return False
+    is_sensed = (current and current.column.rank != OWN) or rows.one('temperature_c')
+    return not (is_sensed and len(rows) >= LOGGED_ROWS)
+
+
+def drop_dead_loads(rows: Rows, is_written: bool, needs_load: bool) -> bool:
+    """Leave out the loads that no sensor feeds, and tell whether that leaves none."""
+    current, voltage = rows.one(CURRENT), rows.one(VOLTAGE)
+    is_sensed = not is_written or bool(current and current.column.rank > OWN)
     loads = rows.of(*LOADS, CHARGING)
-    if not any(np.nan_to_num(series.values).any() for series in loads):
-        rows.series = [series for series in rows.series if series not in loads]
+    dead = [series for series in loads if not np.nan_to_num(series.values).any()]
+    is_empty = voltage and all(np.isnan(series.values).all() for series in dead)
+    if not dead or not (is_sensed or is_empty or not needs_load):
+        return False
+    if len(dead) == len(loads):
+        rows.series = [series for series in rows.series if series not in dead]
+    elif current in dead and not rows.one(CHARGING):
+        rows.warn_left_out(current, 'is 0 throughout, so it is taken as not measured')
+        rows.series.remove(current)
+    return len(dead) == len(loads)
 
 
-def drop_unusable(rows: Rows, direction: str, needs_load: bool) -> None:
+def drop_unusable(rows: Rows, direction: str, runs_motion: bool) -> None:
     """Leave out the columns that hold nothing to go by, and check the rest for gaps."""
     for series in [s for s in rows.series if s.column.quantity in (*LOADS, CHARGING, *CARRIED)]:
         quantity = series.column.quantity
         if quantity == VOLTAGE:
             series.values = _measured_volts(rows, series)
-        if series.fault and quantity in (*MOTION, 'flying') and needs_load and not rows.of(*LOADS):
-            raise series.fault
-        if series.fault:
-            rows.warn(Notice('column_left_out', '', f'{series.fault}; the column is left out'))
+        is_idle = quantity in (*MOTION, 'flying') and not runs_motion
+        # A sensor that is not there reports one code throughout.
+        cells = set(rows.sampled(series.column.position)) if series.fault else ()
+        is_idle |= quantity in MEASURED and len(cells) == 1 and bool(rows.one(VOLTAGE))
+        if series.fault and not is_idle:
+            fix = f'to leave the column out, give {caller.column(quantity, "")}'
+            raise InputError(f'{series.fault}; {fix}')
+        if series.fault or (is_idle and quantity == 'flying' and np.isnan(series.values).any()):
+            pass
         elif np.isnan(series.values).all():
             if quantity not in MEASURED:
                 rows.warn_left_out(series, 'is empty, so it is left out')
-        elif _is_unplugged(rows, series, needs_load):
+        elif _is_unplugged(rows, series):
             rows.warn_left_out(series, 'is 0 throughout, so it is taken as not measured')
-        elif quantity == 'flying' and not is_essential(series.column) and _has_gaps(series):
-            rows.warn_left_out(series, 'has gaps, so it is left out')
         else:
             continue
         rows.series.remove(series)
     for series in rows.of(*LOADS, *SWITCHES):
         if series.column.quantity not in (POWER, LOAD) or not needs_proof(rows, series):
             close_gaps(rows, series, direction)
-    current = rows.one(CURRENT)
-    if current and rows.one(VOLTAGE) and len(rows.of(*LOADS)) == 1 and not current.values.any():
-        text = f'{current.heading} is 0 throughout, as it is where no sensor measures it'
-        rows.warn(Notice('zero_current', rows.source, text))
-    if needs_load and not rows.of(*LOADS, *SPEEDS):
-        measured = 'its load is empty; fill in power_w, NAME_w or current_a'
-        if rows.one(VOLTAGE):
-            measured = 'its load is empty, as no current was measured; log it with a current sensor'
-        raise InputError(f'{rows.source}: {measured}')
+    for quantity in MEASURED:
+        _keep_one_sensor(rows, rows.of(quantity))
+
+
+def _keep_one_sensor(rows: Rows, sensors: list[Series]) -> None:
+    for other in sensors[1:]:
+        usual, its = (np.nanmean(series.in_our_unit()) for series in (sensors[0], other))
+        slack = SAME_VOLTAGE * usual if other.column.quantity == VOLTAGE else SAME_TEMPERATURE
+        if abs(its - usual) > slack:
+            raise InputError(f'{rows.place}: {both([sensors[0].column, other.column])}')
+        rows.series.remove(other)
 
 
 def _measured_volts(rows: Rows, series: Series) -> Floats:
@@ -161,16 +184,8 @@ def _measured_volts(rows: Rows, series: Series) -> Floats:
     return np.where(is_measured, series.values, np.nan)
 
 
-def _has_gaps(series: Series) -> bool:
-    return bool(np.isnan(series.values).any())
-
-
-def _is_unplugged(rows: Rows, series: Series, needs_load: bool) -> bool:
-    """Tell a logger's temperature or current that no sensor feeds."""
-    if np.nan_to_num(series.values).any():
-        return False
-    if series.column.quantity == CURRENT:
-        return any(np.nan_to_num(s.values).any() for s in rows.of(POWER) if needs_proof(rows, s))
+def _is_unplugged(rows: Rows, series: Series) -> bool:
+    """Tell a logger's temperature that no sensor feeds."""
     is_temperature = series.column.quantity in ('temperature_c', 'ambient_c')
-    is_logged = rows.one(VOLTAGE) is not None and (rows.one(CURRENT) is not None or not needs_load)
-    return is_temperature and is_logged and series.column.rank >= 0
+    is_logged = rows.one(VOLTAGE) is not None and series.column.rank >= 0
+    return is_temperature and is_logged and not np.nan_to_num(series.values).any()

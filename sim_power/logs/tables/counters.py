@@ -22,17 +22,18 @@ def counted(values: Floats) -> Floats:
     return added
 
 
-def counter_of_ends(rows: Rows, time: Floats, amps: Floats) -> Series | None:
-    """Return a counter that shows each row's current to end at its time, where that matters."""
+def rows_by_counter(rows: Rows, time: Floats, amps: Floats) -> tuple[str, Series] | None:
+    """Return 'start' or 'end' and the counter that shows which a row is, where that matters."""
     counters = [s for s in rows.of(DISCHARGED, CHARGED) or rows.of(COUNTER) if s.column.unit]
     if not counters or not do_rows_matter(amps, np.diff(time)):
         return None
     added = np.sum([counted(s.values)[1:] * s.column.factor for s in counters], axis=0)
     hours = np.diff(time) / 3600.0
     by_start, by_end = np.abs(amps[:-1]) * hours, np.abs(amps[1:]) * hours
-    nearer = np.abs(added - by_start).sum() - np.abs(added - by_end).sum()
-    is_clear = nearer > 0.5 * np.abs(by_start - by_end).sum()
-    return counters[0] if is_clear and np.abs(added - by_end).sum() < 0.2 * by_end.sum() else None
+    off = {'start': np.abs(added - by_start).sum(), 'end': np.abs(added - by_end).sum()}
+    shown = min(off, key=off.__getitem__)
+    is_clear = abs(off['start'] - off['end']) > 0.5 * np.abs(by_start - by_end).sum()
+    return (shown, counters[0]) if is_clear and off[shown] < 0.2 * added.sum() else None
 
 
 class Tally:
@@ -48,6 +49,11 @@ class Tally:
             is_fine = added.any() and added.sum() >= FEWEST_COUNTS * added[added > 0].min()
             if counter.column.unit and is_fine:
                 self.totals[counter] = float(added.sum()) * counter.column.factor
+        # A gauge's estimate jitters, so only its change from end to end counts.
+        self._nets = [
+            float(np.ptp(each.values[~np.isnan(each.values)])) * each.column.factor
+            for each in self.totals
+        ]
         self._ranges: list[tuple[float, float]] = []
         if self.totals:
             hours = np.diff(time) / 3600.0
@@ -64,7 +70,7 @@ class Tally:
         """Tell whether any counter agrees, if the current's unit times the time's is this."""
         return any(
             low / TOLERANCE <= total / coulombs <= high * TOLERANCE
-            for total in self.totals.values()
+            for total in (*self.totals.values(), *self._nets)
             for low, high in self._ranges
         )
 

@@ -12,7 +12,9 @@ from sim_power.core.errors import InputError, quoted
 from sim_power.core.notices import Notice, Notices
 from sim_power.logs.profile import SPEEDS
 from sim_power.logs.tables import choice, units
+from sim_power.logs.tables.cells import SWITCHES
 from sim_power.logs.tables.headings import (
+    ROUTE_NAMES,
     ROUTE_NEEDS,
     ROUTE_ONLY,
     Column,
@@ -26,10 +28,12 @@ from sim_power.logs.tables.headings import (
     stated_unit,
     tidy_heading,
 )
+from sim_power.logs.tables.long_form import refuse_long_form
 from sim_power.logs.tables.vocabulary import DATE, LOADS, TIME, VOLTAGE
 
 MAX_COLUMNS = 1000
 MOST_LISTED = 60
+SUMMARY = 0.25  # a table with other headings that is under this share of the longest
 LOOK_AHEAD = 20  # rows under the headings, within which the numbers start
 
 _NUMERIC = re.compile(r'\s*[+\-\N{MINUS SIGN}]?[.,]?\d')
@@ -57,6 +61,7 @@ class Head:
     def __init__(self, source: str, lines: list[str], separators: str) -> None:
         self.source, self._lines, self._separators = source, lines, separators
         self._subjects = {*LOADS, *SPEEDS}  # a log has one of these beside its time
+        self._names_a_route = False
 
     def find_table(self, flags: Sequence[Column], notices: Notices, needs_load: bool) -> HeadingRow:
         """Return the row that heads a log or a route, and has the most rows of numbers under it.
@@ -64,6 +69,9 @@ class Head:
         Unless it `needs_load`, a table of voltages will do where there is no other.
         csv.Sniffer finds no separator in a short table that has title lines or a comment.
         """
+        self._names_a_route = any(flag.quantity in ROUTE_ONLY for flag in flags)
+        if re.match(r'\s*[\[{\s]*\{\s*"[^"]*"\s*:', ''.join(self._lines[:5])):
+            raise NoTable(f'{self.source}: is JSON, which is not read; convert it to CSV')
         found = self._tables(flags)
         if not (found or needs_load):
             self._subjects.add(VOLTAGE)
@@ -75,6 +83,11 @@ class Head:
         best = counts.index(max(counts))
         text = f'this table is left out, for the longer one at line {found[best].line}'
         for row, count in zip(found[:best], counts, strict=False):
+            if count > max(1, min(SUMMARY * counts[best], max(0.02 * counts[best], LOOK_AHEAD))):
+                raise InputError(
+                    f'{self.source}:{row.line}: has a table here and another at line '
+                    f'{found[best].line}; keep one, or put both under the same headings'
+                )
             if count > 1:
                 notices.add(Notice('table_left_out', f'{self.source}:{row.line}', text))
         return found[best]
@@ -120,7 +133,8 @@ class Head:
         has_units = is_units_row(below)
         columns = read_headings(cells, below if has_units else ())
         if not {column.quantity for column in columns} & {TIME, DATE, *LOADS}:
-            columns = route_columns(cells, below if has_units else ()) or columns
+            routed = route_columns(cells, below if has_units else ())
+            columns = routed if is_route(routed) or self._names_a_route else columns
         headings = [tidy_heading(cell) for cell in cells]
         return HeadingRow(number, under if has_units else number, separator, headings, columns)
 
@@ -129,9 +143,11 @@ class Head:
             return None
         kinds = {column.quantity for column in columns}
         if kinds & {TIME, DATE}:
+            is_table = bool(kinds & self._subjects) and not self._names_a_route
             columns = [column for column in columns if column.quantity not in ROUTE_ONLY]
-            return row._replace(columns=columns) if kinds & self._subjects else None
-        return row._replace(columns=columns) if is_route(columns) and not flags else None
+        else:
+            is_table = is_route(columns) and kinds <= ROUTE_NAMES.keys()
+        return row._replace(columns=columns) if is_table else None
 
     def _count_rows(self, row: HeadingRow, end: int) -> int:
         loads = [column.position for column in row.columns if column.quantity in LOADS]
@@ -164,7 +180,10 @@ class Head:
                 break
             else:
                 row = self._row_at(number, separator)
-                if not is_units_row(cells) or row.columns:
+                is_switches = all(cell.strip().lower() in SWITCHES for cell in cells)
+                if is_switches:
+                    row = None
+                elif not is_units_row(cells) or row.columns:
                     break
         return row or HeadingRow(first, first - 1, separator, [''] * width, [])
 
@@ -177,6 +196,7 @@ class Head:
                 'time_s,power_w, separated by commas, semicolons or tabs'
             )
         place, found = f'{self.source}:{row.line}', self._listing(row)
+        refuse_long_form(place, row.headings, self.cells_under(row))
         for flag in flags:
             if flag.heading and not choice.find(flag, row.headings):
                 return NoTable(
@@ -185,6 +205,8 @@ class Head:
                 )
         kinds = {c.quantity for c in choice.with_flags(row.columns, flags, row.headings) or ()}
         lacks = {}
+        if self._names_a_route and kinds & {TIME, DATE}:
+            return NoTable(f'{place}: has a time, so it is no route; name its speed velocity_x_mps')
         if not kinds & {TIME, DATE}:
             lacks['a time'] = _likely_flag(row, ('time', units.SECONDS))
         if not kinds & self._subjects:
@@ -193,17 +215,22 @@ class Head:
                 lacks[''] = _likely_flag(row, ('voltage', units.VOLTS))
         routed = route_names(row.headings)
         if 'a time' in lacks and routed & {*ROUTE_NEEDS}:
-            found += f'; a route has x_m, y_m and speed_mps, and no load or {caller.column()}'
+            found += '; a route has x_m, y_m and speed_mps, and no load'
             if len(routed & {*ROUTE_NEEDS}) > 1:
                 return NoTable(f'{place}: the table is neither a log nor a route; {found}')
         elif 'a load' in lacks and 'speed_mps' in routed:
-            found += '; to cost its motion, name the speed velocity_x_mps'
+            speed = next(c for c in route_columns(row.headings) if c.quantity == 'speed_mps')
+            name = f'velocity_x_{speed.unit if speed.unit in units.SPEEDS else "mps"}'
+            found += f'; to cost its motion, give {speed.flag(name)}'
         example = ' '.join(lacks.values()).replace('} columns={', ', ')  # Python takes one dict
         problem = 'the table lacks ' + ' and '.join(filter(None, lacks))
         return NoTable(
             f'{place}: {problem if any(row.headings) else "no row of headings was found"}; '
             f'{found}; say which is which, as in {example}'
         )
+
+    def cells_under(self, row: HeadingRow) -> list[list[str]]:
+        return [split(line, row.separator) for line in self._lines[row.above :]]
 
     def _most_known(self) -> HeadingRow | None:
         rows = (

@@ -17,6 +17,7 @@ from sim_power.logs.tables.vocabulary import DATE, LOAD, POWER, QUANTITIES, TIME
 LONGEST_HEADING = 200
 MEAN_WATTS = ('p', 'avg power', 'average power', 'mean power')
 CHOSEN, OWN = -2, -1  # the ranks of a column that --column names, and of one with our own heading
+SPARE = 99  # of a NAME_w that --column displaces as a load, and which is read only as a source
 
 _BRACKETED = re.compile(r'(.*)[(\[]([^()\[\]]*[^()\[\]\d][^()\[\]]*|)[)\]]')
 _SUFFIXED = re.compile(r'(.*?)(?: in |[ _/,.-]|(?=°))(°? ?[^ _/,.-]+|m?A\.h)')
@@ -59,7 +60,7 @@ class Column(NamedTuple):
 
     @property
     def known_units(self) -> units.Units:
-        return _units_of(self.quantity)
+        return units_of(self.quantity)
 
     def flag(self, name: str) -> str:
         """Return the option to give for this column to be read as `name`."""
@@ -135,7 +136,7 @@ def read_heading(heading: str, unit_below: str = '') -> Column | None:
             return None
         quantity, rank = found[0]
         rank = OWN if heading.lower() == quantity else rank
-    known = _units_of(quantity)
+    known = units_of(quantity)
     factor, offset = known.get(unit, (1.0, 0.0))
     problem = ''
     if unit and not _takes(quantity, unit):
@@ -157,12 +158,24 @@ def stated_unit(heading: str) -> str:
     return unit_word(_split_unit(unicodedata.normalize('NFKC', heading), '')[1])
 
 
-def _units_of(quantity: str) -> units.Units:
+def last_unit(heading: str) -> str:
+    """Return the unit that a heading states, or else its last word, which may be one."""
+    return stated_unit(heading) or words_of(heading).rpartition(' ')[2]
+
+
+def words_of(heading: str) -> str:
+    spaced = re.sub(r'(?<=[a-z]{2})(?=[A-Z\d])', ' ', heading)
+    return re.sub(r'[\W_]+', ' ', spaced.lower()).strip()
+
+
+def units_of(quantity: str) -> units.Units:
+    if quantity in ROUTE_ONLY:
+        return ROUTE_NAMES[quantity][1]
     return units.WATTS if quantity == LOAD else QUANTITIES[quantity][0]
 
 
 def _takes(quantity: str, unit: str) -> bool:
-    if not (known := _units_of(quantity)):
+    if not (known := units_of(quantity)):
         return quantity in ('docked', DATE) or unit not in units.ALL
     return unit in known or (quantity == TIME and units.is_clock(unit))
 
@@ -203,29 +216,29 @@ def _field(name: str, unit: str) -> tuple[str, str, str]:
 
 
 def route_columns(cells: Sequence[str], below: Sequence[str] = ()) -> list[Column]:
-    """Return a route's columns, or none if the row does not name both x and y."""
+    """Return the columns that we know in a route."""
     columns: dict[str, Column] = {}
     for position, cell in enumerate(cells):
         unit = below[position] if position < len(below) else ''
-        if not (column := _route_column(position, tidy_heading(cell), unit)):
+        if not (column := route_column(position, tidy_heading(cell), unit)):
             continue
         if twin := columns.get(column.quantity):
             problem = f'it is {column.key}, as is {quoted(twin.heading)}; remove one'
             column = column._replace(problem=problem)
         columns[column.quantity] = column
-    return list(columns.values()) if {'x_m', 'y_m'} <= columns.keys() else []
+    return list(columns.values())
 
 
 def is_route(columns: Sequence[Column]) -> bool:
-    return any(column.quantity == 'x_m' for column in columns)
+    return {'x_m', 'y_m'} <= {column.quantity for column in columns}
 
 
 def route_names(headings: Sequence[str]) -> set[str]:
     """Return which of a route's columns a row of headings has."""
-    return {column.quantity for heading in headings if (column := _route_column(0, heading, ''))}
+    return {column.quantity for heading in headings if (column := route_column(0, heading, ''))}
 
 
-def _route_column(position: int, heading: str, below: str) -> Column | None:
+def route_column(position: int, heading: str, below: str) -> Column | None:
     text = unicodedata.normalize('NFKC', heading).lower()
     if found := re.fullmatch(r'(.*?)\s*[(\[](.*)[)\]]', text):
         readings = [(found[1], found[2], True)]

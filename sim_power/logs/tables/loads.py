@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice
 from sim_power.logs.profile import Floats
 from sim_power.logs.tables.choice import name_of
-from sim_power.logs.tables.headings import OWN, listed
+from sim_power.logs.tables.headings import OWN, listed, words_of
 from sim_power.logs.tables.series import Rows, Series
 from sim_power.logs.tables.signs import settle_sign
 from sim_power.logs.tables.vocabulary import CHARGING, CURRENT, LOAD, POWER, VOLTAGE
@@ -21,6 +22,11 @@ SAME_POWER = 0.05  # of the energy that passes
 STEADY_VOLTAGE = 0.25
 MOST_AMPS = 1e5
 OVERLAP = 0.02  # of a charging current, which may pass in rows that also discharge
+_LOAD = re.compile(r'\b(load|consum\w+|draw|discharge|system|batt\w*|pack)\b')
+_NO_LOAD = re.compile(
+    r'\b(solar|pv|panel|mppt|generat\w+|(re)?charg(e|er|ing)|regen\w*|source|supply|harvest\w*'
+    r'|min|max|peak|limit|rated|t ?pwr|tx)\b'
+)
 
 
 def close_gaps(rows: Rows, series: Series, direction: str) -> None:
@@ -49,7 +55,7 @@ def read_loads(rows: Rows, time: Floats, voltage: Floats | None) -> dict[str, An
         _refuse_a_glitch(rows, current)
         amps = _with_charging(rows, current, settle_sign(rows, current, time, voltage))
     elif charging := rows.one(CHARGING):
-        rows.warn_left_out(charging, 'is left out, as the load is in watts')
+        _leave_out_charging(rows, charging, 'the load is in watts')
     watts = power.in_our_unit() if power else None
     if amps is not None:
         if power and watts is not None and not _agrees(watts, amps, time, voltage):
@@ -63,6 +69,8 @@ def read_loads(rows: Rows, time: Floats, voltage: Floats | None) -> dict[str, An
         watts = 0.0 - settle_sign(rows, power, time, voltage)
     elif parts:
         _check_parts(rows, parts, time, voltage)
+    if power and watts is not None and parts:
+        _check_total(rows, power, watts, parts)
     loads = {part.column.name: part.in_our_unit() for part in parts}
     return {'current_a': amps, 'power_w': watts, 'loads_w': loads}
 
@@ -78,12 +86,37 @@ def _check_parts(rows: Rows, parts: list[Series], time: Floats, voltage: Floats 
                 + parts[0].column.flag(f'charge_power_{parts[0].column.unit}')
             )
     # A logger's watts may be a source's, a radio's or a total, where our NAME_w is a load.
-    is_logged = any(part.column.rank > OWN for part in parts)
-    if is_logged and (len(parts) > 1 or rows.one(VOLTAGE)):
-        text = 'the load is taken to be ' + listed([part.heading for part in parts], between=' + ')
-        flag = caller.column('power_w', 'HEADING')
-        fix = f'if one column is the whole load, name it, as in {flag}'
-        rows.warn(Notice('load_columns_chosen', rows.source, text, fix))
+    total = np.sum([part.in_our_unit() for part in parts], axis=0)
+    for part in (part for part in parts if part.column.rank > OWN):
+        words, watts = words_of(part.column.heading), part.in_our_unit()
+        is_sum = len(parts) > 2 and watts.any() and np.allclose(2 * watts, total, rtol=0.02)
+        if rows.one(VOLTAGE) and not (len(parts) == 1 and _LOAD.search(words)):
+            problem = 'no current was measured, and {} may not be what the pack gave'
+        elif is_sum or _NO_LOAD.search(words):
+            problem = '{} may be no load of its own'
+        else:
+            continue
+        name = name_of(part.column)
+        raise InputError(
+            f'{rows.place}: {problem.format(part.heading)}; if one column is the whole load, give '
+            f'{caller.column("power_" + name.rpartition("_")[2], "HEADING")}, and if this is one '
+            f'to add, {part.column.flag(name)}'
+        )
+
+
+def _check_total(rows: Rows, power: Series, watts: Floats, parts: list[Series]) -> None:
+    """Refuse named loads that may be in a column of power, or on top of it."""
+    total = np.sum([np.nan_to_num(part.in_our_unit()) for part in parts], axis=0)
+    is_total = rows.one(VOLTAGE) or rows.one(CURRENT) or power.column.name != 'power'
+    slack = 0.02 * np.abs(watts).sum()
+    if is_total or np.abs(total).sum() <= slack or np.abs(total - watts).sum() <= slack:
+        return
+    unit = name_of(power.column).rpartition('_')[2]
+    raise InputError(
+        f'{rows.place}: {listed([part.heading for part in parts])} may be part of {power.heading}, '
+        f'or on top of it; give {power.column.flag(f"power_{unit}")} if that is the whole load, or '
+        f'{power.column.flag(f"rest_{unit}")} to add them'
+    )
 
 
 def _with_charging(rows: Rows, current: Series, amps: Floats) -> Floats:
@@ -95,10 +128,19 @@ def _with_charging(rows: Rows, current: Series, amps: Floats) -> Floats:
     # One that is on during a discharge is a setting, or a charger that also feeds the load.
     if (amps <= 0).all() and inflow[amps < 0].sum() <= OVERLAP * inflow.sum():
         text = f'the current is {charging.heading} less {current.heading}'
-        rows.warn(Notice('load_columns_chosen', rows.source, text))
+        rows.warn(Notice('currents_joined', rows.source, text))
         return amps + inflow
-    rows.warn_left_out(charging, f'is left out, as it flows at the same time as {current.heading}')
+    _leave_out_charging(rows, charging, f'it flows at the same time as {current.heading}')
     return amps
+
+
+def _leave_out_charging(rows: Rows, charging: Series, why: str) -> None:
+    if np.ptp(np.nan_to_num(charging.values)):  # one that never changes is a setting
+        raise InputError(
+            f'{rows.place}: {charging.heading} cannot be counted, as {why}; log the net current of '
+            f'the pack in one column, or to leave it out, give {caller.column(CHARGING, "")}'
+        )
+    rows.warn_left_out(charging, 'never changes, so it is taken for a setting')
 
 
 def _refuse_a_glitch(rows: Rows, current: Series) -> None:
@@ -129,6 +171,18 @@ def _contradicted(
     """Return the watts to go by, where they are not what the current says."""
     is_turned = _agrees(-watts, amps, time, voltage)
     if needs_proof(rows, power):
+        sizes = np.abs(np.nan_to_num(watts))
+        is_more = voltage is not None and sizes.sum() > (1 + SAME_POWER) * np.nansum(
+            np.abs(amps) * np.where(voltage > 0, voltage, np.nanmax(voltage))
+        )
+        if is_more and power.column.unit and np.ptp(sizes) and CURRENT not in rows.named:
+            current = rows.of(CURRENT)[0]
+            is_turned = amps @ current.values < 0
+            raise InputError(
+                f'{rows.place}: {power.heading} is more than {current.heading} times the voltage; '
+                f'choose the load with {power.column.flag(name_of(power.column))} or '
+                + current.column.flag(name_of(current.column, negated=is_turned))
+            )
         _yield_to_current(rows, [power], is_turned)
         return None
     is_shown = voltage is not None and sign_by_voltage(time, -watts, voltage) < 0
@@ -139,9 +193,10 @@ def _contradicted(
         )
         rows.warn(Notice('sign_reversed', rows.source, text))
         return 0.0 - watts
-    if voltage is not None or is_turned:
-        text = f'{power.heading} is the load, but it does not match the current'
-        fix = f'to go by the current, give {caller.option("drive", "current")}'
+    if (voltage is not None or is_turned) and power.column.rank == OWN:
+        text = f'{power.heading} does not match the current'
+        flags = power.column.flag(POWER), caller.option('drive', 'current')
+        fix = f'choose the load with {" or ".join(flags)}'
         rows.warn(Notice('power_and_current_differ', rows.source, text, fix))
     return watts
 
@@ -153,4 +208,4 @@ def _yield_to_current(rows: Rows, unproven: list[Series], is_turned: bool = Fals
     flag = first.flag(name_of(first, negated=is_turned))
     fix = f'to go by the watts, give {flag}' if np.nan_to_num(unproven[0].values).any() else ''
     text = f'the load is {current.heading}, as {why}'
-    rows.warn(Notice('power_and_current_differ', rows.source, text, fix))
+    rows.warn(Notice('load_is_the_current', rows.source, text, fix))

@@ -2,38 +2,54 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from sim_power.core import caller
 from sim_power.core.errors import InputError, quoted
-from sim_power.core.notices import Notice
+from sim_power.core.notices import Notice, Notices
 from sim_power.core.progress import Progress
-from sim_power.logs.checks import check_profile
+from sim_power.logs.checks import check_profile, no_current
 from sim_power.logs.libraries import unreadable
 from sim_power.logs.options import LogOptions, not_used
-from sim_power.logs.profile import MEASURED, Floats, Profile
+from sim_power.logs.profile import SPEEDS, Floats, Profile
 from sim_power.logs.route import Route
 from sim_power.logs.tables.choice import read_flags
 from sim_power.logs.tables.cleaning import (
     CARRIED,
-    check_turns,
     close_gaps_in_current,
-    drop_idle_loads,
+    drop_dead_loads,
     drop_unusable,
+    is_plan,
     keep_one_battery,
 )
-from sim_power.logs.tables.counters import counter_of_ends
+from sim_power.logs.tables.counters import rows_by_counter
 from sim_power.logs.tables.csv_file import csv_table
-from sim_power.logs.tables.headings import ROUTE_NAMES, is_route, listed
+from sim_power.logs.tables.headings import SPARE, is_route, listed
 from sim_power.logs.tables.loads import close_gaps, read_loads
 from sim_power.logs.tables.routes import to_route
 from sim_power.logs.tables.scales import settle_units, usable_clocks
 from sim_power.logs.tables.series import Rows
-from sim_power.logs.tables.vocabulary import LOAD, POWER, VOLTAGE
+from sim_power.logs.tables.unread import (
+    IN_A_PLAN,
+    IN_A_ROUTE,
+    IN_MOTION,
+    refuse_another_current,
+    refuse_turns,
+    refuse_unread,
+)
+from sim_power.logs.tables.vocabulary import CURRENT, LOAD, LOADS, STATE, VOLTAGE
 from sim_power.logs.tables.workbook import workbook_tables
 
+REMARK = re.compile(
+    r'(note|comment|remark|label|name|description|phase|task|activity|waypoint|id|index|no'
+    r'|state|status|mode|step)s?',
+    re.IGNORECASE,
+)
 ZIP, OLD_WORKBOOK = b'PK\3\4', b'\xd0\xcf\x11\xe0'
 
 
@@ -41,62 +57,95 @@ def read_table(
     path: str | Path, direction: str, options: LogOptions, progress: Progress | None
 ) -> Profile | Route:
     """Read a profile with `direction` as its `rows`, and refuse what would have to be guessed."""
-    needs_load = options.runs_load
-    rows, ignored = _read_rows(path, options, progress, needs_load)
-    unknown = listed([quoted(heading) for heading in ignored])
+    rows = _read_rows(path, options, progress)
     if is_route([series.column for series in rows.series]):
-        if ignored:
-            text, fix = f'not used: {unknown}', f'a route has {", ".join(ROUTE_NAMES)}'
-            rows.warn(Notice('unknown_columns', rows.source, text, fix))
-        return to_route(rows, unknown)
+        refuse_unread(rows, IN_A_ROUTE)
+        _list_unread(rows)
+        rows.warn(*options.unused(path, 'a route', 'columns', 'sheet', 'speed'))
+        return to_route(rows, options.speed)
+    rows.warn(*options.unused(path, 'a table with times', 'columns', 'sheet', 'instance'))
     keep_one_battery(rows, options.instance)
     close_gaps_in_current(rows)
     clocks = usable_clocks(rows)
-    if not needs_load:
-        drop_idle_loads(rows)
-    drop_unusable(rows, direction, needs_load)
     supplies = _set_sources_aside(rows, options, direction)
+    is_written = is_plan(rows)
+    _drop_and_refuse(rows, direction, options, is_written, bool(supplies))
     settle_units(rows, clocks)
     time = clocks[0].in_our_unit()
+    refuse_turns(rows, time)
     columns: dict[str, Any] = {s.column.quantity: s.in_our_unit() for s in rows.of(*CARRIED)}
     # On a dock the voltage follows the charger, whatever the load.
     voltage = None if 'docked' in columns and columns['docked'].any() else columns.get(VOLTAGE)
     columns.update(read_loads(rows, time, voltage))
-    for series in rows.of(POWER, *MEASURED):
-        if not series.column.unit and columns[series.column.quantity] is not None:
-            text = f'{series.heading} has no unit; it is read as {series.column.quantity}'
-            rows.warn(Notice('unit_assumed', rows.source, text))
-    if ignored:
-        check_turns(rows)
-        fix = f'{caller.column("NAME", "HEADING")} reads one'
-        rows.warn(Notice('unknown_columns', rows.source, f'not used: {unknown}', fix))
-    amps = columns['current_a']
-    counter = None if amps is None else counter_of_ends(rows, time, amps)
-    if counter and direction == 'start':
-        direction = 'end'
-        text = f"a row's current ends at its time, as {counter.heading} shows; it is read so"
-        rows.warn(Notice('rows_read_as_ends', rows.source, text))
-    profile = Profile(time, **columns, rows=direction, source=str(path), notices=rows.notices)
-    is_plan = profile.voltage_v is None
-    check_profile(profile, options, is_plan=is_plan, are_rows_known=counter is not None)
+    amps, has_counter = columns['current_a'], False
+    if amps is not None and (shown := rows_by_counter(rows, time, amps)):
+        has_counter = True
+        if shown[0] == 'end' != direction:
+            direction = 'end'
+            text = f"a row's current ends at its time, as {shown[1].heading} shows; it is read so"
+            rows.warn(Notice('rows_read_as_ends', rows.source, text))
+    # What the user has decided, or what the answer is not made from, is no fault.
+    settled = {
+        'counter_disagrees': options.gaps,
+        'power_and_current_differ': supplies or not options.runs_load,
+    }
+    notices = Notices(notice for notice in rows.notices if not settled.get(notice.code))
+    profile = Profile(time, **columns, rows=direction, source=str(path), notices=notices)
+    check_profile(profile, options, is_plan=is_written, are_rows_known=has_counter)
+    if options.runs_load and amps is not None and not profile.has_load:
+        raise no_current(rows.source, profile.has_motion)
     if supplies:
         profile = replace(profile, loads_w=profile.loads_w | supplies)
     return profile
 
 
+def _drop_and_refuse(
+    rows: Rows, direction: str, options: LogOptions, is_written: bool, has_sources: bool
+) -> None:
+    """Keep the columns that the answer is made from, and see that no other could change it."""
+    if drop_dead_loads(rows, is_written, options.runs_load) and options.runs_load:
+        raise no_current(rows.source, bool(rows.of(*SPEEDS)))
+    has_load = any(not np.isnan(series.values).all() for series in rows.of(*LOADS))
+    runs_motion = options.runs_motion or (options.runs_load and not has_load)
+    drop_unusable(rows, direction, runs_motion)
+    if options.runs_load and not (has_sources or rows.of(*LOADS, *SPEEDS)):
+        if rows.one(VOLTAGE):
+            raise no_current(rows.source, has_motion=False)
+        raise InputError(f'{rows.source}: its load is empty; fill in power_w, NAME_w or current_a')
+    refuse_another_current(rows)
+    if runs_motion:
+        refuse_unread(rows, IN_MOTION)
+    if is_written:
+        if not rows.one(CURRENT):  # whose sign is all that a state could tell
+            for state in rows.of(STATE):
+                rows.leave_out(state)
+        refuse_unread(rows, IN_A_PLAN)
+        _list_unread(rows)
+
+
+def _list_unread(rows: Rows) -> None:
+    if headings := [quoted(h) for h in rows.unread.values() if not REMARK.fullmatch(h)]:
+        fix = f'{caller.column("NAME", "HEADING")} reads one'
+        rows.warn(Notice('unknown_columns', rows.source, f'not used: {listed(headings)}', fix))
+
+
 def _set_sources_aside(rows: Rows, options: LogOptions, direction: str) -> dict[str, Floats]:
     """Keep the columns of the robot's sources out of all that is inferred about its load."""
-    found = [series for series in rows.of(LOAD) if series.column.name.lower() in options.sources]
-    for series in found:
-        close_gaps(rows, series, direction)
+    found = {}
+    for series in [each for each in rows.series if each.column.quantity == LOAD]:
+        if series.column.name.lower() in options.sources:
+            if series.fault:
+                raise series.fault
+            close_gaps(rows, series, direction)
+            found[series.column.name] = series.in_our_unit()
+        elif series.column.rank != SPARE:
+            continue
         rows.series.remove(series)
-    return {series.column.name: series.in_our_unit() for series in found}
+    return found
 
 
-def _read_rows(
-    path: str | Path, options: LogOptions, progress: Progress | None, needs_load: bool
-) -> tuple[Rows, list[str]]:
-    source, flags = str(path), read_flags(options.columns or {})
+def _read_rows(path: str | Path, options: LogOptions, progress: Progress | None) -> Rows:
+    source, flags, needs_load = str(path), read_flags(options.columns or {}), options.runs_load
     try:
         with open(path, 'rb') as raw:
             start = raw.peek()
@@ -111,4 +160,4 @@ def _read_rows(
         raise unreadable(path, error) from None
     if options.sheet is not None and not start.startswith(ZIP):
         rows.warn(not_used(rows.source, 'sheet', 'this is no workbook'))
-    return rows, tables[0].ignored
+    return rows

@@ -4,22 +4,28 @@ from __future__ import annotations
 
 import numpy as np
 
+from sim_power.core import caller
 from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice
+from sim_power.logs.options import not_used
 from sim_power.logs.profile import Floats, Switches
 from sim_power.logs.route import FARTHEST, FASTEST, MOST_WAYPOINTS, Route
 from sim_power.logs.tables.cleaning import held
-from sim_power.logs.tables.headings import ROUTE_NEEDS
+from sim_power.logs.tables.headings import CHOSEN
 from sim_power.logs.tables.series import Rows
 
+SMALLEST = 0.5  # m across; as degrees, that is over 50 km
 
-def to_route(rows: Rows, ignored: str) -> Route:
+
+def to_route(rows: Rows, usual_speed: float | None) -> Route:
     for series in rows.series:
         if series.fault:
             raise series.fault
-    if lacking := [name for name in ROUTE_NEEDS if not rows.one(name)]:
-        fix = f'add it, or convert and rename one of {ignored}' if ignored else 'add that column'
-        raise InputError(f'{rows.place}: the route has no {lacking[0]}; {fix}')
+    if not (rows.one('speed_mps') or usual_speed):
+        raise InputError(
+            f'{rows.place}: the route has no speed_mps; add that column, or give '
+            + caller.option('speed', ...)
+        )
     if not 0 < len(rows) <= MOST_WAYPOINTS:
         raise InputError(
             f'{rows.source}: has {len(rows):,} waypoints; give from 1 to {MOST_WAYPOINTS:,}'
@@ -34,15 +40,19 @@ def to_route(rows: Rows, ignored: str) -> Route:
         return given.get(name, np.zeros(len(rows)))
 
     heights = held(column('z_m'))
-    first = next(iter(heights[~np.isnan(heights)]), 0.0)
-    points = np.c_[column('x_m'), column('y_m'), np.nan_to_num(heights, nan=first)]
-    if np.isnan(heights[0]) and first:
-        text = f'its first row has no z_m, so it starts at {first:g} m'
-        rows.warn(Notice('start_height_assumed', rows.source, text, 'fill it in'))
+    if first := next(iter(heights[~np.isnan(heights)]), 0.0):
+        refuse(np.isnan(heights), f'has no z_m, which may mean 0 or {first:g}; fill it in')
+    points = np.c_[column('x_m'), column('y_m'), np.nan_to_num(heights)]
     refuse(np.isnan(points).any(axis=1), 'a waypoint has no x_m or y_m; fill in every row')
     refuse(np.abs(points).max(axis=1) > FARTHEST, 'the waypoint is too far away; give metres')
-    speed, wait = column('speed_mps'), np.nan_to_num(column('wait_s'))
+    speed, wait = (
+        given.get('speed_mps', np.full(len(rows), np.nan)),
+        np.nan_to_num(column('wait_s')),
+    )
     is_leg = np.diff(points, axis=0, prepend=points[:1]).any(axis=1)
+    if usual_speed and not np.isnan(speed[is_leg]).any():
+        rows.warn(not_used(rows.source, 'speed', 'every leg states its own'))
+    speed = np.nan_to_num(speed, nan=usual_speed or 0.0)
     refuse(
         is_leg & ~((speed > 0) & (speed <= FASTEST)),
         'the leg that ends here has no usable speed; give it in this row, above 0 and in m/s',
@@ -63,13 +73,22 @@ def _check(rows: Rows, route: Route) -> None:
         place = rows.where(int(brief.argmax()) + 1)
         text = 'is docked for no time, so nothing is charged'
         rows.warn(Notice('docked_for_no_time', place, text, 'give it a wait_s'))
-    payload = route.payload_kg
-    if payload is not None and len(rows) > 1 and payload[-1] > np.nan_to_num(payload[-2]):
-        text = 'this payload is carried nowhere, as a payload counts from its own waypoint on'
-        fix = 'write it in the row where it is picked up'
-        rows.warn(Notice('payload_carried_nowhere', rows.where(len(rows) - 1), text, fix))
+    payload = np.nan_to_num(route.payload_kg if route.payload_kg is not None else np.zeros(1))
+    # A lap may end by taking on what it began with.
+    if payload[-1] > payload[:-1].max(initial=0.0) and len(payload) > 1 and not route.wait_s[-1]:
+        raise InputError(
+            f'{rows.where(len(rows) - 1)}: this payload is carried nowhere, as a payload counts '
+            'from its own waypoint on; write it in the row where it is picked up, or delete it'
+        )
     x, y = route.points[:, 0], route.points[:, 1]
-    size = max(np.ptp(x), np.ptp(y))
-    if 0 < size < 0.5 and 1 < max(abs(x[0]), abs(y[0])) <= 180:
-        fix = 'if its waypoints are longitudes and latitudes, convert them to metres'
-        rows.warn(Notice('route_may_be_in_degrees', rows.source, f'spans only {size:.2g} m', fix))
+    size, east = max(np.ptp(x), np.ptp(y)), rows.of('x_m')[0].column
+    is_placed = 1 < max(abs(x[0]), abs(y[0])) <= 180 and min(abs(x[0]), abs(y[0])) <= 90
+    if 0 < size < SMALLEST and is_placed and east.rank != CHOSEN and east.factor == 1.0:
+        raise InputError(
+            f'{rows.source}: spans only {size:.2g} m, so its waypoints may be longitudes and '
+            f'latitudes; convert them to metres, or if they are metres, give {east.flag("x_m")}'
+        )
+    if (speed := rows.one('speed_mps')) and not speed.column.unit:
+        text = f'{speed.heading} has no unit; it is read as m/s'
+        fix = f'for km/h, give {speed.column.flag("speed_kmh")}'
+        rows.warn(Notice('unit_assumed', rows.source, text, fix))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,8 +15,9 @@ from sim_power.logs.checks import is_coarse
 from sim_power.logs.profile import Floats
 from sim_power.logs.tables import units
 from sim_power.logs.tables.choice import STEP_TIME, are_seconds_and_nanoseconds, name_of
+from sim_power.logs.tables.cleaning import FEW_ROWS
 from sim_power.logs.tables.counters import Tally
-from sim_power.logs.tables.headings import CHOSEN
+from sim_power.logs.tables.headings import CHOSEN, read_heading, stated_unit
 from sim_power.logs.tables.series import Rows, Series
 from sim_power.logs.tables.table import LOGGED_ROWS
 from sim_power.logs.tables.vocabulary import CURRENT, DATE, LOADS, POWER, TIME, VOLTAGE
@@ -29,7 +31,8 @@ WHOLE_MINUTES = (60, 120, 300, 600, 900, 1800, 3600)
 FASTEST_FALL = 1e-3  # of the voltage in a second, under a steady load
 SHORTEST_LOG = 10.0  # seconds, where the unit is in doubt
 MOST_VOLTS, MOST_MILLIAMPS = 1000.0, 1e5
-SAME_DURATION = 0.05
+MOST_USUAL_AMPS, MOST_WATTS, WARMEST = 200.0, 1e5, 60.0  # of a column with no unit
+SAME_DURATION = 0.02
 
 
 def usable_clocks(rows: Rows) -> list[Series]:
@@ -136,19 +139,52 @@ def settle_units(rows: Rows, clocks: Sequence[Series]) -> None:
     else:
         _adopt(rows, time, times)
     _compare_clocks(rows, clocks)
+    _check_unitless(rows)
+
+
+def _check_unitless(rows: Rows) -> None:
+    """Take watts and degrees Celsius, unless a pack could hardly give them."""
+    voltage = rows.one(VOLTAGE)
+    for series in rows.of(POWER, 'temperature_c', 'ambient_c'):
+        if series.column.unit or series.column.rank == CHOSEN:
+            continue
+        usual = np.nanpercentile(np.abs(series.values), 90)
+        if series.column.quantity != POWER:
+            options = ['c', 'f'] if usual > WARMEST else ['c']
+        elif rows.one(CURRENT):
+            continue  # it is read only where the current confirms it
+        else:
+            most = MOST_USUAL_AMPS * np.nanmedian(voltage.in_our_unit()) if voltage else MOST_WATTS
+            is_raw = bool(voltage) and _is_raw(series) and usual > most / 10
+            options = ['w', 'mw'] if usual > most or is_raw else ['w']
+        _adopt(rows, series, Guess(options))
+
+
+def _is_raw(series: Series) -> bool:
+    """Tell whole numbers that are large, as a logger writes them in a small unit."""
+    sizes = np.abs(series.values[~np.isnan(series.values)])
+    return len(sizes) > FEW_ROWS and not (sizes % 1).any() and np.percentile(sizes, 90) >= 20
 
 
 def _settle_with_current(
     rows: Rows, time: Series, times: Guess, current: Series, in_millivolts: bool
 ) -> None:
     amps, was_stated = _current_units(rows, current, in_millivolts), bool(current.column.unit)
+    # A logger that leaves its milliseconds unmarked may do the same with milliamperes.
+    is_bare = not (time.clock or stated_unit(time.column.heading) or _unix_unit(time))
+    is_bare &= time.column.rank == CHOSEN or not time.column.unit
+    is_fine = is_bare and all(_factor(time, unit) < 1.0 for unit in times.units)
+    if is_fine and amps == Guess(['a']) and np.percentile(np.abs(current.values), 90) >= 20:
+        amps = Guess(['a', 'ma'])
     tally = Tally(rows, time.values, current.values)
     if fits := _by_counter(tally, time, times, current, amps):
         reason = f'as {tally.largest.heading} shows'
         times, amps = (Guess(list(dict.fromkeys(fit[i] for fit in fits)), reason) for i in (0, 1))
     _adopt(rows, time, times)
     _adopt(rows, current, amps)
-    if tally.totals and not fits:
+    # A counter goes with the current that the user has passed over, if there is one.
+    others = filter(None, map(read_heading, rows.unread.values() if CURRENT in rows.named else ()))
+    if tally.totals and not fits and all(other.quantity != CURRENT for other in others):
         _report_counter(rows, tally, time, current)
     # A logger that counts in hundredths of an ampere may count volts so too.
     voltage = rows.one(VOLTAGE)
@@ -157,7 +193,7 @@ def _settle_with_current(
 
 
 def _factor(series: Series, unit: str) -> float:
-    known = {CURRENT: units.AMPS, VOLTAGE: units.VOLTS}.get(series.column.quantity, units.SECONDS)
+    known = series.column.known_units or units.SECONDS
     return 1.0 if series.clock else known.get(unit, (1.0, 0.0))[0]
 
 
@@ -167,7 +203,7 @@ def _is_stated(series: Series) -> bool:
 
 def _adopt(rows: Rows, series: Series, guess: Guess) -> None:
     column, (candidates, reason, _) = series.column, guess
-    if column.quantity not in (CURRENT, VOLTAGE):
+    if column.quantity == DATE:
         column = column._replace(quantity=TIME)
     names = [name_of(column, unit) for unit in candidates]
     if len(names) > 1:
@@ -223,7 +259,7 @@ def _plausible_units(time: Floats, is_measured: bool) -> list[str]:
     """Take seconds, unless a logger's whole numbers would then span days or come minutes apart."""
     span, step, is_long = time[-1] - time[0], _usual_step(time), len(time) >= LOGGED_ROWS
     is_counted = not (time % 1).any() and step not in WHOLE_MINUTES
-    is_slow = span > DAY or (step >= 100 and is_long)
+    is_slow = span > DAY or (step >= 100 and (is_long or len(time) > FEW_ROWS))
     is_odd = (is_measured or is_long) and is_slow and (is_counted or step > HOUR)
     if not is_odd and span <= YEAR:
         return ['s']
@@ -276,10 +312,13 @@ def _settle_voltage(rows: Rows, voltage: Series) -> bool:
     if is_open and usual > MOST_VOLTS:
         _adopt(rows, voltage, Guess([unit], f'as its values are over {least:,.0f}'))
         return True
-    if usual > MOST_VOLTS:
-        flag = column.flag(name_of(column, unit))
-        text = f'{voltage.heading} is about {usual:,.0f} V as read'
-        rows.warn(Notice('very_high_voltage', rows.source, text, f'if it is not, give {flag}'))
+    if usual > MOST_VOLTS and column.rank != CHOSEN:
+        raise InputError(
+            f'{rows.place}: {voltage.heading} is about {usual:,.0f} V as read; give '
+            f'{column.flag(name_of(column, unit))}, or if it is, {column.flag(name_of(column))}'
+        )
+    if not column.unit and usual > 100 and _is_raw(voltage):
+        _adopt(rows, voltage, Guess(['v', 'cv']))
     _adopt(rows, voltage, Guess([column.unit or 'v']))
     return False
 
@@ -299,9 +338,11 @@ def _current_units(rows: Rows, current: Series, in_millivolts: bool) -> Guess:
     usual = np.percentile(sizes, 90)
     if usual > MOST_MILLIAMPS:
         return Guess(['ma', 'ua'])
-    is_whole = not (sizes % 1).any() and usual >= 20 and len(np.unique(sizes[:1000])) > 10
-    if usual > (200 if is_small else 1000) or (in_millivolts and usual >= 20) or is_whole:
-        return Guess(list(CURRENT_UNITS[: 3 if in_millivolts else 2]))
+    is_whole = _is_raw(current) and (bool(voltage) or len(np.unique(sizes[:1000])) > 10)
+    is_large = usual > (MOST_USUAL_AMPS if is_small else 1000)
+    if is_large or (in_millivolts and usual >= 20) or is_whole:
+        is_fine = in_millivolts or bool(voltage and _is_raw(voltage))
+        return Guess(list(CURRENT_UNITS[: 3 if is_fine else 2]))
     return Guess(['a'])
 
 
@@ -328,12 +369,15 @@ def _report_counter(rows: Rows, tally: Tally, time: Series, current: Series) -> 
     )
     is_prefix = tally.agrees(coulombs * 1e3) or tally.agrees(coulombs * 1e-3)
     if is_prefix and current.column.rank != CHOSEN:
-        flags = ' or '.join(current.column.flag(name_of(current.column, u)) for u in ('a', 'ma'))
+        fix = 'correct its heading'
+        if abs(current.column.factor) == 1.0:
+            fix = f'give {current.column.flag(name_of(current.column, "ma"))}'
         raise InputError(
-            f'{rows.place}: {problem}, so a unit is wrong; check that of {time.heading}, '
-            f'and give {flags}'
+            f'{rows.place}: {problem}, so a unit is wrong; check that of {time.heading}, or if it '
+            f"is the current's, {fix}"
         )
-    fix = 'check the units, and that no rows are missing'
+    flag = caller.column(counter.column.quantity, '')
+    fix = f'check the units and that no rows are missing, or to go by the current, give {flag}'
     rows.warn(Notice('counter_disagrees', rows.source, problem, fix))
 
 
@@ -343,12 +387,23 @@ def _compare_clocks(rows: Rows, clocks: Sequence[Series]) -> None:
         text = f'{time.heading} is taken to pass midnight'
         rows.warn(Notice('passes_midnight', rows.source, text, 'add dates if it does not'))
     duration = float(time.values[-1] - time.values[0]) * _factor(time, time.column.unit)
-    for other in clocks[1:]:
+    if time.column.rank == CHOSEN:
+        return
+    if duration > 3 * YEAR and rows.one(VOLTAGE) and not time.clock:
+        raise InputError(
+            f'{rows.place}: was measured for {duration / YEAR:.0f} years by {time.heading}; '
+            f'correct its unit, or if it is right, give {time_flag(time)}'
+        )
+    # A simulation's own clock need not keep pace with the wall's, nor a flight's with the log's.
+    for other in () if time.column.name in ('header_stamp', 'sim_time') else clocks[1:]:
         lasts = _known_duration(other)
-        if lasts and abs(lasts - duration) > max(SAME_DURATION * duration, 2.0):
-            text = (
-                f'{time.heading} is read as the time and spans {duration:.6g} s, but '
-                f'{other.heading} spans {lasts:.6g} s'
+        if not lasts or re.match('fl(y|ight)', other.column.name):
+            continue
+        tick = lasts * _usual_step(other.values) / (other.values[-1] - other.values[0])
+        if abs(lasts - duration) > max(
+            SAME_DURATION * duration, 2.0, tick * is_coarse(other.values)
+        ):
+            raise InputError(
+                f'{rows.place}: {time.heading} spans {duration:.6g} s, but {other.heading} spans '
+                f'{lasts:.6g} s; give {time_flag(time)} or {time_flag(other)}'
             )
-            fix = f'to go by that, give {time_flag(other)}'
-            rows.warn(Notice('time_columns_disagree', rows.source, text, fix))

@@ -14,24 +14,27 @@ from sim_power.core.errors import InputError, quoted
 from sim_power.core.messages import LARGEST
 from sim_power.core.notices import Notice, Notices
 from sim_power.core.progress import Progress
-from sim_power.logs.profile import RANGES, Floats, Switches
+from sim_power.logs.profile import MAY_HAVE_GAPS, RANGES, Floats, Switches
 from sim_power.logs.tables.cells import (
     BadCell,
     Clock,
     decimal_mark,
     read_cell_voltages,
+    read_direction,
     read_instance,
     read_number,
     read_state,
     read_supply_status,
     read_switch,
+    unless_an_error,
 )
 from sim_power.logs.tables.choice import STEP_TIME, is_essential
-from sim_power.logs.tables.headings import Column
+from sim_power.logs.tables.headings import Column, is_route
 from sim_power.logs.tables.table import Table
 from sim_power.logs.tables.vocabulary import DATE, INSTANCE, STATE, TIME, VOLTAGE
 
 MAX_VALUES = 30_000_000
+SAMPLED = 100  # of so many rows after the first batch, one is kept as text
 LATEST = 1e19  # in any unit of time: nanoseconds since 1970 are under it
 
 
@@ -65,7 +68,11 @@ class Rows:
         self.notices = Notices()
         self.warn = self.notices.add
         self.series = [Series(column) for column in first.columns]
-        self._mark: str | None = None
+        self.unread = dict(first.unread)  # the other headings, by position
+        self.named = first.named  # the quantities that the user has named, or left out
+        self._sample: list[list[str]] = []
+        self.unbroken = 0  # how many of the first rows are all in that sample
+        self.mark: str | None = None
         self._dated: tuple[Series, Series] | None = None
         self._sources = [table.source for table in tables]
         self._parts, self._lines = array('B'), array('I')
@@ -74,6 +81,8 @@ class Rows:
                 self._parts.extend([part] * len(lines))
                 self._lines.extend(lines)
                 self._add(cells)
+                self._sample += cells[:: SAMPLED if self.unbroken else 1]
+                self.unbroken = self.unbroken or len(cells)
                 if progress:
                     progress('Reading', (part + self._table.progress()) / len(tables))
         self.notices[:0] = [notice for table in tables for notice in table.notices]
@@ -90,6 +99,14 @@ class Rows:
     def one(self, quantity: str) -> Series | None:
         return next(iter(self.of(quantity)), None)
 
+    def sampled(self, position: int) -> list[str]:
+        """Return some of any column's cells, from the whole table."""
+        return [row[position] if position < len(row) else '' for row in self._sample]
+
+    def leave_out(self, series: Series) -> None:
+        self.series.remove(series)
+        self.unread[series.column.position] = series.column.heading
+
     def where(self, row: int) -> str:
         return self._where(int(self._numbers[row]))
 
@@ -99,7 +116,7 @@ class Rows:
 
     def keep(self, kept: Switches) -> None:
         """Drop the rows where `kept` is false."""
-        self._numbers = self._numbers[kept]
+        self._numbers, self.unbroken = self._numbers[kept], self.unbroken * kept.all()
         for series in self.series:
             if not series.fault:
                 series.values, series.read = series.values[kept], array('d')
@@ -119,7 +136,7 @@ class Rows:
             date, time = self._dated
             days = (_day(row[date.column.position]) for row in rows)
             texts[time] = [f'{d} {t.strip()}' for d, t in zip(days, texts[time], strict=True)]
-        if self._mark is None:
+        if self.mark is None:
             self._find_mark([cells for s, cells in texts.items() if not _word_reader(s)])
         for series, cells in texts.items():
             try:
@@ -163,11 +180,12 @@ class Rows:
 
     def _find_mark(self, columns: list[list[str]]) -> None:
         marked = [cell for cells in columns for cell in cells if '.' in cell or ',' in cell]
-        self._mark = decimal_mark(marked)
+        self.mark = decimal_mark(marked)
         # With no proof, go by the separator: semicolons are what decimal commas are saved with.
         usual = ',' if self._table.separator == ';' else '.'
-        if self._mark is None and marked and all(usual in cell for cell in marked):
-            self._mark = usual
+        is_usual = marked and not self._table.is_sheet and all(usual in cell for cell in marked)
+        if self.mark is None and is_usual:
+            self.mark = usual
 
     def _read(self, series: Series, cells: list[str]) -> Floats:
         column = series.column
@@ -188,13 +206,17 @@ class Rows:
         return numbers
 
     def _numbers_in(self, column: Column, cells: list[str]) -> Floats:
-        joined, mark = ''.join(cells), self._mark
+        joined, mark = ''.join(cells), self.mark
         if '_' not in joined and (mark == '.' or '.' not in joined):
             plain = [cell.replace(',', '.') for cell in cells] if mark == ',' else cells
             with suppress(ValueError):
                 return np.array([float(cell) if cell else math.nan for cell in plain])
         unit = column.unit or column.quantity.rpartition('_')[2]
-        numbers = self._each(column, cells, partial(read_number, mark=mark, unit=unit))
+        read: Callable[[str], float] = partial(read_number, mark=mark, unit=unit)
+        # In a route an empty cell repeats the one above, which a failed formula does not mean.
+        if column.quantity in MAY_HAVE_GAPS and not is_route(self._table.columns):
+            read = partial(unless_an_error, read=read)
+        numbers = self._each(column, cells, read)
         if mark == ',' and '.' in joined:
             text = f'{quoted(column.heading)} has points, which are read as thousands marks'
             self.warn(Notice('thousands_marks', self.source, text))
@@ -227,5 +249,7 @@ def _word_reader(series: Series) -> Callable[[str], float] | None:
     if column.quantity == INSTANCE:
         return partial(read_instance, names=series.names)
     if column.quantity == STATE:
-        return read_supply_status if 'supply' in column.heading.lower() else read_state
+        if 'charging' in (heading := column.heading.lower()):
+            return partial(read_direction, when_on=-1.0 if 'discharging' in heading else 1.0)
+        return read_supply_status if 'supply' in heading else read_state
     return series.clock.read if series.clock else None

@@ -113,15 +113,16 @@ class _Signs:
         is_open = self._load.column.factor > 0  # a discharge_current says what it holds
         if is_open and voltage is not None and both_rises_and_falls(self._time, size, voltage):
             reasons.append('the voltage both rises and falls under it')
-        if not reasons:
+        is_said = self._load.column.rank == CHOSEN and not is_open
+        if not reasons or is_said or STATE in self._rows.named:
             return
         problem = f'{self._load.heading} may have no sign, as {reasons[0]}'
         flag = caller.column('state', 'HEADING')
-        fix = f'give {flag} for a column that says C or D in each row'
-        if self._load.column.rank != CHOSEN:
-            fix += f', or if it flows only one way, {self._either()}'
-            raise InputError(f'{self._rows.place}: {problem}; {fix}')
-        self._rows.warn(Notice('sign_uncertain', self._rows.source, problem, f'if so, {fix}'))
+        raise InputError(
+            f'{self._rows.place}: {problem}; give {flag} for a column that says C or D in each '
+            f'row, or {self._flag(True)} if it only discharges, or {caller.column(STATE, "")} if '
+            'it only charges'
+        )
 
     def _vote(self, inflow: Floats) -> int:
         flowing = np.abs(inflow) @ (self._inflow != 0)
@@ -154,7 +155,14 @@ class _Signs:
         """Return -1 if the column runs the other way from what its name says."""
         rows, load = self._rows, self._load
         as_named = (load.column.factor < 0) == self._is_current  # positive is a discharge
-        if load.column.rank == CHOSEN:
+        is_denied = set(votes.values()) == {-1}
+        if load.column.rank == CHOSEN and is_denied and load.column.factor < 0:
+            raise InputError(
+                f'{rows.place}: {load.heading} has the other sign, by {" and ".join(votes)}; give '
+                f'{self._flag(not as_named)}, or leave out what speaks against it'
+            )
+        # Our plain name for a column is often given for its unit alone.
+        if load.column.rank == CHOSEN and not is_denied:
             sign = 1
         elif not votes:
             self._check_a_charge(as_named)
@@ -178,10 +186,6 @@ class _Signs:
         elif list(votes) == [VOLTAGE] and load.column.rank > OWN and self._net() > 0:
             text = f'{load.heading} is read as {reading}, so as a charge, by the voltage'
             rows.warn(Notice('sign_inferred', rows.source, text))
-        if against := [witness for witness, vote in votes.items() if vote != sign]:
-            text = f'{load.heading} is read as {reading}, which does not fit {" or ".join(against)}'
-            fix = f'check the sensor, or for the other sign, give {self._flag(not is_positive)}'
-            rows.warn(Notice('sign_uncertain', rows.source, text, fix))
         return sign
 
     def _check_a_charge(self, as_named: bool) -> None:
@@ -189,14 +193,13 @@ class _Signs:
         load, charging = self._load, (1.0 + self._net() / self._total) / 2.0
         is_open = self._is_current and load.column.rank != OWN and not as_named
         problem = f'nothing shows the sign of {load.heading}'
-        if is_open and charging > 0.75:
+        docked = self._rows.one('docked')
+        if charging > (0.25 if is_open else 0.75) and not (docked and docked.values.all()):
             raise InputError(f'{self._rows.place}: {problem}; give {self._either()}')
-        is_logged = self._rows.one('voltage_v') is not None
-        if charging > (0.25 if is_open else 0.75) or (is_open and is_logged):
-            reading = f'{charging:.0%} of it is read as a charge'
-            text = f'{problem}, so {reading if charging > 0.25 else "it is read as a discharge"}'
+        if is_open and self._rows.one('voltage_v'):
             fix = f'for the other sign, give {self._flag(not as_named)}'
-            self._rows.warn(Notice('sign_uncertain', self._rows.source, text, fix))
+            text = f'{problem}, so it is read as a discharge'
+            self._rows.warn(Notice('discharge_assumed', self._rows.source, text, fix))
 
     def _flag(self, discharges_when_positive: bool) -> str:
         column = self._load.column

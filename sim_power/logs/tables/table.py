@@ -12,6 +12,8 @@ from sim_power.core.notices import Notice, Notices
 from sim_power.logs.tables.choice import most_trusted
 from sim_power.logs.tables.heading_row import Head, HeadingRow, split
 from sim_power.logs.tables.headings import Column, is_units_row, tidy_heading
+from sim_power.logs.tables.long_form import VALUE, refuse_long_form
+from sim_power.logs.tables.vocabulary import INSTANCE
 
 MAX_TITLE_LINES = 2000
 MAX_TITLE_CHARACTERS = 2_000_000
@@ -38,15 +40,19 @@ class Table:
         self.source, self.progress = source, progress
         self.notices = Notices()
         head = _first_lines(lines)
-        row = Head(source, head, separators).find_table(flags, self.notices, needs_load)
+        first_lines = Head(source, head, separators)
+        row = first_lines.find_table(flags, self.notices, needs_load)
+        self.named = {flag.quantity for flag in flags}
+        if INSTANCE not in self.named and any(VALUE.fullmatch(c.heading) for c in row.columns):
+            refuse_long_form(f'{source}:{row.line}', row.headings, first_lines.cells_under(row))
         self.line, self.separator, self.headings = row.line, row.separator, row.headings
         self.columns = most_trusted(row.columns, f'{source}:{self.line}', self.notices)
         used = {column.position for column in self.columns}
-        self.ignored = [h for i, h in enumerate(row.headings) if h and i not in used]
+        self.unread = {i: h for i, h in enumerate(row.headings) if h and i not in used}
         named = [i for i, heading in enumerate(row.headings) if heading]
         self._width = max(*named, *used) + 1 if named else len(row.headings)
         self._skipped = row.above
-        self._is_ragged = is_sheet and row.separator == '\t'  # a row ends at its last value
+        self.is_sheet = is_sheet and row.separator == '\t'  # and not a CSV pasted into one
         self._indent = _outline_depth(head, row)
         self._reader = csv.reader(
             chain(head[row.above :], lines),
@@ -68,8 +74,8 @@ class Table:
                 if len(row) != width or self._indent or not row[0][:1].isdigit():
                     if self._holds_no_values(row):
                         continue
-                    if self._is_ragged and not re.match(r'[^\W\d]', row[0]):
-                        row += [''] * (width - len(row))
+                    if self.is_sheet and not re.match(r'[^\W\d]', row[0]):
+                        row += [''] * (width - len(row))  # its rows end at their last value
                     if self._is_footer(row, line):
                         footer = footer or (line, row)
                         continue

@@ -32,7 +32,7 @@ AMPS = _units(
 VOLTS = _units(('v volt volts', 1.0), ('mv mvolts millivolts', 1e-3), ('cv', 1e-2), ('uv μv', 1e-6))
 AMP_HOURS = _units(('ah ahr a.h', 1.0), ('mah mahr ma.h', 1e-3), ('uah μah', 1e-6))
 CELSIUS = (
-    _units(('c degc celsius', 1.0))
+    _units(('c degc celsius', 1.0), ('cdegc', 0.01))
     | _units(('k kelvin', 1.0), offset=-273.15)
     | _units(('f degf fahrenheit', 5 / 9), offset=-160 / 9)
 )
@@ -41,6 +41,22 @@ RADIANS = _units(('rad', 1.0), ('deg', 0.017453292519943295))
 TURN_RATES = _units(('radps rad/s', 1.0), ('degps deg/s', RADIANS['deg'][0]))
 KILOGRAMS = _units(('kg', 1.0), ('g', 1e-3))
 METRES = _units(('m metres meters', 1.0), ('km', 1e3), ('cm', 0.01), ('mm', 1e-3), ('ft', 0.3048))
+# No column is read in these, and none of them may pass for our unit.
+UNCONVERTED = (
+    '%',
+    'kn',
+    'kt',
+    'kts',
+    'knots',
+    'ft/s',
+    'fps',
+    'mm/s',
+    'm/min',
+    'rpm',
+    'lb',
+    'lbs',
+    'hp',
+)
 NONE = ('-', '--', '\N{EN DASH}', '\N{EM DASH}', '/', 'n/a', 'none')  # where a unit would be
 ALL = {
     *(*SECONDS, *WATTS, *AMPS, *VOLTS, *AMP_HOURS, *CELSIUS),

@@ -27,7 +27,7 @@ QUANTITIES: dict[str, tuple[units.Units, tuple[str, ...]]] = {
             r'|time (elapsed|total)|header stamp',
             r't|(rel |relative |log |up )?time|time (since )?(boot|start)|today!',
             r'(time )?stamp|utc|epoch|(unix|epoch|ros|rosbag) time stamp'
-            r'|(date( and)?|real|abs|absolute|dpt|unix|epoch|system|local|utc|ros) time',
+            r'|(date( and| &| \+)?|real|abs|absolute|dpt|unix|epoch|system|local|utc|ros) time',
             r'(fly|flight) time',
         ),
     ),
@@ -59,7 +59,10 @@ QUANTITIES: dict[str, tuple[units.Units, tuple[str, ...]]] = {
     'flying': ({}, (r'flying',)),
     STATE: (
         {},
-        (r'(step |work )?(state|status|mode)|md|step (type|name)|command|power supply status',),
+        (
+            r'(step |work )?(state|status|mode)|md|step (type|name)|command|power supply status'
+            r'|(is )?(dis)?charging',
+        ),
     ),
     PERCENTAGE: ({'%': (1.0, 0.0)}, (r'percent(age)?|soc|state of charge|remaining|rem pct',)),
     DISCHARGED: (

@@ -15,7 +15,7 @@ from sim_power.core import caller
 from sim_power.core.errors import InputError, quoted
 from sim_power.core.notices import Notice
 from sim_power.logs.libraries import blaming, needing
-from sim_power.logs.tables.heading_row import MAX_COLUMNS, NoTable
+from sim_power.logs.tables.heading_row import MAX_COLUMNS, SUMMARY, NoTable
 from sim_power.logs.tables.headings import Column
 from sim_power.logs.tables.table import Table
 
@@ -24,7 +24,6 @@ MAX_HELD = 2**24  # of the text and styles, which openpyxl holds in memory
 MAX_SHEETS = 100
 MAX_ROWS = 2**20  # of a sheet, as in Excel
 SEPARATORS = '\t;,'  # between cells, or within the one column that a CSV was pasted into
-SUMMARY = 0.25  # a sheet with other headings that is under this share of the longest
 
 
 def workbook_tables(
@@ -140,7 +139,10 @@ class _Sheet:
 
 def _text(value: object) -> str:
     if isinstance(value, float | int):
-        return repr(value)
+        # With no point, a true number says nothing of the marks in cells of text.
+        whole, _, decimals = repr(value).partition('.')
+        digits, _, power = decimals.partition('e')
+        return f'{whole}{digits}e{int(power or 0) - len(digits)}' if decimals else whole
     if isinstance(value, datetime) and value.year <= 1904:  # a duration that is shown as a time
         from openpyxl.utils.datetime import to_excel
 
