@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+import re
+import sys
+from typing import Any, NamedTuple
 
 from sim_power.core.geometry import Pose, Quaternion, Vector
 from sim_power.core.messages import BadMessage, vector
@@ -18,10 +20,30 @@ SPEED_GLITCH = 3.0  # m/s
 LONGEST_GLITCH = 0.2  # s
 FASTEST = 1e3  # m/s or rad/s
 
-INTERVAL = 0.5  # s between looks
+INTERVAL = 0.25  # s between looks
 SLOWEST = 0.1  # m/s of the pose, under which its drift could mislead
-MISMATCH = 0.3  # share of the pose's speed
-WITNESSES = 10  # looks in a row; a teleport or a sharp turn spoils only one or two
+MISMATCH = 0.3  # share of a speed or a distance
+PATIENCE = 5.0  # s of looks in a row; a teleport or a sharp turn spoils only one or two
+TELLING = 0.01  # m by which the two readings of a twist must part before the pose can choose
+LOST = 2.0  # m by which a pose has left both readings behind
+SURE = 5.0  # m of such parting, beyond which a frame gets no more credit
+HOP = 0.2  # m by which a pose outruns its speed
+HOPS = 12  # in a row, each back to an earlier track; noise does not do that
+MOST_TRACKS = 8
+
+# REP 103 names frames whose z points down by a suffix. Each is half a turn from ROS's own.
+NED_TO_ENU = Pose(orientation=(math.sqrt(0.5), math.sqrt(0.5), 0.0, 0.0))
+FRD_TO_FLU = Pose(orientation=(1.0, 0.0, 0.0, 0.0))
+_Z_DOWN = re.compile(r'(?<![a-z])(ned|frd)(?![a-z])', re.I)
+STILL: Vector = (0.0, 0.0, 0.0)
+
+
+class Motion(NamedTuple):
+    """In ROS's frames: a pose in a world whose z is up, and speeds in the robot's own axes."""
+
+    place: Pose
+    linear: Vector
+    angular: Vector
 
 
 def attitude_of(orientation: Any) -> Quaternion | None:
@@ -94,47 +116,178 @@ class GlitchFilter:
         return value
 
 
-class TwistCheck:
-    """Compares the pose's velocity with the twist, read in each frame. It warns once."""
+class OdometryReader:
+    """Reads odometry by its frames' names, and by what its pose shows of its twist."""
 
-    def __init__(self, topic: str, frame: str, warn: Warn) -> None:
-        self._topic, self._frame, self._warn = topic, frame, warn
-        self._other = 'parent' if frame == 'child' else 'child'
+    def __init__(self, topic: str, frame: str, warn: Warn, may_be_planar: bool = False) -> None:
+        self.twist = TwistCheck(topic, frame, warn, may_be_planar)
+        self._hops = HopCheck(topic, warn)
+        self.is_checked = True
+        self.place = Pose()  # as it was published
+        self.has_attitude = self.is_z_down = self._is_frd = False
+        self._names = ('', '')
+
+    def look(self, message: Any, time: float) -> None:
+        """Take in a message's frames and pose."""
+        parent = getattr(getattr(message, 'header', None), 'frame_id', '')
+        if (names := (parent, getattr(message, 'child_frame_id', ''))) != self._names:
+            self._names = names
+            self.is_z_down, self._is_frd = (bool(_Z_DOWN.search(name)) for name in names)
+        pose = message.pose.pose
+        at, attitude = pose.position, attitude_of(pose.orientation)
+        self.place = place = Pose((at.x, at.y, at.z), attitude or self.place.orientation)
+        self.has_attitude = attitude is not None
+        if self.is_checked:
+            speed = message.twist.twist.linear
+            linear = (speed.x, speed.y, speed.z)
+            self._hops.look(Sighting(time, place, linear, names[1]))
+            if time >= self.twist.due:
+                self.twist.look(place, linear, time)
+
+    def motion(self, place: Pose, linear: Vector, angular: Vector, frame: str = '') -> Motion:
+        """Convert what was published, with its linear speed in `frame` or in the one found."""
+        if (frame or self.twist.frame) == 'parent':
+            x, y, z, w = place.orientation
+            linear = Pose(orientation=(-x, -y, -z, w)).rotate(linear)
+        if self._is_frd:
+            place = place.compose(FRD_TO_FLU)
+            linear, angular = FRD_TO_FLU.rotate(linear), FRD_TO_FLU.rotate(angular)
+        return Motion(NED_TO_ENU.compose(place) if self.is_z_down else place, linear, angular)
+
+    def in_world(self, v: Vector) -> Vector:
+        """Convert a vector in the odometry's parent frame."""
+        return (v[1], v[0], -v[2]) if self.is_z_down else v
+
+
+class TwistCheck:
+    """Finds which frame the twist is in, and whether it has the pose's speed at all.
+
+    With `may_be_planar`, a height that never changes is no evidence: wheel odometry has none.
+    """
+
+    def __init__(self, topic: str, frame: str, warn: Warn, may_be_planar: bool = False) -> None:
+        self._topic, self._warn, self._may_be_planar = topic, warn, may_be_planar
+        self.frame = frame
         self.due = -math.inf  # the time of the next look
-        self._last: tuple[float, Vector, dict[str, Vector]] | None = None
-        self._misses = self._other_fits = 0  # in a row
-        self._credit = 0  # looks that fitted, less those that did not
+        self.confirmed = -math.inf  # until when `frame` is known to give the right motion
+        self._last: tuple[float, Vector, Vector, Vector] | None = None
+        # Since the last verdict: how far the pose went, and the twist as read in each frame.
+        self._moved = self._as_child = self._as_parent = STILL
+        self._lead, self._dissents = 0.0, 0  # of `frame` in m, and verdicts in a row against it
+        self._credit, self._missed = 0, 0.0  # looks with the right speed less others; s in a row
+        self._step = STILL
+
+    @property
+    def other_frame(self) -> str:
+        return 'parent' if self.frame == 'child' else 'child'
+
+    @property
+    def is_sure(self) -> bool:
+        return self._lead >= SURE
 
     def look(self, place: Pose, linear: Vector, time: float) -> None:
-        readings = {'child': place.rotate(linear), 'parent': linear}
-        last, self._last, self.due = self._last, (time, place.position, readings), time + INTERVAL
-        if not last:
+        now = (time, place.position, place.rotate(linear), linear)
+        last, self._last, self.due = self._last, now, time + INTERVAL - ROUNDING
+        if not last or time <= last[0]:
             return
-        then, position, earlier = last
-        moved = [(b - a) / (time - then) for a, b in zip(position, place.position, strict=True)]
-        speed = math.hypot(*moved)
+        seconds, step = time - last[0], _plus(place.position, last[1], -1.0)
+        self._moved = _plus(self._moved, step)
+        self._as_child = _plus(self._as_child, _plus(last[2], now[2]), seconds / 2.0)
+        self._as_parent = _plus(self._as_parent, _plus(last[3], linear), seconds / 2.0)
+        if self._judge_frame(time):
+            self._moved = self._as_child = self._as_parent = STILL
+        self._judge_speed(step, (math.hypot(*last[3]) + math.hypot(*linear)) / 2.0, seconds)
 
-        def fits(frame: str) -> bool:
-            mean = [(a + b) / 2.0 for a, b in zip(earlier[frame], readings[frame], strict=True)]
-            return math.dist(mean, moved) <= MISMATCH * speed
+    def _judge_frame(self, time: float) -> bool:
+        """Tell whether the span since the last verdict is done with."""
+        own, other, moved, least = self._as_child, self._as_parent, self._moved, TELLING
+        if self.frame == 'parent':
+            own, other = other, own
+        if self._may_be_planar and not moved[2]:
+            own, other = (own[0], own[1], 0.0), (other[0], other[1], 0.0)
+            least = max(least, MISMATCH * math.hypot(*moved))
+        parting, miss = math.dist(own, other), math.dist(own, moved)
+        if parting < 1e-9 or (parting > least and miss < MISMATCH * parting):
+            self._lead, self._dissents = min(self._lead + parting, SURE), 0
+            self.confirmed = time
+            return True
+        other_miss = math.dist(other, moved)
+        if not (parting > least and other_miss < MISMATCH * parting):
+            return not min(miss, other_miss) < max(parting, LOST)
+        self._lead, self._dissents = self._lead - parting, self._dissents + 1
+        if self._lead < 0.0 and self._dissents > 2:
+            self.frame = self.other_frame
+            self._lead, self._dissents = -self._lead, 0
+            text = f'the pose shows that the twist is in the {self.frame} frame, so it is read so'
+            self._warn(Notice('twist_in_other_frame', self._topic, text))
+        return True
 
-        is_moving, is_fit = speed > SLOWEST, fits(self._frame)
+    def _judge_speed(self, step: Vector, speed: float, seconds: float) -> None:
+        # A height drifts more than the rest, and a lift moves it while the wheels are still.
+        # Noise keeps to no direction.
+        is_onward, self._step = step[0] * self._step[0] + step[1] * self._step[1] > 0.0, step
+        is_moving = is_onward and math.hypot(step[0], step[1]) > SLOWEST * seconds
+        is_fit = any(
+            abs(speed * seconds - far) <= MISMATCH * far
+            for far in (math.hypot(*step), math.hypot(step[0], step[1]))
+        )
         if is_moving:
             self._credit += 1 if is_fit else -1
-        if is_fit or not is_moving:
-            self._misses = self._other_fits = 0
-            return
-        self._misses += 1
-        self._other_fits += fits(self._other)
-        if self._misses < WITNESSES:
-            return
-        if self._other_fits > self._misses / 2:
-            text = f'the twist seems to be in the {self._other} frame, so the power may be wrong'
-            fix = f'set twist_frame to {self._other}'
-            self._warn(Notice('twist_in_other_frame', self._topic, text, fix))
-            self.due = math.inf
-        elif self._credit < 0:  # where it has mostly fitted, this is a passing drift
-            text = 'the pose does not move as its twist says, and the power follows the twist'
-            fix = 'use odometry from one publisher that fills in both'
+        self._missed = self._missed + min(seconds, 1.0) if is_moving and not is_fit else 0.0
+        if self._missed >= PATIENCE and self._credit < 0:  # else this is a passing drift
+            self._credit = sys.maxsize
+            text = 'the pose does not move as fast as its twist says, so the speed is not known'
+            fix = 'use odometry from one publisher that fills in both, in m and m/s'
             self._warn(Notice('pose_contradicts_twist', self._topic, text, fix))
-            self.due = math.inf
+
+
+class Sighting(NamedTuple):
+    time: float
+    place: Pose
+    linear: Vector
+    name: str
+
+    def miss(self, later: Sighting) -> float:
+        """Return by how many metres it fails to lead to another, with its twist in either frame."""
+        at, seconds = self.place.position, later.time - self.time
+        ends = (_plus(at, v, seconds) for v in (self.linear, self.place.rotate(self.linear)))
+        return min(math.dist(end, later.place.position) for end in ends)
+
+
+class HopCheck:
+    """Finds a topic that hops to and fro between robots whose motions differ."""
+
+    def __init__(self, topic: str, warn: Warn) -> None:
+        self._topic, self._warn = topic, warn
+        self._last: Sighting | None = None
+        self._left: list[Sighting] = []  # the end of each track that it hopped from
+        self._hops = 0
+
+    def look(self, now: Sighting) -> None:
+        last, self._last = self._last, now
+        if not last:
+            return
+        far, speed = math.dist(now.place.position, last.place.position), math.hypot(*last.linear)
+        if now.name == last.name and not far > HOP + 2.0 * speed * (now.time - last.time):
+            return
+        back = [
+            each
+            for each in self._left
+            if each.name == now.name and (now.name != last.name or each.miss(now) < far / 5.0)
+        ]
+        self._left = [*(each for each in self._left if each not in back), last][-MOST_TRACKS:]
+        if not back:
+            self._hops = 0
+        elif (
+            math.dist(now.linear, last.linear) > max(0.02 * speed, 0.01)
+            or abs(now.place.position[2] - last.place.position[2]) > HOP
+        ):
+            self._hops += 1
+            if self._hops == HOPS:
+                text = 'it hops to and fro between the motions of several robots or publishers'
+                fix = "give each a topic of its own, and set odometry_topic to this robot's"
+                self._warn(Notice('mixed_odometry', self._topic, text, fix))
+
+
+def _plus(a: Vector, b: Vector, times: float = 1.0) -> Vector:
+    return a[0] + b[0] * times, a[1] + b[1] * times, a[2] + b[2] * times

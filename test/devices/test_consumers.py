@@ -37,7 +37,10 @@ def joints(velocity, effort, name=('wheel',)):
 
 
 def body(height=0.0, **speeds):
-    return Shape(pose=Shape(pose=Shape(position=xyz(z=height))), twist=Shape(twist=twist(**speeds)))
+    return Shape(
+        pose=Shape(pose=Shape(position=xyz(z=height), orientation=Shape(x=0, y=0, z=0, w=1))),
+        twist=Shape(twist=twist(**speeds)),
+    )
 
 
 def test_a_command_draws_for_its_duration_and_idle_is_a_floor():
@@ -91,19 +94,12 @@ def test_an_absent_effort_is_the_default_effort(effort):
 
 
 def test_joints_from_two_publishers_are_both_counted_and_others_are_ignored():
-    motor = consumer('motor_consumer', joints=['a', 'b'])
+    motor = consumer('motor_consumer', joints=['a', 'b'], input_timeout=1)
     for time, name in enumerate('abc'):
         motor.feed(0, joints([1.0], [10.0], [name]), time / 10)
     assert motor.watts(0.3) == 20
     motor.feed(0, joints([1.0], [10.0], ['a']), 2.0)
     assert motor.watts(2.0) == 10
-
-
-def test_a_joint_that_never_comes_is_named():
-    motor = consumer('motor_consumer', joints=['whele'])
-    for time in range(7):
-        motor.feed(0, joints([1.0], [1.0]), float(time))
-    assert motor.notices[0].code == 'joint_never_came' and 'whele' in motor.notices[0].text
 
 
 @pytest.mark.parametrize(

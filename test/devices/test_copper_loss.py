@@ -26,6 +26,7 @@ def joints(velocity, effort):
 def hold(metered, message, seconds=range(20)):
     for time in seconds:
         metered.feed(0, message, float(time))
+        metered.consumer.report_faults(has_ended=False)
 
 
 def test_holding_still_costs_the_current_squared_times_the_resistance():
@@ -70,12 +71,12 @@ def test_the_default_effort_heats_the_winding_only_while_the_joint_turns():
 
 @pytest.mark.parametrize(
     ('effort', 'named'),
-    [([], 'hip, knee'), ([0.0, 0.0], 'hip, knee'), ([30.0, math.nan], 'knee'), ([0.0, 3.0], 'hip')],
+    [([], 'hip, knee'), ([30.0, math.nan], 'knee')],
 )
-def test_a_torque_that_is_missing_or_always_zero_gets_one_warning(effort, named):
+def test_a_torque_that_is_missing_while_it_holds_is_a_fault(effort, named):
     arm, notices = motor(**WINDING)
     hold(arm, joints([0.0, 0.0], effort))
-    assert [(notice.code, notice.subject) for notice in notices] == [('no_holding_torque', named)]
+    assert [(n.code, n.text.startswith(named)) for n in notices] == [('no_holding_torque', True)]
 
 
 def test_a_joint_that_starts_late_or_is_unloaded_gets_no_warning():

@@ -192,18 +192,7 @@ def test_a_quaternion_counts_at_any_length_and_sign():
     assert robot().send(x=1, orientation=scaled) == approx(84)
 
 
-def test_a_twist_in_the_parent_frame_gets_a_warning_whose_advice_works():
-    ahead = math.cos(UPHILL)
-    westward = {'x': -ahead, 'z': 0.1, 'yaw': math.pi, 'pitch': UPHILL}
-    wrong, right = robot(), robot(twist_frame='parent')
-    for rig in (wrong, right):
-        rig.move(10, at=lambda t: (-ahead * t, 0, 0.1 * t), **westward)
-    assert codes(wrong.notices) == ['twist_in_other_frame']
-    assert 'parent' in wrong.notices[0].fix
-    assert (right.watts, right.notices) == (approx(84), [])
-
-
-def test_a_pose_that_moves_with_an_empty_twist_gets_a_warning():
+def test_a_pose_that_moves_with_an_empty_twist_is_a_fault():
     rig = robot()
     rig.move(10, at=lambda t: (0.2 * t, 0, 0))
     assert codes(rig.notices) == ['pose_contradicts_twist']

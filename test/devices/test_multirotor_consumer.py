@@ -99,18 +99,67 @@ def test_noise_does_not_start_a_standing_drone():
 
 
 @pytest.mark.parametrize(
-    ('height', 'ground', 'watts', 'guess'),
-    [
-        (0, 0, 0, 'landed'),
-        (5, 0, HOVER, 'hovering'),
-        (5, 5, 0, 'landed'),
-        (-5, 0, HOVER, 'hovering'),
-    ],
+    ('height', 'ground', 'watts'), [(0, 0, 0), (0.8, 0, HOVER), (5, 5, 0), (-5, 0, HOVER)]
 )
-def test_a_drone_that_stays_still_is_judged_by_its_height_and_says_so(height, ground, watts, guess):
+def test_a_drone_that_stays_still_is_judged_by_a_stated_ground(height, ground, watts):
     rig = drone(rate=10, ground_height=ground)
     assert rig.move(30, at=(0, 0, height)) == approx(30 * watts)
-    assert codes(rig.notices) == [f'taken_as_{guess}']
+    assert not rig.notices
+
+
+def fly(rig, *legs):
+    """Go through (seconds, height at the start, rate of climb), and return each leg's joules."""
+    return [
+        rig.move(seconds, z=rate, at=lambda t, z=height, rate=rate: (0, 0, z + rate * t))
+        for seconds, height, rate in legs
+    ]
+
+
+@pytest.mark.parametrize('pad', [0, 0.5, 0.8, 1.9, -1])
+def test_a_drone_that_starts_still_on_a_pad_stands_there_and_lands_there(pad):
+    rig = drone(rate=10, drag_area=0)
+    legs = (30, pad, 0), (4, pad, 1), (30, pad + 4, 0), (4, pad + 4, -1), (1, pad, 0), (30, pad, 0)
+    before, _, aloft, _, _, after = fly(rig, *legs)
+    assert (before, aloft, after) == (0, approx(30 * HOVER, rel=0.01), 0)
+    assert not rig.notices
+
+
+def test_a_drone_that_is_spawned_over_its_pad_stands_where_it_falls():
+    rig = drone()
+    assert fly(rig, (0.02, 1.5, 0), (0.5, 1.5, -2), (1, 0.5, 0), (30, 0.5, 0))[-1] == 0
+    assert not rig.notices
+
+
+def test_a_height_that_drifts_does_not_start_a_standing_drone():
+    assert drone(rate=10).move(100, at=lambda t: (0, 0, 0.02 * t)) == 0
+
+
+@pytest.mark.parametrize(
+    ('legs', 'ground', 'hovers'),
+    [
+        ([(30, 40, 0)], 40, False),
+        ([(30, 40, 0)], 0, True),
+        ([(30, 1.5, 0), (3, 1.5, -0.5), (1, 0, 0)], 0, False),
+        ([(1, 0, 0), (5, 0, 1), (4, 5, -1), (30, 1, 0)], 1, False),
+    ],
+    ids=['on a roof', 'aloft', 'a low hover', 'a higher landing'],
+)
+def test_a_flight_that_the_height_does_not_tell_is_a_fault_until_the_ground_is_stated(
+    legs, ground, hovers
+):
+    open_, stated = drone(rate=10), drone(rate=10, ground_height=ground)
+    for rig in (open_, stated):
+        fly(rig, *legs)
+    assert 'ground_height' in only(open_.notices, 'flight_unknown')
+    assert (stated.watts, stated.notices) == (approx(HOVER * hovers), [])
+
+
+def test_a_flight_on_odometry_with_no_height_is_a_fault_once_it_pauses():
+    rig = drone(rate=10)
+    rig.move(20, x=2, at=lambda t: (2 * t, 0, 0))
+    assert not rig.notices
+    rig.move(5, at=(40, 0, 0))
+    assert codes(rig.notices) == ['flight_unknown']
 
 
 def test_armed_topic_overrules_the_guess_once_it_has_spoken():

@@ -1,5 +1,7 @@
 """A mass or a size has no default where the answer uses it."""
 
+from types import SimpleNamespace as Message
+
 import pytest
 
 from sim_power import InputError, PowerSystem
@@ -30,3 +32,12 @@ def test_a_missing_figure_is_refused_with_the_line_that_is_then_enough(kind, val
 def test_a_thruster_with_a_makers_curve_needs_no_diameter():
     thruster = {'kind': 'thruster_consumer', 'power_coefficient': 2.0}
     assert not PowerSystem({'battery': P, 'thruster': thruster}).notices
+
+
+@pytest.mark.parametrize(('hull', 'is_fault'), [({}, False), ({'xUabsU': -6.0}, True)])
+def test_a_thruster_that_drives_a_hull_needs_its_speed(hull, is_fault):
+    thruster = {'kind': 'thruster_consumer', 'propeller_diameter': 0.2} | hull
+    system = PowerSystem({'battery': P, 'thruster': thruster})
+    system.send('cmd_thrust', Message(data=31.0))
+    (notice,) = system.notices
+    assert notice.is_fault == is_fault and 'odometry_topic' in notice.fix

@@ -28,6 +28,7 @@ class Rig:
 
     def feed(self, speeds, efforts=(), names=NAMES):
         self.metered.feed(0, Message(name=names, velocity=speeds, effort=efforts), self.time)
+        self.metered.consumer.report_faults(has_ended=False)
         return self.metered.watts(self.time)
 
     def spin(self, speed, seconds=0.1, efforts=()):
@@ -96,10 +97,10 @@ def test_a_misspelt_joint_is_named():
 
 
 @pytest.mark.parametrize('efforts', [[], [0.0] * 4, [math.nan] * 4])
-def test_turning_with_no_torque_gets_a_warning_with_the_fix(efforts):
+def test_turning_with_no_torque_is_a_fault(efforts):
     rig = Rig()
     rig.spin(0, 10, efforts)
-    assert rig.spin(500, 4, efforts) == 0
+    assert rig.spin(500, 1, efforts) == 0
     assert not rig.notices
     rig.spin(500, 2, efforts)
     assert rig.notices[0].code == 'no_joint_effort' and 'torque_coefficient' in rig.notices[0].fix
@@ -127,9 +128,15 @@ def test_hover_power_alone_finds_the_hover_past_idling_and_taking_off(slowdown):
     flight = [(0, 5), (150, 10), (700, 2), (600, 4)]
     watts = [rig.spin(speed / slowdown, seconds) for speed, seconds in flight]
     assert watts == approx([10, 110, 110, 110])
-    assert f' {600 / slowdown:g} rad/s' in only(rig.notices[-1:], 'hover_speed_guessed')
+    assert 'hover_speed: X' in only(rig.notices, 'hover_speed_guessed') and rig.notices[0].is_fault
     assert rig.spin(660 / slowdown, 60) == approx(10 + 100 * 1.1**3)
     assert rig.spin(150 / slowdown, 60) == approx(10 + 100 / 4**3)
+
+
+def test_joints_far_slower_than_the_hover_speed_need_a_slow_down():
+    rig = Rig(hover_power=90, hover_speed=500)
+    rig.spin(50, 11)
+    assert 'rotor_velocity_slowdown: X' in only(rig.notices, 'size_missing')
 
 
 def test_the_hover_is_found_through_a_controllers_jitter():
@@ -158,7 +165,7 @@ def test_a_climb_is_measured_against_the_vertical_and_a_descent_is_not_refunded(
 
 
 def test_being_lifted_with_still_rotors_and_stale_odometry_cost_nothing():
-    rig = Rig(**CLIMBER)
+    rig = Rig(**CLIMBER, input_timeout=1)
     rig.move(z=15.0)
     assert rig.spin(1e-3) == approx(0, abs=1e-9)
     assert rig.spin(500, 2) == approx(200)
@@ -183,4 +190,4 @@ def test_settings_that_cannot_work_are_refused(values, message):
 )
 def test_a_setting_with_no_effect_gets_a_notice(values):
     (notice,) = RotorSettings.from_values(values).notices()
-    assert notice.code == 'parameter_has_no_effect' and next(iter(values)) in notice.text
+    assert notice.code == 'figure_not_needed' and next(iter(values)) in notice.text

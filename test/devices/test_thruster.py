@@ -36,9 +36,13 @@ def odometry(velocity, orientation=None):
     return Message(pose=Message(pose=place), twist=Message(twist=Message(linear=velocity)))
 
 
+def no_fault(notice):
+    assert not notice.is_fault
+
+
 def thruster(command, **values):
     settings = ThrusterSettings.from_values(TETHYS | values)
-    metered = MeteredDevice(ThrusterConsumer, settings, 0.0, pytest.fail)
+    metered = MeteredDevice(ThrusterConsumer, settings, 0.0, no_fault)
     metered.feed(COMMAND, Message(data=command), 0.0)
     return metered
 
@@ -125,7 +129,7 @@ def test_the_t200_at_full_throttle_is_near_the_makers_390_watts():
     plan = read_system(shipped_file('config/t200.yaml'))
     assert not plan.notices
     (node,) = plan.of_kind('thruster_consumer')
-    metered = MeteredDevice(ThrusterConsumer, node.settings, 0.0, pytest.fail)
+    metered = MeteredDevice(ThrusterConsumer, node.settings, 0.0, no_fault)
     for newtons, watts in ((25, 0.997 * 125), (-25, 1.449 * 125)):
         metered.feed(COMMAND, Message(data=newtons), 0.0)
         assert metered.watts(0) == approx(watts)
@@ -164,6 +168,7 @@ def test_a_bad_message_changes_nothing(index, message):
         {'reverse_power_coefficient': 1},
         {'min_thrust_cmd': 40},
         {'xUabsU': 6.2},
+        {'odometry_topic': '', 'ocean_current_topic': 'current', **TETHYS},
     ],
     ids=str,
 )
@@ -175,8 +180,7 @@ def test_a_bad_parameter_is_named(values):
 @pytest.mark.parametrize(
     ('values', 'code', 'named'),
     [
-        ({'power_coefficient': 1, 'efficiency': 0.5}, 'parameter_has_no_effect', 'efficiency'),
-        (TETHYS | {'ocean_current_topic': 'current'}, 'parameter_has_no_effect', 'odometry_topic'),
+        ({'power_coefficient': 1, 'efficiency': 0.5}, 'figure_not_needed', 'efficiency'),
     ],
 )
 def test_what_is_probably_not_meant_gets_a_notice(values, code, named):

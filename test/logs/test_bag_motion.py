@@ -100,11 +100,13 @@ def test_false_and_missing_speeds_are_passed_over(bag, read):
     assert '/odom' in only(log.notices, 'no_orientation')
 
 
-def test_a_twist_in_the_worlds_frame_gets_a_notice(bag, read):
+def test_a_twist_in_the_worlds_frame_is_read_so(bag, read):
     for time in range(12):
         message = odometry(100 + time, (1, 0, 0), angles=(0, 0, 1.5), x=time)
         bag.add(time, '/odom', r.ODOMETRY, **message)
-    assert '/odom' in only(read().notices, 'twist_in_other_frame')
+    log = read()
+    assert '/odom' in only(log.notices, 'twist_in_other_frame')
+    assert log.velocity_y_mps[:5] == approx([-math.sin(1.5)] * 5)
 
 
 @pytest.mark.parametrize('motion', [False, True])

@@ -59,7 +59,10 @@ PROBE_CALLS = {
 }
 # Figures whose default gave wrong results, and which must now be stated where they count.
 NO_DEFAULT = {
+    ('load_cell_array', 'link_pose'),
     ('mechanical_energy_consumer', 'mass'),
+    ('motor_consumer', 'default_effort'),
+    ('multirotor_consumer', 'ground_height'),
     ('rotor_consumer', 'rotor_velocity_slowdown'),
     ('thruster_consumer', 'propeller_diameter'),
     ('cmd_vel_consumer', 'command_duration'),
@@ -178,7 +181,8 @@ def test_json_keeps_its_keys(capsys, tmp_path, monkeypatch, line):
 def test_parameters_keep_their_types_and_defaults_and_take_what_they_took(kind):
     now = interface.parameters(kind)
     for name, before in PARAMETERS[kind].items():
-        default = 'nan' if (kind, name) in NO_DEFAULT else before['default']
+        unset = '()' if before['type'].endswith('[]') else 'nan'
+        default = unset if (kind, name) in NO_DEFAULT else before['default']
         assert (now[name]['type'], now[name]['default']) == (before['type'], default), name
         assert now[name]['read_only'] <= before['read_only'], name
         assert set(before['choices']) <= set(now[name]['choices']), name

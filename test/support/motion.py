@@ -49,6 +49,7 @@ class Rig:
         twist = Message(linear=fields((x, y, z)), angular=fields((0.0, 0.0, turn)))
         message = Message(pose=Message(pose=pose), twist=Message(twist=twist))
         self.metered.feed(0, message, self.time)
+        self.metered.consumer.report_faults(has_ended=False)
         watts = self.watts
         self.time += 1 / self.rate
         return watts

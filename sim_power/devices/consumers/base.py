@@ -102,6 +102,11 @@ class BaseConsumer(Device[C], ABC):
     """Turns messages into the watts that it draws."""
 
     settings_type: ClassVar[type[ConsumerSettings]] = ConsumerSettings
+    # For its meter to take: a time, and the joules by which its demands since then fell short.
+    restated_joules: tuple[float, float] | None = None
+
+    def report_faults(self, has_ended: bool) -> None:
+        """Warn of what leaves its energy so far in doubt: often while live, or else at the end."""
 
     @abstractmethod
     def demand(self) -> float:

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from sim_power.core.geometry import Pose, Vector
+from sim_power.core.notices import Notice, Warn
+from sim_power.core.odometry import Motion
 from sim_power.core.params.declaration import UNSET, given, param
 from sim_power.devices.consumers.base import GROUND_ACCELERATION, acceleration_param
+from sim_power.devices.consumers.doubt import Doubt
 from sim_power.devices.consumers.drive_physics import Drive, GroundMotion
 from sim_power.devices.consumers.odometry import OdometryConsumer, OdometrySettings
 
 # A TurtleBot3 Burger has 1 kg and 0.16 m. The cube root takes that to 0.66 m for a Husky's 70 kg,
 # which has 0.555 m.
 TRACK_OF_ONE_KG = 0.16  # m
+WIDER = 1.25  # a real track may be this many times that
+PATIENCE = 10.0  # s of turns, so that a first turn on the spot is not taken for the whole run
 
 
 @dataclass(frozen=True)
@@ -22,7 +27,7 @@ class DriveSettings(OdometrySettings):
     track_width: float = param(
         UNSET,
         'The left and right wheels are this far apart, which matters only in turns. '
-        'If unset, it is 0.16 m times the cube root of mass.',
+        'It is required once they take a part of the energy that matters.',
         unit='m',
         above=0,
     )
@@ -64,6 +69,12 @@ class DriveSettings(OdometrySettings):
     max_acceleration: float = acceleration_param(GROUND_ACCELERATION)
 
     @cached_property
+    def wider_drive(self) -> Drive | None:
+        """The drive as it may just as well be, where its track is not stated."""
+        wider = self.drive._replace(track_width=WIDER * self.drive.track_width)
+        return wider if math.isnan(self.track_width) else None
+
+    @cached_property
     def drive(self) -> Drive:
         return Drive(
             self.mass + self.payload,
@@ -82,11 +93,25 @@ class DriveConsumer(OdometryConsumer[DriveSettings]):
     settings_type = DriveSettings
     depends_on_place = False
     figures = 7
+    may_be_planar = True
+    _watts = _guessed_watts = 0.0  # of the last demand, and the part that a guessed track decides
 
-    def measure(self, linear: Vector, angular: Vector) -> Sequence[float]:
-        x, y, z, w = self.place.orientation
-        if self.settings.twist_frame == 'parent':
-            linear = Pose(orientation=(-x, -y, -z, w)).rotate(linear)
+    def __init__(self, settings: DriveSettings, warn: Warn) -> None:
+        super().__init__(settings, warn)
+        self._doubt = Doubt(PATIENCE)
+
+    def observe(self, motion: Motion, seconds: float) -> None:
+        if self.settings.enabled:
+            self._doubt.add(seconds, abs(self._watts), self._guessed_watts)
+
+    def report_faults(self, has_ended: bool) -> None:
+        if self._doubt.matters(has_ended):
+            text = 'its turns take a part of the energy that depends on the width of its track'
+            fix = 'add the line "track_width: X", where X is the metres from left wheel to right'
+            self.warn(Notice('size_missing', '', text, fix))
+
+    def measure(self, motion: Motion) -> Sequence[float]:
+        (_, (x, y, z, w)), linear, angular = motion
         up = (2.0 * (x * z - w * y), 2.0 * (y * z + w * x), 1.0 - 2.0 * (x * x + y * y))
         return (*linear, angular[2], *up)
 
@@ -99,4 +124,7 @@ class DriveConsumer(OdometryConsumer[DriveSettings]):
             yaw.rate,
             (up_x.value, up_y.value, up_z.value),
         )
-        return self.settings.drive.watts(motion)
+        watts = self._watts = self.settings.drive.watts(motion)
+        wider = self.settings.wider_drive if motion.yaw_rate else None
+        self._guessed_watts = abs(wider.watts(motion) - watts) if wider else 0.0
+        return watts

@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from sim_power.core.errors import number_of
 from sim_power.core.messages import BadMessage, finite
 from sim_power.core.notices import Notice, Warn
+from sim_power.devices.consumers.doubt import TOLERATED
+from sim_power.devices.gaps import BRIDGED_PERIODS, LONGEST_PERIOD
 
 JOINT_STATE = 'sensor_msgs/msg/JointState'
-PATIENCE = 5.0  # seconds of a suspicious input before a warning
+PATIENCE = 5.0  # s for which a listed joint may be late, as its publisher starts
+SETTLING = 2.0  # s for which a joint may move before its controller reports an effort
+TURNING = 1e-3  # rad/s or m/s
+LEAST_TRAVEL = 0.1  # rad or m; a robot that settles moves its joints less
 # By joint name: speed, and effort where the message has one.
 Joints = dict[str, tuple[float, float | None]]
 
@@ -43,22 +49,92 @@ class JointSet:
     def __init__(self, wanted: Sequence[str], topic: str, warn: Warn) -> None:
         self.joints: Joints = {}
         self._heard: dict[str, float] = {}
+        self._before: dict[str, float] = {}  # when each was heard before that
         self._unseen, self._topic, self._warn = set(wanted), topic, warn
-        self._first_heard = math.inf
+        self._first, self._last = math.inf, -math.inf  # the times of messages
 
-    def update(self, joints: Joints, time: float, timeout: float) -> None:
-        """Take in a message's joints, and drop those that have been silent for `timeout`."""
-        if self._unseen:
-            self._check_names(joints, time)
+    def update(self, joints: Joints, time: float, timeout: float, follows_period: bool) -> None:
+        """Take in a message's joints, and drop those that have been silent for too long."""
+        self._unseen.difference_update(joints)
+        self._first, self._last = min(self._first, time), time
         self.joints.update(joints)
+        self._before.update({name: self._heard.get(name, -math.inf) for name in joints})
         self._heard.update(dict.fromkeys(joints, time))
         if len(self.joints) > len(joints):
             for name in [name for name, heard in self._heard.items() if time - heard > timeout]:
-                del self.joints[name], self._heard[name]
+                self._drop_if_overdue(name, time, follows_period)
 
-    def _check_names(self, joints: Joints, time: float) -> None:
-        self._unseen.difference_update(joints)
-        self._first_heard = min(self._first_heard, time)
-        if self._unseen and time - self._first_heard >= PATIENCE:
-            text = f'{", ".join(sorted(self._unseen))} never came'
-            self._warn(Notice('joint_never_came', self._topic, text, 'check the names in joints'))
+    def _drop_if_overdue(self, name: str, time: float, follows_period: bool) -> None:
+        """Where no timeout is stated, each publisher has a period of its own."""
+        heard = self._heard[name]
+        if follows_period:
+            if time - heard <= BRIDGED_PERIODS * min(heard - self._before[name], LONGEST_PERIOD):
+                return
+            if abs(self.joints[name][0]) > TURNING:
+                text = f'{name} stopped coming while it turned, so its power is not known'
+                fix = 'publish it steadily, or set input_timeout to how long its last state holds'
+                self._warn(Notice('joint_went_silent', self._topic, text, fix))
+        del self.joints[name], self._heard[name]
+
+    def report_faults(self, has_ended: bool) -> None:
+        if self._unseen and self._last - self._first >= (0.0 if has_ended else PATIENCE):
+            text = f'{", ".join(sorted(self._unseen))} never came, so its power is not known'
+            self._warn(Notice('joint_never_came', self._topic, text, 'correct the names in joints'))
+            self._unseen.clear()
+
+
+@dataclass
+class Travel:
+    """How far a joint has moved in all, and how far and since when with no effort."""
+
+    heard: float
+    mute_since: float  # infinite once it has had an effort, even of zero
+    whole: float = 0.0
+    blind: float = 0.0
+    blind_since: float = math.inf
+
+
+class EffortCheck:
+    """Finds joints whose effort is missing, or has always been zero. It names each once."""
+
+    def __init__(self) -> None:
+        self.loaded: dict[str, float] = {}  # the last effort of each that has ever had one
+        self._travels: dict[str, Travel] = {}
+        self._named: set[str] = set()
+
+    def look(self, joints: Joints, time: float) -> None:
+        for name, (speed, effort) in joints.items():
+            travel = self._travels.get(name) or self._travels.setdefault(name, Travel(time, time))
+            far, travel.heard = abs(speed) * (time - travel.heard), time
+            travel.whole += far
+            is_first = effort and name not in self.loaded
+            if is_first and not time - travel.mute_since > SETTLING:
+                travel.blind = 0.0  # its zeros were true, or its controller has just started
+            if effort is not None:
+                travel.mute_since = math.inf
+            if effort or (effort is not None and name in self.loaded):
+                self.loaded[name], travel.blind_since = effort, math.inf
+            elif abs(speed) > TURNING:
+                travel.blind += far
+                travel.blind_since = min(travel.blind_since, time)
+
+    def blind(self, has_ended: bool) -> list[str]:
+        """Return those that went a part of their way that matters with no effort."""
+        return self._new(
+            name
+            for name, each in self._travels.items()
+            if each.blind > max(TOLERATED * each.whole, LEAST_TRAVEL)
+            and (has_ended or each.heard - each.blind_since >= SETTLING - 1e-6)
+        )
+
+    def mute(self, has_ended: bool) -> list[str]:
+        """Return those that have never had an effort."""
+        wait = 0.0 if has_ended else PATIENCE
+        return self._new(
+            n for n, each in self._travels.items() if each.heard - each.mute_since > wait
+        )
+
+    def _new(self, names: Iterable[str]) -> list[str]:
+        found = [name for name in names if name not in self._named]
+        self._named.update(found)
+        return found

@@ -10,7 +10,7 @@ from sim_power.core.geometry import Vector
 from sim_power.core.inputs import Input
 from sim_power.core.messages import finite
 from sim_power.core.notices import Notice, Warn
-from sim_power.core.odometry import TwistReader
+from sim_power.core.odometry import OdometryReader, TwistReader
 from sim_power.core.params.declaration import UNSET, SettingError, param
 from sim_power.devices.consumers.base import (
     BaseConsumer,
@@ -18,8 +18,9 @@ from sim_power.devices.consumers.base import (
     gravity_param,
     timeout_param,
 )
+from sim_power.devices.consumers.doubt import TOLERATED, Doubt
+from sim_power.devices.consumers.drive import PATIENCE, TRACK_OF_ONE_KG
 from sim_power.devices.consumers.mechanics import kinetic_energy, mechanical_power
-from sim_power.devices.gaps import TOLERATED
 
 SHORT_RUN = 2  # messages in one direction, where real motion takes more
 LEAST_SWINGS = 10
@@ -38,7 +39,7 @@ class MechanicalEnergySettings(ConsumerSettings):
     inertia: tuple[float, ...] = param(
         (),
         "Give the robot's inertia as ixx, iyy, izz, optionally followed by ixy, ixz, iyz. "
-        'If empty, rotation costs no energy.',
+        'It is required once rotation takes a part of the energy that matters.',
         unit='kg·m²',
     )
     gravity: float = gravity_param(minimum=0)
@@ -109,19 +110,45 @@ class MechanicalEnergyConsumer(BaseConsumer[MechanicalEnergySettings]):
         self._chatter = Chatter(settings.odometry_topic, warn)
         # It pays for every change of speed, however sudden, and across a silence too.
         self._twists = TwistReader(largest_jump=math.inf, fastest=math.inf)
+        self._reader, self._doubt = (
+            OdometryReader(settings.odometry_topic, 'child', warn),
+            Doubt(PATIENCE),
+        )
+
+    def take_motion_as_true(self) -> None:
+        self._reader.is_checked = False
 
     def inputs(self) -> list[Input]:
         return [Input('nav_msgs/msg/Odometry', self.settings.odometry_topic, self.on_odometry)]
 
     def on_odometry(self, message: Any, time: float) -> bool:
-        height = finite(message.pose.pose.position.z, 'the height')
-        if not (twist := self._twists.read(message, time, timeout=math.inf)):
+        finite(message.pose.pose.position.z, 'the height')
+        twist = self._twists.read(message, time, timeout=math.inf)
+        self._reader.look(message, time)
+        if not twist:
             return False
+        place, linear, angular = self._reader.motion(self._reader.place, *twist)
         self.first_time = min(self.first_time, time)
-        self.before, self.latest = self.latest, BodyState(time, height, *twist)
+        self.before, self.latest = self.latest, BodyState(time, place.position[2], linear, angular)
         if self.settings.enabled and (step := self._step()):
             self._chatter.note(step.gained, step.friction)
+            if self.before and not self.settings.inertia:
+                self._weigh_rotation(step, math.hypot(*self.before.angular), math.hypot(*angular))
         return True
+
+    def _weigh_rotation(self, step: EnergyChange, before: float, after: float) -> None:
+        """Take two rates of turning, and see what they would cost a robot of the usual size."""
+        s = self.settings
+        inertia = s.mass * (TRACK_OF_ONE_KG * s.mass ** (1 / 3) / 2.0) ** 2
+        old, new = (inertia * rate * rate / 2.0 for rate in (before, after))
+        watts = (abs(step.gained) + step.friction) / step.seconds
+        self._doubt.add(step.seconds, watts, abs(new - old) / step.seconds + s.friction * new)
+
+    def report_faults(self, has_ended: bool) -> None:
+        if self._doubt.matters(has_ended):
+            text = 'its turns take a part of the energy that depends on its inertia'
+            fix = 'add the line "inertia: [ixx, iyy, izz]", in kg·m²'
+            self.warn(Notice('size_missing', '', text, fix))
 
     def _step(self) -> EnergyChange | None:
         s, before, latest = self.settings, self.before, self.latest
@@ -172,10 +199,10 @@ class Chatter:
             self._has_warned = True
             text = (
                 'the speed or height goes up and down from one message to the next, and each swing '
-                'draws power, so the energy may be too high'
+                'draws power, so the energy is too high'
             )
             fix = (
                 'use a topic with one publisher, little noise and steady stamps, such as ground '
-                'truth'
+                'truth, or a drive_consumer, which smooths noise'
             )
             self._warn(Notice('odometry_zigzags', self._topic, text, fix))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -12,12 +12,16 @@ from sim_power.core.errors import number_of
 from sim_power.core.inputs import Input
 from sim_power.core.messages import finite
 from sim_power.core.notices import Notice, Warn
-from sim_power.core.params.declaration import UNSET, SettingError, param
+from sim_power.core.params.declaration import UNSET, SettingError, given, param
 from sim_power.devices.consumers.base import BaseConsumer, ConsumerSettings, timeout_param
-from sim_power.devices.consumers.joints import JOINT_STATE, PATIENCE, JointSet, read_joints
+from sim_power.devices.consumers.joints import (
+    JOINT_STATE,
+    TURNING,
+    EffortCheck,
+    JointSet,
+    read_joints,
+)
 from sim_power.devices.consumers.mechanics import copper_loss, shaft_power
-
-TURNING = 1e-3
 
 
 @dataclass(frozen=True)
@@ -44,8 +48,9 @@ class MotorSettings(ConsumerSettings):
         maximum=1,
     )
     default_effort: float = param(
-        1.0,
-        'This effort is used for a joint whose effort is missing or NaN.',
+        UNSET,
+        'A joint takes this effort while it turns, if its own is missing, NaN or always 0. '
+        'It is required for such a joint.',
         unit='N·m',
         minimum=0,
     )
@@ -99,8 +104,7 @@ class MotorConsumer(BaseConsumer[MotorSettings]):
         super().__init__(settings, warn)
         self.state = JointSet(settings.joints, settings.joint_states_topic, warn)
         self.torques: dict[str, float] = {}
-        self.effortless_since = math.inf
-        self.torque_check = TorqueCheck(warn)
+        self._efforts = EffortCheck()
 
     def inputs(self) -> list[Input]:
         s = self.settings
@@ -112,16 +116,10 @@ class MotorConsumer(BaseConsumer[MotorSettings]):
 
     def on_joint_states(self, message: Any, time: float) -> bool:
         joints = read_joints(message, self.settings.joints)
-        self.state.update(joints, time, self.timeout)
+        self.state.update(joints, time, self.timeout, self.settings.follows_period)
         if not joints:
             return False
-        if not self.settings.wrench_topics:
-            self._check_efforts(time)
-        if self.settings.has_copper_loss:
-            known = self.state.joints.items()
-            self.torque_check.look(
-                {n: self.torques.get(n, effort) for n, (_, effort) in known}, time
-            )
+        self._efforts.look({n: j for n, j in joints.items() if n not in self.torques}, time)
         return True
 
     def on_wrench(self, joint: str, message: Any, time: float) -> None:
@@ -130,69 +128,48 @@ class MotorConsumer(BaseConsumer[MotorSettings]):
 
     def demand(self) -> float:
         s = self.settings
-        shafts = (
-            (speed, self.torques.get(name, s.default_effort if effort is None else effort))
-            for name, (speed, effort) in self.state.joints.items()
-        )
+        shafts = list(self._shafts())
         watts = shaft_power(shafts) / s.efficiency
         if s.has_copper_loss:
-            watts += copper_loss(self._motor_torques(), s.torque_constant, s.winding_resistance)
+            torques = (torque for _, torque in shafts)
+            watts += copper_loss(torques, s.torque_constant, s.winding_resistance)
         return watts
 
     def hold(self) -> float:
         return self.settings.input_timeout
 
-    def _motor_torques(self) -> Iterator[float]:
-        """Yield the torques. default_effort is what turning takes, and says nothing of holding."""
+    def _shafts(self) -> Iterator[tuple[float, float]]:
+        """Yield speeds and torques. default_effort is what turning takes, and not holding."""
+        loaded, default = self._efforts.loaded, self.settings.default_effort
         for name, (speed, effort) in self.state.joints.items():
-            if (torque := self.torques.get(name, effort)) is not None:
-                yield torque
+            if name in self.torques:
+                yield speed, self.torques[name]
+            elif name in loaded and (effort is not None or math.isnan(default)):
+                yield speed, loaded[name]
             elif abs(speed) > TURNING:
-                yield self.settings.default_effort
+                yield speed, given(default, 0.0)
 
-    def _check_efforts(self, time: float) -> None:
-        joints = self.state.joints.values()
-        if any(effort != 0.0 for _, effort in joints) or all(abs(v) <= TURNING for v, _ in joints):
-            self.effortless_since = math.inf
+    def report_faults(self, has_ended: bool) -> None:
+        s = self.settings
+        if not s.enabled:
             return
-        self.effortless_since = min(self.effortless_since, time)
-        if time - self.effortless_since >= PATIENCE - 1e-6:
-            text = (
-                'the joints turn but their effort is zero, so they draw nothing '
-                "(Gazebo's JointStatePublisher reports no effort)"
-            )
+        self.state.report_faults(has_ended)
+        if not math.isnan(s.default_effort):
+            return
+        if names := [name for name in self._efforts.blind(has_ended) if name not in self.torques]:
+            text = f'{", ".join(names)} turned with an effort that is missing, NaN or always 0'
             fix = (
-                'add a ForceTorque sensor to each joint and list it in wrench_topics, or use '
-                'cmd_vel_consumer'
+                'add the line "default_effort: X", where X is the N·m that turning takes; '
+                'or publish the efforts, in Gazebo with ForceTorque sensors in wrench_topics; '
+                'or list in joints only those that have a motor'
             )
-            self.warn(Notice('no_joint_effort', self.settings.joint_states_topic, text, fix))
-
-
-class TorqueCheck:
-    """Warns once of each joint whose torque stays missing, or has never been other than zero."""
-
-    def __init__(self, warn: Warn) -> None:
-        self._warn = warn
-        self._loaded: set[str] = set()  # the joints that have reported a torque other than zero
-        self._lacking_since: dict[str, float] = {}
-        self._named: set[str] = set()
-
-    def look(self, torques: Mapping[str, float | None], time: float) -> None:
-        overdue = []
-        for name, torque in torques.items():
-            if torque:
-                self._loaded.add(name)
-            if torque is not None and name in self._loaded:
-                self._lacking_since.pop(name, None)
-            elif name not in self._named:
-                since = self._lacking_since.setdefault(name, time)
-                if time - since >= PATIENCE - 1e-6:
-                    overdue.append(name)
-        if overdue:
-            self._named.update(overdue)
-            text = 'the torque is missing or always zero, so holding still costs nothing there'
+            self.warn(Notice('no_joint_effort', s.joint_states_topic, text, fix))
+        elif s.has_copper_loss and (
+            names := [name for name in self._efforts.mute(has_ended) if name not in self.torques]
+        ):
+            text = f'{", ".join(names)} reported no effort, so what holding takes is not known'
             fix = (
-                'if there is a load, publish the effort or use wrench_topics, and list only the '
-                'joints that have a motor in joints'
+                'publish the efforts or use wrench_topics, or list in joints only those that have '
+                'a motor'
             )
-            self._warn(Notice('no_holding_torque', ', '.join(overdue), text, fix))
+            self.warn(Notice('no_holding_torque', s.joint_states_topic, text, fix))

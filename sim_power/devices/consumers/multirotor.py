@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from sim_power.core.geometry import Vector
 from sim_power.core.inputs import Input, PartInput
 from sim_power.core.notices import Notice, Warn
+from sim_power.core.odometry import Motion
 from sim_power.core.params.declaration import UNSET, SettingError, given, param
 from sim_power.devices.consumers.base import acceleration_param
+from sim_power.devices.consumers.flight_state import NEAR_GROUND, FlightState
 from sim_power.devices.consumers.multirotor_physics import Multirotor
 from sim_power.devices.consumers.odometry import OdometryConsumer, OdometrySettings
 
@@ -20,15 +21,13 @@ from sim_power.devices.consumers.odometry import OdometryConsumer, OdometrySetti
 INDUCED_FACTOR, PROFILE_FACTOR = 0.944, 1.044
 DRAG_AREA_OF_ONE_KG = 0.042  # m²
 
-NEAR_GROUND = 0.3  # m, which allows for landing gear
-MOVING = 0.2  # m/s
-PATIENCE = 10.0  # s for which a drone is still before the guess is told
-
 
 @dataclass(frozen=True)
 class MultirotorSettings(OdometrySettings):
     rotor_count: int = param(
-        4, 'The drone has this many rotors. Count a coaxial pair as one.', minimum=1
+        4,
+        'The drone has this many rotors, as a quadrotor by default. Count a coaxial pair as one.',
+        minimum=1,
     )
     rotor_diameter: float = param(
         UNSET,
@@ -76,8 +75,9 @@ class MultirotorSettings(OdometrySettings):
         topic=True,
     )
     ground_height: float = param(
-        0.0,
-        "The odometry's z is this when the drone stands on the ground, to within 0.3 m. "
+        UNSET,
+        f"The odometry's z is this when the drone stands, to within {NEAR_GROUND} m. "
+        'If unset, the ground is at 0, and where the drone starts still if that is within 2 m. '
         'It is not used once armed_topic has had a message.',
         unit='m',
     )
@@ -147,7 +147,7 @@ class MultirotorConsumer(OdometryConsumer[MultirotorSettings]):
 
     def __init__(self, settings: MultirotorSettings, warn: Warn) -> None:
         super().__init__(settings, warn)
-        self._guess = FlightGuess(warn)
+        self._state = FlightState(warn)
 
     def inputs(self) -> list[Input]:
         inputs = super().inputs()
@@ -156,50 +156,29 @@ class MultirotorConsumer(OdometryConsumer[MultirotorSettings]):
             inputs.append(PartInput('std_msgs/msg/Bool', topic, self.on_armed, steady=False))
         return inputs
 
+    def take_motion_as_true(self) -> None:
+        super().take_motion_as_true()
+        self._state.is_origin_on_ground = True
+
     def on_armed(self, message: Any, time: float) -> None:
         self.is_armed = bool(message.data)
 
-    def on_odometry(self, message: Any, time: float) -> bool:
-        is_used = super().on_odometry(message, time)
-        if is_used and self.is_armed is None:
+    def observe(self, motion: Motion, seconds: float) -> None:
+        if self.is_armed is None:
             speed = math.hypot(*(axis.clear_value for axis in self.smoothed))
-            self._guess.observe(self.place.position[2] - self.settings.ground_height, speed, time)
-        return is_used
+            ground = self.reader.in_world((0.0, 0.0, self.settings.ground_height))[2]
+            self._state.observe(motion.place.position[2], speed, seconds, ground)
 
-    def measure(self, linear: Vector, angular: Vector) -> Sequence[float]:
-        return self.place.rotate(linear) if self.settings.twist_frame == 'child' else linear
+    def report_faults(self, has_ended: bool) -> None:
+        if self.is_armed is None and self.settings.enabled:
+            self._state.report_faults(has_ended)
+
+    def measure(self, motion: Motion) -> Sequence[float]:
+        return motion.place.rotate(motion.linear)
 
     def demand(self) -> float:
-        is_flying = self._guess.is_flying if self.is_armed is None else self.is_armed
+        is_flying = self._state.is_flying if self.is_armed is None else self.is_armed
         if not is_flying or self.twists.heard == -math.inf:
             return 0.0
         x, y, z = self.smoothed
         return self.settings.multirotor.watts((x.value, y.value, z.value), (x.rate, y.rate, z.rate))
-
-
-class FlightGuess:
-    """A still drone may hover or stand, and only its height tells. Each guess is told once."""
-
-    def __init__(self, warn: Warn) -> None:
-        self._warn = warn
-        self.is_flying = False
-        self._still_since = math.inf
-        self._told: set[bool] = set()
-
-    def observe(self, height: float, speed: float, time: float) -> None:
-        """Take the height over the ground. Below it, as in a valley, the drone flies too."""
-        if speed > MOVING:
-            self.is_flying, self._still_since = True, math.inf
-            return
-        self.is_flying = not abs(height) <= NEAR_GROUND  # also if it is NaN
-        self._still_since = min(self._still_since, time)
-        if time - self._still_since >= PATIENCE and self.is_flying not in self._told:
-            self._told.add(self.is_flying)
-            why = f'as it is still and {abs(height):.2f} m from ground_height'
-            fix = 'if it is not, correct ground_height, or publish on armed_topic'
-            if self.is_flying:
-                text = f'took the drone to be hovering, {why}'
-                self._warn(Notice('taken_as_hovering', '', text, fix))
-            else:
-                text = f'took the drone to be standing with its rotors off, {why}'
-                self._warn(Notice('taken_as_landed', '', text, fix))

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from sim_power.core.geometry import Pose, Quaternion, Vector
+from sim_power.core.geometry import Pose, Vector
 from sim_power.core.inputs import Input
 from sim_power.core.notices import Warn
-from sim_power.core.odometry import TwistCheck, TwistReader, attitude_of, no_orientation
+from sim_power.core.odometry import Motion, OdometryReader, TwistReader, no_orientation
 from sim_power.core.params.declaration import UNSET, param
 from sim_power.devices.consumers.base import (
     BaseConsumer,
@@ -18,7 +19,10 @@ from sim_power.devices.consumers.base import (
     gravity_param,
     timeout_param,
 )
+from sim_power.devices.consumers.mechanics import with_idle_floor
 from sim_power.devices.consumers.smoothing import Smoother
+
+MOST_SAMPLES = 5000  # that are kept until the pose has shown which frame their twist is in
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ class OdometrySettings(ConsumerSettings):
     twist_frame: str = param(
         'child',
         "The odometry's linear velocity is in this frame: child for child_frame_id, as the "
-        'message specifies, or parent for header.frame_id.',
+        'message specifies, or parent for header.frame_id. The pose overrules it, once it tells.',
         choices=('child', 'parent'),
         read_only=True,
     )
@@ -53,6 +57,17 @@ class OdometrySettings(ConsumerSettings):
 S = TypeVar('S', bound=OdometrySettings)
 
 
+class Sample(NamedTuple):
+    """A message as it was published, with its speeds cleaned."""
+
+    time: float
+    seconds: float  # since the last, or 0 if it does not follow from that
+    place: Pose
+    linear: Vector
+    angular: Vector
+    settings: Any
+
+
 class OdometryConsumer(BaseConsumer[S]):
     """Follows some figures of the robot's motion in `smoothed`, one for each of `measure`.
 
@@ -60,47 +75,83 @@ class OdometryConsumer(BaseConsumer[S]):
     """
 
     figures: int
-    _checks_pose = True
-    place = Pose()
+    may_be_planar = False  # whether odometry with no height serves it
     _has_warned = False
 
     def __init__(self, settings: S, warn: Warn) -> None:
         super().__init__(settings, warn)
         self.smoothed = [Smoother() for _ in range(self.figures)]
         self.twists = TwistReader()
-        self._check = TwistCheck(settings.odometry_topic, settings.twist_frame, warn)
+        topic, frame = settings.odometry_topic, settings.twist_frame
+        self.reader = OdometryReader(topic, frame, warn, self.may_be_planar)
+        self._unconfirmed: deque[Sample] = deque(maxlen=MOST_SAMPLES)
 
     @abstractmethod
-    def measure(self, linear: Vector, angular: Vector) -> Sequence[float]:
-        """Return the figures to follow, from `self.place` and a twist in `twist_frame`."""
+    def measure(self, motion: Motion) -> Sequence[float]:
+        """Return the figures to follow."""
+
+    @abstractmethod
+    def observe(self, motion: Motion, seconds: float) -> None:
+        """Take note of a new motion, once `smoothed` has it."""
 
     def inputs(self) -> list[Input]:
         return [Input('nav_msgs/msg/Odometry', self.settings.odometry_topic, self.on_odometry)]
 
     def take_motion_as_true(self) -> None:
-        self._checks_pose = False
+        self.reader.is_checked = False
 
     def hold(self) -> float:
         return self.settings.input_timeout
 
     def on_odometry(self, message: Any, time: float) -> bool:
-        seconds = time - self.twists.heard
-        if not (twist := self.twists.read(message, time, self.timeout)):
+        s, reader, seconds = self.settings, self.reader, time - self.twists.heard
+        twist, frame = self.twists.read(message, time, self.timeout), reader.twist.frame
+        reader.look(message, time)
+        if reader.twist.frame != frame:
+            self._restate(frame, time)
+        if not twist:
             return False
-        (linear, angular), pose = twist, message.pose.pose
-        position = (pose.position.x, pose.position.y, pose.position.z)
-        self.place = Pose(position, self._attitude(pose.orientation))
-        if time >= self._check.due and self._checks_pose:
-            self._check.look(self.place, linear, time)
-        for smoother, value in zip(self.smoothed, self.measure(linear, angular), strict=True):
-            if self.twists.is_fresh:
-                smoother.restart(value)
-            else:
-                smoother.add(value, seconds)
+        if not (reader.has_attitude or self._has_warned):
+            self._has_warned = True
+            self.warn(no_orientation(s.odometry_topic))
+        sample = Sample(time, 0.0 if self.twists.is_fresh else seconds, reader.place, *twist, s)
+        if reader.is_checked:
+            if reader.twist.confirmed == time:
+                self._unconfirmed.clear()
+            self._unconfirmed.append(sample)
+        frame = reader.twist.frame if reader.is_checked else s.twist_frame
+        self.observe(self._follow(sample, frame), sample.seconds)
         return True
 
-    def _attitude(self, orientation: Any) -> Quaternion:
-        if not (attitude := attitude_of(orientation)) and not self._has_warned:
-            self._has_warned = True
-            self.warn(no_orientation(self.settings.odometry_topic))
-        return attitude or self.place.orientation
+    def _follow(self, sample: Sample, frame: str) -> Motion:
+        _, seconds, place, linear, angular, _ = sample
+        motion = self.reader.motion(place, linear, angular, frame)
+        for smoother, value in zip(self.smoothed, self.measure(motion), strict=True):
+            if seconds:
+                smoother.add(value, seconds)
+            else:
+                smoother.restart(value)
+        return motion
+
+    def _restate(self, wrong_frame: str, time: float) -> None:
+        """Make up for the messages whose twist was read in the wrong frame."""
+        if samples := self._unconfirmed:
+            billed = self._joules(wrong_frame, time)
+            self.restated_joules = (
+                samples[0].time,
+                self._joules(self.reader.twist.frame, time) - billed,
+            )
+            samples.clear()
+
+    def _joules(self, frame: str, until: float) -> float:
+        """Follow the unconfirmed messages again, and return what they draw."""
+        samples, settings, joules = list(self._unconfirmed), self.settings, 0.0
+        spans = [*(sample.seconds for sample in samples[1:]), until - samples[-1].time]
+        samples[0] = samples[0]._replace(seconds=0.0)
+        for sample, seconds in zip(samples, spans, strict=True):
+            self.settings = sample.settings
+            self._follow(sample, frame)
+            if self.settings.enabled:
+                joules += with_idle_floor(self.demand(), self.idle()) * seconds
+        self.settings = settings
+        return joules

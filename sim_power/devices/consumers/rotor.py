@@ -7,25 +7,30 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim_power.core.inputs import Input
-from sim_power.core.messages import BadMessage, pose, vector
+from sim_power.core.messages import BadMessage
 from sim_power.core.notices import Notice, Warn
 from sim_power.core.params.declaration import UNSET, SettingError, given, param
 from sim_power.devices.consumers.base import (
-    BaseConsumer,
     ConsumerSettings,
     gravity_param,
     timeout_param,
 )
-from sim_power.devices.consumers.joints import JOINT_STATE, PATIENCE, JointSet, read_joints
+from sim_power.devices.consumers.doubt import Doubt
+from sim_power.devices.consumers.joints import JOINT_STATE, EffortCheck, JointSet, read_joints
 from sim_power.devices.consumers.mechanics import shaft_power
 from sim_power.devices.consumers.rotor_physics import (
+    STEADY_TIME,
     TURNING,
     HoverFinder,
     climbing_power,
     typical_speed,
 )
+from sim_power.devices.consumers.velocity import VelocityConsumer
+from sim_power.devices.gaps import BRIDGED_PERIODS, LONGEST_PERIOD
 
 FASTEST = 1e5  # rad/s, about a million turns a minute
+IDLING = 0.2  # of a hover's speed, under which the joints may be slowed ones
+PATIENCE = 10.0  # s for which rotors idle before a take-off
 SLOWDOWN = (
     "the model's rotorVelocitySlowdownSim in Gazebo (10 if it has none), or 1 if the joint states "
     'have the true speeds'
@@ -80,7 +85,7 @@ class RotorSettings(ConsumerSettings):
     hover_speed: float = param(
         UNSET,
         'The drone draws hover_power at this true rotor speed. '
-        'If unset, the first speed that stays steady for 3 s is used.',
+        'If unset, a steady speed stands in, and is reported as a fault.',
         unit='rad/s',
         minimum=TURNING,
     )
@@ -123,28 +128,32 @@ class RotorSettings(ConsumerSettings):
         found = []
         if self.is_calibrated and self.torque_coefficient:
             text = 'torque_coefficient has no effect beside hover_power'
-            found.append(Notice('parameter_has_no_effect', '', text, 'remove one'))
+            found.append(Notice('figure_not_needed', '', text, 'remove one'))
         if not (self.is_calibrated or math.isnan(self.hover_speed)):
             text = 'hover_speed has no effect without hover_power'
-            found.append(Notice('parameter_has_no_effect', '', text, 'set that, or remove it'))
+            found.append(Notice('figure_not_needed', '', text, 'set that, or remove it'))
         if not (self.odometry_topic or math.isnan(self.mass)):
             text = 'mass has no effect without odometry_topic'
-            found.append(Notice('parameter_has_no_effect', '', text, 'set that, or remove it'))
+            found.append(Notice('figure_not_needed', '', text, 'set that, or remove it'))
         return found
 
 
-class RotorConsumer(BaseConsumer[RotorSettings]):
+class RotorConsumer(VelocityConsumer[RotorSettings]):
     kind = 'rotor_consumer'
     settings_type = RotorSettings
-    climb_rate = 0.0
-    climb_heard = -math.inf
-    torqueless_since = math.inf
+    _heard = math.inf
+    _fastest = 0.0
     joint_speed = 0.0  # the typical one, before the slow-down is undone
 
     def __init__(self, settings: RotorSettings, warn: Warn) -> None:
         super().__init__(settings, warn)
         self.state = JointSet(settings.joints, settings.joint_states_topic, warn)
         self.hover = HoverFinder()
+        self._efforts, self._guessed, self._slowed = (
+            EffortCheck(),
+            Doubt(STEADY_TIME),
+            Doubt(PATIENCE),
+        )
 
     def inputs(self) -> list[Input]:
         s = self.settings
@@ -158,35 +167,29 @@ class RotorConsumer(BaseConsumer[RotorSettings]):
         joints = read_joints(message, s.joints)
         if any(abs(speed) > FASTEST for speed, _ in joints.values()):
             raise BadMessage('a velocity is beyond any rotor; publish it in rad/s')
-        self.state.update(joints, time, self.timeout)
+        self.state.update(joints, time, self.timeout, self.settings.follows_period)
         if not joints:
             return False
         self.joint_speed = typical_speed([speed for speed, _ in self.state.joints.values()])
-        if time - self.climb_heard > self.timeout:
-            self.climb_rate = 0.0
+        period = min(self.motion_interval, LONGEST_PERIOD) if s.follows_period else 0.0
+        if time - self.motion_heard > max(self.timeout, BRIDGED_PERIODS * period):
+            self.motion = None
         # It always watches, so that hover_power can be set in flight.
-        found = self.hover.observe(self.joint_speed, time)
-        if not s.is_calibrated:
-            self._check_torque(time)
-        elif found and math.isnan(s.hover_speed):
-            speed = self.hover.speed * s.slowdown
-            text = f'took a steady {speed:.4g} rad/s for the hover'
-            fix = 'set hover_speed to keep that, or to correct it'
-            self.warn(Notice('hover_speed_guessed', '', text, fix))
+        self.hover.observe(self.joint_speed, time)
+        seconds, self._heard = max(time - self._heard, 0.0), time
+        if s.enabled and s.is_calibrated:
+            self._weigh_hover_speed(seconds)
+        elif s.enabled and not s.torque_coefficient:
+            self._efforts.look(joints, time)
         return True
-
-    def on_odometry(self, message: Any, time: float) -> None:
-        place = pose(message.pose.pose.position, message.pose.pose.orientation)
-        velocity = vector(message.twist.twist.linear, 'a speed')  # in the body's frame
-        self.climb_rate, self.climb_heard = place.rotate(velocity)[2], time
 
     def demand(self) -> float:
         s = self.settings
         watts = self._calibrated_watts() if s.is_calibrated else self._torque_watts()
-        if self.climb_rate and watts and self.joint_speed >= TURNING:
+        if self.motion and watts and self.joint_speed >= TURNING:
             # The equation scales, so electrical watts take a weight scaled in the same way.
             weight = s.rotor_power_coefficient * s.mass * s.gravity
-            watts = climbing_power(watts, weight, self.climb_rate)
+            watts = climbing_power(watts, weight, self.motion.place.rotate(self.motion.linear)[2])
         return watts + s.constant_power
 
     def idle(self) -> float:
@@ -211,13 +214,28 @@ class RotorConsumer(BaseConsumer[RotorSettings]):
             (s.hover_power - s.constant_power) * (self.joint_speed / hover) ** 3 if hover else 0.0
         )
 
-    def _check_torque(self, time: float) -> None:
-        efforts = (effort for _, effort in self.state.joints.values())
-        if self.settings.torque_coefficient or self.joint_speed < TURNING or any(efforts):
-            self.torqueless_since = math.inf
-            return
-        self.torqueless_since = min(self.torqueless_since, time)
-        if time - self.torqueless_since >= PATIENCE - 1e-6:
-            text = 'the rotors turn but report no effort, as in Gazebo, so they draw nothing'
-            fix = 'set torque_coefficient or hover_power'
-            self.warn(Notice('no_joint_effort', self.settings.joint_states_topic, text, fix))
+    def _weigh_hover_speed(self, seconds: float) -> None:
+        s, is_turning = self.settings, self.joint_speed >= TURNING
+        self._fastest = max(self._fastest, self.joint_speed)
+        if math.isnan(s.hover_speed):
+            self._guessed.add(seconds, is_turning, is_turning)
+        elif math.isnan(s.rotor_velocity_slowdown):
+            self._slowed.add(seconds, is_turning, is_turning)
+
+    def report_faults(self, has_ended: bool) -> None:
+        s = self.settings
+        if s.enabled:
+            self.state.report_faults(has_ended)
+        if self._efforts.blind(has_ended):
+            text = 'rotors turned with an effort that is missing, NaN or always 0, as in Gazebo'
+            fix = 'set torque_coefficient or hover_power, or list the rotors alone in joints'
+            self.warn(Notice('no_joint_effort', s.joint_states_topic, text, fix))
+        if self._guessed.matters(has_ended):
+            speed = (self.hover.speed or self._fastest) * s.slowdown
+            text = f'the rotors turned at {speed:.4g} rad/s, and nothing says if that is a hover'
+            fix = 'add the line "hover_speed: X", where X is their rad/s in a hover'
+            self.warn(Notice('hover_speed_guessed', '', text, fix))
+        if self._fastest < IDLING * s.hover_speed and self._slowed.matters(has_ended):
+            text = 'the joints turn far slower than hover_speed, as slowed ones would'
+            fix = f'add the line "rotor_velocity_slowdown: X", where X is {SLOWDOWN}'
+            self.warn(Notice('size_missing', '', text, fix))

@@ -35,10 +35,10 @@ class HoverFinder:
         self._since = self._first = self._mean = 0.0
         self._count = 0
 
-    def observe(self, speed: float, time: float) -> bool:
-        """Take in a typical speed, and tell whether the hover's has just been found."""
+    def observe(self, speed: float, time: float) -> None:
+        """Take in a typical speed."""
         if self.speed and speed <= BEYOND_HOVER * self.speed:
-            return False
+            return
         self.speed = 0.0
         if speed < TURNING or abs(speed - self._first) > STEADY_BAND * speed:
             self._since, self._first, self._count = time, speed, 0
@@ -47,4 +47,3 @@ class HoverFinder:
         self._mean += (speed - self._mean) * 2.0 / (self._count + 1)
         if time - self._since >= STEADY_TIME - 1e-9:
             self.speed = self._mean
-        return bool(self.speed)

@@ -6,18 +6,19 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from sim_power.core.geometry import Pose, Vector
+from sim_power.core.geometry import Vector
 from sim_power.core.inputs import Input
-from sim_power.core.messages import finite, pose, vector
-from sim_power.core.notices import Notice
+from sim_power.core.messages import finite, vector
+from sim_power.core.notices import Notice, Warn
 from sim_power.core.params.declaration import UNSET, SettingError, given, param
-from sim_power.devices.consumers.base import BaseConsumer, ConsumerSettings
+from sim_power.devices.consumers.base import ConsumerSettings
 from sim_power.devices.consumers.thruster_physics import (
     advance_speed,
     bollard_power,
     momentum_power,
     propeller_thrust,
 )
+from sim_power.devices.consumers.velocity import VelocityConsumer
 
 FLOAT = 'std_msgs/msg/Float64'
 GAZEBO_DIAMETER = 0.02  # m, of a Thruster that states none
@@ -40,7 +41,7 @@ class ThrusterSettings(ConsumerSettings):
     odometry_topic: str = param(
         '',
         'The speed through the water comes from this Odometry topic. '
-        'If empty, the vehicle is assumed to be at rest.',
+        'If empty, the vehicle holds its place, which it cannot where its drag is stated.',
         topic=True,
     )
     ocean_current_topic: str = param(
@@ -129,15 +130,16 @@ class ThrusterSettings(ConsumerSettings):
         if self.propeller_speed_topic or not self.has_curve:
             when = 'with propeller_speed_topic' if self.has_curve else 'without power_coefficient'
             self.require('propeller_diameter', "the propeller's diameter in m", when)
+        has_current = self.ocean_current_topic or any(self.default_current)
+        if has_current and not (self.odometry_topic or self.has_curve):
+            fix = 'add the line "odometry_topic: odom", or that of your vehicle'
+            raise SettingError('odometry_topic', f'is required with a current; {fix}')
 
     def notices(self) -> list[Notice]:
         found = []
         if self.has_curve and self.efficiency != 1.0:
             text = 'efficiency is ignored, as power_coefficient includes it'
-            found.append(Notice('parameter_has_no_effect', '', text, 'remove one'))
-        if (self.ocean_current_topic or any(self.default_current)) and not self.odometry_topic:
-            text = 'the current is ignored, as the heading is unknown'
-            found.append(Notice('parameter_has_no_effect', '', text, 'set odometry_topic'))
+            found.append(Notice('figure_not_needed', '', text, 'remove one'))
         return found
 
     @property
@@ -158,13 +160,17 @@ def _as_vector(numbers: tuple[float, ...]) -> Vector:
     return x, y, z
 
 
-class ThrusterConsumer(BaseConsumer[ThrusterSettings]):
+class ThrusterConsumer(VelocityConsumer[ThrusterSettings]):
     kind = 'thruster_consumer'
     settings_type = ThrusterSettings
     depends_on_place = False
     command = 0.0  # newtons, or rad/s
-    motion: tuple[Vector, Pose] | None = None
     current: Vector | None = None
+    _has_warned = False
+
+    def __init__(self, settings: ThrusterSettings, warn: Warn) -> None:
+        super().__init__(settings, warn)
+        self.reader.is_checked = not settings.has_curve  # which does not use the odometry
 
     def inputs(self) -> list[Input]:
         s = self.settings
@@ -177,11 +183,20 @@ class ThrusterConsumer(BaseConsumer[ThrusterSettings]):
 
     def on_command(self, message: Any, time: float) -> None:
         self.command = finite(message.data, 'it')
+        s = self.settings
+        if self.command and s.enabled and not (s.odometry_topic or s.has_curve or self._has_warned):
+            self._warn_of_rest()
 
-    def on_odometry(self, message: Any, time: float) -> None:
-        place = message.pose.pose
-        velocity = vector(message.twist.twist.linear, 'a speed')
-        self.motion = velocity, pose(place.position, place.orientation)
+    def _warn_of_rest(self) -> None:
+        """A hull whose drag is stated is under way, where the same thrust takes far more."""
+        s, self._has_warned = self.settings, True
+        fix = 'set odometry_topic, which gives its speed through the water'
+        if s.xUabsU or s.xU:
+            text = 'the thrust drives the hull at a speed that is not known'
+            self.warn(Notice('water_speed_unknown', '', text, fix))
+        else:
+            text = 'the vehicle is taken to hold its place in still water'
+            self.warn(Notice('taken_as_holding_place', '', text, f'if it travels, {fix}'))
 
     def on_current(self, message: Any, time: float) -> None:
         self.current = vector(message, 'the current')
@@ -193,6 +208,7 @@ class ThrusterConsumer(BaseConsumer[ThrusterSettings]):
             thrust = propeller_thrust(self.command, *propeller)
         thrust = min(max(thrust, s.min_thrust_cmd), s.max_thrust_cmd)
         if self.motion:
-            current = self.current or _as_vector(s.default_current)
-            advance = advance_speed(_as_vector(s.thrust_axis), *self.motion, current)
+            place, velocity, _ = self.motion
+            current = self.reader.in_world(self.current or _as_vector(s.default_current))
+            advance = advance_speed(_as_vector(s.thrust_axis), velocity, place, current)
         return s.watts(thrust, advance) if abs(thrust) >= s.deadband else 0.0
