@@ -92,6 +92,7 @@ def simulate(
     instance: int | None = None,
     gaps: str | None = None,
     run: int | None = None,
+    speed: float | None = None,
     topic: str | None = None,
     start_from_voltage: bool = False,
 ) -> Result:
@@ -102,7 +103,7 @@ def simulate(
     """
     reserve = None if reserve is None else RESERVE.parse(reserve)
     machine = load_robot(params, overrides, robot, battery)
-    options = LogOptions(columns, sheet, instance, machine.source_names, rows, gaps, run)
+    options = LogOptions(columns, sheet, instance, machine.source_names, rows, gaps, run, speed)
     keeps_floor = reserve is None and not repeat
     settings = machine.settings if keeps_floor else machine.without_floor()
     request = Request(
@@ -162,6 +163,7 @@ def size(
     instance: int | None = None,
     gaps: str | None = None,
     run: int | None = None,
+    speed: float | None = None,
     topic: str | None = None,
     drive: str = 'auto',
 ) -> dict[str, Any]:
@@ -169,7 +171,7 @@ def size(
     reserve, drive = RESERVE.parse(reserve), SIZED_BY.parse(drive)
     cold = None if cold is None else COLD.parse(cold)
     machine = load_robot(params, overrides, robot, battery)
-    options = LogOptions(columns, sheet, instance, machine.source_names, rows, gaps, run)
+    options = LogOptions(columns, sheet, instance, machine.source_names, rows, gaps, run, speed)
     settings = machine.without_floor()
     request = Request(rows or 'start', drive, options, topic, progress, True)
     mission = read_mission(machine, profile, request)

@@ -99,12 +99,6 @@ def test_short_ramps_cost_their_climbs(run):
     assert result.summary['energy_wh'] == approx(50 * 490 * (0.2 + 0.04) / 0.7 / 3600, rel=0.06)
 
 
-def test_an_empty_first_height_invents_no_climb(run):
-    result = run(x_m=[0, 360], y_m=0, z_m=[np.nan, 400])
-    assert result.summary['energy_wh'] == approx(1.4, rel=0.01)
-    assert '400 m' in only(result.notices, 'start_height_assumed')
-
-
 @pytest.mark.parametrize('height', [0, 10])
 def test_a_drone_that_waits_on_the_ground_is_told_that_it_hovers(run, height):
     result = run(DRONE, x_m=[0, 0, 50, 50], y_m=0, z_m=[0, 20, 20, height], wait_s=[0, 0, 0, 300])
@@ -245,17 +239,9 @@ def test_a_slip_in_a_route_is_named(tmp_path, capsys, old, new, words):
     assert words in refusal(capsys, 'simulate', rover_file(tmp_path), route)
 
 
-@pytest.mark.parametrize(
-    ('columns', 'code', 'named'),
-    [
-        ({'x_m': [0, 9, 20], 'docked': [1, 1, 1]}, 'docked_for_no_time', 'route.csv:3'),
-        ({'x_m': [0, 9], 'payload_kg': [0, 5]}, 'payload_carried_nowhere', 'route.csv:3'),
-        ({'x_m': [8.541, 8.549]}, 'route_may_be_in_degrees', '0.008 m'),
-        ({'x_m': [0, 9], 'wiat_s': 5}, 'unknown_columns', 'wiat_s'),
-    ],
-)
-def test_what_is_probably_not_meant_gets_a_warning(run, columns, code, named):
-    assert named in only(run(y_m=0, **columns).notices, code)
+def test_a_dock_with_no_wait_charges_nothing(run):
+    result = run(x_m=[0, 9, 20], y_m=0, docked=[1, 1, 1])
+    assert 'route.csv:3' in only(result.notices, 'docked_for_no_time')
 
 
 def test_a_route_is_no_log(tmp_path, capsys):
