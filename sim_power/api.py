@@ -37,7 +37,6 @@ from sim_power.planning.predictions import (
 from sim_power.planning.results import ProfileRun
 from sim_power.planning.simulation import check_signs, run_profile, without_changes
 from sim_power.planning.sizing import size_pack
-from sim_power.planning.start_charge import start_percentage
 from sim_power.plots.result import plot_result
 
 RESERVE = Param('reserve', 0.0, float, '', minimum=0, maximum=1)
@@ -110,15 +109,15 @@ def simulate(
         rows or 'start', drive, options, topic, progress, reserve is not None, start_from_voltage
     )
     mission = read_mission(machine, profile, request)
-    settings, notices = _in_real_time(settings, mission, keeps_floor), mission.notices
+    settings, notices = (
+        _in_real_time(mission.started(settings), mission, keeps_floor),
+        mission.notices,
+    )
     refuse_faults(notices)
     if reserve is not None:
         _check_follows_load(settings, mission)
     if repeat and mission.route:
         check_closed(mission.route)
-    if start_from_voltage:
-        start = start_percentage(settings, mission.log, notices.add)
-        settings = settings.changed({'initial_percentage': start})
     run_over = partial(
         run_profile,
         settings,
@@ -134,8 +133,8 @@ def simulate(
     ]
     result = Result(**vars(run_over(mission.profile)), inputs=files)
     result.notices[:0] = notices
-    if start_from_voltage:
-        result.summary['initial_percentage'] = settings.initial_percentage
+    if mission.start is not None:
+        result.summary['initial_percentage'] = mission.start
     if mission.is_predicted:
         add_measured(result, mission.log)
         add_route(result, mission.route)
@@ -175,7 +174,7 @@ def size(
     settings = machine.without_floor()
     request = Request(rows or 'start', drive, options, topic, progress, True)
     mission = read_mission(machine, profile, request)
-    settings = _in_real_time(settings, mission, keeps_floor=False)
+    settings = _in_real_time(mission.started(settings), mission, keeps_floor=False)
     refuse_faults(mission.notices)
     _check_follows_load(settings, mission)
     states_charger = any(
@@ -184,6 +183,8 @@ def size(
     needs = needs_of(machine, mission)
     found = size_pack(settings, mission, needs, reserve, cold, states_charger, progress)
     refuse_faults(mission.notices)
+    if mission.start is not None:
+        found['initial_percentage'] = mission.start
     return found | as_json(mission.notices)
 
 

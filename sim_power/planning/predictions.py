@@ -104,7 +104,7 @@ def add_interval(
 ) -> None:
     if not (high_end := mission.at_high_end(uncertainty)):
         return
-    summary = run.summary
+    summary, uncertainty = run.summary, uncertainty + mission.doubt
     energy = summary.get('whole_energy_wh', summary['energy_wh'])
     ends = (energy * max(1.0 - uncertainty, 0.0), energy * (1.0 + uncertainty))
     summary['energy_interval_wh'] = sorted(ends)
@@ -120,7 +120,7 @@ def add_interval(
     if summary['reserve_kept'] and not top['reserve_kept']:
         text = (
             f'the reserve is kept as predicted, but not with {uncertainty:.1%} more load, which '
-            "is within the file's energy_uncertainty"
+            'is within the interval'
         )
         fix = 'sim-power size gives the pack that keeps it there too'
         run.notices.add(Notice('reserve_within_uncertainty', '', text, fix))

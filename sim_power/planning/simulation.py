@@ -27,7 +27,6 @@ ROWS_AT_ONCE = 5000
 MAX_REPEATED_ROWS = MAX_LINES
 RESERVE_ROUNDING = 1e-9
 SHED = 'shed'  # what ends a run when the mission needs a consumer that is shed
-MISMATCHED_START = 0.05  # of the voltage
 
 
 def run_profile(
@@ -175,14 +174,6 @@ def _compare_voltage(run: ProfileRun, reached: int) -> None:
     count = len(profile.time_s)
     rows = min(reached, count - (reached > count and profile.rows == 'start'))
     errors = run.voltage_v[:rows] - profile.voltage_v[:rows]
-    if rows and abs(errors[0]) > MISMATCHED_START * profile.voltage_v[0]:
-        text = (
-            f'{profile.source} starts at {profile.voltage_v[0]:.4g} V but the pack at '
-            f'{run.voltage_v[0]:.4g} V'
-        )
-        start = option('start_from_voltage', True)
-        fix = f'check initial_percentage and series, or give simulate {start}'
-        run.notices.add(Notice('start_voltage_differs', profile.source, text, fix))
     gaps = np.isnan(errors)
     errors[gaps] = 0.0
     summary['voltage_rows'] = compared = rows - int(gaps.sum())

@@ -96,7 +96,7 @@ def size_pack(
     extrapolated: dict[object, Notice] = {}
 
     def case(name: str, changes: dict[str, Any], load: Profile) -> dict[str, Any]:
-        runs: list[ProfileRun] = []  # at the file's own size, and the last to keep the reserve
+        runs: list[ProfileRun] = []  # the last to keep the reserve, or else the first
 
         def run(capacity: float) -> Figures:
             result = run_profile(
@@ -115,17 +115,14 @@ def size_pack(
                     f'often they may start, or give {override("NAME.enabled", False)} for one'
                 )
             if is_kept or not runs:
-                runs[1:] = [result]
+                runs[:] = [result]
             return result.summary
 
         capacity, limit = _smallest(run, resizer.capacity, start, reserve, profile.source)
         if capacity and levels:
             capacity, limit = _past_failures(run, capacity, limit, max(levels))
             run(capacity)
-        # A smaller pack sags further, so only the file's own can be compared with a log's voltage.
-        found = [each for each in runs[0].notices if each.code == 'start_voltage_differs']
-        found += [each for each in runs[-1].notices if each.code != 'start_voltage_differs']
-        for notice in found:
+        for notice in runs[-1].notices:
             if notice.code.endswith('_fitted_range'):
                 owner = '' if name == 'New' else name.lower()
                 extrapolated.setdefault(notice.key, notice.within(owner))

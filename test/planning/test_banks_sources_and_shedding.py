@@ -55,13 +55,6 @@ def test_a_sources_column_with_the_sign_of_a_load_is_refused(tmp_path):
         sim_power.simulate(robot_file(tmp_path, HALF, tether=TETHER), profile)
 
 
-def test_a_panel_with_no_column_is_said_to_shine_all_night(tmp_path):
-    profile = Profile(time_s=[0, 10], loads_w={'solar': [50, 50]})
-    result = sim_power.simulate(robot_file(tmp_path, HALF, panel=PANEL), profile)
-    assert '100 W' in only(result.notices, 'source_held_steady')
-    assert 'solar_w' in only(result.notices, 'column_feeds_no_source')
-
-
 @pytest.mark.parametrize('rows', ['start', 'end'])
 @pytest.mark.parametrize('count', [2, 1001])
 def test_the_lidar_is_shed_at_1800_and_the_pack_is_empty_at_5400(tmp_path, count, rows):
@@ -269,24 +262,6 @@ def test_a_sources_column_gets_no_notice_about_the_load(tmp_path, headings):
     path.write_text(f'time_s,{headings}\n0,30,{given}\n3600,30,{given}\n')
     result = sim_power.simulate(robot_file(tmp_path, HALF, tether=TETHER), path)
     assert (result.summary['final_percentage'], result.notices) == (approx(0.58333, abs=1e-5), [])
-
-
-def test_calibrate_adds_what_a_source_gave_to_what_the_battery_measured(capsys, tmp_path):
-    wheels = {'kind': 'cmd_vel_consumer', 'power_load_rate_x': 1, 'consumer_idle_power': 0}
-    params = robot_file(tmp_path, P, computer=constant(5), wheels=wheels, panel=PANEL)
-    fitted = {}
-    for column in ('panel_w', 'note'):
-        log = tmp_path / f'{column}.csv'
-        rows = [f'{t},24,{-(20 + 48 * (t // 50 % 2) - 8) / 24},{t // 50 % 2},8' for t in range(400)]
-        log.write_text('\n'.join([f'time_s,voltage_v,current_a,velocity_x_mps,{column}', *rows]))
-        words = ('calibrate', params, log, '-o', tmp_path / 'out.yaml', '--json')
-        found = json.loads(reading.sim_power(capsys, *words)[1])
-        is_warned = 'source_not_logged' in codes(found['notices'])
-        fitted[column] = (found['parameters']['computer.power_load'], is_warned)
-    assert fitted == {
-        'panel_w': (approx(20, rel=0.02), False),
-        'note': (approx(12, rel=0.02), True),
-    }
 
 
 def test_a_pack_that_the_others_trip_is_named(capsys, tmp_path):

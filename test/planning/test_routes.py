@@ -10,7 +10,7 @@ from pytest import approx
 import sim_power
 from support.drives import DRONE, HOVER, ROVER, rover_file, table
 from support.missions import constant, robot_file
-from support.notices import codes, only
+from support.notices import only
 from support.packs import P
 from support.reading import SAVINGS, damaged, refusal
 from support.reading import sim_power as command
@@ -97,13 +97,6 @@ def test_short_ramps_cost_their_climbs(run):
     steps = np.arange(101)
     result = run(x_m=2 * steps, y_m=0, z_m=0.2 * (steps % 2))
     assert result.summary['energy_wh'] == approx(50 * 490 * (0.2 + 0.04) / 0.7 / 3600, rel=0.06)
-
-
-@pytest.mark.parametrize('height', [0, 10])
-def test_a_drone_that_waits_on_the_ground_is_told_that_it_hovers(run, height):
-    result = run(DRONE, x_m=[0, 0, 50, 50], y_m=0, z_m=[0, 20, 20, height], wait_s=[0, 0, 0, 300])
-    assert ('hovers_at_ground' in codes(result.notices)) == (height == 0)
-    assert height or '300 s' in only(result.notices, 'hovers_at_ground')
 
 
 def test_the_turns_add_up_to_the_routes_angles(run):

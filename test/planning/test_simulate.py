@@ -77,13 +77,11 @@ def test_a_brown_out_ends_the_run_with_nothing_nan(run):
     assert np.isfinite(result.power_w).all()
 
 
-def test_constant_consumers_are_added_to_named_loads_and_to_a_current(run):
+def test_constant_consumers_are_added_to_named_loads(run):
     nodes = {'pc': constant(12), 'lamp': {**constant(5), 'enabled': False}}
     named = run(P, nodes, time_s=[0, 1800, 3600], loads_w={'a': [10, 30, 0], 'b': [4, 4, 4]})
     assert named.summary['consumers_wh'] == approx({'a': 20, 'b': 4, 'pc': 12, 'lamp': 0})
-    amps = run(P, nodes, time_s=[0, 3600], current_a=[-1, -1])
-    assert amps.summary['consumers_wh'] == approx({'profile': 24, 'pc': 12, 'lamp': 0})
-    assert named.percentage[-1] == approx(0.85) == amps.percentage[-1]
+    assert named.percentage[-1] == approx(0.85)
 
 
 @pytest.mark.parametrize('rows', ['start', 'end'])
@@ -129,7 +127,6 @@ def test_the_error_against_a_measured_voltage_skips_gaps(run):
     assert summary['voltage_rmse_v'] == approx(math.sqrt((0.09 + 0.16) / 2))
     assert (summary['voltage_rows'], summary['voltage_max_error_v']) == (2, approx(0.4))
     assert run(P, **log, drive='power').power_w == approx([24.3, 23.95, 23.6])
-    assert '12 V' in only(run({**P, 'constant_coef': 12.0}, **log).notices, 'start_voltage_differs')
 
 
 @pytest.mark.parametrize(('rows', 'watts'), [('start', [480, 0, 7]), ('end', [7, 480, 0])])

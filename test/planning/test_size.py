@@ -142,9 +142,14 @@ def test_it_says_what_the_dock_gives_to_strings_in_parallel(capsys, tmp_path):
 
 
 def test_size_gives_every_notice_that_simulate_gives_even_if_it_names_the_profile():
-    nodes = {'battery': P}
-    log = Profile([0, 3600], power_w=[50, 50], voltage_v=[12, 12], source='day.csv')
+    nodes = {'battery': P | {'time_scale': 5.0}}
+    log = Profile([0, 3600], current_a=[-4, -4], voltage_v=[12, 12], source='day.csv')
     notices = api.simulate(nodes, log).notices
-    assert codes(notices) == ['start_voltage_differs']
-    assert all('day.csv' in notice.text for notice in notices)
-    assert sorted(api.size(nodes, log, 0.2)['warnings']) == sorted(map(str, notices))
+    assert codes(notices) == ['run_by_power', 'time_scale_left_out']
+    assert api.size(nodes, log, 0.2)['warnings'] == list(map(str, notices))
+
+
+def test_size_starts_where_a_logs_voltage_does():
+    log = Profile([0, 10, 20, 620], current_a=[0, 0, -1, -1], voltage_v=[23.1, 23.1, 23.05, 22.98])
+    found = api.size({'battery': SLOPED}, log, 0.25)
+    assert (found['initial_percentage'], found['capacity_ah']) == approx((0.5, 2 / 3), rel=0.02)

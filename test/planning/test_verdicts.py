@@ -208,7 +208,7 @@ def test_a_mission_runs_in_real_time(scale, is_bank):
     hour = Profile([0, HOUR], power_w=[120, 120])
     result = sim_power.simulate(nodes, hour)
     assert result.summary['final_percentage'] == approx(0.5)
-    assert 'time_scale_left_out' in codes(result.notices)
+    assert codes(result.notices) == ['time_scale_left_out']
     assert sim_power.size(nodes, hour, 0.2)['capacity_ah'] == 6.25
 
 

@@ -51,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         '--start-from-voltage',
         action='store_true',
-        help="start at the charge that the log's first resting voltage shows",
+        help="start at the charge that the log's voltage shows, whatever the file says",
     )
 
 
@@ -109,7 +109,7 @@ def in_words(s: dict[str, Any]) -> str:
         'current': f'{s["max_current_a"]:.4g} A drawn at its highest',
     }
     if 'initial_percentage' in s:
-        lines = {'start': f'{s["initial_percentage"]:.1%}, by the resting voltage'} | lines
+        lines = {'start': f'{s["initial_percentage"]:.1%}, by the logged voltage'} | lines
     if 'distance_m' in s:
         whole = f' of {s["whole_distance_m"]:.5g} m' if 'whole_distance_m' in s else ''
         lines = {'route': f'{s["distance_m"]:.5g} m{whole}'} | lines

@@ -57,6 +57,8 @@ def in_words(found: dict[str, Any]) -> str:
     width = max(map(len, cases))
     lines = [f'The smallest pack that keeps {found["reserve"] * 100:.4g}%:']
     lines += [f'  {name:{width}}  {_case(case)}' for name, case in cases.items()]
+    if 'initial_percentage' in found:
+        lines.append(f'Each starts at {found["initial_percentage"]:.1%}, by the logged voltage.')
     if not found['depends_on_temperature']:
         lines.append('Cold changes nothing here, as no parameter depends on temperature.')
     lines += _about_the_charger(found)
