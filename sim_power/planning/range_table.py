@@ -131,7 +131,7 @@ def range_table(vehicle: Vehicle, speeds: Sequence[float]) -> dict[str, Any]:
             'with its sources and shedding nothing drains the pack at rest, so range has no limit'
         )
     for row in (best, *rows):
-        if row.power_w < (1.0 - MATTERS) * (row.thrust_n * row.speed_m_s + vehicle.hotel):
+        if row.thrust_n * row.speed_m_s - row.propulsion_w > MATTERS * abs(row.power_w):
             raise InputError(
                 'power_coefficient is measured at rest, and gives less than drag × speed at '
                 f'{row.speed_m_s:.3g} m/s; remove it, and give propeller_diameter and efficiency'

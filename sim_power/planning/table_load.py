@@ -23,7 +23,7 @@ NOISY = 0.25  # of the rows, at which a measured load turns from rising to falli
 
 def as_measured(robot: Robot, log: Profile, drive: str, warn: Warn) -> Profile:
     """Return a log of all that its battery gave, with the columns that are to be run."""
-    for node in (*robot.consumers.values(), *robot.sources.values()):
+    for node in (*robot.consumers.values(), *(robot.sources.values() if has_voltage(log) else ())):
         reason = f'{log.source} has the whole load of its battery'
         fix = 'give the load in parts, as NAME_w columns with no current or power_w'
         refuse_all_but(node, ('enabled', *SHEDDING), reason, fix)

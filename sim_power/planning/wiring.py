@@ -21,6 +21,7 @@ from sim_power.devices.metered import MeteredDevice
 from sim_power.devices.sources.base import BaseSource, SourceSettings
 from sim_power.devices.switch_rule import SwitchRule
 from sim_power.logs.profile import Floats, Profile
+from sim_power.logs.tables.table import LOGGED_ROWS
 from sim_power.planning.overrides import refuse_all_but
 from sim_power.planning.start_charge import has_voltage
 from sim_power.system.bus import PowerBus
@@ -88,19 +89,21 @@ def is_of_battery(table: Profile) -> bool:
 def take_sources(robot: Robot, profile: Profile, warn: Warn) -> tuple[Profile, Wiring]:
     """Take the columns that are named after sources out of a profile's loads.
 
-    What was measured at the battery is net of the sources, so they supply nothing more to it.
+    What was measured with the battery's voltage is net of the sources, so they add nothing to it.
     """
     profile, supplies = _without_sources(robot, profile)
     rules = robot.switch_rules()
-    if is_of_battery(profile):
-        for name in robot.sources.keys() & rules.keys() if not has_voltage(profile) else ():
-            raise InputError(
-                f"{profile.source}: its current may be the battery's, which holds what {name} "
-                f"gave, or the load's; give {override(f'{name}.enabled', False)} for the first, "
-                'or write the load as power_w'
-            )
+    if is_of_battery(profile) and has_voltage(profile):
         rules = {name: rule for name, rule in rules.items() if not rule.is_source}
-    for name in (name for name in robot.sources if name in rules and name not in supplies):
+    names = [name for name in robot.sources if name in rules]
+    amps = profile.current_a
+    if names and amps is not None and (len(amps) >= LOGGED_ROWS or amps.max() > 0.0):
+        raise InputError(
+            f"{profile.source}: its current may be the battery's, which holds what {names[0]} "
+            f"gave, or the load's; give {override(f'{names[0]}.enabled', False)} for the first, "
+            'or write the load as power_w'
+        )
+    for name in (name for name in names if name not in supplies):
         supplies[name] = steady_supply(name, robot.sources[name], profile.has_motion, warn)
     supplies = {name: watts for name, watts in supplies.items() if name in rules}
     return profile, Wiring({}, rules, supplies, frozenset(robot.constant_watts()), robot.focus)
@@ -117,7 +120,7 @@ def _without_sources(robot: Robot, profile: Profile) -> tuple[Profile, dict[str,
             acting = {*params_of(SourceSettings), 'fuel_wh', 'efficiency' if share != 1.0 else ''}
             reason = f'{heading}_w in {profile.source} says what it gives'
             refuse_all_but(node, acting, reason, 'change that column')
-    if not is_of_battery(profile):
+    if not (is_of_battery(profile) and has_voltage(profile)):
         unfed = [n for n, s in robot.sources.items() if n not in supplies and s.settings.enabled]
         _refuse_unclaimed(robot, unfed, loads, profile.source)
     if supplies:

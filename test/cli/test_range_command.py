@@ -6,10 +6,10 @@ import math
 import pytest
 from pytest import approx
 
+from sim_power import Profile
 from sim_power.api import simulate
 from sim_power.core.files import shipped_file
 from sim_power.core.params.writer import yaml_block
-from support.notices import codes, only
 from support.packs import SLOPED, P
 from support.reading import refusal, sim_power
 
@@ -133,8 +133,27 @@ def test_where_no_speed_is_best_it_says_why(table, tmp_path, flags, reason):
     assert reason in found['why_no_best']
 
 
-def test_a_curve_that_beats_physics_gets_a_warning(table):
-    assert codes(table('--drag', 0.5)['notices']) == ['thrust_too_cheap']
+def test_a_curve_that_beats_physics_is_refused(capsys, write):
+    assert 'propeller_diameter' in refusal(capsys, 'range', write(), '--drag', 0.5)
+
+
+@pytest.mark.parametrize(
+    'nodes', [{'arm': {'kind': 'motor_consumer'}}, {'battery': P | {'load_topics': ['arm']}}]
+)
+def test_a_load_that_the_speed_does_not_give_is_refused(capsys, write, table, nodes):
+    assert 'what arm draws; give --hotel' in refusal(capsys, 'range', write(**nodes))
+    assert table('--hotel', 128, **nodes)['best']['speed_m_s'] == approx(2, rel=1e-3)
+
+
+def test_a_pack_that_overheats_ends_the_range_where_simulate_does(write, table):
+    heat = {'compute_temperature': True, 'heat_capacity': 200.0, 'heat_dissipation_rate': 0.02}
+    battery = SLOPED | heat | {'max_temperature': 40.0}
+    (row,) = table('--speeds', 3, battery=battery)['rows']
+    run = simulate({'battery': battery}, Profile([0, 1e5], power_w=[row['power_w']] * 2)).summary
+    assert (run['ended_by'], run['duration_s']) == (
+        'over_temperature',
+        approx(row['endurance_s'], rel=0.01),
+    )
 
 
 @pytest.mark.parametrize(
@@ -172,9 +191,9 @@ def test_the_example_draws_mbaris_two_amps_at_one_metre_a_second(capsys):
     assert json.loads(out)['rows'][0]['endurance_s'] == approx(400 / 2 * 3600, rel=0.05)
 
 
-def test_a_current_in_the_file_points_to_the_flag(table):
+def test_a_current_in_the_file_points_to_the_flag(capsys, write, table):
     drifting = DISC | {'xUabsU': -4.0, 'default_current': [-0.5, 0, 0], 'odometry_topic': 'odom'}
-    assert '--current' in only(table(thruster=drifting)['notices'], 'parameter_has_no_effect')
+    assert '--current' in refusal(capsys, 'range', write(thruster=drifting))
     assert table('--current', 0.5, thruster=drifting)['warnings'] == []
 
 

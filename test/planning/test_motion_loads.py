@@ -121,26 +121,26 @@ def test_with_no_flying_column_a_drone_hovers_aloft_and_stands_on_the_ground(run
     assert '80 of 200 s' in only(result.notices, 'flight_guessed')
 
 
-def test_every_consumer_is_counted_by_name_and_the_rest_are_named(run):
+def test_every_consumer_is_counted_by_name(run):
     others = {
         'computer': constant(36),
         'commands': {'kind': 'cmd_vel_consumer', 'power_load_rate_x': 72.0},
         'body': {'kind': 'mechanical_energy_consumer', 'mass': 10.0, 'ignore_first_duration': 0.0},
-        'arm': {'kind': 'motor_consumer', 'consumer_idle_power': 3.6},
         'off': ROVER | {'enabled': False},
     }
     result = run(ROVER, [0, 1000], others=others, velocity_x_mps=1.0, slope_rad=math.asin(0.1))
-    expected = {'robot': 84 / 3.6, 'computer': 10, 'commands': 20, 'body': 9.8 / 3.6, 'arm': 1}
+    expected = {'robot': 84 / 3.6, 'computer': 10, 'commands': 20, 'body': 9.8 / 3.6}
     assert result.summary['consumers_wh'] == approx(expected | {'off': 0})
-    assert [(each.code, each.subject) for each in result.notices] == [('load_not_in_motion', 'arm')]
+    assert result.notices == []
 
 
-def test_a_long_gap_in_the_motion_gets_a_warning_and_a_slower_topic_none(run):
+def test_a_long_gap_in_the_motion_is_refused_and_a_slower_topic_is_not(run):
     time, speed = np.arange(0, 60, 0.1), np.full(600, np.nan)
     speed[::10] = 1.0
     assert run(ROVER, time, velocity_x_mps=speed).notices == []
     speed[200:400] = np.nan
-    assert '21 of its 60 s' in only(run(ROVER, time, velocity_x_mps=speed).notices, 'motion_gaps')
+    with pytest.raises(InputError, match='21 of its 60 s'):
+        run(ROVER, time, velocity_x_mps=speed)
 
 
 @pytest.mark.parametrize(
@@ -148,6 +148,7 @@ def test_a_long_gap_in_the_motion_gets_a_warning_and_a_slower_topic_none(run):
     [
         ({'velocity_x_mps': 5000.0}, 'beyond any robot'),
         ({'velocity_x_mps': 1.0, 'slope_rad': 5.0}, 'slope_deg'),
+        ({'velocity_x_mps': 1.0, 'angular_z_radps': 20.0}, 'angular_z_degps'),
         ({'velocity_x_mps': 1.0, 'payload_kg': -1.0}, 'give 0 or more'),
     ],
 )
@@ -181,21 +182,6 @@ def test_the_reserve_is_judged_at_the_high_end_of_the_interval_too(tmp_path, res
     assert summary['min_percentage_at_high_end'] == approx(0.3)
     assert (summary['reserve_kept'], summary['reserve_kept_at_high_end']) == (True, at_high_end)
     assert 'measured_energy_wh' not in summary
-
-
-@pytest.mark.parametrize(
-    ('drive', 'code'), [('auto', 'motion_not_used'), ('motion', 'columns_taken_as_measured')]
-)
-def test_of_a_named_load_and_the_motion_the_one_left_out_is_named(tmp_path, drive, code):
-    log = table(tmp_path / 'a.csv', time_s=[0, 3600], lift_w=20, velocity_x_mps=1)
-    assert 'lift_w' in only(
-        sim_power.simulate(rover_file(tmp_path), log, drive=drive).notices, code
-    )
-
-
-def test_a_rate_of_turn_in_degrees_gets_a_warning(run):
-    result = run(ROVER, [0, 10], velocity_x_mps=1.0, angular_z_radps=20.0)
-    assert 'angular_z_degps' in only(result.notices, 'turns_too_fast')
 
 
 @pytest.mark.parametrize('speed', [1.0, 0.0])

@@ -4,16 +4,18 @@ import math
 from types import SimpleNamespace as Message
 
 import numpy as np
+import pytest
 from pytest import approx
 
 import sim_power
 from support.drives import DRONE, HOVER, ROVER, table
 from support.missions import constant
+from support.notices import codes
 from support.packs import SLOPED
 from support.stepped import Hosted, odometry, play, pose
 
 
-def estimate(nodes, percentage, points):
+def estimate(nodes, percentage, points, faults=()):
     estimator = Hosted(nodes, 'path_estimator')
     part, (battery, *others) = estimator.part, estimator.config.peers
     part.join(battery.settings, battery.resolve, {})
@@ -22,7 +24,7 @@ def estimate(nodes, percentage, points):
     estimator.send('/plan', Message(poses=[Message(pose=pose(*point)) for point in points]))
     while part.is_busy:
         part.update(0.0)
-    assert not estimator.notices
+    assert codes(estimator.notices) == list(faults)
     return part.result
 
 
@@ -59,3 +61,29 @@ def test_a_drone_s_path_is_flown_though_it_stands_disarmed():
     watts = 19.6 * (1.5 + math.hypot(1.5, HOVER / 19.6))
     result = estimate(nodes, 1.0, [(0, 0, 0), (0, 0, 300)])
     assert result.energy_wh == approx(watts * 101.5 / 3600, rel=0.01)
+
+
+WALKER = {'battery': SLOPED, 'drive': ROVER, 'path_estimator': {'speed': 1.0}}
+
+
+def test_a_grid_s_steps_cost_what_their_line_does():
+    steps = [(0.5 * ((n + 1) // 2), 0.5 * (n // 2)) for n in range(201)]
+    line = estimate(WALKER, 1.0, [(0, 0), (50, 50)])
+    assert estimate(WALKER, 1.0, steps).energy_wh == approx(line.energy_wh, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ('nodes', 'fault'),
+    [
+        ({'arm': {'kind': 'motor_consumer'}}, 'load_not_in_motion'),
+        ({'battery': SLOPED | {'load_topics': ['heater']}}, 'load_not_in_motion'),
+        ({'drive': constant(1)}, 'motion_is_free'),
+    ],
+)
+def test_no_path_is_reachable_while_a_load_is_not_counted(nodes, fault):
+    assert not estimate(WALKER | nodes, 1.0, [(0, 0), (5, 0)], [fault]).is_reachable
+
+
+def test_an_estimator_with_no_speed_is_refused():
+    with pytest.raises(sim_power.InputError, match='add the line "speed: X"'):
+        Hosted(WALKER | {'path_estimator': {'reserve': 0.1}}, 'path_estimator')

@@ -101,7 +101,7 @@ def test_it_survives_bad_paths_and_counts_loads_that_it_can_only_hear(graph):
     graph.send(graph.publisher(Float64, '/r1/heater', listeners=2), Float64(data=36.0))
     graph.play(0.5, 0.1)
     assert estimator.ask(path([0, 49.5], 0))[0] == approx(1 + 1 / 3.6 + 0.1925, rel=0.005)
-    graph.wait_for_notice('load_held_steady', '/r1/heater', '36 W')
+    graph.wait_for_notice('load_not_in_motion', '/r1/heater')
 
 
 def test_in_a_minimal_graph_it_follows_its_own_robot(graph):
