@@ -78,7 +78,7 @@ def test_a_flat_stretch_of_the_curve_is_refused_until_the_start_is_given(start):
         Profile([0, 10], current_a=[-0.01] * 2, voltage_v=[3.29] * 2),
         {'preset': 'a123_26650_lfp'},
     )
-    with pytest.raises(InputError, match='flat.*initial_percentage'):
+    with pytest.raises(InputError, match=r'flat.*initial_percentage'):
         start(log, lfp, is_asked=False)
     assert start(log, lfp | {'initial_percentage': 0.6}, is_asked=False).percentage[0] == 0.6
 

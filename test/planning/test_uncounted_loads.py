@@ -7,11 +7,10 @@ from pytest import approx
 import sim_power
 from sim_power import InputError, Profile
 from support.drives import DRONE, ROVER
-from support.missions import constant, robot_file
+from support.missions import constant
 from support.notices import codes
 from support.packs import P
 
-HOUR = 'time_s,power_w\n0,24\n3600,24\n'
 ROUTE = 'x_m,y_m,speed_mps\n0,0,\n3600,0,1\n'
 BATTERY = 'ros__parameters: {kind: battery, capacity: 10, constant_coef: 24}'
 COMPUTER = 'ros__parameters: {kind: constant_consumer, power_load: 12}'
@@ -34,20 +33,11 @@ def run(tmp_path):
     return simulate
 
 
-@pytest.fixture
-def notices(tmp_path):
-    def simulate(params, **options):
-        (tmp_path / 'load.csv').write_text(HOUR)
-        return sim_power.simulate(params, tmp_path / 'load.csv', **options).notices
-
-    return simulate
-
-
 @pytest.mark.parametrize(
     ('columns', 'wh'),
     [
         ({'lift_w': 20}, {'lift': 20, 'computer': 12, 'drive': 3}),
-        ({'Computer_w': 20, 'drive_w': 1}, {'Computer': 20, 'drive': 1}),
+        ({'Computer_w': 20, 'drive_w': 1}, {'computer': 20, 'drive': 1}),
         ({'power_w': 20}, {'profile': 20, 'computer': 12}),
         ({'power_w': 0}, {'profile': 3, 'computer': 12}),
         ({'computer_w': 5, 'velocity_x_mps': 1}, {'computer': 5, 'drive': 14}),
@@ -81,7 +71,7 @@ def test_a_measured_log_holds_what_its_sources_gave(run):
 
 def test_a_current_that_may_hold_a_source_is_refused():
     log = Profile([0, 1800, 3600], current_a=[-3, 1, 1])
-    with pytest.raises(InputError, match='tether.enabled'):
+    with pytest.raises(InputError, match=r'tether.enabled'):
         sim_power.simulate({'battery': P, 'tether': TETHER}, log)
 
 
@@ -94,7 +84,7 @@ def test_a_current_that_may_not_hold_a_column_is_refused(run):
 def test_a_lone_power_with_a_sensor_s_noise_is_refused_until_it_is_told_what_it_holds(run):
     watts = 30 + np.random.default_rng(1).normal(size=361).round(2)
     log = 'time_s,power_w\n' + ''.join(f'{10 * row},{w}\n' for row, w in enumerate(watts))
-    with pytest.raises(InputError, match='computer.enabled.*rest_w'):
+    with pytest.raises(InputError, match=r'computer.enabled.*rest_w'):
         run(log)
     whole = run(log, overrides={'computer.enabled': False})
     part = run(log, columns={'rest_w': 'power_w'})
@@ -103,7 +93,7 @@ def test_a_lone_power_with_a_sensor_s_noise_is_refused_until_it_is_told_what_it_
 
 def test_a_column_that_may_hold_the_motion_s_cost_is_refused_until_it_is_told(run):
     plan = hour(lift_w=20, velocity_x_mps=1)
-    with pytest.raises(InputError, match="'drive_w': 'lift_w'.*drive='motion'"):
+    with pytest.raises(InputError, match=r"'drive_w': 'lift_w'.*drive='motion'"):
         run(plan)
     assert run(plan, drive='motion').summary['energy_wh'] == approx(20 + 14 + 12)
     assert run(plan, columns={'drive_w': 'lift_w'}).summary['energy_wh'] == approx(20 + 12)
@@ -119,7 +109,7 @@ def test_a_column_that_may_hold_the_motion_s_cost_is_refused_until_it_is_told(ru
 )
 @pytest.mark.parametrize('others', [ROBOT, {}])
 def test_a_load_that_a_route_does_not_give_is_refused(run, nodes, others):
-    with pytest.raises(InputError, match='arm.*stand a constant_consumer in'):
+    with pytest.raises(InputError, match=r'arm.*stand a constant_consumer in'):
         run(ROUTE, others | nodes)
 
 
@@ -192,16 +182,13 @@ def test_motion_that_leaves_its_cost_open_is_refused(run, table, mover, words):
         run(table, {'mover': mover})
 
 
-def test_a_consumer_outside_the_batterys_namespace(tmp_path, notices):
+def test_a_consumer_outside_the_batterys_namespace_is_refused(tmp_path):
     params = tmp_path / 'robot.yaml'
     params.write_text(f'/r1/battery:\n  {BATTERY}\ncomputer:\n  {COMPUTER}\n')
-    (notice,) = notices(params)
-    assert notice.code == 'no_battery_on_bus' and '/computer' in str(notice)
-    (notice,) = notices(params, robot='r1')
-    assert notice.code == 'unused_block'
-    assert 'robot.yaml:4' in notice.subject and '/**/computer' in notice.fix
+    with pytest.raises(InputError, match='no_battery_on_bus'):
+        sim_power.simulate(params, Profile([0, 60], power_w=[24, 24]))
 
 
-def test_set_percentage_points_to_initial_percentage(tmp_path, notices):
-    (notice,) = notices(robot_file(tmp_path, P), overrides={'set_percentage': 0.5})
-    assert notice.code == 'set_percentage_in_file' and 'initial_percentage' in notice.fix
+def test_set_percentage_points_to_initial_percentage(run):
+    with pytest.raises(InputError, match='write initial_percentage'):
+        run(hour(power_w=24), overrides={'set_percentage': 0.5})
