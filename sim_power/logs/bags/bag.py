@@ -23,7 +23,7 @@ import yaml
 
 from sim_power.core.errors import InputError
 from sim_power.core.files import read_text
-from sim_power.core.notices import Notice, Notices
+from sim_power.core.notices import Notices
 from sim_power.core.outputs import BAG_FILE
 from sim_power.core.outputs import BAG_METADATA as NAME
 from sim_power.logs.bags.ros1 import open_ros1
@@ -64,7 +64,9 @@ class Bag:
         self._held: Counter[Key] = sum((storage.counts for storage in storages), Counter())
         self._recorded = self._held | metadata.counts if metadata else self._held
         self.types: dict[str, set[str]] = {}
-        for topic, type_name in self._recorded:
+        # A topic is listed even if nothing was said on it.
+        listed = (storage.counts for storage in storages)
+        for topic, type_name in chain(*listed, metadata.counts if metadata else ()):
             self.types.setdefault(topic, set()).add(type_name)
         if not self._storages:
             self._require_whole(self._recorded)
@@ -76,15 +78,10 @@ class Bag:
         self.duration: int = max(storage.last for storage in self._storages) - self._first  # ns
         if metadata and abs(metadata.duration - self.duration) > SAME_DURATION * self.duration:
             self._require_whole(self._recorded)  # a loss on any topic can shorten the run
-            text = (
-                f'its messages span {self.duration / 1e9:g} s, but {NAME} says '
-                f'{metadata.duration / 1e9:g} s'
-            )
-            fix = f'if the messages are right, {REINDEX}'
-            self.notices.add(Notice('bag_duration_differs', '', text, fix))
 
     def topics_of(self, type_name: str) -> list[str]:
-        return sorted(topic for topic, types in self.types.items() if type_name in types)
+        """Return the topics on which messages of a type were recorded."""
+        return sorted(topic for topic, kind in self._recorded if kind == type_name)
 
     def count(self, topic: str) -> int:
         return sum(count for key, count in self._held.items() if key[0] == topic)
@@ -140,19 +137,17 @@ def open_bag(path: str | Path) -> Iterator[Bag]:
         return
     try:
         place.stat()
-        files, metadata, notices = _in_folder(place) if place.is_dir() else _lone_file(place)
+        files, metadata = _in_folder(place) if place.is_dir() else _lone_file(place)
     except OSError as error:
         raise unreadable(path, error) from None
     with ExitStack() as stack:
         types = Types()
         storages = [stack.enter_context(open_ros2(file, types)) for file in files]
-        bag = Bag(str(path), storages, metadata)
-        bag.notices += notices
-        yield bag
+        yield Bag(str(path), storages, metadata)
 
 
-def _in_folder(folder: Path) -> tuple[list[Path], Metadata | None, list[Notice]]:
-    """Return the files to read, the metadata that they must live up to, and any notices."""
+def _in_folder(folder: Path) -> tuple[list[Path], Metadata | None]:
+    """Return the files to read, and the metadata that they must live up to."""
     metadata = _read_metadata(folder)
     for file in metadata.files:
         if not file.is_file():
@@ -161,26 +156,22 @@ def _in_folder(folder: Path) -> tuple[list[Path], Metadata | None, list[Notice]]
                 f'{REINDEX}'
             )
     listed = set(map(_stem, metadata.files))
-    notices = [
-        Notice(
-            'bag_file_not_listed',
-            '',
-            f'{file.name} is not listed in {NAME}, so it is left out',
-            f'if it belongs, {REINDEX}',
-        )
-        for file in sorted(folder.iterdir())
-        if _stem(file) and _stem(file) not in listed and not file.name.startswith('.')
-    ]
-    return metadata.files, metadata, notices
+    for file in sorted(folder.iterdir()):
+        if _stem(file) and _stem(file) not in listed and not file.name.startswith('.'):
+            raise InputError(
+                f'{folder}: {file.name} is not listed in {NAME}; if it is part of the recording, '
+                f'{REINDEX}, and otherwise move it out of the folder'
+            )
+    return metadata.files, metadata
 
 
-def _lone_file(file: Path) -> tuple[list[Path], Metadata | None, list[Notice]]:
+def _lone_file(file: Path) -> tuple[list[Path], Metadata | None]:
     metadata = None
     with suppress(InputError):  # naming the file is the way round a bad metadata.yaml
         metadata = _read_metadata(file.parent)
     stems = [_stem(listed) for listed in metadata.files] if metadata else []
     if stems == [_stem(file)]:
-        return [file], metadata, []
+        return [file], metadata
     log = file.with_name(f'{file.name}-wal')
     if log.is_file() and log.stat().st_size:
         raise InputError(
@@ -188,9 +179,11 @@ def _lone_file(file: Path) -> tuple[list[Path], Metadata | None, list[Notice]]:
             'crashed, run PRAGMA wal_checkpoint on the file in sqlite3'
         )
     if _stem(file) in stems:
-        text, fix = f'it is one of {len(stems)} files', 'for them all, name their folder'
-        return [file], None, [Notice('part_of_a_bag', '', text, fix)]
-    return [file], None, []
+        raise InputError(
+            f'{file}: is only one of the {len(stems)} files of a recording; name their folder, or '
+            'to run this part alone, copy it out of the folder'
+        )
+    return [file], None
 
 
 def _read_metadata(folder: Path) -> Metadata:
