@@ -5,15 +5,17 @@ from __future__ import annotations
 import sys
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
-from sim_power.core.clock_follower import ClockFollower, second_clock_notice
-from sim_power.core.messages import TF, stamp_of
+from sim_power.core.clock_follower import JITTER, ClockFollower, second_clock_notice
+from sim_power.core.messages import TF, TWISTS, stamp_of
 from sim_power.core.notices import Notice, Warn
 from sim_power.core.timing import OTHER_CLOCK, REWIND, SECOND, WITNESSES
 from sim_power.logs.bags.bag import Bag
+from sim_power.logs.bags.runs import NEGLIGIBLE, choose_runs, several_runs
 
 CLOCK = 'rosgraph_msgs/msg/Clock'
 # Small messages whose stamps tell the time where no clock was recorded, the most trusted first.
@@ -32,6 +34,17 @@ class RecordedClock(ClockFollower):
     """A /clock that is known to its end. Its wall times are nanoseconds into the recording."""
 
     heard = (0, sys.maxsize)  # the wall times between which it tells the time
+    until = sys.maxsize  # the wall time at which its run ends, if another follows
+    is_steady = True  # whether it should never fall silent
+
+    def __init__(self, jitter: float = JITTER, witnesses: int = 1) -> None:
+        super().__init__(jitter, witnesses)
+        self.earlier: list[tuple[int, float]] = []  # each run before this: its `until` and seconds
+
+    def restart(self, wall: int, time: float) -> None:
+        if self.epoch:
+            self.earlier.append((self.moved, self.now - self.start))
+        super().restart(wall, time)
 
     def wall_at(self, time: float) -> int:
         """Return when it went past a time."""
@@ -49,12 +62,6 @@ class StampClock(RecordedClock):
     def wall_at(self, time: float) -> int:
         return round(_along(self.times, self.walls, time, 1.0 / self.pace))
 
-    def largest_leap(self) -> float:
-        """Return the most seconds by which a step of the stamps outruns ten times their pace."""
-        steps, waits = np.diff(self.times), np.diff(self.walls)
-        pace = np.median(steps) / max(np.median(waits), 1.0)
-        return float((steps - waits * pace)[steps > 10.0 * waits * pace].max(initial=0.0))
-
 
 def _along(xs: Sequence[float], ys: Sequence[float], x: float, outer_slope: float) -> float:
     after = bisect_right(xs, x)
@@ -64,49 +71,82 @@ def _along(xs: Sequence[float], ys: Sequence[float], x: float, outer_slope: floa
     return ys[i] + slope * (x - xs[i])
 
 
-def read_clock(bag: Bag, preferred: Collection[str], warn: Warn) -> RecordedClock:
-    """Return the clock since it last jumped back. With no /clock, `preferred` topics tell it."""
-    if CLOCK in bag.types.get('/clock', ()):
-        clock, lag = RecordedClock(), 0.0
-        first = last = -1
-        for _, last, message in bag.messages([('/clock', CLOCK)]):
-            first = last if first < 0 else first
-            clock.tick(last, message.clock.sec + message.clock.nanosec / 1e9)
-            lag = max(lag, clock.lag)
-        clock.settle(sys.maxsize)
-        slack = max(SECOND, 2 * (last - first) // max(bag.count('/clock') - 1, 1))
-        clock.heard = (first - slack, last + slack)
-        if lag:
-            warn(second_clock_notice(lag))
+def read_clock(bag: Bag, preferred: Collection[str], run: int | None, warn: Warn) -> RecordedClock:
+    """Return the clock of one run. With no /clock, `preferred` topics tell it.
+
+    A reset puts the robot back to its start, so the runs of a bag are never joined.
+    """
+    follow: Callable[[int], RecordedClock]
+    if '/clock' in bag.topics_of(CLOCK):
+        follow = partial(_from_ticks, bag, warn)
     else:
-        clock = stamps = _from_stamps(bag, preferred)
-        if (leap := stamps.largest_leap()) > OTHER_CLOCK:
-            text = f'its stamps leap {leap:.0f} s ahead, which is costed as time that passed'
-            fix = 'if a clock was set there, cut the bag at that moment'
-            warn(Notice('bag_clock_leaps', '', text, fix))
-    if clock.epoch > 1:
-        text = 'its clock jumps back, which resets the robot; only what follows the last is run'
-        warn(Notice('bag_clock_reset', '', text))
+        follow = partial(_from_stamps, bag, preferred)
+    clock = follow(sys.maxsize)
+    seconds = [*(seconds for _, seconds in clock.earlier), clock.now - clock.start]
+    chosen, *others = choose_runs(bag.source, seconds, 's', run)
+    problem = f'its clock starts again, as at a world reset, so it holds {len(seconds)} runs'
+    if others:
+        raise several_runs(bag.source, problem, seconds, 's')
+    if run is None and clock.earlier:
+        text = f'{problem}; those that make under {NEGLIGIBLE:.0%} of it are left out'
+        warn(Notice('several_runs', '', text))
+    if chosen < len(clock.earlier):
+        until = clock.earlier[chosen][0]
+        clock = follow(until)
+        clock.until = until
     return clock
 
 
-def _from_stamps(bag: Bag, preferred: Collection[str]) -> StampClock:
+def _from_ticks(bag: Bag, warn: Warn, until: int) -> RecordedClock:
+    clock, lag = RecordedClock(), 0.0
+    first = last = -1
+    for _, last, message in bag.messages([('/clock', CLOCK)]):
+        first = last if first < 0 else first
+        if last <= until:
+            clock.tick(last, message.clock.sec + message.clock.nanosec / 1e9)
+            lag = max(lag, clock.lag)
+    clock.settle(sys.maxsize)
+    slack = max(SECOND, 2 * (last - first) // max(bag.count('/clock') - 1, 1))
+    clock.heard = (first - slack, last + slack)
+    if lag:
+        warn(second_clock_notice(lag))
+    return clock
+
+
+def _from_stamps(bag: Bag, preferred: Collection[str], until: int) -> StampClock:
     keepers = [(topic, kind) for kind in TIMEKEEPERS for topic in bag.topics_of(kind)]
     keepers = [key for key in keepers if not key[0].endswith('_static')]
     for key in sorted(keepers, key=lambda key: key[0] not in preferred):
         clock = StampClock(jitter=REWIND, witnesses=WITNESSES)
+        clock.is_steady = key[1] not in TWISTS
         for wall, stamp in _stamps(bag, key):
-            clock.tick(wall, stamp)
+            if wall <= until:
+                clock.tick(wall, stamp)
         clock.settle(sys.maxsize)
-        if len(clock.times) > 1:
+        if len(clock.times) > 1 or clock.earlier:
             first, recorded = clock.walls[0], clock.walls[-1] - clock.walls[0]
             # A simulation is taken to keep its mean pace.
             if recorded and abs(clock.start - bag.start - first / 1e9) >= OTHER_CLOCK:
-                clock.pace = (clock.now - clock.start) / recorded
+                clock.pace = _pace(clock)
             return clock
+    return _from_recorder(bag)
+
+
+def _pace(clock: StampClock) -> float:
+    """Return the mean seconds for a wall nanosecond, without the steps in which it was set."""
+    steps, waits = np.diff(clock.times), np.diff(clock.walls)
+    is_usual = steps <= max(10.0 * np.median(steps), OTHER_CLOCK)
+    return float(steps[is_usual].sum() / max(waits[is_usual].sum(), 1))
+
+
+def _from_recorder(bag: Bag) -> StampClock:
+    """It ticks with the busiest topic that is no command, whose silence may then be a leap."""
+    keys = [(topic, kind) for topic in bag.types for kind in bag.types[topic] - set(TWISTS)]
+    busiest = sorted(keys, key=lambda key: bag.count(key[0]))[-1:]
+    ticks = [(times * 1e9).round().astype(int) for times in bag.stored_times(busiest).values()]
     clock = StampClock()
-    clock.walls.extend((0, bag.duration))
-    clock.times.extend((0.0, bag.duration / 1e9))
+    clock.walls.extend(np.unique(np.concatenate([[0, bag.duration], *ticks])).tolist())
+    clock.times.extend(wall / 1e9 for wall in clock.walls)
     return clock
 
 

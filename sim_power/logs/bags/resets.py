@@ -35,13 +35,15 @@ CURES = {  # by the version of ROS
 
 
 def check_one_run(bag: Bag) -> None:
-    """Raise InputError if runs overlap in a bag, or add to its notices if they may."""
-    has_clock = CLOCK in bag.types.get('/clock', ())
+    """Raise InputError if runs overlap in a bag, or add to its notices if too little does."""
+    has_clock = '/clock' in bag.topics_of(CLOCK)
     keys = [(topic, kind) for topic, kinds in bag.types.items() for kind in kinds]
     stored = bag.stored_times([CLOCK_KEY] if has_clock else keys)
     falls = {key: fall for key, times in stored.items() if (fall := _deepest_fall(times))}
-    if falls:
-        _report_fall(bag, falls, is_alone=len(stored) == 1)
+    # TF may be stored link by link, whereas a reset shows on the other topics too.
+    is_alone = sum(len(times) > WINDOW for times in stored.values()) <= 1
+    if falls and (is_alone or any(kind != TF for _, kind in falls)):
+        _report_fall(bag, falls)
     elif bag.start < EARLIEST_WALL_TIME:
         if not has_clock:
             _check_sorted_stamps(bag)
@@ -63,7 +65,7 @@ def _deepest_fall(times: Floats) -> float:
     return max((fall for fall, run in _behind(times) if np.ptp(run) > DISORDER / 2.0), default=0.0)
 
 
-def _report_fall(bag: Bag, falls: dict[Key, float], is_alone: bool) -> None:
+def _report_fall(bag: Bag, falls: dict[Key, float]) -> None:
     key = max(falls, key=falls.__getitem__)
     problem = (
         f'the times at which {key[0]} was recorded fall back by {falls[key]:.3g} s, '
@@ -74,11 +76,10 @@ def _report_fall(bag: Bag, falls: dict[Key, float], is_alone: bool) -> None:
         cure += f'; if it is only stored out of order, sort it with {REWRITE}'
     elif bag.is_split:
         cure += '; if its files are only out of order, sort them in metadata.yaml'
-    may_be_by_link = not is_alone and all(kind == TF for _, kind in falls)
-    if falls[key] > SLIGHT * bag.duration / 1e9 and not may_be_by_link:
+    if falls[key] > SLIGHT * bag.duration / 1e9:
         raise InputError(f'{bag.source}: {problem}, so its runs would be blended; {cure}')
-    fix = f'if so, two runs are blended there: {cure}'
-    bag.notices.add(Notice('runs_may_overlap', '', problem, fix))
+    text = f'{problem}; that is under {SLIGHT:.0%} of it, so it is read as one run'
+    bag.notices.add(Notice('runs_may_overlap', '', text))
 
 
 def _check_sorted_clock(bag: Bag) -> None:
@@ -86,11 +87,6 @@ def _check_sorted_clock(bag: Bag) -> None:
     times = _ticks(bag, CLOCK_KEY)
     clock, steps = _Layers(times, bag), np.diff(times)
     if not clock.doubled:
-        forward = steps[steps > 0.0]
-        if forward.size and forward.max() > max(3.0 * DISORDER, 100.0 * np.median(forward)):
-            text = f'/clock leaps {forward.max():.3g} s ahead, which is costed as time that passed'
-            fix = f'if the world was reset there, {CURES[bag.ros_version]}'
-            bag.notices.add(Notice('bag_clock_leaps', '', text, fix))
         return
     # A second publisher doubles the clock alone, whereas a second run doubles every topic.
     witness = _witness(bag)
@@ -100,20 +96,17 @@ def _check_sorted_clock(bag: Bag) -> None:
     if clock.thins_out or (witness and stamps and stamps.doubled and _disagrees(bag, witness)):
         raise _blended(bag, '/clock', clock)
     if (steps >= 0.0).all():  # a clock that steps back gets its notice as it is followed
-        fix = f'publish it once, or if the world was reset, {CURES[bag.ros_version]}'
-        bag.notices.add(Notice('runs_may_overlap', '', '/clock gives each time twice', fix))
+        text = '/clock gives each time twice from start to end, which is taken as two publishers'
+        fix = f'if the world was reset, {CURES[bag.ros_version]}'
+        bag.notices.add(Notice('runs_may_overlap', '', text, fix))
 
 
 def _check_sorted_stamps(bag: Bag) -> None:
     if not (witness := _witness(bag)):
         return
     stamps = _Layers(_ticks(bag, witness), bag)
-    if stamps.thins_out:
+    if stamps.thins_out or (stamps.doubled and _disagrees(bag, witness)):
         raise _blended(bag, witness[0], stamps)
-    if stamps.doubled and _disagrees(bag, witness):
-        text = f'{witness[0]} has differing messages with the same stamp'
-        fix = f'if the world was reset, two runs are blended: {CURES[bag.ros_version]}'
-        bag.notices.add(Notice('runs_may_overlap', '', text, fix))
 
 
 def _blended(bag: Bag, topic: str, layers: _Layers) -> InputError:

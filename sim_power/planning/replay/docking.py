@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from sim_power.config.nodes import NodeConfig
 from sim_power.config.robot import Robot
+from sim_power.core.caller import override
+from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice
 from sim_power.docking import occupancy
 from sim_power.docking.detector import DockDetector
@@ -15,7 +17,7 @@ from sim_power.planning.replay.driver import BagDriver
 def is_docking_recorded(bag: Bag, robot: Robot) -> bool:
     """Tell whether a bag has what the detectors said, on charger_present, and no pose for them."""
     topic = robot.battery.resolve(robot.settings.bus_topic('charger_present'))
-    return topic in bag.types and not any(_port(each)[0] in bag.types for each in robot.detectors)
+    return topic in bag.types and not any(bag.count(_port(each)[0]) for each in robot.detectors)
 
 
 class Docking:
@@ -27,10 +29,10 @@ class Docking:
         self._has_charged = False
         process, types = driver.process, driver.bag.types
         is_exclusive = any(detector.settings.exclusive for detector in detectors)
-        self._lacks_claims = is_exclusive and occupancy.TOPIC not in types
+        self._lacks_claims = is_exclusive and not driver.bag.count(occupancy.TOPIC)
         ports, known = set(map(_port, robot.detectors)), len(process.wires)
         for config in robot.other_detectors(types) if self._lacks_claims else ():
-            if _port(config)[0] in types and _port(config) not in ports:
+            if driver.bag.count(_port(config)[0]) and _port(config) not in ports:
                 ports.add(_port(config))
                 self._rivals.append(process.add(config.full_name, config))
         driver.listen(process.wires[known:])
@@ -50,20 +52,22 @@ class Docking:
         return present
 
     def finish(self) -> None:
-        warn = self._driver.notices.add
-        for detector in self._detectors:
+        for host, detector in zip(self._hosts, self._detectors, strict=True):
             s = detector.settings
             try:
                 detector.port.locate(s)
             except Missing:
-                if s.pose_source == 'tf':
-                    frames = f'{s.world_frame} to {s.charging_port_frame}'
-                    text = f'no transform joins {frames}, so it never docks'
-                    fix = 'record /tf_static too, or set world_frame and charging_port_frame'
-                    warn(Notice('dock_input_missing', '', text, fix))
+                if s.pose_source == 'tf' and s.dock_powered:
+                    raise InputError(
+                        f'{self._driver.bag.source}: no transform joins {s.world_frame} to '
+                        f'{s.charging_port_frame}; record /tf_static too, or set world_frame and '
+                        'charging_port_frame, or if it never docked, give '
+                        + override(f'{host.name}.dock_powered', False)
+                    ) from None
         if self._lacks_claims and self._has_charged and not self._rivals:
             text = 'exclusive is on, but it holds no other robot, so the dock is taken to be free'
-            warn(Notice('dock_taken_as_free', '', text, f'record {occupancy.TOPIC} too'))
+            fix = f'record {occupancy.TOPIC} too'
+            self._driver.notices.add(Notice('dock_taken_as_free', '', text, fix))
 
 
 def _port(config: NodeConfig) -> tuple[str, str]:

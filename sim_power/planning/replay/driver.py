@@ -8,6 +8,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from sim_power.core.caller import option
+from sim_power.core.errors import InputError
+from sim_power.core.messages import TWISTS
 from sim_power.core.notices import Notice, Notices
 from sim_power.core.parts import Part
 from sim_power.core.progress import Progress
@@ -15,7 +18,10 @@ from sim_power.core.timing import ROUNDING, WITNESSES, Stream, deliver, next_upd
 from sim_power.logs.bags.bag import Bag
 from sim_power.logs.bags.clock import RecordedClock
 from sim_power.logs.profile import Floats
+from sim_power.planning.replay.leaps import Leaps
 from sim_power.system.hosts import LocalProcess, Wire
+
+TOLERATED = 0.02  # the share of a topic's messages that may be passed over
 
 
 class BagDriver:
@@ -25,6 +31,9 @@ class BagDriver:
         self.bag, self.process, self._read_ahead = bag, process, read_ahead
         self.notices = Notices()
         self.streams: list[Stream] = []
+        self.leaps = Leaps()
+        self._timeless = Counter[str]()  # messages for which the clock has no time, by topic
+        self._skipped: dict[Stream, tuple[int, str]] = {}  # how many, and why the first was
         self._dues: dict[Part[Any], float] = {}
 
     def listen(self, wires: Sequence[Wire]) -> None:
@@ -37,13 +46,39 @@ class BagDriver:
         self.process.wall = clock.reset
         self.process.begin(float(rows[0]))
         reading, read_until = self._read(clock, progress), -math.inf
+        leaps = self.leaps
         for index, row in enumerate(map(float, rows)):
-            while read_until <= row + ROUNDING + self._read_ahead:
+            until = leaps.opened(row) + ROUNDING
+            while read_until <= until + self._read_ahead:
                 read_until = next(reading, math.inf)
-            self.process.wall = clock.wall_at(row + ROUNDING)
-            due = [each for stream in self.streams for each in stream.due(row + ROUNDING, clock)]
+            self.process.wall = clock.wall_at(until)
+            due = [each for stream in self.streams for each in stream.due(until, clock)]
+            if leaps:
+                closed = leaps.closed
+                due = [d._replace(time=closed(d.time), arrival=closed(d.arrival)) for d in due]
             deliver(due, self._skip)
             yield index, max([row, *(delivery.time for delivery in due)])
+
+    def check_messages(self, gaps: str | None) -> None:
+        """Refuse if more than a few of a topic's messages could not be placed or used."""
+        source = self.bag.source
+        for topic, count in self._timeless.items():
+            if self._are_many(count, topic) and gaps != 'off':
+                raise InputError(
+                    f'{source}: {count:,} of the {self.bag.count(topic):,} messages on {topic} '
+                    'came before /clock started or after it ended; take /clock out of the bag with '
+                    'ros2 bag convert, or if the simulation was not running then, give '
+                    + option('gaps', 'off')
+                )
+        for stream, (count, why) in self._skipped.items():
+            total = self.bag.count(stream.name)
+            text = f'{count:,} of the {total:,} messages on {stream.name} cannot be used{why}'
+            if stream.source.required and (count == total or self._are_many(count, stream.name)):
+                raise InputError(f'{source}: {text}')
+            self.notices.add(Notice('messages_passed_over', stream.name, text))
+
+    def _are_many(self, count: int, topic: str) -> bool:
+        return count >= WITNESSES and count > TOLERATED * self.bag.count(topic)
 
     def update(self, part: Part[Any], now: float) -> bool:
         """Update a part if it is due at its own rate, and tell whether it was."""
@@ -59,26 +94,31 @@ class BagDriver:
         for stream in self.streams:
             for type_name in stream.source.type_names:
                 readers[stream.name, type_name].append(stream)
-        (first, last), timeless = clock.heard, Counter[str]()
+        first, last = clock.heard
         for number, (key, wall, message) in enumerate(self.bag.messages(readers)):
+            if wall > clock.until:
+                continue  # damage may show only at the end
             arrival, clock.polled = clock.at(wall), wall
             for stream in readers[key]:
                 stream.place(message, wall, arrival, clock)
-            if not first <= wall <= last and not readers[key][0].source.lasting:
-                timeless[key[0]] += 1
+            if wall >= clock.reset and not first <= wall <= last:
+                source = readers[key][0].source
+                self._timeless[key[0]] += (
+                    source.required and not source.lasting and not _is_a_stop(key[1], message)
+                )
             if progress and not number % 2000:
                 progress('Replaying', wall / max(self.bag.duration, 1))
             yield arrival
         clock.polled = sys.maxsize
-        for topic, count in timeless.items():
-            if count >= WITNESSES:
-                text = (
-                    f'{count:,} of the {self.bag.count(topic):,} messages on {topic} came before '
-                    '/clock started or after it ended, so they are not costed'
-                )
-                fix = 'record /clock throughout, or leave it out of the bag'
-                self.notices.add(Notice('messages_outside_clock', topic, text, fix))
 
     def _skip(self, stream: Stream, why: str) -> None:
-        text = f'skipped messages on {stream.name}{why}'
-        self.notices.add_once(Notice('skipped_message', stream.name, text))
+        count, why = self._skipped.get(stream, (0, why))
+        self._skipped[stream] = count + 1, why
+
+
+def _is_a_stop(type_name: str, message: Any) -> bool:
+    """A joystick sends zeros whether or not a simulation runs."""
+    if type_name not in TWISTS:
+        return False
+    twist = getattr(message, 'twist', message)
+    return not any(getattr(part, axis) for part in (twist.linear, twist.angular) for axis in 'xyz')

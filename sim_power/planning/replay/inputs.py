@@ -1,101 +1,197 @@
-"""Telling whether a bag gives a robot's loads their input, without which a replay says nothing."""
+"""Refusing a bag that does not give every enabled load its input, from its start to its end."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from sim_power.battery.settings import mode_of
+from sim_power.config.nodes import NodeConfig
 from sim_power.config.robot import Robot
 from sim_power.core.caller import option, override
 from sim_power.core.errors import InputError
-from sim_power.core.notices import Notice, Notices, Warn
+from sim_power.core.notices import Notice, Warn
+from sim_power.core.params.declaration import params_of
 from sim_power.core.timing import Stream
+from sim_power.devices.part import DevicePart
 from sim_power.logs.bags.bag import Bag
 from sim_power.logs.bags.battery_states import BATTERY_STATE
-from sim_power.system.power_system import SILENCE, PowerSystem
+from sim_power.logs.profile import Floats
+from sim_power.system.power_system import PowerSystem
 
-ADD_ONE = 'add or enable a consumer that reads it, such as cmd_vel_consumer'
-
-
-def check_topics(bag: Bag, streams: Sequence[Stream], namespace: str, warn: Warn) -> None:
-    """Before a replay, name the topics that the robot reads and the bag lacks."""
-    absent = [s for s in streams if bag.types.get(s.name, set()).isdisjoint(s.source.type_names)]
-    missing = [_missing(bag, stream, namespace) for stream in absent if stream.source.required]
-    if len(absent) == len(streams):
-        if missing:
-            raise InputError(
-                f'{bag.source}: has nothing that the robot reads: {missing[0]}{_or_measured(bag)}'
-            )
-        fix = f'add consumers that do, such as cmd_vel_consumer{_or_measured(bag)}'
-        warn(Notice('bag_not_read', '', 'the robot reads none of its topics', fix))
-    for notice in (*bag.notices, *missing):
-        warn(notice)
+TOLERATED = 0.015  # of a run's energy, or of its time
+DISCOVERY = 2.0  # s that a recorder may take to find a topic
+BRING_UP, BRING_UP_SHARE = (5.0, 30.0), 0.25  # s and share of a run, for a robot at rest
 
 
-def _or_measured(bag: Bag) -> str:
-    """Return the other way to run a bag that feeds no consumer, to end a message with."""
-    if not any(map(bag.count, bag.topics_of(BATTERY_STATE))):
-        return ''
-    drive = option('drive', 'current')
-    return f'; or to run the current in its BatteryState messages, use simulate {drive}'
+def check_topics(bag: Bag, robot: Robot, streams: Sequence[Stream], system: PowerSystem) -> None:
+    """Refuse a bag that lacks a topic which the battery or an enabled device reads."""
+    for stream in streams:
+        node = _reader(robot, system, stream)
+        if not (node and stream.source.required) or _is_in(bag, stream):
+            continue
+        device, listed = system.devices.get(node.name), bag.types.get(stream.name, set())
+        if device and not (node.settings.enabled or bag.count(node.resolve('~/enable'))):
+            continue
+        is_command = (
+            device and _takes_commands(robot, node.name) and stream.source is device.inputs()[0]
+        )
+        if not (is_command and listed & set(stream.source.type_names)):
+            raise _missing(bag, robot, node, stream)
 
 
-def _missing(bag: Bag, stream: Stream, namespace: str) -> Notice:
-    types = stream.source.type_names
+def _takes_commands(robot: Robot, name: str) -> bool:
+    """With no command a robot is at rest, whereas with no state nothing is known."""
+    return name in robot.consumers and not robot.consumers[name].settings.abilities().needs_stream
+
+
+def _is_in(bag: Bag, stream: Stream) -> bool:
+    return any(stream.name in bag.topics_of(name) for name in stream.source.type_names)
+
+
+def _reader(robot: Robot, system: PowerSystem, stream: Stream) -> NodeConfig | None:
+    """Return the node that needs a stream. What several detectors share is of the first."""
+    for host in system.process.hosts:
+        if stream.source in host.part.inputs():
+            is_unpowered = host.part in system.part.detectors and not _charges(host.config)
+            return None if is_unpowered else host.config
+    return next(filter(_charges, robot.detectors), None)
+
+
+def _charges(detector: NodeConfig) -> bool:
+    return bool(detector.settings.dock_powered)
+
+
+def _missing(bag: Bag, robot: Robot, node: NodeConfig, stream: Stream) -> InputError:
+    types, topic = stream.source.type_names, stream.name
     wanted = ' or '.join(name.rpartition('/')[2] for name in types)
-    others = [topic for name in types for topic in bag.topics_of(name)]
-    own = stream.name.removeprefix(namespace)
-    fix = 'record it, or check its name in the parameter file'
-    if spaces := [topic.removesuffix(own) for topic in others if topic.endswith(own)]:
-        fix = f'for {spaces[0]}{own}, give {option("robot", spaces[0].strip("/") or "/")}'
-    elif others:
-        fix = f'name one of {", ".join(others[:5])} in the parameter file, or with {override()}'
-    return Notice('topic_not_in_bag', stream.name, f'no {wanted} on {stream.name}', fix)
+    others = [other for name in types for other in bag.topics_of(name)]
+    own, prefix = topic.removeprefix(robot.battery.namespace), f'{node.name}.'
+    values = {name: getattr(node.settings, name) for name in params_of(type(node.settings))}
+    named = (n for n, v in values.items() if n.endswith('topic') and v and node.resolve(v) == topic)
+    parameter, fixes = next(named, None), []
+    if spaces := [other.removesuffix(own) for other in others if other.endswith(own)]:
+        fixes.append(f'for {spaces[0]}{own}, give {option("robot", spaces[0].strip("/") or "/")}')
+    if others:
+        how = f'as in {override(prefix + parameter, others[0])}' if parameter else 'in the file'
+        fixes.append(f'name one of {", ".join(others[:8])} {how}')
+    else:
+        fixes.append('record it')
+    if node in robot.detectors:
+        fixes.append(f'if it never docked, give {override(prefix + "dock_powered", False)}')
+    elif node is robot.battery:
+        instead = 'set ambient_temperature' if parameter else 'add a constant_consumer for it'
+        fixes.append(f'take it out of {parameter or "load_topics"} and {instead}')
+    elif node.name in robot.sources:
+        fixes.append(f'to run without it, give {override(prefix + "enabled", False)}')
+    else:
+        off = override(prefix + 'enabled', False)
+        fixes.append(f'to stand a load in for it, add a constant_consumer and give {off}')
+    return InputError(
+        f'{bag.source}: has no {wanted} on {topic}, which {node.name} reads; '
+        f'{"; or ".join([*fixes, *_measured(bag)])}'
+    )
+
+
+def _measured(bag: Bag) -> list[str]:
+    """Return the other way to run a bag, if there is one."""
+    topics = bag.topics_of(BATTERY_STATE)[:1]
+    return [f'to run the current that it measured, give {option("topic", t)}' for t in topics]
 
 
 def check_loads(
-    bag: Bag, robot: Robot, system: PowerSystem, notices: Notices, needs_input: bool
+    bag: Bag,
+    robot: Robot,
+    system: PowerSystem,
+    streams: Sequence[Stream],
+    needs_load: bool,
+    warn: Warn,
 ) -> None:
-    """After a replay, name the loads that got no input, and refuse if that is all of them."""
-    bus, consumers = system.part.bus, {name: system.devices[name] for name in robot.consumers}
+    """After a replay, refuse if a load could use none of its messages, or if there is no load."""
+    bus, devices = system.part.bus, system.devices
     plain = [robot.battery.resolve(topic) for topic in robot.settings.load_topics]
-    unfed = {topic: topic for topic in plain if topic not in bus.fixed}
-    for name, part in consumers.items():
-        if not part.metered.inputs:
-            continue
-        first, was_on = part.metered.inputs[0], robot.consumers[name].settings.enabled
-        topic, silence = part.host.resolve(first.topic), part.metered.silence(bus.time)
-        if (was_on or part.settings.enabled) and first.required and not part.is_fed:
-            unfed[name] = topic
-        if part.is_fed and part.settings.abilities().needs_stream and silence > SILENCE:
-            text = (
-                f'{topic} stops {silence:.0f} s before the end, while {name} is drawing, and only '
-                'its idle power is counted from there'
-            )
-            notices.add(Notice('topic_stops_early', topic, text, 'record that topic to the end'))
-    for name, topic in unfed.items():
-        if count := bag.count(topic):
-            text = f'{name} used none of the {count:,} messages on {topic}'
-            fix = (
-                'check that they concern it, as by the names in joints, and follow any reset of '
-                'the clock'
-            )
-            notices.add(Notice('messages_unused', topic, text, fix))
-    is_fed = bool(bus.fixed) or any(part.is_fed for part in consumers.values())
-    is_constant = not unfed and any(part.metered.joules(bus.time) for part in consumers.values())
-    if is_fed or is_constant or not mode_of(robot.settings).follows_load:
-        return
-    # Only idle power was counted.
-    hint = _or_measured(bag)
-    reason = next((each for each in notices if each.subject in unfed.values()), None)
-    if needs_input:
+    unfed = {topic: robot.battery.name for topic in plain if topic not in bus.fixed}
+    for name, part in devices.items():
+        if part.lacks_input and not _takes_commands(robot, name):
+            unfed[part.host.resolve(part.metered.inputs[0].topic)] = name
+    for topic, name in unfed.items():
         raise InputError(
-            f'{bag.source}: gives no consumer any input, so no reserve can be judged: '
-            f'{reason or ADD_ONE}{hint}'
+            f'{bag.source}: {name} can use none of the {bag.count(topic):,} messages on {topic}; '
+            'check that they concern it, as by the names in joints, and come in this run'
         )
-    if reason:
-        notices[notices.index(reason)] = Notice(
-            reason.code, reason.subject, reason.text, reason.fix + hint
-        )
-    elif hint and not any(each.code == 'bag_not_read' for each in notices):
-        notices.add(Notice('bag_not_read', '', 'gives no consumer any input', ADD_ONE + hint))
+    if not mode_of(robot.settings).follows_load:
+        return
+    is_read = any(bag.types.get(s.name, set()) & set(s.source.type_names) for s in streams)
+    has_load = bus.fixed or any(
+        devices[name].metered.joules(bus.time)
+        or devices[name].is_fed
+        or (devices[name].settings.enabled and devices[name].metered.inputs)
+        for name in robot.consumers
+    )
+    measured = _measured(bag)
+    if (measured and not is_read) or (not has_load and (needs_load or measured)):
+        fixes = ['add or enable a consumer that reads it, such as cmd_vel_consumer', *measured]
+        raise InputError(f'{bag.source}: gives no consumer any input; {"; or ".join(fixes)}')
+    if not is_read:
+        text = 'the robot reads none of its topics, so it gives only the length of the run'
+        warn(Notice('bag_not_read', '', text))
+
+
+class StreamEnds:
+    """When the input of a device that needs a stream began and ended, and what it drew there."""
+
+    def __init__(self, name: str, device: DevicePart) -> None:
+        self.name, self._device = name, device
+        self._first, self._first_watts = math.inf, 0.0
+        self._waited_from = math.inf  # when it was enabled
+
+    def look(self, now: float) -> None:
+        if self._first < math.inf:
+            return
+        if self._device.is_fed:
+            self._first, self._first_watts = self._device.metered._heard, self._over_idle()
+        elif not self._device.settings.enabled:
+            self._waited_from = math.inf
+        else:
+            self._waited_from = min(self._waited_from, now)
+
+    def settle(
+        self, bag: Bag, rows: Floats, joules: Floats, total: float, gaps: str | None
+    ) -> None:
+        """Refuse if it starts late or stops early, unless `gaps` tells what to add to `joules`."""
+        device, end, duration = self._device, rows[-1], rows[-1] - rows[0]
+        if self._first == math.inf:
+            return
+        topic, last = device.host.resolve(device.metered.inputs[0].topic), device.metered._heard
+        period = (last - self._first) / max(bag.count(topic) - 1, 1)
+        holds = np.nanmax([period, device.settings.input_timeout])  # type: ignore[attr-defined]
+        start, lapsed = min(self._waited_from, self._first), end - device.metered.silence(end)
+        late, early = self._first - start - period, (end - last - holds) * device.settings.enabled
+        for seconds, watts, since, until, problem in (
+            (
+                late,
+                self._first_watts,
+                start,
+                self._first,
+                f'starts {self._first - start:.0f} s late',
+            ),
+            (early, self._over_idle(), lapsed, end, f'stops {end - last:.0f} s before the end'),
+        ):
+            is_drawing = seconds > DISCOVERY and abs(watts) * seconds > TOLERATED * total
+            is_long = seconds > max(
+                np.clip(BRING_UP_SHARE * duration, *BRING_UP), TOLERATED * duration
+            )
+            if (is_drawing or is_long) and not gaps:
+                raise InputError(
+                    f'{bag.source}: {topic} {problem}, so what {self.name} drew then is unknown; '
+                    f'give {option("gaps", "off")} if it was idle, or {option("gaps", "hold")} if '
+                    'it drew as at the nearest message'
+                )
+            if gaps == 'hold' and seconds > 0.0:
+                joules += watts * (np.clip(rows, since, until) - since)
+
+    def _over_idle(self) -> float:
+        metered = self._device.metered
+        return metered.watts(metered._heard) - metered.watts(math.inf)

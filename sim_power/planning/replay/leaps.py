@@ -1,0 +1,85 @@
+"""Leaps of a bag's clock over which nothing was recorded. The devices never see them."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sim_power.core.caller import option
+from sim_power.core.errors import InputError
+from sim_power.core.notices import Notice, Warn
+from sim_power.core.timing import SECOND, WITNESSES
+from sim_power.logs.bags.bag import Bag
+from sim_power.logs.bags.clock import RecordedClock, StampClock
+from sim_power.logs.profile import Floats
+
+LEAP_STEPS, LEAP_SECONDS = 10.0, 3.0  # a leap is longer than both
+FEWEST_STEPS = 10  # for each leap; with fewer, the clock has no steady step
+TOLERATED = 0.015  # the share of a run's time that its leaps may make up
+
+
+class Leap(NamedTuple):
+    start: float
+    seconds: float
+    is_held: bool  # the loads went on through it, and otherwise it is cut out
+
+
+class Leaps(list[Leap]):
+    """It turns times on the robot's clock into those with the leaps closed, and back."""
+
+    def closed(self, time: float) -> float:
+        return time - sum(min(max(time - leap.start, 0.0), leap.seconds) for leap in self)
+
+    def opened(self, time: float) -> float:
+        for leap in self:
+            time += leap.seconds * (time > leap.start)
+        return time
+
+    def with_held(self, rows: Floats, step: float) -> Floats:
+        """Return closed times, with the row before each leap that is held lasting through it."""
+        times = rows.copy()
+        for leap in self:
+            after = int(rows.searchsorted(self.closed(leap.start) - step / 2.0))
+            times[max(after, 1) :] += leap.seconds * leap.is_held
+        return times
+
+
+def find_leaps(bag: Bag, clock: RecordedClock, gaps: str | None, warn: Warn) -> Leaps:
+    """Return the leaps that matter, or refuse if neither the bag nor `gaps` tells what they are."""
+    times, walls = np.array(clock.times), np.array(clock.walls) / SECOND
+    steps, waits = np.diff(times), np.diff(walls)
+    if len(steps) < FEWEST_STEPS:
+        return Leaps()
+    step, wait = float(np.median(steps)), max(float(np.median(waits)), 1e-9)
+    long = np.flatnonzero(steps > max(LEAP_STEPS * step, LEAP_SECONDS))
+    if steps[long].sum() <= TOLERATED * steps.sum() or FEWEST_STEPS * len(long) > len(steps):
+        return Leaps()
+    stored = bag.stored_times([(topic, kind) for topic in bag.types for kind in bag.types[topic]])
+    recorded = np.sort(np.concatenate(list(stored.values())))
+    found, is_stamps = Leaps(), isinstance(clock, StampClock)
+    for at in long:
+        leap = Leap(times[at] + step, steps[at] - step, gaps == 'hold')
+        place = f'{leap.seconds:.0f} s, from {times[at] - times[0]:.0f} s into the run'
+        margin = max(1.0, 0.1 * waits[at])
+        first, last = recorded.searchsorted((walls[at] + margin, walls[at + 1] - margin))
+        is_unseen = steps[at] / step > LEAP_STEPS * waits[at] / wait  # by the recorder
+        if is_stamps and is_unseen:
+            text = f'its stamps leap by {place}, but the recorder ran on, so that is no time'
+            warn(Notice('bag_clock_leaps', '', text))
+            leap = leap._replace(is_held=False)
+        elif not clock.is_steady or (is_stamps and last - first >= WITNESSES):
+            continue  # only that topic is silent
+        elif not is_unseen and last - first >= WITNESSES:
+            raise InputError(
+                f'{bag.source}: /clock is missing for {place}, while other topics go on; record '
+                'it throughout, or take it out of the bag with ros2 bag convert'
+            )
+        elif not gaps:
+            raise InputError(
+                f'{bag.source}: nothing is recorded for {place}; give {option("gaps", "off")} if '
+                f'its clock was set there or the robot was off, or {option("gaps", "hold")} if it '
+                'went on as it was'
+            )
+        found.append(leap)
+    return found
