@@ -48,34 +48,22 @@ def read_motion(
     bag: Bag, battery: Key, named: MotionTopics, stamps: Floats | None, recorded: Floats, warn: Warn
 ) -> dict[str, Floats]:
     """Return the columns at a battery's rows, which have these stamps and times of recording."""
-    topics = [topic for topic in bag.topics_of(ODOMETRY) if bag.count(topic)]
+    topics = bag.topics_of(ODOMETRY)
     if not topics:
         return {}
     topic = next((name for name in named.odometry if name in topics), None)
     if not (topic := topic or _choose(topics, battery[0], bag.topics_of(battery[1]))):
-        text = (
-            f'motion is left out, as none of {", ".join(topics[:5])} clearly goes with {battery[0]}'
+        raise InputError(
+            f'{bag.source}: none of {", ".join(topics[:5])} clearly goes with {battery[0]}; make '
+            "one of them the consumer's odometry_topic"
         )
-        fix = (
-            "record one odometry topic in the battery's namespace, "
-            "or make it the consumer's odometry_topic"
-        )
-        warn(Notice('motion_left_out', bag.source, text, fix))
-        return {}
     if named.odometry and topic not in named.odometry:
         text = f'the motion is that on {topic}, as it has no {named.odometry[0]}'
         fix = "for another, set the consumer's odometry_topic"
         warn(Notice('other_odometry_used', bag.source, text, fix))
-    try:
-        table = _samples(bag, topic, topic in named.in_parent_frame, warn)
-    except InputError as error:
-        reason = str(error).removeprefix(f'{bag.source}: ')
-        warn(Notice('motion_left_out', bag.source, f'motion is left out: {reason}'))
-        return {}
+    table = _samples(bag, topic, topic in named.in_parent_frame, warn)
     if not len(table):
-        text = f'motion is left out, as {topic} has no usable speed'
-        warn(Notice('motion_left_out', bag.source, text, 'fill in its twist'))
-        return {}
+        raise InputError(f'{bag.source}: {topic} has no usable speed; fill in its twist')
     rows, times = recorded, table[:, 1]
     if stamps is not None and _share_a_clock(stamps, recorded, table[:, 0], table[:, 1]):
         rows, times = stamps, table[:, 0]

@@ -11,7 +11,6 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 
 from sim_power.core.errors import InputError
-from sim_power.core.notices import Notice, Notices
 from sim_power.core.progress import Progress
 from sim_power.logs.libraries import blaming, unreadable
 
@@ -22,7 +21,7 @@ STRIDE = 1 << 20  # bytes between reports of progress; a log's first message is 
 class LogFile:
     def __init__(self, path: str | Path, progress: Progress | None) -> None:
         self.path = str(path)
-        self.is_damaged = self.is_cut_off = False
+        self.is_damaged = self.is_cut_off = self.lacks_start = False
         self._progress, self._streams = progress, (sys.stdout, sys.stderr)
         self._reported = 0
         try:
@@ -46,7 +45,7 @@ class LogFile:
         """Return where the log starts. The libraries would search all of any other file."""
         if not (found := re.search(pattern, self._head, re.DOTALL)):
             raise InputError(f'{self.path}: is not {kind}; check that it is the right file')
-        self.is_damaged = found.start() > 0
+        self.is_damaged = self.lacks_start = found.start() > 0
         return found.start()
 
     @contextmanager
@@ -71,12 +70,3 @@ class LogFile:
             with redirect_stdout(self._streams[0]), redirect_stderr(self._streams[1]):
                 self._progress('Reading', offset / self.size)
         return True
-
-    def notices(self) -> Notices:
-        """Say what could not be read, once the messages have been."""
-        found = Notices()
-        if self.is_damaged:
-            found.add(Notice('log_damaged', self.path, 'is damaged; part of it is left out'))
-        if self.is_cut_off:
-            found.add(Notice('log_cut_off', self.path, 'is cut off; it is read as far as it goes'))
-        return found

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,9 @@ from sim_power.core import caller
 from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice, Notices
 from sim_power.core.progress import Progress
+from sim_power.logs.bags.runs import Run, joined, known_current, runs_of_one_charge
 from sim_power.logs.checks import check_profile, if_known, if_sensed, mend_sign
+from sim_power.logs.flight.counter import COUNTER_SLACK, by_counter
 from sim_power.logs.flight.dataflash import read_dataflash
 from sim_power.logs.flight.log_file import LogFile
 from sim_power.logs.flight.series import (
@@ -28,14 +29,15 @@ from sim_power.logs.flight.series import (
 )
 from sim_power.logs.flight.telemetry import read_telemetry
 from sim_power.logs.flight.ulog import read_ulog
-from sim_power.logs.profile import WORLD_AXES, Floats, Profile
+from sim_power.logs.options import LogOptions
+from sim_power.logs.profile import MOTION, WORLD_AXES, Floats, Profile
+from sim_power.logs.voltage_signs import sign_by_voltage
 
 MOST_ROWS = 500_000
 # Two of the formats have no checksum, so only its size can give a damaged number away.
 MOST_AMPS, MOST_VOLTS, MOST_SPEED, MOST_TURN_RATE = 5000.0, 2000.0, 500.0, 100.0
 REVERSING = 0.1  # m/s backwards; less may be noise
 MOST_LISTED = 12
-COUNTER_TOLERANCE, COUNTER_SLACK = 0.05, 3.0  # a share, and mAh: telemetry counts whole ones
 LEAST_FLIGHT, LEAST_AMPS = 5.0, 0.3  # seconds and amperes
 READERS = {'.ulg': read_ulog, '.bin': read_dataflash, '.tlog': read_telemetry}
 
@@ -50,61 +52,89 @@ def read_flight_log(
     instance: int | None = None,
     progress: Progress | None = None,
     needs_current: bool = True,
+    options: LogOptions | None = None,
 ) -> Profile:
     """Read the battery that the log numbers `instance`, or the only one that measures current.
 
-    Unless it `needs_current`, one that measures only its voltage is the second choice.
+    One that measures only its voltage is the second choice.
     """
     log = LogFile(path, progress)
     with np.errstate(all='ignore'):  # damaged bytes make any number, infinities included
         batteries = READERS[Path(path).suffix.lower()](log)
         instance = _choose(log, batteries, instance, needs_current)
         source = f'{path} (battery {instance})' if len(batteries) > 1 else str(path)
-        return _to_profile(log, source, batteries[instance], rows)
+        return _to_profile(log, source, batteries[instance], rows, options or LogOptions())
 
 
-def _to_profile(log: LogFile, source: str, battery: LoggedBattery, rows: str) -> Profile:
-    has_current, motion, notices = battery.measures_current, battery.motion, Notices()
-    readings = _sound_rows(source, battery.readings, has_current, notices)
-    chosen = _main_run(readings, motion, has_current, notices)
-    run = readings.where(chosen)
-    run = run.where(np.diff(run.time, append=np.inf) > 0)  # two links may deliver one message
-    if len(run) < 2:
+def _to_profile(
+    log: LogFile, source: str, battery: LoggedBattery, rows: str, options: LogOptions
+) -> Profile:
+    motion = battery.motion
+    notices = Notices(notice.within(source) for notice in motion.notices)
+    readings = _sound_rows(source, battery.readings, notices)
+    parts = _one_charge(source, battery, readings, options, notices)
+    if sum(len(run) - 1 for _, run in parts) < 1:
         raise InputError(
             f"{source}: no time passes between its battery's readings; give a longer log, from "
             'firmware that logs their time'
         )
+    each = [run.columns | _motion_columns(motion, readings, at, run.time) for at, run in parts]
+    columns = {name: np.concatenate([part[name] for part in each]) for name in each[0]}
+    amps, volts, celsius, flying = map(columns.pop, ('amps', 'volts', 'celsius', 'flying'))
     profile = Profile(
-        time_s=run.time - run.time[0],
-        current_a=-run['amps'] if has_current else None,
-        voltage_v=if_known(_within(run['volts'], 1e-3, MOST_VOLTS)),
-        temperature_c=if_sensed(_within(run['celsius'], COLDEST, HOTTEST)),
+        time_s=joined([run.time for _, run in parts]),
+        current_a=if_known(-amps),
+        voltage_v=if_known(volts),
+        temperature_c=if_sensed(_within(celsius, COLDEST, HOTTEST)),
+        flying=None if np.isnan(flying).all() else flying > 0,
         rows=rows,
         source=source,
-        notices=log.notices(),
+        notices=notices,
         axes=WORLD_AXES,
-        **_motion_columns(motion, readings, chosen, run.time),
+        **{name: if_known(columns[name]) for name in MOTION if name in columns},
     )
-    notices += motion.notices
-    is_reversed = _drawn(run) < 0 and mend_sign(profile)  # as by a sensor fitted backwards
-    if profile.current_a is not None:
-        amps, counter = -profile.current_a, -run['mah'] if is_reversed else run['mah']
-        found = _against_counter(profile, amps, counter), _against_flight(profile, amps, motion)
-        notices += filter(None, found)
-    if not log.is_cut_off and chosen.stop == len(readings) and _never_lands(motion):
-        # A cut between two messages leaves no other trace.
-        text = 'ends before the vehicle lands or disarms, so it may be cut off'
-        notices.add(Notice('ends_in_flight', '', text))
-    profile.notices += [notice.within(source) for notice in notices]
-    check_profile(profile, has_fixed_rate=True)
+    _check_current(profile, motion, options)
+    ends = parts[0][0].start == 0, parts[-1][0].stop == len(readings)
+    _check_ends(log, profile, motion, ends, options.gaps)
+    check_profile(profile, options, are_rows_known=True)  # a reading holds until the next
     return profile
+
+
+def _one_charge(
+    source: str, battery: LoggedBattery, readings: Readings, options: LogOptions, notices: Notices
+) -> list[tuple[slice, Readings]]:
+    """Return each run that is to be read: its place in `readings`, and the rows to use."""
+    motion, has_current = battery.motion, battery.measures_current
+    places, found = runs(readings, motion.restarts) if readings else [], []
+    for place in places:
+        run = readings.where(place)
+        flying = during(motion.flying, readings, place, motion.restarts)
+        is_active = (
+            held(flying, flying['flying'], run.time) > 0 if flying else np.isfinite(run.time)
+        )
+        amps = unless((np.abs(run['amps']) > MOST_AMPS) | (not has_current), run['amps'])
+        volts = _within(run['volts'], 1e-3, MOST_VOLTS)
+        found.append(Run(run.time, amps, volts, is_active & has_current))
+    cause, parts = 'its clock or its counter starts again, as at a reboot', []
+    for index in (
+        runs_of_one_charge(source, found, cause, options.run, notices.add) if found else ()
+    ):
+        run, amps = readings.where(places[index]), known_current(source, found[index], options.gaps)
+        mah = unless(np.isnan(found[index].amps), run['mah'])
+        run = run.having(amps=amps, volts=found[index].volts, celsius=run['celsius'], mah=mah)
+        run = run.where(np.diff(run.time, append=np.inf) > 0)  # two links may deliver one message
+        if has_current:
+            run = by_counter(source, run, notices.add)
+        if run:
+            parts.append((places[index], run))
+    return parts
 
 
 def _choose(
     log: LogFile, batteries: dict[int, LoggedBattery], instance: int | None, needs_current: bool
 ) -> int:
     usable = sorted(number for number, battery in batteries.items() if battery.measures_current)
-    if not needs_current and (instance is not None or not usable):
+    if not usable or (instance is not None and not needs_current):
         usable = sorted({*usable, *(n for n, each in batteries.items() if each.measures_voltage)})
     if instance in usable:
         return instance
@@ -128,7 +158,7 @@ def _choose(
     else:
         problem = 'its battery has no measured current: it is unknown or zero throughout'
         fix = 'log a flight with a current sensor'
-    if log.notices():
+    if log.is_damaged or log.is_cut_off:
         problem, fix = f'is damaged or cut off, and {problem}', f'copy it again, or {fix}'
     raise InputError(f'{log.path}: {problem}; {fix}')
 
@@ -149,7 +179,7 @@ def _drawn(readings: Readings) -> float:
     return float(np.nansum(readings['amps'][:-1] * np.diff(readings.time).clip(min=0.0))) / 3.6
 
 
-def _sound_rows(source: str, readings: Readings, has_current: bool, notices: Notices) -> Readings:
+def _sound_rows(source: str, readings: Readings, notices: Notices) -> Readings:
     if len(readings) > MOST_ROWS:
         raise InputError(
             f'{source}: holds more than the limit of {MOST_ROWS:,} readings of a battery; '
@@ -158,37 +188,14 @@ def _sound_rows(source: str, readings: Readings, has_current: bool, notices: Not
     readings = readings.where(np.isfinite(readings.time))
     if (wrong := misplaced(readings.time)).any():
         text = f'{wrong.sum()} readings have a time that is out of place and are left out'
-        notices.add(Notice('times_out_of_place', '', text))
+        notices.add(Notice('times_out_of_place', source, text))
         readings = readings.where(~wrong)
-    if has_current and (unknown := ~(np.abs(readings['amps']) <= MOST_AMPS)).any():
-        text = f'{unknown.sum()} of {len(readings)} readings have no current and are left out'
-        notices.add(Notice('rows_without_current', '', text))
-        readings = readings.where(~unknown)
     return readings
-
-
-def _main_run(
-    readings: Readings, motion: LoggedMotion, has_current: bool, notices: Notices
-) -> slice:
-    """Return the rows between reboots that draw most. A battery may be changed at each."""
-    boots = runs(readings, motion.restarts)
-    if has_current:
-        sizes, most, unit = [abs(_drawn(readings.where(run))) for run in boots], 'draws most', 'mAh'
-    else:
-        sizes, most, unit = [float(np.ptp(readings.time[run])) for run in boots], 'is longest', 's'
-    chosen = int(np.argmax(sizes))
-    if len(boots) > 1:
-        text = (
-            f'its clock starts again, as at a reboot, so it holds {len(boots)} runs; only run '
-            f'{chosen + 1} is read, which {most}: {sizes[chosen]:.0f} of {sum(sizes):.0f} {unit}'
-        )
-        notices.add(Notice('several_boots', '', text))
-    return boots[chosen]
 
 
 def _motion_columns(
     motion: LoggedMotion, readings: Readings, run: slice, time: Floats
-) -> dict[str, Any]:
+) -> dict[str, Floats]:
     velocity, turning, attitude, flying = (
         during(series, readings, run, motion.restarts)
         for series in (motion.velocity, motion.turning, motion.attitude, motion.flying)
@@ -200,55 +207,72 @@ def _motion_columns(
     east, north, down = (
         at_rows(velocity, velocity[name], MOST_SPEED) for name in ('east', 'north', 'down')
     )
-    columns: dict[str, Any] = {
-        'velocity_x_mps': if_known(east),
-        'velocity_y_mps': if_known(north),
-        'velocity_z_mps': if_known(-down),
-        'angular_z_radps': if_known(-at_rows(turning, turning['right'], MOST_TURN_RATE)),
+    columns = {
+        'velocity_x_mps': east,
+        'velocity_y_mps': north,
+        'velocity_z_mps': -down,
+        'angular_z_radps': -at_rows(turning, turning['right'], MOST_TURN_RATE),
+        'flying': held(flying, flying['flying'], time) if flying else np.full(len(time), np.nan),
     }
     if motion.is_on_wheels:
         pitch = at_rows(attitude, attitude['pitch'], np.pi / 2)
         forward = east * at_rows(attitude, np.sin(attitude['heading']), 1.0)
         forward += north * at_rows(attitude, np.cos(attitude['heading']), 1.0)
         # East and north do not show which way it faces, so the slope is along the way it goes.
-        columns['slope_rad'] = if_known(np.where(forward < -REVERSING, -pitch, pitch))
-    if flying:
-        columns['flying'] = held(flying, flying['flying'], time) > 0
+        columns['slope_rad'] = np.where(forward < -REVERSING, -pitch, pitch)
     return columns
 
 
-def _against_counter(profile: Profile, amps: Floats, counter: Floats) -> Notice | None:
-    known = np.flatnonzero(np.isfinite(counter))
-    if len(known) < 2 or not counter[known].any():
-        return None
-    first, last = known[[0, -1]]
-    loads = amps[first:last] if profile.rows == 'start' else amps[first + 1 : last + 1]
-    drawn = float(loads @ np.diff(profile.time_s[first : last + 1])) / 3.6
-    counted = counter[last] - counter[first]
-    if abs(drawn - counted) <= COUNTER_TOLERANCE * abs(counted) + COUNTER_SLACK:
-        return None
-    text = f"its current adds up to {drawn:.0f} mAh, but the log's own counter to {counted:.0f} mAh"
-    fix = 'readings may be missing or too far apart, or the counter was reset'
-    return Notice('counter_disagrees', '', text, fix)
+def _check_current(profile: Profile, motion: LoggedMotion, options: LogOptions) -> None:
+    """Mend a sensor that is fitted backwards. An input with no sensor on it reads about zero."""
+    if profile.current_a is None:
+        return
+    spans, volts = profile.spans(), profile.voltage_v
+    gained = profile.current_a @ spans / 3.6
+    aloft = spans * (profile.flying is not None and not motion.is_on_wheels and profile.flying)
+    if (
+        aloft.sum() >= LEAST_FLIGHT
+        and (mean := abs(profile.current_a) @ aloft / aloft.sum()) < LEAST_AMPS
+    ):
+        problem = f'draws {mean:.2f} A while it flies, which is too little to fly on'
+    elif gained <= 0.0 or mend_sign(profile) or gained <= COUNTER_SLACK:
+        return
+    elif volts is None or sign_by_voltage(profile.time_s, profile.current_a, volts) <= 0:
+        problem = f'says that the battery gains {gained:.0f} mAh, which its voltage does not show'
+    else:
+        return
+    if options.runs_load:
+        raise InputError(
+            f"{profile.source}: {problem}; check the current's sensor, and that this battery "
+            f'drives the motors, or to cost its motion, give {caller.option("drive", "motion")}'
+        )
+    profile.current_a = None
 
 
-def _against_flight(profile: Profile, amps: Floats, motion: LoggedMotion) -> Notice | None:
-    """Notice a current that charges, or an input with no sensor on it, which reads about zero."""
-    if (gained := -amps @ profile.spans() / 3.6) > COUNTER_SLACK:
-        fix = "unless it was charging, check the direction and the offset of the current's sensor"
-        return Notice('charges_in_flight', '', f'says that the battery gains {gained:.0f} mAh', fix)
-    if motion.is_on_wheels or profile.flying is None:
-        return None
-    spans = profile.spans() * profile.flying
-    if spans.sum() < LEAST_FLIGHT or (mean := amps @ spans / spans.sum()) >= LEAST_AMPS:
-        return None
-    text = f'draws {mean:.2f} A on average while flying or armed, which is too little to fly on'
-    fix = 'check its current sensor, and that this battery drives the motors'
-    return Notice('too_little_to_fly', '', text, fix)
-
-
-def _never_lands(motion: LoggedMotion) -> bool:
-    return bool(not motion.is_on_wheels and motion.flying and motion.flying['flying'][-1])
+def _check_ends(
+    log: LogFile, profile: Profile, motion: LoggedMotion, ends: tuple[bool, bool], gaps: str | None
+) -> None:
+    """Refuse a file that has lost the start or the end of a flight. Many are cut after landing."""
+    if profile.flying is not None and not motion.is_on_wheels:
+        is_under_way = profile.flying
+    else:
+        loads = (profile.current_a, profile.velocity_x_mps, profile.time_s)
+        load = np.abs(np.nan_to_num(next(each for each in loads if each is not None)))
+        is_under_way = load > load.mean() / 2.0
+    lost = {'start': log.lacks_start and ends[0], 'end': log.is_cut_off and ends[1]}
+    for (name, is_lost), row in zip(lost.items(), (0, -1), strict=True):
+        if is_lost and is_under_way[row] and gaps != 'off':
+            raise InputError(
+                f'{profile.source}: has lost its {name}, while the vehicle is under way; copy it '
+                f'again, or if nothing was drawn beyond it, give {caller.option("gaps", "off")}'
+            )
+    if log.is_damaged or log.is_cut_off:
+        text = 'is damaged' if log.is_damaged else 'is cut off'
+        text += ', and what can be read is taken to be the whole run'
+        profile.notices.add(Notice('log_damaged', profile.source, text))
+    elif ends[1] and is_under_way is profile.flying and is_under_way[-1]:
+        text = f'ends after {profile.duration_s:.0f} s, before the vehicle lands or disarms'
+        profile.notices.add(Notice('ends_in_flight', profile.source, text))
 
 
 def _within(values: Floats, low: float, high: float) -> Floats:

@@ -18,6 +18,7 @@ MOST_READINGS = 3_000_000
 MOST_SERIES = 5_000
 MOTION_STEP = 0.04  # seconds; motion that is logged faster is thinned to this
 SKEW = 2.0  # seconds by which messages may be written out of order
+LEAST_RESTART = 5.0  # mAh; a counter that halves by less may be passing through zero
 LONGEST_BRIDGE = 5.0  # seconds between readings of motion
 # These bits mean the same in ArduPilot's nav_filter_status and in MAVLink's two kinds of flags.
 HORIZONTAL_VELOCITY, VERTICAL_VELOCITY, HELD_IN_PLACE = 2, 4, 128
@@ -160,9 +161,12 @@ def out_of_order(time: Floats) -> Switches:
 
 
 def runs(readings: Readings, restarts: Sequence[float]) -> list[slice]:
-    """Split the rows where the clock goes back or the vehicle reboots."""
+    """Split the rows where the clock goes back, the vehicle reboots or its counter restarts."""
     is_new = np.diff(np.searchsorted(restarts, readings.offset)) > 0
     is_new |= np.diff(readings.time < -SKEW)  # telemetry from before the clock's own start
+    counted = np.flatnonzero(np.isfinite(readings['mah']))
+    mah = np.abs(readings['mah'][counted])
+    is_new[counted[1:][mah[1:] < mah[:-1] / 2.0 - LEAST_RESTART] - 1] = True
     starts = np.flatnonzero(is_new | (np.diff(readings.time) < 0)) + 1
     return [slice(*ends) for ends in pairwise((0, *starts.tolist(), len(readings)))]
 

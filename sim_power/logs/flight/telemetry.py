@@ -43,6 +43,7 @@ FIELDS = {
 }
 STAMPED = ('GLOBAL_POSITION_INT', 'ATTITUDE', 'SYSTEM_TIME')
 INT16_MAX, UINT16_MAX = 32767, 65535
+WRAP = 65.535  # V, the most that SYS_STATUS can say
 NO_AUTOPILOT, PX4 = 8, 12  # MAV_AUTOPILOT
 NOT_VEHICLES = (5, 6, 18, 26, 27)  # MAV_TYPE: tracker, ground station, computer, gimbal, ADS-B
 GROUND_ROVER = 10
@@ -196,8 +197,11 @@ class _Sender:
             and (status := self._series('BATTERY_STATUS', number))
         }
         first = self._readings(self._series('SYS_STATUS'), 'voltage_battery')
+        if 0 in found and (found[0]['volts'] > WRAP).any():
+            first = first.having(amps=first['amps'])  # its voltage has overflowed
         if not any(has_current(each['amps']) for each in found.values()):
             second = self._readings(self._series('BATTERY2'), 'voltage')
+            first = _completed(first, found[0]) if first and 0 in found else first
             found |= {number: series for number, series in enumerate((first, second)) if series}
         elif (
             found.keys() == {0} and has_current(first['amps']) and len(first) > 1.5 * len(found[0])

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim_power.core.caller import option
 from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice, Warn
 from sim_power.core.timing import SECOND, WITNESSES
+from sim_power.logs import checks
 from sim_power.logs.bags.bag import Bag
 from sim_power.logs.bags.clock import RecordedClock, StampClock
 from sim_power.logs.profile import Floats
 
-LEAP_STEPS, LEAP_SECONDS = 10.0, 3.0  # a leap is longer than both
+OUTRUN = 10.0  # times its usual pace, at which a clock has been set
 FEWEST_STEPS = 10  # for each leap; with fewer, the clock has no steady step
 TOLERATED = 0.015  # the share of a run's time that its leaps may make up
 
@@ -52,7 +52,7 @@ def find_leaps(bag: Bag, clock: RecordedClock, gaps: str | None, warn: Warn) -> 
     if len(steps) < FEWEST_STEPS:
         return Leaps()
     step, wait = float(np.median(steps)), max(float(np.median(waits)), 1e-9)
-    long = np.flatnonzero(steps > max(LEAP_STEPS * step, LEAP_SECONDS))
+    long = np.flatnonzero(checks.gaps(times))
     if steps[long].sum() <= TOLERATED * steps.sum() or FEWEST_STEPS * len(long) > len(steps):
         return Leaps()
     stored = bag.stored_times([(topic, kind) for topic in bag.types for kind in bag.types[topic]])
@@ -63,7 +63,7 @@ def find_leaps(bag: Bag, clock: RecordedClock, gaps: str | None, warn: Warn) -> 
         place = f'{leap.seconds:.0f} s, from {times[at] - times[0]:.0f} s into the run'
         margin = max(1.0, 0.1 * waits[at])
         first, last = recorded.searchsorted((walls[at] + margin, walls[at + 1] - margin))
-        is_unseen = steps[at] / step > LEAP_STEPS * waits[at] / wait  # by the recorder
+        is_unseen = steps[at] / step > OUTRUN * waits[at] / wait  # by the recorder
         if is_stamps and is_unseen:
             text = f'its stamps leap by {place}, but the recorder ran on, so that is no time'
             warn(Notice('bag_clock_leaps', '', text))
@@ -76,10 +76,6 @@ def find_leaps(bag: Bag, clock: RecordedClock, gaps: str | None, warn: Warn) -> 
                 'it throughout, or take it out of the bag with ros2 bag convert'
             )
         elif not gaps:
-            raise InputError(
-                f'{bag.source}: nothing is recorded for {place}; give {option("gaps", "off")} if '
-                f'its clock was set there or the robot was off, or {option("gaps", "hold")} if it '
-                'went on as it was'
-            )
+            raise checks.gap_error(bag.source, *np.round(times[at : at + 2] - times[0], 1))
         found.append(leap)
     return found
