@@ -22,6 +22,7 @@ from sim_power.logs.profile import Floats
 from sim_power.system.power_system import PowerSystem
 
 TOLERATED = 0.015  # of a run's energy, or of its time
+JITTER = 1.5  # periods that may pass between two messages
 DISCOVERY = 2.0  # s that a recorder may take to find a topic
 BRING_UP, BRING_UP_SHARE = (5.0, 30.0), 0.25  # s and share of a run, for a robot at rest
 
@@ -165,7 +166,7 @@ class StreamEnds:
         if self._first == math.inf:
             return
         topic, last = device.host.resolve(device.metered.inputs[0].topic), device.metered._heard
-        period = (last - self._first) / max(bag.count(topic) - 1, 1)
+        period = JITTER * (last - self._first) / max(bag.count(topic) - 1, 1)
         holds = np.nanmax([period, device.settings.input_timeout])  # type: ignore[attr-defined]
         start, lapsed = min(self._waited_from, self._first), end - device.metered.silence(end)
         late, early = self._first - start - period, (end - last - holds) * device.settings.enabled

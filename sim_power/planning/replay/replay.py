@@ -138,6 +138,8 @@ class BagReplay:
         driver.check_messages(self._gaps)
         check_loads(bag, self._robot, self.system, self._own, needs_load, notices.add)
         self._docking.finish()
+        for device in self.system.devices.values():
+            device.check_gaps(float(self.rows[-1]), has_ended=True)
         total = sum(abs(joules[-1]) for joules in self.joules.values())
         for ends in self._ends:
             ends.settle(bag, self.rows, self.joules[ends.name], total, self._gaps)
