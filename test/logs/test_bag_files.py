@@ -1,9 +1,9 @@
 """A bag's files: damaged, split, compressed or oddly named, it is costed right or refused."""
 
 import random
-import re
 import shutil
 import sqlite3
+import struct
 import tempfile
 from contextlib import closing
 
@@ -17,7 +17,6 @@ from sim_power.logs.formats import read_log
 from support import recordings as r
 from support.damage import editing_metadata, save_split, spoiled, storage_files
 from support.missions import robot_file
-from support.notices import only
 from support.packs import P
 from support.reading import refusal, sim_power
 
@@ -157,17 +156,17 @@ def test_a_split_bag_is_costed_whole_though_humble_gives_it_one_splits_duration(
     with editing_metadata(folder) as about:
         about['duration']['nanoseconds'] //= 3
         about['starting_time']['nanoseconds_since_epoch'] += 13 * 10**9
-    energy, notices = cost(folder)
-    assert energy == approx(WH) and len(notices) == 1
-    assert re.search('20 s.* 6.66667 s', only(notices, 'bag_duration_differs'))
+    assert cost(folder) == (approx(WH), [])
 
 
 @STORAGES
 def test_a_split_that_is_missing_empty_or_out_of_order_is_named(bag, cost, tmp_path, storage):
     folder = save_split(bag, tmp_path / 'bag', storage, 3)
     first, second, third = storage_files(folder)
-    assert '3 files' in only(cost(second)[1], 'part_of_a_bag')
-    assert '3 files' in only(read_log(second).notices, 'part_of_a_bag')
+    for read in (cost, read_log):
+        with pytest.raises(InputError, match='only one of the 3 files'):
+            read(second)
+    assert cost(shutil.copy(second, tmp_path))[0] == approx(WH / 3, rel=0.02)
     for files, message in [
         ((first, third, second), 'if its files are only out of order, sort them'),
         ((first, third), 'holds 134 of the 201'),
@@ -184,10 +183,11 @@ def test_a_split_that_is_missing_empty_or_out_of_order_is_named(bag, cost, tmp_p
         cost(folder)
 
 
-def test_a_file_that_the_metadata_does_not_list_gets_a_notice(bag, cost, tmp_path):
+def test_a_file_that_the_metadata_does_not_list_is_refused(bag, cost, tmp_path):
     folder = bag.save(tmp_path / 'bag')
     shutil.copy(folder / 'bag.mcap', folder / 'bag_1.mcap')
-    assert 'bag_1.mcap' in only(cost(folder)[1], 'bag_file_not_listed')
+    with pytest.raises(InputError, match=r'bag_1\.mcap is not listed.* reindex'):
+        cost(folder)
 
 
 @pytest.mark.parametrize('text', ['', '[', '- a', 'rosbag2_bagfile_information: {version: 9}'])
@@ -251,3 +251,47 @@ def test_a_topic_with_no_slash_is_in_the_root_namespace(capsys, params, tmp_path
     folder = recording('cmd_vel').save(tmp_path / 'bag', storage)
     code, out, err = sim_power(capsys, 'simulate', params, folder)
     assert (code, err) == (0, '') and '0.2 Wh' in out and 'whole 20 s' in out
+
+
+def test_an_unrelated_topic_needs_no_definition(cost, tmp_path):
+    (bag := recording()).add(1, '/other', r.BOOL)
+    file = storage_files(bag.save(tmp_path / 'sqlite', 'SQLITE3'))[0]
+    with closing(sqlite3.connect(file)) as database, database:
+        database.execute(
+            "UPDATE message_definitions SET encoding = '', encoded_message_definition = ''"
+        )
+    assert cost(file) == (approx(WH), [])
+    file = storage_files(bag.save(tmp_path / 'mcap'))[0]
+    file.write_bytes(file.read_bytes().replace(b'Bool\7\0\0\0ros2msg', b'Bool\7\0\0\0unknown'))
+    assert b'unknown' in file.read_bytes() and cost(file) == (approx(WH), [])
+
+
+@STORAGES
+def test_spare_bytes_after_a_message_are_no_damage(cost, tmp_path, storage):
+    bag = recording()
+    bag.messages = [(*message[:3], message[3] + b'\xc1' * 12) for message in bag.messages]
+    assert cost(bag.save(tmp_path / 'bag', storage)) == (approx(WH), [])
+
+
+def test_an_mcap_with_no_index_may_be_a_little_out_of_order(cost, tmp_path):
+    def record(kind, *fields):
+        return struct.pack('<BQ', kind, sum(map(len, fields))) + b''.join(fields)
+
+    def texts(*values):
+        return b''.join(struct.pack('<I', len(each)) + each.encode() for each in values)
+
+    commands = [message for message in recording().messages if message[1] == '/cmd_vel']
+    commands[50], commands[51] = commands[51], commands[50]
+    times = [r.EPOCH * 10**9 + round(message[0] * 1e9) for message in commands]
+    parts = [
+        record(1, texts('ros2', '')),
+        record(3, b'\1\0', texts(r.TWIST, 'ros2msg', '')),
+        record(4, b'\1\0\1\0', texts('/cmd_vel', 'cdr', '')),
+        *(
+            record(5, struct.pack('<HIQQ', 1, 0, t, t), m[3])
+            for t, m in zip(times, commands, strict=True)
+        ),
+        record(2, bytes(20)),
+    ]
+    (path := tmp_path / 'a.mcap').write_bytes(b''.join(parts).join([b'\x89MCAP0\r\n'] * 2))
+    assert cost(path) == (approx(WH), [])

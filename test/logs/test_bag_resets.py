@@ -11,7 +11,7 @@ from sim_power.logs.formats import read_log
 from support import recordings as r
 from support.damage import editing_metadata, save_split, storage_files
 from support.missions import robot_file
-from support.notices import codes, only
+from support.notices import only
 from support.packs import P
 from support.reading import refusal
 
@@ -113,22 +113,15 @@ def test_runs_that_were_sorted_into_each_other_are_refused(cost, runs, topics):
         cost(record(*runs, topics=topics), SORTED)
 
 
-def test_sorted_runs_of_one_length_are_told_by_their_odometry(cost):
+@pytest.mark.parametrize('topics', ['clock odom', 'odom'])
+def test_sorted_runs_of_one_length_are_told_by_their_odometry(cost, topics):
     with pytest.raises(InputError, match='come doubled'):
-        cost(record((0, 10), (0, 10)), SORTED)
+        cost(record((0, 10), (0, 10), topics=topics), SORTED)
 
 
-@pytest.mark.parametrize(
-    ('runs', 'topics', 'code', 'words'),
-    [
-        (((0, 10), (0, 10)), 'clock', 'runs_may_overlap', '/clock'),
-        (((0, 10), (0, 10)), 'odom', 'runs_may_overlap', '/odom'),
-        (((100, 105), (0, 5)), 'clock', 'bag_clock_leaps', '95 s'),
-    ],
-)
-def test_a_sorted_bag_that_may_be_one_run_or_two_gets_a_notice(cost, runs, topics, code, words):
-    line = only(cost(record(*runs, topics=topics), SORTED)[1], code)
-    assert words in line and '--use-sim-time' in line
+def test_sorted_runs_that_lie_far_apart_are_a_leap(cost):
+    with pytest.raises(InputError, match='no readings from 5 s to 100 s'):
+        cost(record((100, 105), (0, 5), topics='clock'), SORTED)
 
 
 @pytest.mark.parametrize('how', [AS_WRITTEN, SORTED])
@@ -187,8 +180,7 @@ def test_transforms_that_share_their_stamps_are_no_reset(cost, how):
     for frame, end in (('base', 20), ('arm', 8)):
         for time in ticks(0, end):
             bag.add(time, '/tf', r.TF, transforms=[r.link(time, 'odom', frame)])
-    energy, notices = cost(bag, how)
-    assert energy == approx(WH) and ('runs_may_overlap' in codes(notices)) == (how is AS_WRITTEN)
+    assert cost(bag, how) == (approx(WH), [])
 
 
 def test_a_wall_clock_that_is_set_back_a_little_gets_a_notice(tmp_path):
@@ -199,10 +191,10 @@ def test_a_wall_clock_that_is_set_back_a_little_gets_a_notice(tmp_path):
     assert profile.duration_s == 599 and 'by 4 s' in only(profile.notices, 'runs_may_overlap')
 
 
-def test_a_recorder_whose_own_clock_starts_at_zero_still_gives_the_last_run(cost):
+def test_a_recorder_whose_own_clock_starts_at_zero_tells_the_runs_apart(cost):
     bag = r.Recorder()
     for i, time in enumerate([*ticks(0, 8), *ticks(0, 20)]):
         bag.clock(i / 10, time)
         bag.add(i / 10, '/cmd_vel', r.TWIST, linear={'x': 1.0})
-    energy, notices = cost(bag, SORTED)
-    assert energy == approx(WH) and 'bag_clock_reset' in codes(notices)
+    with pytest.raises(InputError, match=r'run=1 \(8 s\) or run=2 \(20 s\)'):
+        cost(bag, SORTED)

@@ -2,7 +2,6 @@
 
 import os
 import random
-import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -10,11 +9,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import sim_power
 from sim_power.core.errors import InputError
 from sim_power.logs.flight import log_file, series
 from sim_power.logs.flight.reader import is_flight_log, read_flight_log
+from sim_power.logs.options import LogOptions
 from support.flights import WRITERS, DataFlash, Telemetry, Ulog, changed, flight, recorded
 from support.notices import codes, only
+from support.packs import P
 
 pytest.importorskip('pyulog', reason='pyulog is not installed')
 pytest.importorskip('pymavlink', reason='pymavlink is not installed')
@@ -26,10 +28,10 @@ FLIGHT = list(flight())  # 16 s at 18 A and 4 s at 1 A: 81.1 mAh
 
 @pytest.fixture
 def read(tmp_path):
-    def read(suffix, data, instance=None, rows='start', progress=None):
+    def read(suffix, data, instance=None, rows='start', progress=None, **options):
         path = tmp_path / f'flight{suffix}'
         path.write_bytes(data)
-        return read_flight_log(path, rows, instance, progress)
+        return read_flight_log(path, rows, instance, progress, options=LogOptions(**options))
 
     return read
 
@@ -146,8 +148,7 @@ def test_a_battery_without_a_current_sensor_is_passed_over_or_refused(fly, suffi
     assert fly(suffix, blind, FLIGHT).current_a[50] == pytest.approx(-18)
     with pytest.raises(InputError, match='battery 0 has no measured current; give instance=1'):
         fly(suffix, blind, FLIGHT, instance=0)
-    with pytest.raises(InputError, match='its battery has no measured current'):
-        fly(suffix, blind)
+    assert fly(suffix, blind).current_a is None
 
 
 @pytest.mark.parametrize('suffix', ['.ulg', '.bin'])
@@ -162,23 +163,59 @@ def test_a_log_with_no_battery_says_so(fly, suffix):
 
 
 @every_format
-def test_a_counter_that_disagrees_with_the_current_gets_a_notice(fly, suffix):
-    profile = fly(suffix, [replace(m, mah=m.mah * 1.2) for m in FLIGHT])
-    assert re.search('81 mAh.* 97 mAh', only(profile.notices, 'counter_disagrees'))
+def test_a_counter_that_disagrees_with_the_current_is_refused(fly, suffix):
+    with pytest.raises(InputError, match='81 mAh.* 97 mAh'):
+        fly(suffix, [replace(m, mah=m.mah * 1.2) for m in FLIGHT])
+
+
+@every_format
+def test_the_counter_settles_a_gap(fly, suffix):
+    whole = list(flight(100, rate=2))
+    profile = fly(suffix, whole[:3] + whole[150:])  # it takes off within the gap
+    assert mah(profile) == pytest.approx(481.1, abs=1.5)
+    assert (profile.duration_s, codes(profile.notices)) == (100, ['current_from_counter'])
+
+
+def test_the_counter_settles_what_sparse_readings_miss(fly):
+    pulsed, count = [], 0.0
+    for row, moment in enumerate(flight(100)):
+        pulsed.append(replace(moment, amps=(40.0, 10.0, 10.0)[row % 3], mah=count))
+        count += pulsed[-1].amps / 18
+    profile = fly('.ulg', [m for row, m in enumerate(pulsed) if row % 6 in (0, 2)])
+    assert mah(profile) == pytest.approx(pulsed[-1].mah, rel=0.001)
 
 
 @pytest.mark.parametrize(
-    ('moments', 'code', 'figures'),
+    ('moments', 'words'),
     [
-        (changed(FLIGHT, 105, 106, amps=None), 'rows_without_current', '5 of 101'),
-        (FLIGHT[:50], 'ends_in_flight', ''),
-        (FLIGHT[:20] + FLIGHT[70:], 'gap_in_log', '10 of its 20 s'),
-        (list(flight(amps=0.05)), 'too_little_to_fly', '0.05 A'),
-        (changed(FLIGHT, amps=-9, volts=16), 'charges_in_flight', '50 mAh'),
+        (list(flight(amps=0.05)), '0.05 A while it flies'),
+        (changed(FLIGHT, amps=-9, volts=16, mah=0), 'gains 50 mAh'),
+        (changed(FLIGHT, 110, amps=None), 'no measured current for the last 8 s'),
+        (changed(FLIGHT, 105, 115, amps=None), "no readings from 4.8 s to 15 s.*gaps='hold'"),
+        (changed(FLIGHT[:20] + FLIGHT[70:], mah=0), "gaps='hold'"),
     ],
 )
-def test_a_doubtful_flight_gets_a_notice(fly, moments, code, figures):
-    assert figures in only(fly('.ulg', moments).notices, code)
+def test_a_flight_whose_current_is_not_known_is_refused(fly, moments, words):
+    with pytest.raises(InputError, match=words):
+        fly('.ulg', moments)
+
+
+def test_a_sensor_that_fails_is_held_on_request_though_its_counter_stops(read):
+    moments = changed(FLIGHT[:90], 110, amps=None, mah=FLIGHT[50].mah)
+    profile = read('.ulg', recorded(Ulog(), moments), gaps='hold')
+    assert mah(profile) == pytest.approx((2 + 15.8 * 18) / 3.6)
+    assert codes(profile.notices) == ['ends_in_flight']
+
+
+def test_a_flight_with_no_current_is_costed_by_its_motion(tmp_path):
+    rotors = {'kind': 'multirotor_consumer', 'mass': 2.0, 'rotor_diameter': 0.3}
+    robot, energies = {'battery': P, 'rotors': rotors}, []
+    for moments in (FLIGHT, changed(FLIGHT, amps=None)):
+        (path := tmp_path / 'a.tlog').write_bytes(recorded(Telemetry(), moments))
+        energies.append(sim_power.simulate(robot, path, drive='motion').summary['energy_wh'])
+    assert energies[1] == energies[0] > 0.5
+    with pytest.raises(InputError, match="no current was measured.*drive='motion'"):
+        sim_power.simulate(robot, path)
 
 
 def test_a_sensor_that_is_fitted_backwards_is_turned_round(fly):
@@ -188,22 +225,31 @@ def test_a_sensor_that_is_fitted_backwards_is_turned_round(fly):
 
 
 @every_format
-@pytest.mark.parametrize('number', [1, 2])
-def test_of_two_boots_only_the_one_that_draws_most_is_read(fly, suffix, number):
-    bench = list(flight(30, start=95, amps=2, east=-9))
-    profile = fly(suffix, FLIGHT + bench if number == 1 else bench + FLIGHT)
-    assert re.search(
-        f'2 runs.* run {number} .* 81 of 97 mAh', only(profile.notices, 'several_boots')
-    )
-    assert profile.duration_s == pytest.approx(20, abs=0.21)
-    assert profile.velocity_x_mps == pytest.approx(4)
-    assert flown(profile) == pytest.approx([2, 17.8])
+@pytest.mark.parametrize('start', [95, 125], ids=['a reboot', 'a counter that starts again'])
+def test_two_boots_on_one_charge_are_joined(fly, suffix, start):
+    profile = fly(suffix, FLIGHT + list(flight(start=start, volts=16.33, east=-9)))
+    assert 'joined' in only(profile.notices, 'several_runs')
+    assert mah(profile) == pytest.approx(162.2, abs=0.2)
+    assert profile.duration_s == pytest.approx(40, abs=0.21)
+    assert profile.velocity_x_mps[[50, 150]] == pytest.approx([4, -9])
+
+
+@every_format
+@pytest.mark.parametrize('volts', [16.8, 15.0], ids=['a fresh pack', 'an emptier one'])
+def test_two_boots_on_two_packs_are_refused_and_each_can_be_chosen(read, suffix, volts):
+    data = recorded(WRITERS[suffix](), FLIGHT + list(flight(30, 95, 2, volts, east=-9)))
+    with pytest.raises(InputError, match=r'2 runs.* run=1 \(81 mAh\) or run=2 \(16 mAh\)'):
+        read(suffix, data)
+    for run, drawn, east in ((1, 81.1, 4), (2, 15.6, -9)):
+        profile = read(suffix, data, run=run)
+        assert (mah(profile), profile.notices) == (pytest.approx(drawn, abs=0.1), [])
+        assert profile.velocity_x_mps == pytest.approx(east)
 
 
 @every_format
 @pytest.mark.parametrize('is_first', [True, False])
 def test_a_boot_with_no_current_lends_the_flight_no_motion(fly, suffix, is_first):
-    bench = changed(flight(12, start=104, east=-9), amps=None)
+    bench = changed(flight(12, start=104, east=-9), amps=None, flying=False)
     profile = fly(suffix, bench + FLIGHT if is_first else FLIGHT + bench)
     assert profile.velocity_x_mps == pytest.approx(4)
     assert flown(profile) == pytest.approx([2, 17.8])
@@ -212,7 +258,7 @@ def test_a_boot_with_no_current_lends_the_flight_no_motion(fly, suffix, is_first
 @every_format
 def test_two_files_that_were_joined_are_two_runs(read, suffix):
     first, second = (recorded(WRITERS[suffix](), moments) for moments in (flight(amps=2), FLIGHT))
-    assert 'run 2' in only(read(suffix, first + second).notices, 'several_boots')
+    assert mah(read(suffix, first + second, run=2)) == pytest.approx(81.1, abs=0.1)
 
 
 @pytest.mark.parametrize('suffix', ['.ulg', '.bin'])
@@ -319,16 +365,28 @@ def test_telemetry_sums_the_cells_or_else_takes_the_system_voltage(read, cells, 
 
 def test_telemetry_takes_the_faster_message_and_keeps_the_counter(read):
     fast, slow = Telemetry(without=['BATTERY_STATUS']), Telemetry()
+    data = b''.join((fast if i % 10 else slow).battery(m) for i, m in enumerate(FLIGHT))
+    assert len(read('.tlog', data).time_s) == 101
     moments = [replace(m, mah=m.mah * 2) for m in FLIGHT]
-    data = b''.join((fast if i % 10 else slow).battery(m) for i, m in enumerate(moments))
-    profile = read('.tlog', data)
-    assert len(profile.time_s) == 101
-    assert '162 mAh' in only(profile.notices, 'counter_disagrees')
+    with pytest.raises(InputError, match='counter to 162 mAh'):
+        read(
+            '.tlog', b''.join((fast if i % 10 else slow).battery(m) for i, m in enumerate(moments))
+        )
+
+
+@pytest.mark.parametrize('amps', [18, None])
+def test_a_voltage_that_overflows_the_faster_message_comes_from_the_cells(read, amps):
+    fast, slow = Telemetry(['BATTERY_STATUS'], autopilot=12), Telemetry(autopilot=12)
+    wrapped = changed(FLIGHT, volts=74.2 - 65.536, amps=amps, mah=-1)
+    parts = (
+        (fast if i % 2 else slow).battery(m, cells=[65534, 8666]) for i, m in enumerate(wrapped)
+    )
+    profile = read('.tlog', b''.join(parts))
+    assert profile.filled(profile.voltage_v) == pytest.approx(74.2)
 
 
 def test_px4_telemetry_has_no_current_at_minus_one_ampere(fly):
-    with pytest.raises(InputError, match='no measured current'):
-        fly('.tlog', changed(FLIGHT, amps=-1), autopilot=12)
+    assert fly('.tlog', changed(FLIGHT, amps=-1), autopilot=12).current_a is None
 
 
 @pytest.mark.parametrize('is_signed', [False, True])
@@ -350,9 +408,7 @@ def test_a_reboot_during_a_lost_link_is_seen_though_no_stamp_goes_back(read, wit
     later = Telemetry()
     later.boot = 60.0
     data = recorded(Telemetry(without), flight(10, start=5)) + recorded(later, FLIGHT)
-    profile = read('.tlog', data)
-    assert 'run 2' in only(profile.notices, 'several_boots')
-    assert profile.duration_s == pytest.approx(20)
+    assert read('.tlog', data, run=2).duration_s == pytest.approx(20)
 
 
 def test_old_telemetry_with_its_vertical_speed_upwards_still_climbs(fly):
@@ -387,10 +443,14 @@ def test_each_of_several_vehicles_has_its_own_number_and_motion(read):
 
 @every_format
 @pytest.mark.parametrize('padding', [b'', bytes(4096)], ids=['cut', 'zeros'])
-def test_a_cut_off_log_is_read_as_far_as_it_goes(read, suffix, padding):
-    profile = read(suffix, recorded(WRITERS[suffix](), FLIGHT[:52])[:-5] + padding)
-    assert profile.duration_s == pytest.approx(10.1, abs=0.11)
-    assert 'log_cut_off' in codes(profile.notices)
+def test_a_log_is_refused_if_it_is_cut_off_in_flight_but_not_after_it(read, suffix, padding):
+    in_flight, landed = (
+        recorded(WRITERS[suffix](), m)[:-5] + padding for m in (FLIGHT[:52], FLIGHT)
+    )
+    with pytest.raises(InputError, match="lost its end.*gaps='off'"):
+        read(suffix, in_flight)
+    assert read(suffix, in_flight, gaps='off').duration_s == pytest.approx(10.1, abs=0.11)
+    assert mah(read(suffix, landed)) == pytest.approx(81.1, abs=0.1)
 
 
 @every_format

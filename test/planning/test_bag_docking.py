@@ -119,7 +119,7 @@ def test_very_late_messages_neither_lose_a_docking_nor_make_a_surge(tmp_path, ar
         state = {'name': ['wheel'], 'velocity': [10.0], 'effort': [2.0 if time < 10 else 0.0]}
         bag.add(arrival(time), '/joint_states', r.JOINTS, header=r.header(100 + time), **state)
     params = robot_file(tmp_path, P, dock_detector=DOCK, motor={'kind': 'motor_consumer'})
-    profile = sim_power.simulate(params, bag.save(tmp_path / 'bag')).profile
+    profile = sim_power.simulate(params, bag.save(tmp_path / 'bag'), gaps='off').profile
     assert profile.spans() @ profile.docked == pytest.approx(6)
     watts = [0] * 10 * delay + [20] * 100 + [0]
     assert profile.loads_w['motor'][: len(watts)] == pytest.approx(watts, abs=1e-6)

@@ -36,8 +36,10 @@ def bag():
 
 @pytest.fixture
 def replay(bag, tmp_path):
-    def run(battery=P, **nodes):
-        return api.simulate(robot_file(tmp_path, battery, **nodes), bag.save(tmp_path / 'bag'))
+    def run(battery=P, run=None, **nodes):
+        return api.simulate(
+            robot_file(tmp_path, battery, **nodes), bag.save(tmp_path / 'bag'), run=run
+        )
 
     return run
 
@@ -80,16 +82,6 @@ def test_with_no_clock_the_stamps_of_any_topic_tell_the_time(bag, replay):
         bag.add(time / 4, '/odom', r.ODOMETRY, **r.odometry(time))
     result = replay(drive=DRIVE)
     assert (result.summary['duration_s'], joules(result)['drive']) == approx((10, 110))
-
-
-@pytest.mark.parametrize('pause', [0, 3600], ids=['clock set', 'recorder paused'])
-def test_stamps_that_leap_ahead_of_the_recorder_are_named(bag, replay, pause):
-    for time in TENTHS:
-        late = time > 5
-        bag.add(time + pause * late, '/odom', r.ODOMETRY, **r.odometry(time + 3600 * late))
-    notices = replay(pc=constant(12)).notices
-    assert ('bag_clock_leaps' in codes(notices)) == (not pause)
-    assert pause or '3600 s' in only(notices, 'bag_clock_leaps')
 
 
 def test_with_no_stamps_either_the_recorder_tells_the_time(bag, replay):
@@ -147,16 +139,16 @@ def test_commands_plain_loads_and_ambient_are_replayed(bag, replay):
     result = replay(wired, pc=constant(10))
     assert joules(result) == approx({'pc': 140, '/arm': 42})
     assert result.profile.ambient_c[[49, 50]].tolist() == [25, -10]
-    assert '/pc/power_load_cmd' in only(result.notices, 'skipped_message')
+    assert '/pc/power_load_cmd' in only(result.notices, 'messages_passed_over')
 
 
 def test_a_reset_starts_afresh_and_keeps_what_was_set(bag, replay):
     drive(bag)
     bag.add(2, '/pc/power_load_cmd', r.FLOAT, data=30.0)
     drive(bag, start=11)
-    result = replay(drive=DRIVE, pc=constant(10))
+    result = replay(run=2, drive=DRIVE, pc=constant(10))
     assert joules(result) == approx({'drive': 110, 'pc': 300})
-    assert codes(result.notices) == ['bag_clock_reset']
+    assert codes(result.notices) == []
 
 
 @pytest.mark.parametrize(('values', 'seconds'), [({}, 6), ({'dock_powered': False}, 0)])
@@ -199,10 +191,11 @@ def test_composing_poses_is_turning_twice():
         )
 
 
-def test_frames_that_never_meet_get_a_warning(bag, replay):
+def test_frames_that_never_meet_are_refused(bag, replay):
     for time in (1, 2):
         bag.add(time, '/tf', r.TF, transforms=[r.link(time, 'charging_port', 'charging_port')])
-    assert 'map to charging_port' in only(replay(dock_detector=DOCK).notices, 'dock_input_missing')
+    with pytest.raises(InputError, match='no transform joins map to charging_port'):
+        replay(dock_detector=DOCK)
 
 
 def test_a_recorded_charger_stands_in_for_poses(bag, replay):

@@ -53,13 +53,14 @@ class Recorder:
     def clock(self, moment, seconds):
         self.add(moment, '/clock', CLOCK, clock=stamp(seconds))
 
-    def save(self, path, storage='MCAP', epoch=EPOCH, order=lambda message: message[0]):
+    def save(self, path, storage='MCAP', epoch=EPOCH, order=lambda message: message[0], silent=()):
+        """`silent` has the topics and types that are listed with no message."""
         from rosbags.rosbag2 import StoragePlugin, Writer
 
         with Writer(path, version=9, storage_plugin=StoragePlugin[storage]) as writer:
             connections = {
                 key: writer.add_connection(*key, typestore=self.store)
-                for key in dict.fromkeys(message[1:3] for message in self.messages)
+                for key in dict.fromkeys([*(message[1:3] for message in self.messages), *silent])
             }
             for moment, topic, type_name, data in sorted(self.messages, key=order):
                 writer.write(
