@@ -113,7 +113,7 @@ def amp_hours(log):
 
 def test_no_current_while_discharging_is_no_measurement(bag, read):
     states(bag, (0.0, DISCHARGING, 12.0, 11.7), (2.5, CHARGING, 12.1, 12.2))
-    with pytest.raises(InputError, match='measures no current .*0 A whenever it discharges'):
+    with pytest.raises(InputError, match=r'measures no current .*0 A whenever it discharges'):
         read()
 
 

@@ -164,7 +164,7 @@ def test_a_log_with_no_battery_says_so(fly, suffix):
 
 @every_format
 def test_a_counter_that_disagrees_with_the_current_is_refused(fly, suffix):
-    with pytest.raises(InputError, match='81 mAh.* 97 mAh'):
+    with pytest.raises(InputError, match=r'81 mAh.* 97 mAh'):
         fly(suffix, [replace(m, mah=m.mah * 1.2) for m in FLIGHT])
 
 
@@ -214,7 +214,7 @@ def test_a_flight_with_no_current_is_costed_by_its_motion(tmp_path):
         (path := tmp_path / 'a.tlog').write_bytes(recorded(Telemetry(), moments))
         energies.append(sim_power.simulate(robot, path, drive='motion').summary['energy_wh'])
     assert energies[1] == energies[0] > 0.5
-    with pytest.raises(InputError, match="no current was measured.*drive='motion'"):
+    with pytest.raises(InputError, match=r"no current was measured.*drive='motion'"):
         sim_power.simulate(robot, path)
 
 
@@ -447,7 +447,7 @@ def test_a_log_is_refused_if_it_is_cut_off_in_flight_but_not_after_it(read, suff
     in_flight, landed = (
         recorded(WRITERS[suffix](), m)[:-5] + padding for m in (FLIGHT[:52], FLIGHT)
     )
-    with pytest.raises(InputError, match="lost its end.*gaps='off'"):
+    with pytest.raises(InputError, match=r"lost its end.*gaps='off'"):
         read(suffix, in_flight)
     assert read(suffix, in_flight, gaps='off').duration_s == pytest.approx(10.1, abs=0.11)
     assert mah(read(suffix, landed)) == pytest.approx(81.1, abs=0.1)

@@ -1,4 +1,4 @@
-"""Every enabled load gets its input from a bag, from its start to its end, or there is no answer."""
+"""Every enabled load gets its input from a bag, from start to end, or there is no answer."""
 
 import math
 
