@@ -169,7 +169,7 @@ def test_a_split_that_is_missing_empty_or_out_of_order_is_named(bag, cost, tmp_p
     assert cost(shutil.copy(second, tmp_path))[0] == approx(WH / 3, rel=0.02)
     for files, message in [
         ((first, third, second), 'if its files are only out of order, sort them'),
-        ((first, third), 'holds 134 of the 201'),
+        ((first, third), 'is not listed'),
         ((first, second, third, tmp_path / 'gone.mcap'), 'gone.mcap is missing'),
     ]:
         with editing_metadata(folder) as about:

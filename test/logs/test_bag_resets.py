@@ -93,7 +93,9 @@ def test_a_reset_between_two_files_is_refused_and_each_can_be_read(params, tmp_p
         about['relative_file_paths'].append(second.name)
     with pytest.raises(InputError, match='fall back by 5 s'):
         api.simulate(params, folder)
-    assert api.simulate(params, second).summary['energy_wh'] == approx(WH)
+    assert api.simulate(params, second.rename(tmp_path / second.name)).summary[
+        'energy_wh'
+    ] == approx(WH)
 
 
 @pytest.mark.parametrize('topics', ['clock odom', 'clock', 'odom'])

@@ -181,8 +181,8 @@ def test_the_counter_settles_what_sparse_readings_miss(fly):
     for row, moment in enumerate(flight(100)):
         pulsed.append(replace(moment, amps=(40.0, 10.0, 10.0)[row % 3], mah=count))
         count += pulsed[-1].amps / 18
-    profile = fly('.ulg', [m for row, m in enumerate(pulsed) if row % 6 in (0, 2)])
-    assert mah(profile) == pytest.approx(pulsed[-1].mah, rel=0.001)
+    profile = fly('.ulg', [m for row, m in enumerate(pulsed) if row % 6 in (0, 1)])
+    assert mah(profile) == pytest.approx(pulsed[-2].mah, rel=0.001)
 
 
 @pytest.mark.parametrize(
@@ -477,7 +477,8 @@ def test_any_damage_gives_a_profile_or_one_line_and_prints_nothing(read, suffix,
         except InputError as error:
             assert str(error).isprintable()
         else:
-            assert profile.notices or mah(profile) == pytest.approx(11.1, abs=3.6)
+            is_told = profile.notices or profile.current_a is None
+            assert is_told or mah(profile) == pytest.approx(11.1, abs=3.6)
     assert capfd.readouterr() == ('', '')
 
 

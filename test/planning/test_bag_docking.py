@@ -38,10 +38,10 @@ def claim(bag, until, leaves):
         bag.add(until, '/docks/occupancy', 'std_msgs/msg/String', data=json.dumps(word))
 
 
-def replay(bag, folder, robot=None, **nodes):
+def replay(bag, folder, robot=None, gaps=None, **nodes):
     """Return the seconds on a live dock, and the notices."""
     path = folder / 'bag' if (folder / 'bag').exists() else bag.save(folder / 'bag')
-    result = sim_power.simulate(robot_file(folder, P, **nodes), path, robot=robot)
+    result = sim_power.simulate(robot_file(folder, P, **nodes), path, robot=robot, gaps=gaps)
     return round(result.profile.spans() @ result.profile.docked, 6), result.notices
 
 
@@ -93,11 +93,17 @@ def test_either_of_two_detectors_on_a_bus_charges_it(bag, tmp_path):
     )
 
 
-def test_a_pose_that_stops_is_named_once(bag, tmp_path):
+def test_a_pose_that_stops_on_the_dock_is_refused(bag, tmp_path):
     stay(bag, '', 0, 11, until=3)
-    seconds, notices = replay(bag, tmp_path, dock_detector=DOCK)
-    assert (seconds, codes(notices)) == (4.1, ['dock_input_stale'])
-    assert '/ground_truth/odom' in str(notices[0])
+    with pytest.raises(sim_power.InputError, match=r"/ground_truth/odom is stale.*gaps='off'"):
+        replay(bag, tmp_path, dock_detector=DOCK)
+    assert replay(bag, tmp_path, gaps='off', dock_detector=DOCK) == (4.1, [])
+    assert replay(bag, tmp_path, dock_detector=DOCK | {'pose_timeout': 20.0}) == (10, [])
+
+
+def test_a_pose_may_stop_shortly_before_the_recorder_does(bag, tmp_path):
+    stay(bag, '', 0, 3, until=6)
+    assert replay(bag, tmp_path, dock_detector=DOCK) == (3, [])
 
 
 @pytest.mark.parametrize(

@@ -98,7 +98,7 @@ def test_a_value_that_the_file_refuses_is_skipped_with_a_notice(tmp_path):
     bag = driving(10)
     announce(bag, 1, '/drive', {'payload': -1.0})
     run = sim_power.simulate({'battery': P, 'drive': DRIVE}, bag.save(tmp_path / 'bag'))
-    assert codes(run.notices) == ['messages_passed_over']
+    assert codes(run.notices) == ['skipped_message']
 
 
 def test_size_counts_a_refill_and_refuses_a_recorded_change_of_size(tmp_path):

@@ -36,10 +36,9 @@ def bag():
 
 @pytest.fixture
 def replay(bag, tmp_path):
-    def run(battery=P, run=None, **nodes):
-        return api.simulate(
-            robot_file(tmp_path, battery, **nodes), bag.save(tmp_path / 'bag'), run=run
-        )
+    def run(battery=P, run=None, gaps=None, **nodes):
+        params = robot_file(tmp_path, battery, **nodes)
+        return api.simulate(params, bag.save(tmp_path / 'bag'), run=run, gaps=gaps)
 
     return run
 
@@ -139,7 +138,7 @@ def test_commands_plain_loads_and_ambient_are_replayed(bag, replay):
     result = replay(wired, pc=constant(10))
     assert joules(result) == approx({'pc': 140, '/arm': 42})
     assert result.profile.ambient_c[[49, 50]].tolist() == [25, -10]
-    assert '/pc/power_load_cmd' in only(result.notices, 'messages_passed_over')
+    assert '/pc/power_load_cmd' in only(result.notices, 'skipped_message')
 
 
 def test_a_reset_starts_afresh_and_keeps_what_was_set(bag, replay):
@@ -175,7 +174,9 @@ def test_it_docks_through_a_chain_of_transforms_until_they_go_stale(bag, replay)
                 time, '/tf', r.TF, transforms=[r.link(time, 'odom', '/base', x=min(time / 2, 1.5))]
             )
     # Within 5 cm from 2.9 s, and the last transform is good for a second after 6 s.
-    assert seconds_docked(replay(HALF, dock_detector={'kind': 'dock_detector'})) == approx(4.2)
+    assert seconds_docked(
+        replay(HALF, gaps='off', dock_detector={'kind': 'dock_detector'})
+    ) == approx(4.2)
 
 
 def test_composing_poses_is_turning_twice():

@@ -14,7 +14,6 @@ RIGHT: dict[str, str] = {
 ASSUMPTIONS: dict[str, str] = {
     'dock_taken_as_free': 'A bag holds no other robot, so an exclusive dock is taken to be free.',
     'log_damaged': 'A flight log is damaged or cut off, where what is lost is taken not to matter.',
-    'messages_passed_over': 'A few invalid messages are skipped, and the ones before them hold.',
     'other_odometry_used': "A bag lacks the consumer's odometry, so the battery's own is read.",
     'runs_may_overlap': "A bag's times repeat, too briefly or too evenly to be a world reset.",
 }

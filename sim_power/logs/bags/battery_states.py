@@ -263,7 +263,7 @@ def _rises(volts: Floats | None, is_charging: Switches) -> bool:
     """Tell whether it does while charging. A robot may draw more than its charger gives."""
     if volts is None:
         return True
-    return bool(np.nansum(np.diff(volts)[is_charging[1:]]) >= 0.0)
+    return bool(np.nansum(np.diff(volts)[is_charging[1:] & is_charging[:-1]]) >= 0.0)
 
 
 def _choose(bag: Bag, topic: str) -> str:

@@ -109,9 +109,9 @@ def _one_charge(
     for place in places:
         run = readings.where(place)
         flying = during(motion.flying, readings, place, motion.restarts)
-        is_active = (
-            held(flying, flying['flying'], run.time) > 0 if flying else np.isfinite(run.time)
-        )
+        is_active = np.full(len(run), not motion.flying)
+        if flying:
+            is_active = held(flying, flying['flying'], run.time) > 0
         amps = unless((np.abs(run['amps']) > MOST_AMPS) | (not has_current), run['amps'])
         volts = _within(run['volts'], 1e-3, MOST_VOLTS)
         found.append(Run(run.time, amps, volts, is_active & has_current))

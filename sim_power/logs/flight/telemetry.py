@@ -198,7 +198,7 @@ class _Sender:
         }
         first = self._readings(self._series('SYS_STATUS'), 'voltage_battery')
         if 0 in found and (found[0]['volts'] > WRAP).any():
-            first = first.having(amps=first['amps'])  # its voltage has overflowed
+            first.columns['volts'] = np.full(len(first), np.nan)  # it has overflowed
         if not any(has_current(each['amps']) for each in found.values()):
             second = self._readings(self._series('BATTERY2'), 'voltage')
             first = _completed(first, found[0]) if first and 0 in found else first

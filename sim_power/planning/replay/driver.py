@@ -21,6 +21,7 @@ from sim_power.logs.profile import Floats
 from sim_power.planning.replay.leaps import Leaps
 from sim_power.system.hosts import LocalProcess, Wire
 
+STEP = 0.1  # seconds a row, as the live battery is updated by default
 TOLERATED = 0.02  # the share of a topic's messages that may be passed over
 
 
@@ -75,7 +76,7 @@ class BagDriver:
             text = f'{count:,} of the {total:,} messages on {stream.name} cannot be used{why}'
             if stream.source.required and (count == total or self._are_many(count, stream.name)):
                 raise InputError(f'{source}: {text}')
-            self.notices.add(Notice('messages_passed_over', stream.name, text))
+            self.notices.add(Notice('skipped_message', stream.name, text))
 
     def _are_many(self, count: int, topic: str) -> bool:
         return count >= WITNESSES and count > TOLERATED * self.bag.count(topic)

@@ -28,19 +28,24 @@ BRING_UP, BRING_UP_SHARE = (5.0, 30.0), 0.25  # s and share of a run, for a robo
 
 
 def check_topics(bag: Bag, robot: Robot, streams: Sequence[Stream], system: PowerSystem) -> None:
-    """Refuse a bag that lacks a topic which the battery or an enabled device reads."""
-    for stream in streams:
-        node = _reader(robot, system, stream)
-        if not (node and stream.source.required) or _is_in(bag, stream):
-            continue
-        device, listed = system.devices.get(node.name), bag.types.get(stream.name, set())
-        if device and not (node.settings.enabled or bag.count(node.resolve('~/enable'))):
-            continue
-        is_command = (
-            device and _takes_commands(robot, node.name) and stream.source is device.inputs()[0]
-        )
-        if not (is_command and listed & set(stream.source.type_names)):
-            raise _missing(bag, robot, node, stream)
+    """Refuse a bag that lacks a topic which the battery or an enabled node reads."""
+    process, read = system.process, {stream.name for stream in streams}
+    shared = [source for listener in process.shared.values() for source in listener.inputs()]
+    for host in process.hosts:
+        node, sources = host.config, list(host.part.inputs())
+        if host.part in system.part.detectors:
+            on_tf = shared * (node.settings.pose_source == 'tf')
+            sources = [*sources, *on_tf] if node.settings.dock_powered else []
+        elif host.name in system.devices:
+            sources *= bool(node.settings.enabled or bag.count(node.resolve('~/enable')))
+        for index, source in enumerate(sources):
+            topic, types = node.resolve(source.topic), source.type_names
+            if not source.required or topic not in read:
+                continue
+            may_be_silent = not index and _takes_commands(robot, host.name)
+            is_listed = bag.types.get(topic, set()) & set(types)
+            if not (is_listed and (may_be_silent or bag.count(topic))):
+                raise _missing(bag, robot, host.name, node, topic, types)
 
 
 def _takes_commands(robot: Robot, name: str) -> bool:
@@ -48,31 +53,16 @@ def _takes_commands(robot: Robot, name: str) -> bool:
     return name in robot.consumers and not robot.consumers[name].settings.abilities().needs_stream
 
 
-def _is_in(bag: Bag, stream: Stream) -> bool:
-    return any(stream.name in bag.topics_of(name) for name in stream.source.type_names)
-
-
-def _reader(robot: Robot, system: PowerSystem, stream: Stream) -> NodeConfig | None:
-    """Return the node that needs a stream. What several detectors share is of the first."""
-    for host in system.process.hosts:
-        if stream.source in host.part.inputs():
-            is_unpowered = host.part in system.part.detectors and not _charges(host.config)
-            return None if is_unpowered else host.config
-    return next(filter(_charges, robot.detectors), None)
-
-
-def _charges(detector: NodeConfig) -> bool:
-    return bool(detector.settings.dock_powered)
-
-
-def _missing(bag: Bag, robot: Robot, node: NodeConfig, stream: Stream) -> InputError:
-    types, topic = stream.source.type_names, stream.name
-    wanted = ' or '.join(name.rpartition('/')[2] for name in types)
-    others = [other for name in types for other in bag.topics_of(name)]
-    own, prefix = topic.removeprefix(robot.battery.namespace), f'{node.name}.'
-    values = {name: getattr(node.settings, name) for name in params_of(type(node.settings))}
-    named = (n for n, v in values.items() if n.endswith('topic') and v and node.resolve(v) == topic)
-    parameter, fixes = next(named, None), []
+def _missing(
+    bag: Bag, robot: Robot, name: str, node: NodeConfig, topic: str, types: Sequence[str]
+) -> InputError:
+    wanted = ' or '.join(kind.rpartition('/')[2] for kind in types)
+    others = [other for kind in types for other in bag.topics_of(kind)]
+    own, prefix, fixes = topic.removeprefix(robot.battery.namespace), f'{name}.', []
+    declared = params_of(type(node.settings)).items()
+    values = {key: getattr(node.settings, key) for key, each in declared if each.topic}
+    named = (key for key, v in values.items() if v and type(v) is str and node.resolve(v) == topic)
+    parameter = next(named, None)
     if spaces := [other.removesuffix(own) for other in others if other.endswith(own)]:
         fixes.append(f'for {spaces[0]}{own}, give {option("robot", spaces[0].strip("/") or "/")}')
     if others:
@@ -85,13 +75,13 @@ def _missing(bag: Bag, robot: Robot, node: NodeConfig, stream: Stream) -> InputE
     elif node is robot.battery:
         instead = 'set ambient_temperature' if parameter else 'add a constant_consumer for it'
         fixes.append(f'take it out of {parameter or "load_topics"} and {instead}')
-    elif node.name in robot.sources:
+    elif name in robot.sources:
         fixes.append(f'to run without it, give {override(prefix + "enabled", False)}')
     else:
         off = override(prefix + 'enabled', False)
         fixes.append(f'to stand a load in for it, add a constant_consumer and give {off}')
     return InputError(
-        f'{bag.source}: has no {wanted} on {topic}, which {node.name} reads; '
+        f'{bag.source}: has no {wanted} on {topic}, which {name} reads; '
         f'{"; or ".join([*fixes, *_measured(bag)])}'
     )
 
@@ -140,6 +130,11 @@ def check_loads(
         warn(Notice('bag_not_read', '', text))
 
 
+def bring_up(duration: float) -> float:
+    """Return the seconds of a run in which a robot at rest may be starting or shutting down."""
+    return max(float(np.clip(BRING_UP_SHARE * duration, *BRING_UP)), TOLERATED * duration)
+
+
 class StreamEnds:
     """When the input of a device that needs a stream began and ended, and what it drew there."""
 
@@ -181,9 +176,7 @@ class StreamEnds:
             (early, self._over_idle(), lapsed, end, f'stops {end - last:.0f} s before the end'),
         ):
             is_drawing = seconds > DISCOVERY and abs(watts) * seconds > TOLERATED * total
-            is_long = seconds > max(
-                np.clip(BRING_UP_SHARE * duration, *BRING_UP), TOLERATED * duration
-            )
+            is_long = seconds > bring_up(duration)
             if (is_drawing or is_long) and not gaps:
                 raise InputError(
                     f'{bag.source}: {topic} {problem}, so what {self.name} drew then is unknown; '

@@ -20,14 +20,13 @@ from sim_power.logs.bags.resets import check_one_run
 from sim_power.logs.options import LogOptions
 from sim_power.logs.profile import Floats, Profile
 from sim_power.planning.replay.docking import Docking, is_docking_recorded
-from sim_power.planning.replay.driver import BagDriver
+from sim_power.planning.replay.driver import STEP, BagDriver
 from sim_power.planning.replay.inputs import StreamEnds, check_loads, check_topics
 from sim_power.planning.replay.leaps import Leaps, find_leaps
 from sim_power.planning.replay.parameters import Parameters
 from sim_power.planning.wiring import BatteryChange, RuleChange, Wiring
 from sim_power.system.power_system import PowerSystem
 
-STEP = 0.1  # seconds a row, as the live battery is updated by default
 MOST_ROWS = 1_000_000  # a longer recording gets longer rows
 MOST_NOTICES = 40
 READ_AHEAD = 5.0  # seconds; it takes memory, so it is only raised for a bag that needs more
@@ -137,7 +136,7 @@ class BagReplay:
         driver, bag, notices = self.driver, self.driver.bag, self.driver.notices
         driver.check_messages(self._gaps)
         check_loads(bag, self._robot, self.system, self._own, needs_load, notices.add)
-        self._docking.finish()
+        self._docking.finish(self.rows[-1] - self.rows[0], self._gaps)
         for device in self.system.devices.values():
             device.check_gaps(float(self.rows[-1]), has_ended=True)
         total = sum(abs(joules[-1]) for joules in self.joules.values())
