@@ -144,16 +144,15 @@ def _is_replayed(robot: Robot, path: str | Path, request: Request) -> bool:
 
 
 def _replayed(robot: Robot, path: str | Path, request: Request) -> Mission:
-    profile, wiring = replay(robot, path, request.progress, request.judges_reserve, request.options)
-    mission = Mission(profile, Notices(request.options.unused(path, 'a bag', 'run')), wiring, True)
+    profile, wiring = replay(robot, path, request.progress, needs_input=request.judges_reserve)
+    mission = Mission(profile, Notices(request.options.unused(path, 'a bag')), wiring, True)
     if request.drive != 'motion' and not request.needs_voltage:
         return mission
     with open_bag(path) as bag:
         if not (bag.topics_of(BATTERY_STATE) or request.needs_voltage or request.topic):
             return mission
-    options = dataclasses.replace(request.options, runs_load=False)
     mission.log = log = read_battery_states(
-        path, request.rows, request.topic, request.progress, needs_current=False, options=options
+        path, request.rows, request.topic, request.progress, needs_current=False
     )
     mission.notices.add(*log.notices)
     return mission

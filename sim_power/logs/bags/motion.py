@@ -5,13 +5,12 @@ from __future__ import annotations
 import math
 from array import array
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 import numpy as np
 
 from sim_power.core.errors import InputError
-from sim_power.core.geometry import Pose
 from sim_power.core.messages import stamp_of
 from sim_power.core.notices import Notice, Notices, Warn
 from sim_power.core.odometry import (
@@ -19,8 +18,7 @@ from sim_power.core.odometry import (
     LONGEST_GLITCH,
     SPEED_GLITCH,
     SPIN_GLITCH,
-    TwistCheck,
-    attitude_of,
+    OdometryReader,
     no_orientation,
 )
 from sim_power.logs.bags.bag import Bag
@@ -104,32 +102,30 @@ def _mavros_root(path: PurePosixPath) -> PurePosixPath | None:
 
 def _samples(bag: Bag, topic: str, is_in_parent: bool, warn: Warn) -> Floats:
     """Return a row for each message: its stamp, when it was recorded, and the columns."""
-    values, place, found = array('d'), Pose(), Notices()
-    check = TwistCheck(topic, 'parent' if is_in_parent else 'child', found.add)
+    values, found = array('d'), Notices()
+    reader = OdometryReader(topic, 'parent' if is_in_parent else 'child', found.add, True)
     for _, nanoseconds, message in bag.messages([(topic, ODOMETRY)]):
-        twist, pose = message.twist.twist, message.pose.pose
-        at = pose.position
-        linear = (twist.linear.x, twist.linear.y, twist.linear.z)
-        if not math.hypot(*linear, twist.angular.z) <= FASTEST:
+        twist = message.twist.twist
+        linear, turn = (twist.linear.x, twist.linear.y, twist.linear.z), twist.angular.z
+        if not math.hypot(*linear, turn) <= FASTEST:
             continue
-        if not (attitude := attitude_of(pose.orientation)):
-            found.add(no_orientation(topic))
-        place = Pose((at.x, at.y, at.z), attitude or place.orientation)
-        east, north, up = linear if is_in_parent else place.rotate(linear)
-        nose = place.rotate((1.0, 0.0, 0.0))
-        cos, sin = math.cos(place.yaw), math.sin(place.yaw)
-        slope = math.atan2(nose[2], math.hypot(nose[0], nose[1]))
         stamp, recorded = stamp_of(message), nanoseconds / 1e9
-        values.extend((stamp or 0.0, recorded, cos * east + sin * north))
-        values.extend((cos * north - sin * east, up, twist.angular.z, slope))
-        if (stamp or recorded) >= check.due:
-            check.look(place, linear, stamp or recorded)
+        reader.look(message, stamp or recorded)
+        if not reader.has_attitude:
+            found.add(no_orientation(topic))
+        place, own, angular = reader.motion(reader.place, linear, (0.0, 0.0, turn), 'child')
+        nose, yaw = place.rotate((1.0, 0.0, 0.0)), place.yaw
+        cos, sin = math.cos(yaw), math.sin(yaw)
+        values.extend((stamp or 0.0, recorded))
+        # In both frames, as the pose may tell only later which is right.
+        for east, north, up in (place.rotate(own), reader.in_world(linear)):
+            values.extend((cos * east + sin * north, cos * north - sin * east, up))
+        values.append(angular[2] * math.copysign(1.0, place.rotate((0.0, 0.0, 1.0))[2]))
+        values.append(math.atan2(nose[2], math.hypot(nose[0], nose[1])))
     for notice in found:
-        if notice.code == 'twist_in_other_frame':
-            fix = f'make it the odometry_topic of a consumer, and on that {notice.fix}'
-            notice = replace(notice, fix=fix)
         warn(notice.within(bag.source))
-    return np.frombuffer(values).reshape(-1, 2 + len(COLUMNS))
+    wrong = slice(2, 5) if reader.twist.frame == 'parent' else slice(5, 8)
+    return np.delete(np.frombuffer(values).reshape(-1, 5 + len(COLUMNS)), wrong, axis=1)
 
 
 def _share_a_clock(

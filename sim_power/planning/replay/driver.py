@@ -74,7 +74,8 @@ class BagDriver:
         for stream, (count, why) in self._skipped.items():
             total = self.bag.count(stream.name)
             text = f'{count:,} of the {total:,} messages on {stream.name} cannot be used{why}'
-            if stream.source.required and (count == total or self._are_many(count, stream.name)):
+            is_much = count == total or self._are_many(count, stream.name)
+            if stream.source.required and is_much:
                 raise InputError(f'{source}: {text}')
             self.notices.add(Notice('skipped_message', stream.name, text))
 

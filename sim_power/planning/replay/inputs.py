@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -38,19 +40,13 @@ def check_topics(bag: Bag, robot: Robot, streams: Sequence[Stream], system: Powe
             sources = [*sources, *on_tf] if node.settings.dock_powered else []
         elif host.name in system.devices:
             sources *= bool(node.settings.enabled or bag.count(node.resolve('~/enable')))
-        for index, source in enumerate(sources):
+        for source in sources:
             topic, types = node.resolve(source.topic), source.type_names
             if not source.required or topic not in read:
                 continue
-            may_be_silent = not index and _takes_commands(robot, host.name)
             is_listed = bag.types.get(topic, set()) & set(types)
-            if not (is_listed and (may_be_silent or bag.count(topic))):
+            if not (is_listed and (source.is_command or bag.count(topic))):
                 raise _missing(bag, robot, host.name, node, topic, types)
-
-
-def _takes_commands(robot: Robot, name: str) -> bool:
-    """With no command a robot is at rest, whereas with no state nothing is known."""
-    return name in robot.consumers and not robot.consumers[name].settings.abilities().needs_stream
 
 
 def _missing(
@@ -105,8 +101,9 @@ def check_loads(
     plain = [robot.battery.resolve(topic) for topic in robot.settings.load_topics]
     unfed = {topic: robot.battery.name for topic in plain if topic not in bus.fixed}
     for name, part in devices.items():
-        if part.lacks_input and not _takes_commands(robot, name):
-            unfed[part.host.resolve(part.metered.inputs[0].topic)] = name
+        first = part.inputs()[0]
+        if part.settings.enabled and first.required and not (first.is_command or part.is_fed):
+            unfed[part.host.resolve(first.topic)] = name
     for topic, name in unfed.items():
         raise InputError(
             f'{bag.source}: {name} can use none of the {bag.count(topic):,} messages on {topic}; '
@@ -136,56 +133,53 @@ def bring_up(duration: float) -> float:
 
 
 class StreamEnds:
-    """When the input of a device that needs a stream began and ended, and what it drew there."""
+    """When an input that should never stop began and ended, and what its device drew there."""
 
-    def __init__(self, name: str, device: DevicePart) -> None:
-        self.name, self._device = name, device
-        self._first, self._first_watts = math.inf, 0.0
-        self._waited_from = math.inf  # when it was enabled
+    def __init__(self, name: str, device: DevicePart, stream: Stream) -> None:
+        self.name, self._device, self._topic = name, device, stream.name
+        self._is_first_input = stream.source is device.inputs()[0]
+        self._handler = stream.source.handler
+        stream.source = replace(stream.source, handler=self._feed)
+        self._count, self._first, self._last = 0, 0.0, 0.0
+        self._first_watts = self._awaited = 0.0
 
-    def look(self, now: float) -> None:
-        if self._first < math.inf:
+    def _feed(self, message: Any, time: float) -> None:
+        if self._handler(message, time) is False:
             return
-        if self._device.is_fed:
-            self._first, self._first_watts = self._device.metered._heard, self._over_idle()
-        elif not self._device.settings.enabled:
-            self._waited_from = math.inf
-        else:
-            self._waited_from = min(self._waited_from, now)
+        if not self._count:
+            self._first, self._first_watts = time, self._over_idle()
+            self._awaited = min(self._device.listens_from, time)
+        self._count, self._last = self._count + 1, time
 
     def settle(
-        self, bag: Bag, rows: Floats, joules: Floats, total: float, gaps: str | None
+        self, source: str, rows: Floats, joules: Floats, total: float, gaps: str | None
     ) -> None:
         """Refuse if it starts late or stops early, unless `gaps` tells what to add to `joules`."""
-        device, end, duration = self._device, rows[-1], rows[-1] - rows[0]
-        if self._first == math.inf:
+        if not self._count:
             return
-        topic, last = device.host.resolve(device.metered.inputs[0].topic), device.metered._heard
-        period = JITTER * (last - self._first) / max(bag.count(topic) - 1, 1)
-        holds = np.nanmax([period, device.settings.input_timeout])  # type: ignore[attr-defined]
-        start, lapsed = min(self._waited_from, self._first), end - device.metered.silence(end)
-        late, early = self._first - start - period, (end - last - holds) * device.settings.enabled
+        device, first, last, end = self._device, self._first, self._last, rows[-1]
+        period = JITTER * (last - first) / max(self._count - 1, 1)
+        holds = np.nanmax([period, getattr(device.settings, 'input_timeout', 0.0)])
+        start, lapsed = max(self._awaited, rows[0]), end - device.metered.silence(end)
+        late, early = first - start - period, (end - last - holds) * device.settings.enabled
         for seconds, watts, since, until, problem in (
-            (
-                late,
-                self._first_watts,
-                start,
-                self._first,
-                f'starts {self._first - start:.0f} s late',
-            ),
+            (late, self._first_watts, start, first, f'starts {first - start:.0f} s late'),
             (early, self._over_idle(), lapsed, end, f'stops {end - last:.0f} s before the end'),
         ):
             is_drawing = seconds > DISCOVERY and abs(watts) * seconds > TOLERATED * total
-            is_long = seconds > bring_up(duration)
-            if (is_drawing or is_long) and not gaps:
+            if gaps and self._is_first_input:
+                joules += watts * (gaps == 'hold') * (np.clip(rows, since, until) - since)
+            elif is_drawing or seconds > bring_up(end - rows[0]):
+                fix = 'record it throughout, or cut the bag to it with ros2 bag convert'
+                if self._is_first_input:
+                    fix = (
+                        f'give {option("gaps", "off")} if it was idle, or '
+                        f'{option("gaps", "hold")} if it drew as at the nearest message'
+                    )
                 raise InputError(
-                    f'{bag.source}: {topic} {problem}, so what {self.name} drew then is unknown; '
-                    f'give {option("gaps", "off")} if it was idle, or {option("gaps", "hold")} if '
-                    'it drew as at the nearest message'
+                    f'{source}: {self._topic} {problem}, so what {self.name} drew then is '
+                    f'unknown; {fix}'
                 )
-            if gaps == 'hold' and seconds > 0.0:
-                joules += watts * (np.clip(rows, since, until) - since)
 
     def _over_idle(self) -> float:
-        metered = self._device.metered
-        return metered.watts(metered._heard) - metered.watts(math.inf)
+        return self._device.metered.watts(-math.inf) - self._device.metered.watts(math.inf)

@@ -106,9 +106,10 @@ class BagReplay:
         self.changes: dict[int, list[BatteryChange | RuleChange]] = {}  # by row
         self._filled = 0
         self._ends = [
-            StreamEnds(name, device)
+            StreamEnds(name, device, stream)
             for name, device in system.devices.items()
-            if device.metered.inputs and device.settings.abilities().needs_stream
+            for stream in driver.streams
+            if stream.source.steady and any(stream.source is each for each in device.inputs())
         ]
         for name, device in system.devices.items():
             device.on_look_back = partial(self._spread, self.joules[name])
@@ -122,8 +123,6 @@ class BagReplay:
                 part.bus.dock(self._docking.update(now))
             for name, device in self.system.devices.items():
                 self.joules[name][row] = device.metered.joules(now)
-            for ends in self._ends:
-                ends.look(now)
             for topic in self._plain_loads:
                 self.joules[topic][row] = part.bus.joules.get(topic, 0.0)
             self.docked[row], self.ambient[row] = part.bus.battery.docked, part.bus.battery.ambient
@@ -141,7 +140,7 @@ class BagReplay:
             device.check_gaps(float(self.rows[-1]), has_ended=True)
         total = sum(abs(joules[-1]) for joules in self.joules.values())
         for ends in self._ends:
-            ends.settle(bag, self.rows, self.joules[ends.name], total, self._gaps)
+            ends.settle(bag.source, self.rows, self.joules[ends.name], total, self._gaps)
         notices.add(*bag.notices, *self.system.process.notices)
         return sorted(notices, key=lambda notice: not notice.is_fault)[:MOST_NOTICES]
 
