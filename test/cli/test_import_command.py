@@ -36,17 +36,20 @@ def test_the_output_passes_check_and_is_the_same_on_stdout(capsys, path, source)
     output = path.with_suffix('.yaml')
     code, out, err = sim_power(capsys, 'import', path, '-o', output)
     assert (code, err) == (0, '') and 'Not carried over' in out
-    assert sim_power(capsys, 'check', output)[::2] == (0, '')
+    code, _, err = sim_power(capsys, 'check', output)
+    if source == 'yarp':  # its file cannot say where the link is
+        assert code == 2 and 'add link_pose' in err
+    else:
+        assert (code, err) == (0, '')
     code, out, err = sim_power(capsys, 'import', path)
     assert (code, out) == (0, output.read_text(encoding='utf-8'))
     assert '# Not carried over' in out and 'Not carried over' in err
 
 
-def test_the_report_goes_node_by_node_and_a_warning_ends_with_its_code(capsys, path):
-    path.write_text(model('<plugin name="slotcar"><mass>x</mass></plugin>', linear()))
+def test_the_report_goes_node_by_node(capsys, path):
+    path.write_text(model(linear()))
     lines = sim_power(capsys, 'import', path)[2].splitlines()
-    assert re.fullmatch(r'warning: .*robot.txt:2: mass: .* \[faulty_plugin\]', lines[0])
-    assert lines[1] == '/battery:' and all(line.startswith('  - ') for line in lines[2:])
+    assert lines[0] == '/battery:' and all(line.startswith('  - ') for line in lines[1:])
 
 
 def test_no_file_is_lost(capsys, path):

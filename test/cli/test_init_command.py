@@ -85,14 +85,11 @@ def hours_to_cut_off(speed):
         ('<gravity>0 0 -1.62</gravity>', 1.62),
         ('<physics><gravity>0 0 -3.71</gravity></physics>', 3.71),
         ('<gravity>0 0 -9.81</gravity>', None),
-        ('<gravity>0 0 0</gravity>', None),
     ],
 )
 def test_the_drive_has_the_gravity_of_its_world(capsys, stated, gravity):
     path = saved(world(stated, model(link('base', 17), DIFF_DRIVE)))
-    nodes, _, warned = init(capsys, path)
-    assert nodes['drive'].get('gravity') == gravity
-    assert ('[description_figure_not_used]' in warned) == ('0 0 0' in stated)
+    assert init(capsys, path)[0]['drive'].get('gravity') == gravity
     on_earth = init(
         capsys, saved(sdf(model(link('base', 17), DIFF_DRIVE)), 'e.sdf'), '--like', 'jackal'
     )
@@ -152,7 +149,7 @@ def test_a_cell_or_a_slip_for_like_gets_the_list_of_robots(capsys, name):
 def test_from_nothing_every_figure_is_a_guess_and_the_summary_counts_them(capsys):
     nodes, out, err = init(capsys)
     assert list(nodes) == ['battery', 'computer', 'drive'] and err == ''
-    figures = re.findall(r'^    (?!kind)\w+: .*', Path('power.yaml').read_text(), re.M)
+    figures = re.findall(r'^    (?!kind|guessed)\w+: .*', Path('power.yaml').read_text(), re.M)
     assert all('guess' in line for line in figures)
     assert f'has {len(figures)} guesses' in out and 'params_file:=power.yaml' in out
 

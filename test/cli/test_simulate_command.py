@@ -94,7 +94,7 @@ def test_bad_flags_get_the_fix(capsys, files, flags, message):
 
 
 def test_one_of_several_batteries_or_robots_is_chosen(capsys, files, summary):
-    spare = {'kind': 'battery', 'capacity': 5.0, 'power_bus': 'aux', 'state_topic': 'aux_state'}
+    spare = P | {'kind': 'battery', 'capacity': 5.0, 'power_bus': 'aux', 'state_topic': 'aux_state'}
     text = yaml_block('/**/spare', spare) + yaml_block('/r2/battery', {'initial_percentage': 0.5})
     files[0].write_text(files[0].read_text() + text)
     assert '/battery, /spare with --battery' in refusal(capsys, 'simulate', *files)

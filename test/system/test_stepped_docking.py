@@ -90,6 +90,14 @@ def test_a_stale_pose_is_not_docked(source):
     assert port.move(0)
 
 
+def test_a_silence_is_a_fault_only_if_it_begins_or_ends_on_a_dock():
+    port = Port(dock_poses=[0, 0, 0])
+    assert not (port.move(5) or port.move(5) or port.system.step(9).docked or port.move(5))
+    assert port.system.notices == []
+    assert not (port.move(5) or port.system.step(9).docked) and port.move(0)
+    assert codes(port.system.notices) == ['dock_input_stale']
+
+
 def test_poses_every_two_seconds_keep_it_docked():
     port = Port(dock_poses=[0, 0, 0])
     for _ in range(4):
