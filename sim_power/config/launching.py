@@ -44,8 +44,8 @@ def plan_launch(
     notices = Notices(_names_taken_by_chance(system, outer))
     outer_clock = _clocks(system, outer)[-1:]
     if use_sim_time is None:
-        use_sim_time = outer_clock[0].value if outer_clock else True
         overruled = _clocks(system, own)
+        use_sim_time = (overruled + outer_clock)[-1].value if overruled or outer_clock else True
     else:
         overruled = outer_clock
     for entry in overruled:

@@ -33,6 +33,10 @@ TAG = Pose(orientation=(0.5, 0.5, 0.5, 0.5))
 class Stale(Missing):
     """An input that docking needs has stopped."""
 
+    def __init__(self, text: str, overdue: float) -> None:
+        super().__init__(text)
+        self.overdue = overdue  # seconds
+
 
 class DockDetector(Part[DockSettings]):
     is_charging = False  # whether it, or another detector of its driver, feeds its bus
@@ -75,7 +79,7 @@ class DockDetector(Part[DockSettings]):
         self._dock: str | None = None  # the one that the port is on, live or not
         self._since = time
         self._force: tuple[float, float] | None = None  # newtons, and when
-        self._began = self._updated = time
+        self._began = time
         self._unseen = 0.0  # seconds of stale input, during which it may have been on a dock
         self._stale: tuple[Notice, float, bool] | None = None  # why, for how long, and if on a dock
         self._pressed = -math.inf  # when the force was last enough
@@ -106,15 +110,14 @@ class DockDetector(Part[DockSettings]):
         except Missing as missing:
             dock, status, has_ended = None, str(missing), False
             if isinstance(missing, Stale):
-                _, seconds, was_on = self._stale or (None, 0.0, bool(self._dock))
+                was_on = self._stale[2] if self._stale else bool(self._dock)
                 notice = Notice('dock_input_stale', self._awaited, f'not docked: {status}')
                 was_on = was_on or self._awaited != self._port_topic
-                self._stale = (notice, seconds + now - self._updated, was_on)
+                self._stale = (notice, missing.overdue, was_on)
             elif self._dock or host.wall - self._complete > GRACE:
                 host.warn(Notice('dock_input_missing', self._awaited, f'not docked: {status}'))
         if self._stale:
             self._judge_silence(now, bool(dock), has_ended)
-        self._updated = now
         if dock != self._dock:
             self._dock, self._since = dock, now
             host.inform(status if dock else f'undocked: {status}')
@@ -204,7 +207,8 @@ class DockDetector(Part[DockSettings]):
             timeout = min((2.0 * (b - a) for a, b in pairwise(stamps)), default=SLOWEST)
         if age > timeout + ROUNDING and self.host.is_overdue(heard, PATIENCE):
             raise Stale(
-                f'{source} is stale, {age:.1f} s old; check its publisher, or raise pose_timeout'
+                f'{source} is stale, {age:.1f} s old; check its publisher, or raise pose_timeout',
+                age - max(timeout, self.settings.pose_timeout),
             )
 
     def _why_no_power(self, now: float, served: str | None, robot: str) -> str | None:

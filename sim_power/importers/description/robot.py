@@ -117,9 +117,7 @@ def _gravity(model: RobotModel) -> Figure | None:
         for tag in [*world.all('gravity'), *world.at('physics', 'gravity')][:1]:
             gravity = rounded(math.hypot(*model.numbers(tag, tag.text, 3)))
             if not gravity:
-                raise model.error(
-                    tag, "is 0, so nothing has weight; give the robot's own file"
-                )
+                raise model.error(tag, "is 0, so nothing has weight; give the robot's own file")
             if not math.isclose(gravity, GRAVITY, rel_tol=0.01):
                 return Figure(gravity, f'from the world, {model.where(tag)}')
     return None
