@@ -41,11 +41,6 @@ def has_voltage(log: Profile) -> bool:
     return log.voltage_v is not None and bool((log.voltage_v > 0).any())
 
 
-def start_percentage(settings: StoreSettings, log: Profile | None, warn: Warn) -> float:
-    assert log
-    return Voltages(settings, log, log).level(0.0)
-
-
 def logged_start(
     robot: Robot, log: Profile | None, load: Profile, is_asked: bool, warn: Warn
 ) -> float | None:

@@ -23,17 +23,20 @@ NOISY = 0.25  # of the rows, at which a measured load turns from rising to falli
 
 def as_measured(robot: Robot, log: Profile, drive: str, warn: Warn) -> Profile:
     """Return a log of all that its battery gave, with the columns that are to be run."""
-    for node in (*robot.consumers.values(), *(robot.sources.values() if has_voltage(log) else ())):
-        reason = f'{log.source} has the whole load of its battery'
-        fix = 'give the load in parts, as NAME_w columns with no current or power_w'
-        refuse_all_but(node, ('enabled', *SHEDDING), reason, fix)
+    reason = f'{log.source} has the whole load of its battery'
+    fix = 'give the load in parts, as NAME_w columns with no current or power_w'
+    for node in robot.consumers.values():
+        # To disable a consumer only says that it is not to be added.
+        refuse_all_but(node, (*SHEDDING, '' if node.settings.enabled else 'enabled'), reason, fix)
+    for node in robot.sources.values() if has_voltage(log) else ():
+        refuse_all_but(node, (), reason, fix)
     if drive != 'auto' or log.power_w is not None:
         return log
-    assert log.current_a is not None
-    volts = log.filled(_without_zeros(log.voltage_v))
+    amps, volts = log.current_a, log.filled(_without_zeros(log.voltage_v))
+    assert amps is not None
     if (parts := log.watts()) is not None:
         summed = float(parts @ log.spans())
-        whole = 0.0 if volts is None else -float(volts * log.current_a @ log.spans())
+        whole = 0.0 if volts is None else -float(volts * amps @ log.spans())
         if abs(summed - whole) <= MATTERS * abs(whole):
             return log
         if abs(summed) > abs(whole):
@@ -48,7 +51,7 @@ def as_measured(robot: Robot, log: Profile, drive: str, warn: Warn) -> Profile:
     text = f"its {np.median(volts):.3g} V are another pack's, so its power is the load"
     fix = f'for its current, give simulate {option("drive", "current")}'
     warn(Notice('run_by_power', log.source, text, fix))
-    return replace(log, power_w=0.0 - volts * log.current_a, current_a=None, voltage_v=None)
+    return replace(log, power_w=0.0 - volts * amps, current_a=None, voltage_v=None)
 
 
 def is_whole_load(table: Profile) -> bool:

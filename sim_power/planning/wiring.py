@@ -106,7 +106,7 @@ def take_sources(robot: Robot, profile: Profile, warn: Warn) -> tuple[Profile, W
     for name in (name for name in names if name not in supplies):
         supplies[name] = steady_supply(name, robot.sources[name], profile.has_motion, warn)
     supplies = {name: watts for name, watts in supplies.items() if name in rules}
-    return profile, Wiring({}, rules, supplies, frozenset(robot.constant_watts()), robot.focus)
+    return profile, Wiring({}, rules, supplies, focus=robot.focus)
 
 
 def _without_sources(robot: Robot, profile: Profile) -> tuple[Profile, dict[str, Floats | float]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from sim_power.devices.consumers.multirotor import NEAR_GROUND
+from sim_power.devices.consumers.flight_state import NEAR_GROUND
 from sim_power.logs.profile import BODY_AXES, WORLD_AXES, Floats, Switches
 
 SIDEWAYS = 0.02  # of the squared speed; less is a wheeled robot's slip

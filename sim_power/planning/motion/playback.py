@@ -72,6 +72,8 @@ class Player:
                             metered.feed(index, Fields(data=flying), time)
                     watts[at], was_flying = metered.watts(time), flying
             yield min((start + PIECE) / len(watts), 1.0)
+        if isinstance(metered.consumer, BaseConsumer):
+            metered.consumer.report_faults(has_ended=True)
         return watts[1:] if self.consumer_type.looks_back else watts[:-1]
 
 
