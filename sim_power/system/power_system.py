@@ -191,7 +191,8 @@ class PowerSystem:
         """What to know about the parameters and the run so far."""
         now = self.part.bus.time
         found = Notices(self._file_notices())
-        found.add(*self.process.notices, *self._gap_faults(now), *run_notices(self.part.bus))
+        gaps = list(self._gap_faults(now))  # which first has the devices warn of their own doubts
+        found.add(*self.process.notices, *gaps, *run_notices(self.part.bus))
         found.add(*(_unfed(each, now) for each in self._awaited() if now and each.is_in_doubt(now)))
         return list(found)
 

@@ -53,11 +53,14 @@ def odometry(data: bytes) -> Fields:
     header, at = _header(data)
     header.frame_id = data[START + 12 : at - 1].decode(errors='replace')
     length, at = _count(data, at)
+    child = data[at : at + length - 1].decode(errors='replace')
     at += length + (START - at - length) % 8
     x, y, z, qx, qy, qz, qw = _POSE(data, at)
     pose = Fields(position=Fields(x=x, y=y, z=z), orientation=Fields(x=qx, y=qy, z=qz, w=qw))
     speeds = twist(data, at + 7 * 8 + COVARIANCE)
-    return Fields(header=header, pose=Fields(pose=pose), twist=Fields(twist=speeds))
+    return Fields(
+        header=header, child_frame_id=child, pose=Fields(pose=pose), twist=Fields(twist=speeds)
+    )
 
 
 def joint_state(data: bytes) -> Fields:
