@@ -65,6 +65,7 @@ class PowerNode(Generic[P]):
         self.scope = config.bus or config.namespace
         self.standing_faults = Notices()  # such as those of its parameter file
         self.waits: list[Wait] = []
+        self._judged: tuple[Settings, list[Wait]] = config.settings, []  # and the faults of those
         self.clear_faults()
         self._shared: list[SharedInputs] = []
         self._throttle = Throttle()
@@ -93,6 +94,9 @@ class PowerNode(Generic[P]):
         """Yield what it is waiting for now, without which its figures are wrong."""
         for subscription in self.inputs:
             yield from subscription.waits()
+        if (settings := self.part.settings) is not self._judged[0]:
+            self._judged = settings, list(map(Wait, new_faults(self.config.settings, settings)))
+        yield from self._judged[1]
 
     def begin(self, time: float) -> None:
         self.part.begin(time)
@@ -222,8 +226,6 @@ class PowerNode(Generic[P]):
 
     def adopt(self, settings: Settings, names: Collection[str], time: float) -> None:
         part = self.part
-        for fault in new_faults(part.settings, settings):
-            self.warn(fault)
         part.adopt(settings, names)
         self.ros.announce(self, names)
         self.inputs += subscribe(self, part.inputs()[len(self.inputs) :])
