@@ -91,11 +91,19 @@ class MeteredDevice:
                 gaps.note(time, self._watts - self._idle, asked[0] - asked[1])
                 self.consumer.patience = gaps.patience
         self._draw(time, *asked)
+        if getattr(self.consumer, 'restated_joules', None):
+            self._restate(time)
         if self.consumer.looks_back and index == 0:
             since = max(previous, self._changed)
             if time > since:
                 self._look_back(since, time, self._watts - self._idle)
         return True
+
+    def _restate(self, time: float) -> None:
+        assert isinstance(self.consumer, BaseConsumer) and self.consumer.restated_joules
+        (since, joules), self.consumer.restated_joules = self.consumer.restated_joules, None
+        if time > since:
+            self._look_back(since, time, joules / (time - since))
 
     def _look_back(self, since: float, until: float, watts: float) -> None:
         joules = watts * (until - since)
@@ -114,7 +122,12 @@ class MeteredDevice:
             self.consumer.patience = self._gaps.patience
 
     def gap_fault(self, now: float, topic: str, has_ended: bool = False) -> Notice | None:
-        """Return the fault, if gaps in its first input, `topic`, leave its energy in doubt."""
+        """Return the fault, if gaps in its first input, `topic`, leave its energy in doubt.
+
+        The consumer warns of its own doubts at the same moments.
+        """
+        if isinstance(self.consumer, BaseConsumer):
+            self.consumer.report_faults(has_ended)
         return self._gaps.fault(now, topic, has_ended) if self._gaps else None
 
     def note_delay(self, time: float, delay: float) -> None:

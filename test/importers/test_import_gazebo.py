@@ -267,6 +267,7 @@ def test_the_older_plugins():
     assert 'ros_node' in left_out(notices)
 
 
-def test_changes_to_an_included_models_plugins_are_said_to_be_ignored():
+def test_changes_to_an_included_models_plugins_are_refused():
     changes = '<experimental:params><plugin name="a"/></experimental:params>'
-    assert 'source:4' in only(pack(changes, linear())[1], 'plugin_changes_ignored')
+    with pytest.raises(InputError, match=r'source:4: .*gz sdf -p'):
+        pack(changes, linear())

@@ -208,15 +208,14 @@ def test_one_late_transform_is_no_reset(replay):
 
 
 @pytest.mark.parametrize('clock_from', [0, 10])
-def test_messages_that_the_clock_does_not_cover_are_counted_in_a_warning(replay, clock_from):
+def test_messages_that_the_clock_does_not_cover_are_refused(replay, clock_from):
     bag = r.Recorder()
     for time in (tick / 20 for tick in range(401)):
         if clock_from <= time <= clock_from + 10:
             bag.clock(time, 1000 + time)
         bag.add(time, '/cmd_vel', r.TWIST, linear={'x': 1.0})
-    (notice,) = replay(bag, drive=DRIVE).notices
-    assert notice.code == 'messages_outside_clock' and '/clock' in notice.fix
-    assert '180 of the 401 messages on /cmd_vel' in notice.text
+    with pytest.raises(sim_power.InputError, match='180 of the 401 messages on /cmd_vel'):
+        replay(bag, drive=DRIVE)
 
 
 def climb(bag, time, stamp=0.0, height=0.0, speed=1.0):
