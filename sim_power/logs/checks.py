@@ -18,6 +18,7 @@ DROPOUT = 30.0  # seconds; what is lost in shorter gaps is as likely more as les
 AROUND = 10  # rows on each side of a gap, which show the logger's pace
 MANY_CHANGES = 10  # of the load, within a gap's own length before and after it
 UNSEEN_DRAIN = 0.01  # of the voltage, which falls by less across a gap in which nothing is drawn
+UNRELATED = 0.2  # as a correlation
 CROWDED = 0.05  # the share of rows that may repeat the time of the two before
 
 
@@ -40,7 +41,7 @@ def check_profile(
     if load is not None:
         _share_times(profile, load)
     is_open = not (are_rows_known or options.rows or profile.rows == 'end')
-    hours = _settle_gaps(profile, options.gaps, is_plan, is_open)
+    hours = _settle_gaps(profile, options, is_plan, is_open)
     if load is None or not options.runs_load:
         return
     if is_open and not is_plan:
@@ -66,13 +67,21 @@ def has_current(amps: Floats) -> bool:
 
 
 def _is_dead(profile: Profile) -> bool:
-    """Tell a current that is 0, or that never changes while the voltage shows that a load does."""
+    """Tell a current that is 0, or only an offset or noise while the voltage shows a load."""
     amps, volts = profile.current_a, profile.voltage_v
-    if amps is None or np.ptp(amps):
+    if amps is None or not amps.any():
+        return amps is not None
+    if volts is None or (known := volts > 0).sum() < AROUND:
         return False
-    return not amps[0] or (
-        volts is not None and both_rises_and_falls(profile.time_s, abs(amps), volts)
-    )
+    if np.ptp(amps) <= 0.2 * abs(amps[0]):
+        has_load = both_rises_and_falls(profile.time_s, np.abs(amps), volts)
+    else:
+        is_noise = abs(amps.mean()) < amps.std() < np.diff(amps).std() and len(amps) > 10 * AROUND
+        has_load = is_noise and np.ptp(volts[known]) > 5 * UNSEEN_DRAIN * volts[known].mean()
+    if not has_load:
+        return False
+    jumps, moves = np.diff(amps[known]), np.diff(volts[known])
+    return bool(abs(jumps @ moves) <= UNRELATED * np.linalg.norm(jumps) * np.linalg.norm(moves))
 
 
 def mend_sign(profile: Profile) -> bool:
@@ -161,39 +170,47 @@ def gap_error(source: str, start: float, stop: float, advice: str = '') -> Input
     )
 
 
-def _settle_gaps(profile: Profile, choice: str | None, is_plan: bool, is_open: bool) -> Floats:
+def _settle_gaps(profile: Profile, options: LogOptions, is_plan: bool, is_open: bool) -> Floats:
     """Treat the gaps as the user says, or refuse them. Return the hours of each step but those."""
     time, steps = profile.time_s, np.diff(profile.time_s)
+    # Consumers draw at rest too, so where they are run, any time counts.
+    is_timed = not profile.has_load or (options.runs_motion and not options.runs_load)
     if (load := _load(profile)) is None:
         speeds = (getattr(profile, name) for name in SPEEDS)
         load = sum((np.abs(np.nan_to_num(v)) for v in speeds if v is not None), 0.0 * time)
-    is_gap = gaps(time)
-    for row in np.flatnonzero(is_gap):
-        is_gap[row] = not (_is_written if is_plan else _is_thinned)(profile, load, row)
-    rows, logged = np.flatnonzero(is_gap), np.where(is_gap, 0.0, steps)
-    holding = rows + (profile.rows == 'end')
-    if not len(rows):
-        pass
-    elif choice == 'off':
-        profile.time_s = time - np.r_[0.0, np.cumsum((steps - np.median(logged)) * is_gap)]
-    elif choice == 'hold':
-        for row, held in zip(rows, holding, strict=True):
-            _go_on(profile, load, logged, row, held)
-    else:
-        sizes = np.abs(load)
-        total = float((sizes[1:] + sizes[:-1]) @ logged) / 2.0
-        unseen = np.array([_has_drained(profile, load, row) for row in rows]) * total / logged.sum()
-        doubts = steps[rows] * np.maximum(sizes[holding], unseen)
-        is_brief = steps[rows] < DROPOUT
-        if doubts[~is_brief].sum() + np.linalg.norm(doubts[is_brief]) > TOLERANCE * total:
-            row, advice = rows[doubts.argmax()], ''
-            if sizes[holding[doubts.argmax()]] < unseen[doubts.argmax()] / 2:
-                advice = '; as the voltage falls across it, the log may have to be split there'
-            elif is_open and sizes[row + 1] < sizes[row] / 2:
-                advice = f", or {caller.option('rows', 'end')} if a row's load ends at its time"
-            raise gap_error(profile.source, time[row], time[row + 1], advice)
-    hours: Floats = (logged if choice else steps) / 3600.0
+    is_meant = _is_written if is_plan else _is_thinned
+    rows = [row for row in np.flatnonzero(gaps(time)).tolist() if not is_meant(profile, load, row)]
+    logged = steps.copy()
+    logged[rows] = 0.0
+    if options.gaps == 'off':
+        lost = (steps - np.median(logged)) * (steps > logged)
+        profile.time_s = time - np.r_[0.0, np.cumsum(lost)]
+    elif options.gaps == 'hold':
+        for row in rows:
+            _go_on(profile, load, logged, row)
+    elif rows:
+        _refuse_gaps(profile, np.ones(len(time)) if is_timed else load, rows, logged, is_open)
+    hours: Floats = (logged if options.gaps else steps) / 3600.0
     return hours
+
+
+def _refuse_gaps(
+    profile: Profile, load: Floats, rows: list[int], logged: Floats, is_open: bool
+) -> None:
+    time, sizes = profile.time_s, np.abs(load)
+    total, lengths = float((sizes[1:] + sizes[:-1]) @ logged) / 2.0, np.diff(time)[rows]
+    held = sizes[np.add(rows, profile.rows == 'end')]
+    unseen = np.array([_has_drained(profile, load, row) for row in rows]) * total / logged.sum()
+    doubts, is_brief = lengths * np.maximum(held, unseen), lengths < DROPOUT
+    if doubts[~is_brief].sum() + np.linalg.norm(doubts[is_brief]) <= TOLERANCE * total:
+        return
+    worst = int(doubts.argmax())
+    row, advice = rows[worst], ''
+    if held[worst] < unseen[worst] / 2:
+        advice = '; as the voltage falls across it, the log may have to be split there'
+    elif is_open and sizes[row + 1] < sizes[row] / 2:
+        advice = f", or {caller.option('rows', 'end')} if a row's load ends at its time"
+    raise gap_error(profile.source, time[row], time[row + 1], advice)
 
 
 def _is_thinned(profile: Profile, load: Floats, row: int) -> bool:
@@ -209,16 +226,17 @@ def _is_thinned(profile: Profile, load: Floats, row: int) -> bool:
 
 def _is_written(profile: Profile, load: Floats, row: int) -> bool:
     """Tell a plan's long row from a gap among rows that come at a logger's even pace."""
-    steps = np.diff(profile.time_s[max(row - AROUND, 0) : row + AROUND + 2])
-    if len(steps) <= 2 * AROUND:
+    start = max(row - AROUND, 0)
+    steps = np.delete(np.diff(profile.time_s[start : row + AROUND + 2]), row - start)
+    before, after = load[start:row], load[row + 1 : row + AROUND + 1]
+    if len(steps) < AROUND or not len(before):
         return True
-    low, high = np.percentile(np.delete(steps, AROUND), [10, 90])
-    before = load[row - AROUND : row]
+    low, high = np.percentile(steps, [10, 90])
     slack = 0.2 * abs(load[row])
     is_new = not before.min() - slack <= load[row] <= before.max() + slack
-    # A plan that has no row but for a change gives each row the time that it needs.
-    is_listed = len(set(before)) < AROUND and np.diff(load[row - AROUND : row + AROUND]).all()
-    return bool(high > 1.5 * low or is_new or (is_listed and len(set(load)) <= AROUND))
+    is_plateau = load[row] == after[0] and load[row] not in (*before, *after[1:])
+    is_cycle = len(np.unique(load[:1000])) <= AROUND / 2 and np.diff(before).all()
+    return bool(high > 1.5 * low or is_new or is_plateau or (is_cycle and len(before) > 2))
 
 
 def _has_drained(profile: Profile, load: Floats, row: int) -> bool:
@@ -233,9 +251,9 @@ def _has_drained(profile: Profile, load: Floats, row: int) -> bool:
     return bool(volts[after].max() < (1.0 - UNSEEN_DRAIN) * volts[before].min())
 
 
-def _go_on(profile: Profile, load: Floats, logged: Floats, row: int, held: int) -> None:
+def _go_on(profile: Profile, load: Floats, logged: Floats, row: int) -> None:
     """Where the load keeps changing, one row says little, so a gap gets the mean around it."""
-    time = profile.time_s
+    time, held = profile.time_s, row + (profile.rows == 'end')
     length = time[row + 1] - time[row]
     start, stop = time.searchsorted((time[row] - length, time[row + 1] + length))
     near = slice(start, min(stop, len(logged)))

@@ -120,8 +120,10 @@ def is_plan(rows: Rows) -> bool:
 def drop_dead_loads(rows: Rows, is_written: bool, needs_load: bool) -> bool:
     """Leave out the loads that no sensor feeds, and tell whether that leaves none."""
     current, voltage = rows.one(CURRENT), rows.one(VOLTAGE)
-    is_sensed = not is_written or bool(current and current.column.rank > OWN)
     loads = rows.of(*LOADS, CHARGING)
+    is_ours = not current and all(series.column.rank == OWN for series in loads)
+    is_sensed = not is_written or (len(rows) > FEW_ROWS and not is_ours)
+    is_sensed |= bool(current and current.column.rank > OWN)
     dead = [series for series in loads if not np.nan_to_num(series.values).any()]
     is_empty = voltage and all(np.isnan(series.values).all() for series in dead)
     if not dead or not (is_sensed or is_empty or not needs_load):

@@ -177,7 +177,7 @@ def _contradicted(
         )
         if is_more and power.column.unit and np.ptp(sizes) and CURRENT not in rows.named:
             current = rows.of(CURRENT)[0]
-            is_turned = amps @ current.values < 0
+            is_turned = bool(amps @ current.values < 0)
             raise InputError(
                 f'{rows.place}: {power.heading} is more than {current.heading} times the voltage; '
                 f'choose the load with {power.column.flag(name_of(power.column))} or '

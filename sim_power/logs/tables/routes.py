@@ -82,8 +82,10 @@ def _check(rows: Rows, route: Route) -> None:
         )
     x, y = route.points[:, 0], route.points[:, 1]
     size, east = max(np.ptp(x), np.ptp(y)), rows.of('x_m')[0].column
-    is_placed = 1 < max(abs(x[0]), abs(y[0])) <= 180 and min(abs(x[0]), abs(y[0])) <= 90
-    if 0 < size < SMALLEST and is_placed and east.rank != CHOSEN and east.factor == 1.0:
+    is_placed = 5 * size < max(abs(x[0]), abs(y[0])) <= 180
+    is_fine = not east.unit and not np.allclose(x, x.round(2), rtol=0, atol=1e-9)
+    is_small = 0 < size < (10 * SMALLEST if is_fine else SMALLEST)
+    if is_small and is_placed and east.rank != CHOSEN and east.factor == 1.0:
         raise InputError(
             f'{rows.source}: spans only {size:.2g} m, so its waypoints may be longitudes and '
             f'latitudes; convert them to metres, or if they are metres, give {east.flag("x_m")}'

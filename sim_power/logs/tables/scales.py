@@ -31,7 +31,8 @@ WHOLE_MINUTES = (60, 120, 300, 600, 900, 1800, 3600)
 FASTEST_FALL = 1e-3  # of the voltage in a second, under a steady load
 SHORTEST_LOG = 10.0  # seconds, where the unit is in doubt
 MOST_VOLTS, MOST_MILLIAMPS = 1000.0, 1e5
-MOST_USUAL_AMPS, MOST_WATTS, WARMEST = 200.0, 1e5, 60.0  # of a column with no unit
+LOWEST_CELL = 2400.0  # mV; fewer may be the hundredths of a pack's volts
+MOST_WATTS, WARMEST = 1e5, 60.0  # of a column with no unit
 SAME_DURATION = 0.02
 
 
@@ -154,10 +155,18 @@ def _check_unitless(rows: Rows) -> None:
         elif rows.one(CURRENT):
             continue  # it is read only where the current confirms it
         else:
-            most = MOST_USUAL_AMPS * np.nanmedian(voltage.in_our_unit()) if voltage else MOST_WATTS
+            most = (
+                _most_amps(voltage) * np.nanmedian(voltage.in_our_unit()) if voltage else MOST_WATTS
+            )
             is_raw = bool(voltage) and _is_raw(series) and usual > most / 10
             options = ['w', 'mw'] if usual > most or is_raw else ['w']
         _adopt(rows, series, Guess(options))
+
+
+def _most_amps(voltage: Series | None) -> float:
+    """Only a pack of a car's voltage gives hundreds of amperes for long, and one cell far less."""
+    volts = np.nanmedian(voltage.in_our_unit()) if voltage else np.inf
+    return 50.0 if volts < 5.0 else 200.0 if volts < 100.0 else 1000.0
 
 
 def _is_raw(series: Series) -> bool:
@@ -243,7 +252,7 @@ def _time_units(rows: Rows, clocks: Sequence[Series]) -> Guess:
         return Guess(['s', 'days'])
     if _falls_too_fast(rows, span):
         return Guess(['s', 'min', 'h'])
-    fitting = _plausible_units(time, rows.one(VOLTAGE) is not None)
+    fitting = _plausible_units(time, bool(rows.of(VOLTAGE, CURRENT)))
     return Guess(fitting, f'so that the log lasts {span * _factor(series, fitting[0]):.6g} s')
 
 
@@ -259,7 +268,7 @@ def _plausible_units(time: Floats, is_measured: bool) -> list[str]:
     """Take seconds, unless a logger's whole numbers would then span days or come minutes apart."""
     span, step, is_long = time[-1] - time[0], _usual_step(time), len(time) >= LOGGED_ROWS
     is_counted = not (time % 1).any() and step not in WHOLE_MINUTES
-    is_slow = span > DAY or (step >= 100 and (is_long or len(time) > FEW_ROWS))
+    is_slow = span > DAY or (step >= 100 and len(time) > FEW_ROWS / 2)
     is_odd = (is_measured or is_long) and is_slow and (is_counted or step > HOUR)
     if not is_odd and span <= YEAR:
         return ['s']
@@ -310,7 +319,8 @@ def _settle_voltage(rows: Rows, voltage: Series) -> bool:
     usual = np.nanmedian(voltage.in_our_unit())
     unit, least = ('uv', 1e3 * MOST_VOLTS) if usual > 1e3 * MOST_VOLTS else ('mv', MOST_VOLTS)
     if is_open and usual > MOST_VOLTS:
-        _adopt(rows, voltage, Guess([unit], f'as its values are over {least:,.0f}'))
+        candidates = [unit, 'cv'] if usual < LOWEST_CELL else [unit]
+        _adopt(rows, voltage, Guess(candidates, f'as its values are over {least:,.0f}'))
         return True
     if usual > MOST_VOLTS and column.rank != CHOSEN:
         raise InputError(
@@ -333,14 +343,11 @@ def _current_units(rows: Rows, current: Series, in_millivolts: bool) -> Guess:
         for unit in CURRENT_UNITS:
             if 0.8 * watts < product * _factor(current, unit) < 1.25 * watts:
                 return Guess([unit], f'as {power.heading} shows')
-    # Only a pack of a car's voltage gives hundreds of amperes for long.
-    is_small = voltage is not None and np.nanmedian(voltage.in_our_unit()) < 100.0
     usual = np.percentile(sizes, 90)
     if usual > MOST_MILLIAMPS:
         return Guess(['ma', 'ua'])
     is_whole = _is_raw(current) and (bool(voltage) or len(np.unique(sizes[:1000])) > 10)
-    is_large = usual > (MOST_USUAL_AMPS if is_small else 1000)
-    if is_large or (in_millivolts and usual >= 20) or is_whole:
+    if usual > _most_amps(voltage) or (in_millivolts and usual >= 20) or is_whole:
         is_fine = in_millivolts or bool(voltage and _is_raw(voltage))
         return Guess(list(CURRENT_UNITS[: 3 if is_fine else 2]))
     return Guess(['a'])

@@ -116,7 +116,7 @@ class Rows:
 
     def keep(self, kept: Switches) -> None:
         """Drop the rows where `kept` is false."""
-        self._numbers, self.unbroken = self._numbers[kept], self.unbroken * kept.all()
+        self._numbers, self.unbroken = self._numbers[kept], self.unbroken if kept.all() else 0
         for series in self.series:
             if not series.fault:
                 series.values, series.read = series.values[kept], array('d')

@@ -11,7 +11,7 @@ import numpy as np
 from sim_power.core import caller
 from sim_power.core.errors import InputError, quoted
 from sim_power.logs.checks import TOLERANCE
-from sim_power.logs.profile import Floats
+from sim_power.logs.profile import SWITCHES, Floats
 from sim_power.logs.tables import units
 from sim_power.logs.tables.cells import MOST_BATTERIES, BadCell, read_number
 from sim_power.logs.tables.choice import name_of
@@ -27,17 +27,19 @@ from sim_power.logs.tables.series import Rows
 from sim_power.logs.tables.table import LOGGED_ROWS
 from sim_power.logs.tables.vocabulary import CURRENT, INSTANCE, LOAD, LOADS, VOLTAGE
 
+UNMODELLED = 'what no column holds'
 # By quantity, the words in a heading that suggest it. A unit counts as a word.
-_PAYLOAD = r'payload|cargo|freight|weight|mass|carried|kg|lbs?|tonnes?'
-_HEIGHT = r'z|alt|altitude|height|elev|elevation|agl|a?msl|depth'
+_PAYLOAD = r'payload|cargo|freight|weight|mass|carried|kg|lbs?|tonnes?|(?<! [xyz] )g$'
+_HEIGHT = r'(^|pos\w* |local )z|^h( c?m| ft)?$|alt(itude)?|height|elev(ation)?|agl|a?msl|depth'
 _SLOPE = r'slope|grade|gradient|incline|inclination'
 _DOCKED = r'dock(ed|ing)?|charger|(re)?charging|plugged|(re|^)charge$'
 IN_A_ROUTE = {
     'payload_kg': rf'{_PAYLOAD}|load',
     'speed_mps': r'speed|vel|velocity|v|vx|mps|kmh|kph|mph',
-    'wait_s': r'wait(ing)?|pause|dwell|hold|delay|hover|loiter|stop|stay|duration',
+    'wait_s': r'wait(ing)?|pause|dwell|hold|delay|hover|loiter|stop|duration|(?<!m )(s|sec|min)$',
     'z_m': rf'{_HEIGHT}|{_SLOPE}|climb',
     'docked': _DOCKED,
+    UNMODELLED: r'(head|tail)?wind|laps?|repeats?',
 }
 IN_MOTION = {
     'payload_kg': _PAYLOAD,
@@ -50,8 +52,8 @@ IN_MOTION = {
 }
 IN_A_PLAN = {
     'docked': _DOCKED,
-    'ambient_c': r'ambient|outside|(air|outdoor|room) temp\w*',
-    LOAD: r'power|watts?|kw|mw|hp|wh|kwh|current|amps?|ma|a$',
+    'ambient_c': r'ambient|outside|(air|outdoor|room) temp\w*|(c|degc|celsius)$',
+    LOAD: r'power|watts?|kw|mw|hp|(?<!energy )k?wh|current|amps?|ma|a$|irradiance',
 }
 # A height tells nothing more if one of these is read.
 ALIKE = {'velocity_z_mps': 'slope_rad', 'slope_rad': 'velocity_z_mps'}
@@ -74,17 +76,7 @@ def refuse_unread(rows: Rows, suspects: dict[str, str]) -> None:
             continue
         if (column := read_heading(heading)) and column.quantity in rows.named:
             continue
-        cells = {cell.strip().lower() for cell in rows.sampled(position)}
-        is_height = bool(re.search(rf'\b({_HEIGHT})\b', words))
-        if all(re.fullmatch(r'[-0.,]*|no|false|nan', cell) for cell in cells):
-            continue
-        is_read = rows.one(quantity) or rows.one(ALIKE.get(quantity, ''))
-        if quantity == 'velocity_z_mps' and is_height and (len(cells) == 1 or is_read):
-            continue
-        # A second speed or height is the same one again, but a second mass or wait may add.
-        if is_read and quantity not in ('payload_kg', 'wait_s', LOAD):
-            continue
-        if quantity == LOAD and (rows.one(CURRENT) or rows.named & {*LOADS}):
+        if not _may_matter(rows, quantity, position, words):
             continue
         raise InputError(
             f'{rows.place}: {quoted(heading)} is not read, but may change the answer; '
@@ -92,8 +84,24 @@ def refuse_unread(rows: Rows, suspects: dict[str, str]) -> None:
         )
 
 
+def _may_matter(rows: Rows, quantity: str, position: int, words: str) -> bool:
+    cells = {cell.strip().lower() for cell in rows.sampled(position)}
+    is_set = r'.*[1-9].*|yes|y|true|on|x' if quantity in SWITCHES else r'\W*[\d.,]*[1-9].*'
+    if not any(re.fullmatch(is_set, cell) for cell in cells):
+        return False
+    if quantity == LOAD:
+        return not (rows.one(CURRENT) or rows.named & {*LOADS})
+    if quantity == 'velocity_z_mps' and len(cells) == 1 and re.search(rf'\b({_HEIGHT})\b', words):
+        return False
+    # A second speed or height is the same one again, but a second mass or wait may add.
+    read = [s for s in rows.of(quantity, ALIKE.get(quantity, '')) if np.nan_to_num(s.values).any()]
+    return not read or quantity in ('payload_kg', 'wait_s')
+
+
 def _fix(rows: Rows, quantity: str, position: int, words: str) -> str:
     heading = rows.unread[position]
+    if quantity == UNMODELLED:
+        return 'a route cannot have it, so write out what it stands for, or delete it'
     if quantity == LOAD:
         return 'if it is a load, give it in watts under a heading like lift_w, and else delete it'
     if read := rows.one(quantity):
