@@ -69,11 +69,17 @@ def _read(
     profile: Profile | Route
     if is_bag(path):
         profile = read_battery_states(
-            path, rows, topic, progress, motion=motion, needs_current=needs_load and not motion
+            path,
+            rows,
+            topic,
+            progress,
+            motion=motion,
+            needs_current=needs_load and not motion,
+            options=options,
         )
         profile.notices.extend(options.unused(path, 'a bag', 'run'))
     elif is_flight_log(path):
-        profile = read_flight_log(path, rows, options.instance, progress, needs_load)
+        profile = read_flight_log(path, rows, options.instance, progress, needs_load, options)
         profile.notices.extend(options.unused(path, 'a flight log', 'instance', 'run'))
     else:
         profile = read_table(path, rows, options, progress)
