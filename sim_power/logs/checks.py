@@ -28,7 +28,6 @@ def check_profile(
     *,
     is_plan: bool = False,
     are_rows_known: bool = False,
-    has_fixed_rate: bool = False,
 ) -> None:
     """Settle what a log's rows leave open, in place, or raise InputError.
 

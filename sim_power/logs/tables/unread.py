@@ -94,7 +94,9 @@ def _may_matter(rows: Rows, quantity: str, position: int, words: str) -> bool:
     if quantity == 'velocity_z_mps' and len(cells) == 1 and re.search(rf'\b({_HEIGHT})\b', words):
         return False
     # A second speed or height is the same one again, but a second mass or wait may add.
-    read = [s for s in rows.of(quantity, ALIKE.get(quantity, '')) if np.nan_to_num(s.values).any()]
+    read = rows.of(quantity, ALIKE.get(quantity, ''))
+    if read and quantity == 'z_m':
+        return len(cells) > 1 and not np.ptp(np.nan_to_num(read[0].values))
     return not read or quantity in ('payload_kg', 'wait_s')
 
 
