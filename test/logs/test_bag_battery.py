@@ -117,8 +117,9 @@ def test_no_current_while_discharging_is_no_measurement(bag, read):
         read()
 
 
-def test_px4s_minus_one_ampere_through_mavros_is_no_measurement(bag, read):
-    states(bag, (1.0, DISCHARGING, 16.6, 14.0), topic='/mavros/battery')
+@pytest.mark.parametrize('topic', ['/mavros/battery', '/renamed'])
+def test_px4s_minus_one_ampere_through_mavros_is_no_measurement(bag, read, topic):
+    states(bag, (1.0, DISCHARGING, 16.6, 14.0), topic=topic)
     with pytest.raises(InputError, match='measures no current'):
         read()
 

@@ -100,3 +100,29 @@ def test_a_clock_that_is_lost_while_the_robot_goes_on_is_refused(bag, cost):
     bag.messages = [m for m in bag.messages if m[1] != '/clock' or not 10 < m[0] < 40]
     with pytest.raises(InputError, match='/clock is missing for 30 s'):
         cost()
+
+
+def test_commands_alone_that_break_off_in_a_move_may_hide_a_leap(bag, cost):
+    for time in (tick / 5 + HOUR * (tick > 50) for tick in range(101)):
+        bag.add(time, '/cmd_vel', r.TWIST, linear={'x': 1.0})
+    timed = {'drive.command_duration': 0.2}
+    with pytest.raises(InputError, match="gaps='off'"):
+        cost(overrides=timed)
+    assert cost(gaps='off') == (approx(20), approx(2000), [])
+    assert cost(gaps='hold', overrides=timed) == (approx(HOUR + 20), approx(38_000), [])
+
+
+def test_a_topic_that_speaks_in_bursts_keeps_no_time(bag, cost):
+    for time in (0, 0.01, 0.02, 0.03, 0.04, 0.05, 0.06, 0.07, 0.5, 1, 2, 3, 300):
+        bag.add(time, '/log', r.BOOL)
+    bag.add(300, '/cmd_vel', r.TWIST)
+    assert cost() == (approx(300), approx(3000), [])
+
+
+def test_a_panel_needs_its_light_stated_but_a_level_one_needs_no_odometry(bag, tmp_path):
+    drive(bag, 0, 100, 10, 'clock')
+    nodes = {'battery': P, **NODES, 'solar': {'kind': 'solar_panel', 'area': 1.0}}
+    with pytest.raises(InputError, match='irradiance'):
+        api.simulate(nodes, path := bag.save(tmp_path / 'bag'))
+    summary = api.simulate(nodes, path, overrides={'solar.irradiance': 180.0}).summary
+    assert summary['sources_wh'] == approx({'solar': 0.1})

@@ -159,7 +159,9 @@ def _measures_current(table: Floats, source: str, is_needed: bool) -> bool:
     """Some robots measure only what their dock gives."""
     amps = table[np.isfinite(table[:, AMPS]), AMPS]
     draining = table[table[:, STATUS] == DISCHARGING, AMPS]
-    if not has_current(amps) or (amps == NOT_SENT_AMPS).all():
+    # MAVROS's values for no sensor, on a topic that has been renamed.
+    is_px4 = len(draining) == len(table) and (amps == PX4_NO_SENSOR).all()
+    if not has_current(amps) or (amps == NOT_SENT_AMPS).all() or is_px4:
         seen = f'{amps[0]:g} A throughout' if len(amps) > 1 else 'unknown'
     elif len(draining) > max(UNMEASURED * len(table), 1) and not has_current(draining):
         seen = f'{"0 A" if np.isfinite(draining).any() else "unknown"} whenever it discharges'

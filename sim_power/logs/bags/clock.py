@@ -16,8 +16,10 @@ from sim_power.core.notices import Notice, Warn
 from sim_power.core.timing import OTHER_CLOCK, REWIND, SECOND, WITNESSES
 from sim_power.logs.bags.bag import Bag
 from sim_power.logs.bags.runs import NEGLIGIBLE, choose_runs, several_runs
+from sim_power.logs.bags.storage import Key
 
 CLOCK = 'rosgraph_msgs/msg/Clock'
+FEWEST_TICKS = 10  # with fewer, a topic has no steady pace
 # Small messages whose stamps tell the time where no clock was recorded, the most trusted first.
 TIMEKEEPERS = (
     'nav_msgs/msg/Odometry',
@@ -35,7 +37,7 @@ class RecordedClock(ClockFollower):
 
     heard = (0, sys.maxsize)  # the wall times between which it tells the time
     until = sys.maxsize  # the wall time at which its run ends, if another follows
-    is_steady = True  # whether it should never fall silent
+    commands: Key | None = None  # the topic that it ticks with, if that may well fall silent
 
     def __init__(self, jitter: float = JITTER, witnesses: int = 1) -> None:
         super().__init__(jitter, witnesses)
@@ -118,7 +120,7 @@ def _from_stamps(bag: Bag, preferred: Collection[str], until: int) -> StampClock
     keepers = [key for key in keepers if not key[0].endswith('_static')]
     for key in sorted(keepers, key=lambda key: key[0] not in preferred):
         clock = StampClock(jitter=REWIND, witnesses=WITNESSES)
-        clock.is_steady = key[1] not in TWISTS
+        clock.commands = key if key[1] in TWISTS else None
         for wall, stamp in _stamps(bag, key):
             if wall <= until:
                 clock.tick(wall, stamp)
@@ -140,17 +142,19 @@ def _pace(clock: StampClock) -> float:
 
 
 def _from_recorder(bag: Bag) -> StampClock:
-    """It ticks with the busiest topic that is no command, whose silence may then be a leap."""
-    keys = [(topic, kind) for topic in bag.types for kind in bag.types[topic] - set(TWISTS)]
-    busiest = sorted(keys, key=lambda key: bag.count(key[0]))[-1:]
+    """It ticks with the busiest topic, and with commands only if there is no other."""
+    keys = [(topic, kind) for topic in bag.types for kind in bag.types[topic]]
+    keys = [key for key in keys if bag.count(key[0]) > FEWEST_TICKS]
+    busiest = sorted(keys, key=lambda key: (key[1] not in TWISTS, bag.count(key[0])))[-1:]
     ticks = [(times * 1e9).round().astype(int) for times in bag.stored_times(busiest).values()]
     clock = StampClock()
+    clock.commands = next((key for key in busiest if key[1] in TWISTS), None)
     clock.walls.extend(np.unique(np.concatenate([[0, bag.duration], *ticks])).tolist())
     clock.times.extend(wall / 1e9 for wall in clock.walls)
     return clock
 
 
-def _stamps(bag: Bag, key: tuple[str, str]) -> Iterator[tuple[int, float]]:
+def _stamps(bag: Bag, key: Key) -> Iterator[tuple[int, float]]:
     """Yield a topic's wall times and stamps. Of TF it takes one link, as their delays differ."""
     links: dict[tuple[str, str], list[tuple[int, float]]] = defaultdict(list)
     for _, wall, message in bag.messages([key]):

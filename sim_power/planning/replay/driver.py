@@ -10,7 +10,6 @@ from typing import Any
 
 from sim_power.core.caller import option
 from sim_power.core.errors import InputError
-from sim_power.core.messages import TWISTS
 from sim_power.core.notices import Notice, Notices
 from sim_power.core.parts import Part
 from sim_power.core.progress import Progress
@@ -18,7 +17,7 @@ from sim_power.core.timing import ROUNDING, WITNESSES, Stream, deliver, next_upd
 from sim_power.logs.bags.bag import Bag
 from sim_power.logs.bags.clock import RecordedClock
 from sim_power.logs.profile import Floats
-from sim_power.planning.replay.leaps import Leaps
+from sim_power.planning.replay.leaps import Leaps, is_a_stop
 from sim_power.system.hosts import LocalProcess, Wire
 
 STEP = 0.1  # seconds a row, as the live battery is updated by default
@@ -103,10 +102,11 @@ class BagDriver:
             arrival, clock.polled = clock.at(wall), wall
             for stream in readers[key]:
                 stream.place(message, wall, arrival, clock)
+            # A joystick sends zeros whether or not a simulation runs.
             if wall >= clock.reset and not first <= wall <= last:
                 source = readers[key][0].source
                 self._timeless[key[0]] += (
-                    source.required and not source.lasting and not _is_a_stop(key[1], message)
+                    source.required and not source.lasting and not is_a_stop(key[1], message)
                 )
             if progress and not number % 2000:
                 progress('Replaying', wall / max(self.bag.duration, 1))
@@ -116,11 +116,3 @@ class BagDriver:
     def _skip(self, stream: Stream, why: str) -> None:
         count, why = self._skipped.get(stream, (0, why))
         self._skipped[stream] = count + 1, why
-
-
-def _is_a_stop(type_name: str, message: Any) -> bool:
-    """A joystick sends zeros whether or not a simulation runs."""
-    if type_name not in TWISTS:
-        return False
-    twist = getattr(message, 'twist', message)
-    return not any(getattr(part, axis) for part in (twist.linear, twist.angular) for axis in 'xyz')

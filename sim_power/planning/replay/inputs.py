@@ -18,6 +18,8 @@ from sim_power.core.notices import Notice, Warn
 from sim_power.core.params.declaration import params_of
 from sim_power.core.timing import Stream
 from sim_power.devices.part import DevicePart
+from sim_power.devices.sources.base import BaseSource
+from sim_power.devices.true_motion import motion_type
 from sim_power.logs.bags.bag import Bag
 from sim_power.logs.bags.battery_states import BATTERY_STATE
 from sim_power.logs.profile import Floats
@@ -39,11 +41,14 @@ def check_topics(bag: Bag, robot: Robot, streams: Sequence[Stream], system: Powe
             on_tf = shared * (node.settings.pose_source == 'tf')
             sources = [*sources, *on_tf] if node.settings.dock_powered else []
         elif host.name in system.devices:
-            sources *= bool(node.settings.enabled or bag.count(node.resolve('~/enable')))
+            is_on = node.settings.enabled or host.part.settings.enabled
+            sources *= bool(is_on or bag.count(node.resolve('~/enable')))
         for source in sources:
             topic, types = node.resolve(source.topic), source.type_names
             if not source.required or topic not in read:
                 continue
+            if host.name in robot.sources and motion_type(source):
+                continue  # it may do without, as a level panel does
             is_listed = bag.types.get(topic, set()) & set(types)
             if not (is_listed and (source.is_command or bag.count(topic))):
                 raise _missing(bag, robot, host.name, node, topic, types)
@@ -97,10 +102,13 @@ def check_loads(
     warn: Warn,
 ) -> None:
     """After a replay, refuse if a load could use none of its messages, or if there is no load."""
+    check_topics(bag, robot, streams, system)  # a node may have been enabled since
+    for name, node in robot.sources.items():
+        _check_source(bag, name, node, system.devices[name])
     bus, devices = system.part.bus, system.devices
     plain = [robot.battery.resolve(topic) for topic in robot.settings.load_topics]
     unfed = {topic: robot.battery.name for topic in plain if topic not in bus.fixed}
-    for name, part in devices.items():
+    for name, part in ((name, devices[name]) for name in robot.consumers):
         first = part.inputs()[0]
         if part.settings.enabled and first.required and not (first.is_command or part.is_fed):
             unfed[part.host.resolve(first.topic)] = name
@@ -125,6 +133,20 @@ def check_loads(
     if not is_read:
         text = 'the robot reads none of its topics, so it gives only the length of the run'
         warn(Notice('bag_not_read', '', text))
+
+
+def _check_source(bag: Bag, name: str, node: NodeConfig, part: DevicePart) -> None:
+    """Refuse a source whose output neither the bag nor the file tells, as a panel's light."""
+    recorded = [source for source in part.metered.inputs if bag.count(node.resolve(source.topic))]
+    is_told = not all(map(motion_type, recorded)) or part.settings is not node.settings
+    source = part.metered.consumer
+    assert isinstance(source, BaseSource)
+    if (
+        part.settings.enabled
+        and not is_told
+        and (lack := source.why_not_steady(node.stated, not recorded))
+    ):
+        raise InputError(f'{bag.source}: nothing in it says what {name} gives, and {lack}')
 
 
 def bring_up(duration: float) -> float:
