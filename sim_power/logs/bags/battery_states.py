@@ -151,7 +151,7 @@ def _blank_unknowns(amps: Floats, volts: Floats) -> None:
     It also negates the current, as BatteryState asks, so PX4's -1 A for no sensor becomes 1 A. No
     cells sum to 0 V.
     """
-    amps[np.isin(amps, (NOT_SENT_AMPS, PX4_NO_SENSOR)) | (np.abs(amps) >= SATURATED)] = math.nan
+    amps[(amps == NOT_SENT_AMPS) | (amps == PX4_NO_SENSOR) | (abs(amps) >= SATURATED)] = math.nan
     volts[(volts == NOT_SENT_VOLTS) | (volts == 0.0)] = math.nan
 
 

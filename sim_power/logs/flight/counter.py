@@ -34,7 +34,7 @@ def by_counter(source: str, run: Readings, warn: Warn) -> Readings:
             mean = amps[row] + np.diff(missed[counted[after - 1 : after + 1]])[0] / hours[row]
             if abs(mean) <= HIGHEST * np.abs(amps).max():
                 amps[row], is_gap[row] = mean, False
-                filled.append(row)
+                filled.append(int(row))
     span = slice(counted[0], counted[-1])
     by_rows, steps = (amps[:-1] * hours)[span], np.abs(np.diff(mah[counted]))
     drawn, count = by_rows.sum(), mah[counted[-1]] - mah[counted[0]]

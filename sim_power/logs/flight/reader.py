@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -81,6 +82,7 @@ def _to_profile(
     each = [run.columns | _motion_columns(motion, readings, at, run.time) for at, run in parts]
     columns = {name: np.concatenate([part[name] for part in each]) for name in each[0]}
     amps, volts, celsius, flying = map(columns.pop, ('amps', 'volts', 'celsius', 'flying'))
+    moves: dict[str, Any] = {name: if_known(columns[name]) for name in MOTION if name in columns}
     profile = Profile(
         time_s=joined([run.time for _, run in parts]),
         current_a=if_known(-amps),
@@ -91,7 +93,7 @@ def _to_profile(
         source=source,
         notices=notices,
         axes=WORLD_AXES,
-        **{name: if_known(columns[name]) for name in MOTION if name in columns},
+        **moves,
     )
     _check_current(profile, motion, options)
     ends = parts[0][0].start == 0, parts[-1][0].stop == len(readings)
