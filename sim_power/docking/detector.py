@@ -23,7 +23,6 @@ from sim_power.docking.transforms import TIMELESS, Sighting
 PATIENCE = 3 * SECOND // 10  # of wall time, for a pose that may only be late
 GRACE = 2 * SECOND  # before a warning, as inputs need a moment to be discovered
 LIFT_OFF = 0.5  # s for which the force must stay too low, as a robot rocks and its cells are noisy
-UNSEEN_SHARE = 0.02  # of the run, for which a dock may have gone unseen without a fault
 SLOWEST = 5.0  # s between messages, allowed until a stream has shown its own period
 
 # A tag's z axis points into the dock and its y axis up. Nav2's stock rotation undoes this.
@@ -32,10 +31,6 @@ TAG = Pose(orientation=(0.5, 0.5, 0.5, 0.5))
 
 class Stale(Missing):
     """An input that docking needs has stopped."""
-
-    def __init__(self, text: str, overdue: float) -> None:
-        super().__init__(text)
-        self.overdue = overdue  # seconds
 
 
 class DockDetector(Part[DockSettings]):
@@ -79,9 +74,6 @@ class DockDetector(Part[DockSettings]):
         self._dock: str | None = None  # the one that the port is on, live or not
         self._since = time
         self._force: tuple[float, float] | None = None  # newtons, and when
-        self._began = time
-        self._unseen = 0.0  # seconds of stale input, during which it may have been on a dock
-        self._stale: tuple[Notice, float, bool] | None = None  # why, for how long, and if on a dock
         self._pressed = -math.inf  # when the force was last enough
         # The last few of each source, and when the latest was first seen.
         self._stamps: dict[str, tuple[tuple[float, ...], int]] = {}
@@ -106,18 +98,15 @@ class DockDetector(Part[DockSettings]):
         self.detection = None
         try:
             dock, status = self._find_contact(now)
-            self._complete, has_ended = host.wall, True
+            self._complete = host.wall
         except Missing as missing:
-            dock, status, has_ended = None, str(missing), False
-            if isinstance(missing, Stale):
-                was_on = self._stale[2] if self._stale else bool(self._dock)
-                notice = Notice('dock_input_stale', self._awaited, f'not docked: {status}')
-                was_on = was_on or self._awaited != self._port_topic
-                self._stale = (notice, missing.overdue, was_on)
-            elif self._dock or host.wall - self._complete > GRACE:
-                host.warn(Notice('dock_input_missing', self._awaited, f'not docked: {status}'))
-        if self._stale:
-            self._judge_silence(now, bool(dock), has_ended)
+            dock, status = None, str(missing)
+            if self._dock or host.wall - self._complete > GRACE:
+                topic, text = self._awaited, f'not docked: {status}'
+                if isinstance(missing, Stale):
+                    host.warn(Notice('dock_input_stale', topic, text))
+                else:
+                    host.warn(Notice('dock_input_missing', topic, text))
         if dock != self._dock:
             self._dock, self._since = dock, now
             host.inform(status if dock else f'undocked: {status}')
@@ -128,16 +117,6 @@ class DockDetector(Part[DockSettings]):
         self.board.announce(claim, served == robot, self.bus, bool(dock and not fault))
         self.is_charging = any(self.board.feeding[self.bus].values())
         self.status = f'on {dock}, but {fault}' if fault else status
-
-    def _judge_silence(self, now: float, is_on: bool, has_ended: bool) -> None:
-        """Charge may be lost in a silence that begins or ends on a dock."""
-        assert self._stale
-        notice, seconds, was_on = self._stale
-        unseen = self._unseen + (seconds if was_on or is_on else 0.0)
-        if unseen > self._unseen and unseen > UNSEEN_SHARE * (now - self._began):
-            self.host.warn(notice)
-        if has_ended:
-            self._stale, self._unseen = None, unseen
 
     @property
     def docks(self) -> dict[str, Pose]:
@@ -207,8 +186,7 @@ class DockDetector(Part[DockSettings]):
             timeout = min((2.0 * (b - a) for a, b in pairwise(stamps)), default=SLOWEST)
         if age > timeout + ROUNDING and self.host.is_overdue(heard, PATIENCE):
             raise Stale(
-                f'{source} is stale, {age:.1f} s old; check its publisher, or raise pose_timeout',
-                age - max(timeout, self.settings.pose_timeout),
+                f'{source} is stale, {age:.1f} s old; check its publisher, or raise pose_timeout'
             )
 
     def _why_no_power(self, now: float, served: str | None, robot: str) -> str | None:

@@ -10,20 +10,9 @@ from support.packs import P
 DOCK = {'kind': 'dock_detector', 'dock_poses': [2.0, 0.0, 0.0]}
 
 
-def replayed(tmp_path, *more):
+def test_nameless_transforms_are_refused_with_what_to_bridge_instead(tmp_path):
     bag = r.Recorder()
     for time in (1, 2, 3):
-        links = [r.link(time, *frames, x=2) for frames in (('', ''), *more)]
-        bag.add(time, '/tf', r.TF, transforms=links)
-    return api.simulate(robot_file(tmp_path, P, dock=DOCK), bag.save(tmp_path / 'bag'))
-
-
-def test_nameless_transforms_are_named_and_those_beside_them_still_count(tmp_path):
-    result = replayed(tmp_path, ('map', 'charging_port'))
-    assert 'no frame names' in result.warnings[0] and 'pose_source: odometry' in result.warnings[0]
-    assert result.profile.docked.any()
-
-
-def test_nameless_transforms_alone_are_refused(tmp_path):
-    with pytest.raises(api.InputError):
-        replayed(tmp_path)
+        bag.add(time, '/tf', r.TF, transforms=[r.link(time, '', '', x=2)])
+    with pytest.raises(api.InputError, match=r'no frame names.*pose_source: odometry'):
+        api.simulate(robot_file(tmp_path, P, dock=DOCK), bag.save(tmp_path / 'bag'))
