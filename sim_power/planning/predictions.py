@@ -34,23 +34,26 @@ def needs_of(robot: Robot, mission: Mission) -> Needs:
     columns = {name.lower(): watts for name, watts in profile.loads_w.items()}
     speeds = (getattr(profile, name) for name in SPEEDS)
     moves = np.any([never, *(abs(each) > STILL for each in speeds if each is not None)], axis=0)
-    work, may_work = {}, never
+    work, may_work, movers = {}, never, []
     for name, node in robot.consumers.items():
         assert node.kind.consumer
         device = MeteredDevice(node.kind.consumer, node.settings, 0.0, ignore)
         watts, idle = columns.pop(name.lower(), None), device.watts(0.0)
+        is_mover = node.settings.enabled and any(map(motion_type, device.inputs))
         if device.inputs and watts is not None:
             work[name] = (watts > idle + IDLE * abs(idle) + 1e-6) | (watts < min(idle, 0.0) - 1e-6)
-            if node.settings.enabled and any(map(motion_type, device.inputs)):
+            if is_mover:
                 work[name] |= moves
         elif device.inputs and node.settings.enabled:
             may_work = ~never
+            movers += [name] if is_mover and name in mission.wiring.rules else []
     works = np.any([never, *work.values()], axis=0)
     power = moves | (works & mission.is_predicted)
     if (docked := profile.docked) is not None:
         may_work = np.any([may_work, works, *(each > 0.0 for each in columns.values())], axis=0)
         power |= may_work & ~docked & np.logical_or.accumulate(docked[::-1])[::-1]
-    return Needs({name: work[name] for name in mission.wiring.switchable if name in work}, power)
+    work = {name: work[name] for name in mission.wiring.switchable if name in work}
+    return Needs(work, power, tuple(movers) if columns else ())
 
 
 def check_closed(timed: TimedRoute) -> None:

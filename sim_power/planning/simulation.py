@@ -161,7 +161,8 @@ def _judge_reserve(run: ProfileRun, reserve: float) -> None:
         time, at = run.trace('time_s'), int(under.argmax())
         pair = [at, max(at - 1, 0)]
         reached = float(np.interp(reserve, share[pair], time[pair]) - run.profile.time_s[0])
-    is_above = summary['min_percentage'] >= reserve - RESERVE_ROUNDING
+    lowest = summary.get('min_usable_percentage', summary['min_percentage'])
+    is_above = lowest >= reserve - RESERVE_ROUNDING
     kept = is_above and summary['ended_by'] == PROFILE and 'outages' not in summary
     summary.update(reserve=reserve, reserve_kept=kept, reserve_reached_s=reached)
 

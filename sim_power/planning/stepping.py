@@ -36,6 +36,7 @@ class Needs(NamedTuple):
 
     work: Mapping[str, Switches] = {}  # by consumer
     power: Switches | None = None  # with None, in every row
+    unknown: tuple[str, ...] = ()  # the movers whose work may be in a column of another name
 
 
 def bus_for(settings: StoreSettings, profile: Profile) -> PowerBus:
@@ -99,7 +100,7 @@ class Stepper:
         self._names = [*self._parts, *self._constant]
         headings = {name.lower(): name for name in self._parts}
         switched: dict[str, Floats | float] = {}
-        self._unknown: list[str] = []  # consumers that have a rule, but no watts of their own
+        self._unknown = list(self._needs.unknown)  # they have a rule, but no watts of their own
         # What charges by itself goes on doing so after a cut-off, so it is not netted off either.
         charging = [name for name, w in self._parts.items() if self._charges(w).any()]
         charging += [name for name, watts in self._constant.items() if watts < 0.0]
@@ -266,7 +267,7 @@ class Stepper:
     def finish(self) -> None:
         """Tell the bus whose the summed loads were."""
         bus, profile, events = self.bus, self._profile, self.bus.events
-        for name in self._unknown:
+        for name in dict.fromkeys(self._unknown):
             if bus.extremes.min_percentage < (level := self._wiring.rules[name].low):
                 text = (
                     f'{name} is shed at {level:.0%}, which the charge reaches, but its share of '
@@ -287,6 +288,8 @@ class Stepper:
             joules = {PROFILE: bus.battery.energy_totals.demand - others}
         elif not (profile.loads_w and math.isclose(in_parts, whole, rel_tol=0.01, abs_tol=1e-6)):
             parts, joules = {PROFILE: self._watts}, {PROFILE: total}
+        if not whole and joules == {PROFILE: 0.0} and (self._constant or self._switched):
+            parts, joules = {}, {}  # the table has only sources
         last = {name: float(watts[self._row]) for name, watts in parts.items()}
         for name, watts in self._constant.items():
             joules[name] = joules.get(name, 0.0) + watts * duration

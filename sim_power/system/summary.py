@@ -41,6 +41,7 @@ class Summary(TypedDict, total=False):
     consumers_wh: dict[str, float]
     # The rest are there only where they apply.
     loads_at_cutoff_w: dict[str, float]
+    min_usable_percentage: float
     outages: int
     outage_s: float
     first_outage_s: float
@@ -82,6 +83,8 @@ def summarize(bus: PowerBus, focus: str = '') -> Summary:
     }
     if events.loads_at_end and follows_load:
         summary['loads_at_cutoff_w'] = dict(events.loads_at_end)
+    if not focus and bus.min_usable < extremes.min_percentage:
+        summary['min_usable_percentage'] = bus.min_usable
     if (outages := bus.outages).ended:
         going_on = summary['duration_s'] - outages.last if events.ended_by else 0.0
         summary['outages'] = outages.ended + (going_on > 0.0)

@@ -90,6 +90,8 @@ def test_a_share_that_is_unknown_is_refused_only_if_it_would_be_shed():
     for answer in (sim_power.simulate, sim_power.size):
         with pytest.raises(InputError, match=r'a column wheels_w.*never_shed'):
             answer(nodes, longer, reserve=0.1)
+    with pytest.raises(InputError, match='a column wheels_w'):
+        sim_power.simulate(nodes, Profile([0, 2 * HOUR], loads_w={'drive': [100, 100]}))
     kept_on = sim_power.simulate(nodes, longer, overrides={'wheels.shed_percentage': 0})
     assert kept_on.summary['energy_wh'] == approx(200)
 
@@ -118,7 +120,7 @@ def test_outages_are_those_of_a_power_system(battery, first):
     stepped = system.summary()
     assert (stepped.keys(), stepped['ended_by']) == (planned.keys(), planned['ended_by'])
     assert (planned['outages'], planned['ended_by'] == 'profile') == (3, not first)
-    for key in ('duration_s', 'outages', 'outage_s', 'unserved_wh', 'energy_wh'):
+    for key in ('duration_s', 'outages', 'outage_s', 'unserved_wh', 'energy_wh', 'consumers_wh'):
         assert stepped[key] == approx(planned[key], rel=1e-4), key
 
 
@@ -210,6 +212,15 @@ def test_a_mission_runs_in_real_time(scale, is_bank):
     assert result.summary['final_percentage'] == approx(0.5)
     assert codes(result.notices) == ['time_scale_left_out']
     assert sim_power.size(nodes, hour, 0.2)['capacity_ah'] == 6.25
+
+
+def test_the_charge_in_a_pack_that_has_tripped_is_no_reserve():
+    bank = {'kind': 'battery_bank', 'batteries': ['battery', 'spare'], 'policy': 'priority'}
+    weak, spare = P | {'max_discharge_current': 5.0}, P | {'kind': 'battery'}
+    nodes, hour = {'battery': weak, 'spare': spare, 'bank': bank}, Profile([0, HOUR], [216, 216])
+    s = sim_power.simulate(nodes, hour, reserve=0.2).summary
+    assert (s['min_percentage'], s['min_usable_percentage']) == approx((0.55, 0.05))
+    assert not s['reserve_kept']
 
 
 def test_a_floor_has_no_part_in_a_verdict():

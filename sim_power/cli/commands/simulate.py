@@ -108,16 +108,15 @@ def in_words(s: dict[str, Any]) -> str:
         'voltage': f'{s["min_voltage_v"]:.4g} V at its lowest',
         'current': f'{s["max_current_a"]:.4g} A drawn at its highest',
     }
+    if 'min_usable_percentage' in s:
+        lines['charge'] += f', or {s["min_usable_percentage"]:.1%} without the packs that cut off'
     if 'initial_percentage' in s:
         lines = {'start': f'{s["initial_percentage"]:.1%}, by the logged voltage'} | lines
     if 'distance_m' in s:
         whole = f' of {s["whole_distance_m"]:.5g} m' if 'whole_distance_m' in s else ''
         lines = {'route': f'{s["distance_m"]:.5g} m{whole}'} | lines
     if 'outages' in s:
-        lines['outages'] = (
-            f'the first after {duration(s["first_outage_s"])}; the loads went without '
-            f'{s["unserved_wh"]:.5g} Wh that they asked for'
-        )
+        lines['outages'] = f'the first began after {duration(s["first_outage_s"])}'
     if loads := s.get('loads_at_cutoff_w'):
         largest = max(loads, key=loads.get)
         lines['last load'] = f'{sum(loads.values()):.6g} W'
@@ -149,6 +148,8 @@ def in_words(s: dict[str, Any]) -> str:
     lines['energy'] = f'{s["energy_wh"]:.5g} Wh to the loads'
     if s['ended_by'] != 'profile' and 'outages' not in s:
         lines['energy'] += ' until then'
+    elif 'outages' in s:
+        lines['energy'] += f', which asked for {s["unserved_wh"]:.5g} Wh more'
     if s['charger_wh']:
         lines['energy'] += f'; the dock gave {s["charger_wh"]:.5g} Wh'
     text = [_headline(s), *(f'  {name:12} {line}' for name, line in lines.items())]
@@ -185,6 +186,8 @@ def _about_the_reserve(s: dict[str, Any]) -> dict[str, str]:
     lines = {'reserve': f'{s["reserve"] * 100:.4g}% is {"" if s["reserve_kept"] else "NOT "}kept'}
     if s['reserve_reached_s'] is not None:
         lines['reserve'] += f': it is reached after {duration(s["reserve_reached_s"])}'
+    elif s['ended_by'] != 'profile' or 'outages' in s:
+        lines['reserve'] += ', as the robot stops'
     if place := s.get('reserve_reached_at_m'):
         lines['reserve'] += ', at x {:.1f} m, y {:.1f} m'.format(*place)
     if 'reserve_kept_at_high_end' in s:
