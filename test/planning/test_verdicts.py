@@ -247,7 +247,7 @@ def test_a_load_with_the_wrong_sign_is_refused(start, reserve):
 
 @pytest.mark.parametrize('length', [0.8, 400])
 def test_only_a_route_that_ends_where_it_began_is_repeated(capsys, tmp_path, length):
-    params = robot_file(tmp_path, P | {'capacity': 0.01}, drive=DRIVE)
+    params = robot_file(tmp_path, P | {'capacity': 0.01}, drive=DRIVE | {'track_width': 0.5})
     route = table(tmp_path / 'r.csv', x_m=[0, length], y_m=0, speed_mps=1)
     assert f'ends {length} m from its start' in refusal(
         capsys, 'simulate', params, route, '--repeat'

@@ -26,6 +26,8 @@ FIGURES = {
 OVERCHARGED = 'simulate robot.yaml result.csv --set computer.enabled=false'
 # Its charger grew with the pack, where the dock now stays as the file has it.
 GROWN = 'size robot.yaml shift.csv --reserve 0.2'
+# The idle power of a consumer with no column was left out of a profile in parts.
+IDLE = {'robot.yaml shift.csv': ['--set', 'wheels.consumer_idle_power=0']}
 
 
 def assert_holds(now, before):
@@ -66,10 +68,11 @@ def test_every_value_of_a_stored_parameter_file_is_read(path):
 def test_stored_files_give_the_same_figures(capsys, monkeypatch, folder, line):
     monkeypatch.chdir(folder)
     flags = ['--set', 'charge_voltage=4.3'] if line == OVERCHARGED else []
+    flags += IDLE.get(' '.join(line.split()[1:3]), [])
     code, out, _ = sim_power(capsys, *line.split(), *flags, '--json')
     before = FIGURES[folder][line]
     if line == GROWN:
-        held = sim_power(capsys, *line.split(), '--set', 'charge_current=4', '--json')[1]
+        held = sim_power(capsys, *line.split(), *flags, '--set', 'charge_current=4', '--json')[1]
         before = json.loads(held)
     assert code == 0
     assert_holds(json.loads(out), before)
@@ -92,7 +95,7 @@ def test_a_stored_result_is_replaced_by_one_with_the_same_columns_and_values(
 ):
     monkeypatch.chdir(folder)
     path = shutil.copyfile('result.csv', tmp_path / 'result.csv')
-    assert sim_power(capsys, 'simulate', *inputs.split(), '-o', path)[0] == 0
+    assert sim_power(capsys, 'simulate', *inputs.split(), *IDLE.get(inputs, []), '-o', path)[0] == 0
     now, before = (np.genfromtxt(file, delimiter=',', names=True) for file in (path, 'result.csv'))
     assert now.dtype.names == before.dtype.names
     for name in before.dtype.names:
