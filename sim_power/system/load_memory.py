@@ -1,80 +1,37 @@
-"""What a battery remembers of its load: the mean, and the peak that keeps coming back."""
+"""What a battery remembers of its load, minute by minute."""
 
 from __future__ import annotations
 
 import math
 from array import array
-from collections.abc import Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from collections import deque
+from heapq import nlargest
+from itertools import accumulate
 
-from sim_power.system.load_change import SLICE, last_change
-
-LONGEST = 7200.0  # seconds that are remembered, where no window is set
+SLICE = 60.0  # s
+LONGEST = 86_400.0  # s that are remembered, where no window is set
 FEWEST_SLICES = 50  # of a window
-ALIKE = 0.9  # loads within this ratio count as the same peak
-APART = 3  # slices, within which peaks count as one
-# A peak is over once it has stayed away for several of its own gaps, and for some seconds: more of
-# them while the load has lower peaks, as a mission may come back to its harder part.
-OVERDUE_GAPS = 3.0
-OVERDUE, OVERDUE_IF_PEAKY = 600.0, 3600.0
-PEAKY = 2.0  # times the mean
+BRIEF, LASTING = 1.5, 20.0  # s: a peak counts as BRIEF unless it has held for LASTING
+ALIKE = 0.9  # loads within this ratio are one peak
+HELD, STRETCH = 5, 10  # slices
 
-
-class Peak(NamedTuple):
-    watts: float
-    seconds: float  # that it lasts
-    wait: float  # seconds that are likely to pass before the next one
-
-
-def recurring_peak(
-    highs: Sequence[float], lengths: Sequence[float], step: float, mean: float
-) -> Peak | None:
-    """Find it in slices of `step` seconds, from their highest watts and how long those lasted."""
-    while ALIKE * (watts := _second_highest(highs, lengths, step)) > max(mean, 0.0):
-        slices = [i for i, high in enumerate(highs) if high >= ALIKE * watts]
-        gaps = [b - a for a, b in pairwise(slices)]
-        age = len(highs) - slices[-1]
-        is_peaky = max(highs[slices[-1] + 1 :], default=0.0) > PEAKY * mean
-        overdue = OVERDUE_IF_PEAKY if is_peaky else OVERDUE
-        if age <= max(overdue / step, OVERDUE_GAPS * max(gaps)):
-            count = 1 + sum(gap > APART for gap in gaps)
-            period = len(highs) / (count if count > 1 else len(slices))
-            # A peak that goes on into the next slice has its whole length only there.
-            ends = [a for a, b in pairwise(slices) if b > a + 1 or lengths[b] <= step]
-            seconds = sum(lengths[i] for i in (*ends, slices[-1])) / (len(ends) + 1)
-            return Peak(watts, seconds, step * max(period / 2.0, age))
-        highs, lengths = highs[slices[-1] + 1 :], lengths[slices[-1] + 1 :]
-    return None
-
-
-def _second_highest(highs: Sequence[float], lengths: Sequence[float], step: float) -> float:
-    """Return the highest watts but for one event, as a start-up or a stall may never come again."""
-    most = max(highs)
-    top = highs.index(most)
-    lasted = max(
-        (s for s, high in zip(lengths, highs, strict=True) if high >= ALIKE * most), default=0.0
-    )
-    reach = APART + math.ceil(lasted / step)
-    return max((*highs[: max(top - reach, 0)], *highs[top + reach + 1 :]), default=0.0)
+Peak = tuple[float, float]  # watts, and the seconds that they last
 
 
 class LoadMemory:
-    """The load in equal slices. Those since its last lasting change count, or a `window`'s."""
+    """The load's mean and highest watts in equal slices of time, for a day or for a `window`."""
 
     def __init__(self, window: float | None = None) -> None:
         self.window = window
         self._slice = SLICE if window is None else min(window / FEWEST_SLICES, SLICE)
         self._most = math.ceil((window or LONGEST) / self._slice - 1e-9)
-        # For each whole slice: its mean watts, its highest watts, and how long those lasted.
-        self._means, self._highs, self._lengths = array('d'), array('d'), array('d')
-        self._first = 0  # the slice at which the present load began
-        self._settled = 0  # the same, but for a change that is still in doubt
-        self._total = 0.0  # of the means from there on
-        self._peak: Peak | None = None
-        self._is_peak_stale = False
-        self._seconds = self._joules = self._high = self._length = 0.0  # of the open slice
+        self._means, self._total = array('d'), 0.0
+        self._brief: deque[Peak] = deque(maxlen=self._most)
+        self._lasting: deque[Peak] = deque(maxlen=self._most)
+        self._seconds = self._joules = self._high = 0.0  # of the open slice
+        self._plateau: Peak = (0.0, 0.0)  # and its highest lasting peak
         self._level = self._held = 0.0  # the watts that the load is near, and for how long
+        self.slices = 0  # that have ever been closed
 
     def add(self, seconds: float, watts: float) -> None:
         if not (watts or self._seconds or self._means):
@@ -88,10 +45,10 @@ class LoadMemory:
             self._seconds += part
             self._joules += watts * part
             self._held += part
-            if watts >= ALIKE * self._high:
-                is_new = ALIKE * watts > self._high
-                self._length = self._held if is_new else max(self._held, self._length)
-                self._high = max(watts, self._high)
+            if watts > self._high:
+                self._high = watts
+            if self._held >= LASTING and self._level >= self._plateau[0]:
+                self._plateau = self._level, self._held
             if part == room:
                 self._close_slice()
             seconds -= part
@@ -100,11 +57,21 @@ class LoadMemory:
         """Count energy that was reported late. It was no peak."""
         self._joules += joules
 
+    def _close_slice(self) -> None:
+        self._means.append(self._joules / self._slice)
+        self._brief.append((self._high, BRIEF))
+        self._lasting.append(self._plateau)
+        self._total += self._means[-1]
+        self._seconds = self._joules = self._high = 0.0
+        self._plateau = 0.0, 0.0
+        self.slices += 1
+        if len(self._means) > self._most:
+            self._total -= self._means.pop(0)
+
     @property
     def mean(self) -> float | None:
         """The mean watts, or None until there has been a load."""
-        count = len(self._means) - self._first
-        seconds = count * self._slice + self._seconds
+        seconds = len(self._means) * self._slice + self._seconds
         joules = self._total * self._slice + self._joules
         if self.window and seconds > self.window:
             joules -= self._means[0] * (seconds - self.window)
@@ -113,29 +80,23 @@ class LoadMemory:
             return None
         return joules / seconds if abs(joules) > 1e-6 * seconds else 0.0
 
-    @property
-    def peak(self) -> Peak | None:
-        """The highest load that keeps coming back, or None if none stands out from the mean."""
-        if self._is_peak_stale:
-            highs, lengths = self._highs[self._first :], self._lengths[self._first :]
-            self._peak = recurring_peak(highs, lengths, self._slice, self._total / len(highs))
-            self._is_peak_stale = False
-        return self._peak
+    def held(self) -> float:
+        """Return the watts that each of the last few slices has reached."""
+        return min(self._means[-HELD:]) if len(self._means) >= HELD else -math.inf
 
-    def _close_slice(self) -> None:
-        self._means.append(self._joules / self._slice)
-        self._highs.append(self._high)
-        self._lengths.append(self._length)
-        self._seconds = self._joules = self._high = self._length = 0.0
-        self._forget(len(self._means) - self._most)
-        if self.window is None:
-            self._first, is_settled = last_change(self._means, self._settled)
-            if is_settled:
-                self._settled = self._first
-        self._total = sum(self._means[self._first :])
-        self._is_peak_stale = True
+    def heaviest(self, joules: float) -> float:
+        """Return the highest mean of a stretch that is still going on, or that took `joules`."""
+        sums = list(accumulate(self._means, initial=0.0))
+        count, needed = len(self._means), joules / self._slice
+        found = [(sums[-1] - sums[i]) / (count - i) for i in range(count - STRETCH + 1)]
+        first = 0
+        for end in range(1, count + 1):
+            while first + 1 < end and sums[end] - sums[first + 1] >= needed:
+                first += 1
+            if sums[end] - sums[first] >= needed:
+                found.append((sums[end] - sums[first]) / (end - first))
+        return max(found, default=-math.inf)
 
-    def _forget(self, count: int) -> None:
-        if count > 0:
-            del self._means[:count], self._highs[:count], self._lengths[:count]
-            self._settled = max(self._settled - count, 0)
+    def peaks(self) -> list[Peak]:
+        """Return the highest loads that came in two slices, as a start-up may not come again."""
+        return [nlargest(2, each)[1] for each in (self._brief, self._lasting) if len(each) > 1]

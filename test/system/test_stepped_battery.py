@@ -37,9 +37,14 @@ def test_too_much_power_is_a_brownout():
     assert (state.current_a, state.voltage_v, state.cutoff) == (0, 24, 'brownout')
 
 
-def test_the_time_remaining_outlasts_regeneration_and_follows_a_lasting_change():
+def test_the_time_remaining_outlasts_regeneration_and_follows_a_lasting_rise():
     system = start(0, load_topics=['drive'])
-    for watts, until, mean in ((300, 40, 300), (-100, 80, 100), (300, 120, 500 / 3), (48, 520, 48)):
+    for watts, until, mean in (
+        (300, 40, 300),
+        (-100, 80, 100),
+        (300, 120, 500 / 3),
+        (400, 520, 400),
+    ):
         system.send('drive', data(watts))
         state = play(system, until, 10)
         assert system.part.time_remaining.seconds == approx(state.percentage * 240 * 3600 / mean)

@@ -1,15 +1,20 @@
 """The time remaining, under loads that vary, change, pause and peak."""
 
+import itertools
 import math
 import random
-from statistics import fmean
+import runpy
+from pathlib import Path
+from statistics import median
 
 import pytest
 from pytest import approx
 
 from sim_power.devices.meter import Reading
+from sim_power.logs.formats import read_log
 from support.packs import SLOPED, P, system_part
 
+BENCHMARK = Path(__file__).parents[2] / 'benchmarks/time_remaining.py'
 LARGE = P | {'capacity': 100.0}
 # It carries 400 W down to 64% of its charge, and 50 W until it is empty.
 SAGGING = SLOPED | {'resistance': 0.2, 'cutoff_voltage': 19.6, 'capacity': 20.0}
@@ -55,110 +60,55 @@ def test_regeneration_and_pauses_leave_it_near_the_mean(battery):
     assert run(part, *lap) == [steady(part, 100, rel=0.2)] * 4
 
 
-def test_a_pause_that_was_seen_before_is_no_change_of_load():
-    part, lap = start(), [(420, 140), (180, 5)]
-    run(part, *lap)
-    for _ in range(4):
-        assert run(part, *lap)[-1] == steady(part, 99.5)
-
-
-@pytest.mark.parametrize('watts', [0, -50])
-def test_it_is_infinite_only_once_the_pack_has_stopped_draining_for_good(watts):
-    paused, stopped = run(start(), (3600, 100), (600, watts), (400, watts))[1:]
-    assert math.isfinite(paused) and stopped == math.inf
-
-
-@pytest.mark.parametrize('before', [33, 3604, 30_000])
-@pytest.mark.parametrize('watts', [200, 110, 30])
-def test_it_follows_a_lasting_change_within_three_minutes(before, watts):
-    part = start()
+@pytest.mark.parametrize('before', [33, 3604, 100_000])
+@pytest.mark.parametrize('watts', [200, 110])
+def test_it_follows_a_lasting_rise_within_six_minutes(before, watts):
+    part = start(capacity=1000.0)
     run(part, (before, 100))
-    for seconds in (150, 200, 60, 2000):
+    for seconds in (360, 60, 2000):
         assert run(part, (seconds, watts)) == [steady(part, watts)]
 
 
-def test_it_follows_one_change_after_another():
+def test_it_follows_a_rise_of_a_pulsed_load():
     part = start()
-    for watts in (100, 200, 100, 30, 200):
-        assert run(part, (180, watts)) == [steady(part, watts)]
-        run(part, (300, watts))
-
-
-@pytest.mark.parametrize('watts', [200, 30])
-def test_it_follows_a_pulsed_load_that_changes(watts):
-    part = start()
-    run(part, (20, 200), (20, 0), times=45)
-    assert run(part, (20, 2 * watts), (20, 0), times=6)[-1] == steady(part, watts, rel=0.15)
-
-
-def test_an_excursion_is_left_behind():
-    part = start()
-    assert run(part, (1800, 100), (240, 200), (380, 100))[-1] == steady(part, 100)
-
-
-@pytest.mark.parametrize('minutes', [(5, 5), (5, 10), (10, 5), (15, 15), (20, 30)])
-def test_it_keeps_to_the_mean_of_work_and_waiting_from_the_second_wait_on(minutes):
-    part, lap = start(capacity=1000.0), [(60, 400)] * minutes[0] + [(60, 20)] * minutes[1]
-    run(part, *lap, *lap[: minutes[0] + 3])
-    for phase in lap[minutes[0] + 3 :] + lap * 3:
-        assert run(part, phase) == [steady(part, fmean(watts for _, watts in lap), rel=0.25)]
-
-
-@pytest.mark.parametrize('seed', range(3))
-def test_phases_of_uneven_length_are_one_routine(seed):
-    part, draws = start(capacity=1000.0), random.Random(seed)
-    phases = [(draws.uniform(60, 480), watts) for watts in (400, 20) * 10]
-    run(part, *phases[:6])
-    for phase in phases[6:]:
-        assert run(part, phase) == [steady(part, 210, rel=0.4)]
-
-
-def test_a_first_wait_is_not_believed_for_a_quarter_of_an_hour():
-    part = start()
-    run(part, (900, 400))
-    assert run(part, (880, 20)) == [steady(part, 210, rel=0.02)]
-    assert run(part, (60, 20)) == [steady(part, 20)]
-
-
-def test_a_swing_through_a_level_makes_no_routine_of_it():
-    part = start()
-    assert run(part, (40, 300), (40, -100), (40, 300), (400, 48))[-1] == steady(part, 48)
-
-
-def test_a_long_wait_before_a_routine_is_no_part_of_it():
-    part = start()
-    run(part, (3600, 20))
-    assert run(part, (300, 400), (300, 20), times=4)[-1] == steady(part, 210, rel=0.1)
-
-
-@pytest.mark.parametrize(('watts', 'doubted', 'believed'), [(20, 780, 960), (400, 480, 660)])
-def test_the_end_of_a_routine_is_believed_and_sooner_if_the_load_stays_high(
-    watts, doubted, believed
-):
-    part = start()
-    run(part, (300, watts), (300, 420 - watts), times=4)
-    assert run(part, (doubted, watts)) == [steady(part, 210, rel=0.35)]
-    assert run(part, (believed - doubted, watts)) == [steady(part, watts)]
-
-
-def test_a_load_above_all_of_a_routine_is_followed_within_three_minutes():
-    part = start()
-    run(part, (300, 400), (300, 20), times=4)
-    assert run(part, (180, 800)) == [steady(part, 800)]
+    run(part, (15, 200), (15, 0), times=120)
+    assert run(part, (15, 300), (15, 0), times=12)[-1] == steady(part, 150)
 
 
 def test_a_wait_before_the_mission_is_forgotten():
-    part, mission = start(), rough(200, 240)
-    run(part, (1800, 10), *mission)
-    assert part.time_remaining.recent_watts == approx(
-        fmean(watts for _, watts in mission), rel=0.05
-    )
+    part = start()
+    run(part, (36_000, 10), *[(120, 380), (120, 20)] * 5)
+    assert part.time_remaining.recent_watts == approx(200, rel=0.05)
 
 
-def test_old_peaks_go_with_the_load_that_had_them():
-    part = start(SAGGING)
-    run(part, (2, 400), (18, 100), times=60)
-    assert run(part, (180, 30)) == [steady(part, 30)]
+def test_a_drop_counts_by_its_share_of_the_last_day():
+    part = start(capacity=1000.0)
+    assert run(part, (3600, 400), (3600, 20))[-1] == steady(part, 210)
+    assert run(part, (86_400, 20)) == [steady(part, 20, rel=1e-6)]
+
+
+@pytest.mark.parametrize('capacity', [4.5, 7.0, 10.0])
+@pytest.mark.parametrize(('work', 'wait'), [(20, 30), (5, 5), (3, 40), (45, 300)])
+def test_it_is_never_over_twice_the_truth_on_work_and_waiting(capacity, work, wait):
+    part, estimates = start(capacity=capacity), []
+    minutes = itertools.cycle([100] * work + [5] * wait)
+    while not part.bus.battery.cutoff:
+        estimates += run(part, (60, next(minutes)))
+    end = part.bus.events.last_cutoff[0]
+    ratios = [each / (end - 60 * i) for i, each in enumerate(estimates[:-1], 1)]
+    assert max(ratios) <= 2
+
+
+def test_a_wait_in_a_routine_goes_by_the_routines_mean():
+    part = start(capacity=1000.0)
+    assert run(part, (1200, 100), (1800, 5), times=3)[-1] == steady(part, 43)
+
+
+@pytest.mark.parametrize('cycle', ['25c_cycle1', '25c_cycle2', '25c_us06'])
+def test_a_measured_drive_cycle_is_foreseen_within_a_fifth(data, cycle):
+    errors = runpy.run_path(BENCHMARK)['errors']
+    log = read_log(data / f'panasonic_18650pf/{cycle}.csv', 'end')
+    assert median(map(abs, errors('panasonic_18650pf', log))) < 0.2
 
 
 @pytest.mark.parametrize('seconds', [60, 20_000])
@@ -207,29 +157,9 @@ def test_it_foresees_the_peak_that_cuts_the_pack_off(lap, more):
 @pytest.mark.parametrize('seconds', [0.5, 50])
 def test_one_spike_at_the_start_is_not_expected_again(seconds):
     part = start(SAGGING)
-    run(part, (seconds, 400), (40, 50), (20, 55))
+    run(part, (seconds, 400), (2400, 50))
     part.bus.set_percentage(0.3)
     assert part.time_remaining.seconds == steady(part, part.time_remaining.recent_watts)
-
-
-def test_peaks_that_only_a_fuller_pack_carried_count_for_less_as_they_stay_away():
-    part = start(SAGGING)
-    run(part, (1, 400), (59, 50), times=3)
-    part.bus.set_percentage(0.5)
-    soon, later, _ = run(part, (60, 50), (240, 50), (400, 50))
-    assert 100 < soon < later
-    assert part.time_remaining.seconds == steady(part, part.time_remaining.recent_watts)
-
-
-def test_a_peak_is_expected_for_longer_while_lower_ones_go_on():
-    part, lap = start(SAGGING), [(1, 150), (59, 54)]
-    run(part, (1, 400), (59, 50), times=3)
-    assert run(part, *lap, times=20)[-1] < 0.5 * part.bus.battery.time_remaining(
-        part.time_remaining.recent_watts
-    )
-    assert run(part, *lap, times=42)[-1] > 0.9 * part.bus.battery.time_remaining(
-        part.time_remaining.recent_watts
-    )
 
 
 def test_energy_that_is_reported_late_counts_in_the_mean_and_is_no_peak():
