@@ -35,6 +35,7 @@ def add_mission_arguments(parser: argparse.ArgumentParser) -> None:
         metavar='PROFILE',
         help='a CSV or workbook of loads, motion or waypoints, a flight log or a bag',
     )
+    add('--speed', metavar='M/S', type=float, help='for the legs of a route that state none')
     add_rows_argument(parser)
     add_log_arguments(parser)
     add_robot_arguments(parser)
@@ -48,4 +49,4 @@ def robot_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def mission_options(args: argparse.Namespace) -> dict[str, Any]:
-    return {**robot_options(args), **log_options(args), 'topic': args.topic}
+    return {**robot_options(args), **log_options(args), 'topic': args.topic, 'speed': args.speed}

@@ -144,18 +144,23 @@ def _is_replayed(robot: Robot, path: str | Path, request: Request) -> bool:
 
 
 def _replayed(robot: Robot, path: str | Path, request: Request) -> Mission:
-    profile, wiring = replay(robot, path, request.progress, needs_input=request.judges_reserve)
-    mission = Mission(profile, Notices(request.options.unused(path, 'a bag')), wiring, True)
+    profile, wiring = replay(robot, path, request.progress, request.judges_reserve, request.options)
+    mission = Mission(profile, Notices(request.options.unused(path, 'a bag', 'run')), wiring, True)
     if request.drive != 'motion' and not request.needs_voltage:
         return mission
     with open_bag(path) as bag:
         if not (bag.topics_of(BATTERY_STATE) or request.needs_voltage or request.topic):
             return mission
-    mission.log = log = read_battery_states(
-        path, request.rows, request.topic, request.progress, needs_current=False
-    )
+    mission.log = log = _battery_states(path, request, request.topic)
     mission.notices.add(*log.notices)
     return mission
+
+
+def _battery_states(path: str | Path, request: Request, topic: str | None) -> Profile:
+    options = dataclasses.replace(request.options, runs_load=False)
+    return read_battery_states(
+        path, request.rows, topic, request.progress, needs_current=False, options=options
+    )
 
 
 def _battery_in(robot: Robot, path: str | Path, request: Request) -> Profile | None:
@@ -169,7 +174,7 @@ def _battery_in(robot: Robot, path: str | Path, request: Request) -> Profile | N
         return None
     topic = own if own in topics else topics[0]
     try:
-        return read_battery_states(path, request.rows, topic, request.progress, needs_current=False)
+        return _battery_states(path, request, topic)
     except InputError:
         return None  # the load is the consumers', and needs none of it
 
@@ -195,9 +200,9 @@ def _of_profile(robot: Robot, table: Profile, request: Request) -> Mission:
         return _of_motion(robot, table, request)
     profile, wiring = take_sources(robot, table, notices.add)
     if is_whole:
-        return Mission(
-            as_measured(robot, profile, request.drive, notices.add), notices, wiring, log=table
-        )
+        off = {name: 0.0 for name, node in robot.consumers.items() if not node.settings.enabled}
+        profile = as_measured(robot, profile, request.drive, notices.add)
+        return Mission(profile, notices, dataclasses.replace(wiring, constant_w=off), log=table)
     if request.drive == 'auto' and profile.has_motion and _costs_motion(robot, profile):
         return _of_motion(robot, table, request)
     profile, wiring = with_consumers(robot, profile, wiring)

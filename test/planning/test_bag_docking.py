@@ -38,10 +38,10 @@ def claim(bag, until, leaves):
         bag.add(until, '/docks/occupancy', 'std_msgs/msg/String', data=json.dumps(word))
 
 
-def replay(bag, folder, robot=None, **nodes):
+def replay(bag, folder, robot=None, gaps=None, **nodes):
     """Return the seconds on a live dock, and the notices."""
     path = folder / 'bag' if (folder / 'bag').exists() else bag.save(folder / 'bag')
-    result = sim_power.simulate(robot_file(folder, P, **nodes), path, robot=robot)
+    result = sim_power.simulate(robot_file(folder, P, **nodes), path, robot=robot, gaps=gaps)
     return round(result.profile.spans() @ result.profile.docked, 6), result.notices
 
 
@@ -93,11 +93,17 @@ def test_either_of_two_detectors_on_a_bus_charges_it(bag, tmp_path):
     )
 
 
-def test_a_pose_that_stops_is_named_once(bag, tmp_path):
+def test_a_pose_that_stops_on_the_dock_is_refused(bag, tmp_path):
     stay(bag, '', 0, 11, until=3)
-    seconds, notices = replay(bag, tmp_path, dock_detector=DOCK)
-    assert (seconds, codes(notices)) == (4.1, ['dock_input_stale'])
-    assert '/ground_truth/odom' in str(notices[0])
+    with pytest.raises(sim_power.InputError, match=r"/ground_truth/odom is stale.*gaps='off'"):
+        replay(bag, tmp_path, dock_detector=DOCK)
+    assert replay(bag, tmp_path, gaps='off', dock_detector=DOCK) == (4.1, [])
+    assert replay(bag, tmp_path, dock_detector=DOCK | {'pose_timeout': 20.0}) == (10, [])
+
+
+def test_a_pose_may_stop_shortly_before_the_recorder_does(bag, tmp_path):
+    stay(bag, '', 0, 3, until=6)
+    assert replay(bag, tmp_path, dock_detector=DOCK) == (3, [])
 
 
 @pytest.mark.parametrize(
@@ -119,7 +125,7 @@ def test_very_late_messages_neither_lose_a_docking_nor_make_a_surge(tmp_path, ar
         state = {'name': ['wheel'], 'velocity': [10.0], 'effort': [2.0 if time < 10 else 0.0]}
         bag.add(arrival(time), '/joint_states', r.JOINTS, header=r.header(100 + time), **state)
     params = robot_file(tmp_path, P, dock_detector=DOCK, motor={'kind': 'motor_consumer'})
-    profile = sim_power.simulate(params, bag.save(tmp_path / 'bag')).profile
+    profile = sim_power.simulate(params, bag.save(tmp_path / 'bag'), gaps='off').profile
     assert profile.spans() @ profile.docked == pytest.approx(6)
     watts = [0] * 10 * delay + [20] * 100 + [0]
     assert profile.loads_w['motor'][: len(watts)] == pytest.approx(watts, abs=1e-6)

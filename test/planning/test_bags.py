@@ -36,8 +36,9 @@ def bag():
 
 @pytest.fixture
 def replay(bag, tmp_path):
-    def run(battery=P, **nodes):
-        return api.simulate(robot_file(tmp_path, battery, **nodes), bag.save(tmp_path / 'bag'))
+    def run(battery=P, run=None, gaps=None, **nodes):
+        params = robot_file(tmp_path, battery, **nodes)
+        return api.simulate(params, bag.save(tmp_path / 'bag'), run=run, gaps=gaps)
 
     return run
 
@@ -80,16 +81,6 @@ def test_with_no_clock_the_stamps_of_any_topic_tell_the_time(bag, replay):
         bag.add(time / 4, '/odom', r.ODOMETRY, **r.odometry(time))
     result = replay(drive=DRIVE)
     assert (result.summary['duration_s'], joules(result)['drive']) == approx((10, 110))
-
-
-@pytest.mark.parametrize('pause', [0, 3600], ids=['clock set', 'recorder paused'])
-def test_stamps_that_leap_ahead_of_the_recorder_are_named(bag, replay, pause):
-    for time in TENTHS:
-        late = time > 5
-        bag.add(time + pause * late, '/odom', r.ODOMETRY, **r.odometry(time + 3600 * late))
-    notices = replay(pc=constant(12)).notices
-    assert ('bag_clock_leaps' in codes(notices)) == (not pause)
-    assert pause or '3600 s' in only(notices, 'bag_clock_leaps')
 
 
 def test_with_no_stamps_either_the_recorder_tells_the_time(bag, replay):
@@ -154,9 +145,9 @@ def test_a_reset_starts_afresh_and_keeps_what_was_set(bag, replay):
     drive(bag)
     bag.add(2, '/pc/power_load_cmd', r.FLOAT, data=30.0)
     drive(bag, start=11)
-    result = replay(drive=DRIVE, pc=constant(10))
+    result = replay(run=2, drive=DRIVE, pc=constant(10))
     assert joules(result) == approx({'drive': 110, 'pc': 300})
-    assert codes(result.notices) == ['bag_clock_reset']
+    assert codes(result.notices) == []
 
 
 @pytest.mark.parametrize(('values', 'seconds'), [({}, 6), ({'dock_powered': False}, 0)])
@@ -183,7 +174,9 @@ def test_it_docks_through_a_chain_of_transforms_until_they_go_stale(bag, replay)
                 time, '/tf', r.TF, transforms=[r.link(time, 'odom', '/base', x=min(time / 2, 1.5))]
             )
     # Within 5 cm from 2.9 s, and the last transform is good for a second after 6 s.
-    assert seconds_docked(replay(HALF, dock_detector={'kind': 'dock_detector'})) == approx(4.2)
+    assert seconds_docked(
+        replay(HALF, gaps='off', dock_detector={'kind': 'dock_detector'})
+    ) == approx(4.2)
 
 
 def test_composing_poses_is_turning_twice():
@@ -199,10 +192,11 @@ def test_composing_poses_is_turning_twice():
         )
 
 
-def test_frames_that_never_meet_get_a_warning(bag, replay):
+def test_frames_that_never_meet_are_refused(bag, replay):
     for time in (1, 2):
         bag.add(time, '/tf', r.TF, transforms=[r.link(time, 'charging_port', 'charging_port')])
-    assert 'map to charging_port' in only(replay(dock_detector=DOCK).notices, 'dock_input_missing')
+    with pytest.raises(InputError, match='no transform joins map to charging_port'):
+        replay(dock_detector=DOCK)
 
 
 def test_a_recorded_charger_stands_in_for_poses(bag, replay):

@@ -184,18 +184,6 @@ def test_the_reserve_is_judged_at_the_high_end_of_the_interval_too(tmp_path, res
     assert 'measured_energy_wh' not in summary
 
 
-@pytest.mark.parametrize('speed', [1.0, 0.0])
-def test_a_bag_whose_odometry_stops_on_the_move_gets_a_warning(tmp_path, speed):
-    bag = r.Recorder()
-    for time in np.arange(601) / 10:
-        bag.clock(time, 100 + time)
-        if time <= 20:
-            bag.add(time, '/odom', r.ODOMETRY, **r.odometry(100 + time, speed, x=speed * time))
-    result = sim_power.simulate(rover_file(tmp_path), bag.save(tmp_path / 'bag'))
-    assert ('topic_stops_early' in codes(result.notices)) == bool(speed)
-    assert not speed or '/odom stops 39 s' in only(result.notices, 'topic_stops_early')
-
-
 def test_a_measured_load_has_no_interval(tmp_path):
     params = rover_file(tmp_path, {'energy_uncertainty': 0.2})
     result = sim_power.simulate(params, Profile([0, 60], power_w=[10, 10]))
