@@ -189,10 +189,13 @@ class PowerSystem:
     @property
     def notices(self) -> list[Notice]:
         """What to know about the parameters and the run so far."""
-        now = self.part.bus.time
+        now, process = self.part.bus.time, self.process
+        # The devices judge the run as if it ended here, which must not bind its later course.
+        known, faults = list(process.notices), dict(process.faults)
+        gaps = list(self._gap_faults(now, has_ended=True))
         found = Notices(self._file_notices())
-        gaps = list(self._gap_faults(now))  # which first has the devices warn of their own doubts
-        found.add(*self.process.notices, *gaps, *run_notices(self.part.bus))
+        found.add(*process.notices, *gaps, *run_notices(self.part.bus))
+        process.notices[:], process.faults = known, faults
         found.add(*(_unfed(each, now) for each in self._awaited() if now and each.is_in_doubt(now)))
         return list(found)
 
@@ -341,12 +344,12 @@ class PowerSystem:
                 due = silence.since + silence.limit + ROUNDING
                 refuse_faults([_unfed(silence, end)] if end > due else [])
                 vouched = min(vouched, due)
-        refuse_faults(self._gap_faults(end))
+        refuse_faults([*self._gap_faults(end), *self.process.faults])
         self._vouched = vouched
 
-    def _gap_faults(self, time: float) -> Iterator[Notice]:
+    def _gap_faults(self, time: float, has_ended: bool = False) -> Iterator[Notice]:
         for name, device in self.part.devices.items():
-            if device.settings.enabled and (fault := device.gap_fault(time)):
+            if device.settings.enabled and (fault := device.gap_fault(time, has_ended)):
                 yield fault.within(name)
 
     def _silence(self, wire: Wire) -> Silence:
@@ -357,6 +360,7 @@ class PowerSystem:
 
     def _awaited(self) -> Iterator[Silence]:
         """Yield the inputs of loads that neither `draw` nor `move` stands in for."""
+        is_adrift = self._is_adrift()
         for wire in self.process.wires:
             source, host = wire.source, wire.host
             if host and host.part is self.part:
@@ -364,9 +368,18 @@ class PowerSystem:
             else:
                 is_motion = motion_type(source) and wire.topic not in self._sent
                 is_metered = host and host.name in self.part.devices
-                is_awaited = bool(is_metered and not is_motion and not source.is_command)
+                is_at_rest = source.is_command and not is_adrift
+                is_awaited = bool(is_metered and not (is_motion or is_at_rest))
             if is_awaited and source.required:
                 yield self._silence(wire)
+
+    def _is_adrift(self) -> bool:
+        """Tell whether the robot moves with nothing to pay for it, as on a thrust never sent."""
+        if not (self._motion and self._motion.is_moving) or self._plain or self._replaced:
+            return False
+        loads = (self.devices[name] for name in self._robot.consumers)
+        inputs = ((each, each.metered.inputs) for each in loads)
+        return not any(its and (each.is_fed or motion_type(its[0])) for each, its in inputs)
 
     def _mend(self, host: LocalHost) -> None:
         """Start a device with faults afresh, so that it finds again those that are still there."""

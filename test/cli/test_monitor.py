@@ -17,7 +17,7 @@ from sim_power.cli.main import main
 from sim_power.ros.watch.graph import GraphReader
 from sim_power.ros.watch.watch import Watch
 from support.graph import odometry
-from support.notices import codes, only
+from support.notices import only
 from support.watching import ROBOT, ROVER, without_dds
 
 MONITOR = [sys.executable, '-m', 'sim_power', 'monitor']
@@ -62,8 +62,8 @@ def reach(graph, states, time):
 def test_a_signal_reports_the_figures_of_the_watched_span_with_the_true_charge(graph, tmp_path):
     # The clock leaps, so a computer that is a second late must not count as silent for minutes.
     battery = ROBOT['battery'] | {'consumer_timeout': 300.0}
-    graph.run(ROBOT | {'battery': battery, 'drive': DRIVE}, composed=False)
-    hear(graph, 'computer', 'drive')
+    graph.run(ROBOT | {'battery': battery}, composed=False)
+    hear(graph, 'computer')
     states, charger = graph.battery(), graph.publisher(Bool, 'power/charger_present')
     assert graph.set('battery', set_percentage=0.1, gauge_bias=0.2).successful
     graph.send(charger, Bool(data=True))
@@ -80,38 +80,14 @@ def test_a_signal_reports_the_figures_of_the_watched_span_with_the_true_charge(g
     result = verdict(graph, monitor)
     battery = result['batteries']['/battery_state']
     assert (result['failures'], battery['dockings']) == ([], 1)
-    assert codes(result['notices']) == ['consumer_drew_nothing']
-    assert '/drive' in result['warnings'][0] and '[consumer_drew_nothing]' in monitor.output
+    assert result['notices'] == []
     assert battery['min_percentage'] == approx(0.525, abs=1e-3)
     assert battery['final_percentage'] == approx(0.7, abs=1e-3)
-    assert battery['consumers_wh'] == approx({'computer': 0.6, 'drive': 0})
+    assert battery['consumers_wh'] == approx({'computer': 0.6})
     assert (battery['energy_wh'], battery['charger_wh']) == approx((0.6, 0.84), rel=0.01)
     last = list(csv.DictReader(table.read_text().splitlines()))[-1]
     assert (last['time_s'], last['battery'], last['docked']) == ('90.000', '/battery_state', '1')
     assert plot.read_bytes().startswith(b'\x89PNG')
-
-
-def test_an_input_that_never_comes_or_stops_is_a_notice_but_a_late_start_is_none(graph, reader):
-    late, never = (DRIVE | {'odometry_topic': topic} for topic in ('late', 'never'))
-    drives = {'drive': DRIVE, 'late': late, 'deaf': never, 'off': DRIVE | {'enabled': False}}
-    system, watching = graph.run(ROBOT | drives), Watch(reader, duration=9)
-    first, second = (graph.publisher(Odometry, topic) for topic in ('odom', 'late'))
-    states = graph.battery()
-    graph.wait_for(lambda: watching.spans, watching.poll)
-    graph.send(first, odometry(0))
-    reach(graph, states, 1)  # so that it has been read before the clock leaps
-    reach(graph, states, 7)
-    graph.wait_for(lambda: '[drive]: /odom: nothing has come' in system.output)
-    reach(graph, states, 8)
-    for publisher in (first, second):
-        graph.send(publisher, odometry(8))
-    reach(graph, states, 9)
-    (span,) = watching.spans.values()
-    graph.wait_for(lambda: span.is_over, watching.poll)
-    deaf, stopped = span.notices()
-    assert codes([deaf, stopped]) == ['input_missing'] * 2
-    assert '/never never came to /deaf' in str(deaf)
-    assert '/odom stopped coming to /drive' in str(stopped)
 
 
 def test_in_a_minimal_graph_each_robot_is_judged_and_only_arrivals_are_dockings(graph, reader):

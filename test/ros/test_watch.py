@@ -153,6 +153,23 @@ def test_a_low_that_may_be_among_lost_entries_keeps_no_reserve(fake):
     assert codes(result['notices']) == ['low_point_missed'] and not result['passed']
 
 
+def test_a_watch_begins_again_when_the_battery_finds_its_clock(fake):
+    on_the_wall = fake.add(ROBOT)
+    on_the_wall.entry = lambda own=on_the_wall.entry: own()._replace(
+        identity=on_the_wall.identity._replace(sim_time=False)
+    )
+    watch = begun(fake, duration=36)
+    on_the_wall.system.step(20.0)
+    watch.rest()
+    fake.batteries.clear()
+    system = fake.add(ROBOT).system
+    watch.rest()
+    system.step(36.0)
+    result = verdict(watch, reserve=0.5)
+    assert result['passed']
+    assert result['batteries']['/battery_state']['final_percentage'] == approx(0.9)
+
+
 def damaged(value):
     """Yield a JSON value with one of its parts, at any depth, replaced or left out."""
     yield from (None, 'x', -1, math.nan, math.inf, [], {})

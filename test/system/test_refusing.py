@@ -1,5 +1,6 @@
 """A `PowerSystem` refuses to give figures that lack a load, and goes on once that is mended."""
 
+import math
 import pickle
 
 import pytest
@@ -115,6 +116,30 @@ def test_a_robot_that_moves_needs_the_pose_of_its_dock():
         system.step(600)
     system.send('/model/docking_station/pose', pose())
     assert system.step(1)[:1] == (1,) and system.docked and system.notices == []
+
+
+def test_a_boat_that_moves_needs_its_thrust():
+    thruster = {'kind': 'thruster_consumer', 'thrust_topic': 'thrust', 'power_coefficient': 1}
+    system = PowerSystem({'battery': P, 'thruster': thruster})
+    system.step(60)
+    system.move(linear=(1, 0, 0))
+    with pytest.raises(InputError, match='nothing has come on /thrust'):
+        system.step(60)
+    system.send('thrust', data(4.0))
+    assert system.step(60).loads_w['thruster'] == approx(8)
+
+
+def test_a_joint_that_turns_with_no_effort_is_refused_until_that_is_stated():
+    system = PowerSystem(ARM)
+
+    def turning(time):
+        return joint_state([2.0], [math.nan])
+
+    with pytest.raises(InputError, match=r'default_effort.*no_joint_effort'):
+        play(system, 60, 0.1, 'joint_states', turning)
+    system.set('arm', default_effort=5)
+    assert play(system, 60, 0.1, 'joint_states', turning).loads_w == {'arm': 10}
+    assert system.notices == []
 
 
 def test_a_load_topic_must_speak():

@@ -71,7 +71,7 @@ def test_an_input_that_nobody_feeds_gets_a_warning(graph):
     graph.run({'battery': P, 'power_gate': {}})
     graph.battery()
     graph.play(6, 1)
-    graph.wait_for_notice('silent_topic', '/cmd_vel_in', 'Twist or TwistStamped or Float64')
+    graph.wait_for_notice('gate_has_no_input', '/cmd_vel_in', 'Twist or TwistStamped or Float64')
 
 
 SENSORS = {
@@ -185,7 +185,7 @@ def test_the_queue_holds_a_burst_from_an_imu_but_only_a_few_images(graph):
             camera.publish(image)
         graph.send(camera, image)
 
-    graph.wait_for_notice('queue_overflow', '/image_in', '10 messages', each=flood)
+    graph.wait_for_notice('gate_overflow', '/image_in', '10 messages', each=flood)
 
 
 def test_a_type_that_is_not_installed_a_silent_input_and_an_unheard_consumer_are_named(graph):
@@ -199,7 +199,7 @@ def test_a_type_that_is_not_installed_a_silent_input_and_an_unheard_consumer_are
     graph.send(lidar, framed(LaserScan(), 'early'))
     graph.play(6, 1)
 
-    assert 'something publishes messages' in graph.wait_for_notice('silent_topic', '/image_in')
+    assert 'something publishes messages' in graph.wait_for_notice('gate_has_no_input', '/image_in')
     graph.wait_for_notice('gate_hears_nothing', '/lidar/powered', 'start lidar')
     (warning,) = (line for line in graph.output.splitlines() if '/state_in' in line)
     assert graph.notices('unknown_message_type', 'lifecycle_msgs/msg/State') == [warning]

@@ -8,13 +8,15 @@ import sys
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from geometry_msgs.msg import Twist
+from nav_msgs.msg import Odometry
 from pytest import approx
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, Header, String
 from std_srvs.srv import Trigger
 
 from sim_power.system.logbook import TOPIC, LogbookEntry
-from support.graph import WAYS, stamp
+from sim_power.testing import Probe
+from support.graph import WAYS, odometry, stamp
 from support.notices import codes, only
 from support.packs import P
 from support.processes import executable
@@ -155,6 +157,35 @@ def test_a_wrong_type_a_mute_load_topic_and_a_bus_with_no_battery_are_faults(gra
     assert graph.notices('silent_topic', '/heater') and '/unused' not in graph.output
     graph.send(heater, Float64(data=math.nan))
     graph.wait_for_notice('messages_skipped', '/heater', '1 of 1')
+
+
+def test_a_joint_effort_that_is_nan_is_an_error_that_fails_a_probe(graph):
+    graph.run_as('minimal', ARM)
+    joints = graph.publisher(JointState, 'joint_states')
+    graph.battery()
+    stream(graph, joints, 10, math.nan)
+    assert '[ERROR]' in graph.wait_for_notice('no_joint_effort')
+    assert 'default_effort' in diagnosed(graph, DiagnosticStatus.ERROR)
+    with Probe(domain_id=int(graph.env['ROS_DOMAIN_ID'])) as probe:
+        stream(graph, joints, 1, 10)
+        for judge in (probe.check, lambda: probe.energy_wh):
+            with pytest.raises(AssertionError, match=r'/arm.*default_effort.*no_joint_effort'):
+                judge()
+
+
+def test_two_robots_on_one_topic_are_an_error(graph):
+    graph.run_as('separate', {'battery': P, 'drive': {'kind': 'drive_consumer', 'mass': 50}})
+    robots = graph.publisher(Odometry, 'odom')
+    graph.battery()
+
+    def drive(time):
+        for y, speed, lag in ((0, 1.0, 0.05), (5, 0.0, 0.0)):
+            message = odometry(time - lag, x=speed * (time - lag), y=y)
+            message.twist.twist.linear.x = speed
+            robots.publish(message)
+
+    graph.play(10, 0.1, drive, 20)
+    assert 'mixed_odometry' in diagnosed(graph, DiagnosticStatus.ERROR)
 
 
 def test_a_fault_of_the_parameter_file_outlasts_a_reset(graph):

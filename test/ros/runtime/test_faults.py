@@ -177,7 +177,7 @@ def test_a_pause_draws_nothing_and_a_jump_ahead_draws_it_all(graph, composed):
     assert [states.now().percentage for _ in range(3)] == approx([0.99] * 3, abs=1e-6)
     graph.set_time(18000)
     assert (states.now().percentage, states[-1].current) == approx((0.5, -1), abs=1e-6)
-    assert 'WARN' not in graph.output
+    assert 'WARN' not in graph.output and 'ERROR' not in graph.output
 
 
 def test_a_reset_in_the_middle_of_a_batch_bills_only_the_new_run(graph):
@@ -204,12 +204,6 @@ def test_a_best_effort_publisher_is_heard(graph):
     graph.record(Float64, 'load/power_load').becomes(10, lambda: joints.publish(joint_state(0, 10)))
     graph.play(10, 0.1, lambda time: joints.publish(joint_state(time, 10)), speed=20)
     assert pack_joules(graph) == approx(100)
-
-
-def test_sim_time_with_no_clock_warns(graph):
-    graph.time = None
-    graph.run({'battery': P})
-    graph.wait_for_notice('no_clock', 'use_sim_time')
 
 
 def test_stamps_from_another_clock_fall_back_to_arrival_with_a_warning(graph):

@@ -88,7 +88,13 @@ def test_a_dump_loads_into_the_running_fleet_and_starts_another(graph):
 
 
 def test_robots_on_different_clocks_are_refused(graph):
-    flags = ('--ros-args', '-p', 'r1.battery.use_sim_time:=true')
+    flags = (
+        '--ros-args',
+        '-p',
+        'r1.battery.use_sim_time:=true',
+        '-p',
+        'r2.battery.use_sim_time:=false',
+    )
     fleet = graph.spawn(*executable('power_system'), FLEET, *ARGUMENTS, *flags)
     assert fleet.wait() == 2
     assert 'a minimal graph has one clock' in fleet.output
