@@ -316,8 +316,6 @@ class PowerSystem:
             is_given = motion and detector.host.resolve(s.port_topic) not in self._sent
             detector.port.true_pose = motion.pose if motion and is_given else None
             host = cast(LocalHost, detector.host)
-            if self.process.faults:
-                self.process.withdraw(host)  # it says again what it still lacks
             host.is_muted = not motion and host.resolve(s.port_topic) not in self._sent
             detector.update(now)
             may_end = is_restless or s.contact_bounce or s.min_contact_force or not is_given
@@ -335,6 +333,8 @@ class PowerSystem:
     def _vouch(self, end: float) -> None:
         """Refuse to go on to a time by which the figures would be wrong."""
         now = self.part.bus.time
+        for detector in self.part.detectors:  # it says again what it still lacks
+            self._needs_detecting |= self.process.withdraw(cast(LocalHost, detector.host))
         if self.part.detectors:
             self._detect(now, ahead=end - now)
         refuse_faults([*self._file_notices(), *self.process.faults])

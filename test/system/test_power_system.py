@@ -169,7 +169,7 @@ def test_what_is_sent_still_times_out_beside_the_motion():
         system.step(4)
         return system.summary()['energy_wh'] * 3600
 
-    assert joules(moves=True) == approx(joules(moves=False)) and 250 < joules(moves=True) < 500
+    assert joules(moves=True) == approx(joules(moves=False)) and 150 < joules(moves=True) < 300
 
 
 @pytest.mark.parametrize('dt', [0.05, 10, 40])

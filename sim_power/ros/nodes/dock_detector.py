@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from importlib.util import find_spec
 
@@ -12,16 +11,13 @@ from std_msgs.msg import Bool, String
 from sim_power.config.nodes import NodeConfig
 from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice
-from sim_power.core.silence import SILENCE, Wait
+from sim_power.core.silence import Wait
 from sim_power.docking import occupancy
 from sim_power.docking.detector import DockDetector
 from sim_power.ros import conversions, markers
 from sim_power.ros.runtime.node import PowerNode
 from sim_power.ros.runtime.publisher import FLEET_DEPTH, Publisher
 from sim_power.ros.runtime.ros_node import RosNode
-
-# What a dock detector says again in each update, for as long as it is so.
-LACKS = {'dock_input_missing', 'dock_input_stale', 'no_base_pose'}
 
 
 class DockDetectorNode(PowerNode[DockDetector]):
@@ -46,18 +42,10 @@ class DockDetectorNode(PowerNode[DockDetector]):
 
     def begin(self, time: float) -> None:
         self._lacks: list[Notice] = []  # the part names them again in each update
-        self._blind_since = math.inf  # if it was charging when it lost an input
         super().begin(time)
 
     def warn(self, notice: Notice) -> None:
-        if not (notice.code in LACKS and notice.is_fault):
-            super().warn(notice)
-            return
-        self._lacks.append(notice)
-        if self._was_charging:
-            self._blind_since = self.clock.now
-        elif self.clock.now - self._blind_since > SILENCE:
-            self.keep(notice.within(self.full_name))
+        (self._lacks.append if notice.code == 'dock_input_missing' else super().warn)(notice)
 
     def update(self, now: float) -> bool:
         self._lacks = []
@@ -68,8 +56,6 @@ class DockDetectorNode(PowerNode[DockDetector]):
         yield from map(Wait, self._lacks)
 
     def publish(self, now: float) -> None:
-        if not self._lacks:
-            self._blind_since = math.inf
         if self._may_speak():
             self.present.send_data(self.part.is_charging)
         self._was_charging = self.part.is_charging

@@ -67,7 +67,7 @@ def test_a_stale_pose_is_not_docked_and_a_reset_forgets_the_old_one(graph, sourc
     port = Port(graph, source, dock_poses=[0, 0, 0])
     graph.set_time(100)
     assert port.move(0)
-    graph.play(102, 0.1)
+    graph.play(107, 0.1)
     port.status.next(lambda status: 'stale' in status.data)
     assert not port.present.next().data
     assert port.move(0)
