@@ -47,10 +47,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=('start', 'end'),
         help="whether a row's current starts or ends at its time (default: whichever fits)",
     )
-    add('--capacity', metavar='AH', type=float, help='the capacity, if no log is whole')
+    add('--capacity', metavar='AH', type=float, help='the capacity, if no log goes from full to empty')
     add(
         '--chemistry',
-        choices=('li_ion', 'lipo', 'lfp', 'lead_acid', 'nimh'),
+        choices=('li_ion', 'lipo', 'lihv', 'lfp', 'lead_acid', 'nimh'),
         help='whose usual curve fills in what the logs lack (default: what the voltages suggest)',
     )
     add('--cells', metavar='N', type=int, help='the cells in series, for that curve')

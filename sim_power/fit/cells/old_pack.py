@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -13,11 +13,11 @@ from sim_power.battery.model import Battery
 from sim_power.battery.presets import preset_values
 from sim_power.battery.settings import BatterySettings, battery_spec, make_battery
 from sim_power.config.nodes import NodeConfig
+from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice
 from sim_power.core.params.declaration import params_of
 from sim_power.core.rounding import rounded
-from sim_power.fit.cells.chemistry import Clues
-from sim_power.fit.cells.result import Fit
+from sim_power.fit.cells.chemistry import CHEMISTRIES, Clues, Stretch, generic_cell
 
 # A robot's limits, charger and cooling stay where the logs do not show them.
 LASTING = (
@@ -30,8 +30,9 @@ LASTING = (
 PARAMS = params_of(BatterySettings)
 CHARGER = {name for name in LASTING if name.startswith('charge_')}
 SAME_VOLTAGE = 1.1  # as a ratio of full voltages; a cell more or less in ten is over that
+PART_CHARGED = 0.87  # of the full voltage; one cell fewer in seven is under that
+ONE_CELL = 4.6  # V, which no single cell is over
 SAME_CUTOFF = 1.02
-NEARLY_EMPTY = 0.05
 SMALLER_PACK = 1.5  # times the fall in charge that the file's capacity would give
 
 
@@ -45,30 +46,28 @@ class OldPack:
         self._own = {*battery.stated, *(('charge_current', 'cutoff_voltage') if is_robots else ())}
         self._own -= self._from_a_fit()
 
-    def clues(self, fit: Fit, given: Clues) -> Clues:
-        """Add the capacity and the cells of the file, where logs of its pack left them open."""
-        guess, volts = fit.typical, fit.values['ocv_voltages']
-        is_placed = guess is not None and guess.top < 1.0
-        top = float(guess.volts_at(np.asarray(guess.top))) if guess and is_placed else volts[-1]
-        if not _is_near(top, self._full.voltage):
+    def clues(self, stretch: Stretch, given: Clues, is_partial: bool) -> Clues:
+        """Add what the file says of its pack, where logs that suit it left that open."""
+        is_its = PART_CHARGED < stretch.top_volts / self._full.voltage < SAME_VOLTAGE
+        if not (is_partial and is_its):
             return given
         clues = given
-        if not (given.capacity or 'cutoff_voltage' in fit.values) and self._holds_more(fit, top):
-            clues = replace(clues, capacity=rounded(self._full.spec.capacity))
-        is_other_count = guess and is_placed and guess.cells != self._cells
-        if (
-            self._cells
-            and not (given.cells or given.chemistry)
-            and (is_other_count or clues != given)
-        ):
-            clues = replace(clues, cells=self._cells)
+        if not given.capacity and self._holds_more(stretch):
+            clues = replace(clues, capacity=rounded(battery_spec(self._settings).capacity))
+        if self._cells and not (given.cells or given.chemistry):
+            technology = self._settings.technology
+            named = (n for n in CHEMISTRIES if generic_cell(n)['technology'] == technology)
+            clues = replace(clues, cells=self._cells, chemistry=next(named, None))
         return clues
 
     def lasting(self, fitted: Mapping[str, Any], clues: Clues) -> dict[str, Any]:
         """Return what stays of its values, for the cell or pack that was logged."""
         old, new = self._settings, _at(BatterySettings.from_values(fitted), 1.0)
+        kept: dict[str, Any] = {}
         if self._is_one_cell(new):
             series, parallel, is_alike = 1, 1, True
+            counts = {'series': self._full.spec.series, 'parallel': old.parallel}
+            kept |= {name: count for name, count in counts.items() if count > 1}
         else:
             series, parallel = self._full.spec.series, old.parallel
             is_other_count = clues.cells and self._cells and clues.cells != self._cells
@@ -84,7 +83,6 @@ class OldPack:
         # A file states them for one cell, and their unit tells how a pack adds them up.
         cells = series * parallel
         factors = {'V': series, 'A': parallel, 'Ah': parallel, 'J/K': cells, 'W/K': cells}
-        kept = {}
         for name in LASTING:
             unit = 'V' if name == 'num_cells' else PARAMS[name].unit
             if name in names and (is_alike or unit != 'V'):
@@ -93,7 +91,7 @@ class OldPack:
         if 'charge_rate' in names and not is_charge_logged:  # the dock of the modes in joules
             kept['charge_current'] = rounded(old.charge_rate / new.voltage)
         if old.technology and clues.chemistry:
-            kept['technology'] = preset_values(f'generic_{clues.chemistry}')['technology']
+            kept['technology'] = generic_cell(clues.chemistry)['technology']
         elif is_alike and 'technology' in self._preset.keys() - self._own:
             kept['technology'] = old.technology
         start = battery_spec(old).initial_percentage
@@ -101,35 +99,32 @@ class OldPack:
             kept['initial_percentage'] = rounded(start)
         return {name: value for name, value in kept.items() if value != fitted.get(name)}
 
-    def notices(self, fitted: Mapping[str, Any]) -> Iterator[Notice]:
+    def notices(self, fitted: Mapping[str, Any], clues: Clues) -> list[Notice]:
+        """Say how the fitted pack takes this one's place, or refuse a cell in that of a pack."""
         old, new = self._full, _at(BatterySettings.from_values(fitted), 1.0)
         if self._is_one_cell(new):
-            text = 'the logs seem to be of one cell, and the battery is now that'
-            counts = f'series: {old.spec.series} and parallel: {self._settings.parallel}'
-            fix = f'for the whole pack, give it {counts} again'
-            yield Notice('logs_of_one_cell', '', text, fix)
-            return
-        if not _is_near(new.voltage, old.voltage):
-            yield Notice(
-                'pack_voltage_changed',
-                '',
-                f'the battery had {old.voltage:.4g} V when full, and now has {new.voltage:.4g} V',
-                'if the logs are of one cell, add series and parallel, and divide any kept '
-                'current by parallel',
+            text = "the logs are of one cell, so the file's series and parallel stay"
+            return [Notice('logs_of_one_cell', '', text)]
+        if _is_near(new.voltage, old.voltage):
+            return []
+        text = (
+            f'the battery had {old.voltage:.4g} V when full, and the logs give {new.voltage:.4g} V'
+        )
+        if new.voltage < ONE_CELL < old.voltage and not clues.cells:
+            raise InputError(
+                f"{text}, as one cell does; if that is the robot's whole pack, give --cells 1, or "
+                'else give -o a new file, and add series and parallel to it'
             )
-        if loss := self._settings.capacity_loss:
-            text = f'capacity_loss still takes {loss:.0%} off the fitted capacity'
-            fix = 'remove it if the logs are of the worn pack'
-            yield Notice('capacity_loss_kept', '', text, fix)
+        return [Notice('pack_voltage_changed', '', text)]
 
-    def _holds_more(self, fit: Fit, top: float) -> bool:
+    def _holds_more(self, stretch: Stretch) -> bool:
         """Tell whether the logs could be a part of this pack's stated capacity."""
         charges = np.linspace(0.0, 1.0, 21)
         curve = [_at(self._settings, charge).voltage for charge in charges]
-        low, high = np.interp([fit.values['ocv_voltages'][0], top], curve, charges)
-        drawn = fit.values['capacity'] / self._full.spec.capacity
+        low, high = np.interp(stretch.volts[[-1, 0]], curve, charges)
+        drawn = stretch.span / battery_spec(self._settings).capacity
         is_stated = 'capacity' in {*self._own, *self._preset}
-        return bool(is_stated and low > NEARLY_EMPTY and (high - low) / SMALLER_PACK < drawn < 1.0)
+        return bool(is_stated and (high - low) / SMALLER_PACK < drawn < 1.0)
 
     def _is_one_cell(self, new: Battery[Any, Any]) -> bool:
         """Tell whether the logs were of one of its cells, and not of the whole pack."""

@@ -34,7 +34,12 @@ NOTES = {
 UNDONE = 'These undo what an earlier block gives.'
 FITTED, OPEN, ITEM = 'Fitted by sim-power fit to ', 'Not determined by the logs:', '- '
 
-OF_THE_PACK = [name for name in PARAMS if name in LASTING or name not in params_of(SharedSettings)]
+# The logs show a pack as worn as it is, so its capacity_loss goes too.
+OF_THE_PACK = [
+    name
+    for name in PARAMS
+    if name in (*LASTING, 'capacity_loss') or name not in params_of(SharedSettings)
+]
 
 
 def header(fit: Fit, slow: str | None) -> list[str]:
@@ -145,7 +150,7 @@ class RobotFile:
                 f'{self._source}: is unchanged, as the fitted pack does not suit it: '
                 f'{str(error).partition(": ")[2]}; or give -o a new file'
             ) from None
-        return Joined(text, block.pattern, kept, dropped, list(self.pack.notices(fitted)))
+        return Joined(text, block.pattern, kept, dropped, self.pack.notices(fitted, clues))
 
 
 def robot_file_at(

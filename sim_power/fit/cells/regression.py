@@ -43,9 +43,18 @@ class Solution:
 
 
 class Regression:
-    def __init__(self, runs: list[Run], layout: Layout, placing: bool = False) -> None:
-        """With `placing`, it also finds how far under full the runs are."""
-        self.runs, self.layout, self._placing = runs, layout, placing
+    def __init__(
+        self,
+        runs: list[Run],
+        layout: Layout,
+        placing: bool = False,
+        law: tuple[float, float] | None = None,
+    ) -> None:
+        """With `placing`, it also finds how far under full the runs are.
+
+        `law` fixes the activations, in K, of the series resistance and of all that is slower.
+        """
+        self.runs, self.layout, self._placing, self.law = runs, layout, placing, law
         volts = float(layout.guess.mean())
         self._errors = _expected_errors(runs, volts)
         seen = [2.0 * ohms for run in runs if (ohms := run.step_resistance())]
@@ -131,6 +140,9 @@ class Regression:
         high[at.log_gain_taus] = np.log(LONGEST_DIFFUSION)
         activations = np.r_[at.activations, at.gain_activation]
         low[activations], high[activations] = 0.0, STEEPEST_ACTIVATION / ACTIVATION_UNIT
+        if self.law:
+            fixed = np.where(activations == activations[0], *self.law) / ACTIVATION_UNIT
+            low[activations] = high[activations] = fixed
         low[at.offsets] = high[at.offsets] = x.offsets
         if self._placing:
             loose = at.offsets[np.array(self.layout.offsets) > 0.0]

@@ -22,7 +22,7 @@ LONGEST_WEIGHT = 10.0  # seconds
 CLEAR_CORRELATION = 0.5
 GLITCH = 0.1  # of the voltage, and of the largest current
 MOST_GLITCHES = 0.05  # of the rows; more are a log that no circuit describes
-SEVERAL_TEMPERATURES = 8.0  # K between logs
+SEVERAL_TEMPERATURES, WIDE_SWING = 8.0, 20.0  # K between logs, and within one
 
 
 @dataclass(frozen=True)
@@ -159,5 +159,8 @@ def discharges(run: Run) -> bool:
     return bool(taken.max() > 0.02 * run.drawn.max())
 
 
-def has_several_temperatures(runs: list[Run]) -> bool:
-    return bool(np.ptp([run.weights @ run.celsius for run in runs]) >= SEVERAL_TEMPERATURES)
+def shows_the_cold(runs: list[Run]) -> bool:
+    """Tell whether the logs give a temperature law. Slight self-heating passes for much else."""
+    apart = np.ptp([run.weights @ run.celsius for run in runs])
+    swing = max(np.ptp(run.celsius) for run in runs)
+    return bool(apart >= SEVERAL_TEMPERATURES or swing >= WIDE_SWING)

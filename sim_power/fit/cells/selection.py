@@ -12,7 +12,7 @@ from sim_power.core.progress import Progress
 from sim_power.fit.cells import priors
 from sim_power.fit.cells.circuit import ACTIVATION_UNIT, NOTHING, RESISTANCE_KNOTS, Unknowns
 from sim_power.fit.cells.regression import Regression, Solution, scatter
-from sim_power.fit.cells.runs import has_several_temperatures
+from sim_power.fit.cells.runs import shows_the_cold
 
 PAIRS = 3  # at first
 FIRST_STAGE = 2  # times as long as each other stage
@@ -28,23 +28,18 @@ FIRST_DIFFUSION = 0.25  # of the usual gains, so that it does not upset what is 
 def best_circuit(regression: Regression, progress: Progress) -> Solution:
     """Add each term that earns its place, and take away each that is not missed."""
     runs, layout = regression.runs, regression.layout
-    is_cold_known = has_several_temperatures(runs)
     if all(run.is_steady for run in runs):
         # With few jumps of current there is little to choose by, and with none, nothing.
         x = plain_circuit(regression, 1)
-        x = x if is_cold_known else without_activations(x) or x
         solution = regression.solve(with_tables(x) if layout.is_measured else x)
         has_jumps = any(run.step_resistance() for run in runs)
         return _reduced(without_a_pair, regression, solution) if has_jumps else solution
-    margin = DIFFUSION_MARGIN if is_cold_known else LONE_DIFFUSION_MARGIN
-    # Self-heating comes with a low charge and a high current, so alone it must prove its worth.
-    cold = [] if is_cold_known else [partial(_reduced, without_activations)]
+    margin = DIFFUSION_MARGIN if shows_the_cold(runs) else LONE_DIFFUSION_MARGIN
     stages: list[Callable[[Regression, Solution], Solution]] = [
         partial(_reduced, without_a_pair),
         partial(_extended, with_kinetics, MARGIN),
         partial(_extended, with_diffusion, margin),
         partial(_reduced, without_tables),
-        *cold,
         _with_right_pairs,
     ]
     progress('Fitting', 0.0)
@@ -120,7 +115,7 @@ def plain_circuit(regression: Regression, pairs: int) -> Unknowns:
         log_ohms=np.full((1 + pairs, 1), np.log(regression.ohms / (1 + pairs))),
         log_taus=np.log(np.geomspace(*regression.time_constants, 2 * pairs + 1)[1::2]),
         offsets=np.array(layout.offsets) / layout.capacity,
-        activations=activations / ACTIVATION_UNIT if warms else NOTHING,
+        activations=activations / ACTIVATION_UNIT if warms or regression.law else NOTHING,
     )
 
 
@@ -158,10 +153,6 @@ def with_a_pair(x: Unknowns, longest: float) -> Unknowns:
 def without_tables(x: Unknowns) -> Unknowns | None:
     levels = np.median(x.log_ohms, axis=1, keepdims=True)
     return x._replace(log_ohms=levels) if x.has_tables else None
-
-
-def without_activations(x: Unknowns) -> Unknowns | None:
-    return x._replace(activations=NOTHING, gain_activation=NOTHING) if x.activations.size else None
 
 
 def without_a_pair(x: Unknowns) -> Unknowns | None:

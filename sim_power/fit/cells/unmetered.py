@@ -11,7 +11,7 @@ import numpy as np
 from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice
 from sim_power.core.rounding import rounded
-from sim_power.fit.cells.chemistry import Clues, Match, Stretch, possible
+from sim_power.fit.cells.chemistry import Clues, Match, Stretch, best_match, possible
 from sim_power.fit.cells.layout import USUAL_KNOTS, binned, cutoff_voltage
 from sim_power.fit.cells.result import Fit, replay
 from sim_power.fit.cells.runs import FEWEST_ROWS, make_run
@@ -39,7 +39,7 @@ def fit_run_down(log: Profile, rows: str, clues: Clues) -> Fit:
         for each in matches
         if each.cells == matches[0].cells and each.share_at(first) - each.share_at(last) > WHOLE
     ]
-    match = next(iter(whole or matches), None)
+    match = whole[0] if whole else best_match(stretch, replace(clues, capacity=None))
     bottom, top = (match.share_at(last), match.share_at(first)) if match else (0.0, 0.0)
     if not match or top - bottom < LEAST_FALL:
         raise InputError(
@@ -58,6 +58,7 @@ def fit_run_down(log: Profile, rows: str, clues: Clues) -> Fit:
     if cutoff := cutoff_voltage([run]):
         values['cutoff_voltage'] = rounded(cutoff, 3)
     values['fitted_percentage_range'] = [round(bottom, 2), round(top, 2)]
+    values['fitted_current_range'] = rounded([-amps, -amps], 3)
     assumed = f'a steady {amps:.3g} A, from {top:.0%} to {bottom:.0%} of {match.in_words}'
     undetermined = [
         f'Load: no current was measured, so it is taken to be {assumed}.',
