@@ -13,11 +13,11 @@ from sim_power.fit.cells.fitting import fit_battery
 from sim_power.logs.formats import read_log
 from sim_power.plots.figures import saved_figure
 from support.cell_logs import drive, recorded, save, slow_discharge
-from support.notices import codes, only
+from support.notices import codes
 from support.recordings import STATE, Recorder, header
 
 # A small cell, so that a short log takes it from full to empty.
-DRIVE, SLOW = drive(capacity=0.5), slow_discharge(capacity=0.5)
+DRIVE = drive(capacity=0.5)
 
 
 @pytest.fixture
@@ -121,6 +121,7 @@ def test_a_bad_log_is_named_with_its_cause_and_nothing_is_lost(log, tmp_path, ca
         (['-o', 'no/such.yaml'], 'cannot be written'),
         (['-o', 'x.yaml', '--plot', 'x.doc'], 'picture format'),
         (['-o', 'x.yaml', '--capacity', '0.25'], 'the logs draw'),
+        (['-o', 'x.yaml', '--capacity', '2900'], 'not mAh'),
         (['-o', 'x.yaml', '--capacity', 'nan'], 'out of range'),
     ],
 )
@@ -136,22 +137,18 @@ def test_a_figure_is_not_saved_in_an_unknown_format(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_gap_amid_a_changing_load_is_named(log, tmp_path, capsys):
-    lines = (tmp_path / 'drive.csv').read_text().splitlines(keepends=True)
-    (tmp_path / 'gap.csv').write_text(''.join(lines[:100] + lines[250:]))
-    notices = as_json(capsys, 'fit', 'gap.csv', '-o', 'cell.yaml')['notices']
-    assert '196 s to 498 s' in only(notices, 'gap_in_log')
+def test_a_log_whose_reader_found_a_fault_is_refused(log, tmp_path, capsys):
+    lines = (tmp_path / 'drive.csv').read_text().splitlines()
+    counted = [f'{lines[0]},consumed_mah', *(f'{row},{3 * n}' for n, row in enumerate(lines[1:]))]
+    (tmp_path / 'counted.csv').write_text('\n'.join(counted))
+    assert main(['fit', 'counted.csv', '-o', 'cell.yaml']) == 2
+    assert 'counter_disagrees' in capsys.readouterr().err
+    assert not (tmp_path / 'cell.yaml').exists()
 
 
-def test_a_slow_discharge_of_another_pack_is_refused_or_named(log, capsys):
-    for name, factor in (('pack.csv', 7.0), ('other.csv', 0.88)):
-        save(dataclasses.replace(SLOW, voltage_v=SLOW.voltage_v * factor), name)
-    assert main(['fit', log, '--ocv', 'pack.csv', '-o', 'cell.yaml']) == 2
+@pytest.mark.parametrize('factor', [7.0, 0.88])
+def test_a_slow_discharge_of_another_pack_is_refused(log, capsys, factor):
+    slow = slow_discharge()
+    save(dataclasses.replace(slow, voltage_v=slow.voltage_v * factor), 'other.csv')
+    assert main(['fit', log, '--ocv', 'other.csv', '-o', 'cell.yaml']) == 2
     assert 'give logs of one pack' in capsys.readouterr().err
-    notices = as_json(capsys, 'fit', log, '--ocv', 'other.csv', '-o', 'cell.yaml')['notices']
-    assert 'other.csv' in only(notices, 'far_from_ocv_log')
-
-
-def test_a_capacity_in_milliamp_hours_is_named(log, capsys):
-    notices = as_json(capsys, 'fit', log, '--capacity', '2900', '-o', 'cell.yaml')['notices']
-    assert '--capacity 2900' in only(notices, 'little_charge_covered')

@@ -69,6 +69,16 @@ def run(capsys, out):
 
 
 @pytest.fixture
+def refused(capsys, out):
+    def line(params, logs):
+        words = refusal(capsys, 'calibrate', params, *logs, '-o', out)
+        assert not out.exists()
+        return words
+
+    return line
+
+
+@pytest.fixture
 def logs(tmp_path):
     """Each row costs time in every trial, so they are few unless a test needs close figures."""
 
@@ -182,15 +192,15 @@ def test_one_log_gives_no_interval_and_takes_an_old_one_away(run, logs, tmp_path
 
 @pytest.mark.parametrize('count', [3, 5])
 @pytest.mark.parametrize(('scale', 'word'), [(1.25, 'more'), (0.5, 'less'), (1000, 'more')])
-def test_the_log_that_disagrees_is_the_one_that_is_named(run, logs, tmp_path, count, scale, word):
-    found = run(rover_file(tmp_path), logs(*[1.01, scale, 0.99, 1.0, 1.02][:count]))
-    line = only(found['notices'], 'log_disagrees')
+def test_the_log_that_disagrees_is_the_one_that_is_refused(
+    refused, logs, tmp_path, count, scale, word
+):
+    line = refused(rover_file(tmp_path), logs(*[1.01, scale, 0.99, 1.0, 1.02][:count]))
     assert 'log1.csv' in line and f'% {word} ' in line
 
 
-def test_a_standing_load_that_the_file_lacks_gets_a_warning(run, logs, tmp_path):
-    notices = run(rover_file(tmp_path), logs(1, 1, idle=25.0))['notices']
-    line = only(notices, 'standing_power_differs')
+def test_a_standing_load_that_the_file_lacks_is_refused(refused, logs, tmp_path):
+    line = refused(rover_file(tmp_path), logs(1, 1, idle=25.0))
     assert '25 W' in line and 'constant_consumer' in line
 
 
@@ -210,14 +220,11 @@ def test_standing_shows_the_constant_load_however_badly_the_motion_fits(run, tmp
 
 
 @pytest.mark.parametrize(
-    ('fault', 'expected'),
-    [({}, []), ({'logged': -1.0}, ['climb_reversed']), ({'delay': 6}, ['power_out_of_step'])],
+    ('fault', 'words'), [({'logged': -1.0}, 'less as it climbs'), ({'delay': 6}, '3 s after')]
 )
-def test_a_reversed_slope_and_a_late_power_are_named(run, tmp_path, fault, expected):
+def test_a_reversed_slope_and_a_late_power_are_refused(refused, tmp_path, fault, words):
     log = hilly_log(tmp_path / 'a.csv', 0, **fault)
-    found = run(rover_file(tmp_path, computer=constant(12)), [log])
-    assert codes(each for each in found['notices'] if each['subject'] == str(log)) == expected
-    assert 'delay' not in fault or ' after ' in only(found['notices'], 'power_out_of_step')
+    assert words in refused(rover_file(tmp_path, computer=constant(12)), [log])
 
 
 def test_a_row_that_is_held_across_missing_rows_is_not_fitted(run, tmp_path):
@@ -231,13 +238,14 @@ def test_a_row_that_is_held_across_missing_rows_is_not_fitted(run, tmp_path):
     assert found['parameters']['drive.rolling_resistance'] == approx(0.06, rel=0.03)
 
 
-def test_an_efficiency_that_would_be_over_one_gets_a_warning(run, tmp_path):
-    heavy = ROVER | {'mass': 100.0}
-    found = run(
-        rover_file(tmp_path, drive=heavy, computer=constant(25)), [hilly_log(tmp_path / 'a.csv', 0)]
-    )
-    line = only(found['notices'], 'parameter_at_limit')
-    assert line.startswith('drive.efficiency: ') and ' 1,' in line
+def test_an_efficiency_that_would_be_over_one_is_refused_until_the_mass_is_right(
+    run, refused, tmp_path
+):
+    log = [hilly_log(tmp_path / 'a.csv', 0)]
+    line = refused(rover_file(tmp_path, drive=ROVER | {'mass': 100.0}, computer=constant(25)), log)
+    assert 'drive.efficiency: ' in line and 'the mass' in line
+    found = run(rover_file(tmp_path, computer=constant(25)), log)['parameters']
+    assert found['drive.efficiency'] == approx(0.7, rel=0.05)
 
 
 def test_one_robot_s_values_in_a_fleet_s_blocks_get_a_warning(run, logs, tmp_path, out):
@@ -264,10 +272,10 @@ def test_a_bag_s_twist_is_read_in_the_consumer_s_frame(run, tmp_path):
     assert found['parameters'] == approx({'drive.rolling_resistance': 0.05}, rel=1e-3)
 
 
-def test_power_that_is_another_drives_gets_a_warning(run, tmp_path):
+def test_power_that_is_another_drives_is_refused(refused, tmp_path):
     time, speed = wander(0, 120, rate=2)
     log = table(tmp_path / 'a.csv', time_s=time, power_w=60 - 30 * speed, velocity_x_mps=speed)
-    assert 'power_unrelated_to_motion' in codes(run(rover_file(tmp_path), [log])['notices'])
+    assert 'does not follow its motion' in refused(rover_file(tmp_path), [log])
 
 
 @pytest.mark.parametrize('is_marked', [True, False])

@@ -8,6 +8,7 @@ import pytest
 from pytest import approx
 
 from sim_power.battery.settings import BatterySettings
+from sim_power.core.errors import InputError
 from sim_power.fit.cells.chemistry import Clues
 from sim_power.fit.cells.fitting import fit_battery
 from sim_power.logs.profile import Profile
@@ -80,6 +81,16 @@ def test_two_temperatures_predict_a_third():
     assert 'Outside 5 to 25 °C' in left_open(fit)
 
 
+@pytest.mark.parametrize('logged_at', [None, 25, 5])
+def test_logs_at_one_temperature_or_none_give_the_chemistrys_law(logged_at):
+    law = {'resistance_activation': 2000, 'rc_activations': [4000]}
+    log = drive(length=600, **law, **({'temperature': logged_at} if logged_at else {}))
+    fit = fit_battery([log], clues=Clues(2.0))
+    assert {name: fit.values[name] for name in law} == law
+    ours, true = (pack(values).spec.circuit for values in (fit.values, KNOWN | law))
+    assert ours.steady_resistance(0.8, -20) == approx(true.steady_resistance(0.8, -20), rel=0.05)
+
+
 def test_heating_is_found_though_the_surroundings_were_not_logged():
     heat = {'compute_temperature': True, 'heat_capacity': 60, 'heat_dissipation_rate': 0.08}
     fit = fit_battery([drive(temperature=18, ambient_temperature=22, **heat)])
@@ -89,7 +100,7 @@ def test_heating_is_found_though_the_surroundings_were_not_logged():
 def test_a_temperature_that_only_drifts_is_not_taken_for_heating():
     log = drive(length=900)
     drifting = dataclasses.replace(log, temperature_c=20 + 2 * np.sin(log.time_s / 300))
-    assert 'Self-heating' in left_open(fit_battery([drifting]))
+    assert 'Self-heating' in left_open(fit_battery([drifting], clues=Clues(2.0)))
 
 
 def test_a_log_that_starts_part_way_is_placed_on_the_slow_discharge():
@@ -107,12 +118,10 @@ def test_logs_that_overlap_add_up_to_the_capacity():
 
 
 def test_a_log_that_does_not_end_empty_gives_no_cutoff_and_says_so():
-    log = drive(length=900)
-    alone, told = fit_battery([log]), fit_battery([log], clues=Clues(2.0))
-    assert alone.values['capacity'] == approx(-log.current_a.sum() / 1800, rel=0.01)
-    assert 'cutoff_voltage' not in alone.values
-    assert left_open(alone) >= {'Capacity', 'Cut-off voltage', 'Full charge'}
-    assert (told.values['capacity'], 'Capacity' in left_open(told)) == (2.0, False)
+    told = fit_battery([drive(length=900)], clues=Clues(2.0))
+    assert 'cutoff_voltage' not in told.values
+    assert left_open(told) >= {'Cut-off voltage', 'Full charge'}
+    assert told.values['capacity'] == 2.0
     assert told.replays[0].rmse < 0.002
 
 
@@ -124,20 +133,27 @@ def test_a_steady_discharge_gives_the_resistance_only_beside_a_slow_one():
     assert found == approx(0.07, rel=0.2)
 
 
-def test_a_slow_discharge_of_under_five_hours_gets_a_notice():
-    fast = recorded(np.r_[0.0, np.full(200, 1.0)], dt=60.0, rows='end')
-    assert '5 h' in only(fit_battery([drive(length=100)], fast).notices, 'ocv_log_too_fast')
+@pytest.mark.parametrize(
+    ('amps', 'rows', 'start', 'words'),
+    [(1.0, 200, 1.0, 'under 5 h'), (0.1, 700, 1.0, 'full to empty'), (0.1, 1300, 0.7, 'full to')],
+)
+def test_a_slow_discharge_that_is_fast_or_partial_is_refused(amps, rows, start, words):
+    load = np.r_[0.0, np.full(rows, amps)]
+    slow = recorded(load, dt=60.0, rows='end', initial_percentage=start)
+    with pytest.raises(InputError, match=words):
+        fit_battery([drive(length=100)], slow)
 
 
-def test_rows_that_are_ends_are_recognised_and_a_wrong_flag_gets_a_notice():
+def test_rows_that_are_ends_are_recognised_and_a_wrong_flag_is_refused():
     amps = np.tile([0.0] * 6 + [6.0] * 10 + [0.0] * 10 + [1.0], 20)
     spans = np.tile([100.0] * 6 + [1.0] * 20 + [250.0], 20)
     load = Profile(np.cumsum(spans), current_a=-amps, rows='end')
     volts = run_profile(BatterySettings.from_values(KNOWN), load, past_cutoff=True).voltage_v
     log = dataclasses.replace(load, voltage_v=volts, rows='start')
-    fit = fit_battery([log])
+    fit = fit_battery([log], clues=Clues(2.0))
     assert fit.rows == 'end' and '--rows end' in only(fit.notices, 'rows_fit_as_ends')
-    assert '--rows end' in only(fit_battery([log], rows='start').notices, 'rows_fit_otherwise')
+    with pytest.raises(InputError, match='give --rows end'):
+        fit_battery([log], rows='start')
 
 
 def test_a_logged_charge_gives_the_charger():
@@ -162,7 +178,7 @@ def test_missing_and_zero_voltages_are_skipped():
 
 
 @pytest.mark.parametrize('seed', range(25))
-def test_any_short_odd_log_gives_a_battery_that_loads(seed):
+def test_any_short_odd_log_is_refused_or_gives_a_battery_that_loads(seed):
     rng = np.random.default_rng(seed)
     rows = rng.choice([12, 40, 300])
     time = np.cumsum(rng.choice([0.01, 1, 1000]) * rng.uniform(0.1, 2, rows))
@@ -170,6 +186,11 @@ def test_any_short_odd_log_gives_a_battery_that_loads(seed):
     wobble = rng.choice([0, 0.001, 0.2]) * rng.uniform(-1, 1, rows)
     volts = 10 ** rng.uniform(0, 3) * (1 + wobble - rng.choice([0, 0.3]) * time / time[-1])
     log = Profile(time, current_a=-amps, voltage_v=volts)
-    fit = fit_battery([log], log if seed % 2 else None)
+    capacity = 1.1 * amps[:-1] @ np.diff(time) / 3600
+    try:
+        fit = fit_battery([log], log if seed % 2 else None, 'start', Clues(capacity))
+    except InputError as error:
+        assert '; ' in str(error)
+        return
     assert pack(fit.values).voltage > 0.9 * volts.min()
     assert np.isfinite(fit.replays[0].rmse)

@@ -114,7 +114,13 @@ def test_fitting_again_changes_nothing_and_force_does_not_cost_the_robot(capsys,
 
 
 def test_a_fitted_file_that_was_added_to_is_a_robots(capsys, log):
-    as_json(capsys, 'fit', save(drive(2, 200, series=6), 'first.csv'), '-o', path := Path('p.yaml'))
+    as_json(
+        capsys,
+        'fit',
+        save(drive(2, series=6, capacity=0.2), 'first.csv'),
+        '-o',
+        path := Path('p.yaml'),
+    )
     mine = '# Mine.\n' + block('/**/pc', 'kind: constant_consumer')
     path.write_text(
         path.read_text('utf-8').replace('/**/battery', '# Ours.\n/**/battery') + mine, 'utf-8'
@@ -127,7 +133,7 @@ def test_a_fitted_file_that_was_added_to_is_a_robots(capsys, log):
 
 @pytest.mark.parametrize('saving', SAVINGS)
 def test_a_robots_file_may_be_saved_in_any_way(capsys, saving):
-    short = save(drive(length=100, series=6), 'short.csv')
+    short = save(drive(series=6, capacity=0.2), 'short.csv')
     Path('robot.yaml').write_bytes(SAVINGS[saving](ROBOT.replace('Our', 'Zoë’s')))
     fit = as_json(capsys, 'fit', short, '-o', 'robot.yaml')
     text = Path('robot.yaml').read_text('utf-8')
@@ -225,16 +231,24 @@ def test_the_voltages_of_another_pack_are_dropped():
     )
 
 
-def test_logs_of_one_cell_leave_the_limits_those_of_a_cell_and_say_how_to_get_the_pack():
+def test_logs_of_one_cell_make_the_pack_of_such_cells():
     joined = join(block('/**/battery', *CELLS, 'max_discharge_current: 10'), KNOWN)
-    assert settings_of(joined.text).max_discharge_current == 10
-    assert 'series: 6 and parallel: 2' in only(joined.notices, 'logs_of_one_cell')
+    spec = battery_spec(settings_of(joined.text))
+    assert (spec.capacity, spec.circuit.ocv(1.0)) == approx((2 * 2.0, 6 * 4.2))
+    assert spec.protection.max_discharge_current == 2 * 10
+    assert only(joined.notices, 'logs_of_one_cell')
 
 
-def test_wear_that_the_file_states_is_kept_with_a_notice():
+def test_one_cell_does_not_replace_a_pack_whose_cells_are_not_counted_unless_it_is_meant():
+    text = block('/**/battery', 'preset: jackal')
+    with pytest.raises(InputError, match='--cells 1'):
+        join(text, KNOWN)
+    assert is_fitted(settings_of(join(text, KNOWN, cells=1).text), KNOWN)
+
+
+def test_wear_that_the_file_states_is_not_taken_off_the_measured_capacity_again():
     joined = join(block('/**/battery', *CELLS, 'capacity_loss: 0.2'))
-    assert settings_of(joined.text).capacity_loss == 0.2
-    assert '20%' in only(joined.notices, 'capacity_loss_kept')
+    assert battery_spec(settings_of(joined.text)).capacity == 5.5
 
 
 def test_one_pack_of_a_bank_is_fitted_and_the_other_stays():
@@ -296,17 +310,16 @@ def test_part_of_a_discharge_does_not_replace_the_files_capacity_or_cells(capsys
     Path('drone.yaml').write_text(shipped_file('config/delivery.yaml').read_text())
     fit = as_json(capsys, 'fit', data / 'm100/flight_102.csv', '-o', 'drone.yaml', *flags)
     pack = as_json(capsys, 'check', 'drone.yaml')['batteries']['/battery']
-    assert (pack['capacity_ah'], pack['full_voltage_v']) == (4.5, approx(25.3, abs=0.4))
+    assert (pack['capacity_ah'], pack['full_voltage_v']) == (4.5, approx(6 * 4.35, abs=0.7))
     assert '--cells 6' in only(fit['notices'], 'pack_taken_from_file')
 
 
-@pytest.mark.parametrize(('stated', 'is_kept'), [(2.1, True), (8.0, False)])
-def test_a_short_drive_keeps_a_capacity_that_its_fall_in_voltage_allows(capsys, stated, is_kept):
-    short = save(drive(length=300, series=6), 'short.csv')
-    Path('robot.yaml').write_text(
-        yaml_block('/**/battery', KNOWN | {'series': 6, 'capacity': stated})
-    )
-    assert (as_json(capsys, 'fit', short, '-o', 'robot.yaml')['capacity_ah'] == stated) == is_kept
+def test_a_short_drive_keeps_only_a_capacity_that_its_fall_in_voltage_allows(capsys):
+    words = ('fit', save(drive(length=300, series=6), 'short.csv'), '-o', path := Path('r.yaml'))
+    path.write_text(yaml_block('/**/battery', KNOWN | {'series': 6, 'capacity': 8.0}))
+    assert '--capacity' in refusal(capsys, *words)
+    path.write_text(yaml_block('/**/battery', KNOWN | {'series': 6, 'capacity': 2.1}))
+    assert as_json(capsys, *words, '--cells', 6, '--chemistry', 'li_ion')['capacity_ah'] == 2.1
 
 
 def test_a_robots_cut_off_outlasts_a_deeper_discharge_on_a_bench():

@@ -9,8 +9,10 @@ from pytest import approx
 
 import sim_power as api
 from sim_power.battery.settings import BatterySettings
+from sim_power.core.errors import InputError
 from sim_power.fit.cells.chemistry import Clues
 from sim_power.fit.cells.fitting import fit_battery
+from sim_power.logs.formats import read_log
 from sim_power.logs.profile import Profile
 from sim_power.planning.simulation import run_profile
 from support import recordings
@@ -48,71 +50,96 @@ def test_a_log_from_80_percent_shows_its_chemistry_and_gives_the_whole_curve(
     log, capacity = logged(f'generic_{chemistry}', cells, 0.8, bottom)
     fit = fit_battery([log], clues=Clues(capacity))
     assert (fit.typical.chemistry, fit.typical.cells) == (chemistry, cells)
-    (notice,) = fit.notices
-    assert notice.code in ('chemistry_assumed', 'chemistry_ambiguous')
-    assert f' {fit.typical.in_words},' in str(notice)
+    assert f' {fit.typical.in_words},' in only(fit.notices, 'chemistry_assumed')
     assert fit.replays[0].initial_percentage == approx(0.8, abs=0.04)
     found, true = pack(fit.values), pack({'preset': f'generic_{chemistry}'}, series=cells)
     assert (found.voltage, found.energy_wh) == approx((true.voltage, true.energy_wh), rel=0.015)
     assert any('no log starts full' in text for text in fit.undetermined)
 
 
-def test_a_log_that_ends_empty_needs_no_capacity_to_be_placed():
-    log, capacity = logged('generic_li_ion', 7, 0.7, 0.0)
-    assert fit_battery([log]).values['capacity'] == approx(capacity, rel=0.07)
+@pytest.mark.parametrize(
+    ('top', 'bottom', 'lack'), [(0.7, 0.0, 'full'), (1.0, 0.4, 'empty'), (0.7, 0.4, 'empty')]
+)
+def test_part_of_a_discharge_is_refused_without_the_capacity(top, bottom, lack):
+    with pytest.raises(InputError, match=f'{lack}; give it in Ah with --capacity'):
+        fit_battery([logged('generic_li_ion', 7, top, bottom)[0]])
 
 
-def test_a_stretch_with_neither_end_and_no_capacity_is_not_guessed_at():
-    log, _ = logged('generic_li_ion', 7, 0.7, 0.4)
-    fit = fit_battery([log], clues=Clues(chemistry='li_ion'))
-    assert (fit.typical, fit.replays[0].initial_percentage) == (None, 1.0)
-    assert '--capacity' in only(fit.notices, 'chemistry_flags_unused')
+def test_a_cold_pack_that_cuts_off_does_not_tell_its_capacity():
+    with pytest.raises(InputError, match='cold pack cuts off'):
+        fit_battery([drive(capacity=0.5, temperature=-10)])
 
 
-def test_voltages_that_suit_two_packs_get_a_warning_which_the_flags_end():
+def test_the_middle_third_of_a_real_discharge_needs_its_capacity_and_then_predicts_a_whole_one(
+    capsys, data, tmp_path
+):
+    lines = (data / 'panasonic_18650pf/25c_cycle1.csv').read_text().splitlines()
+    (log := tmp_path / 'third.csv').write_text(
+        '\n'.join([lines[0], *lines[len(lines) // 3 : 2 * len(lines) // 3]])
+    )
+    words = ('fit', log, '-o', out := tmp_path / 'cell.yaml')
+    assert '--capacity' in refusal(capsys, *words) and not out.exists()
+    assert sim_power(capsys, *words, '--capacity', 2.9)[0] == 0
+    whole = api.simulate(out, data / 'panasonic_18650pf/25c_cycle2.csv', rows='end').summary
+    assert whole['voltage_rmse_v'] < 0.04
+    assert whole['final_percentage'] == approx(1 - 2.71 / 2.9, abs=0.02)
+
+
+def test_a_flight_on_a_high_voltage_lipo_gives_six_nearly_full_cells(data):
+    log = read_log(data / 'm100/flight_102.csv')
+    with pytest.raises(InputError, match='--cells N'):
+        fit_battery([log], clues=Clues(4.5))
+    fit = fit_battery([log], clues=Clues(4.5, cells=6))
+    assert (fit.typical.cells, fit.notices) == (6, [])
+    assert fit.replays[0].initial_percentage > 0.9
+    assert pack(fit.values).energy_wh == approx(6 * 3.9 * 4.5, rel=0.03)
+
+
+def test_voltages_that_suit_two_packs_are_refused_until_the_flags_tell():
     log, capacity = logged('generic_nimh', 10, 0.6, 0.35)
-    alone = fit_battery([log], clues=Clues(capacity))
-    assert '--chemistry and --cells' in only(alone.notices, 'chemistry_ambiguous')
+    with pytest.raises(InputError, match='--cells N and --chemistry'):
+        fit_battery([log], clues=Clues(capacity))
     told = fit_battery([log], clues=Clues(capacity, chemistry='nimh', cells=10))
     assert (told.replays[0].initial_percentage, told.notices) == (approx(0.6, abs=0.1), [])
-    wrong = fit_battery([log], clues=Clues(capacity, chemistry='lipo', cells=6))
-    assert wrong.typical is None
-    assert '--capacity' not in only(wrong.notices, 'chemistry_flags_unused')
+    with pytest.raises(InputError, match='no usual pack of .*lipo'):
+        fit_battery([log], clues=Clues(capacity, chemistry='lipo', cells=6))
 
 
-def test_flags_that_suit_the_voltages_far_worse_than_another_pack_get_a_notice():
+def test_a_count_that_suits_the_voltages_far_worse_than_another_is_refused():
     log, capacity = logged('generic_li_ion', 7, 0.8, 0.4)
     assert fit_battery([log], clues=Clues(capacity, cells=7)).notices == []
-    wrong = fit_battery([log], clues=Clues(capacity, cells=8))
-    assert '7 Li-ion cells' in only(wrong.notices, 'chemistry_ambiguous')
+    with pytest.raises(InputError, match='7 Li-ion cells'):
+        fit_battery([log], clues=Clues(capacity, cells=8))
 
 
-def test_a_pack_that_is_drained_in_minutes_is_not_taken_for_lead_acid_or_nimh():
+def test_a_pack_that_is_drained_in_minutes_is_not_taken_for_lead_acid():
     log, capacity = logged('generic_lead_acid', 12, 0.8, 0.4)
     fast = Profile(log.time_s / 20, current_a=20 * log.current_a, voltage_v=log.voltage_v)
-    typical = fit_battery([fast], clues=Clues(capacity)).typical
-    assert typical is None or typical.chemistry not in ('lead_acid', 'nimh')
+    with pytest.raises(InputError, match='no usual pack'):
+        fit_battery([fast], clues=Clues(capacity, cells=12))
 
 
-def test_a_charge_that_the_current_sensor_missed_is_warned_of():
+def test_a_charge_that_the_current_sensor_missed_is_refused():
     log, capacity = logged('generic_li_ion', 7, 0.9, 0.1)
     twice = {name: np.tile(getattr(log, name), 2) for name in ('current_a', 'voltage_v')}
     both = Profile(3.0 * np.arange(2 * len(log.time_s)), **twice)
-    notices = fit_battery([both], clues=Clues(capacity)).notices
-    assert 'voltage_fitted_poorly' in codes(notices)
+    with pytest.raises(InputError, match='charging current'):
+        fit_battery([both], clues=Clues(capacity, 'li_ion', 7))
 
 
-def test_voltages_that_suit_no_chemistry_are_taken_to_start_full_with_a_warning():
-    steep = {'ocv_percentages': [0, 1], 'ocv_voltages': [15, 30]}
-    fit = fit_battery([drive(length=900, **steep)], clues=Clues(2.0))
-    assert (fit.typical, fit.replays[0].initial_percentage) == (None, 1.0)
-    assert 'chemistry_unknown' in codes(fit.notices)
+def test_voltages_that_suit_no_chemistry_need_a_whole_discharge():
+    steep = {'capacity': 0.5, 'ocv_percentages': [0, 1], 'ocv_voltages': [15, 30]}
+    with pytest.raises(InputError, match='add a whole discharge'):
+        fit_battery([drive(length=250, **steep)], clues=Clues(0.5))
+    fit = fit_battery([drive(**steep)], clues=Clues(0.5))
+    assert codes(fit.notices) == ['chemistry_unknown']
+    assert pack(fit.values).energy_wh == approx(0.5 * 22.5, rel=0.02)
 
 
-def test_a_capacity_ten_times_too_large_gets_a_notice():
+def test_a_capacity_ten_times_too_large_is_refused():
     log, capacity = logged('generic_li_ion', 7, 0.8, 0.4)
-    notices = fit_battery([log], clues=Clues(10 * capacity)).notices
-    assert f'--capacity {10 * capacity:g}' in only(notices, 'little_charge_covered')
+    with pytest.raises(InputError, match=f'--capacity {10 * capacity:g}'):
+        fit_battery([log], clues=Clues(10 * capacity))
 
 
 def test_resistance_climbs_under_the_lowest_charge_that_was_logged():
@@ -163,7 +190,7 @@ def test_the_range_is_reported_and_stored_and_a_run_outside_it_is_warned_of(caps
 
 def test_progress_is_reported_and_never_falls_within_a_stage():
     seen = []
-    fit_battery([drive(length=200)], progress=lambda *report: seen.append(report))
+    fit_battery([drive(capacity=0.2)], progress=lambda *report: seen.append(report))
     shares = [share for what, share in seen if what == 'Fitting']
     assert len(shares) > 3
     assert shares == sorted(shares) and 0 <= shares[0] < shares[-1] <= 1

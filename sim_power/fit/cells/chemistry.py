@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from sim_power.battery.presets import preset_values
+from sim_power.core.caller import option
 from sim_power.core.errors import InputError, number_of
 from sim_power.logs.profile import Floats
 
@@ -32,7 +33,7 @@ COLD_MATCH = 0.05  # in the place of the second, as the cold pulls the whole cur
 CLOSE, ELSEWHERE = 1.3, 0.1  # a rival's error as a ratio, and how far its charge must differ
 FAR_BETTER = 3.0  # as a ratio of errors, which makes a rival whatever its handicap
 PART_CHARGED = 1.3  # a handicap, as it is seldom chance if a log starts at a full pack's voltage
-NEARLY_FULL, LOW_END = 0.95, 0.3
+NEARLY_FULL, LOW_END, WHOLE = 0.95, 0.3, 0.8  # of the charge
 POINTS = (np.arange(30) + 0.5) / 30.0  # along a stretch
 WIDTHS, PLACES = np.linspace(0.02, 1.0, 50), np.linspace(0.0, 1.0, 101)
 
@@ -44,6 +45,9 @@ class Clues:
     capacity: float | None = None  # Ah
     chemistry: str | None = None
     cells: int | None = None  # in series
+
+    def as_flags(self) -> str:
+        return ' '.join(option(name, value) for name, value in vars(self).items() if value)
 
 
 @dataclass(frozen=True)
@@ -122,16 +126,17 @@ def best_match(stretch: Stretch, clues: Clues) -> Match | None:
         and not (m.cells == best.cells and 'lihv' in (m.chemistry, best.chemistry))
     ]
     rivals = [m for m in close if lacks_the_end or abs(m.top - best.top) > ELSEWHERE]
-    if stretch.is_fast and lacks_the_end:  # the load then hides the curve's shape
+    if stretch.is_fast and stretch.span < WHOLE * best.capacity:  # the load hides the shape
         rivals += [m for m in others if m.cells != best.cells and best.cells > 1]
     if clues.chemistry or clues.cells:  # a rival that the clues rule out must be far better
         free = possible(stretch, Clues(clues.capacity))[:1]
         rivals += [m for m in free if CLOSE * m.misfit < best.error]
     if rivals and not (clues.chemistry and clues.cells):
-        pair = (best, rivals[0])
-        packs = ' and '.join(f'{m.in_words} from {m.top:.0%}' for m in pair)
-        flags = ', or '.join(f'--chemistry {m.chemistry} --cells {m.cells}' for m in pair)
-        raise InputError(f'the voltages suit both {packs}; give {flags}, or those of your pack')
+        packs = ' and '.join(f'{m.in_words} from {m.top:.0%}' for m in (best, rivals[0]))
+        raise InputError(
+            f'the voltages suit several packs, such as {packs}; say what yours is with --cells N '
+            f'and --chemistry, which is one of {", ".join(CHEMISTRIES)}'
+        )
     return best
 
 

@@ -98,7 +98,7 @@ def fit_battery(
         )
     chemistry = typical.chemistry if typical else clues.chemistry or 'li_ion'
     cell = generic_cell(chemistry)
-    law = cell['resistance_activation'], cell['rc_activations'][0]
+    law = float(cell['resistance_activation']), float(cell['rc_activations'][0])
     regression = Regression(runs, layout, law=None if shows_the_cold(runs) else law)
     solution = best_circuit(regression, report)
     x = solution.x

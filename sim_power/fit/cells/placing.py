@@ -9,7 +9,7 @@ import numpy as np
 
 from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice, Warn
-from sim_power.fit.cells.chemistry import Clues, Match, Stretch, best_match, possible
+from sim_power.fit.cells.chemistry import WHOLE, Clues, Match, Stretch, best_match, possible
 from sim_power.fit.cells.layout import (
     SPARE,
     Layout,
@@ -31,7 +31,7 @@ from sim_power.logs.profile import Floats
 SLOW_SHARE = 0.2  # of the sag under a mean load builds too slowly for changes of current to show
 SLOW_HOURS = 5.0
 COLD = 10.0  # °C, under which a pack cuts off with much of its charge left
-LEAST_COVERED, WHOLE = 0.05, 0.8  # of the capacity
+LEAST_COVERED = 0.05  # of the capacity
 CLEAR_MATCH = 0.01  # of the voltage
 
 
@@ -57,10 +57,9 @@ def place(
     stretch = _stretch(runs, offsets, ah, volts, clues.capacity)
     lack = _lack(runs, stretch, clues)
     if old and (known := old.clues(stretch, clues, bool(lack))) != clues:
-        flags = ' '.join(f'--{n} {v}' for n, v in vars(known).items() if v != vars(clues)[n])
         text = (
             "the logs cover only part of a discharge, so they are taken to be of the file's pack, "
-            f'as with {flags}'
+            f'as with {known.as_flags()}'
         )
         warn(Notice('pack_taken_from_file', '', text, 'for another pack, give its own figures'))
         clues, stretch = known, _stretch(runs, offsets, ah, volts, known.capacity)
@@ -118,10 +117,9 @@ def _typical(stretch: Stretch, clues: Clues, is_partial: bool, warn: Warn) -> Ma
             warn(Notice('chemistry_assumed', '', text, 'give --cells to confirm or correct that'))
         return best
     if stretch.span < WHOLE * (clues.capacity or 0.0):
-        given = ' '.join(f'--{name} {value}' for name, value in vars(clues).items() if value)
         other = 'whole discharge' if is_partial else 'slow discharge as --ocv'
         raise InputError(
-            f'the voltages suit no usual pack of {given}, so the rest of its curve is unknown; '
+            f'the voltages suit no usual pack of {clues.as_flags()}, so the rest of its curve is unknown; '
             f'check that, and that the logs hold the charging current too, or add a {other}'
         )
     text = 'the voltages suit no usual pack, so the logs are taken to start full'

@@ -11,7 +11,7 @@ import numpy as np
 from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice
 from sim_power.core.rounding import rounded
-from sim_power.fit.cells.chemistry import Clues, Match, Stretch, best_match, possible
+from sim_power.fit.cells.chemistry import WHOLE, Clues, Match, Stretch, best_match, possible
 from sim_power.fit.cells.layout import USUAL_KNOTS, binned, cutoff_voltage
 from sim_power.fit.cells.result import Fit, replay
 from sim_power.fit.cells.runs import FEWEST_ROWS, make_run
@@ -19,7 +19,6 @@ from sim_power.logs.profile import Floats, Profile
 
 NO_CURRENT = 'this robot measures no current'
 LEAST_FALL = 0.02  # of the voltage
-WHOLE = 0.8  # of the charge
 MOST_RISE = 0.15  # of that fall; more is a charge, or a load that is not steady
 
 

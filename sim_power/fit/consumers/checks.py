@@ -15,7 +15,7 @@ from sim_power.logs.profile import Profile
 
 ODD = 0.1  # of the energy; real flights of one drone seldom differ by more
 ODD_SPREADS = 4.5  # times the others' median difference: three standard deviations
-POOR = 0.02  # of the energy
+POOR = 0.05  # of the energy, by which like missions differ anyway
 UNEXPLAINED = 0.9  # of the power's variance
 STEADY = 0.15  # a power that varies by less has nothing to explain
 FEWEST_WINDOWS = 20
