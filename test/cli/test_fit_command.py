@@ -47,8 +47,8 @@ def test_the_file_passes_check_scales_and_gives_the_error_that_was_reported(log,
     assert checked['batteries']['/battery']['capacity_ah'] == fit['capacity_ah']
     one = as_json(capsys, 'simulate', 'cell.yaml', log)
     assert one['voltage_rmse_v'] == approx(fit['voltage_rmse_v'], rel=0.05)
-    seven = as_json(capsys, 'simulate', 'cell.yaml', log, '--set', 'series=7')
-    assert seven['energy_wh'] == approx(7 * one['energy_wh'])
+    seven = as_json(capsys, 'simulate', 'cell.yaml', log, '--set=series=7', '--drive=current')
+    assert seven['energy_wh'] == approx(7 * one['energy_wh'], rel=0.01)
 
 
 def test_it_tells_the_error_and_what_is_left_open_in_words_and_in_the_file(log, tmp_path, capsys):

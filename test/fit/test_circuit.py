@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 
 from sim_power.fit.cells import selection
+from sim_power.fit.cells.chemistry import Clues
 from sim_power.fit.cells.circuit import Response
 from sim_power.fit.cells.fitting import fit_battery
 from sim_power.fit.cells.layout import lay_out
@@ -79,7 +80,8 @@ def test_diffusion_is_found_again_from_a_light_and_a_heavy_load_in_the_cold():
 
 
 def test_a_log_at_20_hertz_gives_the_same_circuit():
-    values = fit_battery([recorded(np.repeat(varied_amps(1, 300), 40), dt=0.05)]).values
+    log = recorded(np.repeat(varied_amps(1, 300), 40), dt=0.05)
+    values = fit_battery([log], clues=Clues(2.0, 'li_ion', 1)).values
     assert values['rc_time_constants'] == approx([25], rel=0.05)
     assert values['rc_resistances'] == approx([0.03], rel=0.05)
 

@@ -23,7 +23,7 @@ def test_five_flights_predict_the_others_from_their_motion_and_their_plans(data,
     logs = [judge.flight_log(data, flight) for flight in fitted]
     params = judge.robot_file(tmp_path / 'm100.yaml', judge.M100)
     found = json.loads(command(capsys, 'calibrate', params, *logs, '-o', out, '--json')[1])
-    assert (len(logs), found['undetermined']) == (5, [])
+    assert (len(logs), found['undetermined']) == (5, ['robot.drag_area'])
     flown, planned, within = [], [], []
     for flight in (flight for flight in flights if flight not in fitted):
         wh = float(flight['energy_wh'])

@@ -235,7 +235,7 @@ def test_logs_of_one_cell_make_the_pack_of_such_cells():
     joined = join(block('/**/battery', *CELLS, 'max_discharge_current: 10'), KNOWN)
     spec = battery_spec(settings_of(joined.text))
     assert (spec.capacity, spec.circuit.ocv(1.0)) == approx((2 * 2.0, 6 * 4.2))
-    assert spec.protection.max_discharge_current == 2 * 10
+    assert spec.protection.max_current == 2 * 10
     assert only(joined.notices, 'logs_of_one_cell')
 
 
@@ -310,7 +310,7 @@ def test_part_of_a_discharge_does_not_replace_the_files_capacity_or_cells(capsys
     Path('drone.yaml').write_text(shipped_file('config/delivery.yaml').read_text())
     fit = as_json(capsys, 'fit', data / 'm100/flight_102.csv', '-o', 'drone.yaml', *flags)
     pack = as_json(capsys, 'check', 'drone.yaml')['batteries']['/battery']
-    assert (pack['capacity_ah'], pack['full_voltage_v']) == (4.5, approx(6 * 4.35, abs=0.7))
+    assert (pack['capacity_ah'], pack['full_voltage_v']) == (4.5, approx(25.3, abs=0.4))
     assert '--cells 6' in only(fit['notices'], 'pack_taken_from_file')
 
 

@@ -101,7 +101,7 @@ def test_voltages_that_suit_two_packs_are_refused_until_the_flags_tell():
         fit_battery([log], clues=Clues(capacity))
     told = fit_battery([log], clues=Clues(capacity, chemistry='nimh', cells=10))
     assert (told.replays[0].initial_percentage, told.notices) == (approx(0.6, abs=0.1), [])
-    with pytest.raises(InputError, match='no usual pack of .*lipo'):
+    with pytest.raises(InputError, match=r'no usual pack of .*lipo'):
         fit_battery([log], clues=Clues(capacity, chemistry='lipo', cells=6))
 
 
@@ -164,7 +164,7 @@ def test_logs_of_several_packs_give_the_middle_one_and_each_ones_resistance():
         drive(seed, 800, resistance=0.04 * factor, rc_resistances=[0.03 * factor])
         for seed, factor in enumerate(factors)
     ]
-    fit = fit_battery(logs, clues=Clues(2.0))
+    fit = fit_battery(logs, clues=Clues(2.0, 'li_ion'))
     assert [each.resistance_factor for each in fit.replays] == approx(factors, rel=0.03)
     assert fit.values['resistance'] == approx(0.04, rel=0.05)
     assert max(each.rmse for each in fit.replays) < 0.003

@@ -69,7 +69,9 @@ def run(args: argparse.Namespace) -> int:
     with output_files(args, inputs, in_place) as files, progress_bar() as progress:
         text, chosen = read_text(args.params, MAX_BYTES), robot_options(args)
         robot = load_robot(args.params, chosen['overrides'], chosen['robot'], chosen['battery'])
-        options = LogOptions(**log_options(args), sources=robot.source_names)
+        # A row's power and motion go together, and gaps are left out, so no total is at stake.
+        stated = {'rows': args.rows or 'start', 'gaps': args.gaps or 'hold'}
+        options = LogOptions(**log_options(args) | stated, sources=robot.source_names)
         motion = motion_topics(robot)
         logs = [
             read_log(p, args.rows or 'start', args.topic, progress, options, motion)

@@ -167,7 +167,9 @@ def _reading(logs: Sequence[Profile], asked: str | None) -> tuple[str, list[Noti
         fix = f'give --rows {other} to simulate these logs too'
         return other, [Notice('rows_fit_as_ends', '', text, fix)]
     for log in () if asked or is_clear([1.0 / ratio for ratio in ratios]) else logs:
-        if do_rows_matter(make_run(log, rows).amps, np.diff(log.time_s)):
+        run = make_run(log, rows)
+        # At an even pace, the two readings differ only by the first and the last row.
+        if np.ptp(run.dt[1:]) > run.interval and do_rows_matter(run.amps, run.dt[1:]):
             raise InputError(
                 f"{log.source}: its charge depends on whether each row's current starts or ends at "
                 'its time, which the voltage does not show; give --rows start or --rows end'

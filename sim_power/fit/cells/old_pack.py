@@ -49,7 +49,7 @@ class OldPack:
     def clues(self, stretch: Stretch, given: Clues, is_partial: bool) -> Clues:
         """Add what the file says of its pack, where logs that suit it left that open."""
         is_its = PART_CHARGED < stretch.top_volts / self._full.voltage < SAME_VOLTAGE
-        if not (is_partial and is_its):
+        if self._settings.guessed or not (is_partial and is_its):
             return given
         clues = given
         if not given.capacity and self._holds_more(stretch):
@@ -67,6 +67,8 @@ class OldPack:
         if self._is_one_cell(new):
             series, parallel, is_alike = 1, 1, True
             counts = {'series': self._full.spec.series, 'parallel': old.parallel}
+            if new.spec.capacity > self._full.spec.capacity / math.sqrt(old.parallel):
+                del counts['parallel']  # the cells in parallel were logged together
             kept |= {name: count for name, count in counts.items() if count > 1}
         else:
             series, parallel = self._full.spec.series, old.parallel
@@ -131,7 +133,8 @@ class OldPack:
         old, series = self._full, self._full.spec.series
         cells = series * self._settings.parallel
         is_nearer_one_cell = 1.0 < math.sqrt(cells) < old.energy_wh / new.energy_wh
-        return is_nearer_one_cell and _is_near(new.voltage, old.voltage / series)
+        is_stated = bool(self._preset or self._own & {'ocv_voltages', 'constant_coef'})
+        return is_stated and is_nearer_one_cell and _is_near(new.voltage, old.voltage / series)
 
     def _from_a_fit(self) -> set[str]:
         """Return the charger's values that an earlier fit worked out from the pack itself."""

@@ -34,12 +34,7 @@ NOTES = {
 UNDONE = 'These undo what an earlier block gives.'
 FITTED, OPEN, ITEM = 'Fitted by sim-power fit to ', 'Not determined by the logs:', '- '
 
-# The logs show a pack as worn as it is, so its capacity_loss goes too.
-OF_THE_PACK = [
-    name
-    for name in PARAMS
-    if name in (*LASTING, 'capacity_loss') or name not in params_of(SharedSettings)
-]
+OF_THE_PACK = [name for name in PARAMS if name in LASTING or name not in params_of(SharedSettings)]
 
 
 def header(fit: Fit, slow: str | None) -> list[str]:
@@ -130,6 +125,7 @@ class RobotFile:
         if 'charge_voltage' in kept:
             new.pop('charge_voltage_drop', None)
         dropped = [name for name in stated if name not in new | kept]
+        dropped += ['capacity_loss'] if old.capacity_loss else []  # the logs show it as it is
         values = {
             n: v for n, v in kept.items() if n not in self.battery.stated or v != getattr(old, n)
         }

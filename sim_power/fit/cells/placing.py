@@ -32,6 +32,7 @@ SLOW_SHARE = 0.2  # of the sag under a mean load builds too slowly for changes o
 SLOW_HOURS = 5.0
 COLD = 10.0  # °C, under which a pack cuts off with much of its charge left
 LEAST_COVERED = 0.05  # of the capacity
+NEARLY_EMPTY = 0.1  # of the charge
 CLEAR_MATCH = 0.01  # of the voltage
 
 
@@ -68,7 +69,7 @@ def place(
             f'the logs do not tell the capacity, as {lack}; give it in Ah with --capacity'
         )
     _require_its_size(stretch.span, clues, LEAST_COVERED)
-    typical = _typical(stretch, clues, bool(lack), warn)
+    typical = _typical(stretch, clues, warn)
     return Placed(lay_out(runs, None, offsets, clues.capacity, typical), typical, clues)
 
 
@@ -90,12 +91,21 @@ def _is_cold(run: Run) -> bool:
 
 def _lack(runs: list[Run], stretch: Stretch, clues: Clues) -> str:
     """Return what keeps the logs from being a whole discharge, if anything does."""
-    if not cutoff_voltage(runs):
+    like = next(iter(possible(stretch, replace(clues, capacity=None))), None)
+    if not (emptied := [run for run in runs if _ends_empty(run, stretch, like)]):
         return 'none is seen to end empty'
-    if not cutoff_voltage([run for run in runs if not _is_cold(run)]):
+    if all(map(_is_cold, emptied)):
         return 'a cold pack cuts off before it is empty'
-    likeliest = possible(stretch, replace(clues, capacity=None))[:1]
-    return '' if all(match.starts_full for match in likeliest) else 'none is seen to start full'
+    return 'none is seen to start full' if like and not like.starts_full else ''
+
+
+def _ends_empty(run: Run, stretch: Stretch, like: Match | None) -> bool:
+    """Its voltage has a knee, or else goes as far down the usual curve as an empty pack's."""
+    if cutoff_voltage([run]):
+        return True
+    if not like or like.top - stretch.span / like.capacity > NEARLY_EMPTY:
+        return False
+    return like.share_at(float(np.nanmin(run.volts))) < NEARLY_EMPTY / 3.0
 
 
 def _require_its_size(ah: float, clues: Clues, least: float) -> None:
@@ -106,7 +116,7 @@ def _require_its_size(ah: float, clues: Clues, least: float) -> None:
         )
 
 
-def _typical(stretch: Stretch, clues: Clues, is_partial: bool, warn: Warn) -> Match | None:
+def _typical(stretch: Stretch, clues: Clues, warn: Warn) -> Match | None:
     """Return the usual pack whose curve fills in what the logs lack."""
     if best := best_match(stretch, clues):
         if best.top < 1.0 and best.cells > 1 and not clues.cells:
@@ -117,10 +127,10 @@ def _typical(stretch: Stretch, clues: Clues, is_partial: bool, warn: Warn) -> Ma
             warn(Notice('chemistry_assumed', '', text, 'give --cells to confirm or correct that'))
         return best
     if stretch.span < WHOLE * (clues.capacity or 0.0):
-        other = 'whole discharge' if is_partial else 'slow discharge as --ocv'
         raise InputError(
-            f'the voltages suit no usual pack of {clues.as_flags()}, so the rest of its curve is unknown; '
-            f'check that, and that the logs hold the charging current too, or add a {other}'
+            f'the voltages suit no usual pack of {clues.as_flags()}, so the rest of its curve is '
+            'unknown; check that, and that the logs hold the charging current too, or add a whole '
+            'discharge'
         )
     text = 'the voltages suit no usual pack, so the logs are taken to start full'
     warn(Notice('chemistry_unknown', '', text))
@@ -136,13 +146,12 @@ def _whole_slow_discharge(slow: Run, clues: Clues) -> Match | None:
         )
     stretch = _stretch([slow], (0.0,), *binned(*slow.rough_ocv()), None)
     like = next(iter(possible(stretch, replace(clues, capacity=None))), None)
-    if like and like.error < CLEAR_MATCH:
-        ends_empty = cutoff_voltage([slow]) or stretch.span > (1.0 + WHOLE) / 2.0 * like.capacity
-        if not (like.starts_full and ends_empty):
-            raise InputError(
-                f'{slow.log.source}: does not go from full to empty, as --ocv must; {fix}, with '
-                '--capacity'
-            )
+    is_clear = like and like.error < CLEAR_MATCH
+    if like and is_clear and not (like.starts_full and _ends_empty(slow, stretch, like)):
+        raise InputError(
+            f'{slow.log.source}: does not go from full to empty, as --ocv must; {fix}, with '
+            '--capacity'
+        )
     _require_its_size(stretch.span, clues, WHOLE)
     return like
 
