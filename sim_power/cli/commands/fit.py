@@ -47,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=('start', 'end'),
         help="whether a row's current starts or ends at its time (default: whichever fits)",
     )
-    add('--capacity', metavar='AH', type=float, help='the capacity, if no log goes from full to empty')
+    add('--capacity', metavar='AH', type=float, help='needed for part of a discharge')
     add(
         '--chemistry',
         choices=('li_ion', 'lipo', 'lihv', 'lfp', 'lead_acid', 'nimh'),
