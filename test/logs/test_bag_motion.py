@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from sim_power import InputError
 from sim_power.core.geometry import Pose
 from sim_power.logs.bags.battery_states import read_battery_states
 from sim_power.logs.bags.motion import COLUMNS, MotionTopics
 from support import recordings as r
-from support.notices import codes, only
+from support.notices import only
 
 
 @pytest.fixture
@@ -78,15 +79,15 @@ def test_rows_get_the_speed_of_their_own_time_or_none(bag, read, clock, delay):
         ('/r2/battery_state', ['/r1/odom'], None),
     ],
 )
-def test_the_odometry_is_the_batterys_own_or_is_left_out(bag, read, battery, topics, chosen):
+def test_the_odometry_is_the_batterys_own_or_is_refused(bag, read, battery, topics, chosen):
     bag.add(0, '/r1/battery_state', r.STATE)
     for speed, topic in enumerate(topics):
         bag.add(0, topic, r.ODOMETRY, **r.odometry(100, speed))
-    log = read(battery)
     if chosen is None:
-        assert log.velocity_x_mps is None and codes(log.notices) == ['motion_left_out']
+        with pytest.raises(InputError, match=f'clearly goes with {battery}.* odometry_topic'):
+            read(battery)
     else:
-        assert log.velocity_x_mps[0] == chosen
+        assert read(battery).velocity_x_mps[0] == chosen
 
 
 def test_false_and_missing_speeds_are_passed_over(bag, read):
@@ -109,8 +110,7 @@ def test_a_twist_in_the_worlds_frame_is_read_so(bag, read):
     assert log.velocity_y_mps[:5] == approx([-math.sin(1.5)] * 5)
 
 
-@pytest.mark.parametrize('motion', [False, True])
-def test_broken_odometry_never_costs_the_log_and_is_read_only_when_asked(bag, read, motion):
+def test_broken_odometry_is_read_only_when_asked(bag, read):
     bag.messages.append((1, '/odom', r.ODOMETRY, b'short', bag.publisher, bag.store))
-    log = read(motion=motion)
-    assert (log.duration_s, log.velocity_x_mps, bool(log.notices)) == (8, None, motion)
+    log = read(motion=False)
+    assert (log.duration_s, log.velocity_x_mps, log.notices) == (8, None, [])

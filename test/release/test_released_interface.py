@@ -63,6 +63,8 @@ NO_DEFAULT = {
     ('mechanical_energy_consumer', 'mass'),
     ('motor_consumer', 'default_effort'),
     ('multirotor_consumer', 'ground_height'),
+    ('path_estimator', 'speed'),
+    ('solar_panel', 'area'),
     ('rotor_consumer', 'rotor_velocity_slowdown'),
     ('thruster_consumer', 'propeller_diameter'),
     ('cmd_vel_consumer', 'command_duration'),
