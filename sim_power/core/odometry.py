@@ -25,6 +25,7 @@ SLOWEST = 0.1  # m/s of the pose, under which its drift could mislead
 MISMATCH = 0.3  # share of a speed or a distance
 PATIENCE = 5.0  # s of looks in a row; a teleport or a sharp turn spoils only one or two
 TELLING = 0.01  # m by which the two readings of a twist must part before the pose can choose
+STEEP = 0.04  # a slope that the drift of a height does not explain
 LOST = 2.0  # m by which a pose has left both readings behind
 SURE = 5.0  # m of such parting, beyond which a frame gets no more credit
 HOP = 0.2  # m by which a pose outruns its speed
@@ -196,7 +197,9 @@ class TwistCheck:
         self._as_parent = _plus(self._as_parent, _plus(last[3], linear), seconds / 2.0)
         if self._judge_frame(time):
             self._moved = self._as_child = self._as_parent = STILL
-        self._judge_speed(step, (math.hypot(*last[3]) + math.hypot(*linear)) / 2.0, seconds)
+        is_level = self._may_be_planar and not linear[2] and abs(now[2][2]) < 1e-6
+        speed = (math.hypot(*last[3]) + math.hypot(*linear)) / 2.0
+        self._judge_speed(step, speed, seconds, is_level)
 
     def _judge_frame(self, time: float) -> bool:
         """Tell whether the span since the last verdict is done with."""
@@ -222,22 +225,23 @@ class TwistCheck:
             self._warn(Notice('twist_in_other_frame', self._topic, text))
         return True
 
-    def _judge_speed(self, step: Vector, speed: float, seconds: float) -> None:
-        # A height drifts more than the rest, and a lift moves it while the wheels are still.
-        # Noise keeps to no direction.
-        is_onward, self._step = step[0] * self._step[0] + step[1] * self._step[1] > 0.0, step
-        is_moving = is_onward and math.hypot(step[0], step[1]) > SLOWEST * seconds
+    def _judge_speed(self, step: Vector, speed: float, seconds: float, is_level: bool) -> None:
+        """`is_level` if neither the twist nor the attitude shows a climb."""
+        (x, y, z), (last_x, last_y, last_z), self._step = step, self._step, step
+        # A lift changes the height while the wheels are still, and noise keeps to no direction.
+        flat = math.hypot(x, y)
+        is_moving = flat > SLOWEST * seconds and x * last_x + y * last_y > 0.0
         is_fit = any(
-            abs(speed * seconds - far) <= MISMATCH * far
-            for far in (math.hypot(*step), math.hypot(step[0], step[1]))
+            abs(speed * seconds - far) <= MISMATCH * far for far in (flat, math.hypot(flat, z))
         )
+        is_fit &= not (is_level and abs(z) > STEEP * flat and z * last_z > 0.0)
         if is_moving:
             self._credit += 1 if is_fit else -1
         self._missed = self._missed + min(seconds, 1.0) if is_moving and not is_fit else 0.0
         if self._missed >= PATIENCE and self._credit < 0:  # else this is a passing drift
             self._credit = sys.maxsize
-            text = 'the pose does not move as fast as its twist says, so the speed is not known'
-            fix = 'use odometry from one publisher that fills in both, in m and m/s'
+            text = 'the pose does not move or climb as its twist says, so the motion is not known'
+            fix = 'use odometry from one publisher that fills in both, with the pitch, in m and m/s'
             self._warn(Notice('pose_contradicts_twist', self._topic, text, fix))
 
 

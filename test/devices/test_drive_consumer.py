@@ -192,9 +192,10 @@ def test_a_quaternion_counts_at_any_length_and_sign():
     assert robot().send(x=1, orientation=scaled) == approx(84)
 
 
-def test_a_pose_that_moves_with_an_empty_twist_is_a_fault():
+@pytest.mark.parametrize(('speed', 'rise'), [(0, 0), (0.72, 0), (0.2, 0.02)])
+def test_a_pose_that_does_not_move_or_climb_as_its_twist_says_is_a_fault(speed, rise):
     rig = robot()
-    rig.move(10, at=lambda t: (0.2 * t, 0, 0))
+    rig.move(10, x=speed, at=lambda t: (0.2 * t, 0, rise * t))
     assert codes(rig.notices) == ['pose_contradicts_twist']
 
 

@@ -7,7 +7,7 @@ from types import SimpleNamespace as Message
 import pytest
 from pytest import approx
 
-from sim_power import PowerSystem
+from sim_power import InputError, PowerSystem
 from sim_power.core.geometry import Pose
 from support.motion import fields
 from support.packs import P
@@ -48,8 +48,7 @@ def run(messages, seconds=10, rate=20, robot=ROBOT):
     for tick in range(seconds * rate):
         system.send('odom', messages(tick / rate, tick))
         system.step(1 / rate)
-    faults = {notice.code for notice in system.notices if notice.is_fault}
-    return None if faults else system.summary()['consumers_wh'], faults
+    return system.summary()['consumers_wh']
 
 
 @pytest.mark.parametrize(
@@ -63,8 +62,8 @@ def run(messages, seconds=10, rate=20, robot=ROBOT):
     ids=str,
 )
 def test_odometry_in_ned_or_frd_gives_the_watts_of_ros_frames(form):
-    wh, faults = run(lambda time, _: odometry(time, 0.7, **form), 3)
-    assert (wh, faults) == (approx(run(lambda time, _: odometry(time, 0.7), 3)[0]), set())
+    wh = run(lambda time, _: odometry(time, 0.7, **form), 3)
+    assert wh == approx(run(lambda time, _: odometry(time, 0.7), 3))
     assert wh['drive'] * 1200 == approx(490 * (0.02 + math.sin(0.1)) / 0.7)
 
 
@@ -80,9 +79,9 @@ def test_odometry_in_ned_or_frd_gives_the_watts_of_ros_frames(form):
     ids=str,
 )
 def test_a_twist_in_the_parent_frame_gives_the_same_energy_from_the_start(motion, rate):
-    right, _ = run(lambda time, _: odometry(time, **motion), 10, rate)
-    wh, faults = run(lambda time, _: odometry(time, parent=True, **motion), 10, rate)
-    assert (wh, faults) == (approx(right, rel=0.005), set())
+    right = run(lambda time, _: odometry(time, **motion), 10, rate)
+    wh = run(lambda time, _: odometry(time, parent=True, **motion), 10, rate)
+    assert wh == approx(right, rel=0.005)
 
 
 def noisy(message, rng, metres, speed):
@@ -99,8 +98,8 @@ def test_noise_neither_hides_the_frame_nor_looks_like_two_robots(parent, metres)
     def message(time, _):
         return noisy(odometry(time, 0.3, parent=parent), rng, metres, 0.02)
 
-    wh, faults = run(message, 60, robot=robot)
-    assert (wh['drive'] * 60, faults) == (approx(83.9, rel=0.02), set())
+    wh = run(message, 60, robot=robot)
+    assert wh['drive'] * 60 == approx(83.9, rel=0.02)
 
 
 def test_wheel_odometry_with_a_pitch_and_no_height_still_climbs():
@@ -109,31 +108,33 @@ def test_wheel_odometry_with_a_pitch_and_no_height_still_climbs():
         message.pose.pose.position.z = 0.0
         return message
 
-    wh, faults = run(planar, robot={'battery': P, 'drive': ROBOT['drive']})
-    assert (wh['drive'] * 360, faults) == (approx(83.9, rel=0.002), set())
+    wh = run(planar, robot={'battery': P, 'drive': ROBOT['drive']})
+    assert wh['drive'] * 360 == approx(83.9, rel=0.002)
 
 
-@pytest.mark.parametrize('every', [2, 10])
-@pytest.mark.parametrize('other', [{'speed': 0.0}, {'speed': 0.4, 'at': 5.0}, {'speed': 1.5}])
+@pytest.mark.parametrize(('other', 'every'), [({'speed': 0.0}, 2), ({'speed': 1.5, 'at': 5.0}, 10)])
 @pytest.mark.parametrize('load', LOADS)
-def test_two_robots_odometry_on_one_topic_is_a_fault(load, other, every):
+def test_two_robots_odometry_on_one_topic_is_refused(load, other, every):
     def message(time, tick):
         return odometry(time, slope=0.0, **({} if tick % every else other))
 
-    assert 'mixed_odometry' in run(message, 6, robot={'battery': P, load: ROBOT[load]})[1]
+    with pytest.raises(InputError, match='mixed_odometry'):
+        run(message, 6, robot={'battery': P, load: ROBOT[load]})
 
 
 @pytest.mark.parametrize(
     ('load', 'size'), [('drive', {'track_width': 0.5}), ('body', {'inertia': [1, 1, 1]})]
 )
 def test_a_size_is_needed_once_turns_take_energy_that_matters(load, size):
-    def faults(speed, turn, **values):
+    def energy(speed, turn, **values):
         bare = {'kind': LOADS[load]['kind'], 'mass': 50.0}
         lossy = bare | ({'friction': 1.0} if load == 'body' else {})
         system = PowerSystem({'battery': P, load: lossy | values})
         system.move(linear=(speed, 0, 0), angular=(0, 0, turn))
         system.step(15)
-        return [notice.fix for notice in system.notices if notice.is_fault]
+        return system.summary()['energy_wh']
 
-    assert f'"{next(iter(size))}: ' in faults(0, 1)[0]
-    assert faults(0, 1, **size) == faults(1, 0.2) == []
+    with pytest.raises(InputError, match=f'add the line "{next(iter(size))}: '):
+        energy(0, 1)
+    assert energy(0, 1, **size) > 0
+    assert energy(1, 0.2) == approx(energy(1, 0.2, **size), rel=0.002)

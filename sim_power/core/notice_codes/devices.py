@@ -13,7 +13,7 @@ ASSUMPTIONS: dict[str, str] = {
 }
 
 FAULTS: dict[str, str] = {
-    'pose_contradicts_twist': 'The pose of odometry does not move as fast as its twist says.',
+    'pose_contradicts_twist': 'The pose of odometry does not move or climb as its twist says.',
     'mixed_odometry': 'One topic has the odometry of several robots or publishers.',
     'odometry_zigzags': 'Odometry goes up and down between messages, which costs energy.',
     'joint_never_came': 'A joint that is listed in joints is in no message.',
