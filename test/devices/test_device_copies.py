@@ -32,7 +32,7 @@ DEVICES = {
     RotorConsumer: {'hover_power': 200.0},
     ThrusterConsumer: {'propeller_diameter': 0.1, 'odometry_topic': 'odom'},
     PowerSource: {'power_topic': 'watts'},
-    SolarPanel: {},
+    SolarPanel: {'area': 0.1},
 }
 both_ways = pytest.mark.parametrize(
     'duplicate', [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))], ids=['copy', 'pickle']
