@@ -7,7 +7,7 @@ import numpy as np
 from sim_power.logs.checks import do_rows_matter
 from sim_power.logs.profile import Floats
 from sim_power.logs.tables.series import Rows, Series
-from sim_power.logs.tables.vocabulary import CHARGED, COUNTER, COUNTERS, DISCHARGED
+from sim_power.logs.tables.vocabulary import CHARGED, COUNTER, COUNTERS, DISCHARGED, PERCENTAGE
 
 TOLERANCE = 1.25  # the factor within which a counter and a current agree
 FEWEST_COUNTS = 8  # of a counter's smallest step, for its rounding not to matter
@@ -25,11 +25,14 @@ def counted(values: Floats) -> Floats:
 def rows_by_counter(rows: Rows, time: Floats, amps: Floats) -> tuple[str, Series] | None:
     """Return 'start' or 'end' and the counter that shows which a row is, where that matters."""
     counters = [s for s in rows.of(DISCHARGED, CHARGED) or rows.of(COUNTER) if s.column.unit]
-    if not counters or not do_rows_matter(amps, np.diff(time)):
+    gauge, hours = rows.one(PERCENTAGE), np.diff(time) / 3600.0
+    if not (counters or gauge) or not do_rows_matter(amps, hours):
         return None
-    added = np.sum([counted(s.values)[1:] * s.column.factor for s in counters], axis=0)
-    hours = np.diff(time) / 3600.0
     by_start, by_end = np.abs(amps[:-1]) * hours, np.abs(amps[1:]) * hours
+    added = np.sum([counted(s.values)[1:] * s.column.factor for s in counters], axis=0)
+    if gauge and not counters:  # it has no unit, so only each row's share of the whole tells
+        counters, added = [gauge], np.abs(np.nan_to_num(np.diff(gauge.values)))
+        by_start, by_end = (each * added.sum() / (each.sum() or 1) for each in (by_start, by_end))
     off = {'start': np.abs(added - by_start).sum(), 'end': np.abs(added - by_end).sum()}
     shown = min(off, key=off.__getitem__)
     is_clear = abs(off['start'] - off['end']) > 0.5 * np.abs(by_start - by_end).sum()

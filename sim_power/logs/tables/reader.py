@@ -11,6 +11,7 @@ import numpy as np
 
 from sim_power.core import caller
 from sim_power.core.errors import InputError, quoted
+from sim_power.core.marks import RESULT_HEADINGS
 from sim_power.core.notices import Notice, Notices
 from sim_power.core.progress import Progress
 from sim_power.logs.checks import check_profile, no_current
@@ -84,14 +85,16 @@ def read_table(
             direction = 'end'
             text = f"a row's current ends at its time, as {shown[1].heading} shows; it is read so"
             rows.warn(Notice('rows_read_as_ends', rows.source, text))
+    is_result = tuple(rows.headings) == RESULT_HEADINGS  # of a run, which left nothing out
     # What the user has decided, or what the answer is not made from, is no fault.
     settled = {
         'counter_disagrees': options.gaps,
-        'power_and_current_differ': supplies or not options.runs_load,
+        'power_and_current_differ': supplies or is_result or not options.runs_load,
     }
     notices = Notices(notice for notice in rows.notices if not settled.get(notice.code))
     profile = Profile(time, **columns, rows=direction, source=str(path), notices=notices)
-    check_profile(profile, options, is_plan=is_written, are_rows_known=has_counter)
+    if not is_result:
+        check_profile(profile, options, is_plan=is_written, are_rows_known=has_counter)
     if options.runs_load and amps is not None and not profile.has_load:
         raise no_current(rows.source, profile.has_motion)
     if supplies:

@@ -68,6 +68,7 @@ class Rows:
         self.notices = Notices()
         self.warn = self.notices.add
         self.series = [Series(column) for column in first.columns]
+        self.headings = first.headings
         self.unread = dict(first.unread)  # the other headings, by position
         self.named = first.named  # the quantities that the user has named, or left out
         self._sample: list[list[str]] = []
