@@ -218,6 +218,18 @@ def test_a_flight_with_no_current_is_costed_by_its_motion(tmp_path):
         sim_power.simulate(robot, path)
 
 
+def test_a_gap_in_flight_is_for_the_user_to_settle_where_the_motion_is_costed(tmp_path):
+    rotors = {'kind': 'multirotor_consumer', 'mass': 2.0, 'rotor_diameter': 0.3}
+    robot, whole = {'battery': P, 'rotors': rotors}, list(flight(100, rate=2))
+    (tmp_path / 'whole.bin').write_bytes(recorded(DataFlash(), whole))
+    (path := tmp_path / 'lost.bin').write_bytes(recorded(DataFlash(), whole[:50] + whole[150:]))
+    with pytest.raises(InputError, match="gaps='hold'"):
+        sim_power.simulate(robot, path, drive='motion')
+    held = sim_power.simulate(robot, path, drive='motion', gaps='hold').summary
+    true = sim_power.simulate(robot, tmp_path / 'whole.bin', drive='motion').summary
+    assert held['energy_wh'] == pytest.approx(true['energy_wh'], rel=0.01)
+
+
 def test_a_sensor_that_is_fitted_backwards_is_turned_round(fly):
     profile = fly('.bin', [replace(m, amps=-m.amps, mah=-m.mah) for m in FLIGHT])
     assert profile.current_a[50] == pytest.approx(-18)

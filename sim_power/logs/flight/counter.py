@@ -17,7 +17,10 @@ HIGHEST = 1.5  # times the largest reading, for the mean current in a gap
 
 
 def by_counter(source: str, run: Readings, warn: Warn) -> Readings:
-    """Return the rows that have a current, with gaps and sparse readings settled by the counter."""
+    """Return the rows that have a current, with gaps and sparse readings settled by the counter.
+
+    A gap stays where the column `needs_motion` is set, as the counter does not tell that.
+    """
     measured = np.flatnonzero(np.isfinite(run['amps']))
     has_lost = len(measured) and len(measured) < (1.0 - TOLERANCE) * np.ptp(measured)
     run = run.where(np.isfinite(run['amps']))
@@ -29,7 +32,8 @@ def by_counter(source: str, run: Readings, warn: Warn) -> Readings:
     missed = mah - np.r_[0.0, np.cumsum(amps[:-1] * hours)]
     filled = []
     # While a sensor gives no current, the counter stands still too.
-    for row in np.flatnonzero(is_gap & (np.diff(measured) == 1) & (np.diff(time) < LONGEST_GAP)):
+    is_counted = (np.diff(measured) == 1) & (np.diff(time) < LONGEST_GAP)
+    for row in np.flatnonzero(is_gap & is_counted & (run['needs_motion'][:-1] != 1)):
         if 0 < (after := int(counted.searchsorted(row, 'right'))) < len(counted):
             mean = amps[row] + np.diff(missed[counted[after - 1 : after + 1]])[0] / hours[row]
             if abs(mean) <= HIGHEST * np.abs(amps).max():

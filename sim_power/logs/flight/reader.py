@@ -123,7 +123,16 @@ def _one_charge(
     ):
         run, amps = readings.where(places[index]), known_current(source, found[index], options.gaps)
         mah = unless(np.isnan(found[index].amps), run['mah'])
-        run = run.having(amps=amps, volts=found[index].volts, celsius=run['celsius'], mah=mah)
+        needs_motion = 1.0 * (
+            found[index].is_active & options.runs_motion & (not options.runs_load)
+        )
+        run = run.having(
+            amps=amps,
+            volts=found[index].volts,
+            celsius=run['celsius'],
+            mah=mah,
+            needs_motion=needs_motion,
+        )
         run = run.where(np.diff(run.time, append=np.inf) > 0)  # two links may deliver one message
         if has_current:
             run = by_counter(source, run, notices.add)
