@@ -73,7 +73,7 @@ def _to_profile(
     motion = battery.motion
     notices = Notices(notice.within(source) for notice in motion.notices)
     readings = _sound_rows(source, battery.readings, notices)
-    parts = _one_charge(source, battery, readings, options, notices)
+    parts = _one_charge(source, battery, readings, options, notices) if readings else []
     if sum(len(run) - 1 for _, run in parts) < 1:
         raise InputError(
             f"{source}: no time passes between its battery's readings; give a longer log, from "
@@ -107,7 +107,7 @@ def _one_charge(
 ) -> list[tuple[slice, Readings]]:
     """Return each run that is to be read: its place in `readings`, and the rows to use."""
     motion, has_current = battery.motion, battery.measures_current
-    places, found = runs(readings, motion.restarts) if readings else [], []
+    places, found = runs(readings, motion.restarts), []
     for place in places:
         run = readings.where(place)
         flying = during(motion.flying, readings, place, motion.restarts)
@@ -118,20 +118,15 @@ def _one_charge(
         volts = _within(run['volts'], 1e-3, MOST_VOLTS)
         found.append(Run(run.time, amps, volts, is_active & has_current))
     cause, parts = 'its clock or its counter starts again, as at a reboot', []
-    for index in (
-        runs_of_one_charge(source, found, cause, options.run, notices.add) if found else ()
-    ):
-        run, amps = readings.where(places[index]), known_current(source, found[index], options.gaps)
-        mah = unless(np.isnan(found[index].amps), run['mah'])
-        needs_motion = 1.0 * (
-            found[index].is_active & options.runs_motion & (not options.runs_load)
-        )
+    is_motion_costed = options.runs_motion and not options.runs_load
+    for index in runs_of_one_charge(source, found, cause, options.run, notices.add):
+        run, logged = readings.where(places[index]), found[index]
         run = run.having(
-            amps=amps,
-            volts=found[index].volts,
+            amps=known_current(source, logged, options.gaps),
+            volts=logged.volts,
             celsius=run['celsius'],
-            mah=mah,
-            needs_motion=needs_motion,
+            mah=unless(np.isnan(logged.amps), run['mah']),
+            needs_motion=1.0 * (logged.is_active & is_motion_costed),
         )
         run = run.where(np.diff(run.time, append=np.inf) > 0)  # two links may deliver one message
         if has_current:
