@@ -55,7 +55,7 @@ def checked(blocks: Sequence[Block], namespaces: Sequence[str]) -> SystemConfig:
         text, fix = f'no battery in this file is on the bus {node.bus}', 'add one, or set power_bus'
         if system.batteries:
             system.warn(Notice('no_battery_on_bus', node.full_name, text, fix))
-        else:
+        elif node.kind.device:
             system.warn(Notice('no_battery_in_file', str(node.bus), text, 'run one beside it'))
     for gate in system.gates_without_consumer() if system.batteries else ():
         text = f'{gate.full_name} follows {gate.follows}, which is no consumer in this file'
