@@ -76,6 +76,7 @@ def _is_dead(profile: Profile) -> bool:
         has_load = both_rises_and_falls(profile.time_s, np.abs(amps), volts)
     else:
         is_noise = abs(amps.mean()) < amps.std() < np.diff(amps).std() and len(amps) > 10 * AROUND
+        is_noise &= abs(np.median(amps)) <= np.subtract(*np.percentile(amps, [90, 10]))
         has_load = is_noise and np.ptp(volts[known]) > 5 * UNSEEN_DRAIN * volts[known].mean()
     if not has_load:
         return False

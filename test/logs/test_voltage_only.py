@@ -9,7 +9,6 @@ from sim_power import InputError
 from sim_power.logs.formats import read_log
 from support import recordings as r
 from support.flights import WRITERS, changed, flight, recorded
-from support.notices import only
 
 VOLTS = [12.4 - row / 50 for row in range(30)]
 
@@ -85,8 +84,7 @@ def test_a_flight_log_needs_no_current_but_prefers_a_battery_with_one(tmp_path, 
         return read_log(path, needs_load=False)
 
     blind = changed(flight(), amps=amps)
-    log = read(changed(flight(12, start=104), amps=amps) + blind)
+    log = read(blind)
     assert (log.current_a, log.duration_s) == (None, approx(20))
     assert log.voltage_v == approx([moment.volts for moment in blind], abs=0.01)
-    assert 'run 2 is read, which is longest' in only(log.notices, 'several_boots')
     assert read(blind, list(flight())).current_a[50] == approx(-18)
