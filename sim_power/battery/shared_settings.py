@@ -116,7 +116,7 @@ class CommonSettings(BusSettings):
     time_remaining_window: float = param(
         UNSET,
         'The estimate on ~/time_remaining uses the load over this much recent time. If unset, it '
-        'uses the load since its last lasting change, for up to two hours.',
+        'uses the mean of the last day, or a heavier load that has lasted.',
         unit='s',
         above=0,
         maximum=3600,
