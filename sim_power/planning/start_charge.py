@@ -93,12 +93,13 @@ class Voltages:
         is_usable = self._volts > 0 if log.docked is None else (self._volts > 0) & ~log.docked
         self._usable = usable = np.flatnonzero(is_usable)
         first, mode = int(is_usable.argmax()), mode_of(settings)
-        settings = replace(settings, **mode.without_limits(), allow_charging=True, time_scale=1.0)
+        settings = replace(settings, **mode.without_limits())
         if (ambient := log.filled(log.ambient_c)) is not None:
             settings = replace(settings, ambient_temperature=float(ambient[first]))
         if (celsius := log.filled(log.temperature_c)) is not None:
             settings = replace(settings, **mode_of(settings).held_at(float(celsius[first])))
         free = {'charge_limit_percentage': UNSET, 'floor_percentage': UNSET}
+        free |= {'allow_charging': True, 'time_scale': 1.0}
         self._bus = PowerBus(with_every_pack(settings, free))
         self.empty, self.full = (self._at(level).battery.voltage for level in (0.0, 1.0))
         self.is_flat = self.full - self.empty <= 2.0 * METER_ERROR * self.full

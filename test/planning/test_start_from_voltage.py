@@ -99,6 +99,14 @@ def test_the_file_s_start_stands_where_the_voltage_shows_no_other(start, battery
     assert result.percentage[0] == 1.0 and 'initial_percentage' not in result.summary
 
 
+def test_a_bank_starts_from_the_voltage_too():
+    bank = {'kind': 'battery_bank', 'batteries': ['a', 'b'], 'policy': 'parallel'}
+    half = SLOPED | {'kind': 'battery', 'capacity': 5.0, 'resistance': 0.1}
+    log = log_from(0.6, np.full(len(TIME), 9.0))
+    result = sim_power.simulate({'bank': bank, 'a': half, 'b': half}, log)
+    assert result.percentage[0] == approx(0.6, abs=1e-3)
+
+
 def test_size_starts_where_simulate_does():
     log = log_from(0.6, np.full(len(TIME), 3.6))
     found = sim_power.size({'battery': SLOPED}, log, 0.2)
