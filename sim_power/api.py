@@ -114,6 +114,7 @@ def simulate(
         mission.notices,
     )
     refuse_faults(notices)
+    machine.require_pack(in_amps=_is_in_amps(mission, drive), judges=reserve is not None)
     if reserve is not None:
         _check_follows_load(settings, mission)
     if repeat and mission.route:
@@ -176,6 +177,7 @@ def size(
     mission = read_mission(machine, profile, request)
     settings = _in_real_time(mission.started(settings), mission, keeps_floor=False)
     refuse_faults(mission.notices)
+    machine.require_pack(sizes=True, in_amps=_is_in_amps(mission, drive))
     _check_follows_load(settings, mission)
     states_charger = any(
         'charge_current' in node.stated for node in (machine.battery, *machine.packs)
@@ -197,6 +199,10 @@ def _in_real_time(settings: StoreSettings, mission: Mission, keeps_floor: bool) 
     text = f'time_scale ({scale:g}) is left out, as a mission runs in real time'
     mission.notices.add(Notice('time_scale_left_out', '', text))
     return with_every_pack(settings, {'time_scale': 1.0})
+
+
+def _is_in_amps(mission: Mission, drive: str) -> bool:
+    return not mission.is_predicted and (drive == 'current' or mission.profile.watts() is None)
 
 
 def _check_follows_load(settings: StoreSettings, mission: Mission) -> None:

@@ -116,6 +116,7 @@ def test_ambient_is_the_start_and_the_sink_of_the_heat(run):
 def test_a_measured_temperature_beats_the_computed_one_and_sets_the_resistance(run):
     pack = {**P, 'compute_temperature': True, 'compute_resistance': True}
     pack['resistance_temperature_coeffs'] = [0.2, -0.004]
+    pack |= {'heat_capacity': 1000.0, 'heat_dissipation_rate': 1.0}
     result = run(pack, time_s=[0, 5, 10], current_a=[-10] * 3, temperature_c=[0, math.nan, 20])
     assert result.temperature_c == approx([0, 10, 20])
     assert result.voltage_v == approx([22, 22.4, 22.8])
@@ -155,7 +156,10 @@ def test_repeating_is_refused_at_the_limit_of_rows(run, monkeypatch):
 
 @pytest.mark.parametrize(
     ('pack', 'seconds'),
-    [({'mode': 'voltage_ramp'}, 1400), ({'mode': 'simple_discharge', 'drain_rate': 4.0}, 9000)],
+    [
+        ({'mode': 'voltage_ramp'}, 1400),
+        ({'mode': 'simple_discharge', 'total_capacity': 36000.0, 'drain_rate': 4.0}, 9000),
+    ],
 )
 def test_modes_that_drain_by_themselves_end_with_no_load(run, pack, seconds):
     result = run(pack, time_s=[0, 1e5], power_w=[0, 0])
