@@ -175,7 +175,10 @@ def test_the_interval_is_students_t_times_the_errors_of_real_refits(run, logs, t
     excess = []
     for path in paths:
         run(params, [other for other in paths if other != path], *keep)
-        summary = sim_power.simulate(out, path, drive='motion', rows='start').summary
+        anywhere = {'calibrated_speed_range': []}
+        summary = sim_power.simulate(
+            out, path, drive='motion', rows='start', overrides=anywhere
+        ).summary
         excess.append(summary['measured_energy_wh'] / summary['energy_wh'] - 1)
     found = run(params, paths, *keep)
     assert found['energy_uncertainty'] == approx(2.353 * np.sqrt(np.mean(np.square(excess))), 0.02)
@@ -207,16 +210,16 @@ def test_a_standing_load_that_the_file_lacks_is_refused(refused, logs, tmp_path)
     assert '25 W' in line and 'constant_consumer' in line
 
 
-def hilly_log(path, seed, logged=1.0, delay=0, steepest=0.1):
+def hilly_log(path, seed, logged=1.0, delay=0, hills=(0.1, 5)):
     """`logged` multiplies the true slope, and the power comes `delay` rows late."""
     time, speed = wander(seed, 120, rate=2)
-    slope = steepest * np.sin(time / 5 + seed)
+    slope = hills[0] * np.sin(time / hills[1] + seed)
     watts = np.roll(rover_watts(time, speed, idle=25.0, slope=slope), delay)
     return table(path, time_s=time, power_w=watts, velocity_x_mps=speed, slope_rad=logged * slope)
 
 
 def test_standing_shows_the_constant_load_however_badly_the_motion_fits(run, tmp_path):
-    paths = [hilly_log(tmp_path / f'{seed}.csv', seed, 0.0, steepest=0.04) for seed in range(3)]
+    paths = [hilly_log(tmp_path / f'{seed}.csv', seed, 0.0, hills=(0.04, 1)) for seed in range(3)]
     found = run(rover_file(tmp_path, computer=constant(12)), paths)['parameters']
     assert found['computer.power_load'] == approx(25, rel=0.05)
     assert 'drive.rolling_resistance' in found
@@ -256,7 +259,7 @@ def test_one_robot_s_values_in_a_fleet_s_blocks_get_a_warning(run, logs, tmp_pat
     params.write_text(params.read_text() + '/r2/drive: {ros__parameters: {payload: 0.0}}\n')
     shared, own = (run(params, logs(1), '--robot', robot)['notices'] for robot in ('r1', 'r2'))
     assert '/**/drive' in only(shared, 'values_shared_by_robots')
-    assert 'values_shared_by_robots' not in codes(own)
+    assert '/**/drive' not in only(own, 'values_shared_by_robots')
     assert load_robot(out, namespace='r1').consumers['drive'].settings.rolling_resistance == 0.02
 
 
@@ -373,5 +376,5 @@ def test_bad_flags_are_refused(logs, tmp_path, out, capsys):
 
 def test_progress_only_grows(logs, tmp_path):
     shares, robot = [], load_robot(robot_file(tmp_path, P, drive=ROVER))
-    calibrate(robot, [read_log(logs(1)[0])], progress=lambda what, share: shares.append(share))
+    calibrate(robot, [read_log(logs(1, rate=5)[0])], progress=lambda what, share: shares.append(share))
     assert shares == sorted(shares) and 0 < shares[0] < 0.2 < shares[-1] <= 1

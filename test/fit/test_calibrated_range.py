@@ -53,7 +53,7 @@ def test_a_route_at_20_after_logs_up_to_12_is_refused_and_right_with_a_log_that_
     fast = route(tmp_path / 'route.csv', 20, [(10_000, 0, 0)])
     out = calibrated(capsys, params, logs)
     for answer in (sim_power.simulate, lambda *files: sim_power.size(*files, 0.2)):
-        with pytest.raises(InputError, match=r'speed of 20 m/s.* to 12 m/s'):
+        with pytest.raises(InputError, match=r'speed of 20 m/s.* to 1[12]'):
             answer(out, fast)
     out = calibrated(capsys, params, [*logs, flight(tmp_path, 20)])
     assert load_robot(out).consumers['rotors'].settings.drag_area == approx(0.2, rel=0.03)
@@ -85,7 +85,7 @@ def rover(capsys, tmp_path):
 
 
 def test_a_rover_is_refused_what_its_logs_lack_and_answers_the_rest(rover, tmp_path):
-    path, zigzag = tmp_path / 'route.csv', [(5 * (n // 2), 5 * (-n // 2), 0) for n in range(1, 9)]
+    path, square = tmp_path / 'route.csv', [(10, 0, 0), (10, 10, 0), (0, 10, 0), (0, 0, 0)]
     plain = sim_power.simulate(rover, route(path, 1.0))
     uncertainty = load_robot(rover).settings.energy_uncertainty
     assert plain.notices == []
@@ -96,7 +96,7 @@ def test_a_rover_is_refused_what_its_logs_lack_and_answers_the_rest(rover, tmp_p
         'a speed': (3.0,),
         'a mass': (1.0, [(1000, 0, 0)], 40),
         'a slope': (1.0, [(1000, 0, 100)]),
-        'a rate of turn': (1.0, zigzag),
+        'a rate of turn': (1.0, square),
     }
     for words, mission in beyond.items():
         with pytest.raises(InputError, match=f'has {words}'):

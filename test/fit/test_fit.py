@@ -110,7 +110,7 @@ def test_a_log_that_starts_part_way_is_placed_on_the_slow_discharge():
 
 
 def test_logs_that_overlap_add_up_to_the_capacity():
-    lower = drive(2, initial_percentage=0.6)
+    lower = drive(3, initial_percentage=0.6)
     fit = fit_battery([lower, drive(length=1000)])
     under_full = (1 - fit.replays[0].initial_percentage) * fit.values['capacity']
     assert under_full == approx(0.4 * 2.0, abs=0.04)

@@ -87,7 +87,7 @@ def calibrate(
     notices.add(*model.notices)
     refuse_faults(notices)
     has_constant = any(p.settings.enabled and not p.has_inputs for p in players.values())
-    refuse_misfits(found.logs, has_constant)
+    refuse_misfits(found.logs, has_constant, any(p.flies for p in players.values()))
     if pressed := next((unknowns[index] for index in found.pressed), None):
         raise InputError(
             f'{pressed.label}: the logs need it to be over its limit of {pressed.high:g}; check '

@@ -23,7 +23,7 @@ LEVEL, OPPOSED = 0.005, 0.5  # m/s of climb, and its correlation with the power
 LONGEST_DELAY, BETTER = 10, 0.6  # windows, and the share of the error that a shift leaves
 GOOD = 0.2  # of the power's variance, which the shifted fit may leave
 CLOSE = 0.02  # of the mean power; a fit this good has no fault to look for
-STANDING_OFF = 0.02  # of the mean power
+STANDING_OFF, LANDED_OFF = 0.02, 0.05  # of the mean power; a drone's sensor is coarse near zero
 LAST_SECONDS = 10.0
 FLAT, OTHER_PACK = 0.99, 0.9  # as ratios of voltages
 
@@ -53,11 +53,11 @@ def refuse_shedding(robot: Robot, log: Profile, warn: Warn) -> None:
     warn(Notice('calibrated_without_shedding', '', text))
 
 
-def refuse_misfits(logs: Sequence[Judged], has_constant: bool) -> None:
+def refuse_misfits(logs: Sequence[Judged], has_constant: bool, flies: bool) -> None:
     for log in logs:
         if problem := _upside_down(log) or _unrelated(log) or _delayed(log):
             raise InputError(f'{log.sample.log.source}: {problem}')
-    if problem := _odd_log(logs) or _standing(logs, has_constant):
+    if problem := _odd_log(logs) or _standing(logs, has_constant, flies):
         raise InputError(problem)
     if len(logs) == 1 and abs(logs[0].error) > POOR:
         raise InputError(
@@ -81,7 +81,7 @@ def _odd_log(logs: Sequence[Judged]) -> str | None:
     )
 
 
-def _standing(logs: Sequence[Judged], has_constant: bool) -> str | None:
+def _standing(logs: Sequence[Judged], has_constant: bool, flies: bool) -> str | None:
     seconds = np.concatenate([log.sample.seconds for log in logs])
     still = seconds * np.concatenate([log.sample.is_still for log in logs])
     if still.sum() < STANDING:
@@ -89,7 +89,8 @@ def _standing(logs: Sequence[Judged], has_constant: bool) -> str | None:
     measured = np.concatenate([log.sample.measured for log in logs])
     drawn = np.average(measured, weights=still)
     fitted = np.average(np.concatenate([log.watts for log in logs]), weights=still)
-    if abs(drawn - fitted) <= STANDING_OFF * np.average(measured, weights=seconds):
+    allowed = LANDED_OFF if flies else STANDING_OFF
+    if abs(drawn - fitted) <= allowed * np.average(measured, weights=seconds):
         return None
     fix = "check the consumers' constant and idle power"
     if drawn > fitted and not has_constant:

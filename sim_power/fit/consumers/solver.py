@@ -34,8 +34,7 @@ LEAST_SIZE = 0.1  # against which the error of a parameter that starts at 0 is j
 VAGUE = 0.25  # a standard error, as a share of the value
 CLEAR = 2.0  # standard errors by which the logs must differ from the file, if they are vague
 SLIGHT = 0.08  # of the squared error
-# Wind passes for drag, so logs must speak this clearly against the file's. Of the squared error.
-WINDY = 0.15
+WINDY = 0.15  # the same, at least, by which logs must speak against the file's drag
 PRESSED, MISSED = 0.5, 0.02  # the share of the squared error that a limit causes, and of the power
 
 
@@ -258,7 +257,8 @@ class Solver:
         noise = self._noise(errors, alone / (np.linalg.norm(alone) or 1.0))
         tolerated = (CLEAR * noise) ** 2
         if self._model.unknowns[index].name == 'drag_area':
-            return max(tolerated, WINDY * float(errors @ errors))
+            # Wind passes for drag, and evens out only over several logs.
+            return max(tolerated, max(WINDY, 1.0 / len(self._parts)) * float(errors @ errors))
         # One that is pressed to its limit only stands in for something that the model lacks.
         if values[index] >= self._high[index] - 1e-9:
             return max(tolerated, SLIGHT * float(errors @ errors))

@@ -50,6 +50,6 @@ def _motion_in(path: str | Path, battery: str, topics: MotionTopics) -> Profile:
     with open_bag(path) as bag:
         seconds = bag.duration / 1e9
         time = np.linspace(0.0, seconds, min(round(seconds / BAG_STEP), BAG_ROWS) + 1)
-        key, recorded = (battery, BATTERY_STATE), bag.start + time
-        columns: dict[str, Any] = read_motion(bag, key, topics, None, recorded, ignore)
+        key = battery, BATTERY_STATE
+        columns: dict[str, Any] = read_motion(bag, key, topics, None, time, ignore)
     return Profile(time, **columns, axes=BODY_AXES)
