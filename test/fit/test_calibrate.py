@@ -376,5 +376,7 @@ def test_bad_flags_are_refused(logs, tmp_path, out, capsys):
 
 def test_progress_only_grows(logs, tmp_path):
     shares, robot = [], load_robot(robot_file(tmp_path, P, drive=ROVER))
-    calibrate(robot, [read_log(logs(1, rate=5)[0])], progress=lambda what, share: shares.append(share))
+    calibrate(
+        robot, [read_log(logs(1, rate=5)[0])], progress=lambda what, share: shares.append(share)
+    )
     assert shares == sorted(shares) and 0 < shares[0] < 0.2 < shares[-1] <= 1
