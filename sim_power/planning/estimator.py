@@ -16,7 +16,7 @@ from sim_power.core.geometry import Vector
 from sim_power.core.inputs import PartInput
 from sim_power.core.messages import MOST_POSES, BadMessage, finite
 from sim_power.core.notices import Notice, Notices
-from sim_power.core.params.declaration import UNSET, BusSettings, SettingError, param
+from sim_power.core.params.declaration import UNSET, BusSettings, param
 from sim_power.core.parts import Part
 from sim_power.devices.meter import Reading
 from sim_power.devices.readings import readings_input, to_reading
@@ -50,10 +50,10 @@ class EstimatorSettings(BusSettings):
         maximum=1,
     )
 
-    def validate(self) -> None:
+    def require_speed(self, node: str) -> None:
         if math.isnan(self.speed):
             fix = 'add the line "speed: X", where X is the mean speed along a path in m/s'
-            raise SettingError('speed', f'is required; {fix}')
+            raise InputError(f'{node}: speed: is required; {fix}')
 
 
 class EstimatorPart(Part[EstimatorSettings]):
