@@ -70,7 +70,7 @@ def partial_error(data: Path, cell: str, name: str, top: float, bottom: float) -
     """Fit a part of one cycle, with the rated capacity, and judge it on the other whole cycles."""
     capacity, cycles = WARM_CYCLES[cell]
     part = part_of(cell_log(data, cell, name), capacity, top, bottom)
-    values = fit_battery([part], None, 'end', Clues(capacity)).values
+    values = fit_battery([part], None, 'end', Clues(capacity, 'li_ion', 1)).values
     return mean(millivolts(values, cell_log(data, cell, each)) for each in cycles if each != name)
 
 
@@ -106,7 +106,7 @@ def report_partial_logs(data: Path) -> None:
     print(f'\nOne 1C discharge: {error:.0f} mV')
     flights = [read_log(path) for path in sorted((data / 'm100').glob('flight_*.csv'))[:30]]
     start = time.process_time()
-    replays = fit_battery(flights).replays
+    replays = fit_battery(flights, clues=Clues(4.5, cells=6)).replays
     factors = [each.resistance_factor for each in replays]
     print(
         f'30 flights of several packs: {1e3 * mean(each.rmse for each in replays):.0f} mV, with '
