@@ -39,13 +39,12 @@ class Pose(NamedTuple):
 
     def rotate(self, v: Vector) -> Vector:
         """Turn a vector from this pose's axes into its parent's."""
-        x, y, z, w = self.orientation
-        a = cross((x, y, z), v)
-        b = cross((x, y, z), a)
+        (x, y, z, w), (vx, vy, vz) = self.orientation, v
+        ax, ay, az = y * vz - z * vy, z * vx - x * vz, x * vy - y * vx
         return (
-            v[0] + 2.0 * (w * a[0] + b[0]),
-            v[1] + 2.0 * (w * a[1] + b[1]),
-            v[2] + 2.0 * (w * a[2] + b[2]),
+            vx + 2.0 * (w * ax + (y * az - z * ay)),
+            vy + 2.0 * (w * ay + (z * ax - x * az)),
+            vz + 2.0 * (w * az + (x * ay - y * ax)),
         )
 
     def shifted(self, offset: Vector) -> Pose:

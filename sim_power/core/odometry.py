@@ -141,7 +141,7 @@ class OdometryReader:
         if self.is_checked:
             speed = message.twist.twist.linear
             linear = (speed.x, speed.y, speed.z)
-            self._hops.look(Sighting(time, place, linear, names[1]))
+            self._hops.look(time, place, linear, names[1])
             if time >= self.twist.due:
                 self.twist.look(place, linear, time)
 
@@ -263,17 +263,18 @@ class HopCheck:
 
     def __init__(self, topic: str, warn: Warn) -> None:
         self._topic, self._warn = topic, warn
-        self._last: Sighting | None = None
+        self._last: tuple[float, Pose, Vector, str] | None = None
         self._left: list[Sighting] = []  # the end of each track that it hopped from
         self._hops = 0
 
-    def look(self, now: Sighting) -> None:
-        last, self._last = self._last, now
-        if not last:
-            return
-        far, speed = math.dist(now.place.position, last.place.position), math.hypot(*last.linear)
-        if now.name == last.name and not far > HOP + 2.0 * speed * (now.time - last.time):
-            return
+    def look(self, time: float, place: Pose, linear: Vector, name: str) -> None:
+        last, self._last = self._last, (time, place, linear, name)
+        if last:
+            far, speed = math.dist(place[0], last[1][0]), math.hypot(*last[2])
+            if name != last[3] or far > HOP + 2.0 * speed * (time - last[0]):
+                self._hop(Sighting(*last), Sighting(*self._last), far, speed)
+
+    def _hop(self, last: Sighting, now: Sighting, far: float, speed: float) -> None:
         back = [
             each
             for each in self._left

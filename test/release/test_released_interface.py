@@ -174,7 +174,11 @@ def test_commands_keep_their_flags(name):
 def test_json_keeps_its_keys(capsys, tmp_path, monkeypatch, line):
     monkeypatch.chdir(shutil.copytree(RELEASE, tmp_path, dirs_exist_ok=True))
     interface.write_logs(tmp_path)
-    _, out, err = reading.sim_power(capsys, *line.split(), '--json')
+    words = line.split()
+    if words[:2] == ['simulate', 'watched.yaml']:  # its battery has no voltage
+        assert "add 'constant_coef: X'" in reading.refusal(capsys, *words)
+        words += ['--set', 'pack.constant_coef=24']
+    _, out, err = reading.sim_power(capsys, *words, '--json')
     assert out, err
     assert set(JSON_KEYS[line]) - key_paths(json.loads(out)) == set()
 

@@ -101,7 +101,7 @@ class DriveConsumer(OdometryConsumer[DriveSettings]):
         self._doubt = Doubt(PATIENCE)
 
     def observe(self, motion: Motion, seconds: float) -> None:
-        if self.settings.enabled:
+        if self.settings.wider_drive and self.settings.enabled:
             self._doubt.add(seconds, abs(self._watts), self._guessed_watts)
 
     def report_faults(self, has_ended: bool) -> None:
@@ -111,9 +111,9 @@ class DriveConsumer(OdometryConsumer[DriveSettings]):
             self.warn(Notice('size_missing', '', text, fix))
 
     def measure(self, motion: Motion) -> Sequence[float]:
-        (_, (x, y, z, w)), linear, angular = motion
+        x, y, z, w = motion.place.orientation
         up = (2.0 * (x * z - w * y), 2.0 * (y * z + w * x), 1.0 - 2.0 * (x * x + y * y))
-        return (*linear, angular[2], *up)
+        return (*motion.linear, motion.angular[2], *up)
 
     def demand(self) -> float:
         x, y, z, yaw, up_x, up_y, up_z = self.smoothed

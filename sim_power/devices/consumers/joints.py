@@ -55,12 +55,14 @@ class JointSet:
 
     def update(self, joints: Joints, time: float, timeout: float, follows_period: bool) -> None:
         """Take in a message's joints, and drop those that have been silent for too long."""
-        self._unseen.difference_update(joints)
-        self._first, self._last = min(self._first, time), time
+        if self._unseen:
+            self._unseen.difference_update(joints)
+            self._first, self._last = min(self._first, time), time
         self.joints.update(joints)
-        self._before.update({name: self._heard.get(name, -math.inf) for name in joints})
+        if is_part := len(self.joints) > len(joints):
+            self._before.update({name: self._heard.get(name, -math.inf) for name in joints})
         self._heard.update(dict.fromkeys(joints, time))
-        if len(self.joints) > len(joints):
+        if is_part:
             for name in [name for name, heard in self._heard.items() if time - heard > timeout]:
                 self._drop_if_overdue(name, time, follows_period)
 
@@ -68,7 +70,8 @@ class JointSet:
         """Where no timeout is stated, each publisher has a period of its own."""
         heard = self._heard[name]
         if follows_period:
-            if time - heard <= BRIDGED_PERIODS * min(heard - self._before[name], LONGEST_PERIOD):
+            period = min(heard - self._before.get(name, -math.inf), LONGEST_PERIOD)
+            if time - heard <= BRIDGED_PERIODS * period:
                 return
             if abs(self.joints[name][0]) > TURNING:
                 text = f'{name} stopped coming while it turned, so its power is not known'
@@ -107,16 +110,18 @@ class EffortCheck:
             travel = self._travels.get(name) or self._travels.setdefault(name, Travel(time, time))
             far, travel.heard = abs(speed) * (time - travel.heard), time
             travel.whole += far
-            is_first = effort and name not in self.loaded
-            if is_first and not time - travel.mute_since > SETTLING:
-                travel.blind = 0.0  # its zeros were true, or its controller has just started
-            if effort is not None:
-                travel.mute_since = math.inf
-            if effort or (effort is not None and name in self.loaded):
+            if effort is not None and name in self.loaded:
+                self.loaded[name], travel.blind_since = effort, math.inf
+                continue
+            if effort:
+                if not time - travel.mute_since > SETTLING:
+                    travel.blind = 0.0  # its zeros were true, or its controller has just started
                 self.loaded[name], travel.blind_since = effort, math.inf
             elif abs(speed) > TURNING:
                 travel.blind += far
                 travel.blind_since = min(travel.blind_since, time)
+            if effort is not None:
+                travel.mute_since = math.inf
 
     def blind(self, has_ended: bool) -> list[str]:
         """Return those that went a part of their way that matters with no effort."""

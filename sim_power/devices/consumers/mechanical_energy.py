@@ -127,20 +127,23 @@ class MechanicalEnergyConsumer(BaseConsumer[MechanicalEnergySettings]):
         self._reader.look(message, time)
         if not twist:
             return False
-        place, linear, angular = self._reader.motion(self._reader.place, *twist)
+        motion = self._reader.motion(self._reader.place, *twist)
         self.first_time = min(self.first_time, time)
-        self.before, self.latest = self.latest, BodyState(time, place.position[2], linear, angular)
+        state = BodyState(time, motion.place.position[2], motion.linear, motion.angular)
+        self.before, self.latest = self.latest, state
         if self.settings.enabled and (step := self._step()):
             self._chatter.note(step.gained, step.friction)
             if self.before and not self.settings.inertia:
-                self._weigh_rotation(step, math.hypot(*self.before.angular), math.hypot(*angular))
+                self._weigh_rotation(
+                    step, math.hypot(*self.before.angular), math.hypot(*state.angular)
+                )
         return True
 
-    def _weigh_rotation(self, step: EnergyChange, before: float, after: float) -> None:
+    def _weigh_rotation(self, step: EnergyChange, before: Vector, after: Vector) -> None:
         """Take two rates of turning, and see what they would cost a robot of the usual size."""
         s = self.settings
         inertia = s.mass * (TRACK_OF_ONE_KG * s.mass ** (1 / 3) / 2.0) ** 2
-        old, new = (inertia * rate * rate / 2.0 for rate in (before, after))
+        old, new = (inertia * math.hypot(*rate) ** 2 / 2.0 for rate in (before, after))
         watts = (abs(step.gained) + step.friction) / step.seconds
         self._doubt.add(step.seconds, watts, abs(new - old) / step.seconds + s.friction * new)
 

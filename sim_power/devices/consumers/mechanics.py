@@ -33,9 +33,9 @@ def copper_loss(torques: Iterable[float], torque_constant: float, resistance: fl
 def kinetic_energy(mass: float, inertia: Sequence[float], linear: Vector, angular: Vector) -> float:
     """Return the joules of a rigid body. `inertia` is (ixx, iyy, izz, ixy, ixz, iyz)."""
     x, y, z = angular
-    products = (x * x, y * y, z * z, 2 * x * y, 2 * x * z, 2 * y * z)
-    spin = sum(i * product for i, product in zip(inertia, products, strict=True))
-    return 0.5 * (mass * sum(v * v for v in linear) + spin)
+    ixx, iyy, izz, ixy, ixz, iyz = inertia
+    spin = ixx * x * x + iyy * y * y + izz * z * z + 2.0 * (ixy * x * y + ixz * x * z + iyz * y * z)
+    return 0.5 * (mass * (linear[0] ** 2 + linear[1] ** 2 + linear[2] ** 2) + spin)
 
 
 def mechanical_power(energy_rate: float, efficiency: float, regeneration: float) -> float:

@@ -119,7 +119,7 @@ class MotorConsumer(BaseConsumer[MotorSettings]):
         self.state.update(joints, time, self.timeout, self.settings.follows_period)
         if not joints:
             return False
-        self._efforts.look({n: j for n, j in joints.items() if n not in self.torques}, time)
+        self._efforts.look(joints, time)
         return True
 
     def on_wrench(self, joint: str, message: Any, time: float) -> None:

@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from sim_power.core.geometry import Pose, Vector
 from sim_power.core.inputs import Input
@@ -57,15 +57,9 @@ class OdometrySettings(ConsumerSettings):
 S = TypeVar('S', bound=OdometrySettings)
 
 
-class Sample(NamedTuple):
-    """A message as it was published, with its speeds cleaned."""
-
-    time: float
-    seconds: float  # since the last, or 0 if it does not follow from that
-    place: Pose
-    linear: Vector
-    angular: Vector
-    settings: Any
+# A message as it was published, with its speeds cleaned: its time, the seconds since the last (0 if
+# it does not follow from that), its pose, both speeds, and the settings at that time.
+Sample = tuple[float, float, Pose, Vector, Vector, Any]
 
 
 class OdometryConsumer(BaseConsumer[S]):
@@ -114,13 +108,14 @@ class OdometryConsumer(BaseConsumer[S]):
         if not (reader.has_attitude or self._has_warned):
             self._has_warned = True
             self.warn(no_orientation(s.odometry_topic))
-        sample = Sample(time, 0.0 if self.twists.is_fresh else seconds, reader.place, *twist, s)
+        seconds = 0.0 if self.twists.is_fresh else seconds
+        sample = (time, seconds, reader.place, twist[0], twist[1], s)
         if reader.is_checked:
             if reader.twist.confirmed == time:
                 self._unconfirmed.clear()
             self._unconfirmed.append(sample)
         frame = reader.twist.frame if reader.is_checked else s.twist_frame
-        self.observe(self._follow(sample, frame), sample.seconds)
+        self.observe(self._follow(sample, frame), seconds)
         return True
 
     def _follow(self, sample: Sample, frame: str) -> Motion:
@@ -138,7 +133,7 @@ class OdometryConsumer(BaseConsumer[S]):
         if samples := self._unconfirmed:
             billed = self._joules(wrong_frame, time)
             self.restated_joules = (
-                samples[0].time,
+                samples[0][0],
                 self._joules(self.reader.twist.frame, time) - billed,
             )
             samples.clear()
@@ -146,10 +141,10 @@ class OdometryConsumer(BaseConsumer[S]):
     def _joules(self, frame: str, until: float) -> float:
         """Follow the unconfirmed messages again, and return what they draw."""
         samples, settings, joules = list(self._unconfirmed), self.settings, 0.0
-        spans = [*(sample.seconds for sample in samples[1:]), until - samples[-1].time]
-        samples[0] = samples[0]._replace(seconds=0.0)
+        spans = [*(sample[1] for sample in samples[1:]), until - samples[-1][0]]
+        samples[0] = (samples[0][0], 0.0, *samples[0][2:])
         for sample, seconds in zip(samples, spans, strict=True):
-            self.settings = sample.settings
+            self.settings = sample[-1]
             self._follow(sample, frame)
             if self.settings.enabled:
                 joules += with_idle_floor(self.demand(), self.idle()) * seconds

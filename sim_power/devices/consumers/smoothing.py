@@ -65,6 +65,8 @@ class Smoother:
     def add(self, value: float, seconds: float) -> None:
         if self._gauge.add(value, seconds):
             self._tune(self._gauge.density)
+        if value == self.value == self._first == self._second and not self.rate:
+            return
         share, before = -math.expm1(-seconds / self._lag), self._second
         self._first += (value - self._first) * share
         change = (self._first - before) * share

@@ -208,7 +208,7 @@ class ThrusterConsumer(VelocityConsumer[ThrusterSettings]):
             thrust = propeller_thrust(self.command, *propeller)
         thrust = min(max(thrust, s.min_thrust_cmd), s.max_thrust_cmd)
         if self.motion:
-            place, velocity, _ = self.motion
+            place, velocity = self.motion.place, self.motion.linear
             current = self.reader.in_world(self.current or _as_vector(s.default_current))
             advance = advance_speed(_as_vector(s.thrust_axis), velocity, place, current)
         return s.watts(thrust, advance) if abs(thrust) >= s.deadband else 0.0
