@@ -11,7 +11,7 @@ import sim_power
 from support import recordings as r
 from support.disturbances import STAMPED_TWIST, Load, World
 from support.missions import robot_file
-from support.notices import codes
+from support.notices import codes, only
 from support.packs import P
 
 DRIVE = {'kind': 'cmd_vel_consumer', 'power_load_rate_x': 100.0}
@@ -50,7 +50,7 @@ def test_the_energy_is_within_two_percent_unless_loss_hides_it(replay, seed):
     expected = load.record(bag, world, seed)
     try:
         result = replay(bag, load=load.node)
-    except sim_power.sim_power.InputError as error:
+    except sim_power.InputError as error:
         assert load.loses and 'messages_too_far_apart' in str(error), (world, load)
         return
     assert joules(result) == approx(expected, rel=0.02), (world, load)
@@ -155,7 +155,7 @@ def test_two_slow_publishers_of_joints_are_both_counted(replay):
 def test_commands_that_pause_with_no_zero_need_the_controllers_timeout(
     replay, times, held, stopped
 ):
-    with pytest.raises(sim_power.sim_power.InputError, match='set command_duration'):
+    with pytest.raises(sim_power.InputError, match='set command_duration'):
         replay(commands(times), drive=DRIVE)
     for duration, expected in ((0.0, held), (0.5, stopped)):
         result = replay(commands(times), drive=DRIVE | {'command_duration': duration})
@@ -168,7 +168,7 @@ def test_a_gap_is_weighed_against_the_whole_recording(replay, seconds, is_refuse
     for time in (tick / 5 for tick in range(5 * seconds) if not 25 < tick < 45):
         bag.add(time, '/joint_states', r.JOINTS, header=r.header(1000 + time), **state)
     if is_refused:
-        with pytest.raises(sim_power.sim_power.InputError, match='set input_timeout to 6'):
+        with pytest.raises(sim_power.InputError, match='set input_timeout to 6'):
             replay(bag, motor=MOTOR)
     result = replay(bag, motor=MOTOR | ({'input_timeout': 6.0} if is_refused else {}))
     assert (joules(result), result.notices) == (approx(100 * seconds, rel=0.01), [])
@@ -214,7 +214,7 @@ def test_messages_that_the_clock_does_not_cover_are_refused(replay, clock_from):
         if clock_from <= time <= clock_from + 10:
             bag.clock(time, 1000 + time)
         bag.add(time, '/cmd_vel', r.TWIST, linear={'x': 1.0})
-    with pytest.raises(sim_power.sim_power.InputError, match='180 of the 401 messages on /cmd_vel'):
+    with pytest.raises(sim_power.InputError, match='180 of the 401 messages on /cmd_vel'):
         replay(bag, drive=DRIVE)
 
 
@@ -230,28 +230,25 @@ def climb(bag, time, stamp=0.0, height=0.0, speed=1.0):
     'second', [{'height': 0.1}, {'speed': 2.0}, {'height': -0.12}], ids=['z', 'speed', 'a relay']
 )
 @pytest.mark.parametrize('every', [1, 10])
-def test_a_second_source_of_odometry_is_refused(replay, second, every):
+def test_a_second_source_of_odometry_gets_a_warning(replay, second, every):
     bag = clocked(10)
     for tick in range(200):
         climb(bag, tick / 20)
         if tick % every == 0:
             climb(bag, tick / 20 + 0.02, **second)
-    with pytest.raises(sim_power.InputError, match=r'ground_truth/odom.*odometry_zigzags'):
-        replay(bag, body=BODY)
+    (notice,) = replay(bag, body=BODY).notices
+    assert notice.code == 'odometry_zigzags' and notice.subject.endswith('ground_truth/odom')
 
 
 @pytest.mark.parametrize('rate', [20, 100])
 @pytest.mark.parametrize('periods', [0, 0.8, 1.1, 1.3, 2, 4])
-def test_odometry_with_jittering_stamps_is_within_two_percent_or_refused(replay, rate, periods):
+def test_odometry_with_jittering_stamps_is_within_two_percent_or_named(replay, rate, periods):
     bag, rng = clocked(20), random.Random(rate)
     for tick in range(20 * rate + 1):
         climb(bag, tick / rate, stamp=-rng.uniform(0, periods / rate))
-    try:
-        result = replay(bag, body=BODY)
-    except sim_power.InputError as error:
-        assert periods > 1 and 'odometry_zigzags' in str(error)
-    else:
-        assert (joules(result), result.notices) == (approx(2000, rel=0.02), [])
+    result = replay(bag, body=BODY)
+    assert joules(result) == approx(2000, rel=0.02) or only(result.notices, 'odometry_zigzags')
+    assert periods > 1 or not result.notices
 
 
 @pytest.mark.parametrize(

@@ -134,9 +134,7 @@ class MechanicalEnergyConsumer(BaseConsumer[MechanicalEnergySettings]):
         if self.settings.enabled and (step := self._step()):
             self._chatter.note(step.gained, step.friction)
             if self.before and not self.settings.inertia:
-                self._weigh_rotation(
-                    step, math.hypot(*self.before.angular), math.hypot(*state.angular)
-                )
+                self._weigh_rotation(step, self.before.angular, state.angular)
         return True
 
     def _weigh_rotation(self, step: EnergyChange, before: Vector, after: Vector) -> None:

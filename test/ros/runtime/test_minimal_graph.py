@@ -132,7 +132,7 @@ def test_a_pilot_drives_through_the_gate_and_load_cells_close_the_dock(graph):
         'power_gate': {},
         'load_cell_array': CORNERS,
         'dock_detector': DETECTOR | {'min_contact_force': 80},
-        'path_estimator': {},
+        'path_estimator': {'speed': 0.5},
     }
     assert {*others, *(each['kind'] for each in CONSUMERS.values())} == set(KINDS)
     start(graph, others | {'drive': DRIVE, 'computer': COMPUTER}, 'r1,r2')
