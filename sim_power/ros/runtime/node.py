@@ -162,13 +162,13 @@ class PowerNode(Generic[P]):
         if not self.epoch or not (is_due or clock.polled >= self.next_heartbeat):
             return
         self.next_heartbeat = clock.polled + HEARTBEAT
-        pump(self.inputs)
+        has_heard = pump(self.inputs)
         # Repeating itself while paused shows late subscribers, and parameter changes, the state.
         if is_due or clock.is_paused:
             self.due = next_update(clock.now, self.part.period)
             if not self.update(clock.now):
                 self.due = clock.now
-        if self.waits:
+        if has_heard and self.waits:
             self.check_waits()
 
     # Its faults.

@@ -50,6 +50,7 @@ class Subscription:
         self._is_lenient = self._has_taken = self._is_handed = self._exists = False
         self._clock: LiveClock | None = None
         self._stream: Stream
+        self._discovered = time.time_ns() + SILENCE_WALL  # by when a running publisher is found
         self._silence = Silence(source, self.name, node, 0.0)
         self.restart(node.clock.now)
         self._taken: list[tuple[Any, int]] = []
@@ -190,7 +191,7 @@ class Subscription:
             return
         silent, text = time - silence.since, ''
         if not silence.has_come:
-            self._late = silent
+            self._late = silent if self.node.wall > self._discovered else 0.0
         elif silent > silence.limit:
             text = f'stopped for {silent:.0f} s'
         elif self._used <= WITNESSES and self._late > silence.limit and part.is_drawing:
@@ -283,10 +284,11 @@ def subscribe(node: Any, sources: Sequence[PartInput]) -> list[Subscription]:
     return subscriptions
 
 
-def pump(subscriptions: Sequence[Subscription]) -> None:
-    """Hand the messages whose time has come to their handlers."""
+def pump(subscriptions: Sequence[Subscription]) -> bool:
+    """Hand the messages whose time has come to their handlers, and tell whether there were any."""
     if deliveries := [delivery for each in subscriptions for delivery in each.due()]:
         deliver(deliveries, _skip)
+    return bool(deliveries)
 
 
 def _skip(stream: Stream, why: str) -> None:

@@ -84,6 +84,7 @@ def test_a_reset_of_the_battery_ends_a_fault_that_is_over(graph, way):
     graph.battery()
     joints = graph.publisher(JointState, 'joint_states')
     graph.play(30, 1)
+    graph.wait_for_notice('silent_topic')
     stream(graph, joints, 2, 10)
     has_faults(graph, 'input_missing')
     graph.call(Trigger, 'battery/reset')
