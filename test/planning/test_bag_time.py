@@ -1,6 +1,5 @@
 """Replays of other people's clocks, stamps and links: the energy is right, or refused."""
 
-import dataclasses
 import math
 import random
 
@@ -11,7 +10,7 @@ import sim_power
 from support import recordings as r
 from support.disturbances import STAMPED_TWIST, Load, World
 from support.missions import robot_file
-from support.notices import codes, only
+from support.notices import codes
 from support.packs import P
 
 DRIVE = {'kind': 'cmd_vel_consumer', 'power_load_rate_x': 100.0}
@@ -29,10 +28,10 @@ def clocked(seconds, start=1000.0, step=0.02):
 
 @pytest.fixture
 def replay(tmp_path_factory):
-    def run(bag, battery=P, **nodes):
+    def run(bag, battery=P, run=None, **nodes):
         tmp_path = tmp_path_factory.mktemp('replay')
         params = robot_file(tmp_path, battery, **nodes)
-        return sim_power.simulate(params, bag.save(tmp_path / 'bag'))
+        return sim_power.simulate(params, bag.save(tmp_path / 'bag'), run=run)
 
     return run
 
@@ -45,11 +44,10 @@ def joules(result):
 def test_the_energy_is_within_two_percent_unless_loss_hides_it(replay, seed):
     rng, bag, is_clean = random.Random(seed), r.Recorder(), seed % 4 == 0
     world, load = World.random(rng), (Load.clean if is_clean else Load.random)(rng)
-    world = dataclasses.replace(world, resets=False)
     world.record(bag)
     expected = load.record(bag, world, seed)
     try:
-        result = replay(bag, load=load.node)
+        result = replay(bag, run=2 if world.resets else None, load=load.node)
     except sim_power.InputError as error:
         assert load.loses and 'messages_too_far_apart' in str(error), (world, load)
         return
@@ -230,25 +228,28 @@ def climb(bag, time, stamp=0.0, height=0.0, speed=1.0):
     'second', [{'height': 0.1}, {'speed': 2.0}, {'height': -0.12}], ids=['z', 'speed', 'a relay']
 )
 @pytest.mark.parametrize('every', [1, 10])
-def test_a_second_source_of_odometry_gets_a_warning(replay, second, every):
+def test_a_second_source_of_odometry_is_refused(replay, second, every):
     bag = clocked(10)
     for tick in range(200):
         climb(bag, tick / 20)
         if tick % every == 0:
             climb(bag, tick / 20 + 0.02, **second)
-    (notice,) = replay(bag, body=BODY).notices
-    assert notice.code == 'odometry_zigzags' and notice.subject.endswith('ground_truth/odom')
+    with pytest.raises(sim_power.InputError, match=r'ground_truth/odom.*odometry_zigzags'):
+        replay(bag, body=BODY)
 
 
 @pytest.mark.parametrize('rate', [20, 100])
 @pytest.mark.parametrize('periods', [0, 0.8, 1.1, 1.3, 2, 4])
-def test_odometry_with_jittering_stamps_is_within_two_percent_or_named(replay, rate, periods):
+def test_odometry_with_jittering_stamps_is_within_two_percent_or_refused(replay, rate, periods):
     bag, rng = clocked(20), random.Random(rate)
     for tick in range(20 * rate + 1):
         climb(bag, tick / rate, stamp=-rng.uniform(0, periods / rate))
-    result = replay(bag, body=BODY)
-    assert joules(result) == approx(2000, rel=0.02) or only(result.notices, 'odometry_zigzags')
-    assert periods > 1 or not result.notices
+    try:
+        result = replay(bag, body=BODY)
+    except sim_power.InputError as error:
+        assert periods > 1 and 'odometry_zigzags' in str(error)  # the stamps are out of order
+    else:
+        assert (joules(result), result.notices) == (approx(2000, rel=0.02), [])
 
 
 @pytest.mark.parametrize(

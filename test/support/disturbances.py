@@ -21,12 +21,12 @@ class World:
     start: float = 1000.0  # the first time on its clock
     resets: bool = False
     second_clock: float = 0.0  # how far behind the first it is
-    seconds: int = 16  # of the run that counts
+    seconds: int = 48  # of the run that counts
 
     @classmethod
     def random(cls, rng):
         lag = rng.choice([0.0, 0.0, 0.003, rng.uniform(0.01, 2.5)])
-        return cls(rng.choice([0.0, 3.0, 1000.0]), rng.random() < 0.4, lag, 48)
+        return cls(rng.choice([0.0, 3.0, 1000.0]), rng.random() < 0.4, lag)
 
     @property
     def runs(self):

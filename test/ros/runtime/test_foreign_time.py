@@ -1,8 +1,9 @@
-"""Other people's clocks, stamps and links: the energy is right, or a warning says why not."""
+"""Other people's clocks, stamps and links: the energy is right, or lost messages are an ERROR."""
 
 import itertools
 import random
 import time
+from functools import partial
 
 import pytest
 from geometry_msgs.msg import Twist, TwistStamped, Vector3
@@ -22,8 +23,9 @@ DRIVE = {'kind': 'cmd_vel_consumer', 'power_load_rate_x': 100.0}
 FORWARD = Twist(linear=Vector3(x=1.0))
 
 
-def notices(graph, words=''):
-    return [line for line in graph.output.splitlines() if 'WARN' in line and words in line]
+def notices(graph, words='', levels=('WARN', 'ERROR')):
+    lines = (line for line in graph.output.splitlines() if words in line)
+    return [line for line in lines if any(level in line for level in levels)]
 
 
 def play_recording(graph, bag, speed):
@@ -41,7 +43,7 @@ def play_recording(graph, bag, speed):
     [(0, World()), (1, World(resets=True)), (2, World(0.0, resets=True, second_clock=0.5))],
     ids=['one run', 'a reset', 'a reset and a second clock'],
 )
-def test_the_energy_is_within_two_percent_or_a_warning_names_the_input(graph, seed, world):
+def test_the_energy_is_within_two_percent_unless_loss_hides_it(graph, seed, world):
     rng, bag, nodes, expected = random.Random(seed), r.Recorder(), {'battery': P}, {}
     loads = {f'clean{i}': Load.clean(rng) for i in range(2)}
     loads |= {f'any{i}': Load.random(rng) for i in range(8)}
@@ -53,13 +55,16 @@ def test_the_energy_is_within_two_percent_or_a_warning_names_the_input(graph, se
     graph.time = world.start
     graph.run(nodes)
     graph.battery()
-    play_recording(graph, bag, speed=4)
+    play_recording(graph, bag, speed=6)
     graph.time = world.end
     books = graph.books()
     for name, load in loads.items():
-        if books[f'/{name} (Wh)'] * 3600 != approx(expected[name], rel=0.02):
-            assert name.startswith('any'), load
-            graph.wait_for(lambda name=name: notices(graph, f' /{name}/'), detail=load.__repr__)
+        errors = partial(notices, graph, f' /{name}/', ['ERROR'])
+        is_right = books[f'/{name} (Wh)'] * 3600 == approx(expected[name], rel=0.02)
+        if not load.loses:
+            assert is_right and not errors(), load
+        elif not is_right:
+            graph.wait_for(errors, detail=load.__repr__)
     assert not notices(graph, '/clean')
     assert len(graph.notices('second_clock')) == bool(world.second_clock)
 
@@ -139,7 +144,7 @@ def test_commands_that_are_stamped_late_trip_the_current_limit(graph):
     assert 'over_current' in graph.wait_for_log('cut off')
 
 
-def test_commands_that_are_lost_stalled_or_slow_are_exact_or_named(graph):
+def test_commands_that_are_lost_stalled_or_slow_are_exact_or_an_error(graph):
     rng = random.Random(0)
     sends = {
         'lossy': lambda tick: rng.random() > 0.05,
@@ -158,11 +163,11 @@ def test_commands_that_are_lost_stalled_or_slow_are_exact_or_named(graph):
 
     graph.play(15, 0.02, command, speed=5)
     books = graph.books()
-    assert [books[f'/{name} (Wh)'] * 3600 for name in ('lossy', 'lossier')] == approx(
-        [1500, 1500], rel=0.02
+    assert [books[f'/{name} (Wh)'] * 3600 for name in ('lossy', 'lossier', 'slow')] == approx(
+        [1500] * 3, rel=0.02
     )
     graph.wait_for_notice('messages_too_far_apart', '/stalled:', '10 s')
-    graph.wait_for_notice('messages_too_far_apart', '/slow:', 'command_duration to 0.3')
+    assert not notices(graph, '/slow:')
 
 
 def test_a_clock_whose_publisher_has_gone_is_reported(graph):
