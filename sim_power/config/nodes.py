@@ -80,6 +80,7 @@ class SystemConfig:
                 f'{"consumer" if battery else "battery"} on the bus {estimator.bus}; give it the '
                 'file that has the battery and the consumers, or set its power_bus'
             )
+        estimator.settings.require_speed(estimator.full_name)
         estimator.peers[:] = [
             battery,
             *self.packs_of(battery),
