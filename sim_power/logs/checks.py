@@ -124,6 +124,8 @@ def _load(profile: Profile) -> Floats | None:
 def _share_times(profile: Profile, load: Floats) -> None:
     """Spread the rows that a coarse clock gives one time over its tick."""
     time = profile.time_s
+    if np.count_nonzero(time[1:] == time[:-1]) <= CROWDED * len(time):
+        return
     ticks, firsts, counts = np.unique(time, return_index=True, return_counts=True)
     seconds = firsts[:-1][counts[:-1] == 2] + 1
     # A step that is drawn with two rows goes on at its second load.

@@ -10,6 +10,7 @@ from sim_power.logs.tables.series import Rows, Series
 from sim_power.logs.tables.vocabulary import CHARGED, COUNTER, COUNTERS, DISCHARGED, PERCENTAGE
 
 TOLERANCE = 1.25  # the factor within which a counter and a current agree
+MISSED = 0.05  # the share by which a counter of the charge drawn may be above the current's
 FEWEST_COUNTS = 8  # of a counter's smallest step, for its rounding not to matter
 
 
@@ -76,6 +77,16 @@ class Tally:
             for total in (*self.totals.values(), *self._nets)
             for low, high in self._ranges
         )
+
+    def has_drawn_more(self, coulombs: float) -> bool:
+        """Tell whether readings that are too sparse have missed some of the charge drawn."""
+        for counter in self.totals:
+            if counter.column.quantity == DISCHARGED:
+                added = counted(counter.values)
+                drawn = np.nanmax(counter.values) - np.nanmin(counter.values)
+                least = (drawn - added[added > 0].min()) * counter.column.factor
+                return bool(least > (1.0 + MISSED) * self._ranges[0][1] * coulombs)
+        return False
 
     def passed(self, coulombs: float) -> float:
         """Return the ampere-hours that the current passes in both directions."""

@@ -87,10 +87,11 @@ def _check_parts(rows: Rows, parts: list[Series], time: Floats, voltage: Floats 
             )
     # A logger's watts may be a source's, a radio's or a total, where our NAME_w is a load.
     total = np.sum([part.in_our_unit() for part in parts], axis=0)
+    is_logged = any(np.nanmax(each.values) > np.nanmin(each.values) for each in rows.of(VOLTAGE))
     for part in (part for part in parts if part.column.rank > OWN):
         words, watts = words_of(part.column.heading), part.in_our_unit()
         is_sum = len(parts) > 2 and watts.any() and np.allclose(2 * watts, total, rtol=0.02)
-        if rows.one(VOLTAGE) and not (len(parts) == 1 and _LOAD.search(words)):
+        if is_logged and not (len(parts) == 1 and _LOAD.search(words)):
             problem = 'no current was measured, and {} may not be what the pack gave'
         elif is_sum or _NO_LOAD.search(words):
             problem = '{} may be no load of its own'

@@ -63,6 +63,9 @@ def read_table(
         refuse_unread(rows, IN_A_ROUTE)
         _list_unread(rows)
         rows.warn(*options.unused(path, 'a route', 'columns', 'sheet', 'speed'))
+        for name in ('rows', 'gaps'):
+            if getattr(options, name):
+                rows.warn(not_used(path, name, 'this is a route'))
         return to_route(rows, options.speed)
     rows.warn(*options.unused(path, 'a table with times', 'columns', 'sheet', 'instance'))
     keep_one_battery(rows, options.instance)

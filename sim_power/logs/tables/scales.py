@@ -193,8 +193,10 @@ def _settle_with_current(
     _adopt(rows, current, amps)
     # A counter goes with the current that the user has passed over, if there is one.
     others = filter(None, map(read_heading, rows.unread.values() if CURRENT in rows.named else ()))
-    if tally.totals and not fits and all(other.quantity != CURRENT for other in others):
-        _report_counter(rows, tally, time, current)
+    coulombs = _factor(time, time.column.unit) * abs(current.column.factor)
+    is_off = not fits or tally.has_drawn_more(coulombs)
+    if tally.totals and is_off and all(other.quantity != CURRENT for other in others):
+        _report_counter(rows, tally, time, current, coulombs)
     # A logger that counts in hundredths of an ampere may count volts so too.
     voltage = rows.one(VOLTAGE)
     if amps.units == ['ca'] and not was_stated and voltage and voltage.column.rank != CHOSEN:
@@ -367,8 +369,9 @@ def _by_counter(
     return [fit for fit in fits if fit[1] in amps.units] or fits
 
 
-def _report_counter(rows: Rows, tally: Tally, time: Series, current: Series) -> None:
-    coulombs = _factor(time, time.column.unit) * abs(current.column.factor)
+def _report_counter(
+    rows: Rows, tally: Tally, time: Series, current: Series, coulombs: float
+) -> None:
     counter = tally.largest
     problem = (
         f'{counter.heading} counts {tally.totals[counter]:.4g} Ah, but {current.heading} '
