@@ -39,7 +39,7 @@ _Z_DOWN = re.compile(r'(?<![a-z])(ned|frd)(?![a-z])', re.I)
 STILL: Vector = (0.0, 0.0, 0.0)
 
 
-class Motion(NamedTuple):
+class BodyMotion(NamedTuple):
     """In ROS's frames: a pose in a world whose z is up, and speeds in the robot's own axes."""
 
     place: Pose
@@ -145,7 +145,7 @@ class OdometryReader:
             if time >= self.twist.due:
                 self.twist.look(place, linear, time)
 
-    def motion(self, place: Pose, linear: Vector, angular: Vector, frame: str = '') -> Motion:
+    def motion(self, place: Pose, linear: Vector, angular: Vector, frame: str = '') -> BodyMotion:
         """Convert what was published, with its linear speed in `frame` or in the one found."""
         if (frame or self.twist.frame) == 'parent':
             x, y, z, w = place.orientation
@@ -153,7 +153,7 @@ class OdometryReader:
         if self._is_frd:
             place = place.compose(FRD_TO_FLU)
             linear, angular = FRD_TO_FLU.rotate(linear), FRD_TO_FLU.rotate(angular)
-        return Motion(NED_TO_ENU.compose(place) if self.is_z_down else place, linear, angular)
+        return BodyMotion(NED_TO_ENU.compose(place) if self.is_z_down else place, linear, angular)
 
     def in_world(self, v: Vector) -> Vector:
         """Convert a vector in the odometry's parent frame."""
@@ -245,13 +245,13 @@ class TwistCheck:
             self._warn(Notice('pose_contradicts_twist', self._topic, text, fix))
 
 
-class Sighting(NamedTuple):
+class TrackPoint(NamedTuple):
     time: float
     place: Pose
     linear: Vector
     name: str
 
-    def miss(self, later: Sighting) -> float:
+    def miss(self, later: TrackPoint) -> float:
         """Return by how many metres it fails to lead to another, with its twist in either frame."""
         at, seconds = self.place.position, later.time - self.time
         ends = (_plus(at, v, seconds) for v in (self.linear, self.place.rotate(self.linear)))
@@ -264,7 +264,7 @@ class HopCheck:
     def __init__(self, topic: str, warn: Warn) -> None:
         self._topic, self._warn = topic, warn
         self._last: tuple[float, Pose, Vector, str] | None = None
-        self._left: list[Sighting] = []  # the end of each track that it hopped from
+        self._left: list[TrackPoint] = []  # the end of each track that it hopped from
         self._hops = 0
 
     def look(self, time: float, place: Pose, linear: Vector, name: str) -> None:
@@ -272,9 +272,9 @@ class HopCheck:
         if last:
             far, speed = math.dist(place[0], last[1][0]), math.hypot(*last[2])
             if name != last[3] or far > HOP + 2.0 * speed * (time - last[0]):
-                self._hop(Sighting(*last), Sighting(*self._last), far, speed)
+                self._hop(TrackPoint(*last), TrackPoint(*self._last), far, speed)
 
-    def _hop(self, last: Sighting, now: Sighting, far: float, speed: float) -> None:
+    def _hop(self, last: TrackPoint, now: TrackPoint, far: float, speed: float) -> None:
         back = [
             each
             for each in self._left

@@ -163,3 +163,11 @@ def test_gazebos_spike_in_the_turn_rate_is_not_billed_but_a_lasting_spin_is():
     for i in range(10):
         robot.feed(0, body(yaw=41.0), 1 + i / 25)
     assert robot.joules(2.0) == approx((41**2 - 1) / 2)
+
+
+@pytest.mark.parametrize(('every', 'codes'), [(4, ['odometry_zigzags']), (54, [])])
+def test_swings_are_a_fault_only_where_they_come_close_together(every, codes):
+    robot = consumer('mechanical_energy_consumer', mass=10, ignore_first_duration=0)
+    for i in range(1000):
+        robot.feed(0, body(i / 100 - 0.02 * (i % every == 0)), i / 10)
+    assert [notice.code for notice in robot.notices] == codes

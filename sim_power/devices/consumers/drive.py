@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from sim_power.core.notices import Notice, Warn
-from sim_power.core.odometry import Motion
+from sim_power.core.odometry import BodyMotion
 from sim_power.core.params.declaration import UNSET, given, param
 from sim_power.devices.consumers.base import GROUND_ACCELERATION, acceleration_param
 from sim_power.devices.consumers.doubt import Doubt
@@ -100,7 +100,7 @@ class DriveConsumer(OdometryConsumer[DriveSettings]):
         super().__init__(settings, warn)
         self._doubt = Doubt(PATIENCE)
 
-    def observe(self, motion: Motion, seconds: float) -> None:
+    def observe(self, motion: BodyMotion, seconds: float) -> None:
         if self.settings.wider_drive and self.settings.enabled:
             self._doubt.add(seconds, abs(self._watts), self._guessed_watts)
 
@@ -110,7 +110,7 @@ class DriveConsumer(OdometryConsumer[DriveSettings]):
             fix = 'add the line "track_width: X", where X is the metres from left wheel to right'
             self.warn(Notice('size_missing', '', text, fix))
 
-    def measure(self, motion: Motion) -> Sequence[float]:
+    def measure(self, motion: BodyMotion) -> Sequence[float]:
         x, y, z, w = motion.place.orientation
         up = (2.0 * (x * z - w * y), 2.0 * (y * z + w * x), 1.0 - 2.0 * (x * x + y * y))
         return (*motion.linear, motion.angular[2], *up)

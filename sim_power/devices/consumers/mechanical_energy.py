@@ -24,6 +24,7 @@ from sim_power.devices.consumers.mechanics import kinetic_energy, mechanical_pow
 
 SHORT_RUN = 2  # messages in one direction, where real motion takes more
 LEAST_SWINGS = 10
+CLOSE = 25  # messages between two swings; real motion has one now and then, as in a corner
 LEAST_JOULES = 1.0
 
 
@@ -180,7 +181,7 @@ class Chatter:
     def __init__(self, topic: str, warn: Warn) -> None:
         self._topic, self._warn = topic, warn
         self._counted = self._undone = self._last = 0.0
-        self._run = self._swings = 0
+        self._run = self._swings = self._calm = 0
         self._has_warned = False
 
     def note(self, gained: float, lost_to_friction: float) -> None:
@@ -188,10 +189,13 @@ class Chatter:
         self._counted += abs(gained) + lost_to_friction
         if gained * self._last < 0.0:
             if self._run <= SHORT_RUN:
-                self._undone += 2.0 * min(abs(gained), abs(self._last))
-                self._swings += 1
-                self._judge()
+                if self._calm <= CLOSE:
+                    self._undone += 2.0 * min(abs(gained), abs(self._last))
+                    self._swings += 1
+                    self._judge()
+                self._calm = 0
             self._run = 0
+        self._calm += 1
         self._last, self._run = gained or self._last, self._run + 1
 
     def _judge(self) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from sim_power.core.inputs import Input, PartInput
 from sim_power.core.notices import Notice, Warn
-from sim_power.core.odometry import Motion
+from sim_power.core.odometry import BodyMotion
 from sim_power.core.params.declaration import UNSET, SettingError, given, param
 from sim_power.devices.consumers.base import acceleration_param
 from sim_power.devices.consumers.flight_state import NEAR_GROUND, FlightState
@@ -163,7 +163,7 @@ class MultirotorConsumer(OdometryConsumer[MultirotorSettings]):
     def on_armed(self, message: Any, time: float) -> None:
         self.is_armed = bool(message.data)
 
-    def observe(self, motion: Motion, seconds: float) -> None:
+    def observe(self, motion: BodyMotion, seconds: float) -> None:
         if self.is_armed is None:
             speed = math.hypot(*(axis.clear_value for axis in self.smoothed))
             ground = self.reader.in_world((0.0, 0.0, self.settings.ground_height))[2]
@@ -173,7 +173,7 @@ class MultirotorConsumer(OdometryConsumer[MultirotorSettings]):
         if self.is_armed is None and self.settings.enabled:
             self._state.report_faults(has_ended)
 
-    def measure(self, motion: Motion) -> Sequence[float]:
+    def measure(self, motion: BodyMotion) -> Sequence[float]:
         return motion.place.rotate(motion.linear)
 
     def demand(self) -> float:

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from sim_power.core.geometry import Pose, Vector
 from sim_power.core.inputs import Input
 from sim_power.core.notices import Warn
-from sim_power.core.odometry import Motion, OdometryReader, TwistReader, no_orientation
+from sim_power.core.odometry import BodyMotion, OdometryReader, TwistReader, no_orientation
 from sim_power.core.params.declaration import UNSET, param
 from sim_power.devices.consumers.base import (
     BaseConsumer,
@@ -81,11 +81,11 @@ class OdometryConsumer(BaseConsumer[S]):
         self._unconfirmed: deque[Sample] = deque(maxlen=MOST_SAMPLES)
 
     @abstractmethod
-    def measure(self, motion: Motion) -> Sequence[float]:
+    def measure(self, motion: BodyMotion) -> Sequence[float]:
         """Return the figures to follow."""
 
     @abstractmethod
-    def observe(self, motion: Motion, seconds: float) -> None:
+    def observe(self, motion: BodyMotion, seconds: float) -> None:
         """Take note of a new motion, once `smoothed` has it."""
 
     def inputs(self) -> list[Input]:
@@ -118,7 +118,7 @@ class OdometryConsumer(BaseConsumer[S]):
         self.observe(self._follow(sample, frame), seconds)
         return True
 
-    def _follow(self, sample: Sample, frame: str) -> Motion:
+    def _follow(self, sample: Sample, frame: str) -> BodyMotion:
         _, seconds, place, linear, angular, _ = sample
         motion = self.reader.motion(place, linear, angular, frame)
         for smoother, value in zip(self.smoothed, self.measure(motion), strict=True):

@@ -7,14 +7,14 @@ from typing import Any
 
 from sim_power.core.messages import pose, vector
 from sim_power.core.notices import Warn
-from sim_power.core.odometry import STILL, Motion, OdometryReader
+from sim_power.core.odometry import STILL, BodyMotion, OdometryReader
 from sim_power.devices.consumers.base import BaseConsumer, C
 
 
 class VelocityConsumer(BaseConsumer[C]):
     """Keeps the last `motion` on an `odometry_topic`, which is optional."""
 
-    motion: Motion | None = None
+    motion: BodyMotion | None = None
     motion_heard, motion_interval = -math.inf, math.inf
     # What it would draw more with the twist in the other frame: now, and since that was ruled out.
     _other_watts = _other_joules = _since = 0.0

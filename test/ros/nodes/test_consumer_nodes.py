@@ -122,7 +122,7 @@ def test_a_motor_draws_for_its_work_and_warns_of_bad_inputs(graph):
         graph.send(joints, broken)
     graph.wait_for_notice('skipped_message', '/joint_states')
     assert power.next().data == 25
-    graph.play(5.2, 0.1, lambda time: joints.publish(joint_state(time, [10.0], [0.0])))
+    graph.play(5.2, 0.1, lambda time: joints.publish(joint_state(time, [10.0], [])))
     assert 'wrench_topics' in graph.wait_for_notice('no_joint_effort')
     graph.play(11, 0.1)
     graph.wait_for_notice('silent_topic', '/joint_states')
