@@ -151,7 +151,8 @@ def test_a_replay_feeds_sources_and_sheds_from_a_bag(tmp_path):
         )
         bag.add(second, '/grid', FLOAT, data=40.0 * (second < 30))
     nodes = {
-        'panel': PANEL | {'sun_direction': [math.sqrt(3), 0, 1], 'panel_normal': [1, 0, 0]},
+        'panel': PANEL
+        | {'sun_direction': [math.sqrt(3), 0, 1], 'panel_normal': [1, 0, 0], 'irradiance': 1000.0},
         'tether': TETHER | {'power_topic': 'grid'},
         'lidar': constant(1200) | {'shed_percentage': 0.49},
     }

@@ -231,11 +231,13 @@ def test_a_floor_has_no_part_in_a_verdict():
     assert sim_power.simulate(nodes, hour, repeat=True).summary['laps'] == approx(2)
 
 
-@pytest.mark.parametrize('mode', ['voltage_ramp', 'simple_discharge'])
-def test_a_mode_that_ignores_the_load_judges_no_reserve(mode):
+@pytest.mark.parametrize(
+    'battery', [{'mode': 'voltage_ramp'}, STORE | {'mode': 'simple_discharge'}]
+)
+def test_a_mode_that_ignores_the_load_judges_no_reserve(battery):
     for answer in (sim_power.simulate, sim_power.size):
         with pytest.raises(InputError, match='ignores the load'):
-            answer({'battery': {'mode': mode}}, Profile([0, 60], power_w=[900, 900]), reserve=0.2)
+            answer({'battery': battery}, Profile([0, 60], power_w=[900, 900]), reserve=0.2)
 
 
 @pytest.mark.parametrize(('start', 'reserve'), [(1.0, None), (1.0, 0.2), (0.8, 0.2)])
