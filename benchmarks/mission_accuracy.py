@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import dataclasses
+import functools
 import random
 import tempfile
 import time
@@ -17,6 +18,7 @@ from sim_power.config.robot import load_robot
 from sim_power.core.params.writer import yaml_block
 from sim_power.fit.consumers.calibration import Calibration, calibrate
 from sim_power.logs.formats import read_log
+from sim_power.logs.options import LogOptions
 from sim_power.logs.profile import MOTION, Floats, Profile
 
 CHOICES, FLIGHTS = 60, 5
@@ -30,6 +32,8 @@ M100 = {
     'max_acceleration': 2.24,
 }
 FACTORS = ('robot.induced_factor', 'robot.profile_factor')
+DRAG = 'robot.drag_area'
+GAPS = LogOptions(gaps='hold')  # one flight lacks 5 s
 HUSKY = {'kind': 'drive_consumer', 'mass': 70.0, 'track_width': 0.555}
 TERRAINS = ('asphalt', 'flooring', 'ice', 'sandy_loam')
 R1, CLIMB, HOVERING = ((124, 65), (37, -108), (0, 0)), 2.85, 25.0
@@ -47,7 +51,8 @@ def values_of(found: Calibration) -> dict[str, float]:
 
 
 def predicted_wh(params: Path, mission: Path | Profile, values: Mapping[str, float]) -> float:
-    return simulate(params, mission, drive='motion', overrides=values).summary['energy_wh']
+    result = simulate(params, mission, drive='motion', overrides=values, gaps=GAPS.gaps)
+    return result.summary['energy_wh']
 
 
 def flights(data: Path) -> list[dict[str, str]]:
@@ -87,21 +92,21 @@ def cpu_seconds(params: Path, logs: Sequence[Profile]) -> tuple[Calibration, flo
 
 def report_drone(data: Path, folder: Path) -> bool:
     params, index = robot_file(folder / 'm100.yaml', M100), flights(data)
-    logs = [read_log(flight_log(data, flight)) for flight in index]
+    logs = [read_log(flight_log(data, flight), options=GAPS) for flight in index]
     measured = np.array([float(flight['energy_wh']) for flight in index])
     is_r1 = np.array([flight['route'] == 'R1' for flight in index])
     is_autumn = np.array([flight['date'] >= '2019-09' for flight in index])
 
-    def by_factor(mission: Path | Profile) -> list[float]:
-        """The power is linear in the two factors, so two runs serve for every calibration."""
-        return [
-            predicted_wh(params, mission, dict(zip(FACTORS, e, strict=True))) for e in np.eye(2)
-        ]
-
-    flown = np.array([by_factor(log) for log in logs])
-    planned = np.full(flown.shape, np.nan)
-    for row in np.flatnonzero(is_r1):
-        planned[row] = by_factor(plan(index[row], folder / 'plan.csv'))
+    @functools.cache
+    def by_factor(drag: float) -> tuple[Floats, Floats]:
+        """The power is linear in the two factors, so two runs serve for all of one drag."""
+        units = [dict(zip(FACTORS, e, strict=True)) | {DRAG: drag} for e in np.eye(2)]
+        flown = np.array([[predicted_wh(params, log, unit) for unit in units] for log in logs])
+        planned = np.full(flown.shape, np.nan)
+        for row in np.flatnonzero(is_r1):
+            route = plan(index[row], folder / 'plan.csv')
+            planned[row] = [predicted_wh(params, route, unit) for unit in units]
+        return flown, planned
 
     rng, seconds, halves = random.Random(0), [], []
     errors, plan_errors, covered = (np.full((CHOICES, len(index)), np.nan) for _ in range(3))
@@ -109,6 +114,7 @@ def report_drone(data: Path, folder: Path) -> bool:
         chosen = rng.sample(range(len(index)), FLIGHTS)
         found, cpu = cpu_seconds(params, [logs[i] for i in chosen])
         factors = np.array([values_of(found)[name] for name in FACTORS])
+        flown, planned = by_factor(values_of(found)[DRAG])
         unseen = np.delete(np.arange(len(index)), chosen)
         errors[choice, unseen] = np.abs(flown @ factors / measured - 1.0)[unseen]
         plan_errors[choice, unseen] = np.abs(planned @ factors / measured - 1.0)[unseen]

@@ -27,7 +27,8 @@ def test_five_flights_predict_the_others_from_their_motion_and_their_plans(data,
     flown, planned, within = [], [], []
     for flight in (flight for flight in flights if flight not in fitted):
         wh = float(flight['energy_wh'])
-        summary = sim_power.simulate(out, judge.flight_log(data, flight), drive='motion').summary
+        log = judge.flight_log(data, flight)
+        summary = sim_power.simulate(out, log, drive='motion', gaps='hold').summary
         assert abs(summary['measured_energy_wh'] - wh) < 0.01
         flown.append(abs(summary['energy_wh'] / wh - 1))
         within.append(summary['energy_interval_wh'][0] <= wh <= summary['energy_interval_wh'][1])
