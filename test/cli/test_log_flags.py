@@ -16,6 +16,7 @@ from support.tables import DRAIN, cell_rows, table
 
 CASES = Path(__file__).parents[1] / 'logs/cases'
 CELL, ROWS = CASES / 'cell.yaml', cell_rows(DRAIN)
+PACK = ['--capacity', '2', '--chemistry', 'li_ion']
 FLAGS = [
     '--column',
     'time_min=zeit',
@@ -45,7 +46,7 @@ def test_each_command_and_the_python_api_read_the_named_columns(capsys, log, tmp
     )
     sized = printed(capsys, 'size', CELL, log, '--reserve', '0.4', *FLAGS)
     assert sized['capacity_ah'] == approx(ROWS[-1].out / 0.5, rel=0.02)
-    fitted = printed(capsys, 'fit', log, '-o', tmp_path / 'out.yaml', *FLAGS)
+    fitted = printed(capsys, 'fit', log, '-o', tmp_path / 'out.yaml', *FLAGS, *PACK)
     assert fitted['parameters']['resistance'] == approx(0.05, rel=0.02)
     columns = {'time_min': 'Zeit', 'discharge_current_ma': 2}
     assert api.simulate(CELL, log, columns=columns).summary['duration_s'] == approx(ROWS[-1].t)
@@ -53,7 +54,7 @@ def test_each_command_and_the_python_api_read_the_named_columns(capsys, log, tmp
 
 
 def test_a_log_of_voltage_and_power_fits_its_cell(capsys, tmp_path):
-    fitted = printed(capsys, 'fit', CASES / 'volts-heading.csv', '-o', tmp_path / 'out.yaml')
+    fitted = printed(capsys, 'fit', CASES / 'volts-heading.csv', '-o', tmp_path / 'out.yaml', *PACK)
     assert fitted['parameters']['resistance'] == approx(0.05, rel=0.05)
 
 

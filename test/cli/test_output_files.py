@@ -57,7 +57,7 @@ def originals(tmp_path_factory):
     rover_file(folder)
     rover_log(folder / 'flight_1.csv', 1)
     rover_log(folder / 'flight_2.csv', 2)
-    save(drive(length=300), folder / 'cell.csv')
+    save(drive(capacity=0.3), folder / 'cell.csv')
     shutil.copyfile(shipped_file('config/underwater.yaml'), folder / 'boat.yaml')
     (folder / 'm').mkdir()
     for name, text in {'m/model.sdf': MODEL, 'm/model.config': CONFIG, 'world.sdf': WORLD}.items():

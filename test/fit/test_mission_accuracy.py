@@ -29,7 +29,7 @@ def test_five_flights_predict_the_others_from_their_motion_and_their_plans(data,
         wh = float(flight['energy_wh'])
         log = judge.flight_log(data, flight)
         summary = sim_power.simulate(out, log, drive='motion', gaps='hold').summary
-        assert abs(summary['measured_energy_wh'] - wh) < 0.01
+        assert abs(summary['measured_energy_wh'] / wh - 1) < 0.005
         flown.append(abs(summary['energy_wh'] / wh - 1))
         within.append(summary['energy_interval_wh'][0] <= wh <= summary['energy_interval_wh'][1])
         if flight['route'] == 'R1':

@@ -37,7 +37,7 @@ SLOPE = 0.1  # rad
 SKID, SKID_SEEN, CLEAR_TURN = 4.0, 0.2, 0.1  # m, m and rad/s
 
 
-class Motion(NamedTuple):
+class Conditions(NamedTuple):
     """Each array has an entry for each moment of a track, but the last."""
 
     values: dict[str, Floats]  # of the quantities that concern this robot
@@ -45,7 +45,7 @@ class Motion(NamedTuple):
     work: Floats  # the seconds of a drone, and the metres of what drives
 
 
-def motion_of(track: Track, players: Collection[Player]) -> Motion:
+def motion_of(track: Track, players: Collection[Player]) -> Conditions:
     seconds = np.diff(track.time)
     speed = np.linalg.norm(track.velocity[:-1], axis=1)
     climb = np.diff(track.position[:, 2]) / seconds
@@ -57,12 +57,14 @@ def motion_of(track: Track, players: Collection[Player]) -> Motion:
         values.setdefault('mass', getattr(player.settings, 'mass', 0.0) + payload)
     if any(player.flies for player in players):
         seconds = seconds * track.flying[:-1]
-        return Motion(values | {'climb': climb}, seconds, seconds)
+        return Conditions(values | {'climb': climb}, seconds, seconds)
     slope, turn = np.arcsin(np.clip(climb / (speed + 1e-9), -1.0, 1.0)), np.abs(track.yaw_rate[:-1])
-    return Motion(values | {'slope': slope, 'turn': turn}, seconds, seconds * (speed + ARM * turn))
+    return Conditions(
+        values | {'slope': slope, 'turn': turn}, seconds, seconds * (speed + ARM * turn)
+    )
 
 
-def ranges_of(logs: Sequence[tuple[Motion, Switches]]) -> dict[str, tuple[float, float]]:
+def ranges_of(logs: Sequence[tuple[Conditions, Switches]]) -> dict[str, tuple[float, float]]:
     """Return the extremes that logs held, each log given with the moments that were used."""
     found = {}
     for name in logs[0][0].values:
@@ -85,7 +87,11 @@ def stored_ranges(settings: StoreSettings) -> dict[str, tuple[float, float]]:
 
 
 def doubt_beyond(
-    ranges: Mapping[str, tuple[float, float]], motion: Motion, share: float, source: str, warn: Warn
+    ranges: Mapping[str, tuple[float, float]],
+    motion: Conditions,
+    share: float,
+    source: str,
+    warn: Warn,
 ) -> float:
     """Return the share of a mission's energy that the logs left open, or refuse it if that is much.
 
@@ -117,7 +123,7 @@ def doubt_beyond(
     return total
 
 
-def _doubts(name: str, low: float, high: float, motion: Motion) -> Floats:
+def _doubts(name: str, low: float, high: float, motion: Conditions) -> Floats:
     """Return each moment's part of the doubt."""
     values, work, flies = motion.values[name], motion.work, 'climb' in motion.values
     nearest = np.clip(values, low, high)
