@@ -165,9 +165,13 @@ def test_gazebos_spike_in_the_turn_rate_is_not_billed_but_a_lasting_spin_is():
     assert robot.joules(2.0) == approx((41**2 - 1) / 2)
 
 
-@pytest.mark.parametrize(('every', 'codes'), [(4, ['odometry_zigzags']), (54, [])])
-def test_swings_are_a_fault_only_where_they_come_close_together(every, codes):
+@pytest.mark.parametrize(
+    ('dip', 'codes'),
+    [(lambda i: i % 54 == 0, ['odometry_zigzags']), (lambda i: i // 54, [])],
+    ids=['stray messages', 'real steps'],
+)
+def test_a_lone_swing_is_a_fault_only_where_the_trend_goes_on_as_if_it_had_not_been(dip, codes):
     robot = consumer('mechanical_energy_consumer', mass=10, ignore_first_duration=0)
     for i in range(1000):
-        robot.feed(0, body(i / 100 - 0.02 * (i % every == 0)), i / 10)
+        robot.feed(0, body(i / 100 - 0.02 * dip(i)), i / 10)
     assert [notice.code for notice in robot.notices] == codes

@@ -182,6 +182,7 @@ class Chatter:
         self._topic, self._warn = topic, warn
         self._counted = self._undone = self._last = 0.0
         self._run = self._swings = self._calm = 0
+        self._recent = (0.0, 0.0, 0.0)  # the last gains
         self._has_warned = False
 
     def note(self, gained: float, lost_to_friction: float) -> None:
@@ -189,14 +190,19 @@ class Chatter:
         self._counted += abs(gained) + lost_to_friction
         if gained * self._last < 0.0:
             if self._run <= SHORT_RUN:
-                if self._calm <= CLOSE:
+                if self._calm <= CLOSE or self._is_made_up(gained):
                     self._undone += 2.0 * min(abs(gained), abs(self._last))
                     self._swings += 1
                     self._judge()
                 self._calm = 0
             self._run = 0
-        self._calm += 1
+        self._calm, self._recent = self._calm + 1, (*self._recent[1:], gained)
         self._last, self._run = gained or self._last, self._run + 1
+
+    def _is_made_up(self, gained: float) -> bool:
+        """Tell whether the steps around a swing restore the trend, as after a stray message."""
+        trend, before, swing = self._recent
+        return abs(before + swing + gained - 3.0 * trend) < abs(swing - trend) / 2.0
 
     def _judge(self) -> None:
         is_much = self._undone > max(TOLERATED * self._counted, LEAST_JOULES)
