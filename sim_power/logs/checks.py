@@ -175,7 +175,7 @@ def gap_error(source: str, start: float, stop: float, advice: str = '') -> Input
 def _settle_gaps(profile: Profile, options: LogOptions, is_plan: bool, is_open: bool) -> Floats:
     """Treat the gaps as the user says, or refuse them. Return the hours of each step but those."""
     time, steps = profile.time_s, np.diff(profile.time_s)
-    # Consumers draw at rest too, so where they are run, any time counts.
+    # Consumers draw at rest too, so where they are run, a long gap counts whatever its load.
     is_timed = not profile.has_load or (options.runs_motion and not options.runs_load)
     if (load := _load(profile)) is None:
         speeds = (getattr(profile, name) for name in SPEEDS)
@@ -191,24 +191,26 @@ def _settle_gaps(profile: Profile, options: LogOptions, is_plan: bool, is_open: 
         for row in rows:
             _go_on(profile, load, logged, row)
     elif rows:
-        _refuse_gaps(profile, np.ones(len(time)) if is_timed else load, rows, logged, is_open)
+        load = load if load.any() or not is_timed else np.ones(len(time))
+        _refuse_gaps(profile, load, rows, logged, is_open, is_timed)
     hours: Floats = (logged if options.gaps else steps) / 3600.0
     return hours
 
 
 def _refuse_gaps(
-    profile: Profile, load: Floats, rows: list[int], logged: Floats, is_open: bool
+    profile: Profile, load: Floats, rows: list[int], logged: Floats, is_open: bool, is_timed: bool
 ) -> None:
     time, sizes = profile.time_s, np.abs(load)
     total, lengths = float((sizes[1:] + sizes[:-1]) @ logged) / 2.0, np.diff(time)[rows]
     held = sizes[np.add(rows, profile.rows == 'end')]
-    unseen = np.array([_has_drained(profile, load, row) for row in rows]) * total / logged.sum()
-    doubts, is_brief = lengths * np.maximum(held, unseen), lengths < DROPOUT
+    is_brief, has_drained = lengths < DROPOUT, [_has_drained(profile, load, row) for row in rows]
+    is_unseen = np.logical_or(has_drained, is_timed & ~is_brief)
+    doubts = lengths * np.maximum(held, is_unseen * total / logged.sum())
     if doubts[~is_brief].sum() + np.linalg.norm(doubts[is_brief]) <= TOLERANCE * total:
         return
     worst = int(doubts.argmax())
     row, advice = rows[worst], ''
-    if held[worst] < unseen[worst] / 2:
+    if has_drained[worst] and held[worst] < total / logged.sum() / 2:
         advice = '; as the voltage falls across it, the log may have to be split there'
     elif is_open and sizes[row + 1] < sizes[row] / 2:
         advice = f", or {caller.option('rows', 'end')} if a row's load ends at its time"
