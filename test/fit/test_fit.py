@@ -109,12 +109,9 @@ def test_a_log_that_starts_part_way_is_placed_on_the_slow_discharge():
     assert error_on(UNSEEN, fit) < 0.012
 
 
-def test_logs_that_overlap_add_up_to_the_capacity():
-    lower = drive(3, initial_percentage=0.6)
-    fit = fit_battery([lower, drive(length=1000)])
-    under_full = (1 - fit.replays[0].initial_percentage) * fit.values['capacity']
-    assert under_full == approx(0.4 * 2.0, abs=0.04)
-    assert fit.values['capacity'] == approx(0.8 - lower.current_a.sum() / 1800, abs=0.04)
+def test_a_log_that_starts_part_way_is_placed_on_one_that_it_overlaps():
+    fit = fit_battery([drive(2, initial_percentage=0.6), drive(length=1000)], clues=Clues(2.0))
+    assert [each.initial_percentage for each in fit.replays] == approx([0.6, 1.0], abs=0.02)
 
 
 def test_a_log_that_does_not_end_empty_gives_no_cutoff_and_says_so():

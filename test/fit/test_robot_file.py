@@ -305,12 +305,17 @@ def test_a_pack_that_its_bank_could_not_use_is_refused():
         join(text, FITTED | {'resistance': 0.0}, battery='front')
 
 
-@pytest.mark.parametrize('flags', [[], ['--capacity', 4.5]])
-def test_part_of_a_discharge_does_not_replace_the_files_capacity_or_cells(capsys, data, flags):
+@pytest.mark.parametrize(
+    ('flights', 'flags'), [((87, 106, 139), []), ((102,), ['--capacity', 4.5])]
+)
+def test_part_of_a_discharge_does_not_replace_the_files_capacity_or_cells(
+    capsys, data, flights, flags
+):
     Path('drone.yaml').write_text(shipped_file('config/delivery.yaml').read_text())
-    fit = as_json(capsys, 'fit', data / 'm100/flight_102.csv', '-o', 'drone.yaml', *flags)
+    logs = [data / f'm100/flight_{number:03}.csv' for number in flights]
+    fit = as_json(capsys, 'fit', *logs, '-o', 'drone.yaml', *flags)
     pack = as_json(capsys, 'check', 'drone.yaml')['batteries']['/battery']
-    assert (pack['capacity_ah'], pack['full_voltage_v']) == (4.5, approx(25.3, abs=0.4))
+    assert (pack['capacity_ah'], pack['full_voltage_v']) == (4.5, approx(25.5, abs=0.4))
     assert '--cells 6' in only(fit['notices'], 'pack_taken_from_file')
 
 

@@ -70,7 +70,7 @@ def run(args: argparse.Namespace) -> int:
         text, chosen = read_text(args.params, MAX_BYTES), robot_options(args)
         robot = load_robot(args.params, chosen['overrides'], chosen['robot'], chosen['battery'])
         # A row's power and motion go together, and gaps are left out, so no total is at stake.
-        stated = {'rows': args.rows or 'start', 'gaps': args.gaps or 'hold'}
+        stated: dict[str, Any] = {'rows': args.rows or 'start', 'gaps': args.gaps or 'hold'}
         options = LogOptions(**log_options(args) | stated, sources=robot.source_names)
         motion = motion_topics(robot)
         logs = [

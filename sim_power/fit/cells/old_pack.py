@@ -33,6 +33,7 @@ SAME_VOLTAGE = 1.1  # as a ratio of full voltages; a cell more or less in ten is
 PART_CHARGED = 0.87  # of the full voltage; one cell fewer in seven is under that
 ONE_CELL = 4.6  # V, which no single cell is over
 SAME_CUTOFF = 1.02
+OTHER_CURVE = 1.015  # as a ratio of voltages, which is much charge where the curve is flat
 SMALLER_PACK = 1.5  # times the fall in charge that the file's capacity would give
 
 
@@ -123,7 +124,7 @@ class OldPack:
         """Tell whether the logs could be a part of this pack's stated capacity."""
         charges = np.linspace(0.0, 1.0, 21)
         curve = [_at(self._settings, charge).voltage for charge in charges]
-        low, high = np.interp(stretch.volts[[-1, 0]], curve, charges)
+        low, high = np.interp([OTHER_CURVE * stretch.volts[-1], stretch.volts[0]], curve, charges)
         drawn = stretch.span / battery_spec(self._settings).capacity
         is_stated = 'capacity' in {*self._own, *self._preset}
         return bool(is_stated and (high - low) / SMALLER_PACK < drawn < 1.0)
