@@ -183,19 +183,17 @@ class PowerSystem:
 
     def summary(self) -> Summary:
         """Sum the run up so far, with the keys of `simulate`."""
-        refuse_faults(self.notices)
+        gaps = list(self._gap_faults(self.part.bus.time, has_ended=True))
+        refuse_faults(self.notices + gaps)
         return summarize(self.part.bus, self._robot.focus)
 
     @property
     def notices(self) -> list[Notice]:
         """What to know about the parameters and the run so far."""
-        now, process = self.part.bus.time, self.process
-        # The devices judge the run as if it ended here, which must not bind its later course.
-        known, faults = list(process.notices), dict(process.faults)
-        gaps = list(self._gap_faults(now, has_ended=True))
+        now = self.part.bus.time
+        gaps = list(self._gap_faults(now))  # which first has the devices warn of their own doubts
         found = Notices(self._file_notices())
-        found.add(*process.notices, *gaps, *run_notices(self.part.bus))
-        process.notices[:], process.faults = known, faults
+        found.add(*self.process.notices, *gaps, *run_notices(self.part.bus))
         found.add(*(_unfed(each, now) for each in self._awaited() if now and each.is_in_doubt(now)))
         return list(found)
 

@@ -142,6 +142,15 @@ def test_a_joint_that_turns_with_no_effort_is_refused_until_that_is_stated():
     assert system.notices == []
 
 
+def test_a_fault_is_still_there_once_it_has_been_looked_at():
+    system = PowerSystem(ARM)
+    play(system, 0.5, 0.1, 'joint_states', lambda time: joint_state([20.0], [math.nan]))
+    for _ in range(2):
+        with pytest.raises(InputError, match='no_joint_effort'):
+            system.summary()
+        assert codes(system.notices) == ['no_joint_effort']
+
+
 def test_a_load_topic_must_speak():
     system = PowerSystem({'battery': P | {'load_topics': ['heater']}})
     with pytest.raises(InputError, match=r"send\('/heater'"):

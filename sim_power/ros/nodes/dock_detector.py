@@ -48,8 +48,11 @@ class DockDetectorNode(PowerNode[DockDetector]):
         (self._lacks.append if notice.code == 'dock_input_missing' else super().warn)(notice)
 
     def update(self, now: float) -> bool:
-        self._lacks = []
-        return super().update(now)
+        lacked, self._lacks = self._lacks, []
+        is_done = super().update(now)
+        if bool(lacked) != bool(self._lacks):
+            self.check_waits()
+        return is_done
 
     def awaited(self) -> Iterator[Wait]:
         yield from super().awaited()

@@ -39,7 +39,7 @@ def follow_clocks(process: Process[PowerNode[Any]]) -> None:
     epochs = (len(process.nodes), process.sim_clock.epoch if process.sim_clock else 0)
     if epochs == process.followed:
         return
-    process.followed = epochs
+    process.followed, process.no_clock = epochs, None
     # All begin before any is served, as beginning empties a node's inputs.
     for node in process.nodes:
         if node.clock.epoch != node.epoch:
