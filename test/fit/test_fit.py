@@ -87,6 +87,7 @@ def test_logs_at_one_temperature_or_none_give_the_chemistrys_law(logged_at):
     log = drive(length=600, **law, **({'temperature': logged_at} if logged_at else {}))
     fit = fit_battery([log], clues=Clues(2.0))
     assert {name: fit.values[name] for name in law} == law
+    assert fit.values['fitted_temperature_range'] == [logged_at or 25] * 2
     ours, true = (pack(values).spec.circuit for values in (fit.values, KNOWN | law))
     assert ours.steady_resistance(0.8, -20) == approx(true.steady_resistance(0.8, -20), rel=0.05)
 

@@ -54,18 +54,15 @@ def circuit_values(layout: Layout, x: Unknowns) -> dict[str, Any]:
 
 
 def range_values(runs: list[Run], shares: list[Floats]) -> dict[str, Any]:
-    """Return the lowest and highest charge, current and temperature that the runs show."""
+    """Return the lowest and highest charge, current and temperature that the runs are fitted at."""
     columns = {
         'fitted_percentage_range': [np.clip(share, 0.0, 1.0).round(2) for share in shares],
         'fitted_current_range': [0.0 - run.amps for run in runs],
-        'fitted_temperature_range': [
-            run.celsius.round() + 0.0 for run in runs if run.knows_celsius
-        ],
+        'fitted_temperature_range': [run.celsius.round() + 0.0 for run in runs],
     }
     return {
         name: rounded([min(map(np.min, parts)), max(map(np.max, parts))], 3)
         for name, parts in columns.items()
-        if parts
     }
 
 

@@ -142,8 +142,8 @@ class Evidence:
         return '' if self.slow else ', and so is the voltage'
 
     def _temperatures(self) -> str:
-        known = self.values.get('fitted_temperature_range')
-        span = f'{known[0]:.0f} to {known[1]:.0f} °C' if known else ''
+        known = any(run.knows_celsius for run in self.runs)
+        span = '{:.0f} to {:.0f} °C'.format(*self.values['fitted_temperature_range'])
         if shows_the_cold(self.runs):
             return f'Outside {span}: the resistances are extrapolated.'
         seen = f'span only {span}' if known else 'have no temperature_c, and are taken as at 25 °C'
