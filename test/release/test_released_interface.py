@@ -181,6 +181,9 @@ def test_json_keeps_its_keys(capsys, tmp_path, monkeypatch, line):
         # A log holds every consumer, so the lidar's share is unknown. A plan has it added.
         assert 'never_shed' in reading.refusal(capsys, *words)
         (tmp_path / words[2]).write_text('time_s,arm_w\n0,5\n60,-70\n120,0\n')
+    if words[0] == 'fit':  # its log is part of a discharge
+        assert '--capacity' in reading.refusal(capsys, *words)
+        words += ['--capacity', '2', '--chemistry', 'li_ion']
     _, out, err = reading.sim_power(capsys, *words, '--json')
     assert out, err
     assert set(JSON_KEYS[line]) - key_paths(json.loads(out)) == set()
