@@ -32,7 +32,7 @@ NODES = {
         'ambient_temperature_topic': 'air',
     },
     'computer': {'kind': 'constant_consumer', 'power_load': 15.0},
-    'drive': {'kind': 'cmd_vel_consumer', 'power_load_rate_x': 60.0},
+    'drive': {'kind': 'cmd_vel_consumer', 'power_load_rate_x': 60.0, 'command_duration': 0.1},
     'wheels': {'kind': 'motor_consumer', 'joints': ['wheel'], 'wrench_topics': ['wrench']},
     'body': {'kind': 'mechanical_energy_consumer', 'mass': 20.0, 'friction': 1.0},
     'base': {'kind': 'drive_consumer', 'odometry_topic': 'ground_truth/odom', 'mass': 50.0},
@@ -64,8 +64,8 @@ NODES = {
     },
 }
 # It is on the dock from 4 s to 12 s, where another robot is served until 6 s and the contacts
-# lose their force from 9 s to 10 s. It is back at 16 s, and its pose stops at 20 s.
-DOCKINGS = [(6.1, 9.1), (10.1, 12.2), (15.9, 21.1)]
+# lose their force from 9 s to 10 s. It is back at 16 s, and leaves again at 21 s.
+DOCKINGS = [(6.1, 9.5), (10.1, 12.2), (15.9, 21.2)]
 
 
 def record(pose_source):
@@ -73,17 +73,14 @@ def record(pose_source):
     bag = r.Recorder()
     for tick in range(1, TICKS + 1):
         time = tick / 10
-        x = float(np.interp(time, [0, 4, 12, 14, 16], [-1.6, 0, 0, -0.8, 0]))
-        speed = 0.4 if time < 4 or 14 <= time < 16 else -0.4 if 12 <= time < 14 else 0.0
+        x = float(np.interp(time, [0, 4, 12, 14, 16, 21, 24], [-1.6, 0, 0, -0.8, 0, 0, -1.2]))
+        speed = 0.4 if time < 4 or 14 <= time < 16 else -0.4 * (12 <= time < 14 or time >= 21)
         head, early, late = r.header(time), time - 0.01, time + 0.05
         joints = {'name': ['wheel', 'rotor'], 'velocity': [speed * 20, 300 + 50 * math.sin(time)]}
         bag.add(early, '/joint_states', r.JOINTS, header=head, **joints)
         bag.add(early, '/wrench', WRENCH, header=head, wrench={'torque': {'z': 2 + math.cos(time)}})
-        if time <= 20:
-            bag.add(
-                early, '/ground_truth/odom', r.ODOMETRY, **r.odometry(time, speed, x=x, z=x / 9)
-            )
-        if time <= 20 and pose_source == 'tf':
+        bag.add(early, '/ground_truth/odom', r.ODOMETRY, **r.odometry(time, speed, x=x, z=x / 9))
+        if pose_source == 'tf':
             links = [r.link(time, 'odom', 'base', x=x - 1.25), r.link(time, 'map', 'odom', x=1)]
             bag.add(early, '/tf', r.TF, transforms=links)
         if tick == 50:
