@@ -85,6 +85,7 @@ def test_a_handler_that_raises_is_reported_and_the_next_message_counts(graph):
     start_heater(graph, "finite(message.temperature, 'the temperature')", '4 / message.temperature')
     states, cabin = graph.battery(), graph.publisher(Temperature, 'cabin_temperature')
     graph.send(cabin, Temperature(temperature=0.0))
-    assert 'heater.py' in graph.wait_for_log('on_temperature() raised ZeroDivisionError')
+    line = graph.wait_for_notice('device_failed', 'on_temperature() raised ZeroDivisionError')
+    assert 'heater.py' in line and '[ERROR]' in line
     graph.send(cabin, COLD)
     states.next(lambda state: state.current == -1)
