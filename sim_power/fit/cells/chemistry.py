@@ -130,7 +130,7 @@ def best_match(stretch: Stretch, clues: Clues) -> Match | None:
         rivals += [m for m in others if m.cells != best.cells and best.cells > 1]
     if clues.chemistry or clues.cells:  # a rival that the clues rule out must be far better
         free = possible(stretch, Clues(clues.capacity))[:1]
-        rivals += [m for m in free if CLOSE * m.misfit < best.error]
+        rivals += [m for m in free if m.cells != best.cells and CLOSE * m.misfit < best.error]
     if rivals and not (clues.chemistry and clues.cells):
         packs = ' and '.join(f'{m.in_words} from {m.top:.0%}' for m in (best, rivals[0]))
         raise InputError(
