@@ -105,6 +105,7 @@ class EstimatorPart(Part[EstimatorSettings]):
 
     def begin(self, time: float) -> None:
         self.result: Estimate | None = None  # only after the update that found it
+        self._last: Estimate | None = None
         self._charge: tuple[float, float] | None = None  # and the temperature
         self._pack_charges: dict[str, float] = {}
         self._loads: dict[str, tuple[Reading, float]] = {}  # each, and until when it holds
@@ -152,10 +153,12 @@ class EstimatorPart(Part[EstimatorSettings]):
         try:
             self._done = next(self._work)
         except StopIteration as end:
-            self._work, self.result = None, end.value
+            self._work, self.result, self._last = None, end.value, end.value
         except InputError as error:
             self._work = None
             self.host.warn(Notice('path_refused', '', f'could not cost a path: {error}'))
+            if self._last:  # the outputs are latched, and would pass for this path's
+                self.result = self._last._make((math.nan, 0.0, False))
 
     def _start(self, path: Sequence[Vector], now: float) -> Any:
         self._loads = {name: load for name, load in self._loads.items() if load[1] >= now}

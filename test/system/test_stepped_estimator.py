@@ -15,15 +15,16 @@ from support.packs import SLOPED
 from support.stepped import Hosted, odometry, play, pose
 
 
-def estimate(nodes, percentage, points, faults=()):
+def estimate(nodes, percentage, *paths, faults=()):
     estimator = Hosted(nodes, 'path_estimator')
     part, (battery, *others) = estimator.part, estimator.config.peers
     part.join(battery.settings, battery.resolve, {})
     part.devices = {peer.full_name: (peer.kind.device, peer.settings) for peer in others}
     estimator.send('/battery_state', Message(percentage=percentage, temperature=math.nan))
-    estimator.send('/plan', Message(poses=[Message(pose=pose(*point)) for point in points]))
-    while part.is_busy:
-        part.update(0.0)
+    for points in paths:
+        estimator.send('/plan', Message(poses=[Message(pose=pose(*point)) for point in points]))
+        while part.is_busy:
+            part.update(0.0)
     assert codes(estimator.notices) == list(faults)
     return part.result
 
@@ -81,7 +82,12 @@ def test_a_grid_s_steps_cost_what_their_line_does():
     ],
 )
 def test_no_path_is_reachable_while_a_load_is_not_counted(nodes, fault):
-    assert not estimate(WALKER | nodes, 1.0, [(0, 0), (5, 0)], [fault]).is_reachable
+    assert not estimate(WALKER | nodes, 1.0, [(0, 0), (5, 0)], faults=[fault]).is_reachable
+
+
+def test_a_path_that_is_refused_does_not_keep_the_last_one_s_verdict():
+    near, lost = [(0, 0), (5, 0)], [(0, 0), (math.nan, 0)]
+    assert not estimate(WALKER, 1.0, near, lost, faults=['path_refused']).is_reachable
 
 
 def test_an_estimator_with_no_speed_is_refused():
