@@ -158,7 +158,7 @@ class EstimatorPart(Part[EstimatorSettings]):
             self._work = None
             self.host.warn(Notice('path_refused', '', f'could not cost a path: {error}'))
             if self._last:  # the outputs are latched, and would pass for this path's
-                self.result = self._last._make((math.nan, 0.0, False))
+                self.result = type(self._last)(math.nan, 0.0, False)
 
     def _start(self, path: Sequence[Vector], now: float) -> Any:
         self._loads = {name: load for name, load in self._loads.items() if load[1] >= now}
