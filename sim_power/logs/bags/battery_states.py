@@ -21,7 +21,6 @@ from sim_power.core.timing import WITNESSES
 from sim_power.logs.bags.bag import Bag, open_bag
 from sim_power.logs.bags.motion import MotionTopics, read_motion
 from sim_power.logs.bags.resets import DISORDER, check_one_run
-from sim_power.logs.bags.runs import Run, joined, known_current, runs_of_one_charge
 from sim_power.logs.checks import (
     check_profile,
     gaps,
@@ -33,6 +32,7 @@ from sim_power.logs.checks import (
 )
 from sim_power.logs.options import LogOptions
 from sim_power.logs.profile import BODY_AXES, Floats, Profile, Switches
+from sim_power.logs.runs import LoggedRun, joined, known_current, runs_of_one_charge
 from sim_power.logs.voltage_signs import both_rises_and_falls, sign_by_voltage
 
 BATTERY_STATE = 'sensor_msgs/msg/BatteryState'
@@ -200,7 +200,9 @@ def _one_charge(
     ]
     has_sensor = np.isfinite(table[:, AMPS]).any()
     runs = [
-        Run(moments[rows], -table[rows, AMPS], table[rows, VOLTS], np.full(len(rows), has_sensor))
+        LoggedRun(
+            moments[rows], -table[rows, AMPS], table[rows, VOLTS], np.full(len(rows), has_sensor)
+        )
         for rows in parts
     ]
     cause = 'its stamps start again, as at a reset or a reboot'

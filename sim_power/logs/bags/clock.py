@@ -15,8 +15,8 @@ from sim_power.core.messages import TF, TWISTS, stamp_of
 from sim_power.core.notices import Notice, Warn
 from sim_power.core.timing import OTHER_CLOCK, REWIND, SECOND, WITNESSES
 from sim_power.logs.bags.bag import Bag
-from sim_power.logs.bags.runs import NEGLIGIBLE, choose_runs, several_runs
 from sim_power.logs.bags.storage import Key
+from sim_power.logs.runs import NEGLIGIBLE, choose_runs, several_runs
 
 CLOCK = 'rosgraph_msgs/msg/Clock'
 FEWEST_TICKS = 10  # with fewer, a topic has no steady pace

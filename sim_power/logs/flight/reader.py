@@ -12,7 +12,6 @@ from sim_power.core import caller
 from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice, Notices
 from sim_power.core.progress import Progress
-from sim_power.logs.bags.runs import Run, joined, known_current, runs_of_one_charge
 from sim_power.logs.checks import check_profile, if_known, if_sensed, mend_sign
 from sim_power.logs.flight.counter import COUNTER_SLACK, by_counter
 from sim_power.logs.flight.dataflash import read_dataflash
@@ -32,6 +31,7 @@ from sim_power.logs.flight.telemetry import read_telemetry
 from sim_power.logs.flight.ulog import read_ulog
 from sim_power.logs.options import LogOptions
 from sim_power.logs.profile import MOTION, WORLD_AXES, Floats, Profile
+from sim_power.logs.runs import LoggedRun, joined, known_current, runs_of_one_charge
 from sim_power.logs.voltage_signs import sign_by_voltage
 
 MOST_ROWS = 500_000
@@ -116,7 +116,7 @@ def _one_charge(
             is_active = held(flying, flying['flying'], run.time) > 0
         amps = unless((np.abs(run['amps']) > MOST_AMPS) | (not has_current), run['amps'])
         volts = _within(run['volts'], 1e-3, MOST_VOLTS)
-        found.append(Run(run.time, amps, volts, is_active & has_current))
+        found.append(LoggedRun(run.time, amps, volts, is_active & has_current))
     cause, parts = 'its clock or its counter starts again, as at a reboot', []
     is_motion_costed = options.runs_motion and not options.runs_load
     for index in runs_of_one_charge(source, found, cause, options.run, notices.add):

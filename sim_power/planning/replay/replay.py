@@ -67,8 +67,7 @@ def replay(
     used = ((name, node) for name, node in nodes if node.settings.enabled or means[name].any())
     rules = {name: rule for name, node in used if (rule := node.settings.switch_rule())}
     supplies = {name: each for name, each in supplies.items() if name in rules}
-    only_draw = frozenset(robot.constant_watts())
-    return profile, Wiring({}, rules, supplies, only_draw, robot.focus, run.changes)
+    return profile, Wiring({}, rules, supplies, focus=robot.focus, changes=run.changes)
 
 
 class BagReplay:

@@ -21,7 +21,7 @@ RECOVERED = 0.3  # the share of its fall that a pack may win back at rest
 START_UP = 3.0  # s that a sensor may take to give its first reading
 
 
-class Run(NamedTuple):
+class LoggedRun(NamedTuple):
     time: Floats
     amps: Floats  # positive while discharging; NaN where unknown
     volts: Floats
@@ -46,7 +46,7 @@ def several_runs(source: str, problem: str, sizes: Sequence[float], unit: str) -
 
 
 def runs_of_one_charge(
-    source: str, runs: Sequence[Run], cause: str, run: int | None, warn: Warn
+    source: str, runs: Sequence[LoggedRun], cause: str, run: int | None, warn: Warn
 ) -> list[int]:
     """Return the indices of the measured runs to join. A pack may have been changed between two."""
     sizes, unit = _sizes(runs)
@@ -72,7 +72,7 @@ def joined(times: Sequence[Floats]) -> Floats:
     return np.concatenate([t - t[0] + start for t, start in zip(times, starts, strict=True)])
 
 
-def known_current(source: str, run: Run, gaps: str | None) -> Floats:
+def known_current(source: str, run: LoggedRun, gaps: str | None) -> Floats:
     """Return the current, with an unknown start or end that matters settled by `gaps`."""
     time, amps = run.time, run.amps.copy()
     if not (known := np.flatnonzero(np.isfinite(amps))).size:
@@ -97,7 +97,7 @@ def known_current(source: str, run: Run, gaps: str | None) -> Floats:
     return amps
 
 
-def _sizes(runs: Sequence[Run]) -> tuple[list[float], str]:
+def _sizes(runs: Sequence[LoggedRun]) -> tuple[list[float], str]:
     """Return the charge that each run moves, or its length where no current tells."""
     every = np.abs(np.concatenate([run.amps for run in runs]))
     if not np.nansum(every):
@@ -108,7 +108,7 @@ def _sizes(runs: Sequence[Run]) -> tuple[list[float], str]:
     return list(map(float, mah)), 'mAh'
 
 
-def _voltage_goes_on(runs: Sequence[Run]) -> bool:
+def _voltage_goes_on(runs: Sequence[LoggedRun]) -> bool:
     """Tell whether each run starts where the last one ended, once the sag is taken out."""
     readings = [(np.nan_to_num(r.amps[r.volts > 0]), r.volts[r.volts > 0]) for r in runs]
     if not all(len(volts) for _, volts in readings):
