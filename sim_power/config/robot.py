@@ -93,14 +93,6 @@ class Robot:
         found = {name: node.settings.switch_rule() for name, node in nodes if node.settings.enabled}
         return {name: rule for name, rule in found.items() if rule}
 
-    def constant_watts(self) -> dict[str, float]:
-        """Return what each constant consumer draws."""
-        return {
-            name: resting_watts(node, self.notices.add)
-            for name, node in self.consumers.items()
-            if node.kind.name == 'constant_consumer'
-        }
-
     def other_detectors(self, topics: Iterable[str]) -> list[NodeConfig]:
         """Return the detectors that the file gives the robots next to this one in `topics`."""
         own = self.battery.namespace

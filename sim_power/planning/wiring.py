@@ -63,7 +63,6 @@ class Wiring:
     constant_w: Mapping[str, float] = field(default_factory=dict)  # added to the profile's load
     rules: Mapping[str, SwitchRule] = field(default_factory=dict)
     supplies: Mapping[str, Floats | float] = field(default_factory=dict)  # watts, if switched on
-    only_draw: frozenset[str] = frozenset()  # the consumers whose shedding stops no work
     focus: str = ''  # the pack of a bank that the result is about
     changes: Mapping[int, Sequence[BatteryChange | RuleChange]] = field(
         default_factory=dict
