@@ -173,8 +173,9 @@ def _battery_in(robot: Robot, path: str | Path, request: Request) -> Profile | N
     if own not in topics and len(topics) != 1:
         return None
     topic = own if own in topics else topics[0]
+    options = dataclasses.replace(request.options, gaps='hold')  # only its start is needed
     try:
-        return _battery_states(path, request, topic)
+        return _battery_states(path, dataclasses.replace(request, options=options), topic)
     except InputError:
         return None  # the load is the consumers', and needs none of it
 

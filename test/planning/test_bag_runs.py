@@ -126,3 +126,13 @@ def test_a_panel_needs_its_light_stated_but_a_level_one_needs_no_odometry(bag, t
         api.simulate(nodes, path := bag.save(tmp_path / 'bag'))
     summary = api.simulate(nodes, path, overrides={'solar.irradiance': 180.0}).summary
     assert summary['sources_wh'] == approx({'solar': 0.1})
+
+
+def test_a_gap_in_the_recorded_battery_does_not_hide_the_charge_at_the_start(bag, tmp_path):
+    drive(bag, 0, 100, 200, 'clock', speed=0.0)
+    for time in (*range(20), *range(180, 200)):
+        state = {'header': r.header(100 + time), 'voltage': 15.3, 'current': -0.1}
+        bag.add(time, '/battery_state', r.STATE, **state)
+    pack = {'kind': 'battery', 'preset': 'generic_lipo', 'series': 4}
+    result = api.simulate({'battery': pack, **NODES}, bag.save(tmp_path / 'bag'))
+    assert result.percentage[0] == approx(0.5, abs=0.15)
