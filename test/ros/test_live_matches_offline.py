@@ -20,6 +20,7 @@ CELLS = {
     'resistance_activation': 3000.0,
     'compute_temperature': True,
     'heat_capacity': 100.0,
+    'heat_dissipation_rate': 0.5,
 }
 
 
@@ -65,7 +66,7 @@ def record_a_drive():
         bag.add(time, '/joint_states', r.JOINTS, header=r.header(time), name=['l', 'r'], **wheels)
         bag.add(time, '/ground_truth/odom', r.ODOMETRY, **r.odometry(time, speed, x=x, z=hill))
         bag.clock(time, time)
-        if speed:
+        if speed or time == 40:
             bag.add(time, '/cmd_vel', r.TWIST, linear={'x': speed})
     return bag
 

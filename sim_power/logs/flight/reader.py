@@ -126,7 +126,7 @@ def _one_charge(
             volts=logged.volts,
             celsius=run['celsius'],
             mah=unless(np.isnan(logged.amps), run['mah']),
-            needs_motion=1.0 * (logged.is_active & is_motion_costed),
+            needs_motion=(logged.is_active & is_motion_costed).astype(float),
         )
         run = run.where(np.diff(run.time, append=np.inf) > 0)  # two links may deliver one message
         if has_current:
