@@ -70,9 +70,9 @@ class EstimatorPart(Part[EstimatorSettings]):
         self, battery: StoreSettings, resolve: Callable[[str], str], pack_topics: Mapping[str, str]
     ) -> None:
         """Listen to a battery, whose topics `resolve` gives in full, and to a bank's packs."""
-        from sim_power.planning.reach import estimate  # only this node needs NumPy
+        from sim_power.planning.reach import NO_ESTIMATE, estimate  # only this node needs NumPy
 
-        self._estimate, self.battery = estimate, battery
+        self._estimate, self._no_estimate, self.battery = estimate, NO_ESTIMATE, battery
         state, powered = resolve(battery.state_topic), resolve(battery.bus_topic('powered'))
         self._feed = RemoteFeed(powered, resolve(battery.bus_topic('switches')))
         self._load_topics = list(map(resolve, battery.load_topics))
@@ -155,7 +155,7 @@ class EstimatorPart(Part[EstimatorSettings]):
         except StopIteration as end:
             self._work, self.result, self._last = None, end.value, end.value
         except InputError as error:
-            self._work = None
+            self._work, self.result = None, self._no_estimate  # or the last path's would stand
             self.host.warn(Notice('path_refused', '', f'could not cost a path: {error}'))
             if self._last:  # the outputs are latched, and would pass for this path's
                 self.result = type(self._last)(math.nan, 0.0, False)

@@ -39,6 +39,9 @@ class Estimate(NamedTuple):
     is_reachable: bool
 
 
+NO_ESTIMATE = Estimate(math.nan, math.nan, False)
+
+
 def estimate(
     path: Sequence[Vector],
     speed: float,

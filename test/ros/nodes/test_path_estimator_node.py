@@ -95,7 +95,8 @@ def test_it_survives_bad_paths_and_counts_loads_that_it_can_only_hear(graph):
     estimator = Estimator(graph, '/r1')
     graph.send(estimator.plans, Path())
     graph.wait_for_notice('skipped_message', '0 poses')
-    graph.send(estimator.plans, path([0, math.nan], 0))
+    refused = estimator.ask(path([0, math.nan], 0))
+    assert refused == approx([math.nan, math.nan, False], nan_ok=True)
     graph.wait_for_notice('path_refused', 'not finite')
     assert estimator.ask(path([3], 4)) == [0.0, 1.0, True]
     graph.send(graph.publisher(Float64, '/r1/heater', listeners=2), Float64(data=36.0))
