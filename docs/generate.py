@@ -74,9 +74,10 @@ def generated(text: str) -> str:
 def with_codes(text: str) -> str:
     """Return notices.md with a table for each group of codes after its mark."""
     page = text.partition(CODES_START)[0] + CODES_START
-    for title, meanings in GROUPS.items():
-        page += f'\n## {title}\n\n| Code | Meaning |\n|---|---|\n'
-        page += ''.join(f'| `{code}` | {meanings[code]} |\n' for code in sorted(meanings))
+    for title, codes in GROUPS.items():
+        page += f'\n## {title}\n\n| Code | Kind | Meaning |\n|---|---|---|\n'
+        for kind, meanings in zip(('right', 'assumption', 'fault'), codes, strict=True):
+            page += ''.join(f'| `{code}` | {kind} | {text} |\n' for code, text in meanings.items())
     return page
 
 

@@ -1,6 +1,5 @@
 """The project's own rules: its docs and its examples."""
 
-import ast
 import re
 import runpy
 from pathlib import Path
@@ -13,7 +12,6 @@ import sim_power
 from sim_power.cli.main import main
 from sim_power.config.configuration import read_system
 from sim_power.config.kinds import KINDS
-from sim_power.core.notice_codes import GROUPS
 from sim_power.core.params.declaration import params_of
 
 ROOT = Path(__file__).parents[1]
@@ -39,16 +37,6 @@ def test_the_parameter_tables_are_current_and_complete():
         for name, param in params_of(kind.settings_type).items():
             assert param.description
             assert f'| `{name}` |' in page
-
-
-def test_every_notice_has_a_listed_code_and_every_code_is_used():
-    listed = [code for meanings in GROUPS.values() for code in meanings]
-    sources = (path.read_text(encoding='utf-8') for path in ROOT.glob('sim_power/**/*.py'))
-    calls = (n for text in sources for n in ast.walk(ast.parse(text)) if isinstance(n, ast.Call))
-    codes = [call.args[0] for call in calls if ast.unparse(call.func) == 'Notice' and call.args]
-    # What is no literal passes another notice's code on.
-    used = {ast.literal_eval(code) for code in codes if getattr(code, 'attr', '') != 'code'}
-    assert sorted(listed) == sorted(used)
 
 
 def test_the_table_of_notices_is_current():

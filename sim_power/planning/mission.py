@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import dataclasses
 import math
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ import numpy as np
 from sim_power.battery.settings import mode_of, with_every_pack
 from sim_power.battery.shared_settings import StoreSettings
 from sim_power.config.robot import Robot
-from sim_power.core.caller import column, option
+from sim_power.core.caller import column, option, override
 from sim_power.core.errors import InputError, quoted
 from sim_power.core.notices import Notices, ignore
 from sim_power.core.progress import Progress
@@ -21,6 +22,7 @@ from sim_power.devices.true_motion import ODOMETRY, motion_type
 from sim_power.logs.bags.bag import is_bag, open_bag
 from sim_power.logs.bags.battery_states import BATTERY_STATE, read_battery_states
 from sim_power.logs.bags.motion import MotionTopics
+from sim_power.logs.checks import check_profile, mend_sign, no_current
 from sim_power.logs.formats import read_log_or_route
 from sim_power.logs.options import LogOptions
 from sim_power.logs.profile import Floats, Profile
@@ -31,7 +33,7 @@ from sim_power.planning.motion.playback import Player
 from sim_power.planning.motion_loads import players_of, with_loads
 from sim_power.planning.overrides import refuse_overrides
 from sim_power.planning.replay.replay import replay
-from sim_power.planning.start_charge import STARTS, logged_start, states_start
+from sim_power.planning.start_charge import STARTS, has_voltage, logged_start, states_start
 from sim_power.planning.table_load import (
     as_measured,
     claimed_columns,
@@ -90,7 +92,7 @@ def read_mission(robot: Robot, source: str | Path | Profile, request: Request) -
     r = request
     if isinstance(source, Profile):
         profile = source if r.rows == 'start' else dataclasses.replace(source, rows=r.rows)
-        mission = _of_profile(robot, profile, r)
+        mission = _of_profile(robot, _checked(profile, r), r)
     elif is_bag(source) and _is_replayed(robot, source, r):
         mission = _replayed(robot, source, r)
     else:
@@ -117,6 +119,19 @@ def read_mission(robot: Robot, source: str | Path | Profile, request: Request) -
     if r.drive != 'auto':  # it says which of the two is the load
         notices[:] = [each for each in notices if each.code != 'power_and_current_differ']
     return dataclasses.replace(mission, notices=notices)
+
+
+def _checked(profile: Profile, request: Request) -> Profile:
+    """One from Python that has a voltage was measured, so it gets the checks of any log."""
+    if not has_voltage(profile):
+        return profile
+    log, runs_load = copy.deepcopy(profile), request.drive != 'motion'
+    options = dataclasses.replace(request.options, runs_load=runs_load, runs_motion=not runs_load)
+    mend_sign(log)
+    check_profile(log, options, are_rows_known=True)
+    if runs_load and profile.has_load and not log.has_load:
+        raise no_current(log.source, log.has_motion)
+    return log
 
 
 def motion_topics(robot: Robot) -> MotionTopics:
@@ -176,8 +191,9 @@ def _battery_in(robot: Robot, path: str | Path, request: Request) -> Profile | N
     options = dataclasses.replace(request.options, gaps='hold')  # only its start is needed
     try:
         return _battery_states(path, dataclasses.replace(request, options=options), topic)
-    except InputError:
-        return None  # the load is the consumers', and needs none of it
+    except InputError as error:
+        fix = f'state the starting charge, with {override("initial_percentage")}'
+        raise InputError(f'{error}; or, as only its start is needed, {fix}') from None
 
 
 def _of_route(robot: Robot, route: Route, request: Request) -> Mission:

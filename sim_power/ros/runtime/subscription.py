@@ -263,8 +263,10 @@ class Subscription:
         if len(batch) >= self.depth > 1 and self._has_taken and not self.source.pooled:
             text = f'the queue of {self.depth} messages overflowed, so some were lost'
             fix = 'publish it less often, or slow the simulation'
-            code = 'gate_overflow' if self.source.urgent else 'queue_overflow'
-            self._fault(Notice(code, self.name, text, fix))
+            if self.source.urgent:
+                self._fault(Notice('gate_overflow', self.name, text, fix))
+            else:
+                self._fault(Notice('queue_overflow', self.name, text, fix))
         if reader.unreadable:
             self._skipped, self._why_skipped = (
                 self._skipped + reader.unreadable,
