@@ -61,12 +61,9 @@ unused_block water_speed_unknown wrench_pulls wrong_message_type
 """
 
 
-@pytest.mark.parametrize(
-    ('kind', 'codes'),
-    [('right', RIGHT), ('assumptions', ASSUMPTIONS), ('faults', REFUSALS)],
-    ids=['right', 'assumptions', 'faults'],
-)
-def test_every_code_is_of_the_kind_that_is_listed_here(kind, codes):
+@pytest.mark.parametrize('kind', ['right', 'assumptions', 'faults'])
+def test_every_code_is_of_the_kind_that_is_listed_here(kind):
+    codes = {'right': RIGHT, 'assumptions': ASSUMPTIONS, 'faults': REFUSALS}[kind]
     found = (code for group in GROUPS.values() for code in getattr(group, kind))
     assert sorted(found) == sorted(codes.split())
 

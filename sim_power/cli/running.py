@@ -53,7 +53,7 @@ def run_system(system: SystemConfig, ros_args: Sequence[str], one_node: str | No
             faults = [] if is_logged else [notice for notice in system.notices if notice.is_fault]
             for fault in faults:
                 log_notice(runtime.logger, fault)
-            faults += (Notice(*each) for each in json.loads(os.environ.get(LAUNCH_FAULTS, '[]')))
+            faults += (Notice(**each) for each in json.loads(os.environ.get(LAUNCH_FAULTS, '[]')))
             if one_node:
                 runtime.use_one_node(one_node, system.nodes)
             for config in _on_one_clock(system.nodes):

@@ -22,7 +22,7 @@ from sim_power.devices.true_motion import ODOMETRY, motion_type
 from sim_power.logs.bags.bag import is_bag, open_bag
 from sim_power.logs.bags.battery_states import BATTERY_STATE, read_battery_states
 from sim_power.logs.bags.motion import MotionTopics
-from sim_power.logs.checks import check_profile, mend_sign, no_current
+from sim_power.logs.checks import AROUND, UNSEEN_DRAIN, check_profile, mend_sign, no_current
 from sim_power.logs.formats import read_log_or_route
 from sim_power.logs.options import LogOptions
 from sim_power.logs.profile import Floats, Profile
@@ -122,9 +122,15 @@ def read_mission(robot: Robot, source: str | Path | Profile, request: Request) -
 
 
 def _checked(profile: Profile, request: Request) -> Profile:
-    """One from Python that has a voltage was measured, so it gets the checks of any log."""
-    if not has_voltage(profile):
+    """One from Python that has many voltages was measured, so it gets the checks of any log."""
+    if len(profile.time_s) <= AROUND or not has_voltage(profile):
         return profile
+    assert profile.voltage_v is not None
+    volts = profile.voltage_v if profile.docked is None else profile.voltage_v[~profile.docked]
+    volts, amps = volts[volts > 0.0], profile.current_a
+    is_steady = not len(volts) or volts[-1] > (1.0 - UNSEEN_DRAIN) * volts[0]
+    if amps is not None and not amps.any() and is_steady:
+        return profile  # the caller says that it rests, and its voltage agrees
     log, runs_load = copy.deepcopy(profile), request.drive != 'motion'
     options = dataclasses.replace(request.options, runs_load=runs_load, runs_motion=not runs_load)
     mend_sign(log)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import astuple
+from dataclasses import asdict
 from typing import Any
 
 from launch import LaunchDescription
@@ -117,7 +117,7 @@ def power_nodes(
 
 
 def _handing_on(notices: Sequence[Notice]) -> dict[str, str]:
-    return {LAUNCH_FAULTS: json.dumps([astuple(each) for each in notices if each.is_fault])}
+    return {LAUNCH_FAULTS: json.dumps([asdict(each) for each in notices if each.is_fault])}
 
 
 def log_notices(notices: Sequence[Notice]) -> None:
