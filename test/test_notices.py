@@ -46,6 +46,7 @@ temperature_above_fitted_range temperature_below_fitted_range turns_guessed unit
 unknown_columns wide_interval
 """
 REFUSALS = """
+capacity_implausible
 charger_silent clocks_differ contacts_after_reset counter_disagrees device_failed device_silent
 dock_input_missing dock_input_stale flight_unknown gate_feeds_itself gate_hears_nothing
 gate_without_consumer hover_power_under_ideal hover_speed_guessed input_missing inputs_misspelt

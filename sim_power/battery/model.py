@@ -274,6 +274,10 @@ class Battery(ABC, Generic[Spec, S]):
     def set_temperature(self, temperature: float) -> None:
         self.state.temperature = temperature
 
+    def usable_percentage(self, watts: float) -> float:
+        """Return the charge without that of any pack of a bank which cannot give it to a load."""
+        return self.percentage
+
     @property
     def handovers(self) -> Mapping[str, tuple[float, float]]:
         """`as_it_tripped` for each of `packs` that has left the load to another."""

@@ -72,6 +72,7 @@ BATTERIES = Codes(
         'temperature_below_fitted_range': 'The battery was much colder than when it was fitted.',
     },
     faults={
+        'capacity_implausible': "A preset's capacity looks like mAh, or like the whole pack's.",
         'parameter_has_no_effect': 'A parameter is set, but does nothing beside the others.',
         'preset_of_another_voltage': "A battery's own voltages are far from those of its preset.",
         'set_percentage_in_file': 'A file has set_percentage, which is for a running node.',
@@ -182,7 +183,7 @@ RUNS = Codes(
         'gate_without_consumer': 'A gate follows a consumer that the file does not have.',
         'inputs_misspelt': 'Your consumer has a method `input`, where `inputs` is meant.',
         'load_not_in_motion': "A route, a path or a log's motion does not give an enabled load.",
-        'motion_is_free': "No consumer follows the motion, so a path's length costs only time.",
+        'motion_is_free': 'No consumer draws anything for the motion of a route or a path.',
         'name_shared': 'Two consumers have the same node name, so one may be counted twice.',
         'never_shed': "A consumer should be shed, but its share of a profile's load is unknown.",
         'no_battery_on_bus': 'A node is on a bus that has no battery, so it is not counted.',

@@ -15,7 +15,7 @@ from sim_power.battery.shared_settings import StoreSettings
 from sim_power.config.robot import Robot
 from sim_power.core.caller import column, option, override
 from sim_power.core.errors import InputError, quoted
-from sim_power.core.notices import Notices, ignore
+from sim_power.core.notices import Notice, Notices, ignore
 from sim_power.core.progress import Progress
 from sim_power.devices.metered import MeteredDevice
 from sim_power.devices.true_motion import ODOMETRY, motion_type
@@ -92,7 +92,7 @@ def read_mission(robot: Robot, source: str | Path | Profile, request: Request) -
     r = request
     if isinstance(source, Profile):
         profile = source if r.rows == 'start' else dataclasses.replace(source, rows=r.rows)
-        mission = _of_profile(robot, _checked(profile, r), r)
+        mission = _of_profile(robot, _checked(_by_names(robot, profile), r), r)
     elif is_bag(source) and _is_replayed(robot, source, r):
         mission = _replayed(robot, source, r)
     else:
@@ -119,6 +119,15 @@ def read_mission(robot: Robot, source: str | Path | Profile, request: Request) -
     if r.drive != 'auto':  # it says which of the two is the load
         notices[:] = [each for each in notices if each.code != 'power_and_current_differ']
     return dataclasses.replace(mission, notices=notices)
+
+
+def _by_names(robot: Robot, profile: Profile) -> Profile:
+    """Let a key of `loads_w` that is a node's heading, NAME_w, stand for that node."""
+    names = {f'{name}_w': name for name in (*robot.consumers, *robot.sources)}
+    if names.keys().isdisjoint(profile.loads_w):
+        return profile
+    loads = {names.get(key, key): watts for key, watts in profile.loads_w.items()}
+    return dataclasses.replace(profile, loads_w=loads)
 
 
 def _checked(profile: Profile, request: Request) -> Profile:
@@ -209,7 +218,7 @@ def _of_route(robot: Robot, route: Route, request: Request) -> Mission:
         )
     _refuse_payloads(robot, route.payload_kg, route.source, is_from_start=False)
     notices = Notices()
-    players = players_of(robot, notices.add)
+    players = _costing(players_of(robot, notices.add), notices)
     timed = travel(route, players.values())
     profile = with_loads(players, timed.profile, request.progress)
     profile, wiring = take_sources(robot, profile, notices.add)
@@ -263,10 +272,24 @@ def _of_motion(robot: Robot, table: Profile, request: Request) -> Mission:
         if (heading := heading_of(name, parts)) and Player(node.kind.consumer, node.settings).moves:
             del parts[heading]
     given = claimed_columns(robot, dataclasses.replace(profile, loads_w=parts))
-    loaded = with_loads(players_of(robot, notices.add, given), profile, request.progress)
+    players = _costing(players_of(robot, notices.add, given), notices)
+    loaded = with_loads(players, profile, request.progress)
     loaded.loads_w |= parts
     log = dataclasses.replace(profile, loads_w={}) if parts else measured_load(robot, table, ignore)
     return Mission(loaded, notices, wiring, True, log)
+
+
+def _costing(players: dict[str, Player], notices: Notices) -> dict[str, Player]:
+    """Pass the players on, with a fault if every figure that could price the motion is 0."""
+    movers = {name: player.settings for name, player in players.items() if player.moves}
+    rates = [(name, s, rate) for name, s in movers.items() for rate in s.fitted_names()]
+    rates = [each for each in rates if each[2] != 'consumer_idle_power']
+    is_priced = any(getattr(s, rate) for _, s, rate in rates)
+    if not is_priced and {name for name, *_ in rates} == set(movers):
+        name, _, rate = rates[0]
+        text, fix = f'{name} draws nothing for moving', f'state its {rate}, or calibrate it'
+        notices.add(Notice('motion_is_free', name, text, fix))
+    return players
 
 
 def _refuse_payloads(robot: Robot, kg: Floats | None, source: str, is_from_start: bool) -> None:

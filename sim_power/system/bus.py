@@ -54,7 +54,7 @@ class PowerBus:
             name: Extremes(pack.percentage, pack.percentage) for name, pack in battery.packs.items()
         }
         self.outages = Outages()
-        self.min_usable = 1.0  # a bank's lowest charge while a tripped pack withheld its own
+        self.min_usable = 1.0  # a bank's lowest charge in the packs that could give theirs
         self._cutoff: str | None = None
         self._is_stale = True  # something has changed since the battery last advanced
 
@@ -303,14 +303,13 @@ class PowerBus:
 
     def _note_cutoffs(self, watts: float, amps: float) -> None:
         battery, events, seconds = self.battery, self.events, self.time - self.start
-        withheld = 0.0
         for name, pack in battery.packs.items():
             self.pack_extremes[name].see(pack.state)
             if pack.cutoff in TRIPS and not battery.cutoff:
                 events.trips.setdefault(name, (seconds, pack.cutoff))
-                withheld += pack.percentage * pack.spec.capacity / battery.spec.capacity
-        if withheld:
-            self.min_usable = min(self.min_usable, max(battery.percentage - withheld, 0.0))
+        if battery.packs and not battery.cutoff:
+            load = 0.0 if battery.docked else watts + amps * battery.voltage
+            self.min_usable = min(self.min_usable, battery.usable_percentage(load))
         for name, tripped in battery.handovers.items():
             self.extremes.see_trip(*tripped)
             self.pack_extremes[name].see_trip(*tripped)

@@ -83,7 +83,7 @@ def summarize(bus: PowerBus, focus: str = '') -> Summary:
     }
     if events.loads_at_end and follows_load:
         summary['loads_at_cutoff_w'] = dict(events.loads_at_end)
-    if not focus and bus.min_usable < extremes.min_percentage:
+    if not focus and bus.min_usable < extremes.min_percentage - 1e-9:
         summary['min_usable_percentage'] = bus.min_usable
     if (outages := bus.outages).ended:
         going_on = summary['duration_s'] - outages.last if events.ended_by else 0.0

@@ -45,7 +45,7 @@ def test_each_of_a_files_notices_is_shown_once(graph, composed):
     graph.wait_for_log('running /r1/battery')
     assert launch.output.count('[no_kind]') == 1
     assert '/r1/computer' in graph.wait_for_log('[no_kind]')
-    assert launch.output.count('[overridden_value]') == 1
+    assert launch.output.count('[override_hidden]') == 1
     assert 'example robot' not in launch.output
 
 

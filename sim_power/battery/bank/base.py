@@ -59,6 +59,7 @@ class Bank(Battery[BankSpec, BankState], Generic[P]):
         self.packs = {m.name: m.model(_own_spec(m, spec)) for m in spec.members}
         self.state = BankState(0.0, math.nan, spec.ambient_temperature)
         self._seat()
+        self._weights = list(map(self._weight, self._present))
         self.advance(0.0, 0.0)
 
     @abstractmethod
@@ -182,6 +183,17 @@ class Bank(Battery[BankSpec, BankState], Generic[P]):
         for pack in self._absent:
             pack.docked = pack.state.shares_dock = False
 
+    def _weight(self, pack: P) -> float:
+        """Return how much a pack's percentage counts in the bank's."""
+        return float(pack.spec.capacity)
+
+    def _withholds(self, pack: P, watts: float) -> bool:
+        return pack.cutoff in cutoffs.TRIPS
+
+    def usable_percentage(self, watts: float) -> float:
+        shares = [0.0 if self._withholds(p, watts) else p.percentage for p in self._present]
+        return self._mean(shares)
+
     def _rest_absent(self, dt: float) -> None:
         for pack in self._absent:
             pack.step(dt, 0.0)
@@ -196,8 +208,8 @@ class Bank(Battery[BankSpec, BankState], Generic[P]):
             state.cutoff = reasons[-1] if reasons else cutoffs.ABSENT
 
     def _mean(self, shares: Iterable[float]) -> float:
-        """Weigh a share of each pack that is present by its capacity."""
-        weights = [pack.spec.capacity for pack in self._present]
+        """Weigh a share of each pack that is present by its size."""
+        weights = self._weights
         total = sum(share * weight for share, weight in zip(shares, weights, strict=True))
         return total / sum(weights) if weights else 0.0
 
@@ -226,6 +238,7 @@ class Bank(Battery[BankSpec, BankState], Generic[P]):
                 self.state.charged -= {member.name}
         self.state.steady_for = 0.0
         self._seat()
+        self._weights = list(map(self._weight, self._present))
         self._sum_up()
 
     def set_percentage(self, percentage: float) -> None:

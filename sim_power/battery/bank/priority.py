@@ -25,6 +25,17 @@ class PriorityBank(Bank[Pack]):
             chosen = [pack for pack in able if pack.percentage > pack.spec.floor]
         return next(iter(chosen or able or reversed(present)), None)
 
+    def _weight(self, pack: Pack) -> float:
+        """Its Wh when full, as the packs' voltages may differ."""
+        full = pack.copy()
+        full.state.percentage = 1.0
+        return full.energy_wh
+
+    def _withholds(self, pack: Pack, watts: float) -> bool:
+        """A pack that waits for its turn is no reserve if it could not carry the load alone."""
+        is_too_weak = pack.current >= 0.0 and pack.max_power_off_dock() < watts
+        return is_too_weak or super()._withholds(pack, watts)
+
     def max_power_off_dock(self) -> float:
         able = self._able()
         chosen = [pack for pack in able if pack.percentage > pack.spec.floor] or able

@@ -109,7 +109,7 @@ def in_words(s: dict[str, Any]) -> str:
         'current': f'{s["max_current_a"]:.4g} A drawn at its highest',
     }
     if 'min_usable_percentage' in s:
-        lines['charge'] += f', or {s["min_usable_percentage"]:.1%} without the packs that cut off'
+        lines['charge'] += f', or {s["min_usable_percentage"]:.1%} in the packs that could give it'
     if 'initial_percentage' in s:
         lines = {'start': f'{s["initial_percentage"]:.1%}, by the logged voltage'} | lines
     if 'distance_m' in s:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from time import monotonic
 from typing import Any
 
@@ -65,7 +64,7 @@ class PowerGateNode(PowerNode[Gate]):
         for notice, is_overdue in self.input.waits() if self.has_begun else ():
             if is_overdue and not self.has_told_of_silence:
                 self.has_told_of_silence = True
-                self.warn(replace(notice, code='gate_has_no_input'))
+                self.warn(Notice('gate_has_no_input', notice.subject, notice.text, notice.fix))
 
     def awaited(self) -> Iterator[Wait]:
         consumer = self.part.settings.consumer

@@ -155,7 +155,7 @@ def test_a_wrong_type_a_mute_load_topic_and_a_bus_with_no_battery_are_faults(gra
         graph.node.create_publisher(String, topic, 1)
     graph.play(10, 1)
     has_faults(graph, 'wrong_message_type', 'silent_topic', 'no_battery')
-    assert graph.notices('silent_topic', '/heater') and '/unused' not in graph.output
+    assert graph.wait_for_notice('silent_topic', '/heater') and '/unused' not in graph.output
     graph.send(heater, Float64(data=math.nan))
     graph.wait_for_notice('messages_skipped', '/heater', '1 of 1')
 

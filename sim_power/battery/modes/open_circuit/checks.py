@@ -14,6 +14,7 @@ from sim_power.core.params.declaration import SettingError
 
 MAX_RC_PAIRS = MAX_DIFFUSION_MODES = 10
 MAX_POLYNOMIAL_TERMS = 10
+LEAST_MAH = 500.0  # no cell has so many Ah
 SAME_CELL = 1.15  # the most by which the full voltages of like cells differ, as a ratio
 FITTED_RANGES = ('fitted_percentage_range', 'fitted_current_range', 'fitted_temperature_range')
 
@@ -34,6 +35,7 @@ def check(s: OpenCircuitSettings) -> None:
 def notices(s: OpenCircuitSettings) -> list[Notice]:
     pack = circuit(s)
     found = _about_the_presets_voltages(s, pack.ocv(1.0) / s.series) if s.preset else []
+    found += _about_the_presets_capacity(s) if s.preset else []
     dock = charger(s, pack)
     reach = dock.voltage - dock.drop
     if reach <= pack.ocv(0.5) and not math.isnan(s.charge_voltage):
@@ -62,6 +64,19 @@ def _about_the_presets_voltages(s: OpenCircuitSettings, full: float) -> list[Not
         return []
     text = f'constant_coef and linear_coef replace the voltages of the preset {s.preset}'
     return [Notice('preset_voltages_replaced', '', text, 'remove both to use its own')]
+
+
+def _about_the_presets_capacity(s: OpenCircuitSettings) -> list[Notice]:
+    """Find a capacity that is in mAh, or the whole pack's where it should be one string's."""
+    own = float(preset_values(s.preset)['capacity'])
+    text = f'capacity ({s.capacity:g} Ah) is that of one string, and the preset has {own:g} Ah'
+    if s.capacity >= max(LEAST_MAH, 100.0 * own):
+        fix = f'if it is in mAh, write {s.capacity / 1000.0:g}, and else give parallel in its place'
+    elif s.parallel > 1 and math.isclose(s.capacity, own * s.parallel, rel_tol=0.1):
+        fix = f'for {s.capacity:g} Ah in all remove parallel, and else multiply capacity by it'
+    else:
+        return []
+    return [Notice('capacity_implausible', '', text, fix)]
 
 
 def _check_range(s: OpenCircuitSettings, name: str) -> None:
