@@ -23,3 +23,4 @@ class Route:
     payload_kg: Floats | None = None  # from the arrival there on; NaN until one is given
     source: str = 'the route'
     notices: Notices = field(default_factory=Notices)
+    ambient_c: Floats | None = None  # from the arrival there on; NaN until one is given

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import dataclasses
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from sim_power.battery.settings import mode_of
 from sim_power.config.nodes import NodeConfig
 from sim_power.config.robot import Robot
 from sim_power.core.caller import column, override
-from sim_power.core.errors import InputError, nearest
+from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice, Warn
 from sim_power.core.params.declaration import params_of
 from sim_power.devices.metered import MeteredDevice
@@ -22,6 +22,7 @@ from sim_power.devices.sources.base import BaseSource, SourceSettings
 from sim_power.devices.switch_rule import SwitchRule
 from sim_power.logs.profile import Floats, Profile
 from sim_power.logs.tables.table import LOGGED_ROWS
+from sim_power.logs.tables.unread import unnamed_source
 from sim_power.planning.overrides import refuse_all_but
 from sim_power.planning.start_charge import has_voltage
 from sim_power.system.bus import PowerBus
@@ -29,8 +30,6 @@ from sim_power.system.summary import PROFILE
 
 NOISE = 0.01  # of a source's highest power, by which its sensor may read under zero
 MATTERS = 0.02  # of an answer
-A_SOURCE = re.compile(r'solar|photovolt|mppt|generator|alternator|(^|_)pv(?![a-z])', re.IGNORECASE)
-LIKE_A_SOURCE = re.compile('sun|panel|array|tether|fuel|source|supply|harvest|^gen', re.IGNORECASE)
 
 
 class BatteryChange(NamedTuple):
@@ -183,12 +182,5 @@ def _refuse_unclaimed(
     for heading, watts in loads.items():
         if heading_of(heading, robot.consumers) or (watts.max() <= 0.0 and not unfed):
             continue
-        meant = nearest(heading, unfed)
-        if meant or A_SOURCE.search(heading) or (unfed and LIKE_A_SOURCE.search(heading)):
-            fix = f'add a power_source named {heading}'
-            if unfed:
-                fix = f'give {column(f"{meant or unfed[0]}_w", f"{heading}_w")}'
-            raise InputError(
-                f'{source}: {heading}_w has the name of no source; if it is one, {fix}, and if it '
-                f'is a load, add a constant_consumer named {heading}'
-            )
+        if problem := unnamed_source(heading, unfed, 'w', partial(column, heading=f'{heading}_w')):
+            raise InputError(f'{source}: {heading}_w {problem}')

@@ -7,6 +7,7 @@ import numpy as np
 from sim_power.core import caller
 from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice
+from sim_power.logs.checks import if_known
 from sim_power.logs.options import not_used
 from sim_power.logs.profile import Floats, Switches
 from sim_power.logs.route import FARTHEST, FASTEST, MOST_WAYPOINTS, Route
@@ -62,7 +63,8 @@ def to_route(rows: Rows, usual_speed: float | None) -> Route:
     docked = np.nan_to_num(column('docked')) != 0
     payload = held(given['payload_kg']) if 'payload_kg' in given else None
     speed = np.where(is_leg, speed, 0.0)
-    route = Route(points, speed, wait, docked, payload, rows.source, rows.notices)
+    ambient = if_known(held(given['ambient_c'])) if 'ambient_c' in given else None
+    route = Route(points, speed, wait, docked, payload, rows.source, rows.notices, ambient)
     _check(rows, route)
     return route
 

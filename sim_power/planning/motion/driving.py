@@ -61,10 +61,13 @@ def travel(route: Route, players: Collection[Player]) -> TimedRoute:
     turns = _turns(legs, lengths)
 
     slopes = np.arctan2(legs[:, 2], np.hypot(*legs.T[:2]))
-    tilted_at = starts[np.abs(np.diff(slopes, prepend=0.0)) > 1e-9, 0]
+    changed_at = starts[np.abs(np.diff(slopes, prepend=0.0)) > 1e-9, 0]
+    if route.ambient_c is not None:
+        warmed = np.diff(np.nan_to_num(route.ambient_c), prepend=0.0) != 0
+        changed_at = np.r_[changed_at, starts[warmed, 3]]
     turned_at = starts[turns != 0, 0]
     changes = [(starts[seconds[:, n] > 0, n], ends[seconds[:, n] > 0, n]) for n in (0, 2)]
-    changes += [(at, at) for at in (starts[stops, 3], ends[stops, 3], tilted_at)]
+    changes += [(at, at) for at in (starts[stops, 3], ends[stops, 3], changed_at)]
     changes.append((turned_at - TURN_TIME / 2.0, turned_at + TURN_TIME / 2.0))
     time = _rows(route.source, duration, *map(np.concatenate, zip(*changes, strict=True)))
     spans = np.diff(time)
@@ -87,9 +90,12 @@ def travel(route: Route, players: Collection[Player]) -> TimedRoute:
         columns['slope_rad'] = np.where(moves, np.arctan2(rise, level), slopes[waypoint])
     if route.docked.any():
         columns['docked'] = docked
+    reached = np.maximum(waypoint - ~is_waiting, 0)
+    if (ambient := route.ambient_c) is not None:
+        columns['ambient_c'] = np.nan_to_num(ambient, nan=ambient[~np.isnan(ambient)][0])[reached]
     if route.payload_kg is not None:
         payload = np.nan_to_num(route.payload_kg, nan=max(loads, default=0.0))
-        columns['payload_kg'] = payload[np.maximum(waypoint - ~is_waiting, 0)]
+        columns['payload_kg'] = payload[reached]
     profile = Profile(time, source=route.source, notices=Notices(route.notices), axes=BODY_AXES)
     if flies:
         _refuse_waits_on_the_ground(route, duration)
