@@ -5,49 +5,34 @@ from __future__ import annotations
 import math
 
 from sim_power.core.geometry import Pose, Quaternion, Vector
-from sim_power.core.odometry import SPEED_GLITCH, SPIN_GLITCH
+from sim_power.core.odometry import SPEED_GLITCH, SPIN_GLITCH, STILL
+from sim_power.system.speed import Speed
 
-STILL: Vector = (0.0, 0.0, 0.0)
 SAMPLE = 0.1  # s between two messages to the devices that follow it
-PATIENCE = 1.0  # s for which a speed that came from poses holds at least
 SETTLING = 1.5  # s after a change, from which the samples of a steady motion thin out
 
-
-class Speed:
-    """A linear or an angular speed: as it was given, or else as the poses show it."""
-
-    def __init__(self, largest_jump: float) -> None:
-        self.value, self.is_given = STILL, False
-        self.until = math.inf  # when one that came from poses ends, if no other pose comes
-        self._largest_jump, self._measured = largest_jump, STILL
-        self._longest = PATIENCE  # between two poses
-
-    def give(self, value: Vector) -> None:
-        self.value, self.is_given, self.until = value, True, math.inf
-
-    def measure(self, change: Vector, seconds: float, time: float) -> None:
-        """A sudden speed is a jump of the pose, which costs nothing, unless it lasts."""
-        value, largest = _per(change, seconds), self._largest_jump * max(seconds, 1.0)
-        if min(math.dist(value, self.value), math.dist(value, self._measured)) <= largest:
-            self.value = value
-        self._measured, self._longest = value, max(self._longest, seconds)
-        self.until = time + self._longest
+Sample = tuple[float, Vector, Vector]  # a time, and the linear and angular speeds
 
 
 class TrueMotion:
-    """Speeds hold until the next, and move the pose on. With none, the poses tell them."""
+    """Speeds hold until the next, and move the pose on. Poses that say otherwise take over."""
 
     def __init__(self, time: float) -> None:
         self.pose = Pose()
         self.linear, self.angular = Speed(SPEED_GLITCH), Speed(SPIN_GLITCH)
         self._changed = time  # when it last did
-        # The last position and orientation that were given, each with its time.
-        self._position: tuple[Vector, float] | None = None
-        self._orientation: tuple[Quaternion, float] | None = None
+        self._told: Sample | None = None
+        self._position: Vector | None = None  # the last that were given
+        self._orientation: Quaternion | None = None
 
     @property
     def is_moving(self) -> bool:
         return self.linear.value != STILL or self.angular.value != STILL
+
+    @property
+    def pace(self) -> float:
+        """Both speeds in one figure, which grows as the robot starts off."""
+        return math.hypot(*self.linear.value, *self.angular.value)
 
     def set(
         self,
@@ -57,22 +42,38 @@ class TrueMotion:
         position: Vector | None,
         orientation: Quaternion | None,
     ) -> None:
-        self.pose = Pose(position or self.pose.position, orientation or self.pose.orientation)
-        for speed, value in ((self.linear, linear), (self.angular, angular)):
+        reckoned = self.pose
+        pose = self.pose = Pose(position or reckoned.position, orientation or reckoned.orientation)
+        for speed, value, has_pose in (
+            (self.linear, linear, position),
+            (self.angular, angular, orientation),
+        ):
             if value:
                 self._changed = self._changed if value == speed.value else time
-                speed.give(value)
+                speed.give(value, time, bool(has_pose))
         if position:
-            if self._position and not self.linear.is_given and time > self._position[1]:
-                behind = self.pose.inverse().shifted(self._position[0]).position
-                self.linear.measure(_times(behind, -1.0), time - self._position[1], time)
-            self._position, self._changed = (position, time), time
+            last, speed = self._position, self.linear
+            if last and speed.heeds_poses(time):
+                step = own = _minus(position, last)
+                if step != STILL:
+                    x, y, z, w = pose.orientation
+                    own = Pose(orientation=(-x, -y, -z, w)).rotate(step)
+                if speed.is_given:
+                    speed.compare(step, _minus(reckoned.position, last), time)
+                speed.measure(own, time)
+            else:
+                speed.begin(time)
+            self._position, self._changed = position, time
         if orientation:
-            last = self._orientation
-            if last and not self.angular.is_given and time > last[1]:
-                turn = Pose(orientation=last[0]).inverse().compose(self.pose).orientation
-                self.angular.measure(_angles(turn), time - last[1], time)
-            self._orientation, self._changed = (orientation, time), time
+            before, speed = self._orientation, self.angular
+            if before and speed.heeds_poses(time):
+                turn = _between(before, orientation)
+                if speed.is_given:
+                    speed.compare(turn, _between(before, reckoned.orientation), time)
+                speed.measure(turn, time)
+            else:
+                speed.begin(time)
+            self._orientation, self._changed = orientation, time
 
     def next_sample(self, now: float, end: float, needs_every: bool) -> float:
         """Return when to tell the devices of it again, on the way to the end of a step.
@@ -89,6 +90,20 @@ class TrueMotion:
         stop = min(self.linear.until, self.angular.until)
         return min(now + age / 2.0, end - SAMPLE, max(stop - SAMPLE, now + SAMPLE))
 
+    def news(self, now: float, again: float) -> list[Sample]:
+        """Return what to tell the devices. A robot first moved after time 0 has stood until then.
+
+        The old speeds are told once more where a change would follow a longer span than the next.
+        """
+        last, sample = self._told, (now, self.linear.value, self.angular.value)
+        self._told, before = sample, 2.0 * now - again
+        since, linear, angular = last or (0.0, STILL, STILL)
+        if not now or (linear, angular) == sample[1:]:
+            return [sample]
+        stood = [] if last else [(since, linear, angular)]
+        is_longer = before - since > (again - now) / 10.0
+        return [*stood, (before, linear, angular), sample] if is_longer else [*stood, sample]
+
     def go_on(self, now: float, until: float) -> None:
         dt = until - now
         speeds = (self.linear, self.angular)
@@ -100,7 +115,12 @@ class TrueMotion:
             self.pose = self.pose.shifted(_times(linear, dt))
         for speed in speeds:
             if until >= speed.until - 1e-9:
-                speed.value, speed.until, self._changed = STILL, math.inf, until
+                speed.stop(until)
+                self._changed = until
+
+
+def _minus(a: Vector, b: Vector) -> Vector:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
 
 
 def _times(v: Vector, factor: float) -> Vector:
@@ -117,9 +137,12 @@ def _turn(angles: Vector) -> Quaternion:
     return (*_times(angles, math.sin(angle / 2.0) / angle if angle else 0.5), math.cos(angle / 2.0))
 
 
-def _angles(turn: Quaternion) -> Vector:
-    """Undo `_turn`, the short way round."""
-    x, y, z, w = turn
+def _between(first: Quaternion, second: Quaternion) -> Vector:
+    """Return the vector whose `_turn` leads from one to the other, the short way round."""
+    if first == second:
+        return STILL
+    x, y, z, w = first
+    x, y, z, w = Pose(orientation=(-x, -y, -z, w)).compose(Pose(orientation=second)).orientation
     sine = math.hypot(x, y, z)
     angle = math.copysign(2.0 * math.atan2(sine, abs(w)), w)
     return _times((x, y, z), angle / sine) if sine else STILL

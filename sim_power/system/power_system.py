@@ -12,7 +12,7 @@ from sim_power.core.errors import USER_ERRORS, InputError, nearest, quoted, rais
 from sim_power.core.geometry import Quaternion, Vector
 from sim_power.core.messages import LARGEST, BadMessage
 from sim_power.core.notices import Notice, Notices, refuse_faults
-from sim_power.core.odometry import FASTEST
+from sim_power.core.odometry import FASTEST, SLOWEST
 from sim_power.core.params.declaration import SettingError, params_of
 from sim_power.core.parts import new_faults
 from sim_power.core.silence import SILENCE, Silence
@@ -24,9 +24,11 @@ from sim_power.system.hosts import LocalHost, LocalProcess, Wire
 from sim_power.system.motion import TrueMotion
 from sim_power.system.part import SystemPart
 from sim_power.system.snapshot import Snapshot, snapshot
+from sim_power.system.speed import TOLERATED
 from sim_power.system.summary import Summary, run_notices, summarize
 
 LONGEST_MOVE = 5e5  # s in one step, as a robot that turns is followed ten times a second
+DISUSED = 0.5  # s after a stop was sent on a topic, from which `move` may take it back
 
 
 class PowerSystem:
@@ -67,6 +69,8 @@ class PowerSystem:
             dt = _number('dt', dt, 0.0, LONGEST_MOVE if is_moving else FOREVER)
         part, bus, motion = self.part, self.part.bus, self._motion
         end = bus.time + dt
+        if motion and self._stops:
+            self._take_back(motion, end)
         if end > self._vouched or self.process.faults:
             self._vouch(end)
         while True:
@@ -117,6 +121,8 @@ class PowerSystem:
         )
         self._motion = self._motion or TrueMotion(self.part.bus.time)
         self._motion.set(self.part.bus.time, *given)
+        for topic, (sent, slowest) in self._stops.items():
+            self._stops[topic] = sent, min(slowest, self._motion.pace)
         self._needs_detecting = True
 
     def send(self, topic: str, message: Any) -> None:
@@ -147,6 +153,8 @@ class PowerSystem:
             self._vouched = -math.inf
             if self._motion:
                 self._find_followers()
+        if all(motion_type(wire.source) for wire in wires):
+            self._stops[name] = self.part.bus.time, self._motion.pace if self._motion else 0.0
         self._follow_changes()
 
     def set(self, node: str, /, **values: Any) -> None:
@@ -184,7 +192,7 @@ class PowerSystem:
     def summary(self) -> Summary:
         """Sum the run up so far, with the keys of `simulate`."""
         gaps = list(self._gap_faults(self.part.bus.time, has_ended=True))
-        refuse_faults(self.notices + gaps)
+        refuse_faults([*self.notices, *gaps, *self._rare_poses()])
         return summarize(self.part.bus, self._robot.focus)
 
     @property
@@ -208,6 +216,8 @@ class PowerSystem:
         self._plain: dict[str, None] = {}  # the names given to `draw` that are no device's
         self._replaced: dict[str, float] = {}  # the watts given for devices
         self._sent: set[str] = set()  # topics, which `move` then leaves alone
+        # For those that carry a motion: when the last came, and the lowest pace since.
+        self._stops: dict[str, tuple[float, float]] = {}
         self._motion = self._followers = None
         self._needs_detecting = True
         for detector in self.part.detectors:
@@ -286,18 +296,27 @@ class PowerSystem:
             self._followers += own
         return self._followers
 
+    def _take_back(self, motion: TrueMotion, end: float) -> None:
+        """Give `move` the topics whose last message was a stop, once the robot starts off."""
+        for topic, (sent, slowest) in list(self._stops.items()):
+            if end > sent + DISUSED and motion.pace > slowest + SLOWEST / 10.0:
+                del self._stops[topic]
+                parts = (w.host.part for w in self.process.wires if w.host and w.topic == topic)
+                if not any(isinstance(part, DevicePart) and part.is_drawing for part in parts):
+                    self._sent.remove(topic)
+                    self._followers, self._vouched = None, -math.inf
+
     def _tell_motion(self, motion: TrueMotion, now: float, end: float) -> float:
         """Return when they are to hear of it again."""
         followers = self._find_followers() if self._followers is None else self._followers
-        message, needs_every = (
-            odometry(now, *motion.pose, motion.linear.value, motion.angular.value),
-            False,
-        )
-        for device, index, type_name in followers if end > now else ():
-            needs_every |= device.metered.consumer.depends_on_place
-            with reporting(type(device.metered.consumer)):
-                device.feed(index, as_type(type_name, message), now)
-        return motion.next_sample(now, end, needs_every)
+        needs_every = any(each[0].metered.consumer.depends_on_place for each in followers)
+        again = motion.next_sample(now, end, needs_every)
+        for time, linear, angular in motion.news(now, again) if end > now else ():
+            message = odometry(time, *motion.pose, linear, angular)
+            for device, index, type_name in followers:
+                with reporting(type(device.metered.consumer)):
+                    device.feed(index, as_type(type_name, message), time)
+        return again
 
     def _detect(self, now: float, ahead: float = 0.0) -> float:
         """Return when to look again: before the robot can come onto a dock, or off one.
@@ -349,6 +368,23 @@ class PowerSystem:
         for name, device in self.part.devices.items():
             if device.settings.enabled and (fault := device.gap_fault(time, has_ended)):
                 yield fault.within(name)
+
+    def _rare_poses(self) -> Iterator[Notice]:
+        """A speed that comes from poses is one pose behind, which matters in a short run."""
+        if not (self._motion and self._followers):
+            return
+        now, motion = self.part.bus.time, self._motion
+        doubt = max(motion.linear.doubt(now), motion.angular.doubt(now))
+        if doubt > TOLERATED:
+            summary = summarize(self.part.bus, self._robot.focus)
+            moved = sum(abs(each[0].metered.joules(now)) for each in self._followers) / 3600.0
+            if doubt * moved >= TOLERATED * (1.0 - doubt) * summary['energy_wh']:
+                text = f'the poses are too far apart to show {min(doubt, 1.0):.0%} of the motion'
+                fix = (
+                    'before each step, give move() linear and angular for that step, or give it a '
+                    'new pose ten times a second'
+                )
+                yield Notice('messages_too_far_apart', 'move', text, fix)
 
     def _silence(self, wire: Wire) -> Silence:
         assert wire.host
