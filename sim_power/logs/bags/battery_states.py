@@ -19,6 +19,8 @@ from sim_power.core.notices import Notice, Notices, Warn
 from sim_power.core.progress import Progress
 from sim_power.core.timing import WITNESSES
 from sim_power.logs.bags.bag import Bag, open_bag
+from sim_power.logs.bags.clock import CLOCK
+from sim_power.logs.bags.gauges import COUNTER, FIELDS, by_charge, in_units, is_recorder_right
 from sim_power.logs.bags.motion import MotionTopics, read_motion
 from sim_power.logs.bags.resets import DISORDER, check_one_run
 from sim_power.logs.checks import (
@@ -30,13 +32,13 @@ from sim_power.logs.checks import (
     mend_sign,
     no_current,
 )
-from sim_power.logs.options import LogOptions
+from sim_power.logs.options import LogOptions, not_used
 from sim_power.logs.profile import BODY_AXES, Floats, Profile, Switches
 from sim_power.logs.runs import LoggedRun, joined, known_current, runs_of_one_charge
 from sim_power.logs.voltage_signs import both_rises_and_falls, sign_by_voltage
 
 BATTERY_STATE = 'sensor_msgs/msg/BatteryState'
-STAMP, RECORDED, AMPS, VOLTS, CELSIUS, STATUS, SHARE = range(7)  # the columns of a table
+STAMP, RECORDED, AMPS, VOLTS, CELSIUS, STATUS, SHARE, CHARGE, PRESENT = range(9)  # of a table
 CHARGING, DISCHARGING, FULL = 1, 2, 4  # power_supply_status
 NOT_SENT_AMPS, NOT_SENT_VOLTS = np.float32(0.01), np.float32(65.535)  # see _blank_unknowns
 PX4_NO_SENSOR, SATURATED = 1.0, np.float32(327.67)
@@ -73,9 +75,22 @@ def read_battery_states(
         notices = Notices(notice.within(bag.source) for notice in bag.notices)
         if len(table) < 2:
             raise InputError(f'{source}: has fewer than two messages; record for longer')
+        given = options.columns or {}
+        said = {name: field for name, field in given.items() if field in FIELDS.get(name, ())}
+        if said != given:
+            notices.add(not_used(path, 'columns', 'this is a bag'))
+        _blank_absent(table)
+        if is_simulated := '/clock' in bag.topics_of(CLOCK):
+            said.setdefault(COUNTER, '')  # its current is exact, whatever its time_scale
         if not _measures_current(table, source, needs_current):
             table[:, AMPS] = math.nan
         table, time, are_stamps = _one_charge(table, source, options, notices.add)
+        if are_stamps and not is_simulated:
+            charge = table[:, CHARGE] * (said.get(COUNTER) != '')
+            stamped = (time, table[:, RECORDED], table[:, AMPS], table[:, SHARE], charge)
+            if is_recorder_right(source, *stamped):
+                time, are_stamps = np.sort(table[:, RECORDED]) - table[:, RECORDED].min(), False
+        in_units(source, said, time, table[:, AMPS], table[:, VOLTS], table[:, SHARE])
         columns: dict[str, Any] = {}
         if motion:
             stamps, battery = table[:, STAMP] if are_stamps else None, (topic, BATTERY_STATE)
@@ -95,6 +110,8 @@ def read_battery_states(
     if not profile.duration_s:
         raise InputError(f'{source}: no time passes in it; record while the clock runs')
     _settle_sign(profile, table[:, STATUS], table[:, SHARE])
+    if (amps := profile.current_a) is not None:
+        profile.current_a = by_charge(source, said, time, amps, profile.voltage_v, table[:, CHARGE])
     check_profile(profile, options, are_rows_known=True)  # a message holds until the next
     return profile
 
@@ -117,7 +134,7 @@ class _Passes:
 
 
 def _one_pack(bag: Bag, topic: str, location: str | None) -> Floats:
-    """Return a row for each message, with the columns from STAMP to SHARE."""
+    """Return a row for each message, with the columns from STAMP to PRESENT."""
     values, turns, previous = array('d'), Counter[str](), None
     for _, recorded, state in bag.messages([(topic, BATTERY_STATE)]):
         if state.location != previous and len(turns) <= MOST_PACKS:
@@ -125,14 +142,18 @@ def _one_pack(bag: Bag, topic: str, location: str | None) -> Floats:
         if location is None or state.location == location:
             stamp = stamp_of(state) or math.nan
             values.extend((stamp, recorded / 1e9, state.current, state.voltage, state.temperature))
-            values.extend((state.power_supply_status, state.percentage))
+            values.extend(
+                (state.power_supply_status, state.percentage, state.charge, state.present)
+            )
     # MAVROS publishes all packs on one topic. A pack that is swapped does not come back at once.
     packs = [name for name, count in turns.items() if count >= WITNESSES]
     if location is None and 1 < len(packs) <= len(turns) <= MOST_PACKS:
         raise _no_such_pack(bag, topic, 'has several batteries', packs)
     if location is not None and turns and not values:
         raise _no_such_pack(bag, topic, f'has no battery at {quoted(location)}', turns)
-    table = np.frombuffer(values).reshape(-1, SHARE + 1)
+    table = np.frombuffer(values).reshape(-1, PRESENT + 1)
+    if values and not state.capacity > 0.0:
+        _blank_a_percentage(table[:, CHARGE], table[:, SHARE])
     if 'mavros' in topic.split('/') or any(re.fullmatch(r'id\d+', name) for name in turns):
         _blank_unknowns(table[:, AMPS], table[:, VOLTS])
     return table
@@ -153,6 +174,26 @@ def _blank_unknowns(amps: Floats, volts: Floats) -> None:
     """
     amps[(amps == NOT_SENT_AMPS) | (amps == PX4_NO_SENSOR) | (abs(amps) >= SATURATED)] = math.nan
     volts[(volts == NOT_SENT_VOLTS) | (volts == 0.0)] = math.nan
+
+
+def _blank_absent(table: Floats) -> None:
+    """A driver that has lost its pack says so, and sends zeros or its last readings.
+
+    Others never set `present`, or clear it while they go on measuring.
+    """
+    if not table[:, PRESENT].any():
+        return
+    edges = np.flatnonzero(np.diff(table[:, PRESENT], prepend=1.0, append=1.0))
+    for start, stop in edges.reshape(-1, 2):
+        readings = np.nan_to_num(table[start:stop, AMPS : VOLTS + 1])
+        if not (np.ptp(readings, axis=0).any() and readings[:, 1].any()):
+            table[start:stop, [AMPS, VOLTS, CELSIUS, SHARE, CHARGE]] = math.nan
+
+
+def _blank_a_percentage(charge: Floats, share: Floats) -> None:
+    """A driver that knows no capacity may give its percentage as the charge too."""
+    if any(np.allclose(charge, share * full, 1e-3, equal_nan=True) for full in (0.01, 1.0, 100.0)):
+        charge[:] = math.nan
 
 
 def _measures_current(table: Floats, source: str, is_needed: bool) -> bool:

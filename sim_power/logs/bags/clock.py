@@ -11,14 +11,19 @@ from functools import partial
 import numpy as np
 
 from sim_power.core.clock_follower import JITTER, ClockFollower, second_clock_notice
+from sim_power.core.errors import InputError
 from sim_power.core.messages import TF, TWISTS, stamp_of
 from sim_power.core.notices import Notice, Warn
 from sim_power.core.timing import OTHER_CLOCK, REWIND, SECOND, WITNESSES
 from sim_power.logs.bags.bag import Bag
 from sim_power.logs.bags.storage import Key
+from sim_power.logs.checks import TOLERANCE
+from sim_power.logs.profile import Floats
 from sim_power.logs.runs import NEGLIGIBLE, choose_runs, several_runs
 
 CLOCK = 'rosgraph_msgs/msg/Clock'
+EARLIEST_WALL_TIME = 1e8  # s; a clock that starts before 1973 does not tell the date
+SLOWEST = 0.005  # the real-time factor under which stamps may be in the wrong unit
 FEWEST_TICKS = 10  # with fewer, a topic has no steady pace
 # Small messages whose stamps tell the time where no clock was recorded, the most trusted first.
 TIMEKEEPERS = (
@@ -118,20 +123,57 @@ def _from_ticks(bag: Bag, warn: Warn, until: int) -> RecordedClock:
 def _from_stamps(bag: Bag, preferred: Collection[str], until: int) -> StampClock:
     keepers = [(topic, kind) for kind in TIMEKEEPERS for topic in bag.topics_of(kind)]
     keepers = [key for key in keepers if not key[0].endswith('_static')]
-    for key in sorted(keepers, key=lambda key: key[0] not in preferred):
-        clock = StampClock(jitter=REWIND, witnesses=WITNESSES)
-        clock.commands = key if key[1] in TWISTS else None
-        for wall, stamp in _stamps(bag, key):
-            if wall <= until:
-                clock.tick(wall, stamp)
-        clock.settle(sys.maxsize)
-        if len(clock.times) > 1 or clock.earlier:
-            first, recorded = clock.walls[0], clock.walls[-1] - clock.walls[0]
-            # A simulation is taken to keep its mean pace.
-            if recorded and abs(clock.start - bag.start - first / 1e9) >= OTHER_CLOCK:
-                clock.pace = _pace(clock)
-            return clock
-    return _from_recorder(bag)
+    keepers.sort(key=lambda key: key[0] not in preferred)
+    for key in keepers:
+        if clock := _of_topic(bag, key, until):
+            break
+    else:
+        return _from_recorder(bag)
+    times, walls = np.array(clock.times), np.array(clock.walls) / SECOND
+    # Odometry that is read is held to its pose, which shows whether its stamps are right.
+    if not (key[0] in preferred and key[1] == TIMEKEEPERS[0]) and is_too_slow(times, walls):
+        raise slow_stamps(f'{bag.source} ({key[0]})', np.ptp(times), np.ptp(walls))
+    # A node that lacks use_sim_time stamps with the date, while the simulator keeps its own time.
+    for key in keepers if clock.start >= EARLIEST_WALL_TIME else ():
+        _, _, first = next(bag.messages([key]), (0, 0, None))
+        is_witness = key[1] in TIMEKEEPERS[:2] or clock.commands
+        if is_witness and (stamp_of(first) or 0.0) < EARLIEST_WALL_TIME:
+            other = _of_topic(bag, key, until)
+            pace = other.pace * SECOND if other and other.start < EARLIEST_WALL_TIME else 1.0
+            if other and SLOWEST < pace < 1.0 / SLOWEST and abs(pace - 1.0) > TOLERANCE:
+                return other
+    return clock
+
+
+def is_too_slow(stamps: Floats, recorded: Floats) -> bool:
+    """Tell whether stamps may be in a wrong unit. The median leaves out a simulation's pauses."""
+    if len(stamps) <= FEWEST_TICKS:
+        return False
+    waited = min(np.ptp(recorded), np.median(np.diff(recorded)) * len(recorded))
+    return bool(np.ptp(stamps) < SLOWEST * waited)
+
+
+def slow_stamps(source: str, stamped: float, waited: float) -> InputError:
+    return InputError(
+        f'{source}: its stamps span {stamped:.3g} s of a recording of {waited:.0f} s; correct '
+        'their unit, or if a simulation was that slow, record /clock too'
+    )
+
+
+def _of_topic(bag: Bag, key: Key, until: int) -> StampClock | None:
+    clock = StampClock(jitter=REWIND, witnesses=WITNESSES)
+    clock.commands = key if key[1] in TWISTS else None
+    for wall, stamp in _stamps(bag, key):
+        if wall <= until:
+            clock.tick(wall, stamp)
+    clock.settle(sys.maxsize)
+    if len(clock.times) <= 1 and not clock.earlier:
+        return None
+    first, recorded = clock.walls[0], clock.walls[-1] - clock.walls[0]
+    # A simulation is taken to keep its mean pace.
+    if recorded and abs(clock.start - bag.start - first / 1e9) >= OTHER_CLOCK:
+        clock.pace = _pace(clock)
+    return clock
 
 
 def _pace(clock: StampClock) -> float:

@@ -6,6 +6,7 @@ import math
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -59,7 +60,7 @@ def read_motion(
         text = f'the motion is that on {topic}, as it has no {named.odometry[0]}'
         fix = "for another, set the consumer's odometry_topic"
         warn(Notice('other_odometry_used', bag.source, text, fix))
-    table = _samples(bag, topic, topic in named.in_parent_frame, warn)
+    table = samples(bag, topic, topic in named.in_parent_frame, warn)
     if not len(table):
         raise InputError(f'{bag.source}: {topic} has no usable speed; fill in its twist')
     rows, times = recorded, table[:, 1]
@@ -100,11 +101,11 @@ def _mavros_root(path: PurePosixPath) -> PurePosixPath | None:
     return path.parents[1] if path.match(MAVROS_ODOMETRY) else None
 
 
-def _samples(bag: Bag, topic: str, is_in_parent: bool, warn: Warn) -> Floats:
+def samples(bag: Bag, topic: str, is_in_parent: bool, warn: Warn, stride: int = 1) -> Floats:
     """Return a row for each message: its stamp, when it was recorded, and the columns."""
     values, found = array('d'), Notices()
     reader = OdometryReader(topic, 'parent' if is_in_parent else 'child', found.add, True)
-    for _, nanoseconds, message in bag.messages([(topic, ODOMETRY)]):
+    for _, nanoseconds, message in islice(bag.messages([(topic, ODOMETRY)]), 0, None, stride):
         twist = message.twist.twist
         linear, turn = (twist.linear.x, twist.linear.y, twist.linear.z), twist.angular.z
         if not math.hypot(*linear, turn) <= FASTEST:

@@ -18,7 +18,7 @@ from sim_power.core.errors import InputError
 from sim_power.core.messages import TF, stamp_of
 from sim_power.core.notices import Notice
 from sim_power.logs.bags.bag import Bag
-from sim_power.logs.bags.clock import CLOCK, TIMEKEEPERS
+from sim_power.logs.bags.clock import CLOCK, EARLIEST_WALL_TIME, TIMEKEEPERS
 from sim_power.logs.bags.ros1 import REWRITE
 from sim_power.logs.bags.storage import Key
 from sim_power.logs.profile import Floats
@@ -26,7 +26,6 @@ from sim_power.logs.profile import Floats
 CLOCK_KEY = ('/clock', CLOCK)
 DISORDER = 1.0  # s by which messages may be out of order
 SLIGHT = 0.01  # the share of a recording that may overlap with only a notice
-EARLIEST_WALL_TIME = 1e8  # s; a recording that starts before 1973 is on simulated time
 WINDOW = 10  # ticks that are judged together
 CURES = {  # by the version of ROS
     1: 'record each run in a bag of its own, or with /use_sim_time false',

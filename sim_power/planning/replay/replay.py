@@ -24,6 +24,7 @@ from sim_power.planning.replay.driver import STEP, BagDriver
 from sim_power.planning.replay.inputs import StreamEnds, check_loads, check_topics
 from sim_power.planning.replay.leaps import Leaps, find_leaps
 from sim_power.planning.replay.parameters import Parameters
+from sim_power.planning.replay.travel import WINDOW, Travel
 from sim_power.planning.wiring import BatteryChange, RuleChange, Wiring
 from sim_power.system.power_system import PowerSystem
 
@@ -104,6 +105,7 @@ class BagReplay:
         self.docked, self.ambient = np.zeros(len(self.rows), dtype=bool), column()
         self.changes: dict[int, list[BatteryChange | RuleChange]] = {}  # by row
         self._filled = 0
+        self._travel = Travel(bag, system.devices)
         self._ends = [
             StreamEnds(name, device, stream)
             for name, device in system.devices.items()
@@ -127,6 +129,8 @@ class BagReplay:
             self.docked[row], self.ambient[row] = part.bus.battery.docked, part.bus.battery.ambient
             if parameters.changes:
                 self.changes[row], parameters.changes = parameters.changes, []
+            if not row % WINDOW:
+                self._travel.note()
             self._filled = row + 1
 
     def finish(self, needs_load: bool) -> list[Notice]:
@@ -141,6 +145,8 @@ class BagReplay:
         for ends in self._ends:
             ends.settle(bag.source, self.rows, self.joules[ends.name], total, self._gaps)
         notices.add(*bag.notices, *self.system.process.notices)
+        if not any(notice.is_fault for notice in notices):
+            self._travel.settle(self._clock, driver.leaps, self.rows, self.joules, self._gaps)
         return sorted(notices, key=lambda notice: not notice.is_fault)[:MOST_NOTICES]
 
     def _spread(self, column: Floats, since: float, until: float, joules: float) -> None:
