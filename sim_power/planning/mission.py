@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sim_power.battery.settings import battery_spec, mode_of, with_every_pack
+from sim_power.battery.settings import mode_of, with_every_pack
 from sim_power.battery.shared_settings import StoreSettings
 from sim_power.config.robot import Robot
 from sim_power.core.caller import column, option, override
@@ -21,7 +21,6 @@ from sim_power.devices.metered import MeteredDevice
 from sim_power.devices.true_motion import ODOMETRY, motion_type
 from sim_power.logs.bags.bag import is_bag, open_bag
 from sim_power.logs.bags.battery_states import BATTERY_STATE, read_battery_states
-from sim_power.logs.bags.gauges import COUNTER, FIELDS
 from sim_power.logs.bags.motion import MotionTopics
 from sim_power.logs.checks import AROUND, UNSEEN_DRAIN, check_profile, mend_sign, no_current
 from sim_power.logs.formats import read_log_or_route
@@ -98,9 +97,7 @@ def read_mission(robot: Robot, source: str | Path | Profile, request: Request) -
         mission = _replayed(robot, source, r)
     else:
         motion = motion_topics(robot) if r.drive == 'motion' else None
-        is_scaled = is_bag(source) and battery_spec(robot.settings).time_scale != 1.0
-        options = _by_current(r.options) if is_scaled else r.options
-        found = read_log_or_route(source, r.rows, r.topic, r.progress, options, motion)
+        found = read_log_or_route(source, r.rows, r.topic, r.progress, r.options, motion)
         if isinstance(found, Route):
             mission = _of_route(robot, found, r)
         else:
@@ -131,11 +128,6 @@ def _by_names(robot: Robot, profile: Profile) -> Profile:
         return profile
     loads = {names.get(key, key): watts for key, watts in profile.loads_w.items()}
     return dataclasses.replace(profile, loads_w=loads)
-
-
-def _by_current(options: LogOptions) -> LogOptions:
-    """Return the options under which a BatteryState's current is not held to its charge."""
-    return dataclasses.replace(options, columns={COUNTER: '', **(options.columns or {})})
 
 
 def _checked(profile: Profile, request: Request) -> Profile:
@@ -183,10 +175,7 @@ def _is_replayed(robot: Robot, path: str | Path, request: Request) -> bool:
 
 def _replayed(robot: Robot, path: str | Path, request: Request) -> Mission:
     profile, wiring = replay(robot, path, request.progress, request.judges_reserve, request.options)
-    of_battery = ['columns'] if set(request.options.columns or ()) <= set(FIELDS) else []
-    mission = Mission(
-        profile, request.options.unused(path, 'a bag', 'run', *of_battery), wiring, True
-    )
+    mission = Mission(profile, Notices(request.options.unused(path, 'a bag', 'run')), wiring, True)
     if request.drive != 'motion' and not request.needs_voltage:
         return mission
     with open_bag(path) as bag:
@@ -214,7 +203,7 @@ def _battery_in(robot: Robot, path: str | Path, request: Request) -> Profile | N
     if own not in topics and len(topics) != 1:
         return None
     topic = own if own in topics else topics[0]
-    options = dataclasses.replace(_by_current(request.options), gaps='hold')  # for its start
+    options = dataclasses.replace(request.options, gaps='hold')  # only its start is needed
     try:
         return _battery_states(path, dataclasses.replace(request, options=options), topic)
     except InputError as error:

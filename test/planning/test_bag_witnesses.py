@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 import pytest
-from support.recordings import EPOCH, ODOMETRY, STATE, TWIST, Recorder, header, odometry
 
 import sim_power
+from support.recordings import EPOCH, ODOMETRY, STATE, TWIST, Recorder, header, odometry
 
 STAMPED = 'geometry_msgs/msg/TwistStamped'
 TICKS = np.arange(301) / 5.0

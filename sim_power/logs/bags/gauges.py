@@ -41,7 +41,7 @@ def in_units(
     drawn = np.cumsum(np.nan_to_num(amps[:-1]) * hours)
     mean = float(np.nansum(np.abs(amps[:-1]) * hours) / (hours.sum() or 1.0))
     if (change := _change(share)) >= LEAST_CHANGE:
-        is_high = mean > HIGH_AMPS / 10.0 and np.ptp(drawn) > MOST_AH * change
+        is_high = mean > HIGH_AMPS / 10.0 and float(np.ptp(drawn)) > MOST_AH * change
     else:
         is_high = mean > HIGH_AMPS and level < LOW_VOLTS
     for field, unit, value, is_odd in (
