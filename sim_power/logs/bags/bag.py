@@ -86,10 +86,11 @@ class Bag:
     def count(self, topic: str) -> int:
         return sum(count for key, count in self._held.items() if key[0] == topic)
 
-    def messages(self, wanted: Collection[Key]) -> Iterator[tuple[Any, int, Any]]:
+    def messages(self, wanted: Collection[Key], stride: int = 1) -> Iterator[tuple[Any, int, Any]]:
         """Yield topic and type, nanoseconds into the recording, and message, as recorded.
 
-        Some damage shows only after the last message, so read to the end.
+        Some damage shows only after the last message, so read to the end. One message in
+        every `stride` is decoded.
         """
         self._require_whole(wanted)
         if sum(self._held[key] for key in wanted) > MAX_MESSAGES:
@@ -97,7 +98,7 @@ class Bag:
                 f'{self.source}: has more than the limit of {MAX_MESSAGES:,} messages to read; '
                 'split it with ros2 bag convert'
             )
-        files = (storage.messages(wanted) for storage in self._storages)
+        files = (storage.messages(wanted, stride) for storage in self._storages)
         merged = heapq.merge(*files, key=itemgetter(1))
         for key, nanoseconds, message in self._reported(merged, wanted):
             yield key, nanoseconds - self._first, message

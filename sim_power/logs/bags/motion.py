@@ -6,7 +6,6 @@ import math
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -105,7 +104,7 @@ def samples(bag: Bag, topic: str, is_in_parent: bool, warn: Warn, stride: int = 
     """Return a row for each message: its stamp, when it was recorded, and the columns."""
     values, found = array('d'), Notices()
     reader = OdometryReader(topic, 'parent' if is_in_parent else 'child', found.add, True)
-    for _, nanoseconds, message in islice(bag.messages([(topic, ODOMETRY)]), 0, None, stride):
+    for _, nanoseconds, message in bag.messages([(topic, ODOMETRY)], stride):
         twist = message.twist.twist
         linear, turn = (twist.linear.x, twist.linear.y, twist.linear.z), twist.angular.z
         if not math.hypot(*linear, turn) <= FASTEST:

@@ -51,7 +51,7 @@ class Storage(ABC):
         with blaming(path, 'bag', fix), needing('rosbags', path):
             yield
 
-    def messages(self, wanted: Collection[Key]) -> Iterator[tuple[Key, int, Any]]:
+    def messages(self, wanted: Collection[Key], stride: int = 1) -> Iterator[tuple[Key, int, Any]]:
         """Yield topic and type, when it was recorded, and the message, earliest first."""
         if not (chosen := self._chosen(wanted)):
             return  # rosbags would take that for all
@@ -63,7 +63,8 @@ class Storage(ABC):
                     raise ValueError('the times of its messages disagree with its index')
                 key, previous = self._keys[connection.id], nanoseconds
                 found[key] += 1
-                yield key, nanoseconds, decoders[connection.id](data)
+                if not (found[key] - 1) % stride:
+                    yield key, nanoseconds, decoders[connection.id](data)
             # rosbags passes over what it does not recognize, such as a page of zeros.
             for key, count in found.items():
                 if count != self.counts[key]:

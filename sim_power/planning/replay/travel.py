@@ -24,6 +24,7 @@ from sim_power.logs.profile import Floats, Switches
 from sim_power.planning.replay.leaps import Leaps
 
 WINDOW = 10  # rows that are judged together, which evens out noise
+SAMPLES = 4  # of the odometry in a window, at least
 LAG = 2  # windows by which a robot may follow its commands
 COASTING = 0.97  # of the last window's speed, under which a robot is still slowing down
 MOVING, TURNING = 0.04, 0.1  # m/s and rad/s
@@ -119,7 +120,7 @@ def _own_odometry(bag: Bag, commands: str) -> str | None:
 
 def _mean_speeds(bag: Bag, topic: str, clock: RecordedClock, leaps: Leaps, edges: Floats) -> Floats:
     """Return the speeds forward, left, up and of turning in each window; 0 where it has none."""
-    table = samples(bag, topic, False, ignore, max(bag.count(topic) // (WINDOW * len(edges)), 1))
+    table = samples(bag, topic, False, ignore, max(bag.count(topic) // (SAMPLES * len(edges)), 1))
     table = table[(clock.reset <= table[:, 1] * 1e9) & (table[:, 1] * 1e9 <= clock.until)]
     times = [leaps.closed(clock.at(round(wall * 1e9))) for wall in table[:, 1].tolist()]
     counts = np.histogram(times, edges)[0]
