@@ -25,7 +25,7 @@ def add_log_arguments(parser: argparse.ArgumentParser) -> None:
         action='append',
         default=[],
         help='read the column with this heading, or number, as NAME: time_ms, current_ma, '
-        'discharge_current_a, voltage_v, power_w and the like',
+        'discharge_current_a, voltage_v, power_w and the like; A+B adds two currents',
     )
     add('--sheet', metavar='NAME', help='which sheet, if a workbook has several logs')
     add('--instance', metavar='N', type=int, help='which battery, if a log numbers several')

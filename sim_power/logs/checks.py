@@ -7,8 +7,9 @@ import numpy as np
 from sim_power.core import caller
 from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice
+from sim_power.logs.dropouts import lost_rows
 from sim_power.logs.options import LogOptions
-from sim_power.logs.profile import SPEEDS, Floats, Profile, Switches
+from sim_power.logs.profile import NUMBERS, SPEEDS, SWITCHES, Floats, Profile, Switches
 from sim_power.logs.voltage_signs import both_rises_and_falls, sign_by_voltage
 
 TOLERANCE = 0.02  # of a log's total
@@ -16,7 +17,7 @@ SPIKE = 20.0  # times the largest usual load
 GAP_STEPS, GAP_SECONDS = 5.0, 3.0  # a gap is longer than both
 DROPOUT = 30.0  # seconds; what is lost in shorter gaps is as likely more as less
 AROUND = 10  # rows on each side of a gap, which show the logger's pace
-MANY_CHANGES = 10  # of the load, within a gap's own length before and after it
+MANY_CHANGES = 4  # of the load, within a gap's own length before and after it
 UNSEEN_DRAIN = 0.01  # of the voltage, which falls by less across a gap in which nothing is drawn
 UNRELATED = 0.2  # as a correlation
 CROWDED = 0.05  # the share of rows that may repeat the time of the two before
@@ -28,27 +29,30 @@ def check_profile(
     *,
     is_plan: bool = False,
     are_rows_known: bool = False,
-) -> None:
+) -> Switches:
     """Settle what a log's rows leave open, in place, or raise InputError.
 
     A current that no sensor fed becomes None. `is_plan` is for a table that someone wrote.
+    Return which rows are kept, as those of a long dropout are not.
     """
     options = options or LogOptions()
     if not is_plan and _is_dead(profile):
         profile.current_a = None
+    kept = np.ones(len(profile.time_s), dtype=bool) if is_plan else _drop_lost(profile, options)
     load = _load(profile)
     if load is not None:
         _share_times(profile, load)
     is_open = not (are_rows_known or options.rows or profile.rows == 'end')
     hours = _settle_gaps(profile, options, is_plan, is_open)
     if load is None or not options.runs_load:
-        return
+        return kept
     if is_open and not is_plan:
         _refuse_open_rows(profile, load, hours)
     elif is_open:
         _refuse_an_endless_row(profile, load)
     if spikes := _spikes(profile, load):
         profile.notices.add(spikes)
+    return kept
 
 
 def no_current(source: str, has_motion: bool) -> InputError:
@@ -110,6 +114,19 @@ def if_sensed(celsius: Floats) -> Floats | None:
     return celsius if np.nan_to_num(celsius).any() else None
 
 
+def gauge_fall(values: Floats) -> float:
+    """Return the share by which a percentage fell, or NaN if it does not follow the charge."""
+    values = values[values > 0]
+    if len(values) < AROUND or values.max() > 105.0:
+        return np.nan
+    fall = float(np.median(values[:3]) - np.median(values[-3:]))
+    moves = np.abs(np.diff(values))
+    # One that is made from the voltage goes up and down with the load, and a poor one leaps.
+    if not fall > max(moves.sum() / 2.0, 3.0 * moves.max()):
+        return np.nan
+    return fall / (100.0 if values.max() > 1.05 else 1.0)
+
+
 def is_coarse(time: Floats) -> bool:
     """Two rows at one time are how a step is drawn, but three or more mean a coarse clock."""
     return bool((time[2:] == time[:-2]).sum() > CROWDED * len(time))
@@ -119,6 +136,47 @@ def _load(profile: Profile) -> Floats | None:
     """Return the watts, or else the amperes, positive while they drain the pack."""
     watts = profile.watts()
     return -profile.current_a if watts is None and profile.current_a is not None else watts
+
+
+def held(values: Floats, from_start: bool = False) -> Floats:
+    """Fill each NaN with the value before it, and `from_start` the first ones with the first."""
+    is_known = ~np.isnan(values)
+    rows = np.where(is_known, np.arange(len(values)), is_known.argmax() * from_start)
+    return values[np.maximum.accumulate(rows)]
+
+
+def long_stretches(is_lost: Switches) -> Switches:
+    """Mark the lost rows that are so many in a row that they make a gap, but neither end."""
+    edges = np.unique(np.r_[0, np.flatnonzero(~is_lost), len(is_lost) - 1])
+    is_long = np.r_[np.repeat(gaps(edges), np.diff(edges)), False]
+    is_long[edges] = False
+    return is_long
+
+
+def _drop_lost(profile: Profile, options: LogOptions) -> Switches:
+    """Hold the load across rows that are no readings, and make a gap of a long stretch of them."""
+    volts, kept = profile.voltage_v, np.ones(len(profile.time_s), dtype=bool)
+    load = _load(profile) if profile.current_a is None else -profile.current_a
+    if load is None or volts is None or not (lost := lost_rows(profile.time_s, load, volts)).any():
+        return kept
+
+    def mended(values: Floats) -> Floats:
+        return held(np.where(lost, np.nan, values), from_start=True)
+
+    profile.voltage_v = np.where(lost, np.nan, volts)
+    if options.runs_load or not options.runs_motion:  # or else the motion in them is needed
+        kept = ~long_stretches(lost)
+    for name in (*NUMBERS, *SWITCHES):
+        if (values := getattr(profile, name)) is not None:
+            if name in ('current_a', 'power_w'):
+                values = mended(values)
+            setattr(profile, name, values[kept])
+    profile.loads_w = {n: mended(w)[kept] for n, w in profile.loads_w.items()}
+    added = mended(load) - load
+    if np.abs(added[kept]).sum() > TOLERANCE / 2 * np.abs(load).sum():
+        text = f'its voltage shows that {lost.sum():,} rows are no readings, so the last one holds'
+        profile.notices.add(Notice('rows_without_current', profile.source, text))
+    return kept
 
 
 def _share_times(profile: Profile, load: Floats) -> None:

@@ -77,7 +77,7 @@ def _read(
             needs_current=needs_load and not motion,
             options=options,
         )
-        profile.notices.extend(options.unused(path, 'a bag', 'run'))
+        profile.notices.extend(options.unused(path, 'a bag', 'run', 'columns'))
     elif is_flight_log(path):
         profile = read_flight_log(path, rows, options.instance, progress, needs_load, options)
         profile.notices.extend(options.unused(path, 'a flight log', 'instance', 'run'))

@@ -62,6 +62,8 @@ class Profile:
     rows: str = 'start'
     source: str = 'the profile'
     notices: Notices = field(default_factory=Notices)
+    gauge_fall: float = np.nan  # the share by which the logger's own percentage fell
+    has_cell_voltage: bool = False  # its heading says so, and it may be one cell's of a pack
 
     def __post_init__(self) -> None:
         if self.rows not in ('start', 'end'):

@@ -131,6 +131,28 @@ class Voltages:
         goes_on = self._drawn.max() > VAGUE * self._capacity
         return goes_on and self._miss(SAME_CHARGE, METER_ERROR, SAG_ERROR) < 0.0
 
+    def share_drawn(self) -> float:
+        return float(self._drawn[-1]) / self._capacity
+
+    def share_shown(self, is_clipped: bool) -> tuple[float, float]:
+        """Return the least and the most of the charge that the voltage's fall may stand for."""
+        rows = self._usable[:: len(self._usable) // 10_000 + 1]
+        drawn, amps = self._drawn[rows], self._amps[rows]
+        terms = np.c_[np.ones(len(rows)), drawn, amps.mean() - amps]
+        first, slope, ohms = np.linalg.lstsq(terms, self._volts[rows], rcond=None)[0]
+        bus = self._at(0.5)
+        resting = bus.battery.voltage
+        bus.advance(0.0, 0.0, float(amps.mean()))
+        sag = abs(resting - bus.battery.voltage)
+        # A sag goes on growing for minutes. Clipped jumps make the log's own look too large.
+        growth = sag if is_clipped else max(2.0 * sag, 2.0 * ohms * amps.mean(), 0.01 * first)
+        error = growth + METER_ERROR * first
+        start, end = first + sag, first + sag + slope * drawn[-1]
+        levels = np.linspace(0.0, 1.0, 21)
+        curve = [self._at(level).battery.voltage for level in levels]
+        top, high, low = np.interp([start, end + error, end - error], curve, levels).tolist()
+        return top - high, top - low
+
     def why_no_start(self) -> str:
         if self.is_flat:
             return f'the pack has {self.full:.4g} V at any charge; set mode: open_circuit'

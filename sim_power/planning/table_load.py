@@ -48,6 +48,12 @@ def as_measured(robot: Robot, log: Profile, drive: str, warn: Warn) -> Profile:
         log = replace(log, loads_w={})
     if volts is None or not is_another_pack(robot.settings, log):
         return log
+    if log.has_cell_voltage:
+        raise InputError(
+            f"{log.source}: its {np.median(volts):.3g} V are a cell's, so the pack's power is "
+            f"unknown; give simulate {option('drive', 'current')} if its current is the pack's, or "
+            f'{option("drive", "power")} if that cell gave the whole load'
+        )
     text = f"its {np.median(volts):.3g} V are another pack's, so its power is the load"
     fix = f'for its current, give simulate {option("drive", "current")}'
     warn(Notice('run_by_power', log.source, text, fix))

@@ -156,7 +156,6 @@ def test_the_row_that_only_marks_the_end_needs_no_load(read):
 @pytest.mark.parametrize(
     ('text', 'code', 'named'),
     [
-        ('time_s,power_w,colour\n0,5,1\n9,5,1\n', 'unknown_columns', 'colour'),
         ('time_s,power\n0,5\n9,5\n', 'unit_assumed', 'power_w'),
     ],
 )

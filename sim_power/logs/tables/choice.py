@@ -13,16 +13,20 @@ from sim_power.logs.profile import MEASURED
 from sim_power.logs.tables import units
 from sim_power.logs.tables.headings import (
     CHOSEN,
+    DURATION,
+    END,
     OWN,
     SPARE,
     Column,
     last_unit,
     read_heading,
     route_column,
+    sum_flag,
     tidy_heading,
     unnamed,
 )
 from sim_power.logs.tables.vocabulary import (
+    CURRENT,
     DATE,
     EVIDENCE,
     INSTANCE,
@@ -39,7 +43,10 @@ MOST_STATES = 3
 MOST_SENSORS = 8
 STEP_TIME = 'step_time'
 # Names that only --column takes, as a heading in these words may mean something else.
-FLAG_ONLY = {STEP_TIME: ('time', 1.0), 'charge_power': ('power', -1.0)}
+FLAG_ONLY = {
+    **dict.fromkeys((STEP_TIME, DURATION, END), ('time', 1.0)),
+    'charge_power': ('power', -1.0),
+}
 EXAMPLES = 'time_ms, current_ma, discharge_current_a, voltage_mv, power_w, drive_w or state'
 
 
@@ -59,7 +66,8 @@ def read_flags(columns: Mapping[str, str | int]) -> list[Column]:
 
 
 def _named(name: str) -> Column:
-    stem = next((stem for stem in FLAG_ONLY if name.lower().startswith(stem)), '')
+    stem = next((stem for stem in FLAG_ONLY if re.match(rf'{stem}(_[a-z]+)?$', name.lower())), '')
+    stem = '' if stem in (DURATION, END) and last_unit(name) in units.WATTS else stem
     usual, sign = FLAG_ONLY.get(stem, ('', 1.0))
     column = read_heading(usual + name[len(stem) :]) or route_column(0, name, '')
     if not column or column.problem:
@@ -81,14 +89,22 @@ def are_seconds_and_nanoseconds(a: Column, b: Column) -> bool:
 
 def find(flag: Column, headings: Sequence[str]) -> list[int]:
     """Return the positions that a flag's HEADING may mean."""
-    if is_numbered(flag):
+    if is_numbered(flag) and flag.heading.isdigit():
         return [int(flag.heading) - 1] if 0 < int(flag.heading) <= len(headings) else []
     exact = [i for i, heading in enumerate(headings) if heading == flag.heading]
     return exact or [i for i, h in enumerate(headings) if _folded(h) == _folded(flag.heading)]
 
 
+def terms_of(flag: Column, headings: Sequence[str]) -> list[Column]:
+    """Return a flag for each of the columns that a load's HEADING adds up, as in `Left+Right`."""
+    if flag.quantity not in (CURRENT, POWER) or (find(flag, headings) and not is_numbered(flag)):
+        return [flag]
+    terms = [flag._replace(heading=term.strip()) for term in flag.heading.split('+')]
+    return terms if all(term.heading for term in terms) else [flag]
+
+
 def is_numbered(flag: Column) -> bool:
-    return bool(re.fullmatch(r'[0-9]{1,6}', flag.heading))
+    return bool(re.fullmatch(r'[0-9]{1,6}( ?\+ ?[0-9]{1,6})*', flag.heading))
 
 
 def _folded(heading: str) -> str:
@@ -102,7 +118,7 @@ def with_flags(
     batteries = {column.position: column.battery for column in known}
     chosen: list[Column] = []
     displaced = set()
-    for flag in flags:
+    for flag in (term for each in flags for term in terms_of(each, headings)):
         displaced.add(flag.key)
         if not flag.heading:
             continue
@@ -121,7 +137,7 @@ def with_flags(
     taken = {column.position for column in chosen}
     left = [c for c in known if c.position not in taken and not displaced & {c.key, c.quantity}]
     # A load that is asked for by name is the load, whatever other columns of watts there are.
-    if loads := {column.quantity for column in chosen} & {*LOADS}:
+    if (loads := {column.quantity for column in chosen} & {*LOADS}) - {LOAD}:
         left = [c for c in left if c.quantity != POWER]
         if LOAD not in loads:
             left = [c._replace(rank=SPARE) if c.quantity == LOAD else c for c in left]
@@ -144,6 +160,9 @@ def most_trusted(columns: Sequence[Column], place: str, notices: Notices) -> lis
         if kept and (same := [c for c in group if c.battery == kept[0].battery]) and key != TIME:
             group = same if group[0].rank >= 0 else group
         best = [c for c in group if c.rank == group[0].rank]
+        if key in (CURRENT, POWER) and best[0].rank == CHOSEN:
+            kept += best  # to be added up
+            continue
         best = [c for c in best if c.heading.lower() == key] or best
         if key == TIME:
             kept += best if best[0].rank < 0 else group[:MOST_CLOCKS]
@@ -179,6 +198,9 @@ def both(rivals: Sequence[Column]) -> str:
     flag = first.flag(name_of(first))
     if first.heading == second.heading:
         flag = first._replace(heading='').flag(name_of(first))
+    if first.quantity == CURRENT and len({each.factor for each in rivals}) == 1:
+        places = {each.position: each.heading for each in rivals}
+        flag += f', or if the load is their sum, give {sum_flag(name_of(first), places)}'
     return (
         f'{quoted(first.heading)} and {quoted(second.heading)} are both {first.key}; '
         f'choose one, as with {flag}'

@@ -10,6 +10,7 @@ from sim_power.core import caller
 from sim_power.core.errors import InputError, quoted
 from sim_power.core.notices import Notice
 from sim_power.logs import checks
+from sim_power.logs.checks import held as held
 from sim_power.logs.options import not_used
 from sim_power.logs.profile import MEASURED, MOTION, SPEEDS, Floats
 from sim_power.logs.tables.choice import both
@@ -86,11 +87,8 @@ def close_gaps_in_current(rows: Rows) -> None:
     rows.warn(Notice('rows_without_current', rows.source, text))
     rows.keep(~gaps if not voltage else ~gaps | ~np.isnan(voltage.values))
     # Where it lacks for long, the rows go too, and the rule for gaps in time decides.
-    edges = np.unique(np.r_[0, np.flatnonzero(~np.isnan(current.values)), len(rows) - 1])
-    is_lost = np.r_[np.repeat(checks.gaps(edges), np.diff(edges)), False]
-    is_lost[edges] = False
-    values = held(current.values)
-    current.values = np.nan_to_num(values, nan=values[~np.isnan(values)][0])
+    is_lost = checks.long_stretches(np.isnan(current.values))
+    current.values = held(current.values, from_start=True)
     rows.keep(~is_lost)
 
 
@@ -99,10 +97,6 @@ def _is_from_an_autopilot(rows: Rows, current: Series) -> bool:
     others_are_positive = not (current.values[current.values != UNKNOWN_CURRENT] < 0).any()
     has_stamps = any(s.column.heading.lower() in ('timestamp', '__time') for s in rows.series)
     return current.column.unit == 'ca' or (is_px4 and has_stamps and others_are_positive)
-
-
-def held(values: Floats) -> Floats:
-    return values[np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))]
 
 
 def is_plan(rows: Rows) -> bool:

@@ -26,10 +26,13 @@ from sim_power.logs.tables.headings import (
     route_columns,
     route_names,
     stated_unit,
+    sum_flag,
+    task_columns,
     tidy_heading,
+    words_of,
 )
 from sim_power.logs.tables.long_form import refuse_long_form
-from sim_power.logs.tables.vocabulary import DATE, LOADS, TIME, VOLTAGE
+from sim_power.logs.tables.vocabulary import DATE, LOADS, NO_PART, TIME, VOLTAGE
 
 MAX_COLUMNS = 1000
 MOST_LISTED = 60
@@ -37,6 +40,7 @@ SUMMARY = 0.25  # a table with other headings that is under this share of the lo
 LOOK_AHEAD = 20  # rows under the headings, within which the numbers start
 
 _NUMERIC = re.compile(r'\s*[+\-\N{MINUS SIGN}]?[.,]?\d')
+_OF_A_MOTOR = re.compile(r'\b(motor|phase|m\d|i?[dq])\b')
 
 
 class NoTable(InputError):
@@ -61,7 +65,7 @@ class Head:
     def __init__(self, source: str, lines: list[str], separators: str) -> None:
         self.source, self._lines, self._separators = source, lines, separators
         self._subjects = {*LOADS, *SPEEDS}  # a log has one of these beside its time
-        self._names_a_route = False
+        self._names_a_route = self._takes_tasks = False
 
     def find_table(self, flags: Sequence[Column], notices: Notices, needs_load: bool) -> HeadingRow:
         """Return the row that heads a log or a route, and has the most rows of numbers under it.
@@ -75,6 +79,9 @@ class Head:
         found = self._tables(flags)
         if not (found or needs_load):
             self._subjects.add(VOLTAGE)
+            found = self._tables(flags)
+        if not found and needs_load:
+            self._takes_tasks = True
             found = self._tables(flags)
         if not found:
             raise self._refusal(flags)
@@ -141,6 +148,8 @@ class Head:
     def _with_flags(self, row: HeadingRow | None, flags: Sequence[Column]) -> HeadingRow | None:
         if not row or not (columns := choice.with_flags(row.columns, flags, row.headings)):
             return None
+        if self._takes_tasks and not any(column.quantity in (TIME, DATE) for column in columns):
+            columns += list(task_columns(row.headings).values())[:1]
         kinds = {column.quantity for column in columns}
         if kinds & {TIME, DATE}:
             is_table = bool(kinds & self._subjects) and not self._names_a_route
@@ -197,7 +206,7 @@ class Head:
             )
         place, found = f'{self.source}:{row.line}', self._listing(row)
         refuse_long_form(place, row.headings, self.cells_under(row))
-        for flag in flags:
+        for flag in (term for each in flags for term in choice.terms_of(each, row.headings)):
             if flag.heading and not choice.find(flag, row.headings):
                 return NoTable(
                     f'{place}: has no column {quoted(flag.heading)}; {found}; give one of them '
@@ -221,12 +230,14 @@ class Head:
         elif 'a load' in lacks and 'speed_mps' in routed:
             speed = next(c for c in route_columns(row.headings) if c.quantity == 'speed_mps')
             name = f'velocity_x_{speed.unit if speed.unit in units.SPEEDS else "mps"}'
-            found += f'; to cost its motion, give {speed.flag(name)}'
+            fix = 'convert its speed to velocity_x_mps' if speed.problem else ''
+            found += f'; to cost its motion, {fix or "give " + speed.flag(name)}'
+        advice = _about_currents(row) if 'a load' in lacks else ''
         example = ' '.join(lacks.values()).replace('} columns={', ', ')  # Python takes one dict
         problem = 'the table lacks ' + ' and '.join(filter(None, lacks))
         return NoTable(
             f'{place}: {problem if any(row.headings) else "no row of headings was found"}; '
-            f'{found}; say which is which, as in {example}'
+            f'{found}; say which is which, as in {example}{advice}'
         )
 
     def cells_under(self, row: HeadingRow) -> list[list[str]]:
@@ -254,12 +265,25 @@ def _is_numeric(cell: str) -> bool:
     return bool(_NUMERIC.match(cell))
 
 
+def _about_currents(row: HeadingRow) -> str:
+    """Say how the currents of parts make a load."""
+    stated = {i: h for i, h in enumerate(row.headings) if stated_unit(h) in units.AMPS}
+    factors = {units.AMPS[stated_unit(heading)] for heading in stated.values()}
+    words, advice = [words_of(heading) for heading in stated.values()], ''
+    if len(stated) > 1 and len(factors) == 1 and not any(map(NO_PART.search, words)):
+        flag = sum_flag(f'current_{stated_unit(next(iter(stated.values())))}', stated)
+        advice = f', or if the pack gives the sum of the currents, {flag}'
+    if any(map(_OF_A_MOTOR.search, words)):
+        advice += "; the current in a motor's windings is not the pack's, so it cannot be the load"
+    return advice
+
+
 def _likely_flag(row: HeadingRow, *kinds: tuple[str, units.Units]) -> str:
     """Return a flag for the only heading in a fitting unit, or else one to fill in."""
     for stem, known in kinds:
-        stated = [(i, stated_unit(heading)) for i, heading in enumerate(row.headings)]
+        stated = [(i, stated_unit(h) or h.lower()) for i, h in enumerate(row.headings)]
         fitting = [(i, unit) for i, unit in stated if unit in known and not units.is_clock(unit)]
-        if len(fitting) == 1:
+        if len(fitting) == 1 and not _OF_A_MOTOR.search(words_of(row.headings[fitting[0][0]])):
             position, unit = fitting[0]
             return column_flag(f'{stem}_{unit}', row.headings[position], position)
     stem, known = kinds[0]

@@ -36,9 +36,16 @@ ROUTE_NAMES: dict[str, tuple[str, units.Units]] = {
     'wait_s': (r'(wait|pause|dwell)(time)?', units.SECONDS),
     'payload_kg': (r'payload', units.KILOGRAMS),
     'docked': (r'(is)?docked|(on)?dock', {}),
+    'ambient_c': (r'ambient(temp(erature)?)?', units.CELSIUS),
 }
 ROUTE_ONLY = ('x_m', 'y_m', 'z_m', 'speed_mps', 'wait_s')
 ROUTE_NEEDS = ('x_m', 'y_m', 'speed_mps')
+START, DURATION, END = 'start', 'duration', 'end'  # of a plan's task
+_ROLES = {
+    START: r'(time[ _]?|t_)?(start|begin|from)([ _]?time)?',
+    DURATION: r'(task[ _]?|step[ _]?|phase[ _]?|time[ _]?)?(duration|dur(?![a-z]))',
+    END: r'(time[ _]?|t_)?(end|finish|stop|until|to(?![a-z]))([ _]?time)?',
+}
 
 
 class Column(NamedTuple):
@@ -71,6 +78,13 @@ def column_flag(name: str, heading: str, position: int) -> str:
     is_typable = heading.isprintable() and 0 < len(heading) <= 80 and not heading.isdigit()
     is_typable &= heading != unnamed(position)
     return caller.column(name, heading if is_typable else position + 1)
+
+
+def sum_flag(name: str, headings: dict[int, str]) -> str:
+    """Return the option that reads the sum of these columns, by position, as `name`."""
+    texts = list(headings.values())
+    is_typable = all(h.isprintable() and '+' not in h and texts.count(h) == 1 for h in texts)
+    return caller.column(name, '+'.join(texts if is_typable else (str(i + 1) for i in headings)))
 
 
 def unnamed(position: int) -> str:
@@ -215,6 +229,19 @@ def _field(name: str, unit: str) -> tuple[str, str, str]:
     return source, words, unit
 
 
+def task_columns(headings: Sequence[str]) -> dict[str, Column]:
+    """Return a table's start, duration and end, as far as it has them and in that order."""
+    found: dict[str, Column] = {}
+    for role, pattern in _ROLES.items():
+        for position, heading in enumerate(headings):
+            as_time, count = re.subn(f'^{pattern}', 'time', heading, flags=re.IGNORECASE)
+            if count and (column := read_heading(as_time)) and column.quantity == TIME:
+                found.setdefault(
+                    role, column._replace(position=position, heading=heading, name=role, rank=0)
+                )
+    return found
+
+
 def route_columns(cells: Sequence[str], below: Sequence[str] = ()) -> list[Column]:
     """Return the columns that we know in a route."""
     columns: dict[str, Column] = {}
@@ -251,7 +278,7 @@ def route_column(position: int, heading: str, below: str) -> Column | None:
             if re.fullmatch(names, re.sub(r'[\s_.-]', '', name)) and (is_unit or unit in known):
                 column = Column(position, heading, key, key, unit, rank=OWN)
                 if unit in known:
-                    return column._replace(factor=known[unit][0])
+                    return column._replace(factor=known[unit][0], offset=known[unit][1])
                 if unit and known and unit not in units.NONE:
                     problem = f'the unit {quoted(typed)} is unknown here; convert it to {key}'
                     return column._replace(problem=problem)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,11 @@ from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice
 from sim_power.logs.profile import Floats
 from sim_power.logs.tables.choice import name_of
-from sim_power.logs.tables.headings import OWN, listed, words_of
+from sim_power.logs.tables.headings import CHOSEN, OWN, listed, words_of
 from sim_power.logs.tables.series import Rows, Series
 from sim_power.logs.tables.signs import settle_sign
-from sim_power.logs.tables.vocabulary import CHARGING, CURRENT, LOAD, POWER, VOLTAGE
+from sim_power.logs.tables.table import LOGGED_ROWS
+from sim_power.logs.tables.vocabulary import CHARGING, CURRENT, LOAD, NO_PART, POWER, VOLTAGE
 from sim_power.logs.voltage_signs import sign_by_voltage
 
 SAME_POWER = 0.05  # of the energy that passes
@@ -23,10 +25,16 @@ STEADY_VOLTAGE = 0.25
 MOST_AMPS = 1e5
 OVERLAP = 0.02  # of a charging current, which may pass in rows that also discharge
 _LOAD = re.compile(r'\b(load|consum\w+|draw|discharge|system|batt\w*|pack)\b')
-_NO_LOAD = re.compile(
-    r'\b(solar|pv|panel|mppt|generat\w+|(re)?charg(e|er|ing)|regen\w*|source|supply|harvest\w*'
-    r'|min|max|peak|limit|rated|t ?pwr|tx)\b'
+# Beside other watts, these are the whole load, or the same load at another stage.
+_WHOLE = re.compile(
+    r'(system|sys|robot|vehicle|aircraft|overall|main|all|sum|net|elec\w*al|elec|dc|bus|supply'
+    r'|actual|measured|(\w+ )?(in|input|out|output))( (power|pwr|load|draw|consumption))?'
 )
+_GIVEN_BACK = re.compile(r'\b(regen|recup|recover|harvest)|^(re)?charg(e|ing)( power)?$')
+_BOUND = re.compile(
+    r'\b(peak|max(imum)?|min(imum)?|budget|limit|rated|allowed|available|headroom|mechanical)\b'
+)
+_SIDE = re.compile(r'\b(left|right|front|rear|back|port|starboard|[flr]{1,2})\b|[\d ]')
 
 
 def close_gaps(rows: Rows, series: Series, direction: str) -> None:
@@ -47,7 +55,9 @@ def needs_proof(rows: Rows, series: Series) -> bool:
     return series.column.rank > OWN and rows.one(CURRENT) is not None
 
 
-def read_loads(rows: Rows, time: Floats, voltage: Floats | None) -> dict[str, Any]:
+def read_loads(
+    rows: Rows, time: Floats, voltage: Floats | None, unfed: Sequence[str]
+) -> dict[str, Any]:
     """Return a profile's current_a, power_w and loads_w. `voltage` is what may show their sign."""
     current, power, parts = rows.one(CURRENT), rows.one(POWER), rows.of(LOAD)
     amps = None
@@ -70,7 +80,7 @@ def read_loads(rows: Rows, time: Floats, voltage: Floats | None) -> dict[str, An
     elif parts:
         _check_parts(rows, parts, time, voltage)
     if power and watts is not None and parts:
-        _check_total(rows, power, watts, parts)
+        _check_total(rows, power, watts, parts, unfed)
     loads = {part.column.name: part.in_our_unit() for part in parts}
     return {'current_a': amps, 'power_w': watts, 'loads_w': loads}
 
@@ -88,35 +98,84 @@ def _check_parts(rows: Rows, parts: list[Series], time: Floats, voltage: Floats 
     # A logger's watts may be a source's, a radio's or a total, where our NAME_w is a load.
     total = np.sum([part.in_our_unit() for part in parts], axis=0)
     is_logged = any(np.nanmax(each.values) > np.nanmin(each.values) for each in rows.of(VOLTAGE))
+    for part in parts:
+        if part.column.rank != CHOSEN:
+            _refuse_no_load(rows, part, len(parts))
     for part in (part for part in parts if part.column.rank > OWN):
         words, watts = words_of(part.column.heading), part.in_our_unit()
         is_sum = len(parts) > 2 and watts.any() and np.allclose(2 * watts, total, rtol=0.02)
         if is_logged and not (len(parts) == 1 and _LOAD.search(words)):
             problem = 'no current was measured, and {} may not be what the pack gave'
-        elif is_sum or _NO_LOAD.search(words):
+        elif is_sum or NO_PART.search(words):
             problem = '{} may be no load of its own'
+        elif len(parts) > 1 and _overlaps(part, parts):
+            problem = '{} may hold the same watts as another column'
         else:
             continue
         name = name_of(part.column)
         raise InputError(
             f'{rows.place}: {problem.format(part.heading)}; if one column is the whole load, give '
-            f'{caller.column("power_" + name.rpartition("_")[2], "HEADING")}, and if this is one '
-            f'to add, {part.column.flag(name)}'
+            f'{_whole_flag(parts)}, and if this is one to add, {part.column.flag(name)}'
         )
 
 
-def _check_total(rows: Rows, power: Series, watts: Floats, parts: list[Series]) -> None:
+def _refuse_no_load(rows: Rows, part: Series, count: int) -> None:
+    """Refuse watts that, even under a heading of our own form, are given back or are a bound."""
+    words, name = part.column.name.replace('_', ' '), name_of(part.column)
+    if _GIVEN_BACK.search(words) and part.values.min() >= 0 and part.values.any():
+        problem = 'is positive, so it would be drawn; make it negative if it charges the pack'
+    elif count > 1 and _BOUND.search(words):
+        problem = f'may be no load of its own; to leave it out, give {caller.column(name, "")}'
+    else:
+        return
+    raise InputError(
+        f'{rows.place}: {part.heading} {problem}, and if it is a load to add, give '
+        + part.column.flag(name)
+    )
+
+
+def _overlaps(part: Series, parts: list[Series]) -> bool:
+    """Tell a column that names the whole, or that has the very noise of another kind of load."""
+    name = part.column.name.replace('_', ' ')
+    if _WHOLE.fullmatch(name):
+        return True
+    if len(np.unique(part.values[:1000])) < LOGGED_ROWS / 2:
+        return False
+    noise = np.diff(part.values)
+    for other in (each for each in parts if each.column.rank > OWN):
+        moves = np.diff(other.values)
+        is_twin = _SIDE.sub('', other.column.name.replace('_', ' ')) == _SIDE.sub('', name)
+        if not is_twin and moves @ noise > 0.999 * np.linalg.norm(moves) * np.linalg.norm(noise):
+            return True
+    return False
+
+
+def _whole_flag(parts: list[Series]) -> str:
+    """Return the flag for the largest column that may be the whole load, or one to fill in."""
+    loads = [part for part in parts if not NO_PART.search(words_of(part.column.heading))]
+    wholes = [part for part in loads if _WHOLE.fullmatch(part.column.name.replace('_', ' '))]
+    if not wholes:
+        return caller.column(f'power_{parts[0].column.unit or "w"}', 'HEADING')
+    whole = max(wholes, key=lambda part: part.in_our_unit().sum()).column
+    return whole.flag(f'power_{whole.unit or "w"}')
+
+
+def _check_total(
+    rows: Rows, power: Series, watts: Floats, parts: list[Series], unfed: Sequence[str]
+) -> None:
     """Refuse named loads that may be in a column of power, or on top of it."""
     total = np.sum([np.nan_to_num(part.in_our_unit()) for part in parts], axis=0)
     is_total = rows.one(VOLTAGE) or rows.one(CURRENT) or power.column.name != 'power'
+    is_total = is_total or power.column.rank == CHOSEN
     slack = 0.02 * np.abs(watts).sum()
     if is_total or np.abs(total).sum() <= slack or np.abs(total - watts).sum() <= slack:
         return
-    unit = name_of(power.column).rpartition('_')[2]
+    unit, first = name_of(power.column).rpartition('_')[2], parts[0].column
+    fed = ''.join(f', or {first.flag(f"{n}_{first.unit}")} if {n} gives it' for n in unfed[:1])
     raise InputError(
         f'{rows.place}: {listed([part.heading for part in parts])} may be part of {power.heading}, '
         f'or on top of it; give {power.column.flag(f"power_{unit}")} if that is the whole load, or '
-        f'{power.column.flag(f"rest_{unit}")} to add them'
+        f'{power.column.flag(f"rest_{unit}")} to add them{fed}'
     )
 
 
@@ -146,7 +205,12 @@ def _leave_out_charging(rows: Rows, charging: Series, why: str) -> None:
 
 def _refuse_a_glitch(rows: Rows, current: Series) -> None:
     amps = np.abs(current.in_our_unit())
-    if amps.max() > max(MOST_AMPS, 1000.0 * np.median(amps)):
+    if (usual := np.median(amps)) > MOST_AMPS:
+        raise InputError(
+            f'{rows.place}: {current.heading} is about {usual:,.0f} A as read; give '
+            f'{current.column.flag(name_of(current.column, "ua"))} instead'
+        )
+    if amps.max() > max(MOST_AMPS, 1000.0 * usual):
         raise InputError(
             f'{rows.where(int(amps.argmax()))}: {current.column.heading} is {amps.max():.3g} A, '
             "which is a sensor's glitch; delete the row"

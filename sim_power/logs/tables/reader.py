@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from sim_power.core import caller
-from sim_power.core.errors import InputError, quoted
+from sim_power.core.errors import InputError
 from sim_power.core.marks import RESULT_HEADINGS
 from sim_power.core.notices import Notice, Notices
 from sim_power.core.progress import Progress
-from sim_power.logs.checks import check_profile, no_current
+from sim_power.logs.checks import check_profile, gauge_fall, no_current
 from sim_power.logs.libraries import unreadable
 from sim_power.logs.options import LogOptions, not_used
 from sim_power.logs.profile import SPEEDS, Floats, Profile
 from sim_power.logs.route import Route
-from sim_power.logs.tables.choice import read_flags
 from sim_power.logs.tables.cleaning import (
     CARRIED,
     close_gaps_in_current,
@@ -30,27 +27,38 @@ from sim_power.logs.tables.cleaning import (
 )
 from sim_power.logs.tables.counters import rows_by_counter
 from sim_power.logs.tables.csv_file import csv_table
-from sim_power.logs.tables.headings import SPARE, is_route, listed
+from sim_power.logs.tables.headings import OWN, SPARE, is_route
 from sim_power.logs.tables.loads import close_gaps, read_loads
 from sim_power.logs.tables.routes import to_route
 from sim_power.logs.tables.scales import settle_units, usable_clocks
 from sim_power.logs.tables.series import Rows
+from sim_power.logs.tables.table import LOGGED_ROWS
+from sim_power.logs.tables.tasks import read_tasks, refuse_a_lost_row
 from sim_power.logs.tables.unread import (
     IN_A_PLAN,
     IN_A_ROUTE,
     IN_MOTION,
+    leave_out,
     refuse_another_current,
+    refuse_devices,
+    refuse_the_rest,
     refuse_turns,
+    refuse_unnamed_sources,
     refuse_unread,
+    split_columns,
+    unfed_sources,
 )
-from sim_power.logs.tables.vocabulary import CURRENT, LOAD, LOADS, STATE, VOLTAGE
+from sim_power.logs.tables.vocabulary import (
+    COUNTERS,
+    CURRENT,
+    LOAD,
+    LOADS,
+    PERCENTAGE,
+    STATE,
+    VOLTAGE,
+)
 from sim_power.logs.tables.workbook import workbook_tables
 
-REMARK = re.compile(
-    r'(note|comment|remark|label|name|description|phase|task|activity|waypoint|id|index|no'
-    r'|state|status|mode|step)s?',
-    re.IGNORECASE,
-)
 ZIP, OLD_WORKBOOK = b'PK\3\4', b'\xd0\xcf\x11\xe0'
 
 
@@ -61,7 +69,7 @@ def read_table(
     rows = _read_rows(path, options, progress)
     if is_route([series.column for series in rows.series]):
         refuse_unread(rows, IN_A_ROUTE)
-        _list_unread(rows)
+        refuse_the_rest(rows)
         rows.warn(*options.unused(path, 'a route', 'columns', 'sheet', 'speed'))
         for name in ('rows', 'gaps'):
             if getattr(options, name):
@@ -70,7 +78,15 @@ def read_table(
     rows.warn(*options.unused(path, 'a table with times', 'columns', 'sheet', 'instance'))
     keep_one_battery(rows, options.instance)
     close_gaps_in_current(rows)
+    if has_tasks := read_tasks(rows, is_plan(rows)):
+        direction = 'start'
+    elif len(rows) < LOGGED_ROWS and is_plan(rows):
+        refuse_a_lost_row(rows, options.rows or ('end' if direction == 'end' else None))
     clocks = usable_clocks(rows)
+    unfed = unfed_sources(rows, options)
+    if is_plan(rows) and not rows.one(VOLTAGE):
+        refuse_unnamed_sources(rows, options)
+        refuse_devices(rows, options)
     supplies = _set_sources_aside(rows, options, direction)
     is_written = is_plan(rows)
     _drop_and_refuse(rows, direction, options, is_written, bool(supplies))
@@ -80,7 +96,7 @@ def read_table(
     columns: dict[str, Any] = {s.column.quantity: s.in_our_unit() for s in rows.of(*CARRIED)}
     # On a dock the voltage follows the charger, whatever the load.
     voltage = None if 'docked' in columns and columns['docked'].any() else columns.get(VOLTAGE)
-    columns.update(read_loads(rows, time, voltage))
+    columns.update(read_loads(rows, time, voltage, unfed))
     amps, has_counter = columns['current_a'], False
     if amps is not None and (shown := rows_by_counter(rows, time, amps)):
         has_counter = True
@@ -96,8 +112,16 @@ def read_table(
     }
     notices = Notices(notice for notice in rows.notices if not settled.get(notice.code))
     profile = Profile(time, **columns, rows=direction, source=str(path), notices=notices)
-    if not is_result:
-        check_profile(profile, options, is_plan=is_written, are_rows_known=has_counter)
+    # A counter that agrees with the current outweighs a percentage.
+    if (gauge := rows.one(PERCENTAGE)) and not rows.of(*COUNTERS):
+        profile.gauge_fall = gauge_fall(gauge.values)
+    if (volts := rows.one(VOLTAGE)) and volts.column.rank > OWN:
+        profile.has_cell_voltage = 'cell' in volts.column.name.split('_')
+    if is_written and not is_result:
+        refuse_the_rest(rows, profile)
+    if not (is_result or has_tasks):
+        kept = check_profile(profile, options, is_plan=is_written, are_rows_known=has_counter)
+        supplies = {name: watts[kept] for name, watts in supplies.items()}
     if options.runs_load and amps is not None and not profile.has_load:
         raise no_current(rows.source, profile.has_motion)
     if supplies:
@@ -126,13 +150,6 @@ def _drop_and_refuse(
             for state in rows.of(STATE):
                 rows.leave_out(state)
         refuse_unread(rows, IN_A_PLAN)
-        _list_unread(rows)
-
-
-def _list_unread(rows: Rows) -> None:
-    if headings := [quoted(h) for h in rows.unread.values() if not REMARK.fullmatch(h)]:
-        fix = f'{caller.column("NAME", "HEADING")} reads one'
-        rows.warn(Notice('unknown_columns', rows.source, f'not used: {listed(headings)}', fix))
 
 
 def _set_sources_aside(rows: Rows, options: LogOptions, direction: str) -> dict[str, Floats]:
@@ -151,7 +168,8 @@ def _set_sources_aside(rows: Rows, options: LogOptions, direction: str) -> dict[
 
 
 def _read_rows(path: str | Path, options: LogOptions, progress: Progress | None) -> Rows:
-    source, flags, needs_load = str(path), read_flags(options.columns or {}), options.runs_load
+    source, needs_load = str(path), options.runs_load
+    flags, left_out = split_columns(options)
     try:
         with open(path, 'rb') as raw:
             start = raw.peek()
@@ -164,6 +182,7 @@ def _read_rows(path: str | Path, options: LogOptions, progress: Progress | None)
             rows = Rows(tables, progress)
     except OSError as error:
         raise unreadable(path, error) from None
+    leave_out(rows, left_out)
     if options.sheet is not None and not start.startswith(ZIP):
         rows.warn(not_used(rows.source, 'sheet', 'this is no workbook'))
     return rows

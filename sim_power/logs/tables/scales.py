@@ -11,7 +11,7 @@ import numpy as np
 from sim_power.core import caller
 from sim_power.core.errors import InputError
 from sim_power.core.notices import Notice
-from sim_power.logs.checks import is_coarse
+from sim_power.logs.checks import gauge_fall, is_coarse
 from sim_power.logs.profile import Floats
 from sim_power.logs.tables import units
 from sim_power.logs.tables.choice import STEP_TIME, are_seconds_and_nanoseconds, name_of
@@ -20,7 +20,7 @@ from sim_power.logs.tables.counters import Tally
 from sim_power.logs.tables.headings import CHOSEN, read_heading, stated_unit
 from sim_power.logs.tables.series import Rows, Series
 from sim_power.logs.tables.table import LOGGED_ROWS
-from sim_power.logs.tables.vocabulary import CURRENT, DATE, LOADS, POWER, TIME, VOLTAGE
+from sim_power.logs.tables.vocabulary import CURRENT, DATE, LOADS, PERCENTAGE, POWER, TIME, VOLTAGE
 
 HOUR, DAY, YEAR = 3600.0, 86400.0, 365 * 86400.0
 UNIX_TIMES = (9.5e8, 4.1e9)  # the years 2000 to 2099
@@ -29,6 +29,7 @@ TIME_UNITS = ('s', 'ms', 'us', 'ns', 'min', 'h', 'days')
 CURRENT_UNITS = ('a', 'ma', 'ca')
 WHOLE_MINUTES = (60, 120, 300, 600, 900, 1800, 3600)
 FASTEST_FALL = 1e-3  # of the voltage in a second, under a steady load
+FASTEST_DRAIN = 1 / 240  # of the charge in a second
 SHORTEST_LOG = 10.0  # seconds, where the unit is in doubt
 MOST_VOLTS, MOST_MILLIAMPS = 1000.0, 1e5
 LOWEST_CELL = 2400.0  # mV; fewer may be the hundredths of a pack's volts
@@ -303,15 +304,22 @@ def _known_duration(series: Series) -> float | None:
 
 
 def _falls_too_fast(rows: Rows, seconds: float) -> bool:
-    """Tell whether a steady load moves the voltage further than it can in so few seconds."""
-    voltage, loads = rows.one(VOLTAGE), rows.of(*LOADS)
+    """Tell whether the charge or the voltage falls further than it can in so few seconds."""
+    voltage, loads, gauge = rows.one(VOLTAGE), rows.of(*LOADS), rows.one(PERCENTAGE)
+    if gauge and gauge_fall(gauge.values) > max(0.02, FASTEST_DRAIN * seconds):
+        return True
     if not (voltage and loads) or len(volts := voltage.values[voltage.values > 0]) < 20:
         return False
     load = loads[0].values
     tenth = len(volts) // 10
     change = abs(np.median(volts[:tenth]) / np.median(volts[-tenth:]) - 1.0)
     jumps = (np.abs(np.diff(load)) > 0.1 * np.abs(load).max()).sum()
-    return bool(jumps <= 2 and change > max(0.01, FASTEST_FALL * seconds) and load[0] != 0)
+    if jumps > 2:  # then compare the two ends under the same load
+        load = np.nan_to_num(load[voltage.values > 0])
+        terms = np.c_[np.ones(len(volts)), np.linspace(0.0, 1.0, len(volts)), load]
+        fitted = np.linalg.lstsq(terms[:: tenth // 1000 + 1], volts[:: tenth // 1000 + 1], None)[0]
+        change = (abs(fitted[1]) - abs(fitted[2] * load.mean()) / 2.0) / volts.mean()
+    return bool(change > max(0.01, FASTEST_FALL * seconds) and (jumps > 2 or load[0] != 0))
 
 
 def _settle_voltage(rows: Rows, voltage: Series) -> bool:
@@ -324,10 +332,12 @@ def _settle_voltage(rows: Rows, voltage: Series) -> bool:
         candidates = [unit, 'cv'] if usual < LOWEST_CELL else [unit]
         _adopt(rows, voltage, Guess(candidates, f'as its values are over {least:,.0f}'))
         return True
-    if usual > MOST_VOLTS and column.rank != CHOSEN:
+    if usual > 100 * MOST_VOLTS or (usual > MOST_VOLTS and column.rank != CHOSEN):
+        other = '' if usual > 100 * MOST_VOLTS else f', or if it is, {column.flag(name_of(column))}'
+        instead = ' instead' if column.rank == CHOSEN else ''
         raise InputError(
             f'{rows.place}: {voltage.heading} is about {usual:,.0f} V as read; give '
-            f'{column.flag(name_of(column, unit))}, or if it is, {column.flag(name_of(column))}'
+            f'{column.flag(name_of(column, unit))}{instead}{other}'
         )
     if not column.unit and usual > 100 and _is_raw(voltage):
         _adopt(rows, voltage, Guess(['v', 'cv']))

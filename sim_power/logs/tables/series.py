@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sim_power.core.errors import InputError, quoted
 from sim_power.core.messages import LARGEST
@@ -31,7 +32,7 @@ from sim_power.logs.tables.cells import (
 from sim_power.logs.tables.choice import STEP_TIME, is_essential
 from sim_power.logs.tables.headings import Column, is_route
 from sim_power.logs.tables.table import Table
-from sim_power.logs.tables.vocabulary import DATE, INSTANCE, STATE, TIME, VOLTAGE
+from sim_power.logs.tables.vocabulary import CURRENT, DATE, INSTANCE, POWER, STATE, TIME, VOLTAGE
 
 MAX_VALUES = 30_000_000
 SAMPLED = 100  # of so many rows after the first batch, one is kept as text
@@ -90,6 +91,12 @@ class Rows:
         self._numbers = np.arange(len(self._lines), dtype=np.uint32)
         for series in self.series:
             series.values = np.frombuffer(series.read)
+        for first_term, *terms in filter(None, (self.of(CURRENT), self.of(POWER))):
+            for term in terms:  # of a sum that --column asks for
+                first_term.values = first_term.values + term.values
+                heading = f'{first_term.column.heading}+{term.column.heading}'
+                first_term.column = first_term.column._replace(heading=heading)
+                self.series.remove(term)
 
     def __len__(self) -> int:
         return len(self._numbers)
@@ -115,8 +122,8 @@ class Rows:
         before, this = (self._parts[int(number)] for number in self._numbers[row - 1 : row + 1])
         return before != this
 
-    def keep(self, kept: Switches) -> None:
-        """Drop the rows where `kept` is false."""
+    def keep(self, kept: Switches | NDArray[np.intp]) -> None:
+        """Drop the rows where `kept` is false, or keep those that it lists."""
         self._numbers, self.unbroken = self._numbers[kept], self.unbroken if kept.all() else 0
         for series in self.series:
             if not series.fault:

@@ -178,12 +178,13 @@ class _Signs:
             sign = said.pop() if said else votes[VOLTAGE]
         is_positive = as_named == (sign > 0)
         reading = f'{"positive" if is_positive else "negative"} while discharging'
-        if sign < 0:
+        # Only our own name for a current promises a sign, and most loggers count what is drawn.
+        if sign < 0 and not (self._is_current and is_positive and load.column.rank > OWN):
             what = 'current' if self._is_current else 'power'
             shown = ' and '.join(witness for witness, vote in votes.items() if vote < 0)
             text = f"the {what}'s sign is reversed: {load.heading} is read as {reading}, by {shown}"
             rows.warn(Notice('sign_reversed', rows.source, text))
-        elif list(votes) == [VOLTAGE] and load.column.rank > OWN and self._net() > 0:
+        elif list(votes) == [VOLTAGE] and load.column.rank > OWN and sign * self._net() > 0:
             text = f'{load.heading} is read as {reading}, so as a charge, by the voltage'
             rows.warn(Notice('sign_inferred', rows.source, text))
         return sign

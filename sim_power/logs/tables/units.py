@@ -44,6 +44,9 @@ METRES = _units(('m metres meters', 1.0), ('km', 1e3), ('cm', 0.01), ('mm', 1e-3
 # No column is read in these, and none of them may pass for our unit.
 UNCONVERTED = (
     '%',
+    'percent',
+    'pct',
+    'tonnes',
     'kn',
     'kt',
     'kts',

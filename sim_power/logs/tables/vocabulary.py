@@ -64,7 +64,10 @@ QUANTITIES: dict[str, tuple[units.Units, tuple[str, ...]]] = {
             r'|(is )?(dis)?charging',
         ),
     ),
-    PERCENTAGE: ({'%': (1.0, 0.0)}, (r'percent(age)?|soc|state of charge|remaining|rem pct',)),
+    PERCENTAGE: (
+        dict.fromkeys(('%', 'percent', 'pct'), (1.0, 0.0)),
+        (r'percent(age)?|soc|state of charge|remaining|rem pct',),
+    ),
     DISCHARGED: (
         units.AMP_HOURS,
         (
@@ -75,7 +78,7 @@ QUANTITIES: dict[str, tuple[units.Units, tuple[str, ...]]] = {
     CHARGED: (units.AMP_HOURS, (r'(charge|charging|chg) cap(acity)?|(q charge|charged|chg)!',)),
     COUNTER: (units.AMP_HOURS, (r'(capa?|q|q charge discharge|ah|capacity)!',)),
 }
-# Names that carry their unit: by custom, or by MAVLink's and ArduPilot's definitions.
+# Names that carry their unit: by custom, or by MAVLink's, ArduPilot's and Linux's definitions.
 IMPLIED = {
     **{unit: ('time', unit) for unit in ('seconds', 'sec', 'secs', 'minutes', 'hours')},
     **{unit: ('time', unit) for unit in ('millis', 'milliseconds', 'micros', 'nsecs', 'nanosec')},
@@ -90,10 +93,19 @@ IMPLIED = {
     'currentbattery': ('discharge current', 'ca'),
     'voltagebattery': ('voltage', 'mv'),
     'currentconsumed': ('consumed', 'mah'),
+    'currentnow': ('current', 'ua'),
+    'voltagenow': ('voltage', 'uv'),
     'currtot': ('consumed', 'mah'),
 }
 # These count the other way from their quantity.
 NEGATED = ('dischargecurrent', 'velocitydown')
+
+# Words in a heading that make it a source, a setting or a statistic, and no part of a load.
+NO_PART = re.compile(
+    r'\b(solar|pv|panel|mppt|generat\w+|(re)?charg(e|er|ing)|regen\w*|source|supply|harvest\w*'
+    r'|min|max|peak|rms|limit|rated|t ?pwr|tx|mech(anical)?|shaft|command(ed)?|cmd|target'
+    r'|set ?point|desired|requested|filtered|estimated|predicted|phase)\b'
+)
 
 EXACT = (TIME, 'docked')  # "battery time" is not the time
 
