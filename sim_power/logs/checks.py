@@ -148,7 +148,7 @@ def held(values: Floats, from_start: bool = False) -> Floats:
 def long_stretches(is_lost: Switches) -> Switches:
     """Mark the lost rows that are so many in a row that they make a gap, but neither end."""
     edges = np.unique(np.r_[0, np.flatnonzero(~is_lost), len(is_lost) - 1])
-    is_long = np.r_[np.repeat(gaps(edges), np.diff(edges)), False]
+    is_long: Switches = np.r_[np.repeat(gaps(edges), np.diff(edges)), False]
     is_long[edges] = False
     return is_long
 

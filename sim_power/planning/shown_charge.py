@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+from sim_power.battery.settings import battery_spec
 from sim_power.config.robot import Robot
 from sim_power.core.caller import column, option
 from sim_power.core.errors import InputError
@@ -31,21 +32,23 @@ def refuse_another_charge(robot: Robot, log: Profile, is_resized: bool) -> None:
     is_bare = any(notice.code == 'unit_assumed' for notice in log.notices)
     is_clipped = _is_clipped(load)
     is_resized |= any(RESIZING.intersection(overridden(n)) for n in (robot.battery, *robot.packs))
-    has_gauge = not math.isnan(log.gauge_fall) and (is_bare or is_clipped or not is_resized)
-    if not (has_gauge or is_bare or is_clipped) or not has_voltage(log):
+    spec = battery_spec(robot.settings)
+    has_gauge = not math.isnan(log.gauge_fall) and spec.time_scale == 1.0
+    has_gauge &= is_bare or is_clipped or not is_resized
+    if not (has_gauge or is_bare or is_clipped) or (log.docked is not None and log.docked.any()):
         return
-    pack = Voltages(robot.settings, log, log)
-    if (log.docked is not None and log.docked.any()) or pack.is_foreign():
+    pack = Voltages(robot.settings, log, log) if has_voltage(log) else None
+    if pack.is_foreign() if pack else log.current_a is None:
         return
-    drawn = pack.share_drawn()
+    drawn = pack.share_drawn() if pack else float(load @ log.spans()) / 3600.0 / spec.capacity
     if has_gauge:
         witness, least, most = 'percentage', log.gauge_fall, log.gauge_fall
         factor = CLIPPED if is_clipped else WRONG_UNIT if is_resized else AGED
-    elif pack.is_flat:
-        return
-    else:
+    elif pack and not pack.is_flat:
         witness, (least, most) = 'voltage', pack.share_shown(is_clipped)
         factor = CLIPPED if is_clipped else WRONG_UNIT
+    else:
+        return
     is_off = drawn > 0.0 and least > max(factor * drawn, drawn + LEAST)
     if not is_off and not (is_bare and drawn > WRONG_UNIT * max(most, LEAST)):
         return
@@ -54,7 +57,7 @@ def refuse_another_charge(robot: Robot, log: Profile, is_resized: bool) -> None:
         fix = f'its load stops at {load.max():.4g}, so log it with a sensor of a wider range'
     elif is_bare:
         unit = column('time_min' if is_off else 'time_ms', 'HEADING')
-        fix = f'state the units that its headings lack, as in {unit}'
+        fix = f'state the units that its headings lack, as in {unit}, or check those that were given'
     shown = f'at least {least:.0%}' if is_off else f'at most {most:.0%}'
     drive = option('drive', 'power' if log.current_a is None else 'current')
     raise InputError(

@@ -132,7 +132,7 @@ class Voltages:
         return goes_on and self._miss(SAME_CHARGE, METER_ERROR, SAG_ERROR) < 0.0
 
     def share_drawn(self) -> float:
-        return float(self._drawn[-1]) / self._capacity
+        return float(self._drawn[-1] / self._capacity)
 
     def share_shown(self, is_clipped: bool) -> tuple[float, float]:
         """Return the least and the most of the charge that the voltage's fall may stand for."""

@@ -69,6 +69,9 @@ def test_a_true_rest_is_no_dropout_even_if_the_voltage_is_logged_seldom(drawn, e
         'Current 1 (A),Current 2 (A)',
         'Motor Current (A),Computer Current (A)',
         'Battery Current (A),Battery 2 Current (A)',
+        'Battery Current (A),Aux Battery Current (A)',
+        'Main Battery Current (A),Second Battery Current (A)',
+        'Current (A),Backup Current (A)',
     ],
 )
 def test_two_currents_are_refused_with_the_flag_that_adds_them(drawn, head):
@@ -103,6 +106,7 @@ def test_a_time_too_long_for_the_fall_is_not_seconds(drawn):
 def test_half_of_what_the_percentage_shows_is_refused_unless_the_pack_is_another(drawn):
     table = f'{LOG},SOC (%)', T, VOLTS, AMPS / 2, SOC
     refused(drawn, *table, match='12.5% of this pack, but its own percentage shows at least 25%')
+    refused(drawn, 'Time (s),Current (A),SOC (%)', T, AMPS / 2, SOC, match='12.5% of this pack')
     assert drawn(*table, drive='current') == approx(1.25, rel=1e-3)
     assert drawn(*table, overrides={'capacity': 20.0}) == approx(0.625, rel=1e-3)
 

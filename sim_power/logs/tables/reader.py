@@ -113,7 +113,7 @@ def read_table(
     notices = Notices(notice for notice in rows.notices if not settled.get(notice.code))
     profile = Profile(time, **columns, rows=direction, source=str(path), notices=notices)
     # A counter that agrees with the current outweighs a percentage.
-    if (gauge := rows.one(PERCENTAGE)) and not rows.of(*COUNTERS):
+    if (gauge := rows.one(PERCENTAGE)) and not (rows.of(*COUNTERS) or is_result):
         profile.gauge_fall = gauge_fall(gauge.values)
     if (volts := rows.one(VOLTAGE)) and volts.column.rank > OWN:
         profile.has_cell_voltage = 'cell' in volts.column.name.split('_')
