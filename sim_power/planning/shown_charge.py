@@ -57,7 +57,9 @@ def refuse_another_charge(robot: Robot, log: Profile, is_resized: bool) -> None:
         fix = f'its load stops at {load.max():.4g}, so log it with a sensor of a wider range'
     elif is_bare:
         unit = column('time_min' if is_off else 'time_ms', 'HEADING')
-        fix = f'state the units that its headings lack, as in {unit}, or check those that were given'
+        fix = (
+            f'state the units that its headings lack, as in {unit}, or check those that were given'
+        )
     shown = f'at least {least:.0%}' if is_off else f'at most {most:.0%}'
     drive = option('drive', 'power' if log.current_a is None else 'current')
     raise InputError(

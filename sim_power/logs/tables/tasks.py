@@ -140,7 +140,8 @@ def refuse_a_lost_row(rows: Rows, direction: str | None) -> None:
         return
     time, column = clock.in_our_unit(), clock.column
     load = np.sum([np.abs(np.nan_to_num(each.in_our_unit())) for each in loads], axis=0)
-    steps, lost, beside = np.diff(time), *(load[:2] if direction else load[:-3:-1])
+    steps = np.diff(time)
+    lost, beside = load[:2] if direction else load[:-3:-1]
     is_late = 0 < time[0] <= 10 * np.ptp(time) and lost != beside
     is_day = not np.ptp(steps) and len(time) * steps[0] == DAY and steps[0] > TOLERANCE * DAY
     if not (lost and (is_late or is_day)) or (column.rank == CHOSEN and (steps < 0).any()):
