@@ -120,7 +120,7 @@ DEVICES = Codes(
         'no_joint_effort': 'Joints or rotors turn, and their effort is missing, NaN or always 0.',
         'no_link_pose': 'Load cells read contacts, but the pose of their link is not given.',
         'odometry_zigzags': 'Odometry goes up and down between messages, which costs energy.',
-        'pose_contradicts_twist': 'The pose of odometry does not move or climb as its twist says.',
+        'pose_contradicts_twist': 'A pose or a joint does not move or climb as its speed says.',
         'size_missing': (
             "The energy depends on a track's width, inertia or slow-down that is unset."
         ),

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 import re
-import sys
 from typing import Any, NamedTuple
 
 from sim_power.core.geometry import Pose, Quaternion, Vector
-from sim_power.core.messages import BadMessage, vector
+from sim_power.core.messages import LARGEST, BadMessage, vector
 from sim_power.core.notices import Notice, Warn
+from sim_power.core.pose_check import PoseCheck, Step, Watts, travel
 from sim_power.core.timing import ROUNDING
 
 # Gazebo's OdometryPublisher reports hundreds of rad/s for ten steps whenever the robot's
@@ -21,11 +21,8 @@ LONGEST_GLITCH = 0.2  # s
 FASTEST = 1e3  # m/s or rad/s
 
 INTERVAL = 0.25  # s between looks
-SLOWEST = 0.1  # m/s of the pose, under which its drift could mislead
-MISMATCH = 0.3  # share of a speed or a distance
-PATIENCE = 5.0  # s of looks in a row; a teleport or a sharp turn spoils only one or two
+MISMATCH = 0.3  # share of a distance
 TELLING = 0.01  # m by which the two readings of a twist must part before the pose can choose
-STEEP = 0.04  # a slope that the drift of a height does not explain
 LOST = 2.0  # m by which a pose has left both readings behind
 SURE = 5.0  # m of such parting, beyond which a frame gets no more credit
 HOP = 0.2  # m by which a pose outruns its speed
@@ -120,8 +117,11 @@ class GlitchFilter:
 class OdometryReader:
     """Reads odometry by its frames' names, and by what its pose shows of its twist."""
 
-    def __init__(self, topic: str, frame: str, warn: Warn, may_be_planar: bool = False) -> None:
-        self.twist = TwistCheck(topic, frame, warn, may_be_planar)
+    def __init__(
+        self, topic: str, frame: str, warn: Warn, may_be_planar: bool = False, watts: Watts = travel
+    ) -> None:
+        self.check = PoseCheck(topic, warn, watts)
+        self.twist = TwistCheck(topic, frame, warn, self.check, may_be_planar)
         self._hops = HopCheck(topic, warn)
         self.is_checked = True
         self.place = Pose()  # as it was published
@@ -142,8 +142,9 @@ class OdometryReader:
             speed = message.twist.twist.linear
             linear = (speed.x, speed.y, speed.z)
             self._hops.look(time, place, linear, names[1])
+            self.twist.note(linear, time)
             if time >= self.twist.due:
-                self.twist.look(place, linear, time)
+                self.twist.look(place, linear, time, -1.0 if self.is_z_down else 1.0)
 
     def motion(self, place: Pose, linear: Vector, angular: Vector, frame: str = '') -> BodyMotion:
         """Convert what was published, with its linear speed in `frame` or in the one found."""
@@ -161,22 +162,24 @@ class OdometryReader:
 
 
 class TwistCheck:
-    """Finds which frame the twist is in, and whether it has the pose's speed at all.
+    """Finds which frame the twist is in, and hands each step of both to `check`.
 
-    With `may_be_planar`, a height that never changes is no evidence: wheel odometry has none.
+    With `may_be_planar`, heights are no evidence unless both have them: wheel odometry has none.
     """
 
-    def __init__(self, topic: str, frame: str, warn: Warn, may_be_planar: bool = False) -> None:
+    def __init__(
+        self, topic: str, frame: str, warn: Warn, check: PoseCheck, may_be_planar: bool
+    ) -> None:
+        self._check = check
         self._topic, self._warn, self._may_be_planar = topic, warn, may_be_planar
         self.frame = frame
         self.due = -math.inf  # the time of the next look
         self.confirmed = -math.inf  # until when `frame` is known to give the right motion
-        self._last: tuple[float, Vector, Vector, Vector] | None = None
+        self._last: tuple[float, Pose, Vector, Vector] | None = None
+        self._heard, self._linear, self._sum = math.inf, STILL, STILL  # twice the m since a look
         # Since the last verdict: how far the pose went, and the twist as read in each frame.
         self._moved = self._as_child = self._as_parent = STILL
         self._lead, self._dissents = 0.0, 0  # of `frame` in m, and verdicts in a row against it
-        self._credit, self._missed = 0, 0.0  # looks with the right speed less others; s in a row
-        self._step = STILL
 
     @property
     def other_frame(self) -> str:
@@ -186,27 +189,41 @@ class TwistCheck:
     def is_sure(self) -> bool:
         return self._lead >= SURE
 
-    def look(self, place: Pose, linear: Vector, time: float) -> None:
-        now = (time, place.position, place.rotate(linear), linear)
+    def note(self, linear: Vector, time: float) -> None:
+        """Sum every message's speed, as the looks alone could beat with an encoder's ticks."""
+        if (seconds := time - self._heard) > 0.0:
+            (x, y, z), (a, b, c), (i, j, k) = self._sum, self._linear, linear
+            self._sum = (x + (a + i) * seconds, y + (b + j) * seconds, z + (c + k) * seconds)
+        self._heard, self._linear = time, linear
+
+    def look(self, place: Pose, linear: Vector, time: float, up: float) -> None:
+        now = (time, place, place.rotate(linear), linear)
         last, self._last, self.due = self._last, now, time + INTERVAL - ROUNDING
+        summed, self._sum = self._sum, STILL
         if not last or time <= last[0]:
             return
-        seconds, step = time - last[0], _plus(place.position, last[1], -1.0)
+        seconds, step = time - last[0], _plus(place.position, last[1].position, -1.0)
         self._moved = _plus(self._moved, step)
         self._as_child = _plus(self._as_child, _plus(last[2], now[2]), seconds / 2.0)
         self._as_parent = _plus(self._as_parent, _plus(last[3], linear), seconds / 2.0)
         if self._judge_frame(time):
             self._moved = self._as_child = self._as_parent = STILL
-        is_level = self._may_be_planar and not linear[2] and abs(now[2][2]) < 1e-6
-        speed = (math.hypot(*last[3]) + math.hypot(*linear)) / 2.0
-        self._judge_speed(step, speed, seconds, is_level)
+        a = b = _plus(STILL, summed, 0.25)  # half the way, at the attitude of each end
+        is_glitch = math.dist(_plus(STILL, a, 2.0 / seconds), linear) > SPEED_GLITCH
+        if self.frame == 'child':
+            a, b = last[1].rotate(a), place.rotate(b)
+        if math.hypot(*step, *a, *b) < LARGEST and not is_glitch:
+            chord, start, end = complex(*step[:2]), complex(*a[:2]), complex(*b[:2])
+            by_twist = (start + end, abs(start) + abs(end), up * (a[2] + b[2]))
+            changes = (math.dist(last[3], linear), abs(last[2][2] - now[2][2]))
+            self._check.add(Step(seconds, chord, abs(chord), up * step[2], *by_twist, *changes))
 
     def _judge_frame(self, time: float) -> bool:
         """Tell whether the span since the last verdict is done with."""
         own, other, moved, least = self._as_child, self._as_parent, self._moved, TELLING
         if self.frame == 'parent':
             own, other = other, own
-        if self._may_be_planar and not moved[2]:
+        if self._may_be_planar and not (moved[2] and self._as_parent[2]):
             own, other = (own[0], own[1], 0.0), (other[0], other[1], 0.0)
             least = max(least, MISMATCH * math.hypot(*moved))
         parting, miss = math.dist(own, other), math.dist(own, moved)
@@ -221,28 +238,10 @@ class TwistCheck:
         if self._lead < 0.0 and self._dissents > 2:
             self.frame = self.other_frame
             self._lead, self._dissents = -self._lead, 0
+            self._check.restart()
             text = f'the pose shows that the twist is in the {self.frame} frame, so it is read so'
             self._warn(Notice('twist_in_other_frame', self._topic, text))
         return True
-
-    def _judge_speed(self, step: Vector, speed: float, seconds: float, is_level: bool) -> None:
-        """`is_level` if neither the twist nor the attitude shows a climb."""
-        (x, y, z), (last_x, last_y, last_z), self._step = step, self._step, step
-        # A lift changes the height while the wheels are still, and noise keeps to no direction.
-        flat = math.hypot(x, y)
-        is_moving = flat > SLOWEST * seconds and x * last_x + y * last_y > 0.0
-        is_fit = any(
-            abs(speed * seconds - far) <= MISMATCH * far for far in (flat, math.hypot(flat, z))
-        )
-        is_fit &= not (is_level and abs(z) > STEEP * flat and z * last_z > 0.0)
-        if is_moving:
-            self._credit += 1 if is_fit else -1
-        self._missed = self._missed + min(seconds, 1.0) if is_moving and not is_fit else 0.0
-        if self._missed >= PATIENCE and self._credit < 0:  # else this is a passing drift
-            self._credit = sys.maxsize
-            text = 'the pose does not move or climb as its twist says, so the motion is not known'
-            fix = 'use odometry from one publisher that fills in both, with the pitch, in m and m/s'
-            self._warn(Notice('pose_contradicts_twist', self._topic, text, fix))
 
 
 class TrackPoint(NamedTuple):

@@ -102,16 +102,6 @@ def test_noise_neither_hides_the_frame_nor_looks_like_two_robots(parent, metres)
     assert wh['drive'] * 60 == approx(83.9, rel=0.02)
 
 
-def test_wheel_odometry_with_a_pitch_and_no_height_still_climbs():
-    def planar(time, _):
-        message = odometry(time)
-        message.pose.pose.position.z = 0.0
-        return message
-
-    wh = run(planar, robot={'battery': P, 'drive': ROBOT['drive']})
-    assert wh['drive'] * 360 == approx(83.9, rel=0.002)
-
-
 @pytest.mark.parametrize(('other', 'every'), [({'speed': 0.0}, 2), ({'speed': 1.5, 'at': 5.0}, 10)])
 @pytest.mark.parametrize('load', LOADS)
 def test_two_robots_odometry_on_one_topic_is_refused(load, other, every):

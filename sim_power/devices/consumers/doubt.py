@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 
-TOLERATED = 0.02  # of the whole
+from sim_power.core.pose_check import TOLERATED
+
 SHORTEST = 1.0  # s of doubt that count once a run has ended
 
 

@@ -7,13 +7,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from sim_power.core.geometry import Pose
 from sim_power.core.notices import Notice, Warn
 from sim_power.core.odometry import BodyMotion
 from sim_power.core.params.declaration import UNSET, given, param
 from sim_power.devices.consumers.base import GROUND_ACCELERATION, acceleration_param
 from sim_power.devices.consumers.doubt import Doubt
 from sim_power.devices.consumers.drive_physics import Drive, GroundMotion
+from sim_power.devices.consumers.mechanics import with_idle_floor
 from sim_power.devices.consumers.odometry import OdometryConsumer, OdometrySettings
+from sim_power.devices.consumers.smoothing import CREEP
 
 # A TurtleBot3 Burger has 1 kg and 0.16 m. The cube root takes that to 0.66 m for a Husky's 70 kg,
 # which has 0.555 m.
@@ -66,6 +69,13 @@ class DriveSettings(OdometrySettings):
         maximum=1,
         fitted=True,
     )
+    slope_from: str = param(
+        'both',
+        "The slope comes from the odometry's pitch, or from its height. With both, it is a fault "
+        'if they disagree.',
+        choices=('both', 'pitch', 'height'),
+        read_only=True,
+    )
     max_acceleration: float = acceleration_param(GROUND_ACCELERATION)
 
     @cached_property
@@ -99,30 +109,44 @@ class DriveConsumer(OdometryConsumer[DriveSettings]):
     def __init__(self, settings: DriveSettings, warn: Warn) -> None:
         super().__init__(settings, warn)
         self._doubt = Doubt(PATIENCE)
+        self.reader.check.slope_from = settings.slope_from
+
+    def steady_watts(self, level: float, climb: float) -> float:
+        s = self.settings
+        watts = with_idle_floor(s.drive.watts(GroundMotion((level, 0.0, climb))), self.idle())
+        return watts if s.enabled else 0.0
 
     def observe(self, motion: BodyMotion, seconds: float) -> None:
         if self.settings.wider_drive and self.settings.enabled:
             self._doubt.add(seconds, abs(self._watts), self._guessed_watts)
 
     def report_faults(self, has_ended: bool) -> None:
+        super().report_faults(has_ended)
         if self._doubt.matters(has_ended):
             text = 'its turns take a part of the energy that depends on the width of its track'
             fix = 'add the line "track_width: X", where X is the metres from left wheel to right'
             self.warn(Notice('size_missing', '', text, fix))
 
     def measure(self, motion: BodyMotion) -> Sequence[float]:
+        if self.settings.slope_from == 'height' and self.reader.is_checked:  # see `grade` below
+            level = Pose.planar(0.0, 0.0, -motion.place.yaw).compose(motion.place)
+            return (*level.rotate(motion.linear)[:2], 0.0, motion.angular[2], 0.0, 0.0, 1.0)
         x, y, z, w = motion.place.orientation
         up = (2.0 * (x * z - w * y), 2.0 * (y * z + w * x), 1.0 - 2.0 * (x * x + y * y))
         return (*motion.linear, motion.angular[2], *up)
 
     def demand(self) -> float:
         x, y, z, yaw, up_x, up_y, up_z = self.smoothed
+        up = (up_x.value, up_y.value, up_z.value)
+        grade = self.reader.check.grade if self.reader.is_checked else 0.0
+        if grade and (speed := math.hypot(x.value, y.value)) > CREEP:
+            up = (up[0] + grade * x.value / speed, up[1] + grade * y.value / speed, up[2])
         motion = GroundMotion(
             (x.clear_value, y.clear_value, z.clear_value),
             yaw.clear_value,
             (x.rate, y.rate, z.rate),
             yaw.rate,
-            (up_x.value, up_y.value, up_z.value),
+            up,
         )
         watts = self._watts = self.settings.drive.watts(motion)
         wider = self.settings.wider_drive if motion.yaw_rate else None

@@ -10,7 +10,7 @@ from typing import Any
 from sim_power.core.errors import number_of
 from sim_power.core.messages import BadMessage, finite
 from sim_power.core.notices import Notice, Warn
-from sim_power.devices.consumers.doubt import TOLERATED
+from sim_power.core.pose_check import TOLERATED
 from sim_power.devices.gaps import BRIDGED_PERIODS, LONGEST_PERIOD
 
 JOINT_STATE = 'sensor_msgs/msg/JointState'
@@ -32,7 +32,8 @@ def read_joints(message: Any, wanted: Sequence[str]) -> Joints:
             f'it has {number_of(len(names), "name")}, '
             f'{number_of(len(speeds), "velocity", "velocities")} and '
             f'{number_of(len(efforts), "effort")}; '
-            'publish a velocity for each name, and an effort for each or for none'
+            'publish a velocity for each name, and an effort for each or for none, '
+            'or list in joints only those that have a motor'
         )
     joints: Joints = {}
     for i, name in enumerate(names):

@@ -12,13 +12,14 @@ from sim_power.core.messages import finite
 from sim_power.core.notices import Notice, Warn
 from sim_power.core.odometry import OdometryReader, TwistReader
 from sim_power.core.params.declaration import UNSET, SettingError, param
+from sim_power.core.pose_check import TOLERATED
 from sim_power.devices.consumers.base import (
     BaseConsumer,
     ConsumerSettings,
     gravity_param,
     timeout_param,
 )
-from sim_power.devices.consumers.doubt import TOLERATED, Doubt
+from sim_power.devices.consumers.doubt import Doubt
 from sim_power.devices.consumers.drive import PATIENCE, TRACK_OF_ONE_KG
 from sim_power.devices.consumers.mechanics import kinetic_energy, mechanical_power
 
@@ -112,7 +113,7 @@ class MechanicalEnergyConsumer(BaseConsumer[MechanicalEnergySettings]):
         # It pays for every change of speed, however sudden, and across a silence too.
         self._twists = TwistReader(largest_jump=math.inf, fastest=math.inf)
         self._reader, self._doubt = (
-            OdometryReader(settings.odometry_topic, 'child', warn),
+            OdometryReader(settings.odometry_topic, 'child', warn, watts=math.hypot),
             Doubt(PATIENCE),
         )
 
@@ -147,6 +148,8 @@ class MechanicalEnergyConsumer(BaseConsumer[MechanicalEnergySettings]):
         self._doubt.add(step.seconds, watts, abs(new - old) / step.seconds + s.friction * new)
 
     def report_faults(self, has_ended: bool) -> None:
+        if self.settings.enabled:
+            self._reader.check.report_faults(has_ended)
         if self._doubt.matters(has_ended):
             text = 'its turns take a part of the energy that depends on its inertia'
             fix = 'add the line "inertia: [ixx, iyy, izz]", in kg·m²'

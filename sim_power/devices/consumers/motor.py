@@ -14,6 +14,7 @@ from sim_power.core.messages import finite
 from sim_power.core.notices import Notice, Warn
 from sim_power.core.params.declaration import UNSET, SettingError, given, param
 from sim_power.devices.consumers.base import BaseConsumer, ConsumerSettings, timeout_param
+from sim_power.devices.consumers.joint_positions import PositionCheck
 from sim_power.devices.consumers.joints import (
     JOINT_STATE,
     TURNING,
@@ -105,6 +106,7 @@ class MotorConsumer(BaseConsumer[MotorSettings]):
         self.state = JointSet(settings.joints, settings.joint_states_topic, warn)
         self.torques: dict[str, float] = {}
         self._efforts = EffortCheck()
+        self._positions = PositionCheck(settings.joint_states_topic, warn)
 
     def inputs(self) -> list[Input]:
         s = self.settings
@@ -120,6 +122,7 @@ class MotorConsumer(BaseConsumer[MotorSettings]):
         if not joints:
             return False
         self._efforts.look(joints, time)
+        self._positions.look(message, joints, time)
         return True
 
     def on_wrench(self, joint: str, message: Any, time: float) -> None:
@@ -154,6 +157,7 @@ class MotorConsumer(BaseConsumer[MotorSettings]):
         if not s.enabled:
             return
         self.state.report_faults(has_ended)
+        self._positions.report_faults(has_ended)
         if not math.isnan(s.default_effort):
             return
         if names := [name for name in self._efforts.blind(has_ended) if name not in self.torques]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from sim_power.core.inputs import Input, PartInput
 from sim_power.core.notices import Notice, Warn
-from sim_power.core.odometry import BodyMotion
+from sim_power.core.odometry import STILL, BodyMotion
 from sim_power.core.params.declaration import UNSET, SettingError, given, param
 from sim_power.devices.consumers.base import acceleration_param
 from sim_power.devices.consumers.flight_state import NEAR_GROUND, FlightState
@@ -169,7 +169,12 @@ class MultirotorConsumer(OdometryConsumer[MultirotorSettings]):
             ground = self.reader.in_world((0.0, 0.0, self.settings.ground_height))[2]
             self._state.observe(motion.place.position[2], speed, seconds, ground)
 
+    def steady_watts(self, level: float, climb: float) -> float:
+        s = self.settings
+        return s.multirotor.watts((level, 0.0, climb), STILL) if s.enabled else 0.0
+
     def report_faults(self, has_ended: bool) -> None:
+        super().report_faults(has_ended)
         if self.is_armed is None and self.settings.enabled:
             self._state.report_faults(has_ended)
 

@@ -77,7 +77,7 @@ class OdometryConsumer(BaseConsumer[S]):
         self.smoothed = [Smoother() for _ in range(self.figures)]
         self.twists = TwistReader()
         topic, frame = settings.odometry_topic, settings.twist_frame
-        self.reader = OdometryReader(topic, frame, warn, self.may_be_planar)
+        self.reader = OdometryReader(topic, frame, warn, self.may_be_planar, self.steady_watts)
         self._unconfirmed: deque[Sample] = deque(maxlen=MOST_SAMPLES)
 
     @abstractmethod
@@ -87,6 +87,13 @@ class OdometryConsumer(BaseConsumer[S]):
     @abstractmethod
     def observe(self, motion: BodyMotion, seconds: float) -> None:
         """Take note of a new motion, once `smoothed` has it."""
+
+    @abstractmethod
+    def steady_watts(self, level: float, climb: float) -> float:
+        """Return the demand at these speeds, by which a doubt about them is weighed."""
+
+    def report_faults(self, has_ended: bool) -> None:
+        self.reader.check.report_faults(has_ended)
 
     def inputs(self) -> list[Input]:
         return [Input('nav_msgs/msg/Odometry', self.settings.odometry_topic, self.on_odometry)]
@@ -103,6 +110,8 @@ class OdometryConsumer(BaseConsumer[S]):
         reader.look(message, time)
         if reader.twist.frame != frame:
             self._restate(frame, time)
+        elif owed := reader.check.owed:
+            self.restated_joules, reader.check.owed = (time - owed[0], owed[1]), None
         if not twist:
             return False
         if not (reader.has_attitude or self._has_warned):

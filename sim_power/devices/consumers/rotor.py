@@ -16,6 +16,7 @@ from sim_power.devices.consumers.base import (
     timeout_param,
 )
 from sim_power.devices.consumers.doubt import Doubt
+from sim_power.devices.consumers.joint_positions import PositionCheck
 from sim_power.devices.consumers.joints import JOINT_STATE, EffortCheck, JointSet, read_joints
 from sim_power.devices.consumers.mechanics import shaft_power
 from sim_power.devices.consumers.rotor_physics import (
@@ -149,6 +150,7 @@ class RotorConsumer(VelocityConsumer[RotorSettings]):
         super().__init__(settings, warn)
         self.state = JointSet(settings.joints, settings.joint_states_topic, warn)
         self.hover = HoverFinder()
+        self._positions = PositionCheck(settings.joint_states_topic, warn, fastest=math.pi)
         self._efforts, self._guessed, self._slowed = (
             EffortCheck(),
             Doubt(STEADY_TIME),
@@ -170,6 +172,7 @@ class RotorConsumer(VelocityConsumer[RotorSettings]):
         self.state.update(joints, time, self.timeout, self.settings.follows_period)
         if not joints:
             return False
+        self._positions.look(message, joints, time)
         self.joint_speed = typical_speed([speed for speed, _ in self.state.joints.values()])
         period = min(self.motion_interval, LONGEST_PERIOD) if s.follows_period else 0.0
         if time - self.motion_heard > max(self.timeout, BRIDGED_PERIODS * period):
@@ -224,8 +227,10 @@ class RotorConsumer(VelocityConsumer[RotorSettings]):
 
     def report_faults(self, has_ended: bool) -> None:
         s = self.settings
+        super().report_faults(has_ended)
         if s.enabled:
             self.state.report_faults(has_ended)
+            self._positions.report_faults(has_ended)
         if self._efforts.blind(has_ended):
             text = 'rotors turned with an effort that is missing, NaN or always 0, as in Gazebo'
             fix = 'set torque_coefficient or hover_power, or list the rotors alone in joints'

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
+from sim_power.core.geometry import Pose
 from sim_power.core.messages import pose, vector
 from sim_power.core.notices import Warn
 from sim_power.core.odometry import STILL, BodyMotion, OdometryReader
@@ -21,7 +22,15 @@ class VelocityConsumer(BaseConsumer[C]):
 
     def __init__(self, settings: Any, warn: Warn) -> None:
         super().__init__(settings, warn)
-        self.reader = OdometryReader(settings.odometry_topic, 'child', warn)
+        self.reader = OdometryReader(settings.odometry_topic, 'child', warn, watts=self._watts_at)
+
+    def _watts_at(self, level: float, climb: float) -> float:
+        own, self.motion = self.motion, BodyMotion(Pose(), (level, 0.0, climb), STILL)
+        watts, self.motion = self.demand() if self.settings.enabled else 0.0, own
+        return watts
+
+    def report_faults(self, has_ended: bool) -> None:
+        self.reader.check.report_faults(has_ended)
 
     def take_motion_as_true(self) -> None:
         self.reader.is_checked = False

@@ -122,6 +122,7 @@ def samples(bag: Bag, topic: str, is_in_parent: bool, warn: Warn, stride: int = 
             values.extend((cos * east + sin * north, cos * north - sin * east, up))
         values.append(angular[2] * math.copysign(1.0, place.rotate((0.0, 0.0, 1.0))[2]))
         values.append(math.atan2(nose[2], math.hypot(nose[0], nose[1])))
+    reader.check.report_faults(has_ended=True)
     for notice in found:
         warn(notice.within(bag.source))
     wrong = slice(2, 5) if reader.twist.frame == 'parent' else slice(5, 8)

@@ -71,9 +71,10 @@ def joint_state(data: bytes) -> Fields:
         length, at = _count(data, at)
         names.append(data[at : at + length - 1].decode())
         at += length
-    _, at = _doubles(data, at)
+    position, at = _doubles(data, at)
     velocity, at = _doubles(data, at)
-    return Fields(header=header, name=names, velocity=velocity, effort=_doubles(data, at)[0])
+    effort, _ = _doubles(data, at)
+    return Fields(header=header, name=names, position=position, velocity=velocity, effort=effort)
 
 
 def path(data: bytes) -> Fields:
