@@ -173,7 +173,7 @@ def size(
     machine = load_robot(params, overrides, robot, battery)
     options = LogOptions(columns, sheet, instance, machine.source_names, rows, gaps, run, speed)
     settings = machine.without_floor()
-    request = Request(rows or 'start', drive, options, topic, progress, True)
+    request = Request(rows or 'start', drive, options, topic, progress, True, is_resized=True)
     mission = read_mission(machine, profile, request)
     settings = _in_real_time(mission.started(settings), mission, keeps_floor=False)
     refuse_faults(mission.notices)

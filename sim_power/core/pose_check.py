@@ -40,7 +40,7 @@ class Step(NamedTuple):
     climb_change: float = 0.0
 
     def then(self, other: Step) -> Step:
-        return Step._make(a + b for a, b in zip(self, other, strict=True))  # type: ignore[operator]
+        return Step._make(a + b for a, b in zip(self, other, strict=True))
 
 
 def travel(level: float, climb: float) -> float:
@@ -48,7 +48,7 @@ def travel(level: float, climb: float) -> float:
     return math.hypot(level, climb) + abs(climb) / 2.0
 
 
-class Tally:
+class Mismatch:
     """One way to disagree: its noise, and the signed joules, metres and legs that it came to."""
 
     def __init__(self) -> None:
@@ -87,7 +87,7 @@ class PoseCheck:
     def restart(self) -> None:
         self._held = self._leg = Step()
         self._steps: deque[Step] = deque(maxlen=3)
-        self._level, self._height = Tally(), Tally()
+        self._level, self._height = Mismatch(), Mismatch()
         self._whole, self._count = 0.0, 0
         self.grade = 0.0  # what a drive adds to the slope of its pitch
         self.owed: tuple[float, float] | None = None  # seconds, and the joules that they lack

@@ -123,9 +123,10 @@ class Gaps:
         """Return the fault, if the gaps up to `now` may hide a part of the energy that matters."""
         hidden, longest = self._hidden + SPREADS * math.sqrt(self._hidden_squares), self._longest
         silence, gap = now - self._heard, self._open
+        waited = BRIDGED if has_ended else LONGEST_PERIOD
         if gap and not gap.is_first and (has_ended or ALIKE * silence > gap.interval):
             hidden, longest = hidden + gap.hidden, max(longest, gap.interval)
-        elif not (self.period or self._is_state) and silence > LONGEST_PERIOD:
+        elif not (self.period or self._is_state) and silence > waited + ROUNDING:
             hidden, longest = abs(self._watts) * silence, silence  # a single command
         if hidden <= TOLERATED * max(self._counted, SHORTEST_RUN * self._most):
             return None

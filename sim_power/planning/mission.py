@@ -33,6 +33,7 @@ from sim_power.planning.motion.playback import Player
 from sim_power.planning.motion_loads import players_of, with_loads
 from sim_power.planning.overrides import refuse_overrides
 from sim_power.planning.replay.replay import replay
+from sim_power.planning.shown_charge import refuse_another_charge
 from sim_power.planning.start_charge import STARTS, has_voltage, logged_start, states_start
 from sim_power.planning.table_load import (
     as_measured,
@@ -56,6 +57,7 @@ class Request:
     progress: Progress | None
     judges_reserve: bool
     needs_voltage: bool = False
+    is_resized: bool = False  # the file's pack is only where a search starts
 
     def __post_init__(self) -> None:
         if self.drive not in DRIVES:
@@ -97,7 +99,9 @@ def read_mission(robot: Robot, source: str | Path | Profile, request: Request) -
         mission = _replayed(robot, source, r)
     else:
         motion = motion_topics(robot) if r.drive == 'motion' else None
-        found = read_log_or_route(source, r.rows, r.topic, r.progress, r.options, motion)
+        consumers = frozenset(name.lower() for name in robot.consumers)
+        options = dataclasses.replace(r.options, consumers=consumers)
+        found = read_log_or_route(source, r.rows, r.topic, r.progress, options, motion)
         if isinstance(found, Route):
             mission = _of_route(robot, found, r)
         else:
@@ -220,6 +224,7 @@ def _of_route(robot: Robot, route: Route, request: Request) -> Mission:
     notices = Notices()
     players = _costing(players_of(robot, notices.add), notices)
     timed = travel(route, players.values())
+    _refuse_temperatures(robot, timed.profile)
     profile = with_loads(players, timed.profile, request.progress)
     profile, wiring = take_sources(robot, profile, notices.add)
     return Mission(profile, notices, wiring, is_predicted=True, route=timed)
@@ -233,6 +238,8 @@ def _of_profile(robot: Robot, table: Profile, request: Request) -> Mission:
     profile, wiring = take_sources(robot, table, notices.add)
     if is_whole:
         off = {name: 0.0 for name, node in robot.consumers.items() if not node.settings.enabled}
+        if request.drive == 'auto' and profile.has_load:
+            refuse_another_charge(robot, profile, request.is_resized)
         profile = as_measured(robot, profile, request.drive, notices.add)
         return Mission(profile, notices, dataclasses.replace(wiring, constant_w=off), log=table)
     if request.drive == 'auto' and profile.has_motion and _costs_motion(robot, profile):

@@ -12,7 +12,7 @@ from sim_power.core.errors import USER_ERRORS, InputError, nearest, quoted, rais
 from sim_power.core.geometry import Quaternion, Vector
 from sim_power.core.messages import LARGEST, BadMessage
 from sim_power.core.notices import Notice, Notices, refuse_faults
-from sim_power.core.odometry import FASTEST, SLOWEST
+from sim_power.core.odometry import FASTEST
 from sim_power.core.params.declaration import SettingError, params_of
 from sim_power.core.parts import new_faults
 from sim_power.core.silence import SILENCE, Silence
@@ -29,6 +29,7 @@ from sim_power.system.summary import Summary, run_notices, summarize
 
 LONGEST_MOVE = 5e5  # s in one step, as a robot that turns is followed ten times a second
 DISUSED = 0.5  # s after a stop was sent on a topic, from which `move` may take it back
+STARTED = 0.01  # m/s or rad/s by which a robot that was stopped has started off
 
 
 class PowerSystem:
@@ -299,7 +300,7 @@ class PowerSystem:
     def _take_back(self, motion: TrueMotion, end: float) -> None:
         """Give `move` the topics whose last message was a stop, once the robot starts off."""
         for topic, (sent, slowest) in list(self._stops.items()):
-            if end > sent + DISUSED and motion.pace > slowest + SLOWEST / 10.0:
+            if end > sent + DISUSED and motion.pace > slowest + STARTED:
                 del self._stops[topic]
                 parts = (w.host.part for w in self.process.wires if w.host and w.topic == topic)
                 if not any(isinstance(part, DevicePart) and part.is_drawing for part in parts):

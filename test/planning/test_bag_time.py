@@ -146,9 +146,10 @@ def test_two_slow_publishers_of_joints_are_both_counted(replay):
     ('times', 'held', 'stopped'),
     [
         ([1], 2900, 50),
+        ([25], 500, 50),
         ([*(t / 10 for t in range(50)), *(20 + t / 10 for t in range(50))], 3000, 1080),
     ],
-    ids=['one command', 'two bursts'],
+    ids=['one command', 'one near the end', 'two bursts'],
 )
 def test_commands_that_pause_with_no_zero_need_the_controllers_timeout(
     replay, times, held, stopped

@@ -8,7 +8,7 @@ from typing import Any
 
 from sim_power.core.messages import LARGEST
 from sim_power.core.notices import Notice, Warn
-from sim_power.core.pose_check import LAG, LONGEST_LEG, SHORTEST_LEG, TOLERATED, Tally
+from sim_power.core.pose_check import LAG, LONGEST_LEG, SHORTEST_LEG, TOLERATED, Mismatch
 from sim_power.devices.consumers.joints import LEAST_TRAVEL, Joints
 
 INTERVAL = 0.04  # s between looks, in which a wheel turns by less than half
@@ -91,7 +91,7 @@ class PositionCheck:
         self._legs[name] = Leg(time, time, position, speed, leg.pending)
 
     def report_faults(self, has_ended: bool) -> None:
-        totals, tally = self._totals, Tally()
+        totals, tally = self._totals, Mismatch()
         for each in totals.values():
             tally.add(each.joules(each.miss), each.miss, each.doubted)
         whole = sum(each.joules(each.said) for each in totals.values())

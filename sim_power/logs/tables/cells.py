@@ -200,7 +200,7 @@ class Clock:
             if not (fraction or self.unit in ('mm:ss', 'm:ss')):
                 raise BadCell(
                     'may be hours and minutes, or minutes and seconds; '
-                    "head the column 'time (hh:mm)' or 'time (mm:ss)'"
+                    'end its heading with (hh:mm) or (mm:ss)'
                 )
             hours, minutes, seconds = 0, hours, minutes
         if half:

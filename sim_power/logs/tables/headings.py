@@ -42,9 +42,9 @@ ROUTE_ONLY = ('x_m', 'y_m', 'z_m', 'speed_mps', 'wait_s')
 ROUTE_NEEDS = ('x_m', 'y_m', 'speed_mps')
 START, DURATION, END = 'start', 'duration', 'end'  # of a plan's task
 _ROLES = {
-    START: r'(time[ _]?|t_)?(start|begin|from)([ _]?time)?',
+    START: r'(time[ _]?|t_)?(start|begin|from(?=[ _]))([ _]?time)?',
     DURATION: r'(task[ _]?|step[ _]?|phase[ _]?|time[ _]?)?(duration|dur(?![a-z]))',
-    END: r'(time[ _]?|t_)?(end|finish|stop|until|to(?![a-z]))([ _]?time)?',
+    END: r'(time[ _]?|t_)?(end|finish|until|(stop|to)(?=[ _]))([ _]?time)?',
 }
 
 

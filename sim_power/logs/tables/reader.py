@@ -69,12 +69,13 @@ def read_table(
     rows = _read_rows(path, options, progress)
     if is_route([series.column for series in rows.series]):
         refuse_unread(rows, IN_A_ROUTE)
-        refuse_the_rest(rows)
         rows.warn(*options.unused(path, 'a route', 'columns', 'sheet', 'speed'))
         for name in ('rows', 'gaps'):
             if getattr(options, name):
                 rows.warn(not_used(path, name, 'this is a route'))
-        return to_route(rows, options.speed)
+        route = to_route(rows, options.speed)
+        refuse_the_rest(rows)
+        return route
     rows.warn(*options.unused(path, 'a table with times', 'columns', 'sheet', 'instance'))
     keep_one_battery(rows, options.instance)
     close_gaps_in_current(rows)

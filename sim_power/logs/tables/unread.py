@@ -26,6 +26,7 @@ from sim_power.logs.tables.headings import (
     listed,
     read_heading,
     stated_unit,
+    sum_flag,
     units_of,
     words_of,
 )
@@ -70,6 +71,10 @@ _CURRENT = re.compile(r'\b(current|curr?|amps?|amperage|i)\b(?! ?(h|step|cycle|t
 _OTHER = re.compile(
     r'motor|phase|\b([dq]|esc|m\d|raw|adc|set|ref|cmd)\b|lim|max|min|peak|target|setpoint|range'
     r'|charg|solar|pv|\d ?v\b|rail|out|tot\b|consumed|used|scale|offset'
+)
+_PLACE = r'(aux\w*|ext\w*|add\w*|other|left|right|front|rear|top|bottom|upper|lower|b|[2-9])'
+_SECOND = re.compile(
+    rf'\b(second(ary)?|2nd|back ?up|spare|reserve|{_PLACE} (bat\w*|pack)|(bat\w*|pack) {_PLACE})\b'
 )
 _WHOLE = re.compile(r'batt|pack|total|bms')
 A_SOURCE = re.compile(r'solar|photovolt|mppt|generator|alternator|(^|_)pv(?![a-z])', re.IGNORECASE)
@@ -196,7 +201,9 @@ def refuse_the_rest(rows: Rows, plan: Profile | None = None) -> None:
         return
     position, heading = next(iter(found.items()))
     fix = 'set it in the parameter file, or work it into the other columns'
-    if plan and plan.has_load:
+    if plan and _SUNLIGHT.search(words_of(heading)):
+        fix = 'add a solar_panel, and write its watts in a column that is named after it'
+    elif plan and plan.has_load:
         fix = 'work it into the watts'
         if _may_be_watts(heading, _filled(rows, position)):
             flag = column_flag(words_of(heading).replace(' ', '_') + '_w', heading, position)
@@ -224,8 +231,10 @@ def _is_index(words: str, cells: list[str]) -> bool:
 def _may_be_watts(heading: str, cells: list[str]) -> bool:
     """A switch, a share or a number in another unit must not be offered as watts."""
     words = words_of(heading)
-    is_other = stated_unit(heading) or re.search(r'[(\[%]', heading) or _FACTOR.search(words)
-    is_other = is_other or _SWITCH.search(words) or last_unit(heading) in (*units.METRES, 'wh')
+    has_unit = stated_unit(heading) or re.search(r'[(\[%]', heading)
+    if has_unit or last_unit(heading) in (*units.METRES, *units.UNCONVERTED, 'wh', 'kwh'):
+        return False
+    is_other = any(each.search(words) for each in (_FACTOR, _SWITCH, _SUNLIGHT))
     return not is_other and any(re.match(r'[2-9]|1\d', cell) for cell in cells)
 
 
@@ -316,6 +325,8 @@ def refuse_another_current(rows: Rows) -> None:
     for position, heading in rows.unread.items():
         words, unit = words_of(heading), last_unit(heading)
         is_twin = re.sub(r'[\d ]', '', words) == re.sub(r'[\d ]', '', own)
+        is_second = _CURRENT.search(words) and _SECOND.search(words) and not _OTHER.search(words)
+        is_twin |= bool(is_second)
         is_whole = column.rank == OWN or _WHOLE.search(own)
         if not is_twin and (is_whole or not _CURRENT.search(words) or _OTHER.search(words)):
             continue
@@ -328,10 +339,16 @@ def refuse_another_current(rows: Rows) -> None:
             name = name_of(column)
             stem = 'current' if (current.values < 0).sum() > len(rows) / 2 else 'discharge_current'
             name = f'{stem}_{name.rpartition("_")[2]}'
+            add = 'add them up in one column'
+            if factor == abs(column.factor):
+                add = f'give {sum_flag(name, {column.position: column.heading, position: heading})}'
+            alone = column.flag(name)
+            if not is_twin or ratio > 1.0:
+                alone = f'{column_flag(name, heading, position)} or {alone}'
             raise InputError(
                 f'{rows.place}: {quoted(heading)} is {ratio:.3g} times {current.heading}, so the '
-                f"pack's current is unclear; give {column_flag(name, heading, position)} or "
-                f'{column.flag(name)}, or add them up in one column'
+                f"pack's current is unclear; if one is the whole load, give {alone}, and if the "
+                f'load is their sum, {add}'
             )
 
 

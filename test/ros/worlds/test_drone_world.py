@@ -74,7 +74,7 @@ def test_the_drone_hovers_climbs_falls_when_empty_and_flies_again(graph):
     assert climb > 1.1 * hover
 
     flight.climb(0)
-    assert graph.set('rotors', hover_power=150.0).successful
+    assert graph.set('rotors', hover_speed=606.1, hover_power=150.0).successful
     calibrated = flight.watts()
     assert calibrated == approx(150, rel=0.01)
     print(f'hover {hover:.2f} W, climb {climb:.2f} W, calibrated {calibrated:.2f} W')
