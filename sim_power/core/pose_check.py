@@ -162,8 +162,8 @@ class PoseCheck:
             if metres and abs(more := joules(*other) - own) > TOLERATED / 2.0 * abs(own):
                 tally.add(more, metres, 1)
 
-    def report_faults(self, has_ended: bool) -> None:
-        level, height, whole = self._level, self._height, self._whole
+    def report_faults(self, has_ended: bool, other_joules: float = 0.0) -> None:
+        level, height, whole = self._level, self._height, self._whole + other_joules
         if has_ended and self._count > 1:  # the last leg counts, and the run may yet go on
             seconds, path, rise = self._leg.seconds, self._leg.twist_path, self._leg.twist_rise
             whole += abs(self._watts(path / seconds, rise / seconds)) * seconds

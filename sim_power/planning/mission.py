@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sim_power.battery.settings import mode_of, with_every_pack
+from sim_power.battery.settings import battery_spec, mode_of, with_every_pack
 from sim_power.battery.shared_settings import StoreSettings
 from sim_power.config.robot import Robot
 from sim_power.core.caller import column, option, override
@@ -100,7 +100,8 @@ def read_mission(robot: Robot, source: str | Path | Profile, request: Request) -
     else:
         motion = motion_topics(robot) if r.drive == 'motion' else None
         consumers = frozenset(name.lower() for name in robot.consumers)
-        options = dataclasses.replace(r.options, consumers=consumers)
+        is_scaled = battery_spec(robot.settings).time_scale != 1.0
+        options = dataclasses.replace(r.options, consumers=consumers, is_time_scaled=is_scaled)
         found = read_log_or_route(source, r.rows, r.topic, r.progress, options, motion)
         if isinstance(found, Route):
             mission = _of_route(robot, found, r)

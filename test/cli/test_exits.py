@@ -16,7 +16,7 @@ from support.packs import P
 COMMAND = [sys.executable, '-m', 'sim_power']
 SDF = """<sdf><model name="m"><plugin name="gz::sim::systems::LinearBatteryPlugin">
 <battery_name>b</battery_name><voltage>24</voltage><capacity>10</capacity></plugin></model></sdf>"""
-# Each with its exit code when all is well. The column `colour` gets a warning.
+# Each with its exit code when all is well. The time, which has no unit, gets a warning.
 RUNS = {
     'simulate robot.yaml hour.csv --reserve 0.9': 1,
     'simulate robot.yaml hour.csv --reserve 0.9 --json': 1,
@@ -33,7 +33,7 @@ RUNS = {
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     robot_file(tmp_path, P, pc=constant(12))
-    (tmp_path / 'hour.csv').write_text('time_s,power_w,colour\n0,60,a\n3600,0,b\n')
+    (tmp_path / 'hour.csv').write_text('time,power_w\n0,60\n3600,0\n')
     (tmp_path / 'robot.sdf').write_text(SDF)
     monkeypatch.setenv('PYTHONPATH', os.pathsep.join(map(os.path.abspath, sys.path)))
     monkeypatch.chdir(tmp_path)

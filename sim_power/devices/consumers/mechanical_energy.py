@@ -12,7 +12,7 @@ from sim_power.core.messages import finite
 from sim_power.core.notices import Notice, Warn
 from sim_power.core.odometry import OdometryReader, TwistReader
 from sim_power.core.params.declaration import UNSET, SettingError, param
-from sim_power.core.pose_check import TOLERATED
+from sim_power.core.pose_check import LONGEST_LEG, TOLERATED
 from sim_power.devices.consumers.base import (
     BaseConsumer,
     ConsumerSettings,
@@ -113,9 +113,15 @@ class MechanicalEnergyConsumer(BaseConsumer[MechanicalEnergySettings]):
         # It pays for every change of speed, however sudden, and across a silence too.
         self._twists = TwistReader(largest_jump=math.inf, fastest=math.inf)
         self._reader, self._doubt = (
-            OdometryReader(settings.odometry_topic, 'child', warn, watts=math.hypot),
+            OdometryReader(settings.odometry_topic, 'child', warn, watts=self._twist_watts),
             Doubt(PATIENCE),
         )
+
+    def _twist_watts(self, level: float, climb: float) -> float:
+        """Only friction, and a start now and then, rest on the twist; the height is the pose's."""
+        s = self.settings
+        climb = climb if s.gravity or s.friction else 0.0  # or a ride in a lift is free
+        return (s.friction + 1.0 / LONGEST_LEG) * s.mass * (level**2 + climb**2) / 2.0
 
     def take_motion_as_true(self) -> None:
         self._reader.is_checked = False
@@ -149,7 +155,7 @@ class MechanicalEnergyConsumer(BaseConsumer[MechanicalEnergySettings]):
 
     def report_faults(self, has_ended: bool) -> None:
         if self.settings.enabled:
-            self._reader.check.report_faults(has_ended)
+            self._reader.check.report_faults(has_ended, self._chatter.counted)
         if self._doubt.matters(has_ended):
             text = 'its turns take a part of the energy that depends on its inertia'
             fix = 'add the line "inertia: [ixx, iyy, izz]", in kg·m²'
@@ -183,14 +189,14 @@ class Chatter:
 
     def __init__(self, topic: str, warn: Warn) -> None:
         self._topic, self._warn = topic, warn
-        self._counted = self._undone = self._last = 0.0
+        self.counted = self._undone = self._last = 0.0
         self._run = self._swings = self._calm = 0
         self._recent = (0.0, 0.0, 0.0)  # the last gains
         self._has_warned = False
 
     def note(self, gained: float, lost_to_friction: float) -> None:
         """Take the joules of the step from one message to the next."""
-        self._counted += abs(gained) + lost_to_friction
+        self.counted += abs(gained) + lost_to_friction
         if gained * self._last < 0.0:
             if self._run <= SHORT_RUN:
                 if self._calm <= CLOSE or self._is_made_up(gained):
@@ -208,7 +214,7 @@ class Chatter:
         return abs(before + swing + gained - 3.0 * trend) < abs(swing - trend) / 2.0
 
     def _judge(self) -> None:
-        is_much = self._undone > max(TOLERATED * self._counted, LEAST_JOULES)
+        is_much = self._undone > max(TOLERATED * self.counted, LEAST_JOULES)
         if is_much and self._swings >= LEAST_SWINGS and not self._has_warned:
             self._has_warned = True
             text = (

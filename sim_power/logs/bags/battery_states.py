@@ -80,7 +80,8 @@ def read_battery_states(
         if said != given:
             notices.add(not_used(path, 'columns', 'this is a bag'))
         _blank_absent(table)
-        if is_simulated := '/clock' in bag.topics_of(CLOCK):
+        is_simulated = '/clock' in bag.topics_of(CLOCK)
+        if is_simulated or options.is_time_scaled:
             said.setdefault(COUNTER, '')  # its current is exact, whatever its time_scale
         if not _measures_current(table, source, needs_current):
             table[:, AMPS] = math.nan

@@ -40,7 +40,7 @@ SUMMARY = 0.25  # a table with other headings that is under this share of the lo
 LOOK_AHEAD = 20  # rows under the headings, within which the numbers start
 
 _NUMERIC = re.compile(r'\s*[+\-\N{MINUS SIGN}]?[.,]?\d')
-_OF_A_MOTOR = re.compile(r'\b(motor|phase|m\d|i?[dq])\b')
+_OF_A_MOTOR = re.compile(r'\b(motor|phase|m\d|[dq]|iq)\b|^id\b')
 
 
 class NoTable(InputError):

@@ -178,8 +178,8 @@ def refuse_devices(rows: Rows, options: LogOptions) -> None:
 def refuse_the_rest(rows: Rows, plan: Profile | None = None) -> None:
     """Refuse a column of numbers in a route or a typed plan, where none is there for nothing."""
     loads = rows.of(*LOADS)
-    is_typed = not plan or len(rows) <= LOGGED_ROWS / 2
-    if loads and not is_typed and not rows.of(*SPEEDS):
+    is_typed = not plan or len(rows) <= LOGGED_ROWS / (4 if rows.one(CURRENT) else 2)
+    if loads and not is_typed and not rows.of(*SPEEDS, CURRENT):
         is_typed = all(len(np.unique(each.values[:10_000])) <= FEW_LOADS for each in loads)
     has_places = not plan or plan.has_motion
     found = {}

@@ -24,7 +24,7 @@ from sim_power.planning.replay.driver import STEP, BagDriver
 from sim_power.planning.replay.inputs import StreamEnds, check_loads, check_topics
 from sim_power.planning.replay.leaps import Leaps, find_leaps
 from sim_power.planning.replay.parameters import Parameters
-from sim_power.planning.replay.travel import WINDOW, Travel
+from sim_power.planning.replay.travel import WINDOW, TravelCheck
 from sim_power.planning.wiring import BatteryChange, RuleChange, Wiring
 from sim_power.system.power_system import PowerSystem
 
@@ -105,7 +105,7 @@ class BagReplay:
         self.docked, self.ambient = np.zeros(len(self.rows), dtype=bool), column()
         self.changes: dict[int, list[BatteryChange | RuleChange]] = {}  # by row
         self._filled = 0
-        self._travel = Travel(bag, system.devices)
+        self._travel = TravelCheck(bag, system.devices)
         self._ends = [
             StreamEnds(name, device, stream)
             for name, device in system.devices.items()

@@ -36,7 +36,7 @@ PARTS = re.compile(
 )
 
 
-class Travel:
+class TravelCheck:
     """It follows the consumers through a replay, if any of them goes by commanded speeds."""
 
     def __init__(self, bag: Bag, devices: Mapping[str, DevicePart]) -> None:
