@@ -6,7 +6,7 @@ import math
 
 from sim_power.core.geometry import Pose, Quaternion, Vector
 from sim_power.core.odometry import SPEED_GLITCH, SPIN_GLITCH, STILL
-from sim_power.system.speed import Speed
+from sim_power.system.speed import STRAY, TOLERATED, Speed
 
 SAMPLE = 0.1  # s between two messages to the devices that follow it
 SETTLING = 1.5  # s after a change, from which the samples of a steady motion thin out
@@ -24,6 +24,8 @@ class TrueMotion:
         self._told: Sample | None = None
         self._position: Vector | None = None  # the last that were given
         self._orientation: Quaternion | None = None
+        self._ahead = self._aside = 0.0  # m that positions have shown with no heading
+        self._stride = STILL
 
     @property
     def is_moving(self) -> bool:
@@ -33,6 +35,12 @@ class TrueMotion:
     def pace(self) -> float:
         """Both speeds in one figure, which grows as the robot starts off."""
         return math.hypot(*self.linear.value, *self.angular.value)
+
+    @property
+    def lacks_heading(self) -> bool:
+        """Tell positions that leave the x axis, from a robot that was never said to turn."""
+        way = math.hypot(self._ahead, self._aside)
+        return way - self._ahead > TOLERATED * way + STRAY
 
     def set(
         self,
@@ -61,8 +69,11 @@ class TrueMotion:
                 if speed.is_given:
                     speed.compare(step, _minus(reckoned.position, last), time)
                 speed.measure(own, time)
+                if not (self._orientation or orientation or speed.is_given or own != step):
+                    self._follow_without_heading(position)
             else:
                 speed.begin(time)
+                self._stride = position
             self._position, self._changed = position, time
         if orientation:
             before, speed = self._orientation, self.angular
@@ -74,6 +85,14 @@ class TrueMotion:
             else:
                 speed.begin(time)
             self._orientation, self._changed = orientation, time
+
+    def _follow_without_heading(self, position: Vector) -> None:
+        """Sum the way in strides, which noise does not fill."""
+        x, y, _ = _minus(position, self._stride)
+        if math.hypot(x, y) > STRAY:
+            if self.linear.value != STILL:
+                self._ahead, self._aside = self._ahead + abs(x), self._aside + abs(y)
+            self._stride = position
 
     def next_sample(self, now: float, end: float, needs_every: bool) -> float:
         """Return when to tell the devices of it again, on the way to the end of a step.

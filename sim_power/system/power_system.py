@@ -19,7 +19,7 @@ from sim_power.core.silence import SILENCE, Silence
 from sim_power.core.timing import ROUNDING, SECOND
 from sim_power.devices.metered import reporting
 from sim_power.devices.part import DevicePart
-from sim_power.devices.true_motion import FOREVER, as_type, motion_type, odometry
+from sim_power.devices.true_motion import FOREVER, ODOMETRY, as_type, motion_type, odometry
 from sim_power.system.hosts import LocalHost, LocalProcess, Wire
 from sim_power.system.motion import TrueMotion
 from sim_power.system.part import SystemPart
@@ -193,7 +193,7 @@ class PowerSystem:
     def summary(self) -> Summary:
         """Sum the run up so far, with the keys of `simulate`."""
         gaps = list(self._gap_faults(self.part.bus.time, has_ended=True))
-        refuse_faults([*self.notices, *gaps, *self._rare_poses()])
+        refuse_faults([*self.notices, *gaps, *self._pose_faults()])
         return summarize(self.part.bus, self._robot.focus)
 
     @property
@@ -370,11 +370,16 @@ class PowerSystem:
             if device.settings.enabled and (fault := device.gap_fault(time, has_ended)):
                 yield fault.within(name)
 
-    def _rare_poses(self) -> Iterator[Notice]:
-        """A speed that comes from poses is one pose behind, which matters in a short run."""
+    def _pose_faults(self) -> Iterator[Notice]:
+        """Poses may be too few to show the speed, or lack the heading that commands go by."""
         if not (self._motion and self._followers):
             return
         now, motion = self.part.bus.time, self._motion
+        if motion.lacks_heading and any(each[2] != ODOMETRY for each in self._followers):
+            raise InputError(
+                'move: the positions leave the x axis, and nothing says which way the robot faces; '
+                'give move() the orientation too'
+            )
         doubt = max(motion.linear.doubt(now), motion.angular.doubt(now))
         if doubt > TOLERATED:
             summary = summarize(self.part.bus, self._robot.focus)

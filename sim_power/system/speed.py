@@ -14,7 +14,31 @@ TOLERATED = 0.02  # the share of a way that may be missed
 STRAY = 0.15  # m or rad by which noise may part the poses from a speed that was given
 FAR = 1.0  # the same, where each pose comes with a speed of zero
 HELD = 3.0  # s after a pose was repeated on the move, for which the next may be late too
-MOST_POSES = 257  # over which the speed of late poses is measured
+COARSE = 0.15  # s between poses, from which they do not show how a speed changes
+COASTING = 0.2  # m/s² by which a usual robot slows down with no power
+
+
+class PosePeriod:
+    """The period of poses that are each seen up to a step late. Every pose narrows it down."""
+
+    def __init__(self) -> None:
+        self.value = self._low = self._high = 0.0
+        self.begin(0.0)
+
+    def begin(self, time: float) -> None:
+        self._start, self._count = time, 0
+
+    def follow(self, time: float, seconds: float, step: float) -> None:
+        self._count += 1
+        span = time - self._start
+        low = max(self._low, (span - step) / self._count)
+        high = min(self._high, (span + step) / self._count)
+        if not self.value or low > high + ROUNDING:  # a pose was lost, or their rate has changed
+            self._start, self._count = time - seconds, 1
+            low, high = max(seconds - step, 0.0), seconds + step
+        self._low, self._high = low, high
+        if not low < self.value <= high:
+            self.value = (low + high) / 2.0
 
 
 class Speed:
@@ -27,10 +51,12 @@ class Speed:
         self._given = self._seen = self._held_until = -math.inf  # `_seen` is the last pose's time
         self._is_blank, self._stray = True, STRAY  # whether only zeros have been given
         self._shown = self._reckoned = STILL  # the ways of the poses and of the given speed
-        self._track = deque([(0.0, STILL)], MOST_POSES)  # each new pose's time, and the way so far
+        self._news, self._period = 0.0, PosePeriod()  # `_news` is the last new pose's time
         self._spans, self._has_rested = deque([0.0], 8), False  # between new poses
         # The way that the poses have shown, and how much of it `value` had not covered by `_paid`.
         self._way = self._owed = self._paid = self._fastest = 0.0
+        self._energy, self._was_slowing = 0.0, False  # in J/kg, by the last pose
+        self._unsure = 0.0  # the way on which it may have coasted
 
     def give(self, value: Vector, time: float, has_pose: bool) -> None:
         self._is_blank &= value == STILL
@@ -49,13 +75,12 @@ class Speed:
 
     def begin(self, time: float) -> None:
         """Measure from a pose of this time on."""
-        self._seen = time
-        self._track.clear()
-        self._track.append((time, STILL))
+        self._seen = self._news = time
+        self._period.begin(time)
 
     def compare(self, shown: Vector, reckoned: Vector, time: float) -> None:
         """Let the poses take over from an old speed that they have left. No heading is needed."""
-        seconds = time - self._track[-1][0]
+        seconds = time - self._news
         if math.dist(shown, reckoned) > self._largest_jump * seconds * max(seconds, 1.0):
             return
         a = self._shown = _plus(self._shown, shown)
@@ -68,7 +93,7 @@ class Speed:
 
     def measure(self, change: Vector, time: float) -> None:
         """Take the change since the last pose. A sudden one is a free jump, unless it lasts."""
-        (since, way), tick, spans = self._track[-1], time - self._seen, self._spans
+        since, tick, spans = self._news, time - self._seen, self._spans
         seconds, was_repeated, self._seen = time - since, self._seen > since, time
         if change == STILL and tick < PATIENCE - ROUNDING:
             if seconds > 2.0 * max(spans) + tick / 2.0 and not self.is_given:
@@ -91,18 +116,24 @@ class Speed:
             spans.clear()
         spans.append(seconds)
         self._has_rested = has_rested
-        if was_repeated and (self.value != STILL or seconds < 4.5 * tick):
+        is_late = self.value != STILL or seconds < 4.5 * tick or since < self._held_until
+        if was_repeated and is_late:
             self._held_until = time + HELD
         if has_rested or sudden > self._largest_jump * max(seconds, 1.0):
             self.begin(time)
             return
-        self._track.append((time, _plus(way, change)))
+        self._news, period = time, self._period
+        before = period.value
+        period.follow(time, seconds, tick)
         if not self.is_given:
             self._pay(time)
             late = tick if time < self._held_until and tick < PATIENCE - ROUNDING else 0.0
-            self.value = self._steadiest(late) if late else value
-            self.until = time + max(PATIENCE, max(spans) + 2.0 * late)
-            far = math.hypot(*change)
+            far, is_uneven = math.hypot(*change), False
+            if late:
+                value = _plus(STILL, change, 1.0 / period.value)
+                is_uneven = abs(period.value - before) > TOLERATED * before
+            self._weigh_slowing(value, far, is_uneven or seconds > COARSE)
+            self.value, self.until = value, time + max(PATIENCE, max(spans) + 2.0 * late)
             self._way, self._owed = self._way + far, self._owed + far
             self._fastest = max(self._fastest, far / seconds)
 
@@ -111,46 +142,25 @@ class Speed:
         self.value, self.until = STILL, math.inf
 
     def doubt(self, time: float) -> float:
-        """Return the share of the poses' way that was missed, or overshot, for their rarity."""
+        """Return the share of the poses' way that their rarity has hidden or blurred."""
         owed = self._owed
         if owed > 0.0 and not self.is_given:
             owed = max(owed - math.hypot(*self.value) * (time - self._paid), 0.0)
-        return abs(owed) / self._way if abs(owed) > 1.5 * PATIENCE * self._fastest > 0.0 else 0.0
+        owed = abs(owed) if abs(owed) > 1.5 * PATIENCE * self._fastest else 0.0
+        return (owed + self._unsure) / self._way if self._way else 0.0
 
     def _pay(self, time: float) -> None:
         self._owed -= math.hypot(*self.value) * (time - self._paid)
         self._paid = time
 
-    def _steadiest(self, late: float) -> Vector:
-        """Return the speed nearest to the last that fits poses which are up to so late.
-
-        Each span back to an earlier pose bounds it, and longer spans count while they agree.
-        """
-        track, count = self._track, len(self._track) - 1
-        time, way = track[-1]
-        period = self._spans[-1]
-        if count > 3 and period > 1.5 * late > 3.0 * abs(time - track[1][0] - period * (count - 1)):
-            return self._measured  # they come on every so many steps, so all are equally late
-        bounds = [[-math.inf, math.inf] for _ in way]
-        for back in [*(each for each in (1, 4, 16, 64) if each < count), count]:
-            since, start = track[-1 - back]
-            longest, shortest = time - since + late, max(time - since - late, ROUNDING)
-            narrower = []
-            for (low, high), end, first in zip(bounds, way, start, strict=True):
-                least, most = (end - first) / longest, (end - first) / shortest
-                if least > most:
-                    least, most = most, least
-                narrower.append([least if least > low else low, most if most < high else high])
-            # An axis with next to no speed has no say, as its noise is not that of the times.
-            size = math.dist(way, start) / longest
-            if any(low - high > 1e-3 * size for low, high in narrower):
-                break
-            bounds = narrower
-        x, y, z = (
-            min(max(v, low), high) for v, (low, high) in zip(self.value, bounds, strict=True)
-        )
-        return x, y, z
+    def _weigh_slowing(self, value: Vector, far: float, is_coarse: bool) -> None:
+        """Coarse poses turn gentle braking into steps, between which the motors seem to pull."""
+        energy = math.hypot(*value) ** 2 / 2.0
+        lost, self._energy = self._energy - energy, energy
+        if is_coarse and self._was_slowing and lost > 0.0:
+            self._unsure += min(lost / COASTING, far)
+        self._was_slowing = lost > 0.0
 
 
-def _plus(a: Vector, b: Vector) -> Vector:
-    return a[0] + b[0], a[1] + b[1], a[2] + b[2]
+def _plus(a: Vector, b: Vector, times: float = 1.0) -> Vector:
+    return a[0] + b[0] * times, a[1] + b[1] * times, a[2] + b[2] * times

@@ -166,3 +166,33 @@ def test_coasting_after_a_stop_command_is_free():
     system.move(linear=(1, 0, 0))
     system.send('cmd_vel', command(0.0))
     assert joules(run(system, 5, 10, lambda time: {'linear': (1 - time / 5, 0, 0)})) == 0
+
+
+def surging(time):
+    return {'position': (time - 1.6 * math.sin(time / 2), 0, 0)}
+
+
+def surging_speed(time):
+    return {'linear': (1 - 0.8 * math.cos(time / 2), 0, 0)}
+
+
+@pytest.mark.parametrize('drive', [DRIVE, BODY], ids=['drive', 'body'])
+@pytest.mark.parametrize(('loop', 'rate'), [(50, 47), (50, 30), (60, 25), (50, 10)])
+def test_late_poses_of_a_changing_speed_cost_what_that_speed_does(drive, loop, rate):
+    wanted = joules(run(robot(drive), 60, loop, surging_speed))
+    assert joules(run(robot(drive), 60, loop, surging, rate)) == approx(wanted, rel=0.01)
+
+
+@pytest.mark.parametrize(('loop', 'rate'), [(50, 5), (50, 2), (2, 2), (1, 1)])
+def test_poses_too_rare_to_show_gentle_braking_are_refused(loop, rate):
+    with pytest.raises(InputError, match='too far apart'):
+        joules(run(robot(), 60, loop, surging, rate))
+
+
+def test_commands_need_a_heading_beside_positions_that_leave_the_x_axis():
+    with pytest.raises(InputError, match='the orientation too'):
+        joules(run(robot(COMMANDED), 20, 10, lambda time: {'position': (0, time, 0)}))
+    north = run(robot(COMMANDED), 20, 10, lambda t: Pose.planar(0, t, math.pi / 2)._asdict())
+    assert joules(north) == approx(2000, rel=0.01)
+    aside = run(robot(), 20, 10, lambda time: {'position': (0, time, 0)})
+    assert joules(aside) == approx(joules(run(robot(), 20, 10, ahead)), rel=0.01)
