@@ -264,7 +264,7 @@ class HopCheck:
         self._topic, self._warn = topic, warn
         self._last: tuple[float, Pose, Vector, str] | None = None
         self._left: list[TrackPoint] = []  # the end of each track that it hopped from
-        self._hops = 0
+        self._hops, self._shortest, self._worst = 0, math.inf, 0.0  # in a row: hop and miss, in m
 
     def look(self, time: float, place: Pose, linear: Vector, name: str) -> None:
         last, self._last = self._last, (time, place, linear, name)
@@ -272,6 +272,8 @@ class HopCheck:
             far, speed = math.dist(place[0], last[1][0]), math.hypot(*last[2])
             if name != last[3] or far > HOP + 2.0 * speed * (time - last[0]):
                 self._hop(TrackPoint(*last), TrackPoint(*self._last), far, speed)
+            elif 0 < self._hops < HOPS and name == self._left[-1].name:
+                self._worst = max(self._worst, TrackPoint(*last).miss(TrackPoint(*self._last)))
 
     def _hop(self, last: TrackPoint, now: TrackPoint, far: float, speed: float) -> None:
         back = [
@@ -280,8 +282,11 @@ class HopCheck:
             if each.name == now.name and (now.name != last.name or each.miss(now) < far / 5.0)
         ]
         self._left = [*(each for each in self._left if each not in back), last][-MOST_TRACKS:]
-        if not back:
-            self._hops = 0
+        if back and now.name == last.name:  # tracks lie further apart than any of them is wide
+            self._shortest = min(self._shortest, far)
+            self._worst = max(self._worst, min(each.miss(now) for each in back))
+        if not back or self._worst > self._shortest / 5.0:
+            self._hops, self._shortest, self._worst = 0, math.inf, 0.0
         elif (
             math.dist(now.linear, last.linear) > max(0.02 * speed, 0.01)
             or abs(now.place.position[2] - last.place.position[2]) > HOP

@@ -15,7 +15,7 @@ SLIP = 0.1  # share of a twist that wheels may lose on the ground
 DRIFT = 0.1  # m/s at which a pose may wander beside a twist that has worked
 CREEP = 0.02  # m/s at which it may beside one that has always been zero
 ROUNDING = 1e-6  # m
-LEAST = 0.1  # m of disagreement in all
+LEAST = 0.1  # m of disagreement in all; for a drive's slope, m of its way
 STEEPEST = 0.5  # a drive's height that changes faster than its place is a lift's, or a fall
 NOISE = 3.0  # times the median change of a miss from step to step
 MEMORY, FEWEST = 40, 6  # steps that tell the noise
@@ -53,6 +53,7 @@ class Mismatch:
 
     def __init__(self) -> None:
         self.joules = self.metres = self.legs = self.noise = 0.0
+        self.variance = 0.0  # of the joules, where noise adds up
         self.changes: deque[float] = deque(maxlen=MEMORY)
 
     def is_jump(self, before: float, miss: float, after: float) -> bool:
@@ -65,10 +66,13 @@ class Mismatch:
         self.metres += abs(metres)
         self.legs += legs
 
-    def matters(self, whole: float, has_ended: bool) -> bool:
-        has_lasted = self.legs >= PATIENCE or (has_ended and abs(self.joules) > whole / 2.0)
-        is_clear = self.metres > LEAST + PATIENCE * self.noise
-        return has_lasted and is_clear and abs(self.joules) > TOLERATED * whole
+    def matters(
+        self, whole: float, has_ended: bool, least: float = LEAST, brief_share: float = 0.5
+    ) -> bool:
+        joules = abs(self.joules)
+        has_lasted = self.legs >= PATIENCE or (has_ended and joules > brief_share * whole)
+        is_clear = self.metres > least + PATIENCE * self.noise and joules**2 > self.variance
+        return has_lasted and is_clear and joules > TOLERATED * whole
 
 
 class PoseCheck:
@@ -88,7 +92,8 @@ class PoseCheck:
         self._held = self._leg = Step()
         self._steps: deque[Step] = deque(maxlen=3)
         self._level, self._height = Mismatch(), Mismatch()
-        self._whole, self._count = 0.0, 0
+        self._whole, self._way, self._count = 0.0, 0.0, 0
+        self._has_height = False  # whether that has ever changed
         self.grade = 0.0  # what a drive adds to the slope of its pitch
         self.owed: tuple[float, float] | None = None  # seconds, and the joules that they lack
 
@@ -103,6 +108,7 @@ class PoseCheck:
         if self._held.twist_path:
             return
         self._steps.append(step)
+        self._has_height |= abs(step.rise) > ROUNDING
         if len(self._steps) < 3 or not (self._steps[1].path or self._steps[1].rise):
             return
         is_jump = self._level.is_jump(*(each.path - each.twist_path for each in self._steps))
@@ -135,11 +141,12 @@ class PoseCheck:
             return 0.0
         if self.slope_from and abs(miss) > STEEPEST * min(leg.path, leg.twist_path):
             return 0.0
-        lag = 0.0 if self.slope_from == 'height' else LAG * leg.climb_change
+        may_lag = abs(leg.rise) > ROUNDING and self.slope_from != 'height'
+        lag = LAG * leg.climb_change if may_lag else 0.0
         return miss if abs(miss) > 2.0 * self._height.noise + lag else 0.0
 
     def _close(self, farther: float, higher: float) -> None:
-        leg, self._leg, self._count = self._leg, Step(), 0
+        leg, count, self._leg, self._count = self._leg, self._count, Step(), 0
         seconds, path, rise = leg.seconds, leg.twist_path, leg.twist_rise
 
         def joules(level: float, up: float) -> float:
@@ -155,6 +162,12 @@ class PoseCheck:
             self.grade = (rise - leg.twist_rise) / path
         own = joules(path, rise)
         self._whole += abs(own)
+        self._way += abs(leg.twist_chord)
+        if abs(leg.rise) <= ROUNDING:  # the noise is then the pitch's, which adds up along the way
+            stray = 2.0 * self._height.noise * math.sqrt(count)
+            self._height.variance += (
+                joules(path, abs(rise) + stray) - joules(path, abs(rise))
+            ) ** 2
         for tally, metres, other in (
             (self._level, farther, (path + farther, rise)),
             (self._height, higher, (path, rise + higher)),
@@ -168,7 +181,10 @@ class PoseCheck:
             seconds, path, rise = self._leg.seconds, self._leg.twist_path, self._leg.twist_rise
             whole += abs(self._watts(path / seconds, rise / seconds)) * seconds
         is_far = level.matters(whole, has_ended)
-        if self._has_warned or not (is_far or height.matters(whole, has_ended)):
+        least = 0.0 if self.slope_from and self._way > LEAST else LEAST
+        # No localiser has corrected a height that never changed, so a brief miss counts too.
+        is_high = height.matters(whole, has_ended, least, 0.5 if self._has_height else 0.0)
+        if self._has_warned or not (is_far or is_high):
             return
         self._has_warned = True
         text = 'the pose does not move or climb as its twist says, so the motion is not known'

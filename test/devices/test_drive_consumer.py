@@ -104,6 +104,16 @@ def test_clean_stop_and_go_is_not_smoothed_away():
     assert joules == approx(10 * KINETIC / 0.7, rel=0.01)
 
 
+@pytest.mark.parametrize('rate', RATES)
+@pytest.mark.parametrize(
+    ('speed', 'ramp', 'until'), [(0.5, 0.5, 1.5), (0.5, 0.2, 2), (0.2, 0.2, 1)]
+)
+def test_clean_stop_and_go_rolls_at_its_own_cost_until_it_brakes(rate, speed, ramp, until):
+    times, speeds = [0, ramp, until, until + ramp], [0, speed, speed, 0]
+    joules = robot(rate=rate).move(3, x=lambda t: float(np.interp(t, times, speeds)))
+    assert joules == approx(KINETIC * speed**2 / 0.7 + 14 * speed * (until - ramp / 2), rel=0.015)
+
+
 def test_braking_returns_its_share_of_the_kinetic_energy():
     rig = robot(rolling_resistance=0, regeneration_efficiency=0.4)
     assert rig.move(3, x=lambda t: max(1 - t, 0)) == approx(-0.4 * KINETIC, rel=1e-3)

@@ -124,6 +124,34 @@ def test_a_drone_that_starts_still_on_a_pad_stands_there_and_lands_there(pad):
     assert not rig.notices
 
 
+@pytest.mark.parametrize('values', [{}, {'ground_height': 0}], ids=str)
+@pytest.mark.parametrize('noise', [0, 0.01])
+@pytest.mark.parametrize(('top', 'rate'), [(1, 0.1), (2, 0.16), (0.5, 0.1)])
+def test_a_slow_take_off_and_landing_are_flight_down_to_the_ground(top, rate, noise, values):
+    rig, way = drone(rate=30, noise=noise, **values), top / rate
+    legs = (5, 0, 0), (way, 0, rate), (15, top, 0), (way, top, -rate), (1, 0, 0), (20, 0, 0)
+    joules = fly(rig, *legs)
+    assert (sum(joules), joules[-1]) == (approx((2 * way + 15) * HOVER, rel=0.02), 0)
+    assert not rig.notices
+
+
+def test_a_hover_just_over_the_ground_is_a_fault_until_the_ground_is_stated():
+    open_, stated = drone(), drone(ground_height=0)
+    for rig in (open_, stated):
+        fly(rig, (5, 0, 0), (2, 0, 0.1), (30, 0.2, 0))
+    assert codes(open_.notices) == ['flight_unknown']
+    assert (stated.joules, stated.notices) == (approx(32 * HOVER, rel=0.01), [])
+
+
+@pytest.mark.parametrize('bias', [-0.1, 0.1])
+def test_a_rate_of_climb_that_the_height_does_not_follow_is_no_flight(bias):
+    rig = drone()
+    assert rig.move(10, z=bias) == 0
+    fly(rig, (2, 0, 1), (2, 2, -1))
+    rig.move(2, z=bias)
+    assert rig.move(10, z=bias) == 0
+
+
 def test_a_drone_that_is_spawned_over_its_pad_stands_where_it_falls():
     rig = drone()
     assert fly(rig, (0.02, 1.5, 0), (0.5, 1.5, -2), (1, 0.5, 0), (30, 0.5, 0))[-1] == 0

@@ -79,7 +79,8 @@ def record(pose_source):
         joints = {'name': ['wheel', 'rotor'], 'velocity': [speed * 20, 300 + 50 * math.sin(time)]}
         bag.add(early, '/joint_states', r.JOINTS, header=head, **joints)
         bag.add(early, '/wrench', WRENCH, header=head, wrench={'torque': {'z': 2 + math.cos(time)}})
-        bag.add(early, '/ground_truth/odom', r.ODOMETRY, **r.odometry(time, speed, x=x, z=x / 9))
+        climb = {'twist': {'twist': {'linear': {'x': speed, 'z': speed / 9}}}}
+        bag.add(early, '/ground_truth/odom', r.ODOMETRY, **r.odometry(time, x=x, z=x / 9) | climb)
         if pose_source == 'tf':
             links = [r.link(time, 'odom', 'base', x=x - 1.25), r.link(time, 'map', 'odom', x=1)]
             bag.add(early, '/tf', r.TF, transforms=links)

@@ -196,3 +196,12 @@ def test_commands_need_a_heading_beside_positions_that_leave_the_x_axis():
     assert joules(north) == approx(2000, rel=0.01)
     aside = run(robot(), 20, 10, lambda time: {'position': (0, time, 0)})
     assert joules(aside) == approx(joules(run(robot(), 20, 10, ahead)), rel=0.01)
+
+
+@pytest.mark.parametrize(('loop', 'rate'), [(50, 40), (30, 20), (20, 15)])
+def test_late_poses_of_hard_braking_cost_what_that_speed_does(loop, rate):
+    speed = run(robot(DRIVE), 60, loop, lambda time: {'linear': (1 - 0.8 * math.cos(time), 0, 0)})
+    poses = run(
+        robot(DRIVE), 60, loop, lambda time: {'position': (time - 0.8 * math.sin(time), 0, 0)}, rate
+    )
+    assert joules(poses) == approx(joules(speed), rel=0.01)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+from sim_power.core.geometry import Vector
 from sim_power.core.notices import Notice, Warn
 from sim_power.devices.consumers.doubt import Doubt
 
@@ -11,7 +12,9 @@ NEAR_GROUND = 0.3  # m, which allows for landing gear
 HIGHEST_PAD = 2.0  # m from the origin; a real drone's height also drifts this far in a flight
 MOVING = 0.2  # m/s
 DRIFT = 0.05  # m/s by which the height of a standing drone wanders
-SETTLING = 1.5  # s in which a simulated drone drops from where it was spawned
+SETTLING = 1.5  # s in which a simulated drone drops from where it was spawned, or eases to a halt
+TRAIL = 0.25  # s over which a height shows which way it goes
+LIFT = 0.1  # m of climb that take a drone off the ground
 TAKE_OFF = 3.0  # s of motion that take a drone off the ground
 PATIENCE = 10.0  # s for which a drone may pause on its way down
 FIX = 'publish on armed_topic; or if its height does not drift, set ground_height to that at rest'
@@ -30,13 +33,40 @@ class FlightState:
         self._ground = self._highest = math.nan
         self._age = self._moved = self._stood = self._paused = 0.0  # s
         self._may_stand, self._may_hover = Doubt(PATIENCE), Doubt(SETTLING)
+        self._trail = self._lift = 0.0  # m: the recent height, and the climb since it last sank
+        self._rising, self._eased = 0.0, math.inf  # s of an unseen take-off, and since a climb
 
-    def observe(self, height: float, speed: float, seconds: float, ground: float) -> None:
-        """Take the height and speed after these seconds, and the ground's height or NaN."""
+    def observe(self, height: float, velocity: Vector, seconds: float, ground: float) -> float:
+        """Take the motion after these seconds, and the ground's height or NaN.
+
+        Return the seconds for which it has turned out to be flying already.
+        """
+        speed, climb = math.hypot(*velocity), self._confirmed(height, velocity[2], seconds)
+        is_clear = abs(climb) > DRIFT
+        self._eased = 0.0 if is_clear else self._eased + seconds
+        if is_clear:
+            self._lift = self._lift + climb * seconds if climb > 0.0 else 0.0
+        is_landing = self.is_flying and climb < 0.0 and self._eased < SETTLING
+        is_aloft = speed > MOVING or is_landing or self._lift > LIFT
+        if math.isnan(ground):
+            self._guess(height, speed, seconds, is_aloft, is_clear or is_landing)
+        else:
+            self.is_flying = is_aloft or not abs(height - ground) <= NEAR_GROUND
+        missed, self._rising = self._rising, 0.0
+        if climb > 0.0 and not self.is_flying:
+            self._rising = missed + seconds if is_clear else min(missed + seconds, SETTLING)
+        return missed * self.is_flying
+
+    def _confirmed(self, height: float, climb: float, seconds: float) -> float:
+        """Return the rate of climb if the height goes that way too, as either alone may drift."""
+        gone = height - self._trail if seconds and math.isfinite(self._trail) else 0.0
+        self._trail = height - gone * math.exp(-seconds / TRAIL)
+        return climb if gone * climb > 0.1 * TRAIL * climb * climb else 0.0
+
+    def _guess(
+        self, height: float, speed: float, seconds: float, is_aloft: bool, is_climbing: bool
+    ) -> None:
         is_still = speed <= MOVING
-        if not math.isnan(ground):
-            self.is_flying = not (is_still and abs(height - ground) <= NEAR_GROUND)
-            return
         if math.isnan(self._ground):
             self._starts_aloft = is_still and not abs(height) <= HIGHEST_PAD
             self._ground = height if is_still and not self._starts_aloft else 0.0
@@ -46,10 +76,10 @@ class FlightState:
             self._ground = height
         over = height - self._ground
         self._has_risen |= over > NEAR_GROUND
-        self.is_flying = not (is_still and min(abs(over), abs(height)) <= NEAR_GROUND)
+        self.is_flying = is_aloft or not min(abs(over), abs(height)) <= NEAR_GROUND
         if not self.is_flying:
             self._stand(over, speed, seconds)
-        elif is_still:
+        elif is_still and not is_climbing:
             self._hover(height, seconds)
         else:
             self._fly(height, seconds)
@@ -76,7 +106,8 @@ class FlightState:
     def _hover(self, height: float, seconds: float) -> None:
         has_descended = height < self._highest - NEAR_GROUND
         is_low = has_descended and height - self._ground <= HIGHEST_PAD + 0.05 * self._highest
-        is_open = is_low or (self._starts_aloft and not self.is_origin_on_ground)
+        may_drift = self._starts_aloft or abs(height - self._ground) <= NEAR_GROUND
+        is_open = is_low or (may_drift and not self.is_origin_on_ground)
         self._may_stand.add(seconds, 1.0, is_open)
         self._may_hover.add(seconds, 1.0, 0.0)
         self._paused += seconds

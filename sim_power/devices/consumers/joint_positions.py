@@ -12,6 +12,8 @@ from sim_power.core.pose_check import LAG, LONGEST_LEG, SHORTEST_LEG, TOLERATED,
 from sim_power.devices.consumers.joints import LEAST_TRAVEL, Joints
 
 INTERVAL = 0.04  # s between looks, in which a wheel turns by less than half
+WINDOW, FEWEST = 0.4, 8  # s and looks that tell whether a joint holds still
+PEAK = 4.0  # times the mean size of noise
 
 
 @dataclass
@@ -43,6 +45,18 @@ class Total:
         return radians * self.impulse / self.seconds
 
 
+@dataclass
+class Window:
+    """A joint's radians since `start`, there and back."""
+
+    start: float
+    position: float
+    said: float = 0.0  # by the velocity
+    went: float = 0.0  # by the position
+    looks: int = 0
+    reversals: int = 0  # of the velocity
+
+
 class PositionCheck:
     """A position that does not change says nothing, nor does a step of over `fastest` radians."""
 
@@ -51,7 +65,10 @@ class PositionCheck:
         self._legs: dict[str, Leg] = {}
         self._totals: dict[str, Total] = {}
         self._due: dict[str, float] = {}  # by the first name in a message, for each publisher
-        self._has_warned = False
+        self._windows: dict[str, Window] = {}
+        # For each joint that holds still: the peak of its velocity's noise, and its true speed.
+        self.holding: dict[str, tuple[float, float]] = {}
+        self._has_warned = self._has_positions = False
 
     def look(self, message: Any, joints: Joints, time: float) -> None:
         names, positions = message.name, getattr(message, 'position', ())
@@ -66,6 +83,7 @@ class PositionCheck:
         self, name: str, time: float, position: float, speed: float, effort: float | None
     ) -> None:
         leg = self._legs.get(name) or self._legs.setdefault(name, Leg(time, time, position, speed))
+        self._watch(name, leg, time, position, speed)
         leg.pending += (leg.speed + speed) / 2.0 * (time - leg.time)
         if step := position - leg.position:
             leg.said += leg.pending
@@ -89,6 +107,23 @@ class PositionCheck:
         elif seconds < LONGEST_LEG:
             return
         self._legs[name] = Leg(time, time, position, speed, leg.pending)
+
+    def _watch(self, name: str, last: Leg, time: float, position: float, speed: float) -> None:
+        """A velocity that goes to and fro while the position does not is noise."""
+        window = self._windows.get(name) or self._windows.setdefault(name, Window(time, position))
+        window.said += abs(speed) * (time - last.time)
+        window.went += abs(position - last.position)
+        window.reversals += speed * last.speed < 0.0
+        window.looks += 1
+        if (seconds := time - window.start) < WINDOW or window.looks < FEWEST:
+            return
+        self._has_positions |= bool(position)
+        if self._has_positions and window.reversals > 1 and window.went < window.said / 3.0:
+            creep = (position - window.position) / seconds
+            self.holding[name] = (PEAK * window.said / seconds, creep)
+        else:
+            self.holding.pop(name, None)
+        self._windows[name] = Window(time, position)
 
     def report_faults(self, has_ended: bool) -> None:
         totals, tally = self._totals, Mismatch()

@@ -144,7 +144,10 @@ class MotorConsumer(BaseConsumer[MotorSettings]):
     def _shafts(self) -> Iterator[tuple[float, float]]:
         """Yield speeds and torques. default_effort is what turning takes, and not holding."""
         loaded, default = self._efforts.loaded, self.settings.default_effort
+        holding = self._positions.holding
         for name, (speed, effort) in self.state.joints.items():
+            if name in holding and abs(speed) < holding[name][0]:
+                speed = holding[name][1]
             if name in self.torques:
                 yield speed, self.torques[name]
             elif name in loaded and (effort is not None or math.isnan(default)):

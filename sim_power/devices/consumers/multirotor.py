@@ -165,9 +165,13 @@ class MultirotorConsumer(OdometryConsumer[MultirotorSettings]):
 
     def observe(self, motion: BodyMotion, seconds: float) -> None:
         if self.is_armed is None:
-            speed = math.hypot(*(axis.clear_value for axis in self.smoothed))
+            x, y, z = self.smoothed
+            velocity = (x.clear_value, y.clear_value, z.clear_value)
             ground = self.reader.in_world((0.0, 0.0, self.settings.ground_height))[2]
-            self._state.observe(motion.place.position[2], speed, seconds, ground)
+            missed = self._state.observe(motion.place.position[2], velocity, seconds, ground)
+            if missed and not self.restated_joules:
+                watts = max(self.steady_watts(0.0, 0.0) - self.idle(), 0.0)
+                self.restated_joules = (self.twists.heard - missed, watts * missed)
 
     def steady_watts(self, level: float, climb: float) -> float:
         s = self.settings

@@ -11,7 +11,9 @@ MEMORY = 100  # blocks
 GROWTH = 0.05  # the first blocks are this share of the time so far, to find noise early
 ZIGZAG_PER_SIGMA = 0.3  # the mean zigzag of white Gaussian noise, in standard deviations
 RATE_NOISE = 0.025  # m/s² of noise left in an acceleration: an eighth of usual rolling resistance
-SHORTEST_LAG, LONGEST_LAG = 0.05, 1.0  # s
+USUAL_LAG = 0.05  # s over which a jump is spread, as no robot makes one
+SHORTEST_LAG, LONGEST_LAG = 0.01, 1.0  # s
+STEEP, STEADY = 0.6, 0.25  # m/s² of a ramp that gets less, and the share by which they may vary
 SIGMAS = 5.0  # by which a value must differ from zero
 CREEP = 1e-3  # m/s or rad/s; a simulated robot at rest is never quite still
 
@@ -49,7 +51,8 @@ class Smoother:
     """Two first-order lags in a row, as long as the input's noise requires.
 
     `value` and `rate` are the mean and the slope of the last step, so that their product adds up
-    to the change in value² / 2: smoothing delays a kinetic energy, and keeps its size.
+    to the change in value² / 2: smoothing delays a kinetic energy, and keeps its size. But it
+    lengthens the free way on which a robot brakes hard, so a steep, clean ramp gets little.
     """
 
     def __init__(self) -> None:
@@ -59,15 +62,20 @@ class Smoother:
 
     def restart(self, value: float) -> None:
         """Go on as if the input had always been `value`."""
-        self._first = self._second = self.value = value
-        self.rate = 0.0
+        self._input = self._first = self._second = self.value = value
+        self._slope = self.rate = 0.0
+        self._paused, self._is_stair = BLOCK, False
 
     def add(self, value: float, seconds: float) -> None:
         if self._gauge.add(value, seconds):
             self._tune(self._gauge.density)
         if value == self.value == self._first == self._second and not self.rate:
             return
-        share, before = -math.expm1(-seconds / self._lag), self._second
+        lag = self._lag
+        if lag < USUAL_LAG and not self._is_on_a_ramp(value, seconds):
+            lag = USUAL_LAG
+        self._input = value
+        share, before = -math.expm1(-seconds / lag), self._second
         self._first += (value - self._first) * share
         change = (self._first - before) * share
         self._second = before + change
@@ -77,6 +85,17 @@ class Smoother:
     def clear_value(self) -> float:
         """The value, or zero if noise could explain it."""
         return self.value if abs(self.value) > self._floor else 0.0
+
+    def _is_on_a_ramp(self, value: float, seconds: float) -> bool:
+        """Tell a steep, steady slope from a jump, and from the stairs of repeated values."""
+        before, slope = self._slope, (value - self._input) / seconds
+        self._slope = slope
+        if abs(slope) <= STEEP:
+            self._paused += seconds
+            return False
+        if self._paused:
+            self._paused, self._is_stair = 0.0, self._paused < BLOCK
+        return not self._is_stair and abs(slope - before) < STEADY * abs(slope)
 
     def _tune(self, density: float) -> None:
         # White noise leaves the value a variance of density / (4 lag), and the rate that / lag².

@@ -12,12 +12,13 @@ import numpy as np
 
 from sim_power.core.errors import InputError
 from sim_power.core.messages import stamp_of
-from sim_power.core.notices import Notice, Notices, Warn
+from sim_power.core.notices import Notice, Notices, Warn, ignore
 from sim_power.core.odometry import (
     FASTEST,
     LONGEST_GLITCH,
     SPEED_GLITCH,
     SPIN_GLITCH,
+    STILL,
     OdometryReader,
     no_orientation,
 )
@@ -127,6 +128,25 @@ def samples(bag: Bag, topic: str, is_in_parent: bool, warn: Warn, stride: int = 
         warn(notice.within(bag.source))
     wrong = slice(2, 5) if reader.twist.frame == 'parent' else slice(5, 8)
     return np.delete(np.frombuffer(values).reshape(-1, 5 + len(COLUMNS)), wrong, axis=1)
+
+
+def pose_samples(bag: Bag, topic: str, stride: int) -> Floats:
+    """Return rows like those of `samples`, without the slope, from how the pose changes."""
+    values, reader = array('d'), OdometryReader(topic, 'child', ignore)
+    reader.is_checked = False
+    for _, nanoseconds, message in bag.messages([(topic, ODOMETRY)], stride):
+        reader.look(message, 0.0)
+        place, recorded = reader.motion(reader.place, STILL, STILL).place, nanoseconds / 1e9
+        values.extend((stamp_of(message) or recorded, recorded, *place.position, place.yaw))
+    poses = np.frombuffer(values).reshape(-1, 6)
+    poses = poses[np.isfinite(poses).all(axis=1)]
+    poses[:, 5] = np.unwrap(poses[:, 5])
+    steps = np.diff(poses, axis=0)
+    table, steps = poses[1:][steps[:, 0] > 0.0], steps[steps[:, 0] > 0.0]
+    level = (steps[:, 2] + 1j * steps[:, 3]) * np.exp(-1j * (table[:, 5] - steps[:, 5] / 2.0))
+    table[:, 2:] = np.c_[level.real, level.imag, steps[:, 4:]] / steps[:, :1]
+    kept: Floats = table[~_glitches(table[:, 1], table[:, 2:], SPEED_GLITCH)]
+    return kept
 
 
 def _share_a_clock(

@@ -11,14 +11,14 @@ import numpy as np
 from sim_power.core.caller import option, override
 from sim_power.core.errors import InputError
 from sim_power.core.messages import TWISTS
-from sim_power.core.notices import ignore
+from sim_power.core.notices import Notices, ignore
 from sim_power.devices.consumers.base import BaseConsumer
 from sim_power.devices.consumers.cmd_vel import CmdVelConsumer, CmdVelSettings
 from sim_power.devices.device import DeviceSettings
 from sim_power.devices.part import DevicePart
 from sim_power.logs.bags.bag import Bag
 from sim_power.logs.bags.clock import RecordedClock
-from sim_power.logs.bags.motion import ODOMETRY, samples
+from sim_power.logs.bags.motion import ODOMETRY, pose_samples, samples
 from sim_power.logs.checks import TOLERANCE
 from sim_power.logs.profile import Floats, Switches
 from sim_power.planning.replay.leaps import Leaps
@@ -120,7 +120,12 @@ def _own_odometry(bag: Bag, commands: str) -> str | None:
 
 def _mean_speeds(bag: Bag, topic: str, clock: RecordedClock, leaps: Leaps, edges: Floats) -> Floats:
     """Return the speeds forward, left, up and of turning in each window; 0 where it has none."""
-    table = samples(bag, topic, False, ignore, max(bag.count(topic) // (SAMPLES * len(edges)), 1))
+    stride, found = max(bag.count(topic) // (SAMPLES * len(edges)), 1), Notices()
+    table = samples(bag, topic, False, found.add, stride)
+    is_belied = any(notice.code == 'pose_contradicts_twist' for notice in found)
+    if is_belied or not table[:, 2:6].any():
+        table = pose_samples(bag, topic, stride)
+        table[:, 2:5] *= is_belied  # or else it only turns, and the rest is noise
     table = table[(clock.reset <= table[:, 1] * 1e9) & (table[:, 1] * 1e9 <= clock.until)]
     times = [leaps.closed(clock.at(round(wall * 1e9))) for wall in table[:, 1].tolist()]
     counts = np.histogram(times, edges)[0]
