@@ -10,6 +10,7 @@ FEWEST_ROWS = 10
 FEWEST_JUMPS = 4  # of the load, to show how far the voltage moves with it
 CODES = 3  # of the commonest values, each of which may stand for no reading
 UNMOVED = 0.2  # of the move that a jump of the load usually makes in the voltage
+LIVELY = 0.9  # the share of rows in which a noisy sensor's reading changes
 LEAP = 0.005  # of the voltage
 
 
@@ -24,7 +25,8 @@ def lost_rows(time: Floats, load: Floats, volts: Floats) -> Switches:
     if (is_dark & ~is_blank).sum() < 0.1 * (~is_blank).sum():
         lost = is_dark & is_blank
     load, volts = load[~is_dark], volts[~is_dark]
-    lost[~is_dark] = _coded(load, volts) | _frozen(time[~is_dark], load, volts)
+    time = time[~is_dark]
+    lost[~is_dark] = _coded(load, volts) | _frozen(time, load, volts) | _stuck(time, load, volts)
     return lost
 
 
@@ -86,4 +88,29 @@ def _frozen(time: Floats, load: Floats, volts: Floats) -> Switches:
         least = max(LEAP * volts[stop], noise, ohms * abs(jumps[stop]) / 2)
         is_sudden = time[stop + 1] - time[stop] < (time[stop] - time[start]) / 4  # and no gap
         lost[start + 1 : stop + 1] = falls[stop] > least and is_sudden and not is_woken
+    return lost
+
+
+def _stuck(time: Floats, load: Floats, volts: Floats) -> Switches:
+    """Find a noisy load that stands still, while the voltage steps, or fails to fall."""
+    lost = np.zeros(len(load), dtype=bool)
+    jumps, moves = np.diff(load), np.diff(volts)
+    starts, stops = _runs((jumps == 0) & (load[1:] > 0) & (load[1:] < load.max()))
+    is_long = stops - starts >= 3 * FEWEST_ROWS
+    starts, stops, is_live = starts[is_long], stops[is_long], load[1:] != 0
+    for start, stop in zip(starts, stops, strict=True):
+        is_live[start:stop] = False
+    if not (len(starts) and is_live.sum() > FEWEST_ROWS and moves.any()):
+        return lost
+    if (jumps[is_live] != 0).mean() < LIVELY:
+        return lost
+    ohms = -(jumps[is_live] @ moves[is_live]) / (jumps[is_live] @ jumps[is_live])
+    drawn = np.r_[0.0, np.cumsum(load[:-1] * np.diff(time))]
+    fall = (volts[0] - volts[-1] - ohms * (load[-1] - load[0])) / (drawn[-1] or np.inf)
+    digit, noise = np.abs(moves[moves != 0]).min(), np.median(np.abs(moves[is_live]))
+    step = max(0.1 * ohms * load.max(), 8.0 * noise, 3.0 * digit) if ohms > 0 else np.inf
+    for start, stop in zip(starts, stops, strict=True):
+        own, due = np.abs(moves[start:stop]), fall * (drawn[stop] - drawn[start])
+        is_still = not own.any() and due > max(LEAP * volts[stop], 5.0 * digit)
+        lost[start + 1 : stop + 1] = is_still or (own[3:-3] > step).sum() >= 2
     return lost

@@ -26,6 +26,7 @@ class LogOptions:
     run: int | None = None  # counted from 1, in a bag with resets or a flight log with reboots
     speed: float | None = None  # m/s, on the legs of a route that state none
     consumers: frozenset[str] = frozenset()  # in lower case
+    judges_reserve: bool = False
     is_time_scaled: bool = False  # the battery's charge falls faster than its current says
     # What the answer is made from. `formats.py` sets these.
     runs_load: bool = True  # as it is read; `fit` finds out itself what the rows mean

@@ -64,6 +64,7 @@ class Profile:
     notices: Notices = field(default_factory=Notices)
     gauge_fall: float = np.nan  # the share by which the logger's own percentage fell
     has_cell_voltage: bool = False  # its heading says so, and it may be one cell's of a pack
+    has_nominal_voltage: bool = False  # a list of tasks has the same in every row
 
     def __post_init__(self) -> None:
         if self.rows not in ('start', 'end'):

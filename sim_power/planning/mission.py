@@ -101,7 +101,12 @@ def read_mission(robot: Robot, source: str | Path | Profile, request: Request) -
         motion = motion_topics(robot) if r.drive == 'motion' else None
         consumers = frozenset(name.lower() for name in robot.consumers)
         is_scaled = battery_spec(robot.settings).time_scale != 1.0
-        options = dataclasses.replace(r.options, consumers=consumers, is_time_scaled=is_scaled)
+        options = dataclasses.replace(
+            r.options,
+            consumers=consumers,
+            judges_reserve=r.judges_reserve,
+            is_time_scaled=is_scaled,
+        )
         found = read_log_or_route(source, r.rows, r.topic, r.progress, options, motion)
         if isinstance(found, Route):
             mission = _of_route(robot, found, r)

@@ -17,7 +17,7 @@ from sim_power.planning.start_charge import Voltages, has_voltage
 
 LEAST = 0.05  # of the charge; a smaller difference may be a gauge's rounding or drift
 # By these factors the log may show more than it draws.
-AGED, CLIPPED, WRONG_UNIT = 1.6, 1.25, 10.0
+AGED, CLIPPED, WRONG_UNIT = 1.2, 1.05, 10.0
 PINNED = 0.1  # the share of the load that is at its very highest reading, if that is clipped
 RESIZING = {'capacity', 'parallel', 'series', 'preset'}
 

@@ -49,7 +49,7 @@ def logged_start(
     `load` is what is run, which stands in where the log has measured none.
     """
     give = f'give {override("initial_percentage")}'
-    if log is None or not has_voltage(log):
+    if log is None or not has_voltage(log) or (log.has_nominal_voltage and not is_asked):
         if is_asked:
             source = log.source if log else 'a route'
             raise InputError(f'{source}: has no voltage to start from; add voltage_v, or {give}')

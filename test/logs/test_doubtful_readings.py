@@ -72,6 +72,7 @@ def test_a_true_rest_is_no_dropout_even_if_the_voltage_is_logged_seldom(drawn, e
         'Battery Current (A),Aux Battery Current (A)',
         'Main Battery Current (A),Second Battery Current (A)',
         'Current (A),Backup Current (A)',
+        'battery_current_a,aux_battery_a',
     ],
 )
 def test_two_currents_are_refused_with_the_flag_that_adds_them(drawn, head):
@@ -111,10 +112,38 @@ def test_half_of_what_the_percentage_shows_is_refused_unless_the_pack_is_another
     assert drawn(*table, overrides={'capacity': 20.0}) == approx(0.625, rel=1e-3)
 
 
-@pytest.mark.parametrize('percentage', [100 - 14 * AH, 100 - 4 * AH, 0 * T, 20 * VOLTS - 410])
+@pytest.mark.parametrize('percentage', [100 - 11.5 * AH, 100 - 4 * AH, 0 * T, 20 * VOLTS - 410])
 def test_an_aged_or_larger_pack_or_a_poor_gauge_is_no_contradiction(drawn, percentage):
     table = f'{LOG},SOC (%)', T, VOLTS, AMPS, percentage
     assert drawn(*table, is_quiet=True) == approx(2.5, rel=1e-3)
+
+
+def test_a_gauge_that_falls_two_fifths_further_is_refused(drawn):
+    refused(drawn, f'{LOG},SOC (%)', T, VOLTS, AMPS, 100 - 14 * AH, match='at least 35%')
+
+
+def test_a_current_that_sticks_while_the_voltage_goes_on_is_a_gap(drawn):
+    amps = np.where((T > 90) & (T < 900), AMPS[90], AMPS)
+    refused(drawn, LOG, T, VOLTS, amps, match='no readings from 90 s to 900 s')
+
+
+def test_a_subtotal_is_not_added_to_its_parts(drawn):
+    left, right = 0.5 * WATTS - 10, np.roll(0.2 * WATTS, 7)
+    head = 'time_s,left_w,right_w,wheels_w,computer_w'
+    table = head, T, left, right, left + right, WATTS - left - right
+    flags = refused(drawn, *table, match='is the sum of')
+    assert drawn(*table, columns=flags[0]) == approx(2.5, rel=1e-3)
+
+
+def test_a_short_time_with_no_unit_and_no_witness_judges_no_reserve(drawn):
+    table = 'time,current_a', T / 60, -AMPS
+    with pytest.raises(InputError, match='time_min'):
+        drawn(*table, reserve=0.2)
+    assert drawn(*table, reserve=0.2, columns={'time_min': 'time'}) == approx(2.5, rel=1e-3)
+
+
+def test_microwatts_are_read(drawn):
+    assert drawn('time_s,power_uw', T, WATTS * 1e6, is_quiet=True) == approx(2.5, rel=1e-3)
 
 
 def test_a_clipped_current_is_refused_and_a_true_limit_is_not(drawn):
@@ -124,8 +153,9 @@ def test_a_clipped_current_is_refused_and_a_true_limit_is_not(drawn):
     assert drawn(LOG, T, volts, amps, is_quiet=True) == approx(1.3, rel=1e-3)
 
 
-def test_a_cells_voltage_is_not_taken_for_the_packs(drawn):
-    table = 'Time (s),Cell Voltage (V),Current (A)', T, VOLTS / 6, AMPS
+@pytest.mark.parametrize('word', ['Cell', 'Avg'])
+def test_a_cells_voltage_is_not_taken_for_the_packs(drawn, word):
+    table = f'Time (s),{word} Voltage (V),Current (A)', T, VOLTS / 6, AMPS
     refused(drawn, *table, match="a cell's")
     assert drawn(*table, drive='current') == approx(2.5, rel=1e-3)
 

@@ -119,7 +119,7 @@ def test_units_of_a_log_are_converted_and_gaps_are_kept(read):
         ('time_s,power_w\n0,5\n1,5 kW\n', ':3: .* its unit in the heading'),
         ('time_s,power_w\n0,5\n1,1_0\n', ':3: .* not a number'),
         ('time_s,power_w\n0,5\n#REF!,5\n2,5\n', ':3: .* not a number'),
-        ('time_s,power_w\n0,5\n1,5\nTotal,10\n', ':4: .* delete the row'),
+        ('time_s,power_w\n0,5\n1,5\nTotal,10\n2,5\n', ':4: is a total, but rows follow'),
         ('time_s,power_w\n0,12,5\n1,12,5\n', ':2: has 3 cells .* decimal points'),
         ('time_s,power_w,voltage_v\n0,35,24\n1,3', ':3: has 2 cells'),
         ('time_s,power_w,note\n0,5,"a\n1,5,b\n2,5,c\n', ':2: a quotation mark'),

@@ -43,6 +43,10 @@ def refusal(run):
         'Task,Power (W),Duration (h),Energy (Wh);a,300,0.5,150;b,200,1,200;c,30,2,60',
         'task,duration_min,power_w;lift,30,300;drive,60,200;idle,120,30;Total,210,530',
         'task,duration_min,power_w;lift,30,300;drive,60,200;idle,120,30;Total,210,',
+        'task,duration_min,power_w;lift,30,300;drive,60,200;idle,120,30;,210,530',
+        'task,duration_min,duration_h,power_w;lift,30,0.5,300;drive,60,1,200;idle,120,2,30',
+        'task,duration_min,power_w,% of total;lift,30,300,37;drive,60,200,49;idle,120,30,14',
+        'time_min,power_w;0,300;30,200;90,30;210,0;Total mission,410',
         'no,duration,power_w;1,0:30:00,300;2,1:00:00,200;3,2:00:00,30',
         'duration_min,lift_w,drive_w;30,300,0;60,0,200;120,0,30',
         'time_min,duration_min,power_w;0,30,300;30,60,200;90,120,30',
@@ -60,6 +64,19 @@ def test_every_task_runs_for_its_own_time(run, text):
     result = run(text)
     assert (result.summary['energy_wh'], result.summary['duration_s']) == approx((410, 12600))
     assert not result.notices
+
+
+@pytest.mark.parametrize('more', [('', '', ''), (',Charge (Ah)', ',5', ',4')], ids=str)
+def test_a_tasks_current_is_what_it_draws(run, more):
+    text = 'Task,Duration (h),Current (A){};lift,0.5,10{};drive,2,2{}'.format(*more)
+    assert run(text).summary['final_percentage'] == approx(0.41)
+
+
+def test_a_nominal_voltage_does_not_say_how_full_the_pack_starts(run):
+    pack = {'kind': 'battery', 'capacity': 100.0, 'constant_coef': 25.2, 'linear_coef': -4.2}
+    text = 'Task,Duration (h),Voltage (V),Current (A);lift,0.5,24,10;drive,2,24,2'
+    result = run(text, {'battery': pack})
+    assert (result.summary['final_percentage'], result.warnings) == (approx(0.91), [])
 
 
 def test_one_task_is_a_plan(run):
@@ -123,7 +140,9 @@ def test_what_a_device_does_is_asked_for_in_watts(refusal, heading, value, nodes
     assert f'a column {next(iter(nodes))}_w' in message and not flags_in(message)
 
 
-@pytest.mark.parametrize(('heading', 'value'), [('duty', 0.5), ('lidar_on', 0), ('efficiency', 80)])
+@pytest.mark.parametrize(
+    ('heading', 'value'), [('duty', 0.5), ('lidar_on', 0), ('efficiency', 80), ('trips', 'x4')]
+)
 def test_an_unread_number_is_refused_until_it_is_left_out(run, refusal, heading, value):
     text = f'time_h,power_w,{heading};0,50,{value};2,0,{value}'
     (flag,) = flags_in(refusal(text))
@@ -144,7 +163,9 @@ def test_a_measured_power_may_have_other_columns(run):
 def test_a_route_refuses_a_parameter_but_not_a_pose(run, refusal):
     text = 'x_m,y_m,speed_mps,{};0,0,,0.1;100,0,1,0.1'
     assert 'parameter file' in refusal(text.format('rolling_resistance'), DRIVE)
-    assert not run(text.format('yaw'), DRIVE).notices
+    assert 'z_m' in refusal(text.format('pitch'), DRIVE)
+    for heading in ('yaw', 'leg_distance_m', 'goal_tolerance'):
+        assert not run(text.format(heading), DRIVE).notices
 
 
 @pytest.mark.parametrize(

@@ -66,6 +66,34 @@ def test_a_robot_that_follows_its_commands_is_costed_by_them(run, speed):
     assert (joules(result), result.warnings) == (pytest.approx(1000.0, rel=0.005), [])
 
 
+def with_no_twist(until, where):
+    bag = Recorder()
+    for t in TICKS:
+        bag.add(t, '/cmd_vel', TWIST, linear={'x': float(t < until)})
+        bag.add(t, '/odom', ODOMETRY, **odometry(EPOCH + t, **where(t)))
+    return bag
+
+
+@pytest.mark.parametrize(
+    'where', [lambda t: {'x': t}, lambda t: {'y': t + 5.0 * (t > 40), 'yaw': math.pi / 2}]
+)
+def test_travel_that_only_the_pose_shows_is_refused_and_can_be_costed(run, where):
+    bag = with_no_twist(30, where)
+    with pytest.raises(sim_power.InputError, match='does not command'):
+        run(bag)
+    assert joules(run(bag, gaps='hold')) == pytest.approx(6000.0, rel=0.005)
+
+
+def test_turns_that_only_the_pose_shows_are_refused(run):
+    with pytest.raises(sim_power.InputError, match='does not command'):
+        run(with_no_twist(0, lambda t: {'yaw': t}), overrides={'drive.power_load_rate_yaw': 8.0})
+
+
+def test_a_pose_that_follows_the_commands_or_jumps_needs_no_twist(run):
+    result = run(with_no_twist(30, lambda t: {'x': min(t, 30.0) + 2.0 * (t // 7)}))
+    assert (joules(result), result.warnings) == (pytest.approx(3000.0, rel=0.005), [])
+
+
 @pytest.mark.parametrize('own', ['', '/r1'])
 def test_another_robots_travel_is_not_this_ones(run, own):
     bag = drive(lambda t: float(t < 10.0), lambda t: 1.0, '/r2/odom', f'{own}/cmd_vel')
@@ -135,6 +163,13 @@ def test_a_current_that_the_charge_contradicts_is_refused(run):
         drawn(run, bag)
     assert drawn(run, bag, columns={'discharged_ah': 'charge'}) == pytest.approx(2.5, rel=0.001)
     assert drawn(run, bag, columns={'discharged_ah': ''}) == pytest.approx(1.25, rel=0.001)
+
+
+def test_a_current_that_the_percentage_contradicts_is_refused(run):
+    bag = discharge(lambda t, s: {'current': s['current'] / 2.0, 'charge': math.nan})
+    with pytest.raises(sim_power.InputError, match='its own percentage shows at least 25%'):
+        drawn(run, bag)
+    assert drawn(run, bag, drive='current') == pytest.approx(1.25, rel=0.001)
 
 
 @pytest.mark.parametrize('has_clock', [True, False])

@@ -26,6 +26,7 @@ from sim_power.logs.bags.resets import DISORDER, check_one_run
 from sim_power.logs.checks import (
     check_profile,
     gaps,
+    gauge_fall,
     has_current,
     if_known,
     if_sensed,
@@ -113,6 +114,9 @@ def read_battery_states(
     _settle_sign(profile, table[:, STATUS], table[:, SHARE])
     if (amps := profile.current_a) is not None:
         profile.current_a = by_charge(source, said, time, amps, profile.voltage_v, table[:, CHARGE])
+    # A charge that agrees with the current outweighs a percentage.
+    if not (COUNTER in said or (table[:, CHARGE] > 0.0).any()):
+        profile.gauge_fall = gauge_fall(table[:, SHARE])
     check_profile(profile, options, are_rows_known=True)  # a message holds until the next
     return profile
 

@@ -14,6 +14,7 @@ from sim_power.logs.profile import SPEEDS
 from sim_power.logs.tables import choice, units
 from sim_power.logs.tables.cells import SWITCHES
 from sim_power.logs.tables.headings import (
+    DURATION,
     ROUTE_NAMES,
     ROUTE_NEEDS,
     ROUTE_ONLY,
@@ -216,7 +217,7 @@ class Head:
         lacks = {}
         if self._names_a_route and kinds & {TIME, DATE}:
             return NoTable(f'{place}: has a time, so it is no route; name its speed velocity_x_mps')
-        if not kinds & {TIME, DATE}:
+        if not (kinds & {TIME, DATE} or DURATION in task_columns(row.headings)):
             lacks['a time'] = _likely_flag(row, ('time', units.SECONDS))
         if not kinds & self._subjects:
             lacks['a load'] = _likely_flag(row, ('current', units.AMPS), ('power', units.WATTS))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Sequence
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -23,6 +25,7 @@ from sim_power.logs.voltage_signs import sign_by_voltage
 SAME_POWER = 0.05  # of the energy that passes
 STEADY_VOLTAGE = 0.25
 MOST_AMPS = 1e5
+MOST_PARTS = 20  # of which one is looked for as the sum of others
 OVERLAP = 0.02  # of a charging current, which may pass in rows that also discharge
 _LOAD = re.compile(r'\b(load|consum\w+|draw|discharge|system|batt\w*|pack)\b')
 # Beside other watts, these are the whole load, or the same load at another stage.
@@ -101,6 +104,7 @@ def _check_parts(rows: Rows, parts: list[Series], time: Floats, voltage: Floats 
     for part in parts:
         if part.column.rank != CHOSEN:
             _refuse_no_load(rows, part, len(parts))
+            _refuse_a_subtotal(rows, part, parts)
     for part in (part for part in parts if part.column.rank > OWN):
         words, watts = words_of(part.column.heading), part.in_our_unit()
         is_sum = len(parts) > 2 and watts.any() and np.allclose(2 * watts, total, rtol=0.02)
@@ -132,6 +136,25 @@ def _refuse_no_load(rows: Rows, part: Series, count: int) -> None:
         f'{rows.place}: {part.heading} {problem}, and if it is a load to add, give '
         + part.column.flag(name)
     )
+
+
+def _refuse_a_subtotal(rows: Rows, part: Series, parts: list[Series]) -> None:
+    """Refuse a changing load that is in every row the sum of a few others."""
+    watts = part.in_our_unit()
+    if not 2 < len(parts) <= MOST_PARTS or len(np.unique(watts[:1000])) < 4:
+        return
+    others = {each.heading: each.in_our_unit() for each in parts if each is not part}
+    totals = {heading: total for heading, each in others.items() if (total := each.sum())}
+    whole = watts.sum()
+    for terms in (each for count in (2, 3, 4) for each in combinations(totals, count)):
+        if math.isclose(sum(map(totals.__getitem__, terms)), whole, rel_tol=0.005) and np.allclose(
+            sum(map(others.__getitem__, terms)), watts, atol=0.005 * np.abs(watts).max()
+        ):
+            name = name_of(part.column)
+            raise InputError(
+                f'{rows.place}: {part.heading} is the sum of {listed(terms)}; to leave it out, '
+                f'give {caller.column(name, "")}, and to add it, {part.column.flag(name)}'
+            )
 
 
 def _overlaps(part: Series, parts: list[Series]) -> bool:

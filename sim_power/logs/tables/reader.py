@@ -59,6 +59,7 @@ from sim_power.logs.tables.vocabulary import (
 )
 from sim_power.logs.tables.workbook import workbook_tables
 
+OF_A_CELL = {'cell', 'avg', 'average', 'mean', 'min', 'max'}  # words in a voltage's heading
 ZIP, OLD_WORKBOOK = b'PK\3\4', b'\xd0\xcf\x11\xe0'
 
 
@@ -91,7 +92,7 @@ def read_table(
     supplies = _set_sources_aside(rows, options, direction)
     is_written = is_plan(rows)
     _drop_and_refuse(rows, direction, options, is_written, bool(supplies))
-    settle_units(rows, clocks)
+    settle_units(rows, clocks, options.judges_reserve)
     time = clocks[0].in_our_unit()
     refuse_turns(rows, time)
     columns: dict[str, Any] = {s.column.quantity: s.in_our_unit() for s in rows.of(*CARRIED)}
@@ -117,7 +118,8 @@ def read_table(
     if (gauge := rows.one(PERCENTAGE)) and not (rows.of(*COUNTERS) or is_result):
         profile.gauge_fall = gauge_fall(gauge.values)
     if (volts := rows.one(VOLTAGE)) and volts.column.rank > OWN:
-        profile.has_cell_voltage = 'cell' in volts.column.name.split('_')
+        profile.has_cell_voltage = not OF_A_CELL.isdisjoint(volts.column.name.split('_'))
+    profile.has_nominal_voltage = bool(has_tasks and volts and not np.ptp(volts.values))
     if is_written and not is_result:
         refuse_the_rest(rows, profile)
     if not (is_result or has_tasks):

@@ -30,6 +30,7 @@ CURRENT_UNITS = ('a', 'ma', 'ca')
 WHOLE_MINUTES = (60, 120, 300, 600, 900, 1800, 3600)
 FASTEST_FALL = 1e-3  # of the voltage in a second, under a steady load
 FASTEST_DRAIN = 1 / 240  # of the charge in a second
+SHORTEST_MISSION = 600.0  # s; fewer may be minutes or hours, where no voltage tells
 SHORTEST_LOG = 10.0  # seconds, where the unit is in doubt
 MOST_VOLTS, MOST_MILLIAMPS = 1000.0, 1e5
 LOWEST_CELL = 2400.0  # mV; fewer may be the hundredths of a pack's volts
@@ -131,10 +132,10 @@ class Guess(NamedTuple):
     is_sure: bool = False  # whether not even a counter may overrule it
 
 
-def settle_units(rows: Rows, clocks: Sequence[Series]) -> None:
+def settle_units(rows: Rows, clocks: Sequence[Series], is_mission: bool) -> None:
     """Give a unit to the first clock, the current and the voltage, or refuse the log."""
     time, current, voltage = clocks[0], rows.one(CURRENT), rows.one(VOLTAGE)
-    times = _time_units(rows, clocks)
+    times = _time_units(rows, clocks, is_mission)
     in_millivolts = voltage is not None and _settle_voltage(rows, voltage)
     if current:
         _settle_with_current(rows, time, times, current, in_millivolts)
@@ -233,7 +234,7 @@ def _adopt(rows: Rows, series: Series, guess: Guess) -> None:
     rows.warn(Notice('unit_assumed', rows.source, text))
 
 
-def _time_units(rows: Rows, clocks: Sequence[Series]) -> Guess:
+def _time_units(rows: Rows, clocks: Sequence[Series], is_mission: bool) -> Guess:
     series, time = clocks[0], clocks[0].values
     if _is_stated(series):
         return Guess([series.column.unit], is_sure=True)
@@ -253,7 +254,8 @@ def _time_units(rows: Rows, clocks: Sequence[Series]) -> Guess:
     is_serial = SERIAL_DAYS[0] < time[0] < time[-1] < min(time[0] + 31, SERIAL_DAYS[1])
     if is_serial or series.column.unit:
         return Guess(['s', 'days'])
-    if _falls_too_fast(rows, span):
+    is_brief = is_mission and span <= SHORTEST_MISSION and not rows.of(VOLTAGE, PERCENTAGE)
+    if is_brief or _falls_too_fast(rows, span):
         return Guess(['s', 'min', 'h'])
     fitting = _plausible_units(time, bool(rows.of(VOLTAGE, CURRENT)))
     return Guess(fitting, f'so that the log lasts {span * _factor(series, fitting[0]):.6g} s')

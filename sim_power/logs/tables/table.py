@@ -18,6 +18,9 @@ from sim_power.logs.tables.vocabulary import INSTANCE
 MAX_TITLE_LINES = 2000
 MAX_TITLE_CHARACTERS = 2_000_000
 BATCH_CELLS = 50_000
+TOTAL = re.compile(
+    r'\W*(grand |sub ?)?(totals?|sum)( (mission|time|energy|distance|route|trip|day))?\W*', re.I
+)
 LOGGED_ROWS = 100  # with this many, a logger wrote them
 
 # A comment or a code fence, but not a spreadsheet's #N/A or #REF!.
@@ -67,12 +70,15 @@ class Table:
         size = BATCH_CELLS // width
         lines: list[int] = []
         rows: list[list[str]] = []
-        line, footer = skipped, None
+        line, footer, total = skipped, None, None
         try:
             for row in reader:
                 line = skipped + reader.line_num
                 if len(row) != width or self._indent or not row[0][:1].isdigit():
                     if self._holds_no_values(row):
+                        continue
+                    if not total and TOTAL.fullmatch(next(filter(str.strip, row))):
+                        total = line, row
                         continue
                     if self.is_sheet and not re.match(r'[^\W\d]', row[0]):
                         row += [''] * (width - len(row))  # its rows end at their last value
@@ -82,6 +88,10 @@ class Table:
                     row = self._fitted(line, row)
                 if footer:
                     raise self._misshapen(*footer)
+                if total:
+                    raise InputError(
+                        f'{self.source}:{total[0]}: is a total, but rows follow it; delete it'
+                    )
                 lines.append(line)
                 rows.append(row)
                 if len(rows) == size:

@@ -12,12 +12,12 @@ from sim_power.logs.checks import TOLERANCE
 from sim_power.logs.profile import SPEEDS, Floats
 from sim_power.logs.tables.cells import DAY, BadCell, Clock, read_number
 from sim_power.logs.tables.choice import name_of
-from sim_power.logs.tables.headings import CHOSEN, DURATION, END, START, Column, task_columns
+from sim_power.logs.tables.headings import CHOSEN, DURATION, END, OWN, START, Column, task_columns
 from sim_power.logs.tables.series import Rows, Series
-from sim_power.logs.tables.vocabulary import DATE, LOADS, TIME
+from sim_power.logs.tables.table import TOTAL
+from sim_power.logs.tables.vocabulary import CURRENT, DATE, LOADS, TIME
 
 _PARTS = re.compile(r'(device|component|part|equipment|consumer|appliance|subsystem)s?', re.I)
-_TOTAL = re.compile(r'\W*(grand )?(totals?|sum)\W*', re.I)
 MOST_RISING = 8  # durations that each are longer than the last, by chance
 SLACK = TOLERANCE / 4  # of a plan's length, which rounding may leave between its tasks
 
@@ -36,7 +36,7 @@ def read_tasks(rows: Rows, is_written: bool) -> bool:
     elif first.quantity == TIME or START not in roles:
         roles[START] = first
     starts, seconds = _timing(rows, roles, clock)
-    count = len(rows) - any(_TOTAL.fullmatch(rows.sampled(at)[-1]) for at in rows.unread)
+    count = len(rows) - _ends_with_sums(rows, seconds)
     # With a start, a last row that has no length only marks the end.
     count -= bool(starts is not None and np.isnan(seconds[count - 1]))
     seconds = seconds[:count]
@@ -52,7 +52,22 @@ def read_tasks(rows: Rows, is_written: bool) -> bool:
     clock.column = first._replace(quantity=TIME, name='time', unit='s', factor=1.0, rank=CHOSEN)
     for column in roles.values():
         rows.unread.pop(column.position, None)
+    if (amps := rows.one(CURRENT)) and amps.column.rank > OWN and not (amps.values < 0).any():
+        amps.column = amps.column._replace(factor=-abs(amps.column.factor))  # what a task draws
     return True
+
+
+def _ends_with_sums(rows: Rows, seconds: Floats) -> bool:
+    """Tell a last row that is labelled so, or that lasts as long as all others and is no task."""
+    labels = [rows.sampled(at)[-2:] for at in rows.unread]
+    if any(TOTAL.fullmatch(cells[-1]) for cells in labels):
+        return True
+    if len(rows) < 3 or not np.isclose(seconds[-1], seconds[:-1].sum(), rtol=SLACK):
+        return False
+    loads = [each.values for each in rows.of(*LOADS)]
+    is_summed = all(np.isnan(w[-1]) or np.isclose(w[-1], w[:-1].sum()) for w in loads)
+    is_unnamed = any(re.search('[a-z]', above) and not last.strip() for above, last in labels)
+    return bool(loads) and is_summed and (is_unnamed or len(rows) > 3)
 
 
 def _refuse_a_clock(rows: Rows, clock: Series, is_written: bool) -> None:

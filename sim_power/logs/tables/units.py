@@ -22,7 +22,7 @@ SECONDS = _units(
     ('h hr hrs hour hours', 3600.0),
     ('d day days', 86400.0),
 )
-WATTS = _units(('w watt watts', 1.0), ('kw', 1e3), ('mw', 1e-3))
+WATTS = _units(('w watt watts', 1.0), ('kw', 1e3), ('mw', 1e-3), ('uw μw', 1e-6))
 AMPS = _units(
     ('a amp amps ampere amperes', 1.0),
     ('ma mamp mamps milliamps', 1e-3),

@@ -39,13 +39,14 @@ UNMODELLED = 'what no column holds'
 _PAYLOAD = r'payload|cargo|freight|weight|mass|carried|kg|lbs?|tonnes?|(?<! [xyz] )g$'
 _HEIGHT = r'(^|pos\w* |local )z|^h( c?m| ft)?$|alt(itude)?|height|elev(ation)?|agl|a?msl|depth'
 _SLOPE = r'slope|grade|gradient|incline|inclination'
+_WAIT = r'wait(ing)?|pause|dwell|hold|delay|hover|loiter|stop|duration'
 _DOCKED = r'dock(ed|ing)?|charger|(re)?charging|plugged|(re|^)charge$'
 _AMBIENT = r'ambient|outside|(air|outdoor|room) temp\w*|(c|degc|celsius)$'
 IN_A_ROUTE = {
     'payload_kg': rf'{_PAYLOAD}|load',
     'speed_mps': r'speed|vel|velocity|v|vx|mps|kmh|kph|mph',
-    'wait_s': r'wait(ing)?|pause|dwell|hold|delay|hover|loiter|stop|duration|(?<!m )(s|sec|min)$',
-    'z_m': rf'{_HEIGHT}|{_SLOPE}|climb',
+    'wait_s': rf'{_WAIT}|(?<!m )(?<!eta )(s|sec|min)$',
+    'z_m': rf'{_HEIGHT}|{_SLOPE}|climb|pitch',
     'docked': _DOCKED,
     'ambient_c': rf'{_AMBIENT}|temp(erature)?',
     UNMODELLED: r'(head|tail)?wind|laps?|repeats?',
@@ -87,15 +88,18 @@ _FACTOR = re.compile(
 _REMARK = re.compile(
     r'(note|comment|remark|label|name|description|activity|state|status|mode|day|date|frame|id|idx'
     r'|index|no|nr|seq|row|line|step|phase|task|leg|segment|waypoint|wp|point|receive time)s?'
-    r'( (id|index|no|nr|number|name|\d+))?'
+    r'( (id|index|no|nr|number|name|\d+))?|(percent |pct |share )?of total'
 )
 # What follows from the places or the speeds, as a planner or an odometer writes it.
 _GEOMETRY = re.compile(
     r'((pos\w*|ori\w*|q) ?)?[xyzw]( m)?|s m|.*\bflag|(yaw|heading|theta|psi|roll|pitch|kappa'
-    r'|curvature|dist|distance|lat|latitude|lon|longitude)( (m|km|rad|deg|radpm))?'
+    r'|curvature|(leg |total |cum\w* )?dist(ance)?|(\w+ )?tolerance|lat|latitude|lon|longitude)'
+    r'( (m|km|rad|deg|radpm))?'
 )
-_NUMBER = re.compile(r'\W?\d[\d.,]*(e[+-]?\d+)? ?[a-z%°/]{0,5}|yes|no|y|n|true|false|on|off|x')
+_NUMBER = re.compile(r'[\Wx]?\d[\d.,]*(e[+-]?\d+)? ?[a-z%°/]{0,5}|yes|no|y|n|true|false|on|off|x')
 _NOTHING = re.compile(r'[\W0]*|no|n|false|off')
+LEVEL = 0.002  # a mean pitch in rad, under which it is a recorded pose's noise
+WATT_HOURS = {'wh': (1.0, 0.0), 'kwh': (1e3, 0.0)}
 FEW_LOADS = 20  # different values, which a long plan repeats and a sensor does not
 
 
@@ -190,7 +194,9 @@ def refuse_the_rest(rows: Rows, plan: Profile | None = None) -> None:
         is_off = _SWITCH.search(words) or _SUNLIGHT.search(words) or A_SOURCE.search(words)
         if _is_index(words, cells) or (all(map(_NOTHING.fullmatch, cells)) and not is_off):
             continue
-        if not (has_places and _GEOMETRY.fullmatch(words)) and not _is_energy(rows, position, plan):
+        if not (has_places and _GEOMETRY.fullmatch(words)) and not _is_derived(
+            rows, position, plan
+        ):
             found[position] = heading
     if not found:
         return
@@ -247,13 +253,17 @@ def _is_settled(rows: Rows, heading: str) -> bool:
     return any(re.search(rf'\b({s[q]})\b', words) for s in suspects for q in named & s.keys())
 
 
-def _is_energy(rows: Rows, position: int, plan: Profile | None) -> bool:
-    """Tell a spreadsheet's own product of watts and hours, by row or as a running total."""
-    unit = last_unit(rows.unread[position])
-    if not plan or unit not in ('wh', 'kwh') or (watts := plan.watts()) is None:
+def _is_derived(rows: Rows, position: int, plan: Profile | None) -> bool:
+    """Tell a spreadsheet's own energy, charge or duration, by row or as a running total."""
+    if not plan:
         return False
-    cells = _sizes(rows, position) * (1000.0 if unit == 'kwh' else 1.0)
-    total = np.abs(watts) @ plan.spans() / 3600.0
+    unit, ones = last_unit(rows.unread[position]), np.ones(len(plan.time_s))
+    kinds = ((WATT_HOURS, plan.watts()), (units.AMP_HOURS, plan.current_a), (units.SECONDS, ones))
+    known, rate = next((kind for kind in kinds if unit in kind[0]), ({}, None))
+    if rate is None:
+        return False
+    cells = _sizes(rows, position) * known[unit][0]
+    total = np.abs(rate) @ plan.spans() / (1.0 if rate is ones else 3600.0)
     return bool(np.isclose([cells.sum(), cells.max()], total, rtol=TOLERANCE).any())
 
 
@@ -280,6 +290,8 @@ def _may_matter(rows: Rows, quantity: str, position: int, words: str) -> bool:
     is_set = r'.*[1-9].*|yes|y|true|on|x' if quantity in SWITCHES else r'\W*[\d.,]*[1-9].*'
     if not any(re.fullmatch(is_set, cell) for cell in cells):
         return False
+    if 'pitch' in words and _sizes(rows, position).mean() < LEVEL:
+        return False
     if quantity == LOAD:
         return not (rows.one(CURRENT) or rows.named & {*LOADS})
     if quantity == 'velocity_z_mps' and len(cells) == 1 and re.search(rf'\b({_HEIGHT})\b', words):
@@ -300,10 +312,11 @@ def _fix(rows: Rows, quantity: str, position: int, pattern: str) -> str:
         return 'if it is a load, give it in watts under a heading like lift_w, and else delete it'
     if read := rows.one(quantity):
         keep = read.column.flag(name_of(read.column))
-        return f'add it to {read.heading}, or to read that alone, give {keep}'
+        verb = 'work it into' if quantity == 'z_m' else 'add it to'
+        return f'{verb} {read.heading}, or to read that alone, give {keep}'
     leave = f'or to leave it out, give {caller.column(quantity, "")}'
     unit, known = last_unit(heading), units_of(quantity)
-    other = {'velocity_z_mps': _HEIGHT, 'z_m': f'{_SLOPE}|climb|depth', 'flying': 'landed'}
+    other = {'velocity_z_mps': _HEIGHT, 'z_m': f'{_SLOPE}|climb|depth|pitch', 'flying': 'landed'}
     is_other = re.search(rf'\b({other.get(quantity, "$^")})\b', words) or 'vd' in words.split()
     if quantity == 'slope_rad' and unit not in known:
         return f'convert it to a column slope_deg (a grade of 10% is 5.71), {leave}'
@@ -325,10 +338,10 @@ def refuse_another_current(rows: Rows) -> None:
     for position, heading in rows.unread.items():
         words, unit = words_of(heading), last_unit(heading)
         is_twin = re.sub(r'[\d ]', '', words) == re.sub(r'[\d ]', '', own)
-        is_second = _CURRENT.search(words) and _SECOND.search(words) and not _OTHER.search(words)
-        is_twin |= bool(is_second)
+        is_current = (unit in units.AMPS or _CURRENT.search(words)) and not _OTHER.search(words)
+        is_twin |= bool(is_current and _SECOND.search(words))
         is_whole = column.rank == OWN or _WHOLE.search(own)
-        if not is_twin and (is_whole or not _CURRENT.search(words) or _OTHER.search(words)):
+        if not is_twin and (is_whole or not is_current):
             continue
         if unit in units.ALL and unit not in units.AMPS:
             continue
