@@ -23,6 +23,16 @@ def data():
     return Path(folder)
 
 
+@pytest.fixture(scope='session', autouse=True)
+def quick_acks():
+    """Fast DDS reads its profiles once, for a process's first node, whichever test makes that."""
+    with pytest.MonkeyPatch.context() as patch:
+        for library in ('fastrtps', 'fastdds'):
+            profiles = Path(__file__).parent / f'support/quick_acks_{library}.xml'
+            patch.setenv(f'{library.upper()}_DEFAULT_PROFILES_FILE', str(profiles))
+        yield
+
+
 @pytest.fixture
 def env(tmp_path):
     """The environment for processes on a ROS domain of this test's own."""
@@ -37,9 +47,6 @@ def graph(env, tmp_path, monkeypatch):
 
     for name in ('ROS_AUTOMATIC_DISCOVERY_RANGE', 'ROS_LOG_DIR'):
         monkeypatch.setenv(name, env[name])
-    for library in ('fastrtps', 'fastdds'):
-        profiles = Path(__file__).parent / f'support/quick_acks_{library}.xml'
-        monkeypatch.setenv(f'{library.upper()}_DEFAULT_PROFILES_FILE', str(profiles))
     graph = Graph(env, tmp_path)
     yield graph
     graph.close()

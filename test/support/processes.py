@@ -27,11 +27,12 @@ def private_environment(folder):
     locks = Path(tempfile.gettempdir()) / f'sim_power_domains_{os.getuid()}'
     locks.mkdir(exist_ok=True)
     first = uuid.uuid4().int
+    usual = {name: text for name, text in os.environ.items() if 'quick_acks_' not in text}
     for domain in (20 + (first + i) % 80 for i in range(80)):
         with open(locks / str(domain), 'w') as lock:
             if not _takes(lock):
                 continue
-            yield os.environ | {
+            yield usual | {
                 'ROS_DOMAIN_ID': str(domain),
                 'ROS_AUTOMATIC_DISCOVERY_RANGE': 'LOCALHOST',
                 'ROS_LOG_DIR': str(folder / 'ros_log'),
