@@ -150,6 +150,7 @@ def test_a_wrong_type_a_mute_load_topic_and_a_bus_with_no_battery_are_faults(gra
     spare = COMPUTER | {'power_bus': 'powr'}
     off = ARM['arm'] | {'enabled': False, 'joint_states_topic': 'unused'}
     graph.run(ARM | {'battery': P | {'load_topics': ['heater']}, 'spare': spare, 'off': off})
+    graph.battery()  # it has heard the clock's start
     heater = graph.publisher(Float64, 'heater')
     for topic in ('joint_states', 'unused'):
         graph.node.create_publisher(String, topic, 1)
