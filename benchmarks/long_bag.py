@@ -20,7 +20,7 @@ from tenfold import is_too_dear, run_python
 USUAL_SECONDS, RATE, EPOCH = 600, 100, 1_600_000_000
 MESSAGES_A_SECOND = 180
 ROBOT = """/**/battery:
-  ros__parameters: {kind: battery, capacity: 100.0}
+  ros__parameters: {kind: battery, capacity: 100.0, constant_coef: 24.0}
 /**/wheels:
   ros__parameters: {kind: drive_consumer, mass: 50.0}
 /**/commands:

@@ -52,7 +52,7 @@ def microseconds(work: Callable[[], object]) -> float:
 
 def main() -> int:
     watts = np.random.default_rng(0).uniform(5.0, 40.0, STEPS)
-    profile, worst = sim_power.Profile(np.arange(STEPS), power_w=watts), 0.0
+    profile, worst = sim_power.Profile(np.arange(STEPS), loads_w={'legs': watts}), 0.0
     print('| System | A row of `simulate` | `draw` and `step` | Ratio |\n|---|---|---|---|')
     for name, nodes in SYSTEMS.items():
         ways = partial(sim_power.simulate, nodes, profile), partial(stepped, nodes, watts.tolist())
