@@ -403,6 +403,8 @@ class PowerSystem:
         is_adrift = self._is_adrift()
         for wire in self.process.wires:
             source, host = wire.source, wire.host
+            if not source.required:
+                continue
             if host and host.part is self.part:
                 is_awaited = wire.topic not in self._plain
             else:
@@ -410,7 +412,7 @@ class PowerSystem:
                 is_metered = host and host.name in self.part.devices
                 is_at_rest = source.is_command and not is_adrift
                 is_awaited = bool(is_metered and not (is_motion or is_at_rest))
-            if is_awaited and source.required:
+            if is_awaited:
                 yield self._silence(wire)
 
     def _is_adrift(self) -> bool:
