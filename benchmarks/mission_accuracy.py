@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sim_power import simulate
+from sim_power import InputError, simulate
 from sim_power.config.robot import load_robot
 from sim_power.core.params.writer import yaml_block
 from sim_power.fit.consumers.calibration import Calibration, calibrate
@@ -153,12 +153,15 @@ def report_rover(data: Path, folder: Path) -> None:
     runs = {t: [read_log(p) for p in sorted(data.glob(f'husky/{t}_*.csv'))] for t in TERRAINS}
 
     def errors(fitted: Sequence[Profile], judged: Sequence[Profile]) -> list[float]:
-        values = values_of(calibrate(load_robot(params), fitted))
+        try:
+            values = values_of(calibrate(load_robot(params), fitted))
+        except InputError as error:
+            print(f'Refused: {error}')
+            return [np.nan] * len(judged)
         measured = (log.power_w @ log.spans() / 3600.0 for log in judged)
         pairs = zip(judged, measured, strict=True)
         return [abs(predicted_wh(params, log, values) / wh - 1.0) for log, wh in pairs]
 
-    print('\n| Husky | Runs | Fitted to | Left out | Other terrains |\n' + '|---' * 5 + '|')
     found = {}
     for terrain, own in runs.items():
         others = [log for name in TERRAINS if name != terrain for log in runs[name]]
@@ -166,8 +169,9 @@ def report_rover(data: Path, folder: Path) -> None:
         left_out = [errors(own[:i] + own[i + 1 :], [log])[0] for i, log in enumerate(own)]
         found[terrain] = (every[: len(own)], left_out, every[len(own) :])
     found['all'] = tuple(np.concatenate(column) for column in zip(*found.values(), strict=True))
+    print('\n| Husky | Runs | Fitted to | Left out | Other terrains |\n' + '|---' * 5 + '|')
     for terrain, columns in found.items():
-        means = ' | '.join(f'{np.mean(column):.1%}' for column in columns)
+        means = ' | '.join(f'{np.nanmean(column):.1%}' for column in columns)
         print(f'| {terrain.replace("_", " ")} | {len(columns[0])} | {means} |')
 
 
