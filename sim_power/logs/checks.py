@@ -206,9 +206,8 @@ def _share_times(profile: Profile, load: Floats) -> None:
 def gaps(time: Floats) -> Switches:
     """Tell for each step whether it is far longer than the steps before it and those after it."""
     steps = np.diff(time)
-    passing = np.flatnonzero(steps > 0)
     found = np.zeros(len(steps), dtype=bool)
-    if len(passing) < 4:
+    if not (steps > GAP_SECONDS).any() or len(passing := np.flatnonzero(steps > 0)) < 4:
         return found
     paces = steps[passing]
     long = np.flatnonzero(paces > max(GAP_STEPS * np.percentile(paces, 25), GAP_SECONDS))

@@ -24,9 +24,9 @@ def lost_rows(time: Floats, load: Floats, volts: Floats) -> Switches:
     # A voltage that is logged less often than the load is missing under any load.
     if (is_dark & ~is_blank).sum() < 0.1 * (~is_blank).sum():
         lost = is_dark & is_blank
-    load, volts = load[~is_dark], volts[~is_dark]
-    time = time[~is_dark]
-    lost[~is_dark] = _coded(load, volts) | _frozen(time, load, volts) | _stuck(time, load, volts)
+    lit = ~is_dark if is_dark.any() else slice(None)  # a slice copies nothing
+    time, load, volts = time[lit], load[lit], volts[lit]
+    lost[lit] = _coded(load, volts) | _frozen(time, load, volts) | _stuck(time, load, volts)
     return lost
 
 
@@ -44,7 +44,7 @@ def _coded(load: Floats, volts: Floats) -> Switches:
     for value in values[np.argsort(-counts)[:CODES]] if len(values) > FEWEST_ROWS else ():
         if (is_code := load == value).sum() < 2:
             break
-        least = 0.1 * np.abs(load[~is_code]).max()
+        least = 0.1 * np.abs(load).max(where=~is_code, initial=0.0)
         is_real = (np.abs(jumps) > least) & ~(np.r_[False, is_code] | np.r_[is_code, False])
         edges = np.array(_runs(is_code))
         jumped, lengths = np.abs(jumps[edges]), edges[1] - edges[0]

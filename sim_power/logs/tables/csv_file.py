@@ -30,7 +30,7 @@ def csv_table(
     file = as_text(data)
 
     def progress() -> float:
-        return file.buffer.tell() / size if size else 0.0
+        return 1.0 if file.closed else file.buffer.tell() / size
 
     return Table(source, _lines(source, file), SEPARATORS, flags, progress, needs_load)
 
@@ -39,6 +39,7 @@ def _lines(source: str, file: io.TextIOWrapper) -> Iterator[str]:
     for number in range(1, MAX_LINES + 2):
         line = file.readline(MAX_LINE_LENGTH + 1)
         if not line:
+            file.close()  # which frees its bytes before the rows are checked
             return
         if '\0' in line:
             raise InputError(f'{source}:{number}: not text; save the table as CSV')

@@ -90,16 +90,14 @@ def read_loads(
 
 def _check_parts(rows: Rows, parts: list[Series], time: Floats, voltage: Floats | None) -> None:
     """Check named loads that are the whole load, with no current or total beside them."""
-    if voltage is not None:
-        total = sum((part.in_our_unit() for part in parts), np.zeros(len(time)))
-        if sign_by_voltage(time, -total, voltage) < 0:
-            raise InputError(
-                f"{rows.source}: the power's sign is reversed, as the voltage falls when it says "
-                'charging; make it positive while discharging, or for the whole load, give '
-                + parts[0].column.flag(f'charge_power_{parts[0].column.unit}')
-            )
+    total = sum((part.in_our_unit() for part in parts), np.zeros(len(time)))
+    if voltage is not None and sign_by_voltage(time, -total, voltage) < 0:
+        raise InputError(
+            f"{rows.source}: the power's sign is reversed, as the voltage falls when it says "
+            'charging; make it positive while discharging, or for the whole load, give '
+            + parts[0].column.flag(f'charge_power_{parts[0].column.unit}')
+        )
     # A logger's watts may be a source's, a radio's or a total, where our NAME_w is a load.
-    total = np.sum([part.in_our_unit() for part in parts], axis=0)
     is_logged = any(np.nanmax(each.values) > np.nanmin(each.values) for each in rows.of(VOLTAGE))
     for part in parts:
         if part.column.rank != CHOSEN:
