@@ -25,6 +25,7 @@ UNANSWERED = 3  # requests, after which it warns
 class RemoteSettings:
     """Asks a node for its parameters whenever it appears, as events tell only of later changes.
 
+    It keeps asking, as the graph may not show a node that starts again between two looks.
     Subscribe to the events first, so that no change falls between the answer and them.
     """
 
@@ -38,10 +39,12 @@ class RemoteSettings:
         self._servers = self._requests = 0
         self._asked = -math.inf
         self._since_asked: dict[str, Any] = {}
+        self._told = ''  # the last answer, as text because NaN equals nothing
 
     def hear(self, values: Mapping[str, Any]) -> None:
         """Take the values of an event."""
         self._since_asked |= values
+        self._told = ''
         if self.is_current:
             self._adopt(values)
 
@@ -50,12 +53,14 @@ class RemoteSettings:
         if (servers := self._caller.server_count()) != self._servers:
             self._servers, self.is_current = servers, not servers
             self._asked, self._requests = -math.inf, 0
-        if self.is_current:
+        if not servers:
             return
         if response := self._caller.take():
             pairs = zip(self._names, map(plain_value, response.values), strict=False)
-            self._adopt({k: v for k, v in pairs if v is not None} | self._since_asked)
-            self.is_current = True
+            values = {k: v for k, v in pairs if v is not None} | self._since_asked
+            if (told := repr(values)) != self._told:
+                self._adopt(values)
+            self.is_current, self._told = True, told
         elif time.monotonic() - self._asked > PATIENCE:
             self._ask()
 

@@ -4,9 +4,12 @@ import math
 
 import numpy as np
 import pytest
+import rclpy
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Path
 from pytest import approx
+from rcl_interfaces.srv import GetParameters
+from rclpy.parameter import Parameter
 from std_msgs.msg import Bool, Float64
 
 from support.drives import ROVER
@@ -116,3 +119,27 @@ def test_alone_it_asks_for_the_robots_file(graph):
     process = graph.spawn(*executable('path_estimator'))
     graph.wait_for(lambda: not process.is_running)
     assert 'give it the file that has the battery and the consumers' in process.output
+
+
+def test_it_follows_a_change_that_neither_the_graph_nor_an_event_shows(graph):
+    """That is all that it sees of a node which starts again between two of its looks."""
+    graph.run(NODES, composed=False, without=['drive'])
+    drive = rclpy.create_node('drive', context=graph.node.context, start_parameter_services=False)
+    graph.executor.add_node(drive)
+    values = {'payload': 50.0}
+
+    def answer(request, response):
+        parameters = (Parameter(name, value=values.get(name)) for name in request.names)
+        response.values = [each.get_parameter_value() for each in parameters]
+        return response
+
+    drive.create_service(GetParameters, '~/get_parameters', answer)
+    estimator, straight = Estimator(graph), path([0, 90], 0)
+
+    def serve():
+        graph.executor.spin_once(timeout_sec=0.0)
+
+    for values['payload'], wh in ((50.0, 0.7), (0.0, 0.35)):
+        graph.wait_for(
+            lambda wh=wh: estimator.ask(straight, serve)[0] == approx(wh + 0.503, rel=0.005)
+        )
