@@ -30,6 +30,13 @@ def joint_state(time, effort):
     return JointState(header=header, name=['wheel'], velocity=[1.0], effort=[float(effort)])
 
 
+def start(graph, way, nodes):
+    """Run nodes, and wait until each has heard the clock, from when it counts a silence."""
+    graph.run_as(way, nodes)
+    loads = {f'/{name} (W)' for name in nodes if name != 'battery'}
+    graph.wait_for(lambda: loads <= graph.books().keys())
+
+
 def stream(graph, joints, seconds, effort):
     graph.play(graph.time + seconds, 0.1, lambda t: joints.publish(joint_state(t, effort)), 20)
     graph.wait_for_acks(joints)
@@ -62,8 +69,7 @@ def command(graph, *words, each=None):
 
 @pytest.mark.parametrize('way', WAYS)
 def test_a_stream_that_stopped_is_an_error_that_stays_until_the_world_is_reset(graph, way):
-    graph.run_as(way, ARM)
-    graph.battery()
+    start(graph, way, ARM)
     joints = graph.publisher(JointState, 'joint_states')
     stream(graph, joints, 2, 10)
     graph.play(30, 1)
@@ -80,8 +86,7 @@ def test_a_stream_that_stopped_is_an_error_that_stays_until_the_world_is_reset(g
 
 @pytest.mark.parametrize('way', ['composed', 'separate'])
 def test_a_reset_of_the_battery_ends_a_fault_that_is_over(graph, way):
-    graph.run_as(way, ARM)
-    graph.battery()
+    start(graph, way, ARM)
     joints = graph.publisher(JointState, 'joint_states')
     graph.play(30, 1)
     graph.wait_for_notice('silent_topic')
@@ -94,8 +99,7 @@ def test_a_reset_of_the_battery_ends_a_fault_that_is_over(graph, way):
 
 
 def test_watchers_that_start_late_tell_a_fault_of_another_process(graph):
-    graph.run_as('separate', ARM)
-    graph.battery()
+    start(graph, 'separate', ARM)
     graph.play(10, 1)
     graph.wait_for_notice('silent_topic')
 
@@ -112,8 +116,7 @@ def test_watchers_that_start_late_tell_a_fault_of_another_process(graph):
 
 @pytest.mark.parametrize('way', ['composed', 'separate'])
 def test_a_robot_that_comes_up_late_and_at_rest_has_cost_nothing(graph, way):
-    graph.run_as(way, ARM | {'drive': {'kind': 'cmd_vel_consumer', 'power_load_rate_x': 1}})
-    graph.battery()
+    start(graph, way, ARM | {'drive': {'kind': 'cmd_vel_consumer', 'power_load_rate_x': 1}})
     graph.play(30, 1)
     diagnosed(graph, DiagnosticStatus.ERROR)
     graph.wait_for_notice('silent_topic', '/cmd_vel')
