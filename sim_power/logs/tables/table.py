@@ -70,15 +70,15 @@ class Table:
         size = BATCH_CELLS // width
         lines: list[int] = []
         rows: list[list[str]] = []
-        line, footer, total = skipped, None, None
+        line, footer, total_line = skipped, None, 0
         try:
             for row in reader:
                 line = skipped + reader.line_num
                 if len(row) != width or self._indent or not row[0][:1].isdigit():
                     if self._holds_no_values(row):
                         continue
-                    if not total and TOTAL.fullmatch(next(filter(str.strip, row))):
-                        total = line, row
+                    if not total_line and TOTAL.fullmatch(next(filter(str.strip, row))):
+                        total_line = line
                         continue
                     if self.is_sheet and not re.match(r'[^\W\d]', row[0]):
                         row += [''] * (width - len(row))  # its rows end at their last value
@@ -88,9 +88,9 @@ class Table:
                     row = self._fitted(line, row)
                 if footer:
                     raise self._misshapen(*footer)
-                if total:
+                if total_line:
                     raise InputError(
-                        f'{self.source}:{total[0]}: is a total, but rows follow it; delete it'
+                        f'{self.source}:{total_line}: is a total, but rows follow it; delete it'
                     )
                 lines.append(line)
                 rows.append(row)

@@ -31,6 +31,7 @@ AMPS = _units(
 )
 VOLTS = _units(('v volt volts', 1.0), ('mv mvolts millivolts', 1e-3), ('cv', 1e-2), ('uv μv', 1e-6))
 AMP_HOURS = _units(('ah ahr a.h', 1.0), ('mah mahr ma.h', 1e-3), ('uah μah', 1e-6))
+WATT_HOURS = _units(('wh', 1.0), ('kwh', 1e3))
 CELSIUS = (
     _units(('c degc celsius', 1.0), ('cdegc', 0.01))
     | _units(('k kelvin', 1.0), offset=-273.15)

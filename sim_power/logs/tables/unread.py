@@ -99,7 +99,6 @@ _GEOMETRY = re.compile(
 _NUMBER = re.compile(r'[\Wx]?\d[\d.,]*(e[+-]?\d+)? ?[a-z%°/]{0,5}|yes|no|y|n|true|false|on|off|x')
 _NOTHING = re.compile(r'[\W0]*|no|n|false|off')
 LEVEL = 0.002  # a mean pitch in rad, under which it is a recorded pose's noise
-WATT_HOURS = {'wh': (1.0, 0.0), 'kwh': (1e3, 0.0)}
 FEW_LOADS = 20  # different values, which a long plan repeats and a sensor does not
 
 
@@ -194,9 +193,8 @@ def refuse_the_rest(rows: Rows, plan: Profile | None = None) -> None:
         is_off = _SWITCH.search(words) or _SUNLIGHT.search(words) or A_SOURCE.search(words)
         if _is_index(words, cells) or (all(map(_NOTHING.fullmatch, cells)) and not is_off):
             continue
-        if not (has_places and _GEOMETRY.fullmatch(words)) and not _is_derived(
-            rows, position, plan
-        ):
+        is_geometry = has_places and _GEOMETRY.fullmatch(words)
+        if not (is_geometry or _is_derived(rows, position, plan)):
             found[position] = heading
     if not found:
         return
@@ -238,7 +236,7 @@ def _may_be_watts(heading: str, cells: list[str]) -> bool:
     """A switch, a share or a number in another unit must not be offered as watts."""
     words = words_of(heading)
     has_unit = stated_unit(heading) or re.search(r'[(\[%]', heading)
-    if has_unit or last_unit(heading) in (*units.METRES, *units.UNCONVERTED, 'wh', 'kwh'):
+    if has_unit or last_unit(heading) in (*units.METRES, *units.UNCONVERTED, *units.WATT_HOURS):
         return False
     is_other = any(each.search(words) for each in (_FACTOR, _SWITCH, _SUNLIGHT))
     return not is_other and any(re.match(r'[2-9]|1\d', cell) for cell in cells)
@@ -257,13 +255,16 @@ def _is_derived(rows: Rows, position: int, plan: Profile | None) -> bool:
     """Tell a spreadsheet's own energy, charge or duration, by row or as a running total."""
     if not plan:
         return False
-    unit, ones = last_unit(rows.unread[position]), np.ones(len(plan.time_s))
-    kinds = ((WATT_HOURS, plan.watts()), (units.AMP_HOURS, plan.current_a), (units.SECONDS, ones))
-    known, rate = next((kind for kind in kinds if unit in kind[0]), ({}, None))
-    if rate is None:
+    unit = last_unit(rows.unread[position])
+    if unit in units.SECONDS:
+        known, total = units.SECONDS, plan.spans().sum()
+    elif unit in units.AMP_HOURS and plan.current_a is not None:
+        known, total = units.AMP_HOURS, np.abs(plan.current_a) @ plan.spans() / 3600.0
+    elif unit in units.WATT_HOURS and (watts := plan.watts()) is not None:
+        known, total = units.WATT_HOURS, np.abs(watts) @ plan.spans() / 3600.0
+    else:
         return False
     cells = _sizes(rows, position) * known[unit][0]
-    total = np.abs(rate) @ plan.spans() / (1.0 if rate is ones else 3600.0)
     return bool(np.isclose([cells.sum(), cells.max()], total, rtol=TOLERANCE).any())
 
 

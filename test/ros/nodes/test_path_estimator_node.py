@@ -126,7 +126,7 @@ def test_it_follows_a_change_that_neither_the_graph_nor_an_event_shows(graph):
     graph.run(NODES, composed=False, without=['drive'])
     drive = rclpy.create_node('drive', context=graph.node.context, start_parameter_services=False)
     graph.executor.add_node(drive)
-    values = {'payload': 50.0}
+    values = {}
 
     def answer(request, response):
         parameters = (Parameter(name, value=values.get(name)) for name in request.names)
@@ -139,7 +139,8 @@ def test_it_follows_a_change_that_neither_the_graph_nor_an_event_shows(graph):
     def serve():
         graph.executor.spin_once(timeout_sec=0.0)
 
-    for values['payload'], wh in ((50.0, 0.7), (0.0, 0.35)):
+    for payload, wh in ((50.0, 0.7), (0.0, 0.35)):
+        values['payload'] = payload
         graph.wait_for(
             lambda wh=wh: estimator.ask(straight, serve)[0] == approx(wh + 0.503, rel=0.005)
         )
